@@ -1,0 +1,1 @@
+"""Command text in, effects out. Nothing here knows a policy, and nothing of the command is run."""

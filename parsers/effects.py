@@ -1,0 +1,80 @@
+"""The three things a command can be found to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+CREATE, MODIFY, DELETE, METADATA = "create", "modify", "delete", "metadata"
+SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
+
+Members = Callable[[], Iterable[tuple[str, bool]]]
+
+
+class Write:
+    """A change to an absolute path whose links are resolved. The path may hold bounded holes.
+
+    A path that ends in `holes.DEEP` stands for a folder's contents. `members` then lists them, as pairs of path and
+    is-a-folder, for a caller that cannot judge the folder as a whole. It is None when the names are not known.
+    """
+
+    __slots__ = ("action", "is_branch_move", "is_checkout", "is_folder", "members", "path", "via")
+
+    def __init__(
+        self, path: str, action: str, via: str, is_folder: bool = False, members: Members | None = None
+    ) -> None:
+        self.path = path
+        self.action = action
+        self.via = via
+        self.is_folder = is_folder
+        self.members = members
+        self.is_branch_move = False
+        self.is_checkout = False  # part of a new clone or worktree
+
+
+class Unresolved:
+    """Something is written, but where is not known."""
+
+    __slots__ = ("reason", "text", "via")
+
+    def __init__(self, reason: str, text: str, via: str = "") -> None:
+        self.reason = reason
+        self.text = text
+        self.via = via
+
+
+class Opaque:
+    """A program runs whose insides cannot be read."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Effects:
+    """All that one command does, each effect once, in the order found."""
+
+    __slots__ = ("_seen", "commands", "opaque", "unresolved", "writes")
+
+    def __init__(self) -> None:
+        self.writes: list[Write] = []
+        self.unresolved: list[Unresolved] = []
+        self.opaque: list[Opaque] = []
+        self.commands: list[list[str]] = []  # each program's arguments, after wrappers and expansion
+        self._seen: set[object] = set()
+
+    def add(self, effect: Write | Unresolved | Opaque) -> None:
+        if isinstance(effect, Write):
+            key = (effect.path, effect.action, effect.is_folder, effect.is_branch_move, effect.members)
+            if self._is_new(key):
+                self.writes.append(effect)
+        elif isinstance(effect, Unresolved):
+            if self._is_new((effect.reason, effect.text)):
+                self.unresolved.append(effect)
+        elif self._is_new(effect.name):
+            self.opaque.append(effect)
+
+    def _is_new(self, key: object) -> bool:
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new

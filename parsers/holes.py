@@ -1,0 +1,52 @@
+"""Partly known text.
+
+A value is an ordinary string in which each unknown piece is one private-use character, a hole. Joining, splitting
+and path functions therefore work on it unchanged. Input that holds such a character reads as unknown, which is safe.
+"""
+
+FIRST_OPEN = 0x10E000  # anything at all, "/.." included; the offset numbers its description
+FIRST_FRESH = 0x10F000  # a random name that no file has yet; the offset tells such names apart
+KIND_SIZE = 0xF00
+
+MAYBE = "\U0010fff0"  # starts a line of output that may be absent
+DEEP = "\U0010fff1"  # any path below the folder before it
+NAME = "\U0010fff2"  # any text without a slash
+DIGITS = "\U0010fff3"  # a number
+
+_LOWEST = chr(FIRST_OPEN)
+_FRESH = chr(FIRST_FRESH)
+
+
+def is_known(text: str) -> bool:
+    return text.isascii() or max(text) < _LOWEST
+
+
+def is_hole(character: str) -> bool:
+    return character >= _LOWEST
+
+
+def is_fresh(character: str) -> bool:
+    return _FRESH <= character < MAYBE
+
+
+def is_definite(text: str) -> bool:
+    """Whether the text stands for one name, even if a random one."""
+    return is_known(text) or all(c < _LOWEST or is_fresh(c) for c in set(text))
+
+
+def open_hole(text: str) -> str | None:
+    """The first piece that bounds nothing."""
+    if is_known(text):
+        return None
+    return next((c for c in text if _LOWEST <= c < _FRESH or c == MAYBE), None)
+
+
+def assume_present(text: str) -> str:
+    """Take a single line that may be absent as present. Several of them stay unknown."""
+    return text[1:] if text.startswith(MAYBE) and "\n" not in text else text
+
+
+def display(text: str) -> str:
+    if is_known(text):
+        return text
+    return "".join(c if c < _LOWEST else "**" if c == DEEP else "" if c == MAYBE else "*" for c in text)

@@ -1,0 +1,1 @@
+"""What a program writes, given its arguments."""

@@ -1,0 +1,1 @@
+"""Bash: text to syntax tree, then expansion and evaluation."""

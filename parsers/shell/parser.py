@@ -1,0 +1,81 @@
+"""Bash text to syntax tree, through bashlex's LALR driver."""
+
+from __future__ import annotations
+
+from parsers import limits
+from parsers.shell import tree
+from parsers.shell.grammar import ACTIONS
+from parsers.shell.library import bashlex, grammar_tables
+from parsers.shell.tokenizer import Token, Tokenizer
+from parsers.shell.words import Effort, WordScanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_drivers: dict[str | None, Any] = {}
+
+
+class _Production:
+    """One of bashlex's productions, bound to our action."""
+
+    __slots__ = ("_action", "_symbols", "callable", "len", "name")
+
+    def __init__(self, name: str, symbols: tuple[str, ...]) -> None:
+        self.name = name
+        self.len = 0 if name == "empty" else len(symbols)
+        self._symbols = symbols
+        self._action = ACTIONS.get(name)
+        self.callable = self._accept if name == "inputunit" else self._reduce
+
+    def _reduce(self, production: Any) -> None:
+        items = production.slice
+        if self._action:
+            items[0].value = self._action(self._symbols, [item.value for item in items[1:]])
+        elif self.len:
+            items[0].value = items[1].value
+
+    def _accept(self, production: Any) -> None:
+        self._reduce(production)
+        production.accept()
+
+
+def _reject(token: Token) -> None:
+    spelling = getattr(token.value, "text", token.value)
+    if not isinstance(spelling, str) or spelling == "\n":
+        raise tree.ShellSyntaxError("a line ends before its command is complete")
+    raise tree.ShellSyntaxError(f"unexpected `{spelling[:40]}`")
+
+
+def _driver(cache_folder: str | None) -> Any:
+    if cache_folder not in _drivers:
+        # The constructor wants a table module, and wraps the tables in a slow mapping.
+        driver = object.__new__(bashlex.yacc.LRParser)
+        productions, driver.action, driver.goto, driver.defaulted_states = grammar_tables(cache_folder)
+        driver.productions = [_Production(*production) for production in productions]
+        driver.errorfunc, driver.errorok = _reject, True
+        _drivers[cache_folder] = driver
+    return _drivers[cache_folder]
+
+
+def parse(text: str, cache_folder: str | None = None) -> tree.Command:
+    """Raises ShellSyntaxError or LimitExceeded, and nothing else."""
+    limits.SIZE.check(len(text))
+    if "\0" in text:
+        raise tree.ShellSyntaxError("the command holds a NUL byte")
+    driver = _driver(cache_folder)
+
+    def parse_nested(scanner: WordScanner, is_substitution: bool) -> tree.Command:
+        scanner.effort.descend()
+        outer_documents, scanner.awaited_documents = scanner.awaited_documents, []
+        whole = driver.parse(lexer=Tokenizer(scanner, is_substitution))
+        scanner.awaited_documents = outer_documents + scanner.awaited_documents
+        scanner.effort.depth -= 1
+        if not isinstance(whole, tree.Subshell):
+            raise tree.ShellSyntaxError("parentheses do not match")
+        return whole.body
+
+    # A final backslash is literal; the newline that the scanner adds must not turn it into a continuation.
+    if (len(text) - len(text.rstrip("\\"))) % 2:
+        text += "\\"
+    return parse_nested(WordScanner(text, Effort(), parse_nested), False)
