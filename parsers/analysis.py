@@ -1,0 +1,41 @@
+"""The way in: a command and a view of the machine give its effects."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+
+from parsers import effects, limits
+from parsers.effects import Effects
+from parsers.files import Files
+from parsers.machine import Machine
+from parsers.world import World
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_FRAMES_PER_LEVEL = 60
+
+
+def analyse_command(
+    command: str, cwd: str, machine: Machine, declared_programs: Mapping[str, Mapping[str, Any]] | None = None
+) -> Effects:
+    from parsers.shell.evaluator import run_command_line
+
+    world = World(machine, declared_programs or {})
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING.most * _FRAMES_PER_LEVEL))
+    try:
+        run_command_line(world, command, cwd)
+    except limits.LimitExceeded as error:
+        world.unresolved(f"the command is {error}", "", effects.LIMIT)
+    except RecursionError:
+        world.unresolved(f"the command is {limits.NESTING}", "", effects.LIMIT)
+    return world.effects
+
+
+def analyse_edit(edit: Callable[[Files], object], cwd: str, tool: str, machine: Machine) -> Effects:
+    """The effects of a tool that works on files directly."""
+    world = World(machine, {})
+    edit(Files(world, world.disk.resolve(cwd), tool))
+    return world.effects

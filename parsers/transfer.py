@@ -1,0 +1,100 @@
+"""Copying, moving and hard-linking, on top of `Files`."""
+
+from __future__ import annotations
+
+import posixpath
+
+from parsers import holes
+from parsers.disk import Node, child, is_within
+from parsers.effects import CREATE, METADATA, MODIFY
+from parsers.files import Files
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE
+from parsers.streams import Stream
+
+
+def base_name(path: str) -> str:
+    """The last component. Whatever unknown text it comes from, it holds no slash."""
+    name = holes.assume_present(path).rstrip("/").rpartition("/")[2]
+    unbounded = [index for index, c in enumerate(name) if holes.open_hole(c) or c == holes.DEEP]
+    return holes.NAME + name[unbounded[-1] + 1 :] if unbounded else name
+
+
+def landing(files: Files, source: str, destination: str) -> str:
+    """A destination that is a folder takes the source under its own name."""
+    if files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
+        return posixpath.join(destination, base_name(source).replace("..", ".") if source.endswith("..") else base_name(source))
+    return destination
+
+
+def copy(files: Files, source: str, destination: str, recursive: bool = False, follows: bool | None = None) -> None:
+    """Copy to exactly that destination. Links are followed unless the copy is recursive."""
+    node = files.node(source, follow=not recursive if follows is None else follows)
+    if node.kind == LINK:
+        files.make_link(node.target, destination)
+    elif node.kind == FOLDER:
+        if recursive:
+            _copy_folder(files, files.resolve(source), destination, follows)
+    else:
+        files.write(destination, content=Stream(files.world.as_of_now(lambda: files.contents(source))))
+        if recursive and _may_be_folder(files, source, node):
+            _add_unknown_tree(files, destination)
+
+
+def _may_be_folder(files: Files, source: str, node: Node) -> bool:
+    is_unseen = node.kind == UNSURE or (node.kind == ABSENT and files.disk.is_disturbed)
+    return is_unseen and not posixpath.splitext(source)[1]
+
+
+def _add_unknown_tree(files: Files, destination: str) -> None:
+    if place := files.locate(destination):
+        files.record_contents(place, CREATE, None)
+        if holes.is_definite(place) and files.disk.node(place).kind != FOLDER:
+            files.disk.put(place, Node(UNSURE))
+
+
+def _copy_folder(files: Files, source: str, destination: str, follows: bool | None) -> None:
+    place, disk = files.locate(destination), files.disk
+    if place is None or place == source:
+        return
+    if disk.node(place).kind != FOLDER:
+        files.record(place, CREATE, is_folder=True)
+        files.record_tree(place, CREATE, names_from=source)
+        disk.put(place, disk.node(source).copy(), copied_from=source)
+    elif disk.node(source).is_unlisted:
+        files.fill(place)
+    else:
+        for name in disk.entries(source):
+            if not is_within(place, child(source, name)):
+                files.world.step()
+                copy(files, child(source, name), child(place, name), True, follows)
+
+
+def move(files: Files, source: str, destination: str) -> None:
+    """Rename to exactly that destination."""
+    origin, place, disk = files.locate(source.rstrip("/") or source, False), files.locate(destination, False), files.disk
+    if origin is not None and origin == place:
+        return
+    node = disk.node(origin) if origin else Node(UNSURE)
+    if place:
+        files.record(place, CREATE if disk.node(place).kind == ABSENT else MODIFY, node.kind == FOLDER)
+        if origin and node.kind == FOLDER:
+            files.record_tree(place, CREATE, names_from=origin)
+        elif _may_be_folder(files, source, node) and disk.node(place).kind != FILE:
+            files.record_contents(place, CREATE, None)
+        if holes.is_definite(place):
+            disk.put(place, Node(UNSURE) if node.kind == ABSENT else node.copy(), origin or "")
+    if origin:
+        files.remove(origin, recursive=True)
+
+
+def hard_link(files: Files, source: str, destination: str) -> None:
+    """The new name opens the source's own bytes, so making it is a write to the source."""
+    node = files.node(source, follow=False)
+    if origin := files.locate(source):
+        files.record(origin, METADATA, node.kind == FOLDER)
+        if node.kind == FOLDER:
+            files.record_tree(origin, METADATA)
+    if node.kind in (FOLDER, LINK):
+        copy(files, source, destination, recursive=True)
+    else:
+        files.write(destination, follow=False)
