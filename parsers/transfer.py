@@ -19,10 +19,11 @@ def base_name(path: str) -> str:
     return holes.NAME + name[unbounded[-1] + 1 :] if unbounded else name
 
 
-def landing(files: Files, source: str, destination: str) -> str:
+def landing(files: Files, source: str, destination: str, is_folder: bool = False) -> str:
     """A destination that is a folder takes the source under its own name."""
-    if files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
-        return posixpath.join(destination, base_name(source).replace("..", ".") if source.endswith("..") else base_name(source))
+    if is_folder or files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
+        name = base_name(source)
+        return posixpath.join(destination, "." if name == ".." else name)
     return destination
 
 

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
+    from parsers.programs.archives import Member
     from parsers.programs.git.repository import Repository
 
     Value = TypeVar("Value")
@@ -30,6 +31,7 @@ class World:
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
         self.repositories: dict[tuple[str, ...], Repository | None] = {}
+        self.archives: dict[int, Callable[[], list[Member] | None]] = {}  # made by earlier steps, by their stream
         self.script = ""  # the script from the disk that is being read, where only definite writes count
         self.doubt = 0  # how many undecided conditions guard this step within that script
         self.steps = 0

@@ -1,0 +1,151 @@
+"""Programs that pass lines on. A line that holds an unknown piece stays unknown."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from parsers import holes
+from parsers.call import Call
+from parsers.programs.options import Options, gnu
+from parsers.shell.escapes import decode_escapes
+from parsers.streams import Stream, lines_of
+from parsers.world import LIKELY, UNDECIDED
+
+_PLAIN = gnu("")
+_HEAD = gnu("-n|--lines= -c|--bytes= -q|--quiet")
+_CUT = gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes=")
+_SORT = gnu(
+    "-o|--output= -k|--key= -t|--field-separator= -S|--buffer-size= -T|--temporary-directory= -u|--unique "
+    "-r|--reverse -z|--zero-terminated --parallel= --batch-size= --files0-from= --compress-program= --sort="
+)
+_UNIQ = gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-terminated")
+_TEE = gnu("-a|--append --output-error=?")
+
+
+def joined_input(call: Call, paths: Sequence[str]) -> str:
+    return "".join(call.input(path) for path in paths or ["-"])
+
+
+def map_lines(text: str, change: Callable[[str], list[str] | None]) -> list[str] | None:
+    """Apply a change to each line, keeping the mark of those that may be absent."""
+    results = []
+    for line in lines_of(text):
+        mark, plain = (holes.MAYBE, line[1:]) if line.startswith(holes.MAYBE) else ("", line)
+        changed = change(plain) if holes.is_definite(plain) else None
+        if changed is None:
+            return None
+        results += [mark + result for result in changed]
+    return results
+
+
+def _only(options: Options, *names: str) -> bool:
+    return all(name in names for name, _ in options.found)
+
+
+def cat(call: Call) -> int:
+    options = _PLAIN.scan(call.arguments)
+    call.print(lambda: joined_input(call, options.operands) if _only(options, "-u") else None)
+    return LIKELY if all(path == "-" or call.files.node(path).exists for path in options.operands[:20]) else UNDECIDED
+
+
+def tac(call: Call) -> None:
+    options = _PLAIN.scan(call.arguments)
+    call.print_lines(lambda: None if options.found else lines_of(joined_input(call, options.operands))[::-1])
+
+
+def head_or_tail(call: Call) -> int:
+    def output() -> list[str] | None:
+        options = _HEAD.scan([f"-n{a[1:]}" if i == 0 and re.fullmatch(r"-\d+", a) else a for i, a in enumerate(call.arguments)])
+        count = re.fullmatch(r"([-+]?)([0-9]{1,9})", options.value("-n") or "10")
+        if not count or not _only(options, "-n") or len(options.operands) > 1:
+            return None
+        lines, number = lines_of(joined_input(call, options.operands)), int(count[2])
+        if any(holes.open_hole(line) or holes.DEEP in line for line in lines):
+            return [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
+        if call.name == "head":
+            return lines[: max(len(lines) - number, 0)] if count[1] == "-" else lines[:number]
+        return lines[max(number - 1, 0) :] if count[1] == "+" else lines[max(len(lines) - number, 0) :]
+
+    call.print_lines(output)
+    return UNDECIDED if any(not a.startswith("-") and not a.isdigit() for a in call.arguments) else LIKELY
+
+
+def cut(call: Call) -> None:
+    def output() -> list[str] | None:
+        options = _CUT.scan(call.arguments)
+        ranges = [re.fullmatch(r"(\d{0,9})(-?)(\d{0,9})", r) for r in (options.value("-f", "-c", "-b") or "?").split(",")]
+        if not all(ranges) or not _only(options, "-d", "-f", "-c", "-b"):
+            return None
+        spans = [(int(r[1] or 1), int((r[3] or 10**9) if r[2] else r[1] or 0)) for r in ranges if r]
+        delimiter = (options.value("-d") or "\t") if options.has("-f") else ""
+
+        def select(line: str) -> list[str]:
+            if delimiter not in line:
+                return [line]
+            items = enumerate(line.split(delimiter) if delimiter else line, start=1)
+            return [delimiter.join(item for n, item in items if any(low <= n <= high for low, high in spans))]
+
+        return map_lines(joined_input(call, options.operands), select)
+
+    call.print_lines(output)
+
+
+def tr(call: Call) -> None:
+    def characters(text: str) -> str:
+        named = decode_escapes(text).replace("[:upper:]", "A-Z").replace("[:lower:]", "a-z").replace("[:space:]", " \t\n\r")
+        return re.sub(r"(.)-(.)", lambda m: "".join(map(chr, range(ord(m[1]), min(ord(m[2]), 255) + 1))), named)
+
+    def output() -> str | None:
+        options = _PLAIN.scan(call.arguments)
+        sets = [characters(operand) for operand in options.operands]
+        if not _only(options, "-d") or len(sets) != 2 - options.has("-d") or not all(sets) or "[:" in "".join(sets):
+            return None
+        if not holes.is_known("".join(sets)) or ("/" in "".join(sets[1:]) and not holes.is_known(call.input())):
+            return None
+        if options.has("-d"):
+            return call.input().translate(dict.fromkeys(map(ord, sets[0])))
+        return call.input().translate(str.maketrans(sets[0], sets[1].ljust(len(sets[0]), sets[1][-1])[: len(sets[0])]))
+
+    call.print(output)
+
+
+def wc(call: Call) -> int:
+    is_one_number = len(call.arguments) == 1 and re.fullmatch("-[lcwm]", call.arguments[0])
+    call.print(lambda: holes.DIGITS + "\n" if is_one_number else None)
+    return LIKELY if is_one_number else UNDECIDED
+
+
+def sort(call: Call) -> None:
+    options = _SORT.scan(call.arguments)
+    ending = "\0" if options.has("-z") else "\n"
+
+    def output() -> list[str] | None:
+        lines = sorted(lines_of(joined_input(call, options.operands), ending), reverse=options.has("-r"))
+        lines = list(dict.fromkeys(lines)) if options.has("-u") else lines
+        is_ordered = _only(options, "-u", "-r", "-z") or len(lines) < 2
+        return lines if is_ordered else [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
+
+    for path in options.values("-o"):
+        call.files.write(path)
+    call.print_lines(lambda: [] if options.has("-o") else output(), ending)
+
+
+def uniq(call: Call) -> None:
+    options = _UNIQ.scan(call.arguments)
+
+    def output() -> list[str] | None:
+        lines = lines_of(joined_input(call, options.operands[:1]))
+        return None if options.found else [line for i, line in enumerate(lines) if i == 0 or line != lines[i - 1]]
+
+    if options.operands[1:] and options.operands[1] != "-":
+        call.files.write(options.operands[1])
+    else:
+        call.print_lines(output)
+
+
+def tee(call: Call) -> None:
+    options = _TEE.scan(call.arguments)
+    for path in options.operands:
+        call.files.write(path, appends=options.has("-a"), content=Stream(call.input))
+    call.print(call.input if call.name == "tee" or not options.operands else "")

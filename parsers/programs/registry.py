@@ -1,0 +1,105 @@
+"""Which code reads which program. A module is imported only when a command needs it."""
+
+from __future__ import annotations
+
+# These write no file, whatever their arguments.
+READERS = frozenset(
+    """
+    ack ag apropos arch b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column comm compgen df diff
+    diff3 dig dirs disown du expand expr factor fg fmt fold free getconf getent groups hash help hexdump host jobs join
+    jq kill killall last ldd locale logname lsblk lscpu lsof man md5 md5sum mdfind more netstat nl nm nslookup numfmt
+    objdump od otool paste pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf rev sha1sum sha224sum
+    sha256sum sha384sum sha512sum shasum shellcheck ss stat strings sum sw_vers times tokei tput tsort tty type ulimit
+    umask unalias unexpand uptime users vm_stat w wait whatis whereis who xzcat yes zcat zgrep zipinfo bzcat zstdcat
+    """.split()
+)
+# These have a handler only to work out what they print.
+PRINTERS = frozenset("echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink".split())
+# These print nothing unless asked to.
+SILENT = frozenset(": true false sleep sync cp mv rm rmdir mkdir touch ln chmod chown chgrp install unlink truncate".split())
+
+_FAMILIES = {
+    "printing": {
+        "succeed": ": true sleep sync",
+        "fail": "false",
+        "echo": "echo",
+        "printf": "printf",
+        "seq": "seq",
+        "date": "date",
+        "one_name": "whoami hostname uname uuidgen id",
+        "one_number": "nproc",
+        "which": "which",
+    },
+    "naming": {"basename": "basename", "dirname": "dirname", "realpath": "realpath readlink", "ls": "ls"},
+    "filters": {
+        "cat": "cat",
+        "tac": "tac",
+        "head_or_tail": "head tail",
+        "cut": "cut",
+        "tr": "tr",
+        "wc": "wc",
+        "sort": "sort",
+        "uniq": "uniq",
+        "tee": "tee sponge",
+    },
+    "searching": {"grep": "grep egrep fgrep", "ripgrep": "rg"},
+    "find": {"find": "find"},
+    "each": {"xargs": "xargs", "fd": "fd fdfind", "parallel": "parallel"},
+    "copying": {"cp": "cp", "mv": "mv", "ln": "ln link", "install": "install", "rename": "rename"},
+    "coreutils": {
+        "rm": "rm unlink trash trash-put rimraf",
+        "rmdir": "rmdir",
+        "mkdir": "mkdir mkdirp",
+        "touch": "touch",
+        "chmod": "chmod chown chgrp chattr chflags",
+        "mktemp": "mktemp",
+        "dd": "dd",
+        "split": "split csplit",
+    },
+    "sed": {"sed": "sed"},
+    "editors": {"ed": "ed red", "vim": "ex vi vim nvim"},
+    "patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
+    "archives": {"tar": "tar bsdtar", "unzip": "unzip", "zip_": "zip", "seven_zip": "7z 7za 7zz", "cpio": "cpio"},
+    "compressors": {"compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli"},
+    "network": {"curl": "curl", "wget": "wget", "rsync": "rsync scp", "gh": "gh"},
+    "sqlite": {"sqlite": "sqlite3"},
+    "compilers": {"go": "go", "cargo": "cargo", "cc": "cc gcc g++ c++ clang clang++", "tsc": "tsc"},
+    "packages": {
+        "node_packages": "npm pnpm yarn bun",
+        "uv": "uv",
+        "python_projects": "poetry pdm pipenv rye hatch",
+        "pip": "pip",
+        "other_packages": "bundle composer",
+        "virtualenv": "virtualenv venv",
+    },
+    "wrappers": {
+        "wrapper": "sudo doas timeout nice nohup stdbuf setsid ionice chrt taskset caffeinate unbuffer time busybox "
+        "corepack chronic strace xcrun cross-env shx",
+        "env": "env",
+        "flock": "flock",
+        "watch": "watch",
+        "su": "su runuser",
+        "script": "script",
+        "package_runner": "npx pnpx bunx uvx",
+        "subcommand_wrapper": "mise doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv op volta",
+        "rtk": "rtk",
+        "writeguard": "writeguard",
+    },
+    "scripts": {"shell": "bash sh zsh dash ksh ash"},
+    "interpreters": {
+        "python": "python pypy",
+        "node": "node nodejs tsx ts-node",
+        "deno": "deno",
+        "perl": "perl",
+        "ruby": "ruby",
+        "awk": "awk gawk mawk nawk",
+    },
+    "git.command": {"git": "git"},
+}
+
+HANDLERS = {
+    name: (module, function)
+    for module, functions in _FAMILIES.items()
+    for function, names in functions.items()
+    for name in names.split()
+}

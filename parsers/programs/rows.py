@@ -1,0 +1,128 @@
+"""Apply a table row to a call."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterator
+
+from parsers import globbing, holes
+from parsers.call import Call
+from parsers.files import Files
+from parsers.machine import FILE
+from parsers.programs.options import Syntax
+from parsers.programs.row import OPERANDS, Row, declared_rows
+from parsers.programs.table import ROWS
+from parsers.world import UNDECIDED
+
+_NEVER_FORMATTED = {".git", ".hg", "node_modules", ".venv", "venv", ".tox", ".nox", "site-packages", "__pycache__"}
+
+
+def has_row(program: str) -> bool:
+    return any(name.partition(" ")[0] == program for name in ROWS)
+
+
+def run_row(call: Call) -> int | None:
+    """None if no row covers the call."""
+    rows = ROWS | declared_rows(call.world.declared_programs) if call.world.declared_programs else ROWS
+    for index, word in enumerate(call.arguments[:4]):
+        if row := rows.get(f"{call.name} {word}"):
+            return _apply(call, row, call.arguments[:index] + call.arguments[index + 1 :])
+    row = rows.get(call.name)
+    return _apply(call, row, call.arguments) if row else None
+
+
+def _apply(call: Call, row: Row, arguments: list[str]) -> int:
+    valued = [f"{o}=" if "=" not in o else o for f in ("values", "output", "output_folder", "exclude") for o in row.words(f)]
+    syntax = Syntax(" ".join(row.words("when") + row.words("unless") + valued), clusters=not row.flag("single_dash"))
+    options, files = syntax.scan(arguments), call.files.named(row.name)
+
+    def given(field: str) -> list[str]:
+        return [option.rstrip("=?").partition("|")[0] for option in row.words(field)]
+
+    def is_on(field: str) -> bool:
+        return options.has(*given(field)) and options.value(*given(field)) != "false"
+
+    for path in () if is_on("output_unless") else options.values(*given("output")):
+        files.write("" if path == "-" else path)
+    for folder in options.values(*given("output_folder")):
+        files.fill(folder)
+    if (is_on("when") or not row.words("when")) and not is_on("unless"):
+        operands = options.operands if len(options.operands) > 1 or row.writes != "last" else []
+        if row.writes == "rest" and len(operands) == 1 and holes.open_hole(operands[0]):
+            operands = operands * 2
+        for path in operands[OPERANDS[row.writes]] or row.words("default"):
+            _write_operand(files, row, path, options.values(*given("exclude")))
+        for path in row.words("files"):
+            files.fill(path) if path.endswith("/") else files.write(path)
+    return call.opaque(row.name) if row.is_opaque else UNDECIDED
+
+
+def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> None:
+    kinds = tuple(row.words("kinds"))
+    path = (path.removesuffix("...") or ".") if kinds else path
+    if path == "-" or (row.flag("skips_remote") and ":" in path.partition("/")[0]):
+        return
+    if row.flag("metadata"):
+        files.change_metadata(path, recursive=True)
+    elif row.flag("fills"):
+        files.fill(path)
+    elif files.is_folder(path):
+        rewrite_kinds(files, path, kinds, _exclusion(files, row, excluded), honours_git=not row.flag("sees_ignored"))
+    elif kinds and files.node(path).exists is False and (globbing.has_wildcards(path) or "{" in path):
+        from parsers.programs.ignoring import brace_choices
+
+        matches = [m for choice in brace_choices(path) for m in globbing.expand(files, choice, ["globstar"])]
+        for match in matches:
+            if not _NEVER_FORMATTED.intersection(match.split("/")) and not files.is_folder(match):
+                _write_operand(files, row, match, excluded)
+    elif not (row.words("ignore_file") and holes.is_known(path)):
+        files.write(path)
+    elif not path.startswith("!") and path.endswith(kinds) and not _exclusion(files, row, excluded)(files.resolve(path)):
+        files.write(path)  # tools with an ignore file apply it, and their kinds, to named files too
+
+
+def _exclusion(files: Files, row: Row, patterns: list[str]) -> Callable[[str], bool]:
+    """Whether the tool's own options or configuration leave an absolute path out."""
+    lines = [piece for pattern in patterns for piece in pattern.replace("|", ",").split(",")]
+    for name in row.words("ignore_file"):
+        lines += (files.read(name) or "").splitlines()
+    if row.name.startswith("ruff"):
+        lines += _ruff_exclusions(files)
+    if not lines or not holes.is_known("".join(lines) + files.cwd):
+        return lambda path: False
+    from pathspec import PathSpec
+
+    try:
+        spec = PathSpec.from_lines("gitignore", [line.removeprefix("./") for line in lines], backend="simple")
+    except Exception:  # the tool's problem; nothing then counts as excluded
+        return lambda path: False
+    return lambda path: spec.match_file(posixpath.relpath(path, files.cwd))
+
+
+def _ruff_exclusions(files: Files) -> list[str]:
+    for name in (".ruff.toml", "ruff.toml", "pyproject.toml"):
+        if "exclude" in (text := files.read(name) or ""):
+            import tomllib
+
+            try:
+                settings = tomllib.loads(text)
+                settings = settings["tool"]["ruff"] if name == "pyproject.toml" else settings
+                return [str(pattern) for key in ("exclude", "extend-exclude") for pattern in settings.get(key, [])]
+            except (ValueError, LookupError, TypeError, AttributeError):
+                break
+    return []
+
+
+def rewrite_kinds(
+    files: Files, folder: str, kinds: tuple[str, ...], is_excluded: Callable[[str], bool], honours_git: bool = True
+) -> None:
+    def members(place: str) -> Iterator[str]:
+        from parsers.programs.ignoring import walk_unignored
+
+        def skips(path: str, kind: str) -> bool:
+            return posixpath.basename(path) in _NEVER_FORMATTED or is_excluded(path)
+
+        walk = walk_unignored(files.world, place, skips, honours_git)
+        return (path for path, kind in walk if kind == FILE and path.endswith(kinds or ""))
+
+    files.rewrite_each(folder, members)
