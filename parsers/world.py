@@ -31,6 +31,10 @@ class World:
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
         self.repositories: dict[tuple[str, ...], Repository | None] = {}
+        self.git_bookkeeping: list[Callable[[], None]] = []  # earlier steps, until a later one depends on them
+        self.git_settings: dict[str, str] = {}
+        self.has_git_changed = False
+        self.queries = 0
         self.archives: dict[int, Callable[[], list[Member] | None]] = {}  # made by earlier steps, by their stream
         self.script = ""  # the script from the disk that is being read, where only definite writes count
         self.doubt = 0  # how many undecided conditions guard this step within that script

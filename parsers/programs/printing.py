@@ -70,7 +70,7 @@ def _convert(directive: str, value: str) -> str | None:
         return re.sub(r"([^\w/.,:@%+=\U0010e000-\U0010ffff-])", r"\\\1", value) if "\n" not in value else None
     if kind in "diuxXo":
         return directive % int(value or 0) if re.fullmatch(r"-?[1-9][0-9]{0,17}|0?", value) else holes.DIGITS
-    return _date_text(directive[directive.index("(") + 1 : -2]) if directive.endswith(")T") else None
+    return date_text(directive[directive.index("(") + 1 : -2]) if directive.endswith(")T") else None
 
 
 def seq(call: Call) -> int:
@@ -94,11 +94,11 @@ def seq(call: Call) -> int:
 
 def date(call: Call) -> int:
     template = next((operand[1:] for operand in _DATE.scan(call.arguments).operands if operand.startswith("+")), None)
-    call.print(lambda: (holes.NAME if template is None else _date_text(template)) + "\n")
+    call.print(lambda: (holes.NAME if template is None else date_text(template)) + "\n")
     return OK
 
 
-def _date_text(template: str) -> str:
+def date_text(template: str) -> str:
     return re.sub(r"%[-_0^:\d]*(.)", lambda m: _DATE_FIELDS.get(m[1], holes.NAME).replace("#", holes.DIGITS), template)
 
 

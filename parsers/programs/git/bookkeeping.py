@@ -1,0 +1,65 @@
+"""What adding, committing, branching and fetching mean for the steps that follow."""
+
+from __future__ import annotations
+
+from parsers import holes
+from parsers.programs.git.invocation import Git
+from parsers.programs.git.repository import Repository, differences, take
+from parsers.programs.options import Options
+
+COMMIT_OPTIONS = (
+    "-m|--message= -F|--file= -C|--reuse-message= -c|--reedit-message= -t|--template= --author= --date= --fixup= "
+    "--squash= --trailer= --cleanup= -S|--gpg-sign=? -u|--untracked-files=? -a|--all --amend -n|--no-verify --dry-run "
+    "--no-verbose --no-edit"
+)
+
+
+def keep_books(git: Git) -> None:
+    repository, name = git.find_repository(), git.subcommand
+    if not isinstance(repository, Repository):
+        return
+    if name in ("add", "stage", "update-index"):
+        options = git.scan("-u|--update -n|--dry-run -f|--force --chmod=")
+        if not options.has("-n"):
+            _stage(git, repository, options, adds_new=not options.has("-u"))
+    elif name == "commit":
+        _commit(git, repository)
+    elif name in ("fetch", "remote"):
+        repository.has_fetched |= name == "fetch" or bool({"update", "-f"}.intersection(git.arguments))
+    else:
+        _point_ref(git, repository)
+
+
+def _stage(git: Git, repository: Repository, options: Options, adds_new: bool) -> None:
+    is_known = not holes.open_hole("".join(options.operands)) and not options.has("--pathspec-from-file")
+    selects = git.selector(repository, options, options.operands) if is_known else lambda path: True
+    if options.has("-f"):
+        repository.work |= {path: f"100644 edited {path}" for path in repository.ignored_files() if selects(path)}
+    changed = differences(repository.index, repository.work)
+    take(repository.index, repository.work, [p for p in changed if selects(p) and (adds_new or p in repository.index)])
+
+
+def _commit(git: Git, repository: Repository) -> None:
+    options = git.scan(COMMIT_OPTIONS)
+    if options.has("--dry-run"):
+        return
+    if options.has("-a") or options.operands:
+        _stage(git, repository, options, adds_new=False)
+    parent = repository.commit_of("HEAD~1") if options.has("--amend") else repository.head
+    repository.move_head(repository.new_commit(repository.index, parent or ""))
+
+
+def _point_ref(git: Git, repository: Repository) -> None:
+    options = git.scan("-m|--message= -F= -u|--set-upstream-to= -d|-D|--delete -l|--list --contains= --merged=? --sort=")
+    if git.subcommand == "branch" and {"-m", "-M", "-c", "-C", "--move", "--copy"}.intersection(git.arguments):
+        *old, new = [word for word in git.arguments if not word.startswith("-")] or [""]
+        options.operands = [new, *old]
+    if not options.operands or options.has("-d", "-l", "-u") or not holes.is_known("".join(options.operands)):
+        repository.has_fetched |= not holes.is_known("".join(options.operands))
+        return
+    name, start = (*options.operands, "HEAD")[:2]
+    if commit := repository.commit_of(start.removeprefix("refs/heads/")):
+        name = name.removeprefix("refs/heads/")
+        repository.refs[name] = commit
+        if name in ("HEAD", repository.branch_name):
+            repository.moved_head = commit

@@ -1,0 +1,115 @@
+"""One git command line: its global options, and the repository that it works on."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+
+from parsers import holes
+from parsers.call import Call
+from parsers.machine import FOLDER
+from parsers.programs.options import Options, Syntax
+from parsers.streams import lines_of
+from parsers.world import UNDECIDED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.programs.git.repository import Repository
+
+_GLOBAL = Syntax("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?", stops=True)
+
+
+class NoRepository(Exception):
+    """The subcommand has been dealt with as far as it can be without one."""
+
+
+class Git:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.world = call.world
+        self.global_options = _GLOBAL.scan(call.arguments)
+        self.subcommand, *self.arguments = self.global_options.operands or [""]
+        self.via = f"git {self.subcommand}"
+        self.files = call.files.named(self.via)
+        for folder in self.global_options.values("-C"):
+            self.files = self.files.inside(folder or ".")
+
+    def scan(self, specification: str) -> Options:
+        return Syntax(specification + " --pathspec-from-file= --pathspec-file-nul", abbreviates=True).scan(self.arguments)
+
+    def location(self) -> list[str]:
+        """The options that point git away from the working folder."""
+        chosen = {"--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE"}
+        paths = {option: self.global_options.value(option) or self.call.environment.get(name) for option, name in chosen.items()}
+        return [f"{option}={self.files.resolve(path)}" for option, path in paths.items() if path]
+
+    def find_repository(self) -> Repository | str | None:
+        """Or the folder of one that an earlier step made, and whose contents are unknown."""
+        from parsers.programs.git.repository import Repository
+
+        world, folder, location = self.world, self.files.cwd, self.location()
+        if holes.open_hole(folder + "".join(location)):
+            return folder + "".join(location)
+        while folder != "/":
+            marker = world.disk.node(f"{folder}/.git")
+            if marker.kind == FOLDER and marker.source != f"{folder}/.git" and not location:
+                return folder
+            if holes.is_known(folder) and world.machine.kind(folder) == FOLDER:
+                break
+            if world.disk.node(folder).exists is False and world.disk.is_disturbed and not location:
+                return folder
+            folder = posixpath.dirname(folder)
+        key = (folder, *location)
+        if key not in world.repositories:
+            answer = world.machine.git(folder, *location, "rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir")
+            world.repositories[key] = None
+            if answer and answer.count("\n") == 3:
+                root, common, own = answer.splitlines()
+                pinned = [f"--git-dir={own}", f"--work-tree={root}"] if location else []
+                repository = Repository(world, root, posixpath.normpath(posixpath.join(folder, common)), pinned)
+                world.repositories[key] = world.repositories.setdefault((root, "in", own), repository)
+        return world.repositories[key]
+
+    def repository(self) -> Repository:
+        """With the bookkeeping of earlier steps applied."""
+        while self.world.git_bookkeeping:
+            self.world.git_bookkeeping.pop(0)()
+        found = self.find_repository()
+        if isinstance(found, str):
+            self.files.fill(found, "modify")
+        if found is None or isinstance(found, str):
+            raise NoRepository
+        return found
+
+    def require_known(self, *words: str) -> None:
+        if hole := holes.open_hole("".join(words)):
+            self.world.unresolved(hole, self.via)
+            raise NoRepository
+
+    def commit(self, repository: Repository, revision: str) -> str:
+        """A missing ref writes nothing, unless an earlier step could have made it."""
+        self.require_known(revision)
+        commit = repository.commit_of(revision) if holes.is_known(revision) else None
+        could_be_made = repository.has_fetched or self.world.disk.is_disturbed or not holes.is_known(revision)
+        if (commit is None and could_be_made) or (repository.has_fetched and not revision.startswith("HEAD")):
+            self.world.opaque(self.via)
+        if commit is None:
+            raise NoRepository
+        return commit
+
+    def selector(self, repository: Repository, options: Options, specs: list[str]) -> Callable[[str], bool]:
+        from parsers.programs.git.pathspecs import selector
+
+        if source := options.value("--pathspec-from-file"):
+            text = self.call.input() if source == "-" else self.files.contents(source)
+            specs = [holes.assume_present(s) for s in lines_of(text, "\0" if options.has("--pathspec-file-nul") else "\n")]
+        self.require_known(*specs)
+        cwd = self.files.cwd if self.files.cwd.startswith(repository.root) else repository.root
+        return selector([self.files.resolve(s, False) if s.startswith("/") else s for s in specs], repository.root, cwd)
+
+    def attempt(self, handler: Callable[[Git], int | None]) -> int:
+        try:
+            status = handler(self)
+        except NoRepository:
+            return UNDECIDED
+        return UNDECIDED if status is None else status

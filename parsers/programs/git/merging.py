@@ -1,0 +1,133 @@
+"""merge, rebase, pull, cherry-pick and revert. Merges are predicted from the trees, so no merge driver runs."""
+
+from __future__ import annotations
+
+import re
+
+from parsers.programs.git.invocation import Git
+from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.options import Options
+
+_RESUMING = ("--continue", "--abort", "--quit", "--skip", "--edit-todo", "--show-current-patch")
+_SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cleanup= " + " ".join(_RESUMING)
+
+
+def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:
+    """Bring in what changed from the base to theirs."""
+    ours, merged = repository.index, dict(repository.index)
+    paths = [path for path in differences(base, theirs) if ours.get(path) != theirs.get(path)]
+    take(merged, theirs, paths)
+    for path in list(paths):
+        if ours.get(path) != base.get(path):
+            merged[path] = f"100644 merged {git.world.serial()}"
+        if path in base and path not in ours:
+            # Ours may have renamed it, and then the change lands on the new name.
+            name = path.rpartition("/")[2]
+            renamed = [p for p in ours.keys() - base.keys() if ours[p] == base[path] or p.rpartition("/")[2] == name]
+            paths += renamed
+            merged |= dict.fromkeys(renamed, merged[path])
+    repository.check_out(merged, paths, git.via, is_branch_move)
+    take(repository.index, merged, paths)
+
+
+def _put_edits_away_and_back(git: Git, repository: Repository, options: Options) -> None:
+    if options.has("--autostash"):
+        edited = [path for path in differences(repository.work, repository.tree(repository.head)) if path in repository.index]
+        repository.check_out(dict(repository.work), edited, git.via, is_branch_move=True)
+
+
+def _merge(git: Git, repository: Repository, options: Options, commit: str) -> None:
+    head = repository.head
+    base = repository.merge_base(head, commit)
+    is_ahead = base == head
+    if base == commit or (options.has("--ff-only") and not is_ahead):
+        return
+    _put_edits_away_and_back(git, repository, options)
+    if options.value("-s") != "ours":
+        combine(git, repository, repository.tree(base), repository.tree(commit), is_branch_move=True)
+    if not options.has("--squash", "--no-commit"):
+        is_fast_forward = is_ahead and not options.has("--no-ff")
+        repository.move_head(commit if is_fast_forward else repository.new_commit(repository.index, head))
+
+
+def merge(git: Git) -> None:
+    options = git.scan(_SHARED + " -m|--message= -F|--file= --into-name= --ff --ff-only --no-ff --squash --no-commit")
+    if not options.has(*_RESUMING):
+        repository = git.repository()
+        for revision in options.operands or ["@{u}"]:
+            _merge(git, repository, options, git.commit(repository, revision))
+
+
+def _rebase(git: Git, repository: Repository, options: Options, upstream: str, onto: str) -> None:
+    head = repository.head
+    base = repository.merge_base(head, upstream)
+    if base == onto and not options.has("-i", "-f", "--root"):
+        return
+    _put_edits_away_and_back(git, repository, options)
+    ours, new_base = repository.tree(head), repository.tree(onto)
+    result, own = dict(new_base), differences(repository.tree(base), ours)
+    take(result, ours, own)
+    # It first checks out the new base, so the branch's own files are rewritten as well.
+    paths = sorted({*differences(ours, new_base), *own})
+    repository.check_out(result, paths, git.via, is_branch_move=True)
+    take(repository.index, result, paths)
+    repository.move_head(onto if base == head else repository.new_commit(result, onto))
+
+
+def rebase(git: Git) -> None:
+    from parsers.programs.git.switching import move_to
+
+    options = git.scan(_SHARED + " --onto= -x|--exec= -i|--interactive -f|--force-rebase|--no-ff --root -C= --whitespace= --empty=")
+    if options.has(*_RESUMING):
+        return
+    repository, words = git.repository(), options.operands
+    upstream = "" if options.has("--root") else git.commit(repository, words.pop(0) if words else "@{u}")
+    onto = git.commit(repository, options.value("--onto") or "") if options.has("--onto") else upstream
+    if words:
+        move_to(git, repository, git.commit(repository, words[0]), words[0])
+    _rebase(git, repository, options, upstream, onto)
+    for code in options.values("-x"):
+        git.call.run_shell(code, repository.root)
+
+
+def pull(git: Git) -> None:
+    options = git.scan(_SHARED + " -r|--rebase=? --ff --ff-only --no-ff --squash --no-commit --dry-run --depth= -j|--jobs=")
+    if options.has("--dry-run"):
+        return
+    repository = git.repository()
+    repository.has_fetched = True
+    git.world.opaque(git.via)
+    remote, *branches = options.operands or [""]
+    names = [branch.partition(":")[0] for branch in branches]
+    for revision in [name if remote == "." else f"{remote}/{name}" for name in names] or ["@{u}"]:
+        commit = repository.commit_of(revision) if revision.isascii() else None
+        if commit and options.has("-r") and options.value("-r") != "false":
+            _rebase(git, repository, options, commit, commit)
+        elif commit:
+            _merge(git, repository, options, commit)
+
+
+def cherry_pick(git: Git) -> None:
+    options = git.scan(_SHARED + " -m|--mainline= -n|--no-commit")
+    if options.has(*_RESUMING):
+        return
+    repository = git.repository()
+    for revision in options.operands:
+        for commit in _commits(git, repository, revision):
+            parent = repository.commit_of(f"{commit}^{options.number('-m') or 1}")
+            before, after = repository.tree(parent), repository.tree(commit)
+            base, theirs = (after, before) if git.subcommand == "revert" else (before, after)
+            combine(git, repository, base, theirs, is_branch_move=False)
+            if not options.has("-n"):
+                repository.move_head(repository.new_commit(repository.index, repository.head))
+
+
+revert = cherry_pick
+
+
+def _commits(git: Git, repository: Repository, revision: str) -> list[str]:
+    if not (span := re.fullmatch(r"(.*?)(\.{2,3})(.*)", revision)):
+        return [git.commit(repository, revision.removeprefix("^"))]
+    start, end = (repository.on_disk(git.commit(repository, name or "HEAD")) for name in (span[1], span[3]))
+    order = [] if git.subcommand == "revert" else ["--reverse"]
+    return (repository.ask("rev-list", *order, f"{start}{span[2]}{end}") or "").split()

@@ -1,0 +1,73 @@
+"""What git's queries print, for those whose output becomes a path, a revision or a patch."""
+
+from __future__ import annotations
+
+import re
+
+from parsers import holes
+from parsers.programs.git.invocation import Git
+from parsers.programs.git.repository import Repository
+
+_NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
+_DIFF = r"--cached|--staged|--name-only|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|-U\d+|--merge-base"
+_HISTORY = r"-\d+|-n\d*|--max-count=\d+|--reverse|--first-parent|--no-merges|--all|--(?:format|pretty)=(?:format:)?(?:%[Hh])?"
+# A query is passed on to git only with these options, none of which writes or runs anything.
+_SAFE_OPTIONS = {
+    "rev-parse": r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|git-path|abbrev-ref|short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
+    "ls-files": r"-[zcmodi]+|--(?:cached|modified|others|deleted|ignored|exclude-standard|full-name|directory)",
+    "ls-tree": r"-[rzd]+|--name-only|--full-tree",
+    "diff": _DIFF,
+    "show": _DIFF + "|" + _HISTORY,
+    "format-patch": r"--stdout|-\d+",
+    "log": _HISTORY,
+    "rev-list": _HISTORY + "|--count",
+    "status": r"--porcelain|-s|--short|-z|-u(?:no|all)?",
+    "grep": r"-[lLiIwFEPze]+|--files-with-matches|--name-only|--untracked|--cached",
+    "merge-base": "",
+    "describe": r"--tags|--always|--abbrev=\d+",
+    "branch": "--show-current",
+    "symbolic-ref": "--short|-q",
+}
+_DESCRIBES_WORK_TREE = {"diff", "status", "grep"}
+
+
+def output_of(git: Git, is_stale: bool) -> str | None:
+    """`is_stale` says that an earlier step may have changed the answer."""
+    name, arguments = git.subcommand, git.arguments
+    flags = [argument for argument in arguments if argument.startswith("-") and argument != "--"]
+    if name not in _SAFE_OPTIONS or not all(re.fullmatch(_SAFE_OPTIONS[name], flag) for flag in flags):
+        return None
+    operands = len(arguments) - len(flags)
+    if (name == "branch" and (operands or not flags)) or (name == "symbolic-ref" and operands != 1):
+        return None
+    repository = git.find_repository()
+    if isinstance(repository, str) and arguments == ["--show-toplevel"]:
+        return repository + "\n"
+    if not isinstance(repository, Repository) or not holes.is_known("".join([git.files.cwd, *arguments])):
+        return None
+    is_about_places = name == "rev-parse" and all(re.match("--(?:show|git|abs|is|path)", flag) for flag in flags) and flags
+    if is_stale and not is_about_places and not _is_between_fixed_commits(git, repository):
+        return holes.NAME + "\n" if name == "rev-parse" and "--abbrev-ref" not in flags else None
+    if git.world.disk.is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
+        return None
+    if name == "diff" and "--name-only" in flags:
+        return _changed_names(git, repository)
+    drivers = _NO_DRIVERS if name in ("diff", "show", "log", "format-patch") else ["--ignore-submodules"] if name == "status" else []
+    return repository.ask(name, *drivers, *arguments, folder=git.files.cwd)
+
+
+def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
+    words = git.arguments[: git.arguments.index("--")] if "--" in git.arguments else git.arguments
+    revisions = [r for word in words if not word.startswith("-") for r in re.split(r"\.{2,3}", word)]
+    is_enough = len(revisions) >= (2 if git.subcommand == "diff" else 1) and git.subcommand in ("diff", "show", "merge-base")
+    return is_enough and all(r and "HEAD" not in r and r not in repository.refs and repository.commit_of(r) for r in revisions)
+
+
+def _changed_names(git: Git, repository: Repository) -> str | None:
+    """From --numstat: without refreshing the index, --name-only would list files that were merely touched."""
+    arguments = [argument for argument in git.arguments if argument != "--name-only"]
+    counts = repository.ask("diff", *_NO_DRIVERS, "--numstat", "-z", *arguments, folder=git.files.cwd)
+    if counts is None:
+        return None
+    names = re.findall(r"[-\d]+\t[-\d]+\t(?:\0[^\0]+\0)?([^\0]+)\0", counts)
+    return "".join(name + ("\0" if "-z" in arguments else "\n") for name in names)
