@@ -136,7 +136,7 @@ class Disk:
         node = self._on_machine.get(path)
         if node is None:
             kind = self.machine.kind(path) if holes.is_definite(path) else UNSURE
-            target = self.machine.link_target(path) if kind == LINK else ""
+            target = (self.machine.link_target(path) or self._unknown(f"the link {path}")) if kind == LINK else ""
             node = self._on_machine[path] = Node(kind, target=target, source=path)
         return node
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 CREATE, MODIFY, DELETE, METADATA = "create", "modify", "delete", "metadata"
 SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
@@ -60,7 +60,9 @@ class Effects:
         self.writes: list[Write] = []
         self.unresolved: list[Unresolved] = []
         self.opaque: list[Opaque] = []
-        self.commands: list[list[str]] = []  # each program's arguments, after wrappers and expansion
+        # Each program's arguments, after wrappers and expansion, with the variables that the command sets for it.
+        self.commands: list[tuple[list[str], Mapping[str, str | None]]] = []
+        self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
         self._seen: set[object] = set()
 
     def add(self, effect: Write | Unresolved | Opaque) -> None:

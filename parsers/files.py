@@ -88,7 +88,7 @@ class Files:
         self.world.write(Write(path, action, self.via, is_folder))
 
     def record_contents(self, folder: str, action: str, members: Members | None) -> None:
-        listing = members and self.world.as_of_now(lambda: list(members()))
+        listing = members and self.world.as_of_now(lambda: self._listed(members))
         self.world.write(Write(child(folder, holes.DEEP), action, self.via, members=listing))
 
     def record_tree(self, folder: str, action: str, names_from: str = "") -> None:
@@ -121,6 +121,12 @@ class Files:
                 whole = Stream(stream.text, earlier=earlier)
             self.disk.put(place, Node(FILE, content=whole))
         return stream
+
+    def record_edit(self, path: str) -> None:
+        """A tool says that it writes this file, so it is judged even where the write would fail."""
+        if place := self.locate(path):
+            kind = self.disk.node(place).kind
+            self.record(place, CREATE if kind == ABSENT else MODIFY, kind == FOLDER)
 
     def _write_through_links(self, place: str, follow: bool) -> None:
         """A partly known name may be that of a link, which leads elsewhere."""

@@ -27,8 +27,11 @@ class Machine:
             return ABSENT
         return {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}.get(stat.S_IFMT(status.st_mode), SPECIAL)
 
-    def link_target(self, path: str) -> str:
-        return os.readlink(path)
+    def link_target(self, path: str) -> str | None:
+        try:
+            return os.readlink(path)
+        except OSError:
+            return None
 
     def entries(self, folder: str) -> dict[str, str]:
         """Each name with its kind, in the order that `find` meets them."""

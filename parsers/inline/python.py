@@ -53,7 +53,7 @@ class Python(Library):
     def imported(self, module: str) -> None:
         top = module.partition(".")[0]
         if top not in sys.stdlib_module_names or top in _OPAQUE_MODULES:
-            self.world.effects.commands.append(["import", module])
+            self.world.effects.imports.append(module)
             self.world.opaque(f"python: import {top or module}", disturbs=False)
 
     def global_name(self, name: str) -> Value:

@@ -13,7 +13,7 @@ from parsers.world import LIKELY, UNDECIDED
 
 def run_program(call: Call) -> int:
     call.world.step()
-    call.world.effects.commands.append([call.path, *call.arguments])
+    call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
     status = _run(call)
     if not call.has_printed and (call.name not in SILENT or any(re.match(r"-\w*v|--verb", a) for a in call.arguments)):
         call.print(lambda: None)

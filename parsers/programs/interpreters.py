@@ -55,6 +55,8 @@ def python(call: Call) -> int:
         options = _PYTHON.scan(arguments)
     if module := options.value("-m"):
         return _python_module(call, module, options.operands)
+    if options.operands and not options.has("-c") and "/bin/writeguard" in options.operands[0]:
+        return call.run(options.operands)
     from parsers.inline.python import run_python
 
     return _run_source(call, options, options.values("-c"), lambda code, argv: run_python(call, code, argv))
@@ -63,7 +65,9 @@ def python(call: Call) -> int:
 def _python_module(call: Call, module: str, arguments: list[str]) -> int:
     from parsers.programs.rows import has_row
 
-    call.world.effects.commands.append(["import", module, *arguments])
+    if module in ("guard", "guard.__main__") and not call.files.node("guard").exists:
+        return call.run(["writeguard", *arguments])
+    call.world.effects.imports.append(module)
     if module in ("tarfile", "zipfile") and len(arguments) > 1:
         action, archive, *rest = arguments
         if action in ("-e", "--extract"):

@@ -82,7 +82,7 @@ def worktree(git: Git) -> int | None:
         transfer.move(git.files, path, transfer.landing(git.files, path, words[1]))
     for write in git.world.effects.writes[already:]:
         # Unforced, git removes only a worktree that holds no uncommitted work.
-        write.is_checkout = write.is_branch_move = not options.has("-f")
+        write.is_checkout, write.is_branch_move = True, not options.has("-f")
     return None
 
 

@@ -1,0 +1,3 @@
+from guard.entry import main
+
+main()

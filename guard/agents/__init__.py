@@ -1,0 +1,1 @@
+"""One adapter for each coding client: its payloads, its replies and its settings."""

@@ -1,0 +1,66 @@
+"""The log's files: JSON Lines, appended under a lock and rotated by size."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+
+from guard.state.places import state_folder
+from guard.state.store import Lock
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Record = dict[str, Any]
+
+VERSION = 1
+LARGEST_FILE = 10_000_000
+OLDER_FILES = 9
+
+
+def log_path(age: int = 0) -> str:
+    return f"{state_folder()}/audit{f'.{age}' if age else ''}.jsonl"
+
+
+def new_id() -> str:
+    return os.urandom(5).hex()
+
+
+def timestamp(seconds: float | None = None) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def append(record: Record) -> None:
+    line = json.dumps({"version": VERSION, "id": new_id(), "time": timestamp(), **record}).encode() + b"\n"
+    with Lock(log_path()):
+        if os.path.exists(log_path()) and os.path.getsize(log_path()) + len(line) > LARGEST_FILE:
+            for age in range(OLDER_FILES, 0, -1):
+                if os.path.exists(log_path(age - 1)):
+                    os.replace(log_path(age - 1), log_path(age))
+        with open(os.open(log_path(), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
+            size = os.fstat(file.fileno()).st_size
+            is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            file.write(b"\n" + line if is_torn else line)
+
+
+class Reader:
+    """All records, the oldest first, one at a time. `damaged` counts the lines that were passed over."""
+
+    def __init__(self) -> None:
+        self.damaged = 0
+
+    def __iter__(self) -> Iterator[Record]:
+        for path in filter(os.path.exists, map(log_path, range(OLDER_FILES, -1, -1))):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                for line in file:
+                    try:
+                        record = json.loads(line)
+                    except ValueError:
+                        record = None
+                    if isinstance(record, dict) and "id" in record and "time" in record and "decision" in record:
+                        yield record
+                    else:
+                        self.damaged += bool(line.strip())

@@ -1,0 +1,87 @@
+"""Choosing records, and summing them up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from guard.errors import GuardError
+from parsers.disk import is_within
+
+if TYPE_CHECKING:
+    from guard.audit.logfile import Record
+
+ATTEMPTS = ("deny", "ask", "warn")
+KINDS = (*ATTEMPTS, "allow", "changed", "restore", "grant", "revoke", "scope", "error")
+
+
+@dataclass(frozen=True)
+class Filter:
+    project: str | None = None
+    since: str = ""
+    session: str = ""
+    path: str = ""
+    decisions: tuple[str, ...] = ()
+    tool: str = ""
+
+    def apply(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            if (
+                (self.project is None or record.get("project") == self.project)
+                and record["time"] >= self.since
+                and (record.get("session") or "").startswith(self.session)
+                and (not self.decisions or record["decision"] in self.decisions)
+                and (not self.tool or (record.get("tool") or "").lower() == self.tool.lower())
+                and (not self.path or any(self._is_wanted(record, target) for target in record.get("targets", ())))
+            ):
+                yield record
+
+    def _is_wanted(self, record: Record, target: str) -> bool:
+        wanted = self.path.removeprefix("./").rstrip("/")
+        return any(is_within(path, wanted) or fnmatchcase(path, wanted) for path in (target, shown(record, target), "/" + shown(record, target)))
+
+
+def find_record(records: Iterable[Record], prefix: str) -> Record:
+    found = [record for record in records if record["id"].startswith(prefix)]
+    if len(found) != 1:
+        raise GuardError(f"{len(found) or 'no'} records have an id that starts with {prefix!r}")
+    return found[0]
+
+
+def shown(record: Record, target: str) -> str:
+    return target.removeprefix(f"{record.get('project')}/")
+
+
+def local_time(record: Record) -> str:
+    return datetime.fromisoformat(record["time"]).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+
+
+def subject(record: Record) -> str:
+    """What a record is about, in a few words."""
+    targets = [shown(record, target) for target in record.get("targets", ())]
+    reasons = [item["text"] for item in record.get("unresolved", ())] + record.get("objections", []) + [record.get("reason") or ""]
+    return targets[0] + f" (+{len(targets) - 1})" * (len(targets) > 1) if targets else reasons[0]
+
+
+def routes(record: Record) -> list[str]:
+    return list(dict.fromkeys(write["via"] for write in record.get("writes", ()))) or [record.get("tool") or "unknown"]
+
+
+class Statistics:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.decisions: Counter[str] = Counter()
+        self.paths: Counter[str] = Counter()
+        self.programs: Counter[str] = Counter()
+        self.rules: Counter[str] = Counter()
+        self.workarounds = 0
+        for record in records:
+            self.decisions[record["decision"]] += 1
+            if record["decision"] in ATTEMPTS:
+                self.paths.update(shown(record, target) for target in record.get("targets", ()))
+                self.programs.update(routes(record))
+                self.rules[record.get("rule") or record.get("reason") or ("unresolved" if record.get("unresolved") else "other")] += 1
+                self.workarounds += "workaround_of" in record

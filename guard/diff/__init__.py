@@ -1,0 +1,1 @@
+"""The third layer: what really changed in the work tree."""

@@ -1,0 +1,36 @@
+"""The programs' entry points. They import late, so that each call loads only what it needs."""
+
+import os
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        hook()
+    if arguments[:2] == ["run", "--"] and arguments[2:]:
+        from guard.fence.launch import run_for_user
+
+        sys.exit(run_for_user(arguments[2:]))
+    from guard.cli.main import cli
+
+    cli(prog_name="writeguard")
+
+
+def hook() -> None:
+    """Any status but 2 lets the call run, so even a failed import must end in 2."""
+    status = 2
+    try:
+        from guard.hook.run import run_hook
+
+        status = run_hook(needs_policy="--user" not in sys.argv[1:])
+    except BaseException as error:
+        os.write(2, f"writeguard blocked this call, because it failed: {error!r}\n".encode(errors="replace"))
+    finally:
+        os._exit(status)
+
+
+def fenced_shell() -> None:
+    from guard.fence.shell_prefix import run_client_command
+
+    sys.exit(run_client_command(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The second layer: the kernel refuses the write."""

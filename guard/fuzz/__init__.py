@@ -1,0 +1,1 @@
+"""Generated commands, judged against real bash."""

@@ -1,0 +1,58 @@
+"""The veto."""
+
+from __future__ import annotations
+
+from guard.agents.event import Reply
+from guard.hook.session import Session
+from guard.judging.judge import judge_command, judge_edit
+from guard.judging.verdict import ALLOW, WARN, Verdict
+
+LAUNCHING_TOOLS = ("Agent", "Task", "Workflow")
+
+
+def judge_call(session: Session) -> Verdict | None:
+    """None for a tool that writes no file."""
+    event = session.event
+    if event.mcp_tool:
+        from guard.agents.mcp import read_mcp_call
+
+        read_mcp_call(event, session.policy)
+    if event.command is not None:
+        return judge_command(session.boundary, event.command, event.cwd)
+    return judge_edit(session.boundary, event.edit, event.cwd, event.tool) if event.edit else None
+
+
+def before_tool(session: Session) -> Reply:
+    event = session.event
+    if event.tool in LAUNCHING_TOOLS and session.adapter.NAME == "claude":
+        from guard.scopes.subagents import admit_launch
+
+        verdict: Verdict | None = admit_launch(session)
+    else:
+        verdict = judge_call(session)
+    if verdict is None:
+        return session.adapter.answer(event, ALLOW, "")
+    if verdict.decision == ALLOW and (stray := _stray_from_guess(session, verdict)):
+        verdict.object(stray, WARN)
+        return session.adapter.answer(event, WARN, f"writeguard: {stray}" + _record(session, verdict)[1])
+    if verdict.decision == ALLOW:
+        problem = _record(session, verdict)[1] if session.policy.logs_allowed else ""
+        return session.adapter.answer(event, WARN if problem else ALLOW, problem.strip())
+    from guard.judging.message import explain
+
+    notes, problem = _record(session, verdict)
+    return session.adapter.answer(event, verdict.decision, explain(session.boundary, verdict, notes) + problem)
+
+
+def _stray_from_guess(session: Session, verdict: Verdict) -> str:
+    if session.boundary.pinned is not None or not any(finding.ruling.scope for finding in verdict.findings):
+        return ""
+    from guard.scopes.guess import weigh_writes
+
+    return weigh_writes(session, verdict)
+
+
+def _record(session: Session, verdict: Verdict) -> tuple[list[str], str]:
+    from guard.audit.recording import record_call
+
+    return record_call(session, verdict)

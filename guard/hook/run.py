@@ -1,0 +1,105 @@
+"""Read one event, answer it, and turn whatever goes wrong into a deliberate answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+
+from guard.agents.adapters import adapter_for
+from guard.agents.claude import LIFECYCLE_EVENTS
+from guard.agents.event import BEFORE_TOOL, OTHER, Reply
+from guard.errors import GuardError
+from guard.hook.session import Session
+from guard.judging.verdict import ALLOW, DENY
+from guard.policy.model import NoPolicy
+from guard.text import printable
+from parsers.limits import Limit, LimitExceeded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.agents.event import Payload
+
+DEADLINE = 10  # seconds; a client that times out first would let the call run
+PAYLOAD = Limit("payload size", 64_000_000, "bytes")
+
+
+class Overdue(BaseException):
+    """Not an Exception, so that nothing on the way up can swallow it."""
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise Overdue(f"it missed its deadline of {DEADLINE} seconds")
+
+
+def run_hook(needs_policy: bool) -> int:
+    signal.signal(signal.SIGALRM, _interrupt)
+    signal.alarm(DEADLINE)
+    payload: Payload = {}
+    session = None
+    try:
+        payload = _read_payload()
+        adapter = adapter_for(payload)
+        session = Session(adapter, adapter.read(payload))
+        reply = _handle(session, needs_policy)
+    except (Exception, Overdue) as error:
+        signal.alarm(2)  # for the log
+        reply = _failure(error, payload, session)
+    signal.alarm(0)
+    for descriptor, text in ((1, reply.output), (2, reply.error)):
+        if text:
+            with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as stream:
+                stream.write(text + "\n")
+    return reply.status
+
+
+def _read_payload() -> Payload:
+    data = sys.stdin.buffer.read(PAYLOAD.most + 1)
+    PAYLOAD.check(len(data))
+    try:
+        payload = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise GuardError(f"the payload on standard input is not JSON: {error}") from error
+    if not isinstance(payload, dict):
+        raise GuardError("the payload on standard input is not a JSON object")
+    return payload
+
+
+def _handle(session: Session, needs_policy: bool) -> Reply:
+    event = session.event
+    try:
+        if event.kind == BEFORE_TOOL:
+            from guard.hook.before_tool import before_tool
+
+            return before_tool(session)
+        if event.kind == OTHER:
+            return Reply()
+        from guard.hook.lifecycle import HANDLERS
+
+        return HANDLERS[event.kind](session)
+    except NoPolicy:
+        if needs_policy:
+            raise
+        return session.adapter.answer(event, ALLOW, "") if event.kind == BEFORE_TOOL else Reply()
+
+
+def _failure(error: BaseException, payload: Payload, session: Session | None) -> Reply:
+    if isinstance(error, GuardError | Overdue | LimitExceeded):
+        cause = f"the input is {error}" if isinstance(error, LimitExceeded) else str(error)
+    else:
+        import traceback
+
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"internal error in {os.path.basename(frame.filename)}, line {frame.lineno}: {error!r}"
+    cause = "\n  ".join(printable(line, 500) for line in cause.split("\n")[:10])
+    try:
+        from guard.audit.recording import record_error
+
+        cause += record_error(cause, payload, session)
+    except (Exception, Overdue):
+        cause += "\nThe log could not be written."
+    if payload.get("hook_event_name") in LIFECYCLE_EVENTS:
+        return Reply(0, {"systemMessage": f"writeguard: {cause}"})
+    message = f"writeguard blocked this call, because it could not check it; nothing ran.\n  {cause}\nTell the user. Do not work around it."
+    return session.adapter.answer(session.event, DENY, message) if session else Reply(2, error=message)

@@ -1,0 +1,1 @@
+"""Effects and a policy give a verdict."""

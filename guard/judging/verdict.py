@@ -1,0 +1,58 @@
+"""The outcome of judging one call."""
+
+from __future__ import annotations
+
+from guard.policy.boundary import Ruling
+from parsers import holes
+from parsers.effects import Unresolved, Write
+
+# In order, so that `max` gives the harshest.
+ALLOW, WARN, ASK, DENY = range(4)
+DECISIONS = ("allow", "warn", "ask", "deny")
+
+
+class Finding:
+    __slots__ = ("ruling", "write")
+
+    def __init__(self, write: Write, ruling: Ruling) -> None:
+        self.write = write
+        self.ruling = ruling
+
+
+class Verdict:
+    def __init__(self) -> None:
+        self.decision = ALLOW
+        self.findings: list[Finding] = []
+        self.unresolved: list[Unresolved] = []
+        self.opaque: list[str] = []
+        self.objections: list[str] = []  # reasons that are about no path
+        self.programs: list[str] = []
+
+    def raise_to(self, decision: int) -> None:
+        self.decision = max(self.decision, decision)
+
+    def object(self, reason: str, decision: int) -> None:
+        self.objections.append(reason)
+        self.raise_to(decision)
+
+    @property
+    def refused(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.ruling.is_allowed]
+
+    def as_json(self) -> dict[str, list[dict[str, str | bool | None]] | list[str] | str]:
+        return {
+            "decision": DECISIONS[self.decision],
+            "writes": [
+                {
+                    "path": holes.display(finding.write.path),
+                    "action": finding.write.action,
+                    "via": finding.write.via,
+                    "allowed": finding.ruling.is_allowed,
+                    "rule": finding.ruling.rule,
+                }
+                for finding in self.findings
+            ],
+            "unresolved": [{"reason": item.reason, "text": item.text} for item in self.unresolved],
+            "opaque": self.opaque,
+            "objections": self.objections,
+        }

@@ -1,0 +1,1 @@
+"""The policy file: reading it, and what it says about a path."""

@@ -1,0 +1,146 @@
+"""Check a policy's text, and compile it to plain data that can be cached."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import re
+import tomllib
+from collections.abc import Collection
+from typing import Any
+
+from guard.policy.model import PolicyError
+from guard.policy.patterns import BadPattern, RuleData, compile_rule
+from parsers.programs.row import LIST_FIELDS, OPERANDS
+
+Table = dict[str, Any]
+# The first of each is its default.
+CHOICES = {
+    "mode": ("deny", "ask", "warn"),
+    "unresolved": ("deny", "ask", "warn"),
+    "opaque": ("allow", "ask", "deny"),
+    "branch_moves": ("check", "allow"),
+}
+SWITCHES = {"defaults": True, "diff": True, "log_allowed": False}
+_KEYS = ("allow", "protect", "outside", *CHOICES, *SWITCHES, "scopes", "subagents", "programs", "mcp")
+_SCOPE_KEYS = ("allow", "keywords", "context", "agents")
+
+
+def compile_policy(data: bytes, path: str) -> Table:
+    try:
+        text = data.decode("utf-8-sig")
+        document = tomllib.loads(text)
+    except UnicodeDecodeError as error:
+        raise PolicyError([f"{path}:{data.count(10, 0, error.start) + 1}: the file is not UTF-8; save it as UTF-8"]) from error
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        hint = "; folders are separated by /, not by a backslash" if "\\" in str(error) or "hex value" in str(error) else ""
+        raise PolicyError([f"{path}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}{hint}"]) from error
+    checker = _Checker(text, path)
+    policy = checker.policy(document)
+    if checker.problems:
+        raise PolicyError(checker.problems)
+    return policy | {"hash": hashlib.sha256(data).hexdigest()[:12]}
+
+
+class _Checker:
+    def __init__(self, text: str, path: str) -> None:
+        self._lines = text.split("\n")
+        self._path = path
+        self.problems: list[str] = []
+
+    def _line(self, place: tuple[str, ...]) -> int:
+        """tomllib keeps no positions, so each name on the way down is looked for after the one before."""
+        number = 0
+        for name in place:
+            spelled = "(?:" + "|".join({re.escape(name), re.escape(name.replace("\\", "\\\\"))}) + ")"
+            found = re.compile(rf"""^(?:[^#]*[\s\[{{,.=])?(?:{spelled}\s*[=.\]]|"{spelled}"|'{spelled}')""")
+            number = next((n for n in range(number, len(self._lines)) if found.search(self._lines[n])), number)
+        return number + 1
+
+    def _complain(self, place: tuple[str, ...], message: str) -> None:
+        self.problems.append(f"{self._path}:{self._line(place)}: {message}")
+
+    def _table(self, value: object, place: tuple[str, ...], keys: Collection[str] | None = None) -> Table:
+        if not isinstance(value, dict):
+            self._complain(place, f"`{'.'.join(place)}` must be a table")
+            return {}
+        for key in value.keys() - keys if keys else ():
+            nearest = difflib.get_close_matches(key.lower(), keys or (), 1, 0.5)
+            hint = f"did you mean `{nearest[0]}`?" if nearest else f"the keys here are {', '.join(keys or ())}"
+            hint = "it belongs above the first [table]" if place and key in _KEYS else hint
+            self._complain((*place, key), f"unknown key `{'.'.join((*place, key))}`; {hint}")
+        return value
+
+    def _strings(self, table: Table, place: tuple[str, ...], key: str) -> list[str]:
+        value = table.get(key, [])
+        values = [value] if isinstance(value, str) else value
+        if isinstance(values, list) and all(isinstance(item, str) for item in values):
+            return values
+        self._complain((*place, key), f"`{key}` must be a list of strings")
+        return []
+
+    def _rules(self, table: Table, place: tuple[str, ...], key: str) -> list[RuleData]:
+        return [rule for text in self._strings(table, place, key) for rule in self._rule(text, text, (*place, key))]
+
+    def _rule(self, pattern: str, written: str, place: tuple[str, ...]) -> list[RuleData]:
+        try:
+            if re.search(r"[\x00-\x1f]", pattern):  # what TOML makes of `src\tests`
+                raise BadPattern("it holds a control character; folders are separated by /, not by a backslash")
+            return [compile_rule(pattern, self._line((*place, written)))]
+        except BadPattern as error:
+            self._complain((*place, written), f"bad pattern {written!r} in `{place[-1]}`: {error}")
+            return []
+
+    def _outside(self, document: Table) -> list[tuple[str, RuleData]]:
+        """Each as the folder that it spells out, whose links are resolved later, and a pattern from its last part."""
+        places = []
+        for text in self._strings(document, (), "outside"):
+            body = text.removeprefix("!")
+            if not body.startswith(("/", "~", "../")) or "$" in body:
+                self._complain(("outside", text), f"{text!r} in `outside` must start with /, ~/ or ../, and use no variable")
+                continue
+            base = re.sub(r"(?:/[^/]*[*?\[].*|/+)$", "", body, count=1)
+            for _, includes, regex, line in self._rule("/base" + body[len(base) :], text, ("outside",)):
+                places.append((base or "/", ("!" * (body != text) + "/base" + body[len(base) :], includes and body == text, regex, line)))
+        return places
+
+    def _setting(self, table: Table, key: str, options: tuple[Any, ...], place: tuple[str, ...] = ()) -> Any:
+        value = table.get(key, options[0])
+        if not any(value == option and type(value) is type(option) for option in options):
+            spelled = [str(option).lower() if isinstance(option, bool) else f'"{option}"' for option in options]
+            self._complain((*place, key), f"`{key}` must be {' or '.join(spelled)}, not {value!r}")
+        return value
+
+    def _scope(self, name: str, value: object) -> Table:
+        place = ("scopes", name)
+        table = self._table(value, place, _SCOPE_KEYS)
+        if not re.fullmatch(r"\w(?:[\w.-]*\w)?", name):
+            self._complain(place, f"the scope name {name!r} may hold only letters, digits, `-`, `_` and `.`")
+        return {key: self._strings(table, place, key) for key in _SCOPE_KEYS[1:]} | {"allow": self._rules(table, place, "allow"), "line": self._line(place)}
+
+    def _program(self, name: str, value: object) -> Table:
+        place = ("programs", name)
+        table = self._table(value, place, (*LIST_FIELDS, "writes", "opaque"))
+        fields: Table = {key: " ".join(self._strings(table, place, key)) for key in LIST_FIELDS}
+        return fields | {"writes": self._setting(table, "writes", tuple(OPERANDS), place), "opaque": self._setting(table, "opaque", (False, True), place)}
+
+    def policy(self, document: Table) -> Table:
+        self._table(document, (), _KEYS)
+        if "allow" not in document and "scopes" not in document and not self.problems:
+            self._complain((), 'the policy has no `allow` key; for example, allow = ["/src/", "/tests/"]')
+        tables = {key: self._table(document.get(key, {}), (key,)) for key in ("scopes", "programs", "mcp")}
+        most = self._table(document.get("subagents", {}), ("subagents",), ("max_parallel",)).get("max_parallel")
+        if most is not None and (type(most) is not int or most < 0):
+            self._complain(("subagents", "max_parallel"), f"`max_parallel` must be a whole number, not {most!r}")
+        return {
+            "allow": self._rules(document, (), "allow"),
+            "protect": self._rules(document, (), "protect"),
+            "outside": self._outside(document),
+            **{key: self._setting(document, key, options) for key, options in CHOICES.items()},
+            **{key: self._setting(document, key, (default, not default)) for key, default in SWITCHES.items()},
+            "scopes": {name: self._scope(name, value) for name, value in tables["scopes"].items()},
+            "programs": {name: self._program(name, value) for name, value in tables["programs"].items()},
+            "mcp": {tool: self._strings(tables["mcp"], ("mcp",), tool) for tool in tables["mcp"]},
+            "max_parallel": most,
+        }

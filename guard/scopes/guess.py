@@ -1,0 +1,46 @@
+"""The router's guess for one conversation. It warns, and never blocks."""
+
+from __future__ import annotations
+
+import time
+
+from guard.hook.session import Session
+from guard.judging.verdict import Verdict
+from guard.state import store
+from guard.text import printable
+
+UNCONFIRMED_PROMPTS = 2
+UNCONFIRMED_SECONDS = 1800
+
+
+def current_guess(session: Session) -> str | None:
+    guess = store.read_or_forget(session.file("guess"))
+    is_fresh = guess.get("misses", 0) <= UNCONFIRMED_PROMPTS and time.time() - guess.get("confirmed", 0) < UNCONFIRMED_SECONDS
+    return guess["scope"] if is_fresh and guess.get("scope") in session.policy.scopes else None
+
+
+def update_guess(session: Session, leaders: list[str]) -> None:
+    with store.Changing(session.file("guess")) as guess:
+        if leaders:
+            guess |= {"scope": leaders[0] if len(leaders) == 1 else None, "misses": 0, "confirmed": time.time()}
+        else:
+            guess["misses"] = guess.get("misses", 0) + 1
+
+
+def weigh_writes(session: Session, verdict: Verdict) -> str:
+    """A write into the guessed scope confirms it. For one into another, returns the warning."""
+    name, boundary = current_guess(session), session.boundary
+    if name is None:
+        return ""
+    for finding in verdict.findings:
+        inside = (boundary.relative(finding.write.path) or "") + "/" * finding.write.is_folder
+        if finding.ruling.scope and not session.policy.scopes[name].allow.includes(inside):
+            return (
+                f"{printable(boundary.shown(finding.write.path))} belongs to the scope {finding.ruling.scope}, while this "
+                f"conversation seems to be about {name}. The write goes ahead; make sure that it is meant."
+            )
+    try:
+        update_guess(session, [name])
+    except OSError:
+        pass  # the guess then expires a little sooner
+    return ""

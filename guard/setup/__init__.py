@@ -1,0 +1,1 @@
+"""Putting the guard in place, and proving that it is there."""

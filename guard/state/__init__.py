@@ -1,0 +1,1 @@
+"""What the guard remembers between calls, private to the user."""

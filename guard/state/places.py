@@ -1,0 +1,35 @@
+"""Where state is kept."""
+
+import os
+from binascii import crc32
+
+
+def state_folder() -> str:
+    base = os.environ.get("XDG_STATE_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.local/state"), "writeguard")
+
+
+def cache_folder() -> str:
+    return f"{state_folder()}/cache"
+
+
+def file_name_for(key: str) -> str:
+    """Readable at its start, and told apart from similar keys by its end."""
+    data = key.encode(errors="backslashreplace")
+    readable = "".join(c for c in os.path.basename(key)[:40] if c.isascii() and (c.isalnum() or c in "-_"))
+    return f"{readable}-{crc32(data):08x}{crc32(data[::-1]):08x}"
+
+
+def project_file(root: str, name: str) -> str:
+    return f"{state_folder()}/projects/{file_name_for(root)}/{name}"
+
+
+def conversation_file(session: str, name: str) -> str:
+    return f"{state_folder()}/conversations/{file_name_for(session)}/{name}"
+
+
+def make_private_folder(folder: str) -> None:
+    if not os.path.isdir(folder):
+        if folder != state_folder():
+            make_private_folder(os.path.dirname(folder))
+        os.makedirs(folder, 0o700, exist_ok=True)

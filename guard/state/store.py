@@ -1,0 +1,97 @@
+"""Small JSON documents, written atomically and changed under a lock."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from guard.errors import GuardError
+from guard.state.places import make_private_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Document = dict[str, Any]
+
+VERSION = 1
+
+
+class DamagedState(GuardError):
+    pass
+
+
+def read(path: str) -> Document:
+    """Empty if there is no such document."""
+    try:
+        with open(path, "rb") as file:
+            document = json.load(file)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise DamagedState(f"{path} is damaged: {error}") from error
+    if not isinstance(document, dict) or document.pop("version", None) != VERSION:
+        raise DamagedState(f"{path} is damaged, or was written by a newer writeguard")
+    return document
+
+
+def read_or_forget(path: str) -> Document:
+    """For state whose loss can only narrow what is allowed."""
+    try:
+        return read(path)
+    except DamagedState:
+        return {}
+
+
+def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
+    draft = f"{path}.{os.getpid()}.draft"
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(data)
+            os.fchmod(file.fileno(), mode)
+        os.replace(draft, path)
+    finally:
+        if os.path.lexists(draft):
+            os.unlink(draft)
+
+
+def write(path: str, document: Document) -> None:
+    make_private_folder(os.path.dirname(path))
+    replace_file(path, json.dumps({"version": VERSION, **document}).encode())
+
+
+class Lock:
+    """Exclusive among processes, and released by the kernel if its holder dies."""
+
+    def __init__(self, path: str) -> None:
+        self._path = f"{path}.lock"
+
+    def __enter__(self) -> None:
+        import fcntl
+
+        make_private_folder(os.path.dirname(self._path))
+        self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+
+    def __exit__(self, *exception: object) -> None:
+        os.close(self._descriptor)
+
+
+class Changing:
+    """`with Changing(path) as document:` reads it under the lock, and writes it back unless an error is raised."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._lock = Lock(path)
+
+    def __enter__(self) -> Document:
+        self._lock.__enter__()
+        self._document = read_or_forget(self._path)
+        return self._document
+
+    def __exit__(self, kind: object, *details: object) -> None:
+        try:
+            if kind is None:
+                write(self._path, self._document)
+        finally:
+            self._lock.__exit__()
