@@ -20,7 +20,7 @@ _READS_WORK_TREE = {"status", "diff", "ls-files", "diff-index", "diff-files"}
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
 
 
-def query(folder: str, arguments: Sequence[str], environment: Mapping[str, str]) -> str | None:
+def query(folder: str, arguments: Sequence[str], environment: Mapping[str, str], index_file: str | None = None) -> str | None:
     settings = list(_SAFE_SETTINGS)
     if _READS_WORK_TREE.intersection(arguments):
         location = [argument for argument in arguments[:2] if argument.startswith(("--git-dir=", "--work-tree="))]
@@ -29,6 +29,7 @@ def query(folder: str, arguments: Sequence[str], environment: Mapping[str, str])
             settings += [(f"{driver}.clean", ""), (f"{driver}.process", ""), (f"{driver}.required", "false")]
     variables = {k: v for k, v in environment.items() if not k.startswith("GIT_") or k in _KEPT_VARIABLES}
     variables |= _SAFE_ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(settings))}
+    variables |= {"GIT_INDEX_FILE": index_file} if index_file else {}
     for number, (key, value) in enumerate(settings):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return _output(["git", "--no-pager", "-C", folder, *arguments], variables)

@@ -90,14 +90,15 @@ def _note_routes(session: Session, verdict: Verdict, record: Record) -> list[str
 
 
 def record_error(cause: str, payload: Payload, session: Session | None) -> str:
-    start = os.environ.get("CLAUDE_PROJECT_DIR") or (session.event.cwd if session else ".")
+    start = os.environ.get("CLAUDE_PROJECT_DIR") or (session.event.cwd if session else os.getcwd())
     project = vars(session).get("root") if session else None
     about = _about_call(session) if session else {"session": str(payload.get("session_id") or "") or None}
-    return _append({"decision": "error", "project": project or nearest_holding(start, POLICY_FILE), **about, "reason": masked(cause)})
+    return _append({"decision": "error", "project": project or nearest_holding(start, POLICY_FILE) or start, **about, "reason": masked(cause)})
 
 
-def record_change(policy: Policy, kind: str, reason: str, **details: object) -> str:
-    """A grant, a change of scope, or what the diff check found."""
-    return _append({"decision": kind, "project": policy.root, "policy": policy.hash, "reason": reason, **details})
+def record_change(project: Policy | str, kind: str, reason: str, **details: object) -> str:
+    """A grant, a change of scope, or what the diff check found. The project is its policy, or just its root."""
+    about = {"project": project} if isinstance(project, str) else {"project": project.root, "policy": project.hash}
+    return _append({"decision": kind, **about, "reason": reason, **details})
 
 

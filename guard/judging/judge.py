@@ -24,7 +24,7 @@ def judge_command(boundary: Boundary, command: str, cwd: str) -> Verdict:
 
     found = analyse_command(command, cwd, Machine(os.environ, cache_folder()), boundary.policy.programs)
     verdict = Verdict()
-    verdict.programs = list(dict.fromkeys(holes.display(argv[0]) for argv, _ in found.commands))
+    verdict.commands = [argv for argv, _ in found.commands]
     is_fenced = check_conduct(boundary, found, verdict)
     return judge_effects(boundary, found, verdict, lets_branches_move=boundary.policy.allows_branch_moves and not is_fenced)
 

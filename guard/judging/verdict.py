@@ -26,7 +26,7 @@ class Verdict:
         self.unresolved: list[Unresolved] = []
         self.opaque: list[str] = []
         self.objections: list[str] = []  # reasons that are about no path
-        self.programs: list[str] = []
+        self.commands: list[list[str]] = []
 
     def raise_to(self, decision: int) -> None:
         self.decision = max(self.decision, decision)

@@ -35,6 +35,8 @@ _USER_SETTINGS = (
 )
 MANAGED_SETTINGS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex", "/etc/gemini-cli", "/etc/cursor")
 _SETTINGS = "an agent's settings can switch the guard off"
+INSTALLATION = "it is part of the guard's installation"
+STATE = "it is the guard's state"
 
 
 def client_home(name: str) -> str:
@@ -54,8 +56,8 @@ class Protected:
     def __init__(self, checkouts: Checkouts, roots: list[str]) -> None:
         places = dict.fromkeys(MANAGED_SETTINGS, _SETTINGS)
         places |= {f"{client_home(folder)}/{name}": _SETTINGS for folder, _, names in _USER_SETTINGS for name in names.split()}
-        places |= dict.fromkeys(installation(), "it is part of the guard's installation")
-        places[state_folder()] = "it is the guard's state"
+        places |= dict.fromkeys(installation(), INSTALLATION)
+        places[state_folder()] = STATE
         for root in roots:
             places |= {f"{root}/{name}": _SETTINGS for name in PROJECT_SETTINGS} | {f"{root}/{POLICY_FILE}": "it is the policy"}
         if checkouts.top:

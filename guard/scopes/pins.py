@@ -22,7 +22,7 @@ def _stored(path: str, remedy: str) -> list[str] | None:
     return names
 
 
-def _narrowed(policy: Policy, outer: list[str] | None, names: list[str] | None, source: str) -> list[str] | None:
+def narrowed(policy: Policy, outer: list[str] | None, names: list[str] | None, source: str) -> list[str] | None:
     for name in names or ():
         if name not in policy.scopes:
             raise GuardError(f"{source} names the scope {name!r}, and the policy has {', '.join(policy.scopes) or 'no scopes'}")
@@ -32,14 +32,14 @@ def _narrowed(policy: Policy, outer: list[str] | None, names: list[str] | None, 
 def outer_scopes(policy: Policy) -> list[str] | None:
     """What the project's pin and WRITEGUARD_SCOPE leave, or None if neither is set."""
     remedy = "the user can run `writeguard scope use` or `writeguard scope clear`"
-    project = _narrowed(policy, None, _stored(project_file(policy.root, "pin"), remedy), f"the project's pin ({remedy})")
-    return _narrowed(policy, project, os.environ.get("WRITEGUARD_SCOPE", "").replace(",", " ").split() or None, "WRITEGUARD_SCOPE")
+    project = narrowed(policy, None, _stored(project_file(policy.root, "pin"), remedy), f"the project's pin ({remedy})")
+    return narrowed(policy, project, os.environ.get("WRITEGUARD_SCOPE", "").replace(",", " ").split() or None, "WRITEGUARD_SCOPE")
 
 
 def pinned_scopes(policy: Policy, session: str = "") -> list[str] | None:
     remedy = "the user can write @scope:NAME or @scope:all in a prompt"
     chosen = _stored(conversation_file(session, "pin"), remedy) if session else None
-    return _narrowed(policy, outer_scopes(policy), chosen, f"this conversation's pin ({remedy})")
+    return narrowed(policy, outer_scopes(policy), chosen, f"this conversation's pin ({remedy})")
 
 
 def pin_project(root: str, names: list[str] | None) -> None:

@@ -1,0 +1,119 @@
+"""log, report and replay."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from guard.audit import formats, query
+from guard.audit.logfile import Reader, timestamp
+from guard.audit.replay import Replay, transcripts_of
+from guard.audit.report import render
+from guard.cli.common import command, current_boundary, likely_root, progress_bar, seconds_in, show
+from guard.errors import GuardError
+from guard.state import store
+from guard.text import counted, printable
+
+
+def _since(context: click.Context, parameter: click.Parameter, text: str | None) -> str:
+    if not text:
+        return ""
+    seconds = seconds_in(text)
+    try:
+        return timestamp(datetime.fromisoformat(text).timestamp() if seconds is None else max(time.time() - seconds, 0))
+    except ValueError as error:
+        raise click.BadParameter(f"{text!r} is neither a duration such as 2h nor a date such as 2026-03-01") from error
+
+
+def _filter_options(function: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option("--since", callback=_since, help="A duration such as 2h, or a date or time in ISO form."),
+        click.option("--session", default="", help="A conversation's id, or its start."),
+        click.option("--path", default="", help="A target, a folder that holds one, or a glob."),
+        click.option("--decision", "decisions", multiple=True, type=click.Choice(query.KINDS), help="May be repeated."),
+        click.option("--tool", default="", help="Such as Bash or Edit."),
+        click.option("--all-projects", is_flag=True, help="Not only this project."),
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def _filter(all_projects: bool, **criteria: Any) -> query.Filter:
+    return query.Filter(project=None if all_projects else likely_root(), **criteria)
+
+
+@command("writeguard log --since 2h --decision deny\nwriteguard log 3fa91c07be")
+@click.argument("record_id", metavar="[ID]", required=False)
+@_filter_options
+@click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
+@click.option("--csv", "as_csv", is_flag=True, help="For a spreadsheet.")
+@click.option("--stats", is_flag=True, help="The top paths, programs and rules.")
+@click.option("--limit", type=click.IntRange(min=1), default=200, show_default=True, help="Rows in the table.")
+def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: int, **criteria: Any) -> None:
+    """Show what was blocked, asked, warned of and granted, or the record ID in full."""
+    if as_json + as_csv + stats > 1:
+        raise click.UsageError("choose one of --json, --csv and --stats")
+    reader = Reader()
+    records = iter([query.find_record(reader, record_id)]) if record_id else _filter(**criteria).apply(reader)
+    if as_json:
+        sys.stdout.writelines(json.dumps(record) + "\n" for record in records)
+    elif as_csv:
+        formats.write_csv(records, sys.stdout)
+    elif stats:
+        show(formats.summary(query.Statistics(records)))
+    else:
+        show(formats.in_full(next(records)) if record_id else formats.table(records, limit))
+    if reader.damaged:
+        click.echo(f"Passed over {counted(reader.damaged, 'damaged line')} of the log.", err=True)
+
+
+@command("writeguard report --output /tmp/report.html")
+@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write.")
+@_filter_options
+def report(output: Path, **criteria: Any) -> None:
+    """Write the log as one self-contained HTML page."""
+    chosen = _filter(**criteria)
+    records = list(chosen.apply(Reader()))
+    page = render(records, os.path.basename(chosen.project or "all projects")).encode()
+    output.write_bytes(page) if output.exists() else store.replace_file(str(output), page)
+    click.echo(f"Wrote {printable(str(output))}, with {counted(len(records), 'record')}.")
+
+
+@command("writeguard replay")
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def replay(files: tuple[Path, ...]) -> None:
+    """Judge past tool calls under today's policy. Nothing is run.
+
+    FILES are Claude Code transcripts or writeguard logs; by default, this project's transcripts.
+    """
+    boundary = current_boundary()
+    paths = list(files) or transcripts_of(boundary.policy.root)
+    if not paths:
+        raise GuardError(f"found no Claude Code transcripts of {boundary.policy.root}; name the files to replay")
+    past = Replay(boundary)
+    with progress_bar(sum(path.stat().st_size for path in paths), "Judging") as bar:
+        for path in paths:
+            with path.open("rb") as file:
+                for line in file:
+                    past.take_line(line)
+                    bar.update(len(line))
+    if past.unreadable and not past.calls:
+        raise GuardError("found no tool call that could be read; replay takes Claude Code transcripts and writeguard logs")
+    click.echo(f"{past.stopped:,} of {counted(past.calls, 'call')} would be blocked, judged against today's disk and not as it was then.")
+    for folder, group in sorted(past.groups.items(), key=lambda item: -item[1].calls):
+        click.echo(f"\n{printable(folder)}  {counted(group.calls, 'call')}")
+        show(f"  {count:5,}  {printable(path, 150)}" for path, count in group.paths.most_common(5))
+        patterns = ", ".join(json.dumps(pattern, ensure_ascii=False) for pattern in list(group.patterns)[:10])
+        key = "outside" if folder.startswith("/") else "allow"
+        click.echo(f"  to admit them, add to `{key}`: {printable(patterns)}" if patterns else "  no pattern admits these")
+    show(["\nFor other reasons"] * bool(past.other_reasons))
+    show(f"  {count:5,}  {printable(reason, 150)}" for reason, count in past.other_reasons.most_common(10))
+    if past.unreadable:
+        click.echo(f"Passed over {counted(past.unreadable, 'line')} that could not be read.", err=True)

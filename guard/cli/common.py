@@ -1,0 +1,86 @@
+"""What the commands share."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from guard.errors import GuardError
+from guard.policy.boundary import Boundary
+from guard.policy.model import NoPolicy, Policy, find_root, load_policy, nearest_holding
+from guard.scopes.pins import pinned_scopes
+from guard.text import printable
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+
+
+class Failure(click.ClickException):
+    exit_code = 2
+
+
+class Command(click.Command):
+    """Turns what goes wrong into a message and status 2, and shows an example in --help."""
+
+    def __init__(self, *arguments: Any, example: str, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords, epilog="\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n")))
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except (GuardError, OSError) as error:
+            raise Failure("\n".join(map(printable, str(error).split("\n")))) from error
+        except Exception as error:
+            raise Failure(f"writeguard {context.info_name} broke, which is a bug: {error!r}") from error
+
+
+def command(example: str, name: str | None = None, **settings: Any) -> Callable[[Callable[..., None]], Command]:
+    return click.command(name, cls=Command, example=example, **settings)
+
+
+def likely_root() -> str:
+    """For the commands that must still work when the policy is gone."""
+    try:
+        return find_root(os.getcwd())
+    except NoPolicy:
+        return nearest_holding(os.getcwd(), ".git") or os.getcwd()
+
+
+def current_policy() -> Policy:
+    return load_policy(find_root(os.getcwd()))
+
+
+def current_boundary() -> Boundary:
+    policy = current_policy()
+    return Boundary(policy, os.getcwd(), pinned_scopes(policy))
+
+
+def show(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(line)
+
+
+def coloured(text: str, colour: str) -> str:
+    return text if os.environ.get("NO_COLOR") else click.style(text, fg=colour)
+
+
+def warn_of(problem: str) -> None:
+    if problem:
+        click.echo(problem.strip(), err=True)
+
+
+def seconds_in(text: str) -> float | None:
+    """Of a duration such as 30m or 1h30m."""
+    if not re.fullmatch(r"(?:\d{1,9}(?:\.\d+)?[smhdw])+", text):
+        return None
+    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(\w)", text))
+
+
+def progress_bar(length: int, label: str) -> Any:
+    return click.progressbar(length=length, label=label, file=sys.stderr)

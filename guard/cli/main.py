@@ -1,0 +1,49 @@
+"""The `writeguard` command."""
+
+import io
+import signal
+import sys
+
+import click
+
+from guard import __version__
+from guard.cli import auditing, checking, controls, fuzzing, layers, setting_up
+
+_EPILOG = """\b
+Example:
+  writeguard init src tests
+
+\b
+Shell completion (also zsh_source, fish_source):
+  eval "$(_WRITEGUARD_COMPLETE=bash_source writeguard)"
+"""
+
+
+@click.group(epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="writeguard", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Stop a coding agent from writing outside its allowed scope."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when the reader of a pipe has gone
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+for subcommand in (
+    setting_up.init,
+    setting_up.install,
+    setting_up.uninstall,
+    setting_up.validate,
+    setting_up.doctor,
+    checking.check,
+    checking.hook,
+    controls.grant,
+    controls.scope,
+    auditing.log,
+    auditing.report,
+    auditing.replay,
+    layers.run,
+    layers.diff,
+    layers.restore,
+    fuzzing.fuzz,
+):
+    cli.add_command(subcommand)

@@ -1,0 +1,78 @@
+"""What git and the disk say about one checkout. Paths are relative to its top."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from collections.abc import Iterator
+
+from guard.errors import GuardError
+from guard.policy.model import nearest_holding
+from parsers.machine import Machine
+
+ABSENT = ""  # in place of a version: a file's mode and the name that git gives its contents
+LINK_MODE, SUBMODULE_MODE = "120000", "160000"
+
+
+class Worktree:
+    def __init__(self, folder: str) -> None:
+        top = nearest_holding(folder, ".git")
+        if top is None:
+            raise GuardError(f"{folder} is not in a git repository")
+        self.top = top
+        self._trees: dict[str, dict[str, str]] = {"": {}}
+
+    def ask(self, *arguments: str) -> str | None:
+        return Machine(os.environ).git(self.top, *arguments)
+
+    def listing(self, *arguments: str) -> list[str]:
+        answer = self.ask(*arguments)
+        if answer is None:
+            raise GuardError(f"`git {' '.join(arguments)}` failed in {self.top}")
+        return answer.split("\0")[:-1]
+
+    def commit_of(self, revision: str) -> str:
+        """Empty if there is none."""
+        return (self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}") or "").strip()
+
+    def status(self) -> dict[str, str]:
+        """Each changed or untracked path, with git's two letters for it."""
+        lines = self.listing("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
+        return {line[3:].rstrip("/"): line[:2] for line in lines}
+
+    def tree(self, commit: str) -> dict[str, str]:
+        if commit not in self._trees:
+            entries = (line.partition("\t") for line in self.listing("ls-tree", "-r", "-z", commit))
+            self._trees[commit] = {path: head[:7] + head.rpartition(" ")[2] for head, _, path in entries}
+        return self._trees[commit]
+
+    def between(self, old: str, new: str) -> list[str]:
+        if not (old and new):
+            return list(self.tree(old or new))
+        return self.listing("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new) if old != new else []
+
+    def contents(self, path: str) -> Iterator[bytes]:
+        place = f"{self.top}/{path}"
+        if os.path.islink(place):
+            yield os.fsencode(os.readlink(place))
+        else:
+            with open(place, "rb") as file:
+                yield from iter(lambda: file.read(1 << 20), b"")
+
+    def signature(self, path: str) -> list[int]:
+        """Changes whenever the file does, and is cheap."""
+        status = Machine(os.environ).status(f"{self.top}/{path}")
+        return [status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns] if status else []
+
+    def version(self, path: str, name_length: int = 40) -> str:
+        mode, size, *_ = self.signature(path) or [0, 0]
+        if not (stat.S_ISREG(mode) or stat.S_ISLNK(mode)):
+            return SUBMODULE_MODE if os.path.lexists(f"{self.top}/{path}/.git") else ABSENT
+        digest = hashlib.new("sha256" if name_length == 64 else "sha1", b"blob %d\0" % size, usedforsecurity=False)
+        try:
+            for chunk in self.contents(path):
+                digest.update(chunk)
+        except PermissionError:
+            return f"unreadable {self.signature(path)}"
+        return f"{LINK_MODE if stat.S_ISLNK(mode) else '100755' if mode & 0o100 else '100644'} {digest.hexdigest()}"
