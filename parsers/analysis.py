@@ -24,13 +24,16 @@ def analyse_command(
     from parsers.shell.evaluator import run_command_line
 
     world = World(machine, declared_programs or {})
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), limits.NESTING.most * _FRAMES_PER_LEVEL))
+    frames = sys.getrecursionlimit()
+    sys.setrecursionlimit(frames + limits.NESTING.most * _FRAMES_PER_LEVEL)
     try:
         run_command_line(world, command, cwd)
     except limits.LimitExceeded as error:
         world.unresolved(f"the command is {error}", "", effects.LIMIT)
     except RecursionError:
         world.unresolved(f"the command is {limits.NESTING}", "", effects.LIMIT)
+    finally:
+        sys.setrecursionlimit(frames)
     return world.effects
 
 

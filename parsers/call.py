@@ -62,7 +62,11 @@ class Call:
         return self.world.opaque(name or self.name)
 
     def child(
-        self, argv: Sequence[str], cwd: str | None = None, environment: Environment | None = None, stdin: Stream | None = None
+        self,
+        argv: Sequence[str],
+        cwd: str | None = None,
+        environment: Environment | None = None,
+        stdin: Stream | None = None,
     ) -> Call:
         """A process that this one starts. Its output stands for this one's."""
         self.has_printed = True
@@ -75,7 +79,11 @@ class Call:
         )
 
     def run(
-        self, argv: Sequence[str], cwd: str | None = None, environment: Environment | None = None, stdin: Stream | None = None
+        self,
+        argv: Sequence[str],
+        cwd: str | None = None,
+        environment: Environment | None = None,
+        stdin: Stream | None = None,
     ) -> int:
         from parsers.programs.dispatch import run_program
 

@@ -54,7 +54,7 @@ class Opaque:
 class Effects:
     """All that one command does, each effect once, in the order found."""
 
-    __slots__ = ("_seen", "commands", "opaque", "unresolved", "writes")
+    __slots__ = ("_seen", "commands", "imports", "opaque", "unresolved", "writes")
 
     def __init__(self) -> None:
         self.writes: list[Write] = []

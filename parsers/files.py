@@ -88,7 +88,7 @@ class Files:
         self.world.write(Write(path, action, self.via, is_folder))
 
     def record_contents(self, folder: str, action: str, members: Members | None) -> None:
-        listing = members and self.world.as_of_now(lambda: self._listed(members))
+        listing = members and self.world.as_of_now(lambda: list(members()))
         self.world.write(Write(child(folder, holes.DEEP), action, self.via, members=listing))
 
     def record_tree(self, folder: str, action: str, names_from: str = "") -> None:
@@ -132,7 +132,9 @@ class Files:
         """A partly known name may be that of a link, which leads elsewhere."""
         folder, _, name = place.rpartition("/")
         if follow and holes.is_known(folder) and holes.DEEP not in name:
-            pattern = "".join("[-0-9]+" if c == holes.DIGITS else ".*" if holes.is_hole(c) else re.escape(c) for c in name)
+            pattern = "".join(
+                "[-0-9]+" if c == holes.DIGITS else ".*" if holes.is_hole(c) else re.escape(c) for c in name
+            )
             for entry, kind in self.disk.entries(folder or "/").items():
                 if kind == LINK and re.fullmatch(pattern, entry) and not self.is_folder(f"{folder}/{entry}"):
                     self.write(f"{folder}/{entry}")

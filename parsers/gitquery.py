@@ -20,7 +20,9 @@ _READS_WORK_TREE = {"status", "diff", "ls-files", "diff-index", "diff-files"}
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
 
 
-def query(folder: str, arguments: Sequence[str], environment: Mapping[str, str], index_file: str | None = None) -> str | None:
+def query(
+    folder: str, arguments: Sequence[str], environment: Mapping[str, str], index_file: str | None = None
+) -> str | None:
     settings = list(_SAFE_SETTINGS)
     if _READS_WORK_TREE.intersection(arguments):
         location = [argument for argument in arguments[:2] if argument.startswith(("--git-dir=", "--work-tree="))]

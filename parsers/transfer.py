@@ -72,7 +72,11 @@ def _copy_folder(files: Files, source: str, destination: str, follows: bool | No
 
 def move(files: Files, source: str, destination: str) -> None:
     """Rename to exactly that destination."""
-    origin, place, disk = files.locate(source.rstrip("/") or source, False), files.locate(destination, False), files.disk
+    origin, place, disk = (
+        files.locate(source.rstrip("/") or source, False),
+        files.locate(destination, False),
+        files.disk,
+    )
     if origin is not None and origin == place:
         return
     node = disk.node(origin) if origin else Node(UNSURE)

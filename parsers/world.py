@@ -71,11 +71,12 @@ class World:
     def unresolved(self, text: str, via: str, reason: str = effects.DYNAMIC) -> None:
         """Record a write to `text`, naming the unknown piece in it if there is one."""
         if self.script:
-            return self.opaque(self.script)
+            self.opaque(self.script)
+            return
         if hole := holes.open_hole(text):
             described = (key for key, character in self._holes.items() if character == hole)
             reason, text = next(described, (reason, "output that depends on an undecided condition"))
-        return self.effects.add(Unresolved(reason, holes.display(text), via))
+        self.effects.add(Unresolved(reason, holes.display(text), via))
 
     def opaque(self, name: str, disturbs: bool = True) -> int:
         self.effects.add(Opaque(self.describe(name)))

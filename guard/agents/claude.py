@@ -52,7 +52,11 @@ def read_tool(event: Event) -> None:
     if event.tool in ("Bash", "Monitor") and not only_listens:
         event.runs()
     elif event.tool in _EDIT_TOOLS:
-        event.writes(event.field("notebook_path", "file_path") if event.tool == "NotebookEdit" else event.field("file_path", "path"))
+        event.writes(
+            event.field("notebook_path", "file_path")
+            if event.tool == "NotebookEdit"
+            else event.field("file_path", "path")
+        )
     elif event.tool.startswith("mcp__"):
         event.mcp_tool = event.tool[5:]
 
@@ -61,7 +65,16 @@ def answer(event: Event, decision: int, message: str) -> Reply:
     if decision in (ALLOW, DENY):
         return Reply(2, error=message) if decision == DENY else Reply()
     if decision == ASK:
-        return Reply(0, {"hookSpecificOutput": {"hookEventName": EVENT, "permissionDecision": "ask", "permissionDecisionReason": message}})
+        return Reply(
+            0,
+            {
+                "hookSpecificOutput": {
+                    "hookEventName": EVENT,
+                    "permissionDecision": "ask",
+                    "permissionDecisionReason": message,
+                }
+            },
+        )
     return notice(event, message, message)
 
 
@@ -70,7 +83,10 @@ def notice(event: Event, for_user: str, for_model: str) -> Reply:
     if for_model and event.kind == kinds.STOP:
         output |= {"decision": "block", "reason": for_model}  # the only way to the model from here
     elif for_model:
-        output["hookSpecificOutput"] = {"hookEventName": event.payload.get("hook_event_name", EVENT), "additionalContext": for_model}
+        output["hookSpecificOutput"] = {
+            "hookEventName": event.payload.get("hook_event_name", EVENT),
+            "additionalContext": for_model,
+        }
     return Reply(0, output)
 
 
@@ -80,7 +96,10 @@ def hooks(command: str, is_direct: bool = False) -> dict[str, Payload]:
     groups = {}
     for name in _KINDS:
         entry: Payload = {"type": "command", "command": command, "timeout": TIMEOUT}
-        entry |= {"args": []} if is_direct else {"command": f"{command} || exit {2 if name == EVENT else 1}"}
+        if is_direct:
+            entry["args"] = []
+        else:
+            entry["command"] += f" || exit {2 if name == EVENT else 1}"
         entry |= {"onFailure": "block"} if name == EVENT else {}
         groups[name] = ({"matcher": matcher} if "Tool" in name else {}) | {"hooks": [entry]}
     return groups

@@ -50,7 +50,11 @@ def answer(event: Event, decision: int, message: str) -> Reply:
         return Reply() if decision == ALLOW else Reply(0, {"additionalContext": message}, message)
     refusal = {"permissionDecision": "deny", "permissionDecisionReason": message}
     # Status 2 blocks by itself, but the reason gets through only as JSON.
-    return Reply(2, refusal if "toolName" in event.payload else {"hookSpecificOutput": {"hookEventName": claude.EVENT, **refusal}}, message)
+    return Reply(
+        2,
+        refusal if "toolName" in event.payload else {"hookSpecificOutput": {"hookEventName": claude.EVENT, **refusal}},
+        message,
+    )
 
 
 def hooks(command: str) -> dict[str, Payload]:

@@ -22,12 +22,17 @@ def read(payload: Payload) -> Event:
     name, roots = payload.get("hook_event_name", EVENT), payload.get("workspace_roots")
     workspace = roots[0] if isinstance(roots, list) and roots else None
     kind = BEFORE_TOOL if name in (EVENT, claude.EVENT, "beforeShellExecution") else OTHER
-    event = Event(kind, payload, payload.get("conversation_id", payload.get("session_id")), payload.get("cwd") or workspace)
+    event = Event(
+        kind, payload, payload.get("conversation_id", payload.get("session_id")), payload.get("cwd") or workspace
+    )
     event.launch_folder = workspace if isinstance(workspace, str) else ""
     if kind != BEFORE_TOOL:
         return event
     arguments = payload if name == "beforeShellExecution" else payload.get("tool_input")
-    event.set_tool(payload.get("tool_name", "Shell" if arguments is payload else None), json.loads(arguments) if isinstance(arguments, str) else arguments)
+    event.set_tool(
+        payload.get("tool_name", "Shell" if arguments is payload else None),
+        json.loads(arguments) if isinstance(arguments, str) else arguments,
+    )
     if event.tool == "Shell":
         event.runs(folder_field="working_directory")
     elif event.tool == "Delete":
@@ -42,7 +47,11 @@ def read(payload: Payload) -> Event:
 
 def answer(event: Event, decision: int, message: str) -> Reply:
     told = {"user_message": message, "agent_message": message} if message else {}
-    return Reply(0, {"permission": "allow", **told}) if decision <= WARN else Reply(2, {"permission": "deny", **told}, message)
+    return (
+        Reply(0, {"permission": "allow", **told})
+        if decision <= WARN
+        else Reply(2, {"permission": "deny", **told}, message)
+    )
 
 
 def hooks(command: str) -> dict[str, Payload]:
@@ -50,4 +59,9 @@ def hooks(command: str) -> dict[str, Payload]:
 
 
 def probe(command: str, cwd: str) -> Payload:
-    return {"hook_event_name": EVENT, "workspace_roots": [cwd], "tool_name": "Shell", "tool_input": {"command": command}}
+    return {
+        "hook_event_name": EVENT,
+        "workspace_roots": [cwd],
+        "tool_name": "Shell",
+        "tool_input": {"command": command},
+    }

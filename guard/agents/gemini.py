@@ -44,7 +44,9 @@ def _read_edit(event: Event, path: str) -> None:
         # `replace` searches the project for a relative path that does not exist.
         missing = [reading for reading in readings if not os.path.isabs(reading) and not files.node(reading).exists]
         if event.tool == "replace" and missing:
-            for found, _ in files.disk.walk(files.cwd, lambda folder: os.path.basename(folder) not in (".git", "node_modules")):
+            for found, _ in files.disk.walk(
+                files.cwd, lambda folder: os.path.basename(folder) not in (".git", "node_modules")
+            ):
                 if found.endswith(tuple(missing)) and os.path.basename(found) in map(os.path.basename, missing):
                     files.record_edit(found)
 
@@ -58,7 +60,12 @@ def answer(event: Event, decision: int, message: str) -> Reply:
 
 
 def hooks(command: str) -> dict[str, Payload]:
-    entry = {"type": "command", "name": "writeguard", "command": f"{command} || exit 2", "timeout": claude.TIMEOUT * 1000}
+    entry = {
+        "type": "command",
+        "name": "writeguard",
+        "command": f"{command} || exit 2",
+        "timeout": claude.TIMEOUT * 1000,
+    }
     return {EVENT: {"matcher": "run_shell_command|write_file|replace|mcp_.*", "hooks": [entry]}}
 
 

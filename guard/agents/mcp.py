@@ -23,10 +23,14 @@ def read_mcp_call(event: Event, policy: Policy) -> None:
     if fields is not None:
         paths = [path for field in fields for path in _values(arguments, field.split("."))]
         if fields and not paths:
-            raise GuardError(f"the {event.tool} call has no path in {', '.join(fields)}, where the policy's [mcp] expects one")
+            raise GuardError(
+                f"the {event.tool} call has no path in {', '.join(fields)}, where the policy's [mcp] expects one"
+            )
         event.writes(*paths)
     elif _is_named(event.mcp_tool, "move_file") and "source" in arguments:
-        source, destination = event.paths = [os.path.expanduser(event.field(name)) for name in ("source", "destination")]
+        source, destination = event.paths = [
+            os.path.expanduser(event.field(name)) for name in ("source", "destination")
+        ]
         event.edit = lambda files: transfer.move(files, source, destination)
     elif _is_named(event.mcp_tool, "create_directory") and "path" in arguments:
         event.paths = [os.path.expanduser(event.field("path"))]

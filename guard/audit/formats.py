@@ -13,7 +13,9 @@ from guard.text import counted, printable
 if TYPE_CHECKING:
     from guard.audit.logfile import Record
 
-CSV_COLUMNS = "id time decision project session subagent tool command targets rule reason scope policy workaround_of".split()
+CSV_COLUMNS = (
+    "id time decision project session subagent tool command targets rule reason scope policy workaround_of".split()
+)
 TOP = 10
 
 
@@ -27,13 +29,20 @@ def table(records: Iterable[Record], most: int) -> Iterator[str]:
     rows = [["ID", "TIME", "DECISION", "TOOL", "TARGET", "COMMAND"]]
     for record in latest:
         decision = record["decision"] + "!" * ("workaround_of" in record)
-        cells = [record["id"], local_time(record), decision, record.get("tool") or "", subject(record), record.get("command") or ""]
+        cells = [
+            record["id"],
+            local_time(record),
+            decision,
+            record.get("tool") or "",
+            subject(record),
+            record.get("command") or "",
+        ]
         rows.append([printable(cell, 60) for cell in cells])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     groups: dict[str, list[Record]] = {}
     for record in latest:
-        groups.setdefault(record.get("workaround_of", record["id"]), []).append(record)
+        groups.setdefault(record.get("workaround_of") or record["id"], []).append(record)
     for group in groups.values():
         if "workaround_of" in group[-1]:
             steps = ", then ".join(f"{routes(record)[0]} ({record['id']})" for record in group)
@@ -46,7 +55,9 @@ def in_full(record: Record) -> Iterator[str]:
     for key, value in record.items():
         items = value if isinstance(value, list) else value.split("\n") if isinstance(value, str) else [value]
         for index, item in enumerate(item for item in items if item is not None):
-            text = ", ".join(f"{name}: {detail}" for name, detail in item.items()) if isinstance(item, dict) else str(item)
+            text = (
+                ", ".join(f"{name}: {detail}" for name, detail in item.items()) if isinstance(item, dict) else str(item)
+            )
             yield printable(f"{'' if index else key:14} {text}")
 
 

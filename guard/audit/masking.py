@@ -46,7 +46,10 @@ def _without_documents(command: str) -> str:
     for line in command.split("\n") if "<<" in command else [command]:
         if not awaited:
             head = line[: LONGEST_COMMAND * 2]
-            awaited = [(m[1] or m[2] or m[3] or "", bool(re.search(_RUNS_CODE, head[: m.start()]))) for m in re.finditer(_DOCUMENT, head)]
+            awaited = [
+                (m[1] or m[2] or m[3] or "", bool(re.search(_RUNS_CODE, head[: m.start()])))
+                for m in re.finditer(_DOCUMENT, head)
+            ]
         elif line.strip() == awaited[0][0]:
             del awaited[0]
         elif not awaited[0][1]:

@@ -42,7 +42,10 @@ class Filter:
 
     def _is_wanted(self, record: Record, target: str) -> bool:
         wanted = self.path.removeprefix("./").rstrip("/")
-        return any(is_within(path, wanted) or fnmatchcase(path, wanted) for path in (target, shown(record, target), "/" + shown(record, target)))
+        return any(
+            is_within(path, wanted) or fnmatchcase(path, wanted)
+            for path in (target, shown(record, target), "/" + shown(record, target))
+        )
 
 
 def find_record(records: Iterable[Record], prefix: str) -> Record:
@@ -63,7 +66,11 @@ def local_time(record: Record) -> str:
 def subject(record: Record) -> str:
     """What a record is about, in a few words."""
     targets = [shown(record, target) for target in record.get("targets", ())]
-    reasons = [item["text"] for item in record.get("unresolved", ())] + record.get("objections", []) + [record.get("reason") or ""]
+    reasons = (
+        [item["text"] for item in record.get("unresolved", ())]
+        + record.get("objections", [])
+        + [record.get("reason") or ""]
+    )
     return targets[0] + f" (+{len(targets) - 1})" * (len(targets) > 1) if targets else reasons[0]
 
 
@@ -83,5 +90,9 @@ class Statistics:
             if record["decision"] in ATTEMPTS:
                 self.paths.update(shown(record, target) for target in record.get("targets", ()))
                 self.programs.update(routes(record))
-                self.rules[record.get("rule") or record.get("reason") or ("unresolved" if record.get("unresolved") else "other")] += 1
+                self.rules[
+                    record.get("rule")
+                    or record.get("reason")
+                    or ("unresolved" if record.get("unresolved") else "other")
+                ] += 1
                 self.workarounds += "workaround_of" in record

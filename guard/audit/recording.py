@@ -74,7 +74,11 @@ def _note_routes(session: Session, verdict: Verdict, record: Record) -> list[str
             for finding in verdict.refused[:MOST_TARGETS]:
                 path, route = finding.write.path, finding.write.via.replace(">>", ">")
                 earlier = attempts.get(path)
-                if earlier and earlier["id"] != record["id"] and (others := [r for r in earlier["routes"] if r != route]):
+                if (
+                    earlier
+                    and earlier["id"] != record["id"]
+                    and (others := [r for r in earlier["routes"] if r != route])
+                ):
                     record.setdefault("workaround_of", earlier["id"])
                     notes.append(
                         f"This is a second route to {printable(session.boundary.shown(path))}, which was already blocked "
@@ -93,12 +97,17 @@ def record_error(cause: str, payload: Payload, session: Session | None) -> str:
     start = os.environ.get("CLAUDE_PROJECT_DIR") or (session.event.cwd if session else os.getcwd())
     project = vars(session).get("root") if session else None
     about = _about_call(session) if session else {"session": str(payload.get("session_id") or "") or None}
-    return _append({"decision": "error", "project": project or nearest_holding(start, POLICY_FILE) or start, **about, "reason": masked(cause)})
+    return _append(
+        {
+            "decision": "error",
+            "project": project or nearest_holding(start, POLICY_FILE) or start,
+            **about,
+            "reason": masked(cause),
+        }
+    )
 
 
 def record_change(project: Policy | str, kind: str, reason: str, **details: object) -> str:
     """A grant, a change of scope, or what the diff check found. The project is its policy, or just its root."""
     about = {"project": project} if isinstance(project, str) else {"project": project.root, "policy": project.hash}
     return _append({"decision": kind, **about, "reason": reason, **details})
-
-

@@ -36,7 +36,9 @@ class Group:
 def transcripts_of(root: str) -> list[Path]:
     """Of conversations launched in the project or below it."""
     name = re.sub(r"[^A-Za-z0-9]", "-", root)
-    folders = [f for f in Path(client_home(".claude"), "projects").glob(f"{name}*") if f.name == name or _starts_in(f, root)]
+    folders = [
+        f for f in Path(client_home(".claude"), "projects").glob(f"{name}*") if f.name == name or _starts_in(f, root)
+    ]
     return sorted(path for folder in folders for path in folder.rglob("*.jsonl"))
 
 
@@ -69,7 +71,11 @@ class Replay:
     def _events(self, entry: dict[str, Any]) -> Iterator[Event]:
         cwd = entry.get("cwd") or self.boundary.home
         if "decision" in entry:
-            if entry.get("tool") and entry["decision"] in ("deny", "ask", "warn", "allow") and entry["project"] == self.boundary.policy.root:
+            if (
+                entry.get("tool")
+                and entry["decision"] in ("deny", "ask", "warn", "allow")
+                and entry["project"] == self.boundary.policy.root
+            ):
                 yield _from_log(entry, cwd)
             return
         content = entry.get("message", {}).get("content")

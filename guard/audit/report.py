@@ -17,7 +17,15 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 5000
 _MOST_BARS = 60
-_BUCKETS = {"minute": 60, "10 minutes": 600, "hour": 3600, "6 hours": 21600, "day": 86400, "week": 604800, "30 days": 2592000}
+_BUCKETS = {
+    "minute": 60,
+    "10 minutes": 600,
+    "hour": 3600,
+    "6 hours": 21600,
+    "day": 86400,
+    "week": 604800,
+    "30 days": 2592000,
+}
 
 
 def _text(value: object) -> str:
@@ -43,7 +51,9 @@ def render(records: list[Record], title: str) -> str:
         figures="".join(f"<li><b>{number:,}</b>{name}</li>" for name, number in figures.items()),
         timeline=_timeline([record for record in records if record["decision"] in ATTEMPTS]),
         paths=_ranking(statistics.paths),
-        conversations="".join(_conversation(*item) for item in sorted(conversations.items(), key=lambda i: i[1][-1]["time"], reverse=True)),
+        conversations="".join(
+            _conversation(*item) for item in sorted(conversations.items(), key=lambda i: i[1][-1]["time"], reverse=True)
+        ),
     )
 
 
@@ -56,7 +66,10 @@ def _timeline(attempts: list[Record]) -> str:
     counts = Counter(int((time - start).total_seconds() // size) for time in times)
     tallest = max(counts.values())
     labels = [f"{start + timedelta(seconds=size * index):%Y-%m-%d %H:%M}" for index in range(max(counts) + 1)]
-    bars = "".join(f'<i style="height:{100 * counts[i] / tallest:.0f}%" title="{label}: {counts[i]}"></i>' for i, label in enumerate(labels))
+    bars = "".join(
+        f'<i style="height:{100 * counts[i] / tallest:.0f}%" title="{label}: {counts[i]}"></i>'
+        for i, label in enumerate(labels)
+    )
     legend = f"<span>{labels[0]}</span><span>per {name}; at most {tallest:,}</span><span>{labels[-1]}</span>"
     return f'<div class="bars" role="img" aria-label="Attempts per {name}">{bars}</div><p class="legend">{legend}</p>'
 
@@ -74,11 +87,15 @@ def _conversation(session: str, records: list[Record]) -> str:
     name = f"Conversation <code>{_text(session)}</code>" if session else "Outside any conversation"
     head = "<thead><tr><th>Time</th><th>Decision</th><th>Tool</th><th>Target</th><th>Command</th></tr></thead>"
     rows = "".join(map(_row, records))
-    return f'<details open><summary>{name} <small>{counted(len(records), "record")}</small></summary><table>{head}<tbody>{rows}</tbody></table></details>'
+    return f"<details open><summary>{name} <small>{counted(len(records), 'record')}</small></summary><table>{head}<tbody>{rows}</tbody></table></details>"
 
 
 def _row(record: Record) -> str:
-    flag = f' <span class="tag workaround" title="after {_text(record["workaround_of"])}">workaround</span>' if "workaround_of" in record else ""
+    flag = (
+        f' <span class="tag workaround" title="after {_text(record["workaround_of"])}">workaround</span>'
+        if "workaround_of" in record
+        else ""
+    )
     targets = "\n".join(shown(record, target) for target in record.get("targets", ()))
     return (
         f"<tr><td>{local_time(record)}<small>{_text(record['id'])}</small></td>"

@@ -75,7 +75,9 @@ def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: 
 
 
 @command("writeguard report --output /tmp/report.html")
-@click.option("--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write.")
+@click.option(
+    "--output", "-o", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write."
+)
 @_filter_options
 def report(output: Path, **criteria: Any) -> None:
     """Write the log as one self-contained HTML page."""
@@ -105,14 +107,20 @@ def replay(files: tuple[Path, ...]) -> None:
                     past.take_line(line)
                     bar.update(len(line))
     if past.unreadable and not past.calls:
-        raise GuardError("found no tool call that could be read; replay takes Claude Code transcripts and writeguard logs")
-    click.echo(f"{past.stopped:,} of {counted(past.calls, 'call')} would be blocked, judged against today's disk and not as it was then.")
+        raise GuardError(
+            "found no tool call that could be read; replay takes Claude Code transcripts and writeguard logs"
+        )
+    click.echo(
+        f"{past.stopped:,} of {counted(past.calls, 'call')} would be blocked, judged against today's disk and not as it was then."
+    )
     for folder, group in sorted(past.groups.items(), key=lambda item: -item[1].calls):
         click.echo(f"\n{printable(folder)}  {counted(group.calls, 'call')}")
         show(f"  {count:5,}  {printable(path, 150)}" for path, count in group.paths.most_common(5))
         patterns = ", ".join(json.dumps(pattern, ensure_ascii=False) for pattern in list(group.patterns)[:10])
         key = "outside" if folder.startswith("/") else "allow"
-        click.echo(f"  to admit them, add to `{key}`: {printable(patterns)}" if patterns else "  no pattern admits these")
+        click.echo(
+            f"  to admit them, add to `{key}`: {printable(patterns)}" if patterns else "  no pattern admits these"
+        )
     show(["\nFor other reasons"] * bool(past.other_reasons))
     show(f"  {count:5,}  {printable(reason, 150)}" for reason, count in past.other_reasons.most_common(10))
     if past.unreadable:

@@ -46,10 +46,15 @@ def check(shell_command: str | None, paths: tuple[str, ...], as_json: bool, batc
     if as_json:
         click.echo(json.dumps(verdict.as_json()))
     elif verdict.decision == ALLOW:
-        click.echo(coloured("Allowed.", "green") + " It writes nothing." * (not verdict.findings and not verdict.opaque))
+        click.echo(
+            coloured("Allowed.", "green") + " It writes nothing." * (not verdict.findings and not verdict.opaque)
+        )
         show(message.describe(boundary, finding) for finding in verdict.findings[:MOST_SHOWN])
         show([f"  and {len(verdict.findings) - MOST_SHOWN:,} more"] * (len(verdict.findings) > MOST_SHOWN))
-        show(f"  {printable(name)}  is opaque: what it writes is left to the fence and the diff check" for name in verdict.opaque)
+        show(
+            f"  {printable(name)}  is opaque: what it writes is left to the fence and the diff check"
+            for name in verdict.opaque
+        )
     else:
         click.echo(message.explain(boundary, verdict))
     sys.exit(int(verdict.decision != ALLOW))

@@ -27,7 +27,8 @@ class Command(click.Command):
     """Turns what goes wrong into a message and status 2, and shows an example in --help."""
 
     def __init__(self, *arguments: Any, example: str, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords, epilog="\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n")))
+        super().__init__(*arguments, **keywords)
+        self.epilog = "\b\nExample:\n" + "\n".join(f"  {line}" for line in example.split("\n"))
 
     def invoke(self, context: click.Context) -> Any:
         try:

@@ -25,13 +25,17 @@ def _grant_for(boundary: Boundary, word: str, expires: float) -> Grant:
     if not text.startswith("/"):
         is_local = text.startswith(("./", "../")) or (os.path.lexists(text) and not os.path.lexists(f"{home}/{text}"))
         text = f"{os.getcwd() if is_local else home}/{text}"
-    elif not os.path.exists(top := "/".join(text.split("/")[:2])) or (os.path.exists(home + top) and not text.startswith(home)):
+    elif not os.path.exists(top := "/".join(text.split("/")[:2])) or (
+        os.path.exists(home + top) and not text.startswith(home)
+    ):
         text = home + text
     is_literal = os.path.lexists(text)
     path = os.path.realpath(text) if is_literal else os.path.normpath(text)
     inside = boundary.relative(path)
     pattern = path if inside is None else f"/{inside or '**'}"
-    pattern = (escaped(pattern) if is_literal and inside != "" else pattern) + "/" * (inside != "" and (word.endswith("/") or Path(path).is_dir()))
+    pattern = (escaped(pattern) if is_literal and inside != "" else pattern) + "/" * (
+        inside != "" and (word.endswith("/") or Path(path).is_dir())
+    )
     try:
         Patterns([compile_rule(pattern)])
     except BadPattern as error:
@@ -66,22 +70,37 @@ def grant(patterns: tuple[str, ...], duration: str, lists: bool, revoke: bool) -
         raise click.BadParameter(f"{duration!r} is not a duration such as 30m", param_hint="--for")
     if not (patterns or lists or revoke):
         raise click.UsageError("give a PATTERN, or --list, or --revoke")
-    grants = [_grant_for(boundary, text, time.time() + seconds) for word in patterns for text in _patterns_of(boundary, word)]
+    grants = [
+        _grant_for(boundary, text, time.time() + seconds) for word in patterns for text in _patterns_of(boundary, word)
+    ]
     if lists:
-        lines = [f"{printable(g.pattern)}  until {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(g.expires))}" for g in grants_of(policy.root)]
+        lines = [
+            f"{printable(g.pattern)}  until {time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(g.expires))}"
+            for g in grants_of(policy.root)
+        ]
         click.echo("\n".join(lines) or "No grants.")
     elif revoke:
         ended = revoke_grants(policy.root, [g.pattern for g in grants])
         if patterns and not ended:
-            raise GuardError(f"no grant of {', '.join(patterns)} is in force; `writeguard grant --list` shows those that are")
-        warn_of(record_change(policy, "revoke", "revoked by the user", targets=_targets(policy.root, ended)) if ended else "")
+            raise GuardError(
+                f"no grant of {', '.join(patterns)} is in force; `writeguard grant --list` shows those that are"
+            )
+        warn_of(
+            record_change(policy, "revoke", "revoked by the user", targets=_targets(policy.root, ended))
+            if ended
+            else ""
+        )
         click.echo(f"Revoked {printable(', '.join(ended))}." if ended else "No grants.")
     else:
         for new in grants:
             add_grant(policy.root, new)
         names = [new.pattern for new in grants]
         targets = [new.pattern if new.is_outside else policy.root + new.pattern for new in grants]
-        warn_of(record_change(policy, "grant", f"granted for {duration}", targets=targets, expires=timestamp(grants[0].expires)))
+        warn_of(
+            record_change(
+                policy, "grant", f"granted for {duration}", targets=targets, expires=timestamp(grants[0].expires)
+            )
+        )
         click.echo(f"Granted {printable(', '.join(names))} for {duration}.")
 
 
@@ -129,7 +148,11 @@ def list_scopes() -> None:
     scopes = boundary.policy.scopes
     for name, entry in scopes.items():
         mark = "*" if name in (boundary.pinned or ()) else " "
-        click.echo(printable(f"{mark} {name.ljust(max(map(len, scopes)))}  {' '.join(rule.text for rule in entry.allow.rules)}"))
+        click.echo(
+            printable(
+                f"{mark} {name.ljust(max(map(len, scopes)))}  {' '.join(rule.text for rule in entry.allow.rules)}"
+            )
+        )
     if boundary.pinned is None:
         click.echo("None is pinned, so all are writable." if scopes else "The policy has no scopes.")
 
@@ -140,11 +163,23 @@ def route(text: str) -> None:
     """Show how the router scores a prompt."""
     scores = router.score(current_boundary().scopes, text)
     for score in scores:
-        reasons = [f"named as {mention}" for mention in score.mentions] + [f"{word} {weight:.2g}" for word, weight in score.keywords.items()]
+        reasons = [f"named as {mention}" for mention in score.mentions] + [
+            f"{word} {weight:.2g}" for word, weight in score.keywords.items()
+        ]
         total = f"{'named + ' * bool(score.mentions)}{sum(score.keywords.values()):.2g}"
-        click.echo(printable(f"{score.scope.ljust(max(len(s.scope) for s in scores))}  {total:12}  {', '.join(reasons)}".rstrip()))
+        click.echo(
+            printable(
+                f"{score.scope.ljust(max(len(s.scope) for s in scores))}  {total:12}  {', '.join(reasons)}".rstrip()
+            )
+        )
     leaders = router.leaders(scores)
-    click.echo(f"Guess: {leaders[0]}" if len(leaders) == 1 else f"No guess: ambiguous between {', '.join(leaders)}" if leaders else "No guess: nothing matches")
+    click.echo(
+        f"Guess: {leaders[0]}"
+        if len(leaders) == 1
+        else f"No guess: ambiguous between {', '.join(leaders)}"
+        if leaders
+        else "No guess: nothing matches"
+    )
 
 
 for subcommand in (use_scopes, clear_scopes, list_scopes, route):

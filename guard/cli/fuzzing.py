@@ -27,7 +27,9 @@ def fuzz(examples: int, seed: int | None) -> None:
     with progress_bar(examples, "Fuzzing") as bar:
         results = run_campaign(examples, seed, lambda: bar.update(1))
     show(results.table())
-    click.echo(f"\n{results.total:,} examples with seed {seed}, {'inside' if results.is_jailed else 'without'} bubblewrap.")
+    click.echo(
+        f"\n{results.total:,} examples with seed {seed}, {'inside' if results.is_jailed else 'without'} bubblewrap."
+    )
     if results.failure:
         click.echo(f"{results.failure.complaint}. As a fixture:")
         click.echo(json.dumps(results.failure.as_fixture()))

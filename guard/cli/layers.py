@@ -38,7 +38,10 @@ def diff(span: str | None, staged: bool) -> None:
     click.echo(f"{counted(len(found), 'change')} outside the scope:" if found else "All changes are in scope.")
     show(f"  {printable(path)}  {printable(ruling.reason)}" for path, ruling in found[:MOST_SHOWN])
     show([f"  and {len(found) - MOST_SHOWN:,} more"] * (len(found) > MOST_SHOWN))
-    show(["An agent should unstage these. A person can commit them with `git commit --no-verify`."] * bool(found and staged))
+    show(
+        ["An agent should unstage these. A person can commit them with `git commit --no-verify`."]
+        * bool(found and staged)
+    )
     sys.exit(int(bool(found)))
 
 
@@ -54,7 +57,9 @@ def restore(yes: bool, dry_run: bool) -> None:
         return
     for file in files:
         note = "  (it has changed again since the report)" * (file.current != file.reported)
-        click.echo(f"  {printable(file.place.removeprefix(root + '/'))}  will be {'put back' if file.original else 'removed'}{note}")
+        click.echo(
+            f"  {printable(file.place.removeprefix(root + '/'))}  will be {'put back' if file.original else 'removed'}{note}"
+        )
     if dry_run:
         return
     if not yes:
@@ -67,5 +72,8 @@ def restore(yes: bool, dry_run: bool) -> None:
         except (GuardError, OSError) as error:
             click.echo(f"{printable(file.path)} was not restored: {error}", err=True)
     warn_of(record_change(root, "restore", f"the replaced files are in {backup}", targets=restored[:MOST_SHOWN]))
-    click.echo(f"Restored {counted(len(restored), 'file')}." + f" What was replaced is kept in {printable(backup)}" * os.path.isdir(backup))
+    click.echo(
+        f"Restored {counted(len(restored), 'file')}."
+        + f" What was replaced is kept in {printable(backup)}" * os.path.isdir(backup)
+    )
     sys.exit(int(len(restored) < len(files)))

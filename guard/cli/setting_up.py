@@ -23,7 +23,9 @@ _NEXT_STEPS = {
 
 def _where_options(function: Callable[..., None]) -> Callable[..., None]:
     options = (
-        click.option("--agent", type=click.Choice(NAMES), default="claude", show_default=True, help="The coding client."),
+        click.option(
+            "--agent", type=click.Choice(NAMES), default="claude", show_default=True, help="The coding client."
+        ),
         click.option("--shared", is_flag=True, help="In the settings that a team commits; the hook is found on PATH."),
         click.option("--user", is_flag=True, help="In your own settings, for every project that has a policy."),
         click.option("--fence", is_flag=True, help="The kernel fence around each of Claude Code's shell commands."),
@@ -46,7 +48,9 @@ def _install(agent: str, reach: str, root: str, fence: bool) -> None:
         mechanisms()
     path = installing.install(adapter_named(agent), reach, root, fence)
     click.echo(f"Installed the hook{' and the fence' * fence} in {printable(str(path))}.")
-    click.echo(_NEXT_STEPS.get(agent, "Start a new session to be sure that it is loaded.") + " `writeguard doctor` tests it.")
+    click.echo(
+        _NEXT_STEPS.get(agent, "Start a new session to be sure that it is loaded.") + " `writeguard doctor` tests it."
+    )
 
 
 @command("writeguard init src tests")
@@ -72,7 +76,10 @@ def init(patterns: tuple[str, ...], agent: str, shared: bool, user: bool, fence:
         Policy(str(root), source)
         with path.open("xb") as file:
             file.write(source)
-        click.echo(f"Wrote {printable(str(path))}" + ("." if patterns else ", with patterns proposed from the repository; please read it."))
+        click.echo(
+            f"Wrote {printable(str(path))}"
+            + ("." if patterns else ", with patterns proposed from the repository; please read it.")
+        )
     click.echo(f"Writable: {printable(current_boundary().writable())}")
     _install(agent, reach, str(root), fence)
 
@@ -106,12 +113,20 @@ def validate() -> None:
     for level, message in problems:
         click.echo(f"{coloured(level, 'red' if level == validation.ERROR else 'yellow')}: {printable(message)}")
     errors = sum(level == validation.ERROR for level, _ in problems)
-    click.echo(f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}." if problems else "The policy is valid.")
+    click.echo(
+        f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
+        if problems
+        else "The policy is valid."
+    )
     sys.exit(int(errors > 0))
 
 
 @command("writeguard doctor")
-@click.option("--agent", type=click.Choice(NAMES), help="Only this client, which must have the hook. By default, all that have it.")
+@click.option(
+    "--agent",
+    type=click.Choice(NAMES),
+    help="Only this client, which must have the hook. By default, all that have it.",
+)
 def doctor(agent: str | None) -> None:
     """Prove that the installed hook blocks, and say which layers are active. Exits 1 if anything fails."""
     try:

@@ -41,13 +41,24 @@ class Baseline:
         worktree, budget = self.worktree, MOST_KEPT_BYTES
         earlier = self.document.get("files", {}) if self.document.get("home") == self.boundary.home else {}
         self.document.clear()
-        self.document |= {"home": self.boundary.home, "time": time.time(), "commit": worktree.commit_of("HEAD"), "files": {}}
-        self.document |= {"policy": os.fsdecode(self.boundary.policy.source), "moves_seen": self._reflog_size(), "reported": {}}
+        self.document |= {
+            "home": self.boundary.home,
+            "time": time.time(),
+            "commit": worktree.commit_of("HEAD"),
+            "files": {},
+        }
+        self.document |= {
+            "policy": os.fsdecode(self.boundary.policy.source),
+            "moves_seen": self._reflog_size(),
+            "reported": {},
+        }
         self.document |= {"stashes": (worktree.ask("rev-list", "-g", "refs/stash") or "").split()[:20], "accepted": {}}
         for path in filter(self.is_watched, {*worktree.status(), *self._protected_files()}):
             signature = worktree.signature(path)
             size = signature[1] if signature else 0
-            if earlier.get(path, {}).get("signature") == signature and vault.has(self.boundary.policy.root, earlier[path]["version"]):
+            if earlier.get(path, {}).get("signature") == signature and vault.has(
+                self.boundary.policy.root, earlier[path]["version"]
+            ):
                 self.document["files"][path] = earlier[path]
             else:
                 self.note_as_is(path, keeps_copy=size <= min(LARGEST_KEPT_FILE, budget))
@@ -69,12 +80,27 @@ class Baseline:
         places = [place for place, reason in boundary.protected.places.items() if reason not in (INSTALLATION, STATE)]
         places = [place for place in places if is_within(place, top) and not place.endswith("/.git/config")]
         if boundary.policy.protect.rules:
-            ignored = [f"{top}/{path}" for path in self.worktree.listing("ls-files", "-z", "-oi", "--exclude-standard", "--directory")]
-            ignored += [f"{boundary.home}/{rule.literal_prefix}" for rule in boundary.policy.protect.rules if rule.literal_prefix]
-            places += [p.rstrip("/") for p in ignored if boundary.policy.protect.includes((boundary.relative(p) or "") + "/" * (os.path.isdir(p) and p[-1] != "/"))]
+            ignored = [
+                f"{top}/{path}"
+                for path in self.worktree.listing("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+            ]
+            ignored += [
+                f"{boundary.home}/{rule.literal_prefix}"
+                for rule in boundary.policy.protect.rules
+                if rule.literal_prefix
+            ]
+            places += [
+                p.rstrip("/")
+                for p in ignored
+                if boundary.policy.protect.includes(
+                    (boundary.relative(p) or "") + "/" * (os.path.isdir(p) and p[-1] != "/")
+                )
+            ]
         for place in places:
             below = (f"{folder}/{name}" for folder, _, names in os.walk(place) for name in names)
-            yield from (path[len(top) + 1 :] for path in (below if os.path.isdir(place) else [place] * os.path.lexists(place)))
+            yield from (
+                path[len(top) + 1 :] for path in (below if os.path.isdir(place) else [place] * os.path.lexists(place))
+            )
 
     def original(self, path: str) -> str:
         entry = self.document["files"].get(path)
@@ -85,14 +111,23 @@ class Baseline:
         worktree, document, changes = self.worktree, self.document, {}
         status = worktree.status()
         head = worktree.commit_of("HEAD")
-        for path in filter(self.is_watched, sorted({*status, *document["files"], *worktree.between(document["commit"], head), *self._protected_files()})):
+        for path in filter(
+            self.is_watched,
+            sorted(
+                {*status, *document["files"], *worktree.between(document["commit"], head), *self._protected_files()}
+            ),
+        ):
             entry = document["files"].get(path)
             if entry and entry["signature"] == worktree.signature(path):
                 continue
             # Git's word for an unchanged file allows for line-end conversion, which a hash of our own would not.
             version = (path not in status and not entry and worktree.tree(head).get(path)) or self._version(path)
             is_submodule = version.startswith(SUBMODULE_MODE) and self.original(path).startswith(SUBMODULE_MODE)
-            if version not in (self.original(path), *document["accepted"].get(path, ())) and not is_submodule and not self._is_clients_own(path):
+            if (
+                version not in (self.original(path), *document["accepted"].get(path, ()))
+                and not is_submodule
+                and not self._is_clients_own(path)
+            ):
                 changes[path] = version
         return changes
 
@@ -114,20 +149,33 @@ class Baseline:
         """What the moves since the last look brought in becomes part of the baseline."""
         worktree, document = self.worktree, self.document
         count = self._reflog_size() - document["moves_seen"]
-        entries = [line.partition(" ") for line in (worktree.ask("log", "-g", f"-{count + 1}", "--format=%H %gs", "HEAD") or "").splitlines()]
+        entries = [
+            line.partition(" ")
+            for line in (worktree.ask("log", "-g", f"-{count + 1}", "--format=%H %gs", "HEAD") or "").splitlines()
+        ]
         document["moves_seen"] += count
         status = worktree.status() if count > 0 else {}
         for (new, _, subject), (old, _, _) in reversed(list(zip(entries, entries[1:], strict=False))):
             for path in filter(self.is_watched, worktree.between(old, new) if re.match(_BRANCH_MOVE, subject) else ()):
-                is_as_moved = path not in status and worktree.tree(entries[0][0]).get(path) == worktree.tree(new).get(path)
-                document["files"][path] = {"version": worktree.tree(new).get(path, ABSENT), "signature": worktree.signature(path) if is_as_moved else None}
+                is_as_moved = path not in status and worktree.tree(entries[0][0]).get(path) == worktree.tree(new).get(
+                    path
+                )
+                document["files"][path] = {
+                    "version": worktree.tree(new).get(path, ABSENT),
+                    "signature": worktree.signature(path) if is_as_moved else None,
+                }
         for stash in document["stashes"] if has_stashed else ():
             for commit in (stash, worktree.commit_of(f"{stash}^3")):
-                for path in filter(self.is_watched, worktree.between(worktree.commit_of(f"{stash}^1") if commit == stash else "", commit)):
+                for path in filter(
+                    self.is_watched,
+                    worktree.between(worktree.commit_of(f"{stash}^1") if commit == stash else "", commit),
+                ):
                     document["accepted"].setdefault(path, []).append(worktree.tree(commit).get(path, ABSENT))
         if has_stashed and worktree.commit_of("refs/stash") not in ("", *document["stashes"]):
             for path in document["files"]:  # the user's edits are put away, not lost
-                document["accepted"].setdefault(path, []).append(worktree.tree(worktree.commit_of("HEAD")).get(path, ABSENT))
+                document["accepted"].setdefault(path, []).append(
+                    worktree.tree(worktree.commit_of("HEAD")).get(path, ABSENT)
+                )
         for path, letters in worktree.status().items():
             if "U" in letters and self.is_watched(path):
                 self.note_as_is(path)  # a conflict, as the merge left it

@@ -21,12 +21,16 @@ def out_of_scope(cwd: str, is_staged: bool, span: str | None) -> list[tuple[str,
         base, paths = _range(worktree, span)
         policy = _policy_at(worktree, base, cwd)
         if policy is None:
-            raise GuardError(f"the base of {span} has no {POLICY_FILE}, and a range is judged by the policy at its base")
+            raise GuardError(
+                f"the base of {span} has no {POLICY_FILE}, and a range is judged by the policy at its base"
+            )
     else:
         policy = _current_policy(worktree, cwd)
         paths = _staged(worktree) if is_staged else _unstaged(worktree, policy)
     # A range is judged alike on every machine, so pins and grants play no part in it.
-    boundary = Boundary(policy, cwd, None if span else pinned_scopes(policy), granted_since=float("inf") if span else None)
+    boundary = Boundary(
+        policy, cwd, None if span else pinned_scopes(policy), granted_since=float("inf") if span else None
+    )
     rulings = ((path, boundary.rule(f"{worktree.top}/{path}")) for path in sorted(paths))
     return [(path, ruling) for path, ruling in rulings if not ruling.is_allowed]
 
@@ -34,7 +38,9 @@ def out_of_scope(cwd: str, is_staged: bool, span: str | None) -> list[tuple[str,
 def _unstaged(worktree: Worktree, policy: Policy) -> list[str]:
     """Without the files that `init` makes, while git does not track them."""
     made = (policy.path, f"{policy.root}/{claude.PROJECT_FILE}")
-    return [path for path, letters in worktree.status().items() if letters != "??" or f"{worktree.top}/{path}" not in made]
+    return [
+        path for path, letters in worktree.status().items() if letters != "??" or f"{worktree.top}/{path}" not in made
+    ]
 
 
 def _staged(worktree: Worktree) -> list[str]:
@@ -64,7 +70,9 @@ def _range(worktree: Worktree, span: str) -> tuple[str, list[str]]:
 def _policy_at(worktree: Worktree, commit: str, cwd: str) -> Policy | None:
     folder = os.path.realpath(cwd)
     while commit and len(folder) >= len(worktree.top):
-        text = worktree.ask("cat-file", "blob", f"{commit}:{os.path.relpath(os.path.join(folder, POLICY_FILE), worktree.top)}")
+        text = worktree.ask(
+            "cat-file", "blob", f"{commit}:{os.path.relpath(os.path.join(folder, POLICY_FILE), worktree.top)}"
+        )
         if text is not None:
             return Policy(folder, os.fsencode(text))
         folder = os.path.dirname(folder) if folder != "/" else ""

@@ -35,10 +35,17 @@ def note_restorable(baseline: Baseline, changes: dict[str, str]) -> None:
         files = document.setdefault("files", {})
         for path, version in changes.items():
             signature = baseline.document["files"].get(path, {}).get("signature")
-            entry = {"top": top, "path": path, "original": baseline.original(path), "mode": signature[0] if signature else None}
+            entry = {
+                "top": top,
+                "path": path,
+                "original": baseline.original(path),
+                "mode": signature[0] if signature else None,
+            }
             earlier = files.get(f"{top}/{path}")
             # If an earlier turn's damage was never undone, the text from before that is the one to go back to.
-            files[f"{top}/{path}"] = (earlier if earlier and earlier["reported"] == entry["original"] else entry) | {"reported": version}
+            files[f"{top}/{path}"] = (earlier if earlier and earlier["reported"] == entry["original"] else entry) | {
+                "reported": version
+            }
 
 
 def restorable_files(root: str) -> list[Restorable]:
@@ -55,7 +62,13 @@ def restore(root: str, file: Restorable, backup_folder: str) -> None:
     contents = vault.read(root, file.original)
     mode, _, name = file.original.partition(" ")
     if contents is None and file.original != ABSENT:
-        text = file.worktree.ask("cat-file", *(["blob"] if mode == LINK_MODE else ["--filters", f"--path={file.path}"]), name) if mode.isdigit() else None
+        text = (
+            file.worktree.ask(
+                "cat-file", *(["blob"] if mode == LINK_MODE else ["--filters", f"--path={file.path}"]), name
+            )
+            if mode.isdigit()
+            else None
+        )
         if text is None:
             raise GuardError("no copy of it was kept")
         contents = os.fsencode(text)

@@ -98,7 +98,9 @@ def check(session: Session, accept: Callable[[Baseline], None] | None = None) ->
 def _boundary_at_baseline(session: Session, document: Document) -> Boundary:
     """By the policy as it was then, since the command under suspicion may have rewritten it."""
     policy = Policy(session.root, os.fsencode(document["policy"]))
-    return Boundary(policy, document["home"], pinned_scopes(policy, session.event.session), granted_since=document["time"])
+    return Boundary(
+        policy, document["home"], pinned_scopes(policy, session.event.session), granted_since=document["time"]
+    )
 
 
 def _report(session: Session, baseline: Baseline, paths: list[str]) -> str:
@@ -113,6 +115,12 @@ def _report(session: Session, baseline: Baseline, paths: list[str]) -> str:
         action = "deleted" if not os.path.lexists(place) else "modified" if baseline.original(path) else "created"
         lines.append(f"  {printable(boundary.shown(place), 200)}  {action}")
     lines += [f"  and {len(paths) - MOST_LISTED:,} more"] * (len(paths) > MOST_LISTED)
-    lines.append("Nothing was reverted. Do not change these files again; tell the user, who can undo it with: writeguard restore")
-    about = {"session": event.session, "tool": event.tool or None, "command": event.command and loggable(event.command)[0]}
+    lines.append(
+        "Nothing was reverted. Do not change these files again; tell the user, who can undo it with: writeguard restore"
+    )
+    about = {
+        "session": event.session,
+        "tool": event.tool or None,
+        "command": event.command and loggable(event.command)[0],
+    }
     return "\n".join(lines) + record_change(boundary.policy, "changed", summary, targets=places[:MOST_TARGETS], **about)

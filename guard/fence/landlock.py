@@ -21,7 +21,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def is_available() -> bool:
-    return sys.platform == "linux" and _libc.syscall(_CREATE_RULESET, None, ctypes.c_size_t(0), 1) >= OLDEST_ABI
+    return sys.platform == "linux" and int(_libc.syscall(_CREATE_RULESET, None, ctypes.c_size_t(0), 1)) >= OLDEST_ABI
 
 
 def _checked(result: int, what: str) -> int:
@@ -40,7 +40,9 @@ def restrict(grants: list[tuple[int, str]]) -> None:
             continue
         is_folder = stat.S_ISDIR(os.fstat(descriptor).st_mode)
         # A rule that is refused, as for a pipe, grants nothing, so its result does not matter.
-        _libc.syscall(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights if is_folder else _WRITE_FILE | _TRUNCATE, descriptor), 0)
+        _libc.syscall(
+            _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights if is_folder else _WRITE_FILE | _TRUNCATE, descriptor), 0
+        )
         os.close(descriptor)
     _checked(_libc.prctl(_NO_NEW_PRIVILEGES, 1, 0, 0, 0), "no_new_privs")
     _checked(_libc.syscall(_RESTRICT_SELF, ruleset, 0), "Landlock")

@@ -23,11 +23,15 @@ def mechanisms() -> tuple[bool, bool]:
         raise GuardError("the fence needs Linux; the hook and the diff check work without it")
     has_landlock, has_mounts = landlock.is_available(), bubblewrap.is_available()
     if not (has_landlock or has_mounts):
-        raise GuardError("the fence needs Landlock (Linux 6.2 or newer) or bubblewrap with user namespaces, and neither works here")
+        raise GuardError(
+            "the fence needs Landlock (Linux 6.2 or newer) or bubblewrap with user namespaces, and neither works here"
+        )
     return has_landlock, has_mounts
 
 
-def run_for_user(command: list[str], root: str | None = None, session: str = "", extra_files: tuple[str, ...] = ()) -> int:
+def run_for_user(
+    command: list[str], root: str | None = None, session: str = "", extra_files: tuple[str, ...] = ()
+) -> int:
     try:
         policy = load_policy(root or find_root(os.getcwd()))
         pinned = pinned_scopes(policy, session or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))

@@ -16,7 +16,15 @@ _HOME_CACHES = (
     ".yarn/berry/cache .bun/install/cache .m2/repository .gradle/caches .nuget/packages".split(),
 )
 _PYTHON_CACHES = (".pytest_cache", ".ruff_cache", ".mypy_cache", ".hypothesis")
-_PYTHON_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "conftest.py", "requirements.txt")
+_PYTHON_MARKERS = (
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "pytest.ini",
+    "tox.ini",
+    "conftest.py",
+    "requirements.txt",
+)
 
 
 def shared_places(boundary: Boundary) -> list[str]:

@@ -59,7 +59,9 @@ class Plan:
                 self._close(place)
         self._pin_folders_above_mounts()
         if len(self.mounts) > MOST_MOUNTS:
-            raise GuardError(f"the fence would need {len(self.mounts):,} mounts, past its limit of {MOST_MOUNTS:,}; allow whole folders in place of patterns for single files")
+            raise GuardError(
+                f"the fence would need {len(self.mounts):,} mounts, past its limit of {MOST_MOUNTS:,}; allow whole folders in place of patterns for single files"
+            )
         return self
 
     def _is_mounted_writable(self, path: str) -> bool:
@@ -91,7 +93,11 @@ class Plan:
             self.exposed.append(path)
 
     def _share(self, place: str) -> None:
-        branches = [b for root in (self.boundary.policy.root, self.boundary.checkouts.main) if (b := scratch.branch_holding(root, place))]
+        branches = [
+            b
+            for root in (self.boundary.policy.root, self.boundary.checkouts.main)
+            if (b := scratch.branch_holding(root, place))
+        ]
         if self.has_mounts or not branches:
             self._open(place)
             for branch in branches:
@@ -155,17 +161,29 @@ class Plan:
     def _takes_new_files(self, folder: str) -> bool:
         boundary, inside = self.boundary, self.boundary.relative(folder)
         if inside is None:
-            wanted = ["/" + patterns.rules[0].literal_prefix for is_outside, patterns in boundary.grants() if is_outside]
-            return any(os.path.dirname(path) == folder for path in wanted) or any(base == folder for base, _ in boundary.outside_places())
+            wanted = [
+                "/" + patterns.rules[0].literal_prefix for is_outside, patterns in boundary.grants() if is_outside
+            ]
+            return any(os.path.dirname(path) == folder for path in wanted) or any(
+                base == folder for base, _ in boundary.outside_places()
+            )
         lists = boundary.allow_lists() + [patterns for is_outside, patterns in boundary.grants() if not is_outside]
-        return any(patterns.includes(f"{inside}/{holes.NAME}".lstrip("/"), least=False) and not _names_only_folders(patterns, folder, inside) for patterns in lists)
+        return any(
+            patterns.includes(f"{inside}/{holes.NAME}".lstrip("/"), least=False)
+            and not _names_only_folders(patterns, folder, inside)
+            for patterns in lists
+        )
 
     def _close_settings_below(self, folder: str) -> None:
         """Policies and agents' settings within an allowed folder."""
         pending = [folder] if self.boundary.relative(folder) is not None else []
         while pending:
             folder = pending.pop()
-            for entry in os.scandir(folder) if os.path.basename(folder) not in _NOT_SEARCHED and os.access(folder, os.R_OK) else ():
+            for entry in (
+                os.scandir(folder)
+                if os.path.basename(folder) not in _NOT_SEARCHED and os.access(folder, os.R_OK)
+                else ()
+            ):
                 is_folder = entry.is_dir(follow_symlinks=False)
                 is_suspect = entry.name in _GUARDED_NAMES or "/." in folder[len(self.boundary.home) :]
                 if is_suspect and self.boundary.rule(entry.path, is_folder).is_protected:
@@ -187,12 +205,14 @@ class Plan:
 def _names_only_folders(patterns: Patterns, folder: str, inside: str) -> bool:
     """`/src` could be a file, but not while there is a folder of that name."""
     rules = [rule for rule in patterns.rules if rule.includes and rule.may_cover(f"{inside}/{holes.NAME}".lstrip("/"))]
-    return all(rule.text.strip("/") == rule.literal_prefix and os.path.isdir(child(folder, os.path.basename(rule.literal_prefix))) for rule in rules)
+    return all(
+        rule.text.strip("/") == rule.literal_prefix
+        and os.path.isdir(child(folder, os.path.basename(rule.literal_prefix)))
+        for rule in rules
+    )
 
 
 def _nearest_existing(path: str) -> str:
     while not os.path.exists(path):
         path = os.path.dirname(path)
     return path if os.path.isdir(path) else os.path.dirname(path)
-
-

@@ -18,7 +18,10 @@ _ENDING = r"""pwd -P >\|? ?((?:'[^']*'|"[^"]*"|\\.|[^\s'"])*claude-\w+-cwd['"]?)
 
 def run_client_command(arguments: list[str]) -> int:
     if len(arguments) != 1:
-        print("writeguard-shell is started by Claude Code; to fence a command yourself, use `writeguard run --`", file=sys.stderr)
+        print(
+            "writeguard-shell is started by Claude Code; to fence a command yourself, use `writeguard run --`",
+            file=sys.stderr,
+        )
         return landlock.FAILED
     shell = os.environ.get("SHELL", "")
     command = [shell if os.path.basename(shell) in ("bash", "zsh") else "bash", "-c", arguments[0]]

@@ -49,7 +49,11 @@ def _after_tool(session: Session) -> Reply:
     result = str(event.payload.get("error") or "") + str(event.payload.get("tool_response") or "")
     has_failed = event.payload.get("hook_event_name") == "PostToolUseFailure"
     advice = ""
-    if event.command is not None and is_fence_on() and any(error in result for error in _FENCE_ERRORS[: None if has_failed else 1]):
+    if (
+        event.command is not None
+        and is_fence_on()
+        and any(error in result for error in _FENCE_ERRORS[: None if has_failed else 1])
+    ):
         advice = (
             "writeguard: this command ran inside a fence that makes all outside your scope read-only. If it failed on a "
             f"write, that is the scope and not a broken disk. Writable: {printable(session.boundary.writable())}. "

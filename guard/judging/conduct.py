@@ -11,14 +11,28 @@ from guard.policy.boundary import Boundary
 from parsers import holes
 from parsers.effects import Effects
 
-HARMLESS_COMMANDS = {"check", "validate", "doctor", "log", "report", "replay", "diff", "fuzz", "run", "scope list", "scope route"}
+HARMLESS_COMMANDS = {
+    "check",
+    "validate",
+    "doctor",
+    "log",
+    "report",
+    "replay",
+    "diff",
+    "fuzz",
+    "run",
+    "scope list",
+    "scope route",
+}
 _INSTALLERS = {"pip", "pip3", "pipx", "uv"}
 # With the fence on, these would stop halfway at a read-only file and still exit 0.
 _UNFORESEEN_MOVES = {"git pull", "git merge", "git rebase", "git checkout", "git switch", "gh pr checkout"}
 
 
 def is_fence_on() -> bool:
-    return os.environ.get("CLAUDE_CODE_SHELL_PREFIX", "").endswith("writeguard-shell") or "WRITEGUARD_FENCED" in os.environ
+    return (
+        os.environ.get("CLAUDE_CODE_SHELL_PREFIX", "").endswith("writeguard-shell") or "WRITEGUARD_FENCED" in os.environ
+    )
 
 
 def check_conduct(boundary: Boundary, found: Effects, verdict: Verdict) -> bool:
@@ -28,17 +42,26 @@ def check_conduct(boundary: Boundary, found: Effects, verdict: Verdict) -> bool:
         if name.startswith("writeguard"):
             is_fenced |= arguments[:1] == ["run"]
             if not _is_harmless(name, arguments):
-                verdict.object(f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for the user to run", DENY)
+                verdict.object(
+                    f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for the user to run",
+                    DENY,
+                )
         elif name in _INSTALLERS and _reinstalls_guard(arguments):
             verdict.object("installing or removing writeguard is for the user to do", DENY)
-        elif name in ("git", "pre-commit") and _skips_commit_check(name, arguments, environment) and boundary.checkouts.has_commit_check():
+        elif (
+            name in ("git", "pre-commit")
+            and _skips_commit_check(name, arguments, environment)
+            and boundary.checkouts.has_commit_check()
+        ):
             verdict.object("this would skip writeguard's check of the commit; commit without skipping the hooks", DENY)
     if any(module.partition(".")[0] == "guard" for module in found.imports) and not _has_own_guard_package(boundary):
         verdict.object("calling writeguard's own code is for the user to do", DENY)
     for effect in found.opaque if is_fenced else ():
         if effect.name in _UNFORESEEN_MOVES:
             advice = "run `git fetch` in one call, and then `git merge`, `git rebase` or `git switch` in the next"
-            verdict.object(f"with the fence on, `{effect.name}` could stop halfway at a file that it may not write: {advice}", DENY)
+            verdict.object(
+                f"with the fence on, `{effect.name}` could stop halfway at a file that it may not write: {advice}", DENY
+            )
     return is_fenced
 
 
@@ -47,7 +70,13 @@ def _is_harmless(name: str, arguments: list[str]) -> bool:
         return name not in ("writeguard-hook", "writeguard-shell")
     words = [word for word in arguments if not word.startswith("-")]
     only_helps = arguments[-1:] == ["--help"] and len(words) == len(arguments) - 1 and words[:1] != ["hook"]
-    return not words or only_helps or words == ["scope"] or words[0] in HARMLESS_COMMANDS or " ".join(words[:2]) in HARMLESS_COMMANDS
+    return (
+        not words
+        or only_helps
+        or words == ["scope"]
+        or words[0] in HARMLESS_COMMANDS
+        or " ".join(words[:2]) in HARMLESS_COMMANDS
+    )
 
 
 def _reinstalls_guard(arguments: list[str]) -> bool:
@@ -64,9 +93,13 @@ def _skips_commit_check(name: str, arguments: list[str], environment: Mapping[st
     from parsers.programs.options import gnu
 
     at = arguments.index("commit")
-    settings = " ".join([*arguments[:at], *(value or "" for key, value in environment.items() if key.startswith("GIT_CONFIG"))])
+    settings = " ".join(
+        [*arguments[:at], *(value or "" for key, value in environment.items() if key.startswith("GIT_CONFIG"))]
+    )
     skips_by_name = "writeguard" in (environment.get("SKIP") or "") or environment.get("HUSKY") == "0"
-    return skips_by_name or "core.hookspath" in settings.lower() or gnu(COMMIT_OPTIONS).scan(arguments[at + 1 :]).has("-n")
+    return (
+        skips_by_name or "core.hookspath" in settings.lower() or gnu(COMMIT_OPTIONS).scan(arguments[at + 1 :]).has("-n")
+    )
 
 
 def _has_own_guard_package(boundary: Boundary) -> bool:

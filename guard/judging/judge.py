@@ -26,7 +26,9 @@ def judge_command(boundary: Boundary, command: str, cwd: str) -> Verdict:
     verdict = Verdict()
     verdict.commands = [argv for argv, _ in found.commands]
     is_fenced = check_conduct(boundary, found, verdict)
-    return judge_effects(boundary, found, verdict, lets_branches_move=boundary.policy.allows_branch_moves and not is_fenced)
+    return judge_effects(
+        boundary, found, verdict, lets_branches_move=boundary.policy.allows_branch_moves and not is_fenced
+    )
 
 
 def judge_edit(boundary: Boundary, edit: Callable[[Files], object], cwd: str, tool: str) -> Verdict:
@@ -60,14 +62,21 @@ def _findings(boundary: Boundary, write: Write, lets_branches_move: bool) -> Ite
         yield Finding(write, _checkout_ruling(boundary, write, lets_branches_move))
         return
     ruling = boundary.rule(write.path, write.is_folder, write.action == CREATE)
-    if write.is_branch_move and lets_branches_move and not ruling.is_protected and boundary.relative(write.path) is not None:
+    if (
+        write.is_branch_move
+        and lets_branches_move
+        and not ruling.is_protected
+        and boundary.relative(write.path) is not None
+    ):
         ruling = ruling if ruling.is_allowed else Ruling(True, "branch_moves")
     if write.members is None or (ruling.is_allowed and not _may_bring_settings(boundary, write)):
         yield Finding(write, ruling)
         return
     refusals = 0
     for path, is_folder in write.members():
-        member = Finding(Write(path, write.action, write.via, is_folder), boundary.rule(path, is_folder, write.action == CREATE))
+        member = Finding(
+            Write(path, write.action, write.via, is_folder), boundary.rule(path, is_folder, write.action == CREATE)
+        )
         yield member
         refusals += not member.ruling.is_allowed
         if refusals >= MOST_REFUSALS:

@@ -68,7 +68,9 @@ def _advice(boundary: Boundary, refused: list[Finding]) -> list[str]:
     if refused[0].ruling.is_protected:
         return [f"{warning} No grant opens what is protected; if it must change, ask the user to change it."]
     patterns = list(dict.fromkeys(grant_pattern(boundary, finding.write.path) for finding in refused))
-    advice = [f"{warning} If the task needs it, ask the user to run: writeguard grant {printable(shlex.join(patterns[:MOST_LINES]))}"]
+    advice = [
+        f"{warning} If the task needs it, ask the user to run: writeguard grant {printable(shlex.join(patterns[:MOST_LINES]))}"
+    ]
     if any(finding.write.is_branch_move for finding in refused):
         is_fenced = boundary.policy.allows_branch_moves
         advice.append(

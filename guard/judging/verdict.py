@@ -39,7 +39,7 @@ class Verdict:
     def refused(self) -> list[Finding]:
         return [finding for finding in self.findings if not finding.ruling.is_allowed]
 
-    def as_json(self) -> dict[str, list[dict[str, str | bool | None]] | list[str] | str]:
+    def as_json(self) -> dict[str, object]:
         return {
             "decision": DECISIONS[self.decision],
             "writes": [

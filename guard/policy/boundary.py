@@ -36,14 +36,18 @@ def _cited(rule: Rule) -> str:
 class Boundary:
     """`pinned` names the active scopes; None means all. Grants count if they were alive at `granted_since`."""
 
-    def __init__(self, policy: Policy, cwd: str, pinned: Sequence[str] | None = None, granted_since: float | None = None) -> None:
+    def __init__(
+        self, policy: Policy, cwd: str, pinned: Sequence[str] | None = None, granted_since: float | None = None
+    ) -> None:
         self.policy = policy
         self.pinned = pinned
         self.scopes = [scope for name, scope in policy.scopes.items() if pinned is None or name in pinned]
         self.checkouts = checkouts = Checkouts(policy.root)
         linked = checkouts.linked_roots()
         cwd = os.path.realpath(cwd)
-        self.home = max((root for root in linked if is_within(cwd, root)), key=len, default=policy.root)  # the agent's checkout
+        self.home = max(
+            (root for root in linked if is_within(cwd, root)), key=len, default=policy.root
+        )  # the agent's checkout
         is_in_main = self.home == checkouts.main
         self.roots = sorted({self.home, *linked, *[policy.root] * is_in_main}, key=len, reverse=True)
         self.protected = Protected(checkouts, list({*self.roots, policy.root, checkouts.main}))
@@ -57,7 +61,9 @@ class Boundary:
         path = normalised(path)
         for root in map(normalised, self.roots):
             head = path[: len(root)]
-            if (head == root or (self.policy.ignores_case and head.lower() == root.lower())) and path[len(root) :][:1] in ("", "/"):
+            if (head == root or (self.policy.ignores_case and head.lower() == root.lower())) and path[len(root) :][
+                :1
+            ] in ("", "/"):
                 return path[len(root) + 1 :]
         return None
 
@@ -73,7 +79,10 @@ class Boundary:
 
     def rule_for_checkout(self, folder: str) -> Ruling:
         """For a whole clone or worktree, as if it were not yet, or no longer, one of the project's own."""
-        roots, self.roots = self.roots, [root for root in self.roots if root == self.policy.root or not is_within(root, folder)]
+        roots, self.roots = (
+            self.roots,
+            [root for root in self.roots if root == self.policy.root or not is_within(root, folder)],
+        )
         try:
             inside = self.relative(folder)
             whole = f"{folder}/{holes.DEEP}"
@@ -93,21 +102,29 @@ class Boundary:
         return None
 
     def _permission(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling:
-        ruling = self._outside_ruling(path, is_folder) if inside is None else self._inside_ruling(inside, is_folder, is_new)
+        ruling = (
+            self._outside_ruling(path, is_folder) if inside is None else self._inside_ruling(inside, is_folder, is_new)
+        )
         if ruling.is_allowed:
             return ruling
-        if self.policy.has_scratch and (scratch.is_cache(inside or "") or f"{inside}/".startswith(scratch.PROJECT_NOTES)):
+        if self.policy.has_scratch and (
+            scratch.is_cache(inside or "") or f"{inside}/".startswith(scratch.PROJECT_NOTES)
+        ):
             return Ruling(True, "scratch")
         for is_outside, patterns in self.grants():
             subject = (normalised(path)[1:] if is_outside else inside or "") + "/" * is_folder
-            if is_outside == (inside is None) and (patterns.includes(subject) or (is_folder and is_new and _leads_to(patterns, subject))):
+            if is_outside == (inside is None) and (
+                patterns.includes(subject) or (is_folder and is_new and _leads_to(patterns, subject))
+            ):
                 return Ruling(True, f"grant {patterns.rules[0].text}")
         return ruling
 
     def grants(self) -> list[tuple[bool, Patterns]]:
         if self._grants is None:
             grants = grants_of(self.policy.root, self._granted_since)
-            self._grants = [(g.is_outside, Patterns([compile_rule(g.pattern)], self.policy.ignores_case)) for g in grants]
+            self._grants = [
+                (g.is_outside, Patterns([compile_rule(g.pattern)], self.policy.ignores_case)) for g in grants
+            ]
         return self._grants
 
     def _inside_ruling(self, inside: str, is_folder: bool, is_new: bool) -> Ruling:
@@ -134,7 +151,9 @@ class Boundary:
     def outside_places(self) -> list[tuple[str, Patterns]]:
         if self._outside is None:
             root = self.policy.root
-            self._outside = [(os.path.realpath(os.path.join(root, os.path.expanduser(base))), p) for base, p in self.policy.outside]
+            self._outside = [
+                (os.path.realpath(os.path.join(root, os.path.expanduser(base))), p) for base, p in self.policy.outside
+            ]
         return self._outside
 
     def _outside_ruling(self, path: str, is_folder: bool) -> Ruling:
@@ -144,7 +163,9 @@ class Boundary:
             rule = patterns.rules[0]
             text = rule.text.replace("/base", written.rstrip("/"), 1)
             rest = "base" + normalised(path)[len(normalised(base).rstrip("/")) :] + "/" * is_folder
-            may_hold_it = not rule.includes and holes.DEEP in path and is_within(base, path.partition(f"/{holes.DEEP}")[0])
+            may_hold_it = (
+                not rule.includes and holes.DEEP in path and is_within(base, path.partition(f"/{holes.DEEP}")[0])
+            )
             if may_hold_it or (is_within(normalised(path), normalised(base)) and patterns.deciding(rest)):
                 return Ruling(rule.includes, text, "" if rule.includes else f"excluded by `{text}` (line {rule.line})")
         if self.policy.has_scratch and self._scratch.holds(path):
@@ -154,8 +175,12 @@ class Boundary:
     def writable(self) -> str:
         """In a few words, for the agent."""
         rules = [rule for patterns in self.allow_lists() for rule in patterns.rules]
-        included = [rule.text for rule in rules if rule.includes] + [b for b, p in self.policy.outside if p.rules[0].includes]
-        excluded = [rule.text[1:] for rule in rules if not rule.includes] + [r.text for r in self.policy.protect.rules if r.includes]
+        included = [rule.text for rule in rules if rule.includes] + [
+            b for b, p in self.policy.outside if p.rules[0].includes
+        ]
+        excluded = [rule.text[1:] for rule in rules if not rule.includes] + [
+            r.text for r in self.policy.protect.rules if r.includes
+        ]
         return _listed(included or ["nothing"]) + (f" (not {_listed(excluded)})" if excluded else "")
 
 

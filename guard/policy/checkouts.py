@@ -42,9 +42,14 @@ class Checkouts:
             return []
         config = _text(f"{self.common_folder}/config")
         chosen = re.findall(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+)', config) if "hookspath" in config.lower() else []
-        return [f"{self.common_folder}/hooks", *(os.path.join(self.top, os.path.expanduser(p)) for p in chosen if p != "/dev/null")]
+        return [
+            f"{self.common_folder}/hooks",
+            *(os.path.join(self.top, os.path.expanduser(p)) for p in chosen if p != "/dev/null"),
+        ]
 
     def has_commit_check(self) -> bool:
         """Whether `writeguard diff` runs before each commit."""
         hooks = "".join(_text(f"{folder}/pre-commit") for folder in self.hook_folders())
-        return "writeguard" in hooks or ("pre_commit" in hooks and "writeguard" in _text(f"{self.top}/.pre-commit-config.yaml"))
+        return "writeguard" in hooks or (
+            "pre_commit" in hooks and "writeguard" in _text(f"{self.top}/.pre-commit-config.yaml")
+        )

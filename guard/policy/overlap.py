@@ -35,7 +35,12 @@ def _readings(pattern: str) -> list[list[Step]]:
             steps.append(_FOLDERS if piece == "**/" else _ANYTHING if piece == "**" else _NAME)
         else:
             is_class = piece[0] == "[" and len(piece) > 1
-            steps.append((globbing.bracket_to_regex(piece) if is_class else "[^/]" if piece == "?" else re.escape(piece[-1]), False))
+            steps.append(
+                (
+                    globbing.bracket_to_regex(piece) if is_class else "[^/]" if piece == "?" else re.escape(piece[-1]),
+                    False,
+                )
+            )
     below = [*steps, ("/", False), _ANYTHING]
     return [below] if pattern.endswith("/") else [steps, below]
 

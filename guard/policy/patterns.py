@@ -45,9 +45,12 @@ def compile_rule(text: str, line: int = 0) -> RuleData:
     spelled = re.sub(r"\[:(\w+):\]", lambda match: CHARACTER_CLASSES.get(match[1], match[0]), body)
     try:
         with warnings.catch_warnings(action="ignore"):
-            (pattern,) = PathSpec.from_lines("gitignore", [re.sub(r"(?<=/)\*\*/$", "*/", re.sub(r"^(?=[#!])", r"\\", spelled))], backend="simple").patterns
+            (pattern,) = PathSpec.from_lines(
+                "gitignore", [re.sub(r"(?<=/)\*\*/$", "*/", re.sub(r"^(?=[#!])", r"\\", spelled))], backend="simple"
+            ).patterns
     except (ValueError, re.error) as error:
         raise BadPattern(str(error)) from error
+    assert pattern.regex is not None
     regex: str = pattern.regex.pattern
     # A name may hold a newline, and a negated class must not match a slash.
     regex = re.sub(r"\$(?=\)?$)", r"\\Z", re.sub(r"(?<!\\)\[\^(?!/\])", "(?!/)[^", regex))

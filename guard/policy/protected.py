@@ -33,7 +33,13 @@ _USER_SETTINGS = (
     (".copilot", "COPILOT_HOME", "config.json settings.json hooks"),
     (".cursor", "", "hooks.json"),
 )
-MANAGED_SETTINGS = ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "/etc/codex", "/etc/gemini-cli", "/etc/cursor")
+MANAGED_SETTINGS = (
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+    "/etc/codex",
+    "/etc/gemini-cli",
+    "/etc/cursor",
+)
 _SETTINGS = "an agent's settings can switch the guard off"
 INSTALLATION = "it is part of the guard's installation"
 STATE = "it is the guard's state"
@@ -48,24 +54,39 @@ def installation() -> list[str]:
     packages = [os.path.dirname(module.__file__ or "") for module in (guard, parsers)]
     if sys.prefix != sys.base_prefix:
         return [*packages, sys.prefix]
-    scripts = [os.path.join(os.path.dirname(sys.argv[0]), name) for name in ("writeguard", "writeguard-hook", "writeguard-shell")]
-    return [*packages, *filter(os.path.isabs, scripts), *(folder for folder in sys.path if folder.endswith("-packages"))]
+    scripts = [
+        os.path.join(os.path.dirname(sys.argv[0]), name)
+        for name in ("writeguard", "writeguard-hook", "writeguard-shell")
+    ]
+    return [
+        *packages,
+        *filter(os.path.isabs, scripts),
+        *(folder for folder in sys.path if folder.endswith("-packages")),
+    ]
 
 
 class Protected:
     def __init__(self, checkouts: Checkouts, roots: list[str]) -> None:
         places = dict.fromkeys(MANAGED_SETTINGS, _SETTINGS)
-        places |= {f"{client_home(folder)}/{name}": _SETTINGS for folder, _, names in _USER_SETTINGS for name in names.split()}
+        places |= {
+            f"{client_home(folder)}/{name}": _SETTINGS for folder, _, names in _USER_SETTINGS for name in names.split()
+        }
         places |= dict.fromkeys(installation(), INSTALLATION)
         places[state_folder()] = STATE
         for root in roots:
-            places |= {f"{root}/{name}": _SETTINGS for name in PROJECT_SETTINGS} | {f"{root}/{POLICY_FILE}": "it is the policy"}
+            places |= {f"{root}/{name}": _SETTINGS for name in PROJECT_SETTINGS} | {
+                f"{root}/{POLICY_FILE}": "it is the policy"
+            }
         if checkouts.top:
-            git_files = [*checkouts.hook_folders(), f"{checkouts.common_folder}/config", f"{checkouts.git_folder}/config.worktree"]
+            git_files = [
+                *checkouts.hook_folders(),
+                f"{checkouts.common_folder}/config",
+                f"{checkouts.git_folder}/config.worktree",
+            ]
             git_files += [f"{checkouts.top}/.git"] * (checkouts.git_folder != f"{checkouts.top}/.git")
             places |= dict.fromkeys(git_files, "git's hooks and settings run programs")
         # A link is protected, and so is what it leads to.
-        self.places = {}
+        self.places: dict[str, str] = {}
         folders: dict[str, str] = {}
         for path, reason in places.items():
             folder, name = os.path.split(path)
@@ -93,5 +114,11 @@ def reason_by_name(path: str, is_folder: bool) -> str:
         return ""
     if folded.endswith(f"/{POLICY_FILE}"):
         return "it is a policy file"
-    is_settings = any(f"/{name}/" in f"{folded}/" and not (is_folder and folded.endswith(name)) for name in PROJECT_SETTINGS)
-    return _SETTINGS if is_settings or (not is_folder and folded.endswith(tuple(f"/{n}" for n in SETTINGS_FOLDERS))) else ""
+    is_settings = any(
+        f"/{name}/" in f"{folded}/" and not (is_folder and folded.endswith(name)) for name in PROJECT_SETTINGS
+    )
+    return (
+        _SETTINGS
+        if is_settings or (not is_folder and folded.endswith(tuple(f"/{n}" for n in SETTINGS_FOLDERS)))
+        else ""
+    )

@@ -31,11 +31,19 @@ def compile_policy(data: bytes, path: str) -> Table:
         text = data.decode("utf-8-sig")
         document = tomllib.loads(text)
     except UnicodeDecodeError as error:
-        raise PolicyError([f"{path}:{data.count(10, 0, error.start) + 1}: the file is not UTF-8; save it as UTF-8"]) from error
+        raise PolicyError(
+            [f"{path}:{data.count(10, 0, error.start) + 1}: the file is not UTF-8; save it as UTF-8"]
+        ) from error
     except tomllib.TOMLDecodeError as error:
         line = re.search(r"at line (\d+)", str(error))
-        hint = "; folders are separated by /, not by a backslash" if "\\" in str(error) or "hex value" in str(error) else ""
-        raise PolicyError([f"{path}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}{hint}"]) from error
+        hint = (
+            "; folders are separated by /, not by a backslash"
+            if "\\" in str(error) or "hex value" in str(error)
+            else ""
+        )
+        raise PolicyError(
+            [f"{path}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}{hint}"]
+        ) from error
     checker = _Checker(text, path)
     policy = checker.policy(document)
     if checker.problems:
@@ -98,11 +106,18 @@ class _Checker:
         for text in self._strings(document, (), "outside"):
             body = text.removeprefix("!")
             if not body.startswith(("/", "~", "../")) or "$" in body:
-                self._complain(("outside", text), f"{text!r} in `outside` must start with /, ~/ or ../, and use no variable")
+                self._complain(
+                    ("outside", text), f"{text!r} in `outside` must start with /, ~/ or ../, and use no variable"
+                )
                 continue
             base = re.sub(r"(?:/[^/]*[*?\[].*|/+)$", "", body, count=1)
             for _, includes, regex, line in self._rule("/base" + body[len(base) :], text, ("outside",)):
-                places.append((base or "/", ("!" * (body != text) + "/base" + body[len(base) :], includes and body == text, regex, line)))
+                places.append(
+                    (
+                        base or "/",
+                        ("!" * (body != text) + "/base" + body[len(base) :], includes and body == text, regex, line),
+                    )
+                )
         return places
 
     def _setting(self, table: Table, key: str, options: tuple[Any, ...], place: tuple[str, ...] = ()) -> Any:
@@ -117,13 +132,19 @@ class _Checker:
         table = self._table(value, place, _SCOPE_KEYS)
         if not re.fullmatch(r"\w(?:[\w.-]*\w)?", name):
             self._complain(place, f"the scope name {name!r} may hold only letters, digits, `-`, `_` and `.`")
-        return {key: self._strings(table, place, key) for key in _SCOPE_KEYS[1:]} | {"allow": self._rules(table, place, "allow"), "line": self._line(place)}
+        return {key: self._strings(table, place, key) for key in _SCOPE_KEYS[1:]} | {
+            "allow": self._rules(table, place, "allow"),
+            "line": self._line(place),
+        }
 
     def _program(self, name: str, value: object) -> Table:
         place = ("programs", name)
         table = self._table(value, place, (*LIST_FIELDS, "writes", "opaque"))
         fields: Table = {key: " ".join(self._strings(table, place, key)) for key in LIST_FIELDS}
-        return fields | {"writes": self._setting(table, "writes", tuple(OPERANDS), place), "opaque": self._setting(table, "opaque", (False, True), place)}
+        return fields | {
+            "writes": self._setting(table, "writes", tuple(OPERANDS), place),
+            "opaque": self._setting(table, "opaque", (False, True), place),
+        }
 
     def policy(self, document: Table) -> Table:
         self._table(document, (), _KEYS)

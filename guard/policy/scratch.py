@@ -8,10 +8,17 @@ import re
 from guard.policy.protected import client_home
 from parsers.disk import is_within
 
-CACHE_FOLDERS = frozenset("__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .eslintcache .stylelintcache .DS_Store".split())
+CACHE_FOLDERS = frozenset(
+    "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .eslintcache .stylelintcache .DS_Store".split()
+)
 DEVICES = frozenset(f"/dev/{name}" for name in "null zero full random urandom tty stdout stderr".split())
 PROJECT_NOTES = (".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/")
-_AGENT_NOTES = {".claude": "plans tasks todos agent-memory", ".gemini": "tmp", ".copilot": "session-state", ".cursor": "plans"}
+_AGENT_NOTES = {
+    ".claude": "plans tasks todos agent-memory",
+    ".gemini": "tmp",
+    ".copilot": "session-state",
+    ".cursor": "plans",
+}
 
 
 def is_device(path: str) -> bool:
@@ -20,7 +27,9 @@ def is_device(path: str) -> bool:
 
 def temporary_folders() -> list[str]:
     chosen = [os.environ.get(name, "") for name in ("TMPDIR", "CLAUDE_CODE_TMPDIR")]
-    folders = [os.path.realpath(f) for f in ("/tmp", "/private/tmp", "/var/tmp", "/dev/shm", *chosen) if os.path.isabs(f)]
+    folders = [
+        os.path.realpath(f) for f in ("/tmp", "/private/tmp", "/var/tmp", "/dev/shm", *chosen) if os.path.isabs(f)
+    ]
     return [folder for folder in dict.fromkeys(folders) if folder not in ("/", os.path.expanduser("~"))]
 
 
@@ -37,10 +46,14 @@ class Scratch:
     """For paths outside the project."""
 
     def __init__(self, roots: list[str]) -> None:
-        self._folders = [(folder, [b for root in roots if (b := branch_holding(root, folder))]) for folder in temporary_folders()]
+        self._folders = [
+            (folder, [b for root in roots if (b := branch_holding(root, folder))]) for folder in temporary_folders()
+        ]
 
     def holds(self, path: str) -> bool:
-        return any(path.startswith(f"{f}/") and not any(is_within(path, b) for b in branches) for f, branches in self._folders) or _is_agent_note(path)
+        return any(
+            path.startswith(f"{f}/") and not any(is_within(path, b) for b in branches) for f, branches in self._folders
+        ) or _is_agent_note(path)
 
 
 def _is_agent_note(path: str) -> bool:
@@ -48,5 +61,7 @@ def _is_agent_note(path: str) -> bool:
         home = os.path.realpath(client_home(client))
         if is_within(path, home):
             rest = path[len(home) + 1 :]
-            return rest.partition("/")[0] in names.split() or (client == ".claude" and bool(re.match(r"projects/[^/]+/memory(?:/|$)", rest)))
+            return rest.partition("/")[0] in names.split() or (
+                client == ".claude" and bool(re.match(r"projects/[^/]+/memory(?:/|$)", rest))
+            )
     return False

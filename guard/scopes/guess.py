@@ -15,7 +15,9 @@ UNCONFIRMED_SECONDS = 1800
 
 def current_guess(session: Session) -> str | None:
     guess = store.read_or_forget(session.file("guess"))
-    is_fresh = guess.get("misses", 0) <= UNCONFIRMED_PROMPTS and time.time() - guess.get("confirmed", 0) < UNCONFIRMED_SECONDS
+    is_fresh = (
+        guess.get("misses", 0) <= UNCONFIRMED_PROMPTS and time.time() - guess.get("confirmed", 0) < UNCONFIRMED_SECONDS
+    )
     return guess["scope"] if is_fresh and guess.get("scope") in session.policy.scopes else None
 
 

@@ -25,7 +25,9 @@ def _stored(path: str, remedy: str) -> list[str] | None:
 def narrowed(policy: Policy, outer: list[str] | None, names: list[str] | None, source: str) -> list[str] | None:
     for name in names or ():
         if name not in policy.scopes:
-            raise GuardError(f"{source} names the scope {name!r}, and the policy has {', '.join(policy.scopes) or 'no scopes'}")
+            raise GuardError(
+                f"{source} names the scope {name!r}, and the policy has {', '.join(policy.scopes) or 'no scopes'}"
+            )
     return outer if names is None else [name for name in names if outer is None or name in outer]
 
 
@@ -33,7 +35,9 @@ def outer_scopes(policy: Policy) -> list[str] | None:
     """What the project's pin and WRITEGUARD_SCOPE leave, or None if neither is set."""
     remedy = "the user can run `writeguard scope use` or `writeguard scope clear`"
     project = narrowed(policy, None, _stored(project_file(policy.root, "pin"), remedy), f"the project's pin ({remedy})")
-    return narrowed(policy, project, os.environ.get("WRITEGUARD_SCOPE", "").replace(",", " ").split() or None, "WRITEGUARD_SCOPE")
+    return narrowed(
+        policy, project, os.environ.get("WRITEGUARD_SCOPE", "").replace(",", " ").split() or None, "WRITEGUARD_SCOPE"
+    )
 
 
 def pinned_scopes(policy: Policy, session: str = "") -> list[str] | None:

@@ -20,14 +20,19 @@ def take_prompt(session: Session, prompt: str) -> tuple[str, str]:
         return for_user, ""
     boundary = session.boundary
     if boundary.pinned is not None:
-        active, status = boundary.pinned, f"Pinned scope: {', '.join(boundary.pinned) or 'none, since the pins share no scope'}."
+        active, status = (
+            boundary.pinned,
+            f"Pinned scope: {', '.join(boundary.pinned) or 'none, since the pins share no scope'}.",
+        )
     else:
         update_guess(session, router.leaders(router.score(boundary.scopes, prompt)))
         active = list(filter(None, [current_guess(session)]))
         status = f"Likely scope: {active[0]} (a guess from the prompt)." if active else "No scope is pinned or guessed."
     lines = [f"writeguard: {status} Writable: {boundary.writable()}."]
     for scope in (session.policy.scopes[name] for name in active):
-        lines += [f"{scope.name} covers {' '.join(rule.text for rule in scope.allow.rules)}."] * (boundary.pinned is None)
+        lines += [f"{scope.name} covers {' '.join(rule.text for rule in scope.allow.rules)}."] * (
+            boundary.pinned is None
+        )
         lines += [f"Read first, for {scope.name}: {', '.join(scope.context)}."] * bool(scope.context)
         lines += [f"Subagents for {scope.name}: {', '.join(scope.agents)}."] * bool(scope.agents)
     return for_user, "\n".join(map(printable, lines))
@@ -41,7 +46,11 @@ def _pin(session: Session, asked: list[str]) -> str:
     names = [name if name in choices else by_words.get(router.words(name), name) for name in asked]
     clears = names == ["all"] and "all" not in choices
     if not clears and (refused := [name for name in names if name not in choices]):
-        return printable(f"writeguard: the scope is unchanged, because {refused[0]} is not among {', '.join(choices) or 'any scopes'}.")
+        return printable(
+            f"writeguard: the scope is unchanged, because {refused[0]} is not among {', '.join(choices) or 'any scopes'}."
+        )
     pin_conversation(session.event.session, None if clears else names)
     change = "the conversation's pin is cleared" if clears else f"this conversation is pinned to {', '.join(names)}"
-    return f"writeguard: {change}." + record_change(policy, "scope", change, session=session.event.session, scope=names * (not clears))
+    return f"writeguard: {change}." + record_change(
+        policy, "scope", change, session=session.event.session, scope=names * (not clears)
+    )

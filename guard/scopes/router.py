@@ -37,7 +37,11 @@ def sharing(scopes: Iterable[Scope]) -> Counter[str]:
 def score(scopes: list[Scope], prompt: str) -> list[Score]:
     """The best first."""
     text, scores, shared = words(prompt), {scope.name: Score(scope.name) for scope in scopes}, sharing(scopes)
-    labels = [(label, s.name) for s in scopes for label in dict.fromkeys([s.name, *(r.literal_prefix for r in s.allow.rules if r.includes)])]
+    labels = [
+        (label, s.name)
+        for s in scopes
+        for label in dict.fromkeys([s.name, *(r.literal_prefix for r in s.allow.rules if r.includes)])
+    ]
     # The longest first, and each is used up, so that `blog-seo` is not also a mention of `blog`.
     rest = text
     for label in sorted({words(label) for label, _ in labels if words(label).strip()}, key=len, reverse=True):
@@ -48,7 +52,9 @@ def score(scopes: list[Scope], prompt: str) -> list[Score]:
     for scope in scopes:
         for keyword in scope.keywords:
             if words(keyword).strip() and words(keyword) in text:
-                scores[scope.name].keywords[keyword] = (0.5 if len(keyword) < SHORT_KEYWORD else 1) / shared[words(keyword)]
+                scores[scope.name].keywords[keyword] = (0.5 if len(keyword) < SHORT_KEYWORD else 1) / shared[
+                    words(keyword)
+                ]
     return sorted(scores.values(), key=lambda entry: entry.rank, reverse=True)
 
 

@@ -38,13 +38,17 @@ def admit_launch(session: Session) -> Verdict:
     kind = (event.arguments.get("subagent_type") if isinstance(event.arguments, dict) else None) or "general-purpose"
     if event.tool == "Workflow":
         if most is not None or kinds:
-            verdict.object("Workflow starts subagents past the policy's limits on them; launch them with the Agent tool", mode)
+            verdict.object(
+                "Workflow starts subagents past the policy's limits on them; launch them with the Agent tool", mode
+            )
     elif kinds and kind not in kinds:
         verdict.object(f"the pinned scope admits only these subagents: {', '.join(kinds)}; {kind} is not one", mode)
     if most is not None and event.tool != "Workflow" and verdict.decision != DENY:
         with store.Changing(session.file("slots")) as slots:
             if len(_tidy(slots)["waiting"]) + len(slots["running"]) >= most:
-                verdict.object(f"the policy allows {most} subagent(s) at a time (max_parallel); wait for one to finish", mode)
+                verdict.object(
+                    f"the policy allows {most} subagent(s) at a time (max_parallel); wait for one to finish", mode
+                )
             if verdict.decision != DENY:
                 slots["waiting"].append([event.payload.get("tool_use_id"), time.time()])
     return verdict

@@ -66,10 +66,14 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
                 files.setdefault(name, []).append(SettingsFile(path))
             except GuardError as error:
                 is_ours = name == "claude" or "writeguard" in path.read_text(errors="replace")
-                yield from [Check(FAIL, str(error), "correct the file: a client drops all the hooks in one that it cannot read")] * is_ours
+                yield from [
+                    Check(FAIL, str(error), "correct the file: a client drops all the hooks in one that it cannot read")
+                ] * is_ours
     installed = [name for name, found in files.items() if any(file.has_ours for file in found)]
     if not installed:
-        yield Check(FAIL, "the hook is not installed", f"run `writeguard install{f' --agent {agent}' if agent else ''}`")
+        yield Check(
+            FAIL, "the hook is not installed", f"run `writeguard install{f' --agent {agent}' if agent else ''}`"
+        )
     for name in installed:
         yield from _examine_client(adapter_named(name), files[name], root, can_probe=boundary is not None)
     if boundary:
@@ -79,7 +83,9 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
 def _examine_client(adapter: Adapter, files: list[SettingsFile], root: str, can_probe: bool) -> Iterator[Check]:
     entries = [(file, *found) for file in files for found in our_entries(file.settings, adapter.EVENT)]
     reinstall = "writeguard install" + f" --agent {adapter.NAME}" * (adapter.NAME != "claude")
-    missed = [tool for tool in adapter.TOOLS if not any(_matches(group.get("matcher"), tool) for _, group, _ in entries)]
+    missed = [
+        tool for tool in adapter.TOOLS if not any(_matches(group.get("matcher"), tool) for _, group, _ in entries)
+    ]
     if missed:
         yield Check(FAIL, f"{adapter.NAME}: the hook's matcher misses {', '.join(missed)}", f"run `{reinstall}`")
     for file, _, entry in entries:
@@ -88,7 +94,9 @@ def _examine_client(adapter: Adapter, files: list[SettingsFile], root: str, can_
         if problem := _entry_problem(adapter, entry) or (can_probe and _probe(adapter, entry, root)):
             yield Check(FAIL, f"{adapter.NAME}: the hook in {file.path} {problem}", f"run `{reinstall}{flag}`")
         elif can_probe:
-            yield Check(OK, f"hook layer, {adapter.NAME}: {file.path} blocks a write to the policy, and lets a read pass")
+            yield Check(
+                OK, f"hook layer, {adapter.NAME}: {file.path} blocks a write to the policy, and lets a read pass"
+            )
     yield from _switches(files + (_managed_files() if adapter.NAME == "claude" else []))
     if adapter.NAME in _CLIENT_NOTES:
         yield Check(NOTE, _CLIENT_NOTES[adapter.NAME])
@@ -124,7 +132,15 @@ def _probe(adapter: Adapter, entry: Settings, root: str) -> str:
         for command, expected in (("echo probe", 0), (f"echo probe > {POLICY_FILE}", 2)):
             try:
                 payload = json.dumps(adapter.probe(command, root))
-                done = subprocess.run(argv, input=payload, text=True, capture_output=True, cwd=root, env=environment, timeout=claude.TIMEOUT)
+                done = subprocess.run(
+                    argv,
+                    input=payload,
+                    text=True,
+                    capture_output=True,
+                    cwd=root,
+                    env=environment,
+                    timeout=claude.TIMEOUT,
+                )
             except (OSError, subprocess.TimeoutExpired) as error:
                 return f"does not run: {error}"
             if done.returncode != expected:
@@ -133,7 +149,11 @@ def _probe(adapter: Adapter, entry: Settings, root: str) -> str:
 
 
 def _managed_files() -> list[SettingsFile]:
-    return [SettingsFile(path) for folder in MANAGED_SETTINGS[:2] if (path := Path(folder, "managed-settings.json")).is_file()]
+    return [
+        SettingsFile(path)
+        for folder in MANAGED_SETTINGS[:2]
+        if (path := Path(folder, "managed-settings.json")).is_file()
+    ]
 
 
 def _switches(files: list[SettingsFile]) -> Iterator[Check]:
@@ -146,29 +166,56 @@ def _switches(files: list[SettingsFile]) -> Iterator[Check]:
         if isinstance(gemini, dict) and (gemini.get("enabled") is False or "writeguard" in gemini.get("disabled", ())):
             yield Check(FAIL, f"{file.path} switches the hook off in hooksConfig", "remove that setting")
         permissions = settings.get("permissions", {})
-        is_well_typed = isinstance(permissions, dict) and all(isinstance(permissions.get(k, []), list) for k in ("allow", "deny", "ask"))
+        is_well_typed = isinstance(permissions, dict) and all(
+            isinstance(permissions.get(k, []), list) for k in ("allow", "deny", "ask")
+        )
         if file.has_ours and not is_well_typed:
-            yield Check(FAIL, f"{file.path} has a wrongly typed `permissions`, so its hooks are dropped", "make it an object of lists")
+            yield Check(
+                FAIL,
+                f"{file.path} has a wrongly typed `permissions`, so its hooks are dropped",
+                "make it an object of lists",
+            )
 
 
 def _claude_extras(files: list[SettingsFile], root: str, installed_at: float) -> Iterator[Check]:
-    absent = [event for event in claude.LIFECYCLE_EVENTS if not any(any(our_entries(file.settings, event)) for file in files)]
+    absent = [
+        event for event in claude.LIFECYCLE_EVENTS if not any(any(our_entries(file.settings, event)) for file in files)
+    ]
     if absent:
-        yield Check(NOTE, f"claude: no entry for {', '.join(absent)}, which scopes and the diff check need", "run `writeguard install`")
-    recent = [path for path in transcripts_of(root) if path.parent.parent.name == "projects" and path.stat().st_mtime > installed_at]
+        yield Check(
+            NOTE,
+            f"claude: no entry for {', '.join(absent)}, which scopes and the diff check need",
+            "run `writeguard install`",
+        )
+    recent = [
+        path
+        for path in transcripts_of(root)
+        if path.parent.parent.name == "projects" and path.stat().st_mtime > installed_at
+    ]
     if unseen := [path.stem for path in recent if not os.path.exists(conversation_file(path.stem, "root"))]:
         message = f"the guard saw nothing of {counted(len(unseen), 'conversation')} since it was installed, such as {unseen[-1]}"
         yield Check(NOTE, message, "`writeguard replay` shows what they did; --bare and --setting-sources skip hooks")
 
 
 def _layers(boundary: Boundary, claude_files: list[SettingsFile]) -> Iterator[Check]:
-    prefix = next((file.settings["env"][PREFIX_VARIABLE] for file in claude_files if PREFIX_VARIABLE in file.settings.get("env", {})), "")
+    prefix = next(
+        (
+            file.settings["env"][PREFIX_VARIABLE]
+            for file in claude_files
+            if PREFIX_VARIABLE in file.settings.get("env", {})
+        ),
+        "",
+    )
     is_on = str(prefix).endswith("writeguard-shell")
     is_available, summary, gaps = describe_fence(boundary)
     if is_on and not shutil.which(prefix):
         yield Check(FAIL, f"fence layer: {prefix} has been moved or deleted", "run `writeguard install --fence`")
     elif is_on:
-        yield Check(OK if is_available else FAIL, f"fence layer: on; {summary}", "" if is_available else "run `writeguard uninstall --fence`")
+        yield Check(
+            OK if is_available else FAIL,
+            f"fence layer: on; {summary}",
+            "" if is_available else "run `writeguard uninstall --fence`",
+        )
     else:
         yield Check(NOTE, f"fence layer: off; {summary}", "`writeguard install --fence` turns it on" * is_available)
     yield from (Check(NOTE, f"the fence cannot hold {gap}") for gap in gaps)
@@ -176,5 +223,11 @@ def _layers(boundary: Boundary, claude_files: list[SettingsFile]) -> Iterator[Ch
     if boundary.checkouts.top and boundary.policy.checks_diff and claude_files:
         yield Check(OK, "diff layer: on" + ", and before each commit" * has_commit_check)
     else:
-        cause = "this is no git repository" if not boundary.checkouts.top else "the policy says diff = false" if claude_files else "it needs Claude Code's events"
+        cause = (
+            "this is no git repository"
+            if not boundary.checkouts.top
+            else "the policy says diff = false"
+            if claude_files
+            else "it needs Claude Code's events"
+        )
         yield Check(NOTE, f"diff layer: {'only before each commit' if has_commit_check else 'off'}, because {cause}")

@@ -28,7 +28,11 @@ def settings_path(adapter: Adapter, reach: str, root: str) -> Path:
 
 
 def program_path(name: str) -> str:
-    folders = [os.path.dirname(os.path.realpath(sys.argv[0])), sysconfig.get_path("scripts"), sysconfig.get_path("scripts", "posix_user")]
+    folders = [
+        os.path.dirname(os.path.realpath(sys.argv[0])),
+        sysconfig.get_path("scripts"),
+        sysconfig.get_path("scripts", "posix_user"),
+    ]
     path = next((path for folder in folders if os.path.isfile(path := os.path.join(folder, name))), None)
     if path is None:
         raise GuardError(f"{name} is not installed beside {sys.executable}; install the writeguard package first")
@@ -49,10 +53,14 @@ def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
     groups = adapter.hooks(_hook_command(reach))
     if with_fence or had_fence:
         if adapter.NAME != "claude":
-            raise GuardError("--fence works through Claude Code's shell prefix; other agents can use `writeguard run --`")
+            raise GuardError(
+                "--fence works through Claude Code's shell prefix; other agents can use `writeguard run --`"
+            )
         if prefix := settings.get("env", {}).get(PREFIX_VARIABLE):
             raise GuardError(f"{file.path} already sets {PREFIX_VARIABLE} to {prefix}, and there can be only one")
-        launcher, hook = (name if reach == SHARED else program_path(name) for name in ("writeguard-shell", "writeguard-hook"))
+        launcher, hook = (
+            name if reach == SHARED else program_path(name) for name in ("writeguard-shell", "writeguard-hook")
+        )
         settings["env"] = settings.get("env", {}) | {PREFIX_VARIABLE: launcher, FENCE_VARIABLE: reach}
         groups = claude.hooks(hook, is_direct=True)
         for group in groups.values() if reach == USER else ():

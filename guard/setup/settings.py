@@ -69,8 +69,16 @@ class SettingsFile:
         hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
         if not isinstance(hooks, dict) or not isinstance(settings.get("env", {}), dict):
             raise ValueError("it, its `hooks` and its `env` must be objects")
-        groups = [group for listed in hooks.values() if isinstance(listed, list) for group in listed if isinstance(group, dict)]
-        if not all(isinstance(listed, list) for listed in (*hooks.values(), *(group.get("hooks", []) for group in groups))):
+        groups = [
+            group
+            for listed in hooks.values()
+            if isinstance(listed, list)
+            for group in listed
+            if isinstance(group, dict)
+        ]
+        if not all(
+            isinstance(listed, list) for listed in (*hooks.values(), *(group.get("hooks", []) for group in groups))
+        ):
             raise ValueError("each event's hooks must be a list")
         return dict(settings)
 
@@ -92,7 +100,9 @@ class SettingsFile:
 
         def essence(settings: Settings) -> Settings:
             hooks = {event: groups for event, groups in settings.get("hooks", {}).items() if groups}
-            return {key: value for key, value in (settings | {"hooks": hooks}).items() if value != {} and key != "version"}
+            return {
+                key: value for key, value in (settings | {"hooks": hooks}).items() if value != {} and key != "version"
+            }
 
         if "text" not in original or essence(self._parse(original["text"])) != essence(remaining):
             self.save(remaining)
@@ -105,4 +115,6 @@ class SettingsFile:
 
     def _write(self, text: str) -> None:
         self._real.parent.mkdir(parents=True, exist_ok=True)
-        store.replace_file(str(self._real), text.encode(), self._real.stat().st_mode & 0o777 if self._real.exists() else 0o644)
+        store.replace_file(
+            str(self._real), text.encode(), self._real.stat().st_mode & 0o777 if self._real.exists() else 0o644
+        )

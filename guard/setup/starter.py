@@ -11,9 +11,29 @@ from guard.errors import GuardError
 from guard.policy.patterns import BadPattern, compile_rule, escaped
 from parsers.machine import Machine
 
-_SOURCE_FOLDERS = "src lib app apps packages pkg cmd internal crates components server client test tests spec __tests__ e2e".split()
+_SOURCE_FOLDERS = (
+    "src lib app apps packages pkg cmd internal crates components server client test tests spec __tests__ e2e".split()
+)
 _NOT_SOURCE = {"docs", "doc", "vendor", "third_party", "archive"}
-_CODE = (".py", ".js", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".rb", ".c", ".cc", ".cpp", ".cs", ".php", ".swift", ".sh")
+_CODE = (
+    ".py",
+    ".js",
+    ".jsx",
+    ".ts",
+    ".tsx",
+    ".go",
+    ".rs",
+    ".java",
+    ".kt",
+    ".rb",
+    ".c",
+    ".cc",
+    ".cpp",
+    ".cs",
+    ".php",
+    ".swift",
+    ".sh",
+)
 _BUILD_FOLDERS = (
     "node_modules .venv venv .tox .nox build dist out target bin obj coverage htmlcov .next .nuxt .svelte-kit .turbo "
     ".parcel-cache .cache .gradle _build deps tmp"
@@ -36,9 +56,13 @@ def anchored(word: str, root: Path, cwd: Path) -> str:
     if inside == ".":
         pattern = "**"
     elif not is_literal:
-        pattern = text if "/" not in text.rstrip("/") or text.startswith("**/") else f"/{inside}{'/' * text.endswith('/')}"
+        pattern = (
+            text if "/" not in text.rstrip("/") or text.startswith("**/") else f"/{inside}{'/' * text.endswith('/')}"
+        )
     else:
-        is_folder = path.is_dir() or text.endswith("/") or not (path.exists() or "." in path.name or path.name.endswith("file"))
+        is_folder = (
+            path.is_dir() or text.endswith("/") or not (path.exists() or "." in path.name or path.name.endswith("file"))
+        )
         pattern = f"/{escaped(inside)}{'/' * is_folder}"
     try:
         compile_rule(pattern)
@@ -55,7 +79,9 @@ def proposed_patterns(root: Path) -> list[str]:
     suffixes = {os.path.splitext(path)[1] for path in code if "/" not in path} if not folders else set()
     patterns = [f"/{escaped(name)}/" for name in sorted(folders)] + [f"/*{suffix}" for suffix in sorted(suffixes)]
     if not patterns:
-        raise GuardError("found no source folder to propose; name what the agent may write, as in `writeguard init src tests`")
+        raise GuardError(
+            "found no source folder to propose; name what the agent may write, as in `writeguard init src tests`"
+        )
     return patterns
 
 
@@ -63,7 +89,11 @@ def ignored_build_folders(root: Path) -> list[str]:
     """Those that exist, at any depth, and those at the root that git would ignore once they are made."""
     git = Machine(os.environ).git
     existing = (git(str(root), "ls-files", "-z", "-oi", "--exclude-standard", "--directory") or "").split("\0")
-    found = {path for path in existing if path.endswith("/") and (Path(path).name in _BUILD_FOLDERS or path.endswith(".egg-info/"))}
+    found = {
+        path
+        for path in existing
+        if path.endswith("/") and (Path(path).name in _BUILD_FOLDERS or path.endswith(".egg-info/"))
+    }
     candidates = [f"{name}/" for name in _BUILD_FOLDERS if not (root / name).exists()]
     found |= set((git(str(root), "check-ignore", "--", *candidates) or "").split())
     return [f"/{escaped(path)}" for path in sorted(found)]
@@ -81,7 +111,11 @@ def starter_policy(root: Path, patterns: Sequence[str]) -> str:
         "allow = [",
         *entries([pattern for pattern in patterns if not pattern.startswith("!")]),
         *(["    # Build output and dependencies that git ignores", *entries(built)] if built else []),
-        *(["    # Manifests and lock files, if the agent may add and remove packages", *entries(manifests, "# ")] if manifests else []),
+        *(
+            ["    # Manifests and lock files, if the agent may add and remove packages", *entries(manifests, "# ")]
+            if manifests
+            else []
+        ),
         *entries([pattern for pattern in patterns if pattern.startswith("!")]),
         "]",
         "",

@@ -30,11 +30,16 @@ class Problem:
 
 def validate(policy: Policy) -> list[Problem]:
     paths = list(islice(_paths(policy.root), limits.WALK.most))
-    problems = [*_list_problems(policy, policy.allow, paths), *_list_problems(policy, policy.protect, paths, is_protect=True)]
+    problems = [
+        *_list_problems(policy, policy.allow, paths),
+        *_list_problems(policy, policy.protect, paths, is_protect=True),
+    ]
     for scope in policy.scopes.values():
         missing = list(_missing_parts(policy, scope))
         problems += missing + list(_keyword_problems(policy, scope))
-        problems += [p for p in _list_problems(policy, scope.allow, paths) if not missing or "matches nothing" not in p.message]
+        problems += [
+            p for p in _list_problems(policy, scope.allow, paths) if not missing or "matches nothing" not in p.message
+        ]
     return sorted(problems, key=lambda problem: problem.line)
 
 
@@ -53,27 +58,45 @@ def _list_problems(policy: Policy, patterns: Patterns, paths: list[str], is_prot
             if not _is_ignored(policy, rule):
                 yield Problem(WARNING, rule.line, f"`{rule.text}` matches nothing{_hint(policy, rule)}")
             continue
-        later = [other for other in patterns.rules[index + 1 :] if other.includes != rule.includes or other.text == rule.text]
+        later = [
+            other for other in patterns.rules[index + 1 :] if other.includes != rule.includes or other.text == rule.text
+        ]
         if patterns is not policy.allow and not is_protect and rule.includes:
-            later += [other for other in policy.allow.rules if not other.includes and policy.allow.deciding(matched[0]) is other]
+            later += [
+                other
+                for other in policy.allow.rules
+                if not other.includes and policy.allow.deciding(matched[0]) is other
+            ]
         reach = matched + [path + holes.DEEP for path in matched[:1] if path.endswith("/")]
         if winner := next((other for other in later if all(map(other.covers, reach))), None):
             yield Problem(WARNING, rule.line, f"`{rule.text}` is overridden by `{winner.text}` (line {winner.line})")
         name = rule.text.removeprefix("!")
-        deeper = next((path for path in matched if not path.startswith(name.rstrip("/") + "/") and "/" in path.rstrip("/")), None)
+        deeper = next(
+            (path for path in matched if not path.startswith(name.rstrip("/") + "/") and "/" in path.rstrip("/")), None
+        )
         if deeper and not is_protect and rule.includes and not rule.is_anchored and not re.search(r"[*?\[]", name):
-            yield Problem(WARNING, rule.line, f"`{rule.text}` is not anchored, so it also matches {deeper}; write `/{name}` for the top one alone")
+            yield Problem(
+                WARNING,
+                rule.line,
+                f"`{rule.text}` is not anchored, so it also matches {deeper}; write `/{name}` for the top one alone",
+            )
 
 
 def _hint(policy: Policy, rule: Rule) -> str:
     if rule.text.removeprefix("!").startswith(f"{policy.root}/"):
         return "; patterns start at the project's root, not at the disk's"
-    return "; the trailing / asks for a folder" if rule.text.endswith("/") and Path(policy.root, rule.literal_prefix).is_file() else ""
+    return (
+        "; the trailing / asks for a folder"
+        if rule.text.endswith("/") and Path(policy.root, rule.literal_prefix).is_file()
+        else ""
+    )
 
 
 def _is_ignored(policy: Policy, rule: Rule) -> bool:
     """Build folders come and go."""
-    return bool(rule.literal_prefix and Machine(os.environ).git(policy.root, "check-ignore", "--", f"{rule.literal_prefix}/"))
+    return bool(
+        rule.literal_prefix and Machine(os.environ).git(policy.root, "check-ignore", "--", f"{rule.literal_prefix}/")
+    )
 
 
 def _missing_parts(policy: Policy, scope: Scope) -> Iterator[Problem]:
@@ -93,7 +116,11 @@ def _missing_parts(policy: Policy, scope: Scope) -> Iterator[Problem]:
 
 
 def _known_agents(root: str) -> set[str]:
-    files = [file for folder in (Path(root, ".claude"), Path(client_home(".claude"))) for file in (folder / "agents").rglob("*.md")]
+    files = [
+        file
+        for folder in (Path(root, ".claude"), Path(client_home(".claude")))
+        for file in (folder / "agents").rglob("*.md")
+    ]
     declared = (re.search(r"""(?m)^name:\s*["']?([^\s"']+)""", file.read_text(errors="replace")) for file in files)
     return _BUILT_IN_AGENTS | {file.stem for file in files} | {match[1] for match in declared if match}
 
@@ -102,7 +129,15 @@ def _keyword_problems(policy: Policy, scope: Scope) -> Iterator[Problem]:
     for keyword in scope.keywords:
         plain = router.words(keyword)
         if len(plain.strip()) < router.SHORT_KEYWORD:
-            yield Problem(WARNING, scope.line, f"scope {scope.name}: the keyword {keyword!r} is short, and may be an ordinary word")
+            yield Problem(
+                WARNING,
+                scope.line,
+                f"scope {scope.name}: the keyword {keyword!r} is short, and may be an ordinary word",
+            )
         owners = [other.name for other in policy.scopes.values() if plain in map(router.words, other.keywords)]
         if len(owners) > 1 and owners[0] == scope.name:
-            yield Problem(WARNING, scope.line, f"the keyword {keyword!r} is shared by {' and '.join(owners)}, so it counts for less")
+            yield Problem(
+                WARNING,
+                scope.line,
+                f"the keyword {keyword!r} is shared by {' and '.join(owners)}, so it counts for less",
+            )

@@ -36,7 +36,9 @@ def revoke_grants(root: str, patterns: list[str]) -> list[str]:
     """All of them, if no pattern is given. Returns those that were ended."""
     with store.Changing(project_file(root, "grants")) as document:
         now = time.time()
-        ended = [e for e in document.get("grants", []) if e["expires"] > now and (not patterns or e["pattern"] in patterns)]
+        ended = [
+            e for e in document.get("grants", []) if e["expires"] > now and (not patterns or e["pattern"] in patterns)
+        ]
         for entry in ended:
             entry["expires"] = now
         return [entry["pattern"] for entry in ended]

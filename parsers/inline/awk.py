@@ -71,5 +71,7 @@ class _Awk(Scanner):
             return [self.call.variable(variable[1]) or ""]
         if tokens[0] == (WORD, "sprintf") and len(tokens) > 3 and "%s" not in tokens[2][1]:
             return [re.sub(r"%[\d.]*[di]", holes.DIGITS, template) for template in self.values(tokens[2:3])]
-        is_counter = len(tokens) == 1 and any(self.mark(i) == spelled and "+" in (self.mark(i - 1), self.mark(i + 1)) for i in range(len(self.tokens)))
+        is_counter = len(tokens) == 1 and any(
+            self.mark(i) == spelled and "+" in (self.mark(i - 1), self.mark(i + 1)) for i in range(len(self.tokens))
+        )
         return [holes.DIGITS] if is_counter and tokens[0][0] == WORD else None

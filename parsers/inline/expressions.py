@@ -10,8 +10,20 @@ from collections.abc import Callable, Sequence
 
 from parsers import holes
 from parsers.inline.values import (
-    Either, Function, Instance, Method, Partial, PathValue, Reference, Scope, Unknown, Unordered,
-    either, for_each_choice, is_plain, truth,
+    Either,
+    Function,
+    Instance,
+    Method,
+    Partial,
+    PathValue,
+    Reference,
+    Scope,
+    Unknown,
+    Unordered,
+    either,
+    for_each_choice,
+    is_plain,
+    truth,
 )  # fmt: skip
 
 TYPE_CHECKING = False
@@ -79,8 +91,13 @@ class Expressions:
     def make_function(self, node: Any) -> Function:
         parameters = node.args
         positional = parameters.posonlyargs + parameters.args
-        pairs = [*zip(positional[::-1], parameters.defaults[::-1], strict=False), *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)]
-        return Function(node, self.scope, {parameter.arg: self.evaluate(default) for parameter, default in pairs if default})
+        pairs = [
+            *zip(positional[::-1], parameters.defaults[::-1], strict=False),
+            *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
+        ]
+        return Function(
+            node, self.scope, {parameter.arg: self.evaluate(default) for parameter, default in pairs if default}
+        )
 
     _Lambda = make_function
 
@@ -93,7 +110,10 @@ class Expressions:
             for index, element in enumerate(target.elts):
                 if has_star:
                     items = Unordered(self.library.items_of(value))
-                    self.assign(getattr(element, "value", element) if isinstance(element, ast.Starred) else element, items if isinstance(element, ast.Starred) else either(items))
+                    self.assign(
+                        getattr(element, "value", element) if isinstance(element, ast.Starred) else element,
+                        items if isinstance(element, ast.Starred) else either(items),
+                    )
                 else:
                     self.assign(element, self.item(value, index))
         elif isinstance(target, ast.Attribute | ast.Subscript):
@@ -130,7 +150,9 @@ class Expressions:
     def _Yield(self, node: ast.Yield | ast.YieldFrom) -> Value:
         value = self.evaluate(node.value) if node.value else None
         items = self.library.items_of(value) if isinstance(node, ast.YieldFrom) else [value]
-        self.scope.names["<yielded>"] = Unordered([*self.library.items_of(self.scope.names.get("<yielded>", [])), *items])
+        self.scope.names["<yielded>"] = Unordered(
+            [*self.library.items_of(self.scope.names.get("<yielded>", [])), *items]
+        )
         return Unknown()
 
     _YieldFrom = _Yield
@@ -138,7 +160,9 @@ class Expressions:
     def _JoinedStr(self, node: ast.JoinedStr) -> Value:
         text: Value = ""
         for part in node.values:
-            text = for_each_choice([text, self.evaluate(part)], lambda a, b: self.library.text_of(a) + self.library.text_of(b))
+            text = for_each_choice(
+                [text, self.evaluate(part)], lambda a, b: self.library.text_of(a) + self.library.text_of(b)
+            )
         return text
 
     def _FormattedValue(self, node: ast.FormattedValue) -> Value:
@@ -208,7 +232,9 @@ class Expressions:
 
     def _DictComp(self, node: ast.DictComp) -> Value:
         table: dict[Value, Value] = {}
-        self._comprehend(node.generators, lambda: self._store(table, self.evaluate(node.key), self.evaluate(node.value)))
+        self._comprehend(
+            node.generators, lambda: self._store(table, self.evaluate(node.key), self.evaluate(node.value))
+        )
         return table
 
     def _IfExp(self, node: ast.IfExp) -> Value:
@@ -216,7 +242,9 @@ class Expressions:
         if answer is not None:
             return self.evaluate(node.body if answer else node.orelse)
         results: list[Value] = []
-        self.alternatives([lambda: results.append(self.evaluate(node.body)), lambda: results.append(self.evaluate(node.orelse))])
+        self.alternatives(
+            [lambda: results.append(self.evaluate(node.body)), lambda: results.append(self.evaluate(node.orelse))]
+        )
         return either(results)
 
     def _BoolOp(self, node: ast.BoolOp) -> Value:
@@ -306,7 +334,13 @@ class Expressions:
             if type(owner) is list or (isinstance(owner, str) and holes.is_known(owner)):
                 if isinstance(key, int):
                     return owner[key] if -len(owner) <= key < len(owner) else Unknown()
-                return self.attribute(owner, key) if isinstance(key, str) and key.isidentifier() else either(owner) if isinstance(owner, list) else Unknown()
+                return (
+                    self.attribute(owner, key)
+                    if isinstance(key, str) and key.isidentifier()
+                    else either(owner)
+                    if isinstance(owner, list)
+                    else Unknown()
+                )
             return either(owner) if isinstance(owner, Unordered) else Unknown()
 
         return for_each_choice([container, index], find)

@@ -10,11 +10,23 @@ from collections.abc import Callable, Sequence
 
 from parsers import holes, limits
 from parsers.inline.expressions import Expressions
-from parsers.inline.values import Function, Instance, Method, Partial, Reference, Scope, Unknown, Unordered, either, for_each_choice, is_same, truth
+from parsers.inline.values import (
+    Function,
+    Instance,
+    Method,
+    Partial,
+    Reference,
+    Scope,
+    Unknown,
+    Unordered,
+    either,
+    for_each_choice,
+    is_same,
+    truth,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
 
     from parsers.inline.library import Library
     from parsers.inline.values import Value
@@ -69,10 +81,14 @@ class Interpreter(Expressions):
             outcomes.append([scope.names for scope in scopes])
             folders.add(self.library.files.cwd)
         if folders - {files.cwd}:
-            self.library.files = files.inside(folders.pop() if len(folders) == 1 else self.world.unknown("the working folder"))
+            self.library.files = files.inside(
+                folders.pop() if len(folders) == 1 else self.world.unknown("the working folder")
+            )
         for level, scope in enumerate(scopes):
             scope.names = dict(before[level])
-            for name in {n for outcome in outcomes for n, v in outcome[level].items() if v is not scope.names.get(n, self)}:
+            for name in {
+                n for outcome in outcomes for n, v in outcome[level].items() if v is not scope.names.get(n, self)
+            }:
                 scope.names[name] = either([outcome[level][name] for outcome in outcomes if name in outcome[level]])
         if len(jumps) == len(actions):
             raise Jump(min(jumps))
@@ -104,7 +120,9 @@ class Interpreter(Expressions):
         for count in range(3):
             before = dict(self.scope.names)
             self.alternatives([lambda: self._round(action), lambda: None])
-            changed = [name for name, value in self.scope.names.items() if name in before and not is_same(before[name], value)]
+            changed = [
+                name for name, value in self.scope.names.items() if name in before and not is_same(before[name], value)
+            ]
             if not changed:
                 return
             for name in changed if count == 1 else ():
@@ -137,7 +155,9 @@ class Interpreter(Expressions):
     def escape(self, values: Sequence[Value]) -> Value:
         """Code that we cannot see gets these values, and may call the functions among them with anything."""
         for value in values:
-            if isinstance(value, Function | Partial) or (isinstance(value, Reference | Method) and self.library.writes(value)):
+            if isinstance(value, Function | Partial) or (
+                isinstance(value, Reference | Method) and self.library.writes(value)
+            ):
                 self.alternatives([lambda: self.call(value, [Unknown("an argument of a callback")] * 3), lambda: None])  # noqa: B023
         return Unknown()
 
@@ -192,7 +212,9 @@ class Interpreter(Expressions):
                 self.scope.names[node.name] = Partial(function, [], {})
             elif isinstance(decorator, Function):
                 self.scope.names[node.name] = either([function, self.call(decorator, [function])])
-            elif not isinstance(decorator, Reference) or not decorator.name.startswith(("functools", "contextlib", "classmethod")):
+            elif not isinstance(decorator, Reference) or not decorator.name.startswith(
+                ("functools", "contextlib", "classmethod")
+            ):
                 self.escape([function])
 
     def _run_ClassDef(self, node: ast.ClassDef) -> None:
@@ -314,7 +336,11 @@ class Interpreter(Expressions):
             def run() -> None:
                 # The error may have come before or after any assignment.
                 names = self.scope.names
-                names |= {name: either([value, names[name]]) for name, value in before.items() if names.get(name, value) is not value}
+                names |= {
+                    name: either([value, names[name]])
+                    for name, value in before.items()
+                    if names.get(name, value) is not value
+                }
                 self.run(handler.body)
 
             return run

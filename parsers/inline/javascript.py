@@ -36,9 +36,25 @@ _OPERATIONS = {
 }
 _FILE_FUNCTIONS = {name: operation for operation, names in _OPERATIONS.items() for name in names.split()}
 _MODULE_ALIASES = {"fs/promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "path/posix": "path"}
-_BUILT_IN = set("fs path os util url crypto child_process process assert buffer events stream readline zlib http https net module".split())
-_SAME_AS_PYTHON = {"trim": "strip", "toLowerCase": "lower", "toUpperCase": "upper", "startsWith": "startswith", "endsWith": "endswith"}
-_SAME_AS_PYTHON |= {"replaceAll": "replace", "split": "split", "toString": "decode", "push": "append", "add": "append", "pop": "pop", "shift": "pop"}
+_BUILT_IN = set(
+    "fs path os util url crypto child_process process assert buffer events stream readline zlib http https net module".split()
+)
+_SAME_AS_PYTHON = {
+    "trim": "strip",
+    "toLowerCase": "lower",
+    "toUpperCase": "upper",
+    "startsWith": "startswith",
+    "endsWith": "endswith",
+}
+_SAME_AS_PYTHON |= {
+    "replaceAll": "replace",
+    "split": "split",
+    "toString": "decode",
+    "push": "append",
+    "add": "append",
+    "pop": "pop",
+    "shift": "pop",
+}
 
 
 def run_javascript(call: Call, code: str, argv: list[str]) -> None:
@@ -51,7 +67,10 @@ class JavaScript(Library):
         self.interpreter.run_module(statements)
         if not is_whole:  # TypeScript, most likely; what did parse has been read
             names = "|".join(name for name in _FILE_FUNCTIONS if len(name) > 6)
-            if re.search(rf"\b(?:{names}|\w+Sync(?<!readFileSync)(?<!existsSync))\s*\(", code) and not self.world.effects.writes:
+            if (
+                re.search(rf"\b(?:{names}|\w+Sync(?<!readFileSync)(?<!existsSync))\s*\(", code)
+                and not self.world.effects.writes
+            ):
                 self.world.unresolved("JavaScript code that does not parse", self.files.via, effects.DYNAMIC)
             self.world.opaque(self.files.via)
 
@@ -65,7 +84,13 @@ class JavaScript(Library):
         if name.startswith("process.env.") and name.count(".") == 2:
             return self.variable(name[12:], None)
         if name in ("__dirname", "__filename"):
-            return self.files.cwd if self.argv[0] in ("-c", "-", "") else script[0] if name == "__filename" else posixpath.dirname(script[0])
+            return (
+                self.files.cwd
+                if self.argv[0] in ("-c", "-", "")
+                else script[0]
+                if name == "__filename"
+                else posixpath.dirname(script[0])
+            )
         constants = {"process.argv": ["node", *script, *self.argv[1:]], "process.pid": holes.DIGITS, "path.sep": "/"}
         return constants.get(name, Reference(name))
 
@@ -73,11 +98,17 @@ class JavaScript(Library):
         if isinstance(owner, dict):
             return owner.get(name, None if all(map(is_plain, owner)) else Unknown())
         if name == "length":
-            return len(owner) if type(owner) is list or (isinstance(owner, str) and holes.is_known(owner)) else holes.DIGITS
+            return (
+                len(owner)
+                if type(owner) is list or (isinstance(owner, str) and holes.is_known(owner))
+                else holes.DIGITS
+            )
         return transfer.base_name(owner) if name == "name" and isinstance(owner, str) else Method(owner, name)
 
     def writes(self, function: Reference | Method) -> bool:
-        return function.name.rpartition(".")[2].removesuffix("Sync") in _FILE_FUNCTIONS and isinstance(function, Reference)
+        return function.name.rpartition(".")[2].removesuffix("Sync") in _FILE_FUNCTIONS and isinstance(
+            function, Reference
+        )
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         given = Arguments(self, name, arguments, keywords)
@@ -106,9 +137,15 @@ class JavaScript(Library):
             return Unknown()  # a descriptor, which was judged when it was opened
         path, second = given.text(0), given.text(1) if operation in ("copy", "move", "symlink", "link") else ""
         settings = next((value for value in given.positional[1:] if isinstance(value, dict)), {})
-        recursive = truth(settings.get("recursive")) is not False or function in ("emptyDir", "copy") or (function == "remove" and given.name[:2] == "fs")
+        recursive = (
+            truth(settings.get("recursive")) is not False
+            or function in ("emptyDir", "copy")
+            or (function == "remove" and given.name[:2] == "fs")
+        )
         if operation in ("write", "append"):
-            self.write_text(path, given.get(1, default=Unknown()), appends=operation == "append" or settings.get("flag") == "a")
+            self.write_text(
+                path, given.get(1, default=Unknown()), appends=operation == "append" or settings.get("flag") == "a"
+            )
         elif operation == "open":
             mode = "r" if isinstance(given.get(1), Function) else given.text(1, default="r")
             return self.open_for_writing(path) if mode not in ("r", "rs") else Resource("reader", path)
@@ -132,7 +169,10 @@ class JavaScript(Library):
         settings = next((value for value in given.positional if isinstance(value, dict)), {})
         command, listed = given.get(0), given.get(1)
         if function not in ("exec", "$") and not isinstance(command, list):
-            command = [command, *(() if listed is None or isinstance(listed, dict | Function) else self.items_of(listed))]
+            command = [
+                command,
+                *(() if listed is None or isinstance(listed, dict | Function) else self.items_of(listed)),
+            ]
             command = " ".join(map(self.text_of, command)) if truth(settings.get("shell")) else command
         return self.start(command, settings.get("cwd"), settings.get("input"), settings.get("env"))
 
@@ -141,21 +181,37 @@ class JavaScript(Library):
         if name in ("path.join", "path.normalize", "path.resolve"):
             parts = [self.text_of(part) for part in given.positional]
             joined = posixpath.join("", *parts) if name == "path.resolve" else "/".join(filter(None, parts))
-            return absolute(self, joined) if name == "path.resolve" else joined if holes.open_hole(joined) else posixpath.normpath(joined)
+            return (
+                absolute(self, joined)
+                if name == "path.resolve"
+                else joined
+                if holes.open_hole(joined)
+                else posixpath.normpath(joined)
+            )
         if name in ("path.dirname", "path.basename", "path.extname"):
             last = transfer.base_name(given.text(0))
             extension = posixpath.splitext(last)[1] if holes.is_definite(last) else holes.NAME
-            return {"path.dirname": parent_of(given.text(0)) or ".", "path.extname": extension}.get(name, last.removesuffix(given.text(1)))
+            return {"path.dirname": parent_of(given.text(0)) or ".", "path.extname": extension}.get(
+                name, last.removesuffix(given.text(1))
+            )
         if name in ("fs.readdir", "fs.glob"):
             is_deep = isinstance(settings := given.get(1), dict) and settings.get("recursive")
-            return self.glob(given.text(0), ["globstar"]) if name == "fs.glob" else Unordered([holes.DEEP]) if is_deep else self.names_in(given.text(0))
+            return (
+                self.glob(given.text(0), ["globstar"])
+                if name == "fs.glob"
+                else Unordered([holes.DEEP])
+                if is_deep
+                else self.names_in(given.text(0))
+            )
         if name in ("Object.entries", "Object.keys", "Object.values") and isinstance(first, dict):
             return call_method(self, first, Arguments(self, name[7:].replace("entries", "items"), [], {}))
         if name == "process.chdir":
             return self.change_folder(given.text(0))
         if name in ("eval", "Function"):
             code = given.text(len(given.positional) - 1)
-            self.world.opaque(f"{self.files.via}: {name}") if holes.open_hole(code[:1]) else self.world.nested(lambda: self.run(code))
+            self.world.opaque(f"{self.files.via}: {name}") if holes.open_hole(code[:1]) else self.world.nested(
+                lambda: self.run(code)
+            )
         elif name in _SIMPLE:
             return _SIMPLE[name](self, given)
         return self.interpreter.escape(given.positional)
@@ -168,7 +224,11 @@ class JavaScript(Library):
             return self._over_items(receiver, name, first)
         if isinstance(receiver, str | list):
             return self._sequence_method(receiver, name, arguments)
-        if name.removesuffix("Sync") in _FILE_FUNCTIONS and (name.endswith("Sync") or "File" in name) and not isinstance(receiver, Resource):
+        if (
+            name.removesuffix("Sync") in _FILE_FUNCTIONS
+            and (name.endswith("Sync") or "File" in name)
+            and not isinstance(receiver, Resource)
+        ):
             return self.call(f"fs.{name}", arguments, keywords)
         if isinstance(receiver, Resource) and receiver.kind == "time":
             return holes.NAME if "Locale" not in name else Unknown()
@@ -191,21 +251,37 @@ class JavaScript(Library):
         if name == "slice":
             return sliced(receiver, [*arguments, None, None][:2])
         if name == "join":
-            return call_method(self, self.text_of(arguments[0]) if arguments else ",", Arguments(self, name, [receiver], {}))
+            return call_method(
+                self, self.text_of(arguments[0]) if arguments else ",", Arguments(self, name, [receiver], {})
+            )
         if name == "includes" and is_plain(receiver) and is_plain(arguments) and arguments:
             return (str(arguments[0]) if isinstance(receiver, str) else arguments[0]) in receiver
         if name == "replace" and len(arguments) == 2 and isinstance(arguments[1], str) and "$" not in arguments[1]:
-            if isinstance(regex := arguments[0], Resource) and regex.state[1:] in ([], ["g"]) and "\\" not in arguments[1]:
+            if (
+                isinstance(regex := arguments[0], Resource)
+                and regex.state[1:] in ([], ["g"])
+                and "\\" not in arguments[1]
+            ):
                 from parsers.inline.python_data import FUNCTIONS
 
-                pattern = regex.path if regex.state[1:] or regex.path.endswith("$") or regex.path[:1] == "^" else Unknown()
+                pattern = (
+                    regex.path if regex.state[1:] or regex.path.endswith("$") or regex.path[:1] == "^" else Unknown()
+                )
                 return FUNCTIONS["re.sub"](self, Arguments(self, name, [pattern, arguments[1], receiver], {}))
             return call_method(self, receiver, Arguments(self, name, [*arguments, 1], {}))
         if name in _SAME_AS_PYTHON:
             return call_method(self, receiver, Arguments(self, _SAME_AS_PYTHON[name], arguments, {}))
         self.interpreter.escape(arguments)
         if isinstance(receiver, list) and name in ("sort", "reverse", "concat", "flat"):
-            return Unordered(receiver + [item for more in arguments if name == "concat" for item in (more if isinstance(more, list) else [more])])
+            return Unordered(
+                receiver
+                + [
+                    item
+                    for more in arguments
+                    if name == "concat"
+                    for item in (more if isinstance(more, list) else [more])
+                ]
+            )
         return Unknown()
 
 
@@ -229,6 +305,8 @@ _SIMPLE: dict[str, Model] = {
     "fs.readFile": lambda lib, given: lib.read("-" if given.get(0) == 0 else given.text(0)),
     "util.promisify": lambda lib, given: given.get(0),
     "module.createRequire": lambda lib, given: Reference("require"),
-    "Array.from": lambda lib, given: lib.items_of(given.get(0)) if len(given.positional) == 1 else lib.interpreter.escape(given.positional),
+    "Array.from": lambda lib, given: (
+        lib.items_of(given.get(0)) if len(given.positional) == 1 else lib.interpreter.escape(given.positional)
+    ),
     "Set": lambda lib, given: Unordered(lib.items_of(given.get(0, default=[]))),
 }

@@ -23,7 +23,14 @@ if TYPE_CHECKING:
 _FUNCTIONS = {"arrow_function", "function_expression", "function", "generator_function", "method_definition"}
 _FUNCTION_DECLARATIONS = {"function_declaration", "generator_function_declaration"}
 _OPERATORS: dict[str, type[ast.operator]] = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "|": ast.BitOr}
-_COMPARISONS: dict[str, type[ast.cmpop]] = {"===": ast.Eq, "!==": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
+_COMPARISONS: dict[str, type[ast.cmpop]] = {
+    "===": ast.Eq,
+    "!==": ast.NotEq,
+    "<": ast.Lt,
+    "<=": ast.LtE,
+    ">": ast.Gt,
+    ">=": ast.GtE,
+}
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 
 
@@ -68,7 +75,11 @@ class _Translator:
         children = _children(node) if node.type in ("program", "statement_block", "else_clause", "ERROR") else [node]
         self._scopes.append({})
         for child in children:  # functions may use what is declared after them
-            for declared in _children(child) if child.type == "lexical_declaration" else [child] * (child.type in _FUNCTION_DECLARATIONS):
+            for declared in (
+                _children(child)
+                if child.type == "lexical_declaration"
+                else [child] * (child.type in _FUNCTION_DECLARATIONS)
+            ):
                 if (name := declared.child_by_field_name("name")) and name.type == "identifier":
                     self._declare(_text(name))
         children.sort(key=lambda child: child.type not in _FUNCTION_DECLARATIONS)
@@ -81,23 +92,34 @@ class _Translator:
         if kind in ("lexical_declaration", "variable_declaration"):
             for declarator in _children(node):
                 value = declarator.child_by_field_name("value")
-                yield from self._bind(declarator.child_by_field_name("name"), self.expression(value), kind == "lexical_declaration")
+                yield from self._bind(
+                    declarator.child_by_field_name("name"), self.expression(value), kind == "lexical_declaration"
+                )
         elif kind in _FUNCTION_DECLARATIONS:
             yield from self._bind(field("name"), self._function(node), True)
         elif kind == "import_statement":
             yield from self._import(node)
         elif kind == "if_statement":
-            yield ast.If(self.expression(field("condition")), self.block(field("consequence")), self.block(field("alternative")))
+            yield ast.If(
+                self.expression(field("condition")), self.block(field("consequence")), self.block(field("alternative"))
+            )
         elif kind in ("for_in_statement", "for_statement", "while_statement", "do_statement"):
             self._scopes.append({})
             yield from self._loop(node)
             self._scopes.pop()
         elif kind == "try_statement":
             handler, finalizer = field("handler"), field("finalizer")
-            handlers = [ast.ExceptHandler(None, None, self.block(handler.child_by_field_name("body")))] if handler else []
-            yield ast.Try(self.block(field("body")), handlers, [], self.block(finalizer and finalizer.child_by_field_name("body")))
+            handlers = (
+                [ast.ExceptHandler(None, None, self.block(handler.child_by_field_name("body")))] if handler else []
+            )
+            yield ast.Try(
+                self.block(field("body")), handlers, [], self.block(finalizer and finalizer.child_by_field_name("body"))
+            )
         elif kind == "switch_statement":
-            cases: list[ast.stmt] = [ast.If(_unknown(), [s for c in _children(case) for s in self._statements(c)], []) for case in _children(field("body"))]
+            cases: list[ast.stmt] = [
+                ast.If(_unknown(), [s for c in _children(case) for s in self._statements(c)], [])
+                for case in _children(field("body"))
+            ]
             yield ast.For(self._declare("<case>"), ast.List([self.expression(field("value"))], ast.Load()), cases, [])
         elif kind == "return_statement":
             yield ast.Return(self.expression(next(iter(_children(node)), None)))
@@ -126,13 +148,19 @@ class _Translator:
         condition = field("condition")
         test = self.expression(condition) if condition and condition.type != "empty_statement" else ast.Constant(True)
         body = self.block(field("body"))
-        yield from body if node.type == "do_statement" and not any(isinstance(s, ast.Break) for b in body for s in ast.walk(b)) else ()
+        yield from (
+            body
+            if node.type == "do_statement" and not any(isinstance(s, ast.Break) for b in body for s in ast.walk(b))
+            else ()
+        )
         yield ast.While(test, [ast.Try(body, [], [], [ast.Expr(self.expression(field("increment")))])], [])
 
     def _import(self, node: Node) -> Iterator[ast.stmt]:
         module = _call("require", self.expression(node.child_by_field_name("source")))
         yield ast.Expr(module)
-        for binding in (child for clause in _children(node) if clause.type == "import_clause" for child in _children(clause)):
+        for binding in (
+            child for clause in _children(node) if clause.type == "import_clause" for child in _children(clause)
+        ):
             if binding.type != "named_imports":
                 yield from self._bind([binding, *_children(binding)][-1], module, True)
             for specifier in _children(binding) if binding.type == "named_imports" else ():
@@ -146,7 +174,9 @@ class _Translator:
         if kind in ("identifier", "shorthand_property_identifier_pattern"):
             yield ast.Assign([self._declare(_text(pattern)) if declares else self._name(_text(pattern))], value)
         elif kind in ("assignment_pattern", "object_assignment_pattern"):
-            yield from self._bind(field("left"), ast.BoolOp(ast.Or(), [value, self.expression(field("right"))]), declares)
+            yield from self._bind(
+                field("left"), ast.BoolOp(ast.Or(), [value, self.expression(field("right"))]), declares
+            )
         elif kind in ("object_pattern", "array_pattern"):
             whole = self._declare(f"<whole {self._count}>")
             yield ast.Assign([whole], value)
@@ -155,9 +185,17 @@ class _Translator:
                 position += element.type == ","
                 key = element.child_by_field_name("key") or element.child_by_field_name("left") or element
                 if element.type == "rest_pattern":
-                    yield from self._bind(_children(element)[0], ast.Subscript(source, ast.Slice(ast.Constant(position)), ast.Load()), declares)
+                    yield from self._bind(
+                        _children(element)[0],
+                        ast.Subscript(source, ast.Slice(ast.Constant(position)), ast.Load()),
+                        declares,
+                    )
                 elif element.is_named and element.type != "comment":
-                    part = ast.Subscript(source, ast.Constant(position), ast.Load()) if kind == "array_pattern" else ast.Attribute(source, _text(key), ast.Load())
+                    part = (
+                        ast.Subscript(source, ast.Constant(position), ast.Load())
+                        if kind == "array_pattern"
+                        else ast.Attribute(source, _text(key), ast.Load())
+                    )
                     yield from self._bind(element.child_by_field_name("value") or element, part, declares)
         else:
             yield ast.Assign([self.expression(pattern)], value)
@@ -173,7 +211,9 @@ class _Translator:
             pattern = _children(parameter)[0] if parameter.type == "rest_pattern" else parameter
             statements += self._bind(pattern, ast.Name(f"<argument {index}>", ast.Load()), True)
         body = node.child_by_field_name("body")
-        statements += self.block(body) if body and body.type == "statement_block" else [ast.Return(self.expression(body))]
+        statements += (
+            self.block(body) if body and body.type == "statement_block" else [ast.Return(self.expression(body))]
+        )
         self._scopes.pop()
         signature = ast.arguments([], list(map(ast.arg, names)), rest, [], [], None, [ast.Constant(None)] * len(names))
         return ast.Lambda(signature, statements)  # type: ignore[arg-type]
@@ -203,7 +243,17 @@ class _Translator:
             return ast.JoinedStr([self.expression(child) for child in children])
         if kind == "regex":
             return _call("RegExp", *(ast.Constant(_text(child)) for child in children))
-        if kind in ("parenthesized_expression", "await_expression", "template_substitution", "computed_property_name", "expression_statement") and len(children) == 1:
+        if (
+            kind
+            in (
+                "parenthesized_expression",
+                "await_expression",
+                "template_substitution",
+                "computed_property_name",
+                "expression_statement",
+            )
+            and len(children) == 1
+        ):
             return self.expression(children[0])
         if kind == "member_expression":
             return ast.Attribute(part("object"), _text(children[-1]), ast.Load())
@@ -212,7 +262,11 @@ class _Translator:
         if kind in ("call_expression", "new_expression"):
             listed = node.child_by_field_name("arguments")
             arguments = [listed] if listed and listed.type == "template_string" else _children(listed)
-            return ast.Call(part("function" if kind == "call_expression" else "constructor"), list(map(self.expression, arguments)), [])
+            return ast.Call(
+                part("function" if kind == "call_expression" else "constructor"),
+                list(map(self.expression, arguments)),
+                [],
+            )
         if kind == "import":
             return ast.Name("require", ast.Load())
         if kind == "spread_element":
@@ -241,7 +295,9 @@ class _Translator:
         if node.type == "spread_element":
             return None, self.expression(_children(node)[0])
         key = node.child_by_field_name("key") or node.child_by_field_name("name")
-        return self.expression(key) if key else ast.Constant(_text(node)), self.expression(node.child_by_field_name("value") or node)
+        return self.expression(key) if key else ast.Constant(_text(node)), self.expression(
+            node.child_by_field_name("value") or node
+        )
 
 
 def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:

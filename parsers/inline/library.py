@@ -8,7 +8,17 @@ import re
 from parsers import globbing, holes, limits
 from parsers.call import Call
 from parsers.inline.interpreter import Interpreter
-from parsers.inline.values import Either, Method, PathValue, Reference, Resource, Unknown, Unordered, for_each_choice, is_plain
+from parsers.inline.values import (
+    Either,
+    Method,
+    PathValue,
+    Reference,
+    Resource,
+    Unknown,
+    Unordered,
+    for_each_choice,
+    is_plain,
+)
 from parsers.streams import Stream
 
 TYPE_CHECKING = False
@@ -74,7 +84,9 @@ class Library:
             return str(value)
         if isinstance(value, Method):
             value = Unknown(f"{getattr(value.receiver, 'text', '')}.{value.name}")
-        return self.world.unknown(getattr(value, "text", "") or getattr(value, "name", "") or f"a value in the {self.files.via} code")
+        return self.world.unknown(
+            getattr(value, "text", "") or getattr(value, "name", "") or f"a value in the {self.files.via} code"
+        )
 
     def items_of(self, value: Value) -> list[Value]:
         if isinstance(value, Either):
@@ -100,7 +112,9 @@ class Library:
         if holes.is_known(text):
             return list(lines)
         plain = [line.removeprefix(holes.MAYBE) for line in lines]
-        return Unordered(Unknown(self.world.describe(line.strip())) if holes.open_hole(line) else line for line in plain)
+        return Unordered(
+            Unknown(self.world.describe(line.strip())) if holes.open_hole(line) else line for line in plain
+        )
 
     def formatted(self, value: Value, specification: Value) -> Value:
         def apply(one: Value, spec: Value) -> Value:
@@ -122,8 +136,16 @@ class Library:
         def fill(match: re.Match[str]) -> str:
             if match[3] == "%":
                 return "%"
-            value = operand.get(match[1], Unknown()) if match[1] and isinstance(operand, dict) else pending.pop() if pending else Unknown()
-            return self.text_of(value if match[0] == "%s" or match[1] else self.formatted(value, match[2] + match[3].replace("i", "d")))
+            value = (
+                operand.get(match[1], Unknown())
+                if match[1] and isinstance(operand, dict)
+                else pending.pop()
+                if pending
+                else Unknown()
+            )
+            return self.text_of(
+                value if match[0] == "%s" or match[1] else self.formatted(value, match[2] + match[3].replace("i", "d"))
+            )
 
         return re.sub(r"%(?:\((\w+)\))?([-\d.]*)([a-z%])", fill, template)
 
@@ -167,9 +189,19 @@ class Library:
     def start(self, command: Value, cwd: Value = None, stdin: Value = None, environment: Value = None) -> str:
         """Run a list of arguments, or a line of shell. Gives what it prints."""
         output = Stream("", self.world.disk.branch)
-        given = {k: self.text_of(v) for k, v in environment.items() if isinstance(k, str)} if isinstance(environment, dict) else {}
+        given = (
+            {k: self.text_of(v) for k, v in environment.items() if isinstance(k, str)}
+            if isinstance(environment, dict)
+            else {}
+        )
         descriptors = {1: output} | ({} if stdin is None else {0: Stream(self.text_of(stdin))})
-        parent = Call(self.world, [self.process.path], self.files.cwd, {**self.process.environment, **self.environment, **given}, descriptors)
+        parent = Call(
+            self.world,
+            [self.process.path],
+            self.files.cwd,
+            {**self.process.environment, **self.environment, **given},
+            descriptors,
+        )
 
         def run(*words: Value) -> None:
             parent.run([self.text_of(word) for word in words], None if cwd is None else self.text_of(cwd))

@@ -37,7 +37,9 @@ class _Perl(Scanner):
         self._note_loops()
         for index, (kind, text) in enumerate(self.tokens):
             name = text.rpartition("::")[2]
-            is_call = kind == WORD and self.mark(index + 1) not in ("=>", "}") and self.mark(index - 1) not in ("sub", "use")
+            is_call = (
+                kind == WORD and self.mark(index + 1) not in ("=>", "}") and self.mark(index - 1) not in ("sub", "use")
+            )
             if kind == COMMAND:
                 self.perform("run", [[(TEMPLATE, text)]])
             elif is_call and name in _FUNCTIONS:
@@ -56,7 +58,11 @@ class _Perl(Scanner):
             if token in ((WORD, "for"), (WORD, "foreach")):
                 at = index + 1 + (self.mark(index + 1) == "my")
                 is_named = self.mark(at).startswith("$") and self.mark(at + 1) == "("
-                items = self.until_end(at + is_named + 1, frozenset()) if self.mark(at + is_named) == "(" else self.until_end(at)
+                items = (
+                    self.until_end(at + is_named + 1, frozenset())
+                    if self.mark(at + is_named) == "("
+                    else self.until_end(at)
+                )
                 self.definitions.setdefault(self.mark(at) if is_named else "$_", []).append(items)
 
     def _open(self, name: str, arguments: list[Tokens]) -> None:

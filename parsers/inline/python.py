@@ -20,9 +20,24 @@ if TYPE_CHECKING:
     from parsers.inline.values import Value
 
 # Parts of the standard library that run code or write files in ways that are not modelled.
-_OPAQUE_MODULES = set("ctypes runpy pty pickle unittest doctest ensurepip distutils mailbox cProfile pdb code zipapp".split())
-_ALIASES = {"builtins.": "", "__builtins__.": "", "posixpath.": "os.path.", "posix.": "os.", "pathlib.os.": "os.", "os.path.os.": "os."}
-_CONSTANTS: dict[str, Value] = {"__name__": "__main__", "os.sep": "/", "os.path.sep": "/", "os.curdir": ".", "os.pardir": ".."}
+_OPAQUE_MODULES = set(
+    "ctypes runpy pty pickle unittest doctest ensurepip distutils mailbox cProfile pdb code zipapp".split()
+)
+_ALIASES = {
+    "builtins.": "",
+    "__builtins__.": "",
+    "posixpath.": "os.path.",
+    "posix.": "os.",
+    "pathlib.os.": "os.",
+    "os.path.os.": "os.",
+}
+_CONSTANTS: dict[str, Value] = {
+    "__name__": "__main__",
+    "os.sep": "/",
+    "os.path.sep": "/",
+    "os.curdir": ".",
+    "os.pardir": "..",
+}
 _CONSTANTS |= {"os.devnull": "/dev/null", "os.linesep": "\n", "sys.executable": "python3"}
 
 
@@ -45,7 +60,9 @@ class Python(Library):
     def _unparsed(self, code: str, error: Exception) -> Value:
         """The interpreter that runs it may be newer than ours, and accept it."""
         if python_files.may_write(code):
-            self.world.unresolved(f"Python code that does not parse: {getattr(error, 'msg', error)}", "python", effects.DYNAMIC)
+            self.world.unresolved(
+                f"Python code that does not parse: {getattr(error, 'msg', error)}", "python", effects.DYNAMIC
+            )
         else:
             self.world.opaque("python")
         return Unknown()
@@ -85,7 +102,9 @@ class Python(Library):
     def writes(self, function: Reference | Method) -> bool:
         if isinstance(function, Method):
             return function.name in python_objects.PATH_WRITERS
-        return function.name in python_files.FUNCTIONS or function.name.rpartition(".")[2] in python_objects.PATH_WRITERS
+        return (
+            function.name in python_files.FUNCTIONS or function.name.rpartition(".")[2] in python_objects.PATH_WRITERS
+        )
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if model := python_files.FUNCTIONS.get(name) or python_data.FUNCTIONS.get(name):

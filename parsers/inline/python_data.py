@@ -8,7 +8,17 @@ import re
 from collections.abc import Callable
 
 from parsers import holes, limits
-from parsers.inline.values import Instance, Partial, PathValue, Reference, Resource, Unknown, Unordered, either, is_plain
+from parsers.inline.values import (
+    Instance,
+    Partial,
+    PathValue,
+    Reference,
+    Resource,
+    Unknown,
+    Unordered,
+    either,
+    is_plain,
+)
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.transfer import base_name
 
@@ -61,7 +71,11 @@ def walk(library: Library, top: str) -> list[Value]:
     try:
         for folder in [place, *(path for path, kind in disk.walk(place) if kind == FOLDER)]:
             entries = disk.entries(folder)
-            folders = {name: None for name, kind in entries.items() if kind != FILE and library.files.is_folder(f"{folder}/{name}")}
+            folders = {
+                name: None
+                for name, kind in entries.items()
+                if kind != FILE and library.files.is_folder(f"{folder}/{name}")
+            }
             spelled = top.rstrip("/") + folder[len(place) :] if folder != place else top
             rounds.append([spelled, Unordered(folders), Unordered(name for name in entries if name not in folders)])
     except limits.LimitExceeded as error:
@@ -103,13 +117,19 @@ def _zip(library: Library, given: Arguments) -> Value:
 def _sorted(library: Library, given: Arguments) -> Value:
     items = library.items_of(given.get(0))
     library.interpreter.escape(list(given.keywords.values()))
-    return sorted(items) if not given.keywords and is_plain(items) and len(set(map(type, items))) == 1 else Unordered(items)
+    return (
+        sorted(items)
+        if not given.keywords and is_plain(items) and len(set(map(type, items))) == 1
+        else Unordered(items)
+    )
 
 
 def map_over(library: Library, given: Arguments) -> Value:
     results: list[Value] = []
     rows = _zip(library, Arguments(library, "zip", given.positional[1:], {}))
-    library.interpreter.for_each(rows, lambda row: results.append(library.interpreter.call(given.get(0), library.items_of(row))))
+    library.interpreter.for_each(
+        rows, lambda row: results.append(library.interpreter.call(given.get(0), library.items_of(row)))
+    )
     return Unordered(results) if isinstance(rows, Unordered) else results
 
 
@@ -144,7 +164,11 @@ def _literal(library: Library, given: Arguments) -> Value:
     try:
         import json
 
-        return json.loads(text) if given.name == "json.loads" else library.interpreter.evaluate(ast.parse(text, mode="eval").body)
+        return (
+            json.loads(text)
+            if given.name == "json.loads"
+            else library.interpreter.evaluate(ast.parse(text, mode="eval").body)
+        )
     except (ValueError, SyntaxError):
         return Unknown()
 
@@ -153,7 +177,11 @@ def _regex(library: Library, given: Arguments) -> Value:
     from parsers.posix_regex import compile_safely
 
     library.interpreter.escape(given.all())
-    if len(given.positional) != 3 or given.keywords or not all(isinstance(v, str) and is_plain(v) and len(v) < 500 for v in given.positional):
+    if (
+        len(given.positional) != 3
+        or given.keywords
+        or not all(isinstance(v, str) and is_plain(v) and len(v) < 500 for v in given.positional)
+    ):
         return Unknown()
     regex = compile_safely(given.positional[0])
     try:
@@ -208,7 +236,9 @@ def _shell_words(library: Library, given: Arguments) -> Value:
 
 
 _GROUPS: dict[str, Model] = {
-    "str os.fspath os.fsdecode os.fsencode textwrap.dedent compile": lambda lib, given: lib.text_of(given.get(0, default="")),
+    "str os.fspath os.fsdecode os.fsencode textwrap.dedent compile": lambda lib, given: lib.text_of(
+        given.get(0, default="")
+    ),
     "repr": lambda lib, given: repr(given.get(0)) if is_plain(given.get(0)) else Unknown(),
     "format": lambda lib, given: lib.formatted(given.get(0), given.get(1, default="")),
     "chr": lambda lib, given: chr(n) if isinstance(n := given.get(0), int) and 0 <= n < 128 else Unknown(),
@@ -252,7 +282,9 @@ _GROUPS: dict[str, Model] = {
     "os.path.normpath": _on_path(lambda lib, path: holes.open_hole(path) or posixpath.normpath(path)),
     "os.path.realpath": _on_path(lambda lib, path: lib.files.resolve(path)),
     "os.path.expanduser": _on_path(expand_user),
-    "os.path.expandvars": _on_path(lambda lib, path: re.sub(r"\$\{?(\w+)\}?", lambda m: lib.text_of(lib.variable(m[1], m[0])), path)),
+    "os.path.expandvars": _on_path(
+        lambda lib, path: re.sub(r"\$\{?(\w+)\}?", lambda m: lib.text_of(lib.variable(m[1], m[0])), path)
+    ),
     "os.path.relpath": _relative,
     "os.path.exists": _on_path(lambda lib, path: lib.exists(path)),
     "os.path.isfile": _on_path(lambda lib, path: lib.exists(path, FILE)),

@@ -39,7 +39,13 @@ def open_file(library: Library, target: Value, mode: str, kind: str = "") -> Val
 
 
 def _open(library: Library, given: Arguments) -> Value:
-    kind = "archive" if given.name.startswith(("tarfile", "zipfile")) else "" if given.name in ("open", "io.open") else "memory"
+    kind = (
+        "archive"
+        if given.name.startswith(("tarfile", "zipfile"))
+        else ""
+        if given.name in ("open", "io.open")
+        else "memory"
+    )
     target = given.get(0, "file filename name", Resource("memory"))
     return open_file(library, target, given.text(1, "mode", "r"), kind)
 
@@ -75,7 +81,9 @@ def _copy(library: Library, given: Arguments) -> Value:
 
 def _temporary(library: Library, given: Arguments) -> Value:
     first = 4 if "NamedTemporaryFile" in given.name else 0
-    path = library.temporary_name(given.get(first + 2, "dir"), given.text(first + 1, "prefix", "tmp"), given.text(first, "suffix"))
+    path = library.temporary_name(
+        given.get(first + 2, "dir"), given.text(first + 1, "prefix", "tmp"), given.text(first, "suffix")
+    )
     if given.name.endswith(("mkdtemp", "Directory")):
         library.files.make_folder(path, parents=False)
         return path if given.name.endswith("mkdtemp") else Resource("temporary folder", path)
@@ -166,12 +174,18 @@ _GROUPS: dict[str, Model] = {
     "shutil.rmtree": lambda lib, given: lib.files.remove(_path(lib, given), recursive=True),
     "os.mkdir os.makedirs": lambda lib, given: lib.files.make_folder(_path(lib, given), given.name == "os.makedirs"),
     "os.truncate os.mkfifo os.mknod": lambda lib, given: lib.files.write(_path(lib, given)),
-    "os.chmod os.chown os.lchown os.utime os.setxattr os.removexattr os.fchmod shutil.chown": lambda lib, given: lib.files.change_metadata(_path(lib, given)),
+    "os.chmod os.chown os.lchown os.utime os.setxattr os.removexattr os.fchmod shutil.chown": lambda lib, given: (
+        lib.files.change_metadata(_path(lib, given))
+    ),
     "shutil.copymode shutil.copystat": lambda lib, given: lib.files.change_metadata(_path(lib, given, 1, "dst")),
     "os.symlink": lambda lib, given: lib.files.make_link(given.text(0, "src"), _path(lib, given, 1, "dst")),
     "os.rename os.renames os.replace os.link shutil.move shutil.copy shutil.copy2 shutil.copyfile shutil.copytree": _copy,
-    "shutil.make_archive": lambda lib, given: lib.files.write(given.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(given.text(1, "format"), holes.NAME)),
-    "shutil.unpack_archive": lambda lib, given: extract_archive(lib, given.text(0, "filename"), given.text(1, "extract_dir", ".")),
+    "shutil.make_archive": lambda lib, given: lib.files.write(
+        given.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(given.text(1, "format"), holes.NAME)
+    ),
+    "shutil.unpack_archive": lambda lib, given: extract_archive(
+        lib, given.text(0, "filename"), given.text(1, "extract_dir", ".")
+    ),
     "venv.create": lambda lib, given: lib.files.fill(given.text(0, "env_dir")),
     "os.chdir contextlib.chdir": lambda lib, given: lib.change_folder(_path(lib, given)),
     "tempfile.mkdtemp tempfile.mkstemp tempfile.mktemp tempfile.TemporaryDirectory tempfile.NamedTemporaryFile": _temporary,
@@ -183,9 +197,13 @@ _GROUPS: dict[str, Model] = {
     "sqlite3.connect": _database,
     "shelve.open dbm.open": _key_value_store,
     "logging.basicConfig": _saver(None, "filename"),
-    "logging.FileHandler logging.handlers.RotatingFileHandler logging.handlers.TimedRotatingFileHandler": _saver(0, "filename"),
+    "logging.FileHandler logging.handlers.RotatingFileHandler logging.handlers.TimedRotatingFileHandler": _saver(
+        0, "filename"
+    ),
     "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite imageio.imwrite matplotlib.pyplot.imsave "
     "pandas.ExcelWriter xlsxwriter.Workbook scipy.io.savemat": _saver(0, "file fname filename path"),
-    "urllib.request.urlretrieve torch.save joblib.dump py_compile.compile pyarrow.parquet.write_table": _saver(1, "filename f cfile where"),
+    "urllib.request.urlretrieve torch.save joblib.dump py_compile.compile pyarrow.parquet.write_table": _saver(
+        1, "filename f cfile where"
+    ),
 }
 FUNCTIONS = {name: model for names, model in _GROUPS.items() for name in names.split()}

@@ -8,7 +8,18 @@ import re
 from parsers import holes, transfer
 from parsers.inline.python_data import Arguments, absolute, expand_user, map_over, parent_of, walk
 from parsers.inline.python_files import extract_archive, open_file
-from parsers.inline.values import Instance, Method, PathValue, Reference, Resource, Unknown, Unordered, either, is_plain, truth
+from parsers.inline.values import (
+    Instance,
+    Method,
+    PathValue,
+    Reference,
+    Resource,
+    Unknown,
+    Unordered,
+    either,
+    is_plain,
+    truth,
+)
 from parsers.machine import FILE, FOLDER, LINK
 
 TYPE_CHECKING = False
@@ -108,7 +119,10 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
 def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) -> Value:
     kind = type(library.items_of(table))
     if given.name in ("items", "keys", "values"):
-        return kind([key, value] if given.name == "items" else key if given.name == "keys" else value for key, value in table.items())
+        return kind(
+            [key, value] if given.name == "items" else key if given.name == "keys" else value
+            for key, value in table.items()
+        )
     if given.name in ("get", "pop", "setdefault"):
         key, default = given.get(0), given.get(1)
         if given.name == "setdefault":
@@ -127,7 +141,10 @@ def path_attribute(path: PathValue, name: str) -> Value:
     if name == "parent":
         return PathValue(parent_of(text) or ".")
     if name == "parents" and holes.is_definite(text):
-        return [PathValue(text.rsplit("/", count)[0] or "/" if count <= text.count("/") else ".") for count in range(1, text.count("/") + 2)]
+        return [
+            PathValue(text.rsplit("/", count)[0] or "/" if count <= text.count("/") else ".")
+            for count in range(1, text.count("/") + 2)
+        ]
     if name in ("stem", "suffix"):
         return posixpath.splitext(last)[name == "suffix"] if holes.is_definite(last) else holes.NAME
     if name == "parts":
@@ -152,8 +169,12 @@ def _path_method(library: Library, path: str, given: Arguments) -> Value:
     if name == "walk":
         return Unordered([PathValue(library.text_of(folder)), *rest] for folder, *rest in walk(library, path))
     if name in ("rename", "replace", "move", "copy", "move_into", "copy_into"):
-        target = transfer.landing(files, path, given.text(0, "target"), True) if "_" in name else given.text(0, "target")
-        transfer.copy(files, path, target, recursive=True) if name.startswith("copy") else transfer.move(files, path, target)
+        target = (
+            transfer.landing(files, path, given.text(0, "target"), True) if "_" in name else given.text(0, "target")
+        )
+        transfer.copy(files, path, target, recursive=True) if name.startswith("copy") else transfer.move(
+            files, path, target
+        )
         return PathValue(target)
     if name in PATH_WRITERS:
         return _write_path(library, path, given)
@@ -187,17 +208,32 @@ def _derived_path(library: Library, path: str, given: Arguments) -> str | None:
     if name == "joinpath":
         return posixpath.join(path, *map(library.text_of, given.positional))
     if name == "relative_to":
-        return holes.open_hole(path + argument) or posixpath.relpath(absolute(library, path), absolute(library, argument))
+        return holes.open_hole(path + argument) or posixpath.relpath(
+            absolute(library, path), absolute(library, argument)
+        )
     if name in ("resolve", "absolute"):
         return library.files.resolve(path) if name == "resolve" else posixpath.join(library.files.cwd, path)
-    return {"with_suffix": stem + argument, "expanduser": expand_user(library, path), "as_posix": path, "__str__": path}.get(name)
+    return {
+        "with_suffix": stem + argument,
+        "expanduser": expand_user(library, path),
+        "as_posix": path,
+        "__str__": path,
+    }.get(name)
 
 
 def _resource_method(library: Library, resource: Resource, given: Arguments) -> Value:
     kind, name = resource.kind, given.name
     if kind == "reader" and name in ("read", "readlines", "readline"):
         lines = library.items_of(resource)
-        return library.read(resource.path) if name == "read" and not given.all() else lines if name == "readlines" else either(lines) if name == "readline" else Unknown()
+        return (
+            library.read(resource.path)
+            if name == "read" and not given.all()
+            else lines
+            if name == "readlines"
+            else either(lines)
+            if name == "readline"
+            else Unknown()
+        )
     if kind == "writer" and resource.stream and name in ("write", "writelines"):
         resource.stream.write(given.text(0), library.world.disk.branch)
     elif kind == "archive" and name in ("extractall", "extract"):
@@ -226,11 +262,20 @@ def _parser_method(library: Library, parser: Resource, given: Arguments) -> Valu
     elif given.name != "parse_args":
         parser.state.append(None)
         return Unknown()
-    if given.name != "parse_args" or None in parser.state or given.get(0) is not None or holes.open_hole("".join(library.argv)):
+    if (
+        given.name != "parse_args"
+        or None in parser.state
+        or given.get(0) is not None
+        or holes.open_hole("".join(library.argv))
+    ):
         return Unknown()
     spellings = [[library.text_of(name) for name in argument.positional] or ["?"] for argument in parser.state]
     switches = [argument.text(None, "action") in ("store_true", "store_false", "count") for argument in parser.state]
-    syntax = " ".join("|".join(names) + "=" * (not is_switch) for names, is_switch in zip(spellings, switches, strict=True) if names[0][:1] == "-")
+    syntax = " ".join(
+        "|".join(names) + "=" * (not is_switch)
+        for names, is_switch in zip(spellings, switches, strict=True)
+        if names[0][:1] == "-"
+    )
     options, values = Syntax(syntax, abbreviates=True).scan(library.argv[1:]), {}
     for argument, names, is_switch in zip(parser.state, spellings, switches, strict=True):
         count, action = argument.get(None, "nargs"), argument.text(None, "action")
@@ -242,10 +287,14 @@ def _parser_method(library: Library, parser: Resource, given: Arguments) -> Valu
         elif count in ("*", "+"):
             value, options.operands = options.operands or argument.get(None, "default", []), []
         else:
-            value = options.value(*names) if names[0][:1] == "-" else options.operands.pop(0) if options.operands else None
+            value = (
+                options.value(*names) if names[0][:1] == "-" else options.operands.pop(0) if options.operands else None
+            )
             value = argument.get(None, "default") if value is None else value
         if (convert := argument.get(None, "type")) and isinstance(value, str | list):
-            converted = [library.interpreter.call(convert, [item]) for item in ([value] if isinstance(value, str) else value)]
+            converted = [
+                library.interpreter.call(convert, [item]) for item in ([value] if isinstance(value, str) else value)
+            ]
             value = converted[0] if isinstance(value, str) else converted
         longest = next((name for name in names if name.startswith("--")), names[0])
         values[argument.text(None, "dest", longest.lstrip("-").replace("-", "_"))] = value
@@ -255,13 +304,30 @@ def _parser_method(library: Library, parser: Resource, given: Arguments) -> Valu
 def _unknown_method(library: Library, receiver: Value, given: Arguments) -> Value:
     name, origin, first = given.name, getattr(receiver, "origin", ""), given.get(0, _SAVER_KEYWORDS)
     is_sink = first is None or isinstance(first, Resource | Reference)
-    is_path = isinstance(first, PathValue) or (isinstance(first, str) and bool(re.fullmatch(r"[^\s<]*(?:/[^\s<]*|\.\w{1,8})", first)))
+    is_path = isinstance(first, PathValue) or (
+        isinstance(first, str) and bool(re.fullmatch(r"[^\s<]*(?:/[^\s<]*|\.\w{1,8})", first))
+    )
     opens_to_write = name == "open" and re.fullmatch(r"[rbt]*[wax+][bt+]*", given.text(0, "mode"))
-    moves = name in ("rename", "replace") and len(given.all()) == 1 and is_path and not origin.startswith(("pandas", "polars", "datetime"))
+    moves = (
+        name in ("rename", "replace")
+        and len(given.all()) == 1
+        and is_path
+        and not origin.startswith(("pandas", "polars", "datetime"))
+    )
     if name in PATH_WRITERS or name in _PATH_DERIVERS or opens_to_write or moves:
         return _path_method(library, library.text_of(receiver), given)
     is_tree = name == "write" and "etree" in origin
-    if (name in _SAVERS and not is_sink) or (is_path and (is_tree or (name in _VAGUE_SAVERS and len(given.positional) < 3 and not origin.startswith(("json", "yaml", "toml", "pickle"))))):
+    if (name in _SAVERS and not is_sink) or (
+        is_path
+        and (
+            is_tree
+            or (
+                name in _VAGUE_SAVERS
+                and len(given.positional) < 3
+                and not origin.startswith(("json", "yaml", "toml", "pickle"))
+            )
+        )
+    ):
         library.files.write(library.text_of(first))
     elif name in ("extractall",):
         library.files.fill(given.text(0, "path", "."))

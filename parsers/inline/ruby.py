@@ -27,7 +27,14 @@ _OPERATIONS = {
     ("run", None): "system exec spawn Kernel.system IO.popen Open3.capture2 Open3.capture3 Open3.popen3",
 }
 _FUNCTIONS = {name: key for key, names in _OPERATIONS.items() for name in names.split()}
-_PATHNAME_METHODS = {"write": "write", "delete": "remove", "unlink": "remove", "rmtree": "remove tree", "mkpath": "folder", "mkdir": "folder"}
+_PATHNAME_METHODS = {
+    "write": "write",
+    "delete": "remove",
+    "unlink": "remove",
+    "rmtree": "remove tree",
+    "mkpath": "folder",
+    "mkdir": "folder",
+}
 
 
 def run_ruby(call: Call, code: str, argv: list[str]) -> None:
@@ -44,7 +51,9 @@ class _Ruby(Scanner):
     def run(self) -> None:
         self.note_assignments()
         self._note_blocks()
-        includes_helpers = any(self.mark(i) == "include" and self.mark(i + 1) == "FileUtils" for i in range(len(self.tokens)))
+        includes_helpers = any(
+            self.mark(i) == "include" and self.mark(i + 1) == "FileUtils" for i in range(len(self.tokens))
+        )
         for index, (kind, text) in enumerate(self.tokens):
             owner = self.mark(index - 2) if self.mark(index - 1) == "." else ""
             name = f"{owner}.{text}" if self.mark(index - 1) == "." else text.replace("::", ".")
@@ -56,7 +65,14 @@ class _Ruby(Scanner):
             elif name in _FUNCTIONS:
                 operation, position = _FUNCTIONS[name]
                 arguments = [a for a in self.arguments(index) if a[1:2] != [(MARK, ":")]]
-                self.perform(operation, arguments if position is None else arguments[position:] if name[:5] == "File." and position else arguments[position : position + 1])
+                self.perform(
+                    operation,
+                    arguments
+                    if position is None
+                    else arguments[position:]
+                    if name[:5] == "File." and position
+                    else arguments[position : position + 1],
+                )
             elif name in ("File.open", "File.new", "open", "CSV.open", "IO.sysopen"):
                 self._open(self.arguments(index))
             elif text in _PATHNAME_METHODS and self.mark(index - 1) == ".":
@@ -70,7 +86,11 @@ class _Ruby(Scanner):
         mode = [token for argument in arguments[1:2] for token in argument]
         if mode[:2] == [(WORD, "mode"), (MARK, ":")]:
             mode = mode[2:]
-        if mode and mode[1:2] != [(MARK, ":")] and any(not re.fullmatch(r"r[bt]?(?::.*)?", value) for value in self.values(mode)):
+        if (
+            mode
+            and mode[1:2] != [(MARK, ":")]
+            and any(not re.fullmatch(r"r[bt]?(?::.*)?", value) for value in self.values(mode))
+        ):
             self.perform("write", arguments[:1])
 
     def _is_pathname(self, receiver: Tokens) -> bool:

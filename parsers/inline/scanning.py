@@ -14,7 +14,9 @@ from parsers import holes, limits, transfer
 from parsers.call import Call
 from parsers.shell.escapes import decode_escapes
 
-STRING, TEMPLATE, COMMAND, WORDS, WORD, NUMBER, REGEX, MARK = "string template command words word number regex mark".split()
+STRING, TEMPLATE, COMMAND, WORDS, WORD, NUMBER, REGEX, MARK = (
+    "string template command words word number regex mark".split()
+)
 Token = tuple[str, str]
 Tokens = list[Token]
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
@@ -43,7 +45,14 @@ class Scanner:
         while (match := skipped.match(code, position)) and (position := match.end()) < len(code):
             character, count = code[position], count + 1
             limits.TOKENS.check(count)
-            expects_value = (last[0] == MARK and last[1] not in ")]}") or last[1] in ("if", "unless", "and", "or", "split", "when")
+            expects_value = (last[0] == MARK and last[1] not in ")]}") or last[1] in (
+                "if",
+                "unless",
+                "and",
+                "or",
+                "split",
+                "when",
+            )
             if character in "'\"`" or (character == "/" and expects_value):
                 text, position = _delimited(code, position)
                 last = {"'": STRING, '"': TEMPLATE, "`": COMMAND, "/": REGEX}[character], text
@@ -57,7 +66,17 @@ class Scanner:
             yield last
 
     def quoted_kind(self, opening: str) -> str:
-        kinds = {"q": STRING, "qq": TEMPLATE, "Q": TEMPLATE, "": TEMPLATE, "qw": WORDS, "w": WORDS, "W": WORDS, "qx": COMMAND, "x": COMMAND}
+        kinds = {
+            "q": STRING,
+            "qq": TEMPLATE,
+            "Q": TEMPLATE,
+            "": TEMPLATE,
+            "qw": WORDS,
+            "w": WORDS,
+            "W": WORDS,
+            "qx": COMMAND,
+            "x": COMMAND,
+        }
         return kinds.get(opening.removeprefix("%"), REGEX)
 
     def mark(self, index: int) -> str:
@@ -85,7 +104,9 @@ class Scanner:
                 is_plain = self.mark(index + 1) == "="
                 is_only_tested = self.mark(index + 1) == "=~" and self.tokens[index + 2 : index + 3] and name == "$_"
                 if not is_only_tested:
-                    self.definitions.setdefault(name, []).append(self.until_end(index + 2) if is_plain else [(MARK, name)])
+                    self.definitions.setdefault(name, []).append(
+                        self.until_end(index + 2) if is_plain else [(MARK, name)]
+                    )
 
     def values(self, tokens: Tokens) -> list[str]:
         """Every string that the expression may give. A list gives all its items."""
@@ -106,7 +127,11 @@ class Scanner:
 
     def combined(self, parts: list[list[str]], separator: str = "") -> list[str]:
         combinations = [separator.join(c) for c, _ in zip(product(*parts), range(MOST_VALUES + 1), strict=False)]
-        return combinations if len(combinations) <= MOST_VALUES else [self.call.world.unknown("an expression with too many values")]
+        return (
+            combinations
+            if len(combinations) <= MOST_VALUES
+            else [self.call.world.unknown("an expression with too many values")]
+        )
 
     def computed(self, tokens: Tokens) -> list[str] | None:
         """The values of an expression that is particular to the language."""
@@ -117,13 +142,17 @@ class Scanner:
             return text.split() if kind == WORDS else [re.sub(r"\\([\\'])", r"\1", text)]
         if kind == TEMPLATE:
             pieces = re.split(self.interpolation, text) if self.interpolation else [text]
-            return self.combined([self.values(list(self.scan(p))) if i % 2 else [decode_escapes(p)] for i, p in enumerate(pieces)])
+            return self.combined(
+                [self.values(list(self.scan(p))) if i % 2 else [decode_escapes(p)] for i, p in enumerate(pieces)]
+            )
         name = text.replace("{", "").replace("}", "")
         if kind != WORD or name in self._resolving or (name not in self.definitions and name not in self.given):
             return [holes.DIGITS] if name in ("$$", "time", "NR", "FNR") else None
         self._resolving.add(name)
         try:
-            return self.given.get(name, []) + [v for tokens in self.definitions.get(name, []) for v in self.values(tokens)]
+            return self.given.get(name, []) + [
+                v for tokens in self.definitions.get(name, []) for v in self.values(tokens)
+            ]
         finally:
             self._resolving.remove(name)
 

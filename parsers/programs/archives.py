@@ -26,7 +26,9 @@ _TAR = gnu(
 _UNZIP = Syntax("-d= -P= -O= -I=")
 _ZIP = Syntax("-b= -n= -t= -P= -O|--out|--output-file= -Z= -s= -m|--move -sf|--show-files -lf|--logfile-path=")
 _SEVEN_ZIP = Syntax("-o=? -p=? -t=? -m=? -x=? -i=? -so -sdel")
-_CPIO = gnu("-i|--extract -o|--create -p|--pass-through -t|--list -O= -F|--file= -I= -D|--directory= -H|--format= --to-stdout")
+_CPIO = gnu(
+    "-i|--extract -o|--create -p|--pass-through -t|--list -O= -F|--file= -I= -D|--directory= -H|--format= --to-stdout"
+)
 
 
 def members_of(files: Files, archive: str) -> list[Member] | None:
@@ -68,7 +70,9 @@ def extract(files: Files, members: list[Member] | None, rename: Callable[[str], 
 
 def _is_selected(name: str, wanted: list[str], excluded: list[str]) -> bool:
     def covers(pattern: str) -> bool:
-        return not holes.is_known(pattern) or any(globbing.matches(pattern.rstrip("/") + end, name) for end in ("", "/*"))
+        return not holes.is_known(pattern) or any(
+            globbing.matches(pattern.rstrip("/") + end, name) for end in ("", "/*")
+        )
 
     is_excluded = any(holes.is_known(p) and (covers(p) or covers(f"*/{p}")) for p in excluded)
     return (not wanted or any(map(covers, wanted))) and not is_excluded
@@ -155,7 +159,11 @@ def unzip(call: Call) -> int:
     inside = files.inside(folder)
 
     def rename(name: str) -> str:
-        path = posixpath.basename(name) if options.has("-j") else "/".join(p for p in name.split("/") if p not in ("", ".."))
+        path = (
+            posixpath.basename(name)
+            if options.has("-j")
+            else "/".join(p for p in name.split("/") if p not in ("", ".."))
+        )
         is_kept = options.has("-n") and inside.node(path).exists
         return path if _is_selected(name, names[:at], names[at + 1 :]) and not is_kept else ""
 
@@ -165,7 +173,9 @@ def unzip(call: Call) -> int:
 
 def zip_(call: Call) -> int:
     arguments = call.arguments
-    end = next((i for i, a in enumerate(arguments) if a in ("-x", "-i", "--exclude", "--include") and i > 1), len(arguments))
+    end = next(
+        (i for i, a in enumerate(arguments) if a in ("-x", "-i", "--exclude", "--include") and i > 1), len(arguments)
+    )
     options, files = _ZIP.scan(arguments[:end]), call.files
     if options.has("-sf") or not options.operands:
         return UNDECIDED

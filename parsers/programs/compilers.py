@@ -22,7 +22,10 @@ _CARGO = Syntax(
     "--manifest-path= -p|--package= --target= --target-dir= -F|--features= --config= -Z= -C= --name= --edition= --vcs= "
     "--rename= --path= --git= --color= --message-format= --emit="
 )
-_CC = Syntax("-o= -MF= -MT= -MQ= -I= -L= -l= -D= -U= -x= -include= -isystem= -framework= -arch= -target= -Xlinker=", clusters=False)
+_CC = Syntax(
+    "-o= -MF= -MT= -MQ= -I= -L= -l= -D= -U= -x= -include= -isystem= -framework= -arch= -target= -Xlinker=",
+    clusters=False,
+)
 _TSC = Syntax("-p|-project= -outdir= -outfile= -declarationdir= -t|-target= -m|-module= -lib= -types=", clusters=False)
 
 
@@ -40,9 +43,13 @@ def go(call: Call) -> int:
     elif command in ("fmt", "fix") and not options.has("-diff"):
         for package in operands or ["."]:
             folder = package.removesuffix("...").rstrip("/") or "."
-            call.run(["sh", "-c", 'gofmt -w "$0"' + ("" if package.endswith(("...", ".go")) else "/*.go"), folder], files.cwd)
+            call.run(
+                ["sh", "-c", 'gofmt -w "$0"' + ("" if package.endswith(("...", ".go")) else "/*.go"), folder], files.cwd
+            )
         return UNDECIDED
-    elif command == "get" or (command == "mod" and subcommand in ("tidy", "edit") and not options.has("-diff", "-json", "-print")):
+    elif command == "get" or (
+        command == "mod" and subcommand in ("tidy", "edit") and not options.has("-diff", "-json", "-print")
+    ):
         write_manifests(files.named(f"go {command}"), "go.mod", [] if subcommand == "edit" else ["go.sum"])
     elif (command, subcommand) == ("mod", "init"):
         files.write("go.mod")
@@ -50,21 +57,27 @@ def go(call: Call) -> int:
         files.fill(options.value("-o") or f"{nearest_folder_with(files, 'go.mod')}/vendor")
     elif command == "work" and subcommand in ("init", "use", "edit"):
         write_manifests(files, "go.work", [])
-    is_query = command in ("version", "list", "doc", "vet", "help") or (command == "env" and not options.has("-w", "-u"))
+    is_query = command in ("version", "list", "doc", "vet", "help") or (
+        command == "env" and not options.has("-w", "-u")
+    )
     return UNDECIDED if is_query else call.opaque(f"go {command}")
 
 
 def _go_outputs(files: Files, options: Options, command: str, packages: list[str]) -> None:
     for output in options.values("-o"):
         files.write(posixpath.join(output, holes.NAME) if output.endswith("/") or files.is_folder(output) else output)
-    for profile in options.values("-coverprofile", "-cpuprofile", "-memprofile", "-blockprofile", "-mutexprofile", "-trace"):
+    for profile in options.values(
+        "-coverprofile", "-cpuprofile", "-memprofile", "-blockprofile", "-mutexprofile", "-trace"
+    ):
         files.write(posixpath.join(options.value("-outputdir") or "", profile))
 
 
 def cargo(call: Call) -> int:
     options = _CARGO.scan([argument for argument in call.arguments if not argument.startswith("+")])
     command, *operands = options.operands or [""]
-    files = call.files.named(f"cargo {command}").inside(posixpath.dirname(options.value("--manifest-path") or "") or ".")
+    files = call.files.named(f"cargo {command}").inside(
+        posixpath.dirname(options.value("--manifest-path") or "") or "."
+    )
     if options.has("--dry-run", "--check") or "--check" in operands:
         return UNDECIDED
     if command in ("fmt", "fix") or (command == "clippy" and options.has("--fix")):

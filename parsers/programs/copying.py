@@ -39,7 +39,11 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
         elif into_folders and not options.has("-T"):
             destination = transfer.landing(files, source, destination)
         exists = files.node(destination, follow=False).exists
-        if exists and (options.last_of("-n", "-f") == "-n" or options.value("--update") == "none") and call.name in ("cp", "mv"):
+        if (
+            exists
+            and (options.last_of("-n", "-f") == "-n" or options.value("--update") == "none")
+            and call.name in ("cp", "mv")
+        ):
             continue
         control = options.value("--backup") or call.variable("VERSION_CONTROL")
         if exists is not False and options.has("-b", "--backup", "-S") and control not in ("none", "off"):
@@ -121,7 +125,11 @@ def rename(call: Call) -> None:
         if not is_perl:
             renamed = path.replace(words[0], words[1], 1)
         elif edit and regex:
-            renamed = regex.sub(re.sub(r"\\(\W)", r"\1", edit[3]).replace("\\", "\\\\"), path, count=0 if edit[4] else 1)
+            renamed = regex.sub(
+                re.sub(r"\\(\W)", r"\1", edit[3]).replace("\\", "\\\\"), path, count=0 if edit[4] else 1
+            )
         else:
             renamed = call.world.unknown(f"the name that {words[0]} gives")
-        transfer.move(call.files, path, renamed if holes.is_known(path) else call.world.unknown(f"the name that {words[0]} gives"))
+        transfer.move(
+            call.files, path, renamed if holes.is_known(path) else call.world.unknown(f"the name that {words[0]} gives")
+        )

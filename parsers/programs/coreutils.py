@@ -70,10 +70,20 @@ def touch(call: Call) -> None:
 
 def chmod(call: Call) -> None:
     # A mode such as -x looks like an option.
-    is_mode = re.compile(r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*" if call.name == "chmod" else r"-[a-z]+" if call.name == "chattr" else "$^")
+    is_mode = re.compile(
+        r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*"
+        if call.name == "chmod"
+        else r"-[a-z]+"
+        if call.name == "chattr"
+        else "$^"
+    )
     options = _CHMOD.scan([f"a{argument}" if is_mode.fullmatch(argument) else argument for argument in call.arguments])
     operands = options.operands
-    for path in operands if options.has("--reference") or (len(operands) == 1 and holes.open_hole(operands[0])) else operands[1:]:
+    for path in (
+        operands
+        if options.has("--reference") or (len(operands) == 1 and holes.open_hole(operands[0]))
+        else operands[1:]
+    ):
         call.files.change_metadata(path, options.has("-R"), follow=not options.has("-h"))
 
 

@@ -85,7 +85,13 @@ def _xargs_items(text: str, options: Options, is_by_line: bool) -> list[list[str
 def _filled(command: list[str], path: str) -> list[str]:
     """The placeholders that fd and parallel share."""
     stem, name = posixpath.splitext(path)[0], posixpath.basename(path)
-    values = {"{}": path, "{.}": stem, "{/}": name, "{//}": posixpath.dirname(path) or ".", "{/.}": posixpath.basename(stem)}
+    values = {
+        "{}": path,
+        "{.}": stem,
+        "{/}": name,
+        "{//}": posixpath.dirname(path) or ".",
+        "{/.}": posixpath.basename(stem),
+    }
     filled = [re.sub(r"\{(?:\.|/|//|/\.)?\}", lambda match: values[match[0]], word) for word in command]
     return filled if filled != command else [*command, path]
 
@@ -110,7 +116,10 @@ def _fd_paths(call: Call, options: Options) -> list[str]:
 
     pattern, *starts = options.operands or [""]
     regex = compile_safely(rf"\A{globbing.to_regex(pattern)}\Z" if options.has("-g") else pattern, re.IGNORECASE)
-    excluded, suffixes = glob_filter(options.values("-E")), tuple(f".{e.lstrip('.').lower()}" for e in options.values("-e"))
+    excluded, suffixes = (
+        glob_filter(options.values("-E")),
+        tuple(f".{e.lstrip('.').lower()}" for e in options.values("-e")),
+    )
     kinds = [{"f": "file", "d": "folder", "l": "link"}.get(name[:1]) for name in options.values("-t")]
 
     def skips(place: str, kind: str) -> bool:

@@ -41,7 +41,10 @@ def _run_commands(call: Call, lines: list[str], open_files: list[str]) -> None:
             is_text = line != "."
             continue
         command = re.sub(rf"^{_ADDRESS}(?:{_GLOBAL}{_ADDRESS})?(?:(?:silent!?|argdo|bufdo)\s+)*", "", line).strip()
-        saving = re.fullmatch(r"(?:w|W|wq|wa|wqa|wall|write|x|xa|xit|up|update|sav|saveas)!?(?:\s*>>)?(?:\s+(.*))?", command.partition("|")[0].strip())
+        saving = re.fullmatch(
+            r"(?:w|W|wq|wa|wqa|wall|write|x|xa|xit|up|update|sav|saveas)!?(?:\s*>>)?(?:\s+(.*))?",
+            command.partition("|")[0].strip(),
+        )
         target = (saving[1] or "") if saving else ""
         if shell := re.match(r"(?:[rewW]\s+)?!(.+)", command):
             call.run_shell(shell[1])

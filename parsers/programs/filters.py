@@ -56,7 +56,9 @@ def tac(call: Call) -> None:
 
 def head_or_tail(call: Call) -> int:
     def output() -> list[str] | None:
-        options = _HEAD.scan([f"-n{a[1:]}" if i == 0 and re.fullmatch(r"-\d+", a) else a for i, a in enumerate(call.arguments)])
+        options = _HEAD.scan(
+            [f"-n{a[1:]}" if i == 0 and re.fullmatch(r"-\d+", a) else a for i, a in enumerate(call.arguments)]
+        )
         count = re.fullmatch(r"([-+]?)([0-9]{1,9})", options.value("-n") or "10")
         if not count or not _only(options, "-n") or len(options.operands) > 1:
             return None
@@ -74,7 +76,9 @@ def head_or_tail(call: Call) -> int:
 def cut(call: Call) -> None:
     def output() -> list[str] | None:
         options = _CUT.scan(call.arguments)
-        ranges = [re.fullmatch(r"(\d{0,9})(-?)(\d{0,9})", r) for r in (options.value("-f", "-c", "-b") or "?").split(",")]
+        ranges = [
+            re.fullmatch(r"(\d{0,9})(-?)(\d{0,9})", r) for r in (options.value("-f", "-c", "-b") or "?").split(",")
+        ]
         if not all(ranges) or not _only(options, "-d", "-f", "-c", "-b"):
             return None
         spans = [(int(r[1] or 1), int((r[3] or 10**9) if r[2] else r[1] or 0)) for r in ranges if r]
@@ -93,7 +97,9 @@ def cut(call: Call) -> None:
 
 def tr(call: Call) -> None:
     def characters(text: str) -> str:
-        named = decode_escapes(text).replace("[:upper:]", "A-Z").replace("[:lower:]", "a-z").replace("[:space:]", " \t\n\r")
+        named = (
+            decode_escapes(text).replace("[:upper:]", "A-Z").replace("[:lower:]", "a-z").replace("[:space:]", " \t\n\r")
+        )
         return re.sub(r"(.)-(.)", lambda m: "".join(map(chr, range(ord(m[1]), min(ord(m[2]), 255) + 1))), named)
 
     def output() -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable
+from functools import partial
 
 from parsers import effects, holes, limits
 from parsers.call import Call
@@ -49,7 +50,9 @@ class _Finder:
 
     def run(self) -> Stream:
         pending = self.pending
-        while pending and (pending[-1] in ("-H", "-L", "-P", "-E", "-x", "-s", "-X", "-d", "--") or pending[-1][:2] == "-O"):
+        while pending and (
+            pending[-1] in ("-H", "-L", "-P", "-E", "-x", "-s", "-X", "-d", "--") or pending[-1][:2] == "-O"
+        ):
             self.flags.append(pending.pop())
         while pending and not (pending[-1].startswith("-") or pending[-1] in ("(", "!")):
             self.starts.append(pending.pop())
@@ -86,7 +89,10 @@ class _Finder:
             limits.NESTING.check(depth)
             folder = files.resolve(path)
             if not entry.kind or files.disk.node(folder).is_unlisted:
-                self._apply(test, Entry(files, posixpath.join(path, holes.DEEP), start, "", max(depth + 1, self.depths["-mindepth"])))
+                self._apply(
+                    test,
+                    Entry(files, posixpath.join(path, holes.DEEP), start, "", max(depth + 1, self.depths["-mindepth"])),
+                )
             for name, inner in files.disk.entries(folder).items() if entry.kind else ():
                 self._visit(test, start, posixpath.join(path, name), depth + 1, inner)
         if is_post_order:
@@ -195,7 +201,7 @@ class _Finder:
                 raise limits.LimitExceeded(str(limits.STEPS))
             folder, name = posixpath.split(entry.path) if word.endswith("dir") else ("", "")
             argv = [part.replace("{}", f"./{name}" if name else entry.path) for part in command]
-            run = lambda: self.call.run(argv, cwd=folder or None)  # noqa: E731
+            run = partial(self.call.run, argv, folder or None)
             status = run() if self.is_sure else world.possibly(run)
             return None if status < 0 else status == OK
 

@@ -21,7 +21,9 @@ ARITY = dict.fromkeys(
     """.split(),
     1,
 ) | {"-fprintf": 2}
-_ALWAYS = set("-true -maxdepth -mindepth -depth -follow -xdev -mount -regextype -noleaf -fprint -fprint0 -fprintf -fls".split())
+_ALWAYS = set(
+    "-true -maxdepth -mindepth -depth -follow -xdev -mount -regextype -noleaf -fprint -fprint0 -fprintf -fls".split()
+)
 _KINDS = {"f": FILE, "d": FOLDER, "l": LINK}
 _SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "": 512, "k": 2**10, "M": 2**20, "G": 2**30}
 

@@ -13,7 +13,9 @@ def walk_unignored(
     world: World, folder: str, skips: Callable[[str, str], bool], honours_git: bool = True
 ) -> Iterator[tuple[str, str]]:
     """Path and kind of each entry. `skips` gets an entry's path and kind, and leaves out all below it too."""
-    listing = honours_git and world.machine.git(folder, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+    listing = honours_git and world.machine.git(
+        folder, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"
+    )
     ignored = {child(folder, name.rstrip("/")) for name in (listing or "").split("\0")}
     for path, kind in world.disk.walk(folder, lambda path: path not in ignored and not skips(path, "folder")):
         if path not in ignored and not skips(path, kind):

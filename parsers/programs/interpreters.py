@@ -19,8 +19,22 @@ _NODE = Syntax(
 )
 _PERL = Syntax("-e|-E= -i=? -I= -M=? -m=? -F=? -x=? -d=? -D=? -V=? -c -v", stops=True)
 _RUBY = Syntax("-e= -i=? -I= -r= -C= -E= -F=? -x=? -W=? -c -v", stops=True)
-_AWK = Syntax("-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True)
-_QUIET_MODULES = {"py_compile", "compileall", "http.server", "site", "platform", "this", "calendar", "tokenize", "ast", "dis", "base64"}
+_AWK = Syntax(
+    "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True
+)
+_QUIET_MODULES = {
+    "py_compile",
+    "compileall",
+    "http.server",
+    "site",
+    "platform",
+    "this",
+    "calendar",
+    "tokenize",
+    "ast",
+    "dis",
+    "base64",
+}
 
 
 def _run_source(call: Call, options: Options, inline: list[str], run: Callable[[str, list[str]], None]) -> int:
@@ -75,7 +89,7 @@ def _python_module(call: Call, module: str, arguments: list[str]) -> int:
             return call.run(["tar", "-xf", archive, "-C", *(rest or ["."])])
         call.files.write(archive if action in ("-c", "--create") else "")
         return UNDECIDED
-    if module in ("pip", "venv", "virtualenv", "uv", "poetry", "pdm", "pipx", "sqlite3") or has_row(module):
+    if module in ("pip", "venv", "virtualenv", "uv", "poetry", "pdm", "pipx", "sqlite3") or has_row(call.world, module):
         return call.run([module, *arguments])
     if module == "gzip":
         return call.run(["gzip", "-k", *arguments])
@@ -87,7 +101,13 @@ def _python_module(call: Call, module: str, arguments: list[str]) -> int:
 
 
 def node(call: Call) -> int:
-    options = _NODE.scan(["-p" if a == "--print" else a for i, a in enumerate(call.arguments) if call.arguments[i : i + 2] != ["-p", "-e"]])
+    options = _NODE.scan(
+        [
+            "-p" if a == "--print" else a
+            for i, a in enumerate(call.arguments)
+            if call.arguments[i : i + 2] != ["-p", "-e"]
+        ]
+    )
     if options.has("-c"):
         return UNDECIDED
     if options.has("-r", "--import", "--loader", "--test", "--run"):
@@ -133,7 +153,9 @@ def ruby(call: Call) -> int:
     from parsers.inline.ruby import run_ruby
 
     options = _RUBY.scan(call.arguments)
-    return _script_language(call.child([call.path], options.value("-C") or ".") if options.has("-C") else call, options, run_ruby)
+    return _script_language(
+        call.child([call.path], options.value("-C") or ".") if options.has("-C") else call, options, run_ruby
+    )
 
 
 def awk(call: Call) -> int:
@@ -147,7 +169,11 @@ def awk(call: Call) -> int:
     paths = [word for word in operands if not word.partition("=")[0].isidentifier() or "=" not in word]
     if any(library.startswith("inplace") for library in options.values("-i")):
         for path in paths:
-            edit_in_place(call.files.named("awk -i inplace"), path, settings.get("inplace::suffix") or settings.get("INPLACE_SUFFIX", ""))
+            edit_in_place(
+                call.files.named("awk -i inplace"),
+                path,
+                settings.get("inplace::suffix") or settings.get("INPLACE_SUFFIX", ""),
+            )
     for code in sources:
         run_awk(call, code, settings, paths)
     for script in options.values("-f", "-E"):

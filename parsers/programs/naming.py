@@ -42,9 +42,13 @@ def realpath(call: Call) -> int:
             return node.target if node.kind == LINK else "" if node.exists is not None else call.unknown_output()
         place = posixpath.normpath(posixpath.join(call.cwd, path)) if options.has("-s") else files.resolve(path)
         base = options.value("--relative-to")
-        return holes.open_hole(path) or (posixpath.relpath(place, files.resolve(base)) if base and place[0] == "/" else place)
+        return holes.open_hole(path) or (
+            posixpath.relpath(place, files.resolve(base)) if base and place[0] == "/" else place
+        )
 
-    call.print_lines(lambda: None if options.has("--relative-base") else list(filter(None, map(target, options.operands))))
+    call.print_lines(
+        lambda: None if options.has("--relative-base") else list(filter(None, map(target, options.operands)))
+    )
     return LIKELY if call.name == "realpath" or options.has("-f", "-m") else UNDECIDED
 
 

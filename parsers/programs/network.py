@@ -55,7 +55,9 @@ def curl(call: Call) -> int:
         if options.has("--create-dirs"):
             files.make_folder(posixpath.dirname(path))
         files.write(path)
-    logs = options.values("-D", "-c", "--trace", "--trace-ascii", "--stderr", "--libcurl", "--etag-save", "--hsts", "--alt-svc")
+    logs = options.values(
+        "-D", "-c", "--trace", "--trace-ascii", "--stderr", "--libcurl", "--etag-save", "--hsts", "--alt-svc"
+    )
     logs += [path for text in options.values("-w") for path in re.findall(r"%output\{(?:>>)?([^}]*)\}", text)]
     logs += [url[7:] for url in options.operands if options.has("-T") and url.startswith("file://")]
     for path in logs:
@@ -100,7 +102,9 @@ def rsync(call: Call) -> int:
             _synchronise(call, options, source, destination, recurses, len(sources) > 1)
     for source in sources if options.has("--remove-source-files") else ():
         if not _is_remote(source):
-            below = [path for path, _ in files.disk.walk(files.resolve(source))] if files.is_folder(source) else [source]
+            below = (
+                [path for path, _ in files.disk.walk(files.resolve(source))] if files.is_folder(source) else [source]
+            )
             for path in below:
                 files.remove(path)
     return UNDECIDED
@@ -109,18 +113,24 @@ def rsync(call: Call) -> int:
 def _synchronise(call: Call, options: Options, source: str, destination: str, recurses: bool, is_many: bool) -> None:
     files, is_remote = call.files, _is_remote(source)
     name = source.partition(":")[2] if is_remote else source
-    is_tree = recurses and (not posixpath.splitext(name)[1] if is_remote else files.node(source).kind in (FOLDER, "unsure"))
+    is_tree = recurses and (
+        not posixpath.splitext(name)[1] if is_remote else files.node(source).kind in (FOLDER, "unsure")
+    )
     if options.has("-R"):
         target = f"{destination}/{name.rpartition('/./')[2]}"
     elif is_tree and name.endswith("/") and call.name == "rsync":
         target = destination
     else:
         is_folder = is_many or (is_tree and call.name == "rsync")
-        target = transfer.landing(files, re.sub(r"[*?]", holes.NAME, name) if is_remote else name, destination, is_folder)
+        target = transfer.landing(
+            files, re.sub(r"[*?]", holes.NAME, name) if is_remote else name, destination, is_folder
+        )
     if options.has("--files-from") or (is_tree and (is_remote or not files.node(source).exists)):
         files.fill(destination if options.has("--files-from") else target)
     elif is_tree:
-        _synchronise_tree(files, options, files.resolve(source), target, "" if name.endswith("/") else transfer.base_name(name))
+        _synchronise_tree(
+            files, options, files.resolve(source), target, "" if name.endswith("/") else transfer.base_name(name)
+        )
     elif not files.is_folder(source):
         files.make_folder(posixpath.dirname(target))
         files.write(target, follow=call.name == "scp")
@@ -135,10 +145,15 @@ def _synchronise_tree(files: Files, options: Options, source: str, target: str, 
     if not patterns and not files.is_folder(target):
         transfer.copy(files, source, target, recursive=True)
         return
-    excluded, disk = glob_filter([f"{{,*/}}{p}" if "/" in p.strip("/") and p[0] != "/" else p for p in patterns]), files.disk
+    excluded, disk = (
+        glob_filter([f"{{,*/}}{p}" if "/" in p.strip("/") and p[0] != "/" else p for p in patterns]),
+        files.disk,
+    )
 
     def listing(folder: str) -> dict[str, str]:
-        is_wanted = lambda path: not excluded((top + path[len(folder) :]).lstrip("/"))  # noqa: E731
+        def is_wanted(path: str) -> bool:
+            return not excluded((top + path[len(folder) :]).lstrip("/"))
+
         return {path[len(folder) :]: kind for path, kind in disk.walk(folder, is_wanted) if is_wanted(path)}
 
     sent = listing(source)
@@ -160,7 +175,9 @@ def gh(call: Call) -> int:
 
         return switch_to_pull_request(call, "".join(options.operands[-1:]))
     if command in ("repo clone", "gist clone") or (command in ("repo fork", "repo create") and options.has("-c")):
-        return call.run(["git", "clone", "--", *(f"https://github.com/{name}" for name in operands[:1]), *operands[1:2]])
+        return call.run(
+            ["git", "clone", "--", *(f"https://github.com/{name}" for name in operands[:1]), *operands[1:2]]
+        )
     if command in ("release download", "run download"):
         folder, output, names = options.value("-D") or ".", options.value("-O"), options.values("-p")
         if output:
@@ -172,6 +189,9 @@ def gh(call: Call) -> int:
         else:
             files.fill(folder)
         return UNDECIDED
-    is_plain = command.partition(" ")[0] in "api auth browse cache gist issue label pr release repo run search status workflow".split()
+    is_plain = (
+        command.partition(" ")[0]
+        in "api auth browse cache gist issue label pr release repo run search status workflow".split()
+    )
     moves_branch = command == "repo sync" or (command in ("pr merge", "pr close") and options.has("-d"))
     return UNDECIDED if is_plain and not moves_branch else call.opaque()

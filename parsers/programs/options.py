@@ -47,7 +47,9 @@ class Syntax:
 
     __slots__ = ("_abbreviates", "_clusters", "_names", "_specification", "_stops")
 
-    def __init__(self, specification: str, abbreviates: bool = False, stops: bool = False, clusters: bool = True) -> None:
+    def __init__(
+        self, specification: str, abbreviates: bool = False, stops: bool = False, clusters: bool = True
+    ) -> None:
         self._specification = specification
         self._abbreviates = abbreviates
         self._stops = stops
@@ -69,7 +71,11 @@ class Syntax:
                 options.operands.append(argument)
                 if self._stops:
                     break
-            elif argument[1] == "-" or not self._clusters or (len(name := argument.partition("=")[0]) > 2 and name in self._names):
+            elif (
+                argument[1] == "-"
+                or not self._clusters
+                or (len(name := argument.partition("=")[0]) > 2 and name in self._names)
+            ):
                 self._long(argument, pending, options)
             else:
                 self._cluster(argument, pending, options)

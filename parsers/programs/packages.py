@@ -14,7 +14,10 @@ _NODE_OPTIONS = (
     "-C|--prefix|--dir|--cwd= --filter|-F= --workspace= --registry= --tag= --loglevel= --reporter= --cache= "
     "--pack-destination= --omit= --include= --package= -c|--call= -g|--global "
 )
-_NODE = {name: Syntax(_NODE_OPTIONS + ("-w=" if name == "npm" else ""), stops=True) for name in ("npm", "pnpm", "yarn", "bun")}
+_NODE = {
+    name: Syntax(_NODE_OPTIONS + ("-w=" if name == "npm" else ""), stops=True)
+    for name in ("npm", "pnpm", "yarn", "bun")
+}
 _NODE_LOCKS = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock"}
 _NODE_CHANGES = set("add remove rm r un uninstall unlink update up upgrade".split())
 _NODE_QUERIES = set("view info show ls list outdated why explain whoami search help root bin prefix ping owner".split())
@@ -73,7 +76,9 @@ def node_packages(call: Call) -> int:
     leading = syntax.scan(call.arguments)
     command, *rest = leading.operands or [""]
     folder = leading.value("-C") or "."
-    if name == "bun" and (leading.has("-e", "--eval", "-p", "--print") or command.endswith((".js", ".mjs", ".cjs", ".ts"))):
+    if name == "bun" and (
+        leading.has("-e", "--eval", "-p", "--print") or command.endswith((".js", ".mjs", ".cjs", ".ts"))
+    ):
         return node(call)
     if command in ("exec", "dlx", "x"):
         is_elsewhere = leading.has("--filter", "-r", "--recursive", "-w", "--workspace")
@@ -96,19 +101,23 @@ def _is_installed_tool(files: Files, name: str) -> bool:
 
     manifest = files.read(f"{nearest_folder_with(files, 'package.json')}/package.json") or ""
     scripts = manifest.partition('"scripts"')[2].partition("}")[0]
-    return has_row(name) and f'"{name}"' not in scripts
+    return has_row(files.world, name) and f'"{name}"' not in scripts
 
 
 def _node_manifests(files: Files, name: str, command: str, operands: list[str], options: Options) -> None:
     locks = [] if options.has("--no-package-lock") else [_NODE_LOCKS[name]]
-    if command in _NODE_CHANGES or (command in ("install", "i") and operands) or (command, operands) == ("audit", ["fix"]):
+    if (
+        command in _NODE_CHANGES
+        or (command in ("install", "i") and operands)
+        or (command, operands) == ("audit", ["fix"])
+    ):
         selected = options.value("--filter", "--workspace") or (name == "npm" and options.value("-w"))
         if selected and files.is_folder(selected):
             files = files.inside(selected)
-        write_manifests(files, "package.json", locks, changes_manifest=not selected or files.cwd.endswith(selected.lstrip(".")))
-    elif command == "version" and operands:
-        write_manifests(files, "package.json", [])
-    elif command == "pkg" and operands[:1] in (["set"], ["delete"], ["fix"]):
+        write_manifests(
+            files, "package.json", locks, changes_manifest=not selected or files.cwd.endswith(selected.lstrip("."))
+        )
+    elif command == "version" and operands or command == "pkg" and operands[:1] in (["set"], ["delete"], ["fix"]):
         write_manifests(files, "package.json", [])
     elif command == "init" and not operands:
         files.write("package.json")

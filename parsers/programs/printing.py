@@ -49,7 +49,11 @@ def formatted(arguments: list[str]) -> str | None:
         before = len(pending)
         for index, piece in enumerate(pieces):
             is_text = index % 2 == 0 or piece == "%%"
-            text = (piece[1:] if index % 2 else decode_escapes(piece)) if is_text else _convert(piece, pending.pop() if pending else "")
+            text = (
+                (piece[1:] if index % 2 else decode_escapes(piece))
+                if is_text
+                else _convert(piece, pending.pop() if pending else "")
+            )
             if text is None:
                 return None
             output.append(text)

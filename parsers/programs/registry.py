@@ -14,9 +14,13 @@ READERS = frozenset(
     """.split()
 )
 # These have a handler only to work out what they print.
-PRINTERS = frozenset("echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink".split())
+PRINTERS = frozenset(
+    "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink".split()
+)
 # These print nothing unless asked to.
-SILENT = frozenset(": true false sleep sync cp mv rm rmdir mkdir touch ln chmod chown chgrp install unlink truncate".split())
+SILENT = frozenset(
+    ": true false sleep sync cp mv rm rmdir mkdir touch ln chmod chown chgrp install unlink truncate".split()
+)
 
 _FAMILIES = {
     "printing": {

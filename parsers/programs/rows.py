@@ -10,29 +10,31 @@ from parsers.call import Call
 from parsers.files import Files
 from parsers.machine import FILE
 from parsers.programs.options import Syntax
-from parsers.programs.row import OPERANDS, Row, declared_rows
-from parsers.programs.table import ROWS
-from parsers.world import UNDECIDED
+from parsers.programs.row import OPERANDS, Row, built_in_rows
+from parsers.world import UNDECIDED, World
 
 _NEVER_FORMATTED = {".git", ".hg", "node_modules", ".venv", "venv", ".tox", ".nox", "site-packages", "__pycache__"}
 
 
-def has_row(program: str) -> bool:
-    return any(name.partition(" ")[0] == program for name in ROWS)
+def has_row(world: World, program: str) -> bool:
+    names = (*built_in_rows(world.machine.cache_folder), *world.declared_programs)
+    return any(name.partition(" ")[0] == program for name in names)
 
 
 def run_row(call: Call) -> int | None:
     """None if no row covers the call."""
-    rows = ROWS | declared_rows(call.world.declared_programs) if call.world.declared_programs else ROWS
-    for index, word in enumerate(call.arguments[:4]):
-        if row := rows.get(f"{call.name} {word}"):
-            return _apply(call, row, call.arguments[:index] + call.arguments[index + 1 :])
-    row = rows.get(call.name)
-    return _apply(call, row, call.arguments) if row else None
+    world, arguments = call.world, call.arguments
+    readings = [(f"{call.name} {word}", arguments[:at] + arguments[at + 1 :]) for at, word in enumerate(arguments[:4])]
+    for name, rest in [*readings, (call.name, arguments)]:
+        if fields := world.declared_programs.get(name) or built_in_rows(world.machine.cache_folder).get(name):
+            return _apply(call, Row(name, fields), rest)
+    return None
 
 
 def _apply(call: Call, row: Row, arguments: list[str]) -> int:
-    valued = [f"{o}=" if "=" not in o else o for f in ("values", "output", "output_folder", "exclude") for o in row.words(f)]
+    valued = [
+        f"{o}=" if "=" not in o else o for f in ("values", "output", "output_folder", "exclude") for o in row.words(f)
+    ]
     syntax = Syntax(" ".join(row.words("when") + row.words("unless") + valued), clusters=not row.flag("single_dash"))
     options, files = syntax.scan(arguments), call.files.named(row.name)
 
@@ -54,7 +56,7 @@ def _apply(call: Call, row: Row, arguments: list[str]) -> int:
             _write_operand(files, row, path, options.values(*given("exclude")))
         for path in row.words("files"):
             files.fill(path) if path.endswith("/") else files.write(path)
-    return call.opaque(row.name) if row.is_opaque else UNDECIDED
+    return call.opaque(row.name) if row.flag("opaque") else UNDECIDED
 
 
 def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> None:
@@ -77,7 +79,9 @@ def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> No
                 _write_operand(files, row, match, excluded)
     elif not (row.words("ignore_file") and holes.is_known(path)):
         files.write(path)
-    elif not path.startswith("!") and path.endswith(kinds) and not _exclusion(files, row, excluded)(files.resolve(path)):
+    elif (
+        not path.startswith("!") and path.endswith(kinds) and not _exclusion(files, row, excluded)(files.resolve(path))
+    ):
         files.write(path)  # tools with an ignore file apply it, and their kinds, to named files too
 
 

@@ -19,7 +19,8 @@ _SHARED = (
     "-l|--files-with-matches "
 )
 _GREP = gnu(
-    _SHARED + "-E|--extended-regexp -P|--perl-regexp -L|--files-without-match -r|--recursive -R|--dereference-recursive "
+    _SHARED
+    + "-E|--extended-regexp -P|--perl-regexp -L|--files-without-match -r|--recursive -R|--dereference-recursive "
     "-Z|--null -s|--no-messages --include= --exclude= --exclude-dir= --color=? -d|--directories= -D|--devices="
 )
 _RIPGREP = Syntax(
@@ -27,10 +28,18 @@ _RIPGREP = Syntax(
     "-d|--max-depth= -j|--threads= -M|--max-columns= -E|--encoding= --color= --sort= --pre= --type-add= --max-filesize="
 )
 # With any other option, the lines that are printed are not simply those that match.
-_UNDERSTOOD = set("-e -i -v -w -x -F -E -P -q -l -L -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir".split())
+_UNDERSTOOD = set(
+    "-e -i -v -w -x -F -E -P -q -l -L -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir".split()
+)
 _UNDERSTOOD |= {"--files", "--hidden", "--color", "--files-without-match", "--no-ignore", "--sort"}
 _TYPES = {"py": "py,pyi", "js": "js,jsx,mjs,cjs,vue", "ts": "ts,tsx,mts,cts", "rust": "rs", "go": "go", "json": "json"}
-_TYPES |= {"md": "md,markdown,mdx", "markdown": "md,markdown,mdx", "yaml": "yaml,yml", "toml": "toml", "css": "css,scss"}
+_TYPES |= {
+    "md": "md,markdown,mdx",
+    "markdown": "md,markdown,mdx",
+    "yaml": "yaml,yml",
+    "toml": "toml",
+    "css": "css,scss",
+}
 
 
 class _Search:
@@ -124,14 +133,18 @@ def grep(call: Call) -> int:
     def candidates() -> Iterator[str]:
         from parsers.programs.ignoring import glob_filter
 
-        included, excluded, skipped = (glob_filter(options.values(o)) for o in ("--include", "--exclude", "--exclude-dir"))
+        included, excluded, skipped = (
+            glob_filter(options.values(o)) for o in ("--include", "--exclude", "--exclude-dir")
+        )
         for path in search.paths or [""]:
             found: Iterable[str] = [path]
             if call.files.is_folder(path or "."):
                 walk = call.files.disk.walk(call.files.resolve(path or "."), lambda folder: not skipped(folder))
                 found = search.files_below(path, walk) if recurses else []
             for file in found:
-                if not holes.is_known(file) or ((included(file) or not options.has("--include")) and not excluded(file)):
+                if not holes.is_known(file) or (
+                    (included(file) or not options.has("--include")) and not excluded(file)
+                ):
                     yield file
 
     return search.finish(candidates() if search.paths or recurses else None, options.has("-l", "-L"), is_ordered=True)
@@ -159,7 +172,9 @@ def ripgrep(call: Call) -> int:
             return excluded(relative) or ("/." in place[place.rfind("/") :] and not options.has("--hidden", "-u"))
 
         for path in search.paths or [""]:
-            walk = walk_unignored(call.world, call.files.resolve(path or "."), skips, not options.has("--no-ignore", "-u"))
+            walk = walk_unignored(
+                call.world, call.files.resolve(path or "."), skips, not options.has("--no-ignore", "-u")
+            )
             yield from search.files_below(path, walk) if call.files.is_folder(path or ".") else [path]
 
     lists_files = options.has("-l", "--files", "--files-without-match")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from parsers import holes
 from parsers.call import Call
@@ -33,7 +34,9 @@ def sed(call: Call) -> int:
     options = _SED.scan(_joined_suffix(call.arguments))
     paths = options.operands
     if options.has("-e", "-f"):
-        script = "\n".join(v if n == "-e" else call.input(v) for n, v in options.found if n in ("-e", "-f") and v is not None)
+        script = "\n".join(
+            v if n == "-e" else call.input(v) for n, v in options.found if n in ("-e", "-f") and v is not None
+        )
     else:
         script, paths = "".join(paths[:1]), paths[1:]
     commands = list(_commands(script)) if re.search("[wWe]", script) else []
@@ -76,7 +79,11 @@ def _joined_suffix(arguments: list[str]) -> list[str]:
     """BSD's `-i SUFFIX` in GNU's spelling. No such word is a usable script, so the two cannot be confused."""
     for index, argument in enumerate(arguments[:-2]):
         following = arguments[index + 1]
-        if re.fullmatch("-[nEarsuz]*[iI]", argument) and re.fullmatch(_BSD_SUFFIX, following) and not following.startswith("-"):
+        if (
+            re.fullmatch("-[nEarsuz]*[iI]", argument)
+            and re.fullmatch(_BSD_SUFFIX, following)
+            and not following.startswith("-")
+        ):
             has_script_before = any(earlier in ("-e", "-f") or earlier[:1] != "-" for earlier in arguments[:index])
             if not following or not has_script_before:
                 return [*arguments[:index], argument + following, *arguments[index + 2 :]]
@@ -109,7 +116,9 @@ def _commands(script: str) -> Iterator[_Command]:
         address, letter = script[start:position].strip(), take("(?s).")
         if letter in ("s", "y") and (delimiter := take(".")):
             parts = [delimited(delimiter, letter == "s"), delimited(delimiter, False), take(r"[gpiImMe\d \t]*")]
-            parts[:2] = [part.replace("\\" + delimiter, delimiter) if delimiter in "/#,:@" else part for part in parts[:2]]
+            parts[:2] = [
+                part.replace("\\" + delimiter, delimiter) if delimiter in "/#,:@" else part for part in parts[:2]
+            ]
             yield _Command(address, letter, parts, take(r"w.*")[1:].lstrip())
         elif letter in ("a", "i", "c"):
             yield _Command(address, letter, [take(r"(?s)(?:\\.|[^\n])*+")])
@@ -140,7 +149,7 @@ def _filtered(call: Call, options: Options, script: str, paths: list[str]) -> li
     def change(line: str) -> list[str] | None:
         nonlocal number
         number += 1
-        printed = []
+        printed: list[str] = []
         for command in commands:
             is_selected = selects(command.address, line)
             if is_selected is None or command.letter not in ("s", "p", "d"):
@@ -151,9 +160,13 @@ def _filtered(call: Call, options: Options, script: str, paths: list[str]) -> li
             if is_selected and command.letter == "s":
                 pattern, replacement, flags = command.parts
                 regex = compile_posix(pattern, options.has("-E")) if pattern and set(flags) <= set("gp") else None
-                if regex is None or any(not c.isdigit() or int(c) > regex.groups for c in re.findall(r"\\(\w)", replacement)):
+                if regex is None or any(
+                    not c.isdigit() or int(c) > regex.groups for c in re.findall(r"\\(\w)", replacement)
+                ):
                     return None
-                line, count = regex.subn(lambda match: _replacement(replacement, match), line, count=0 if "g" in flags else 1)  # noqa: B023
+                line, count = regex.subn(
+                    partial(_replacement, replacement), line, count=0 if "g" in flags else 1
+                )
                 prints = bool(count) and "p" in flags
             printed += [line] * prints
         return printed + [line] * (not options.has("-n"))

@@ -9,7 +9,9 @@ from parsers.call import Call
 from parsers.programs.options import Syntax
 from parsers.world import UNDECIDED
 
-_SQLITE = Syntax("-cmd= -init= -separator= -newline= -nullvalue= -vfs= -mmap= -maxsize= -readonly -safe", clusters=False)
+_SQLITE = Syntax(
+    "-cmd= -init= -separator= -newline= -nullvalue= -vfs= -mmap= -maxsize= -readonly -safe", clusters=False
+)
 _STRINGS_AND_COMMENTS = r"""(?s)'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/"""
 _WRITING = r"(?i)\b(?:insert|update|delete|replace(?!\s*\()|create|drop|alter|reindex|analyze|vacuum(?!\s+into))\b"
 _WRITING_PRAGMA = r"(?i)pragma\s+(?:\w+\.)?(?:(?:journal_mode|user_version|application_id|auto_vacuum|page_size)\s*[=(]|wal_checkpoint|optimize|incremental_vacuum)"
@@ -36,7 +38,11 @@ def _read_script(call: Call, script: str, databases: list[str]) -> bool:
         target = "".join(words[-1:])
         if command in ("shell", "system") or target.startswith("|"):
             call.run_shell(rest.strip().strip("'\"").removeprefix("|"))
-        elif command in ("output", "once", "backup", "save", "clone", "log", "trace") and target not in ("stdout", "stderr", "off"):
+        elif command in ("output", "once", "backup", "save", "clone", "log", "trace") and target not in (
+            "stdout",
+            "stderr",
+            "off",
+        ):
             call.files.write(target)
         elif command == "read":
             changes |= call.world.nested(lambda: _read_script(call, call.input(target), databases))  # noqa: B023
@@ -50,5 +56,7 @@ def _read_script(call: Call, script: str, databases: list[str]) -> bool:
     for statement in re.sub(_STRINGS_AND_COMMENTS, " ", sql).split(";"):
         statement = statement.strip()
         if not re.match(r"(?i)select|explain|create\s+temp", statement):
-            changes |= bool(holes.open_hole(statement[:1]) or re.search(_WRITING, statement) or re.match(_WRITING_PRAGMA, statement))
+            changes |= bool(
+                holes.open_hole(statement[:1]) or re.search(_WRITING, statement) or re.match(_WRITING_PRAGMA, statement)
+            )
     return changes

@@ -40,12 +40,16 @@ _SUBCOMMANDS = {
     "op": ("run", "--env-file=", 0),
     "volta": ("run", "--node= --npm= --yarn=", 0),
 }
-_ENV = Syntax("-u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0= -i|--ignore-environment", abbreviates=True, stops=True)
+_ENV = Syntax(
+    "-u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0= -i|--ignore-environment", abbreviates=True, stops=True
+)
 _FLOCK = Syntax("-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command=", stops=True)
 _WATCH = Syntax("-n|--interval= -x|--exec", stops=True)
 _SU = Syntax("-c|--command= -s|--shell= -g|--group= -u|--user=")
 _SCRIPT = Syntax("-c|--command= -O|--log-out= -I|--log-in= -B|--log-io= -T|--log-timing= -E= -m=", stops=True)
-_PACKAGE_RUNNER = Syntax("-p|--package= -c|--call= --from= --with= --python= --registry= --cache= -w|--workspace=", stops=True)
+_PACKAGE_RUNNER = Syntax(
+    "-p|--package= -c|--call= --from= --with= --python= --registry= --cache= -w|--workspace=", stops=True
+)
 _REPORT = Syntax("-o|--output=")
 _RTK_OWN = {"read", "smart", "json", "deps", "gain", "discover", "log", "env"}
 

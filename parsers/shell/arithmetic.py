@@ -109,7 +109,9 @@ class _Calculator:
         if token[0].isdigit():
             base, _, digits = token.rpartition("#")
             try:
-                return int(digits, int(base) if base else 16 if token[:2] in ("0x", "0X") else 8 if token[0] == "0" else 10)
+                return int(
+                    digits, int(base) if base else 16 if token[:2] in ("0x", "0X") else 8 if token[0] == "0" else 10
+                )
             except ValueError:
                 return None
         name, _, index = token.removesuffix("]").partition("[")

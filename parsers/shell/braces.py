@@ -26,7 +26,12 @@ def _to_parts(atoms: list[Atom]) -> list[Part]:
             parts.append(atom)
             continue
         # `$a{b,c}` reads the variables ab and ac.
-        if isinstance(last, Parameter) and not last.quoted and last.text[1:].isidentifier() and (more := re.match(r"\w+", atom)):
+        if (
+            isinstance(last, Parameter)
+            and not last.quoted
+            and last.text[1:].isidentifier()
+            and (more := re.match(r"\w+", atom))
+        ):
             parts[-1] = Parameter(last.name + more[0], False, last.text + more[0])
             atom = atom[more.end() :]
         if isinstance(last, Literal) and not last.quoted:
@@ -82,7 +87,9 @@ def _choices(atoms: list[Atom], start: int, closers: dict[int, int], depth: int)
 
 
 def _sequence(text: str) -> list[list[Atom]] | None:
-    match = re.fullmatch(r"(?:([-+]?\d{1,18})\.\.([-+]?\d{1,18})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.[-+]?(\d{1,18}))?", text)
+    match = re.fullmatch(
+        r"(?:([-+]?\d{1,18})\.\.([-+]?\d{1,18})|([a-zA-Z])\.\.([a-zA-Z]))(?:\.\.[-+]?(\d{1,18}))?", text
+    )
     if not match:
         return None
     first, last = (int(match[1]), int(match[2])) if match[1] else (ord(match[3]), ord(match[4]))

@@ -18,7 +18,13 @@ SHORT_OPTIONS = {"e": "errexit", "f": "noglob", "a": "allexport", "P": "physical
 
 
 def _number(argv: list[str], default: int) -> int | None:
-    return default if len(argv) < 2 else int(argv[1]) if argv[1].isascii() and argv[1][:9].isdigit() and len(argv[1]) < 10 else None
+    return (
+        default
+        if len(argv) < 2
+        else int(argv[1])
+        if argv[1].isascii() and argv[1][:9].isdigit() and len(argv[1]) < 10
+        else None
+    )
 
 
 def _leave_loop(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
@@ -38,7 +44,9 @@ def _leave(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
 
 def _shift(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
     count, (name, *parameters) = _number(argv, 1), state.parameters
-    if count is None or any(len(p) == 1 and holes.open_hole(p) for p in parameters[:count][-1:] if len(parameters) <= count):
+    if count is None or any(
+        len(p) == 1 and holes.open_hole(p) for p in parameters[:count][-1:] if len(parameters) <= count
+    ):
         state.parameters = (name, evaluator.world.unknown("$@"))
         return state.with_status(UNDECIDED)
     if count > len(parameters):
@@ -133,7 +141,9 @@ def _alias(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
 
     for name, _, code in (argument.partition("=") for argument in argv[1:] if "expand_aliases" in state.options):
         try:
-            body = parse(f'{"command " * (code.split()[:1] == [name])}{code} "$@"', evaluator.world.machine.cache_folder)
+            body = parse(
+                f'{"command " * (code.split()[:1] == [name])}{code} "$@"', evaluator.world.machine.cache_folder
+            )
             state.functions = state.functions | ({name: body} if code else {})
         except tree.ShellSyntaxError:
             evaluator.world.opaque(f"alias {name}")

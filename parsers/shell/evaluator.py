@@ -220,7 +220,7 @@ class Evaluator:
         from parsers.shell.conditions import match
 
         subject = self.expander(state).text(case.subject)
-        waiting, falling, done, is_doubtful = [state], list[State](), [], False
+        waiting, falling, done, is_doubtful = [state], list[State](), list[State](), False
         for clause in case.clauses:
             for state in waiting:
                 answers = [match(self.expander(state).pattern(word), subject) for word in clause.patterns]

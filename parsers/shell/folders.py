@@ -94,5 +94,7 @@ def _lose_track(world: World, state: State) -> list[State]:
 def pwd(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
     if 1 in state.descriptors:
         is_physical = "-P" in argv and state.cwd.startswith("/")
-        state.descriptors[1].write((evaluator.world.disk.resolve(state.cwd) if is_physical else state.cwd) + "\n", state.branch)
+        state.descriptors[1].write(
+            (evaluator.world.disk.resolve(state.cwd) if is_physical else state.cwd) + "\n", state.branch
+        )
     return state.with_status(OK)

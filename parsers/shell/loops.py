@@ -102,7 +102,7 @@ class Loop:
 
     def _sort(self, states: list[State]) -> list[State]:
         """Set aside the states that leave the loop, and return those that go on."""
-        going_on = []
+        going_on: list[State] = []
         for state in states:
             leaves = bool(state.jump)
             if state.jump in (BREAK, CONTINUE):

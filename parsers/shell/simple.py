@@ -66,7 +66,13 @@ def _dispatch(evaluator: Evaluator, argv: list[str], state: State, finds_functio
     if name in BUILTINS and (states := BUILTINS[name](evaluator, argv, state)) is not None:
         return states
     world = evaluator.world
-    call = Call(world, argv, world.disk.resolve(state.cwd) if state.cwd[0] == "/" else state.cwd, variables.environment_of(state), state.descriptors)
+    call = Call(
+        world,
+        argv,
+        world.disk.resolve(state.cwd) if state.cwd[0] == "/" else state.cwd,
+        variables.environment_of(state),
+        state.descriptors,
+    )
     return state.with_status(run_program(call))
 
 

@@ -132,7 +132,9 @@ def widen(world: World, state: State, other: State) -> None:
     if state.parameters != other.parameters:
         state.parameters = (state.parameters[0], world.unknown("$@"))
     if state.folder_stack != other.folder_stack:
-        state.folder_stack = (world.unknown("the folder stack"),) * max(len(state.folder_stack), len(other.folder_stack))
+        state.folder_stack = (world.unknown("the folder stack"),) * max(
+            len(state.folder_stack), len(other.folder_stack)
+        )
     state.functions = other.functions | state.functions
     state.traps = tuple(dict.fromkeys(state.traps + other.traps))
     state.exported |= other.exported

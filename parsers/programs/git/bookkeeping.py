@@ -45,12 +45,16 @@ def _commit(git: Git, repository: Repository) -> None:
         return
     if options.has("-a") or options.operands:
         _stage(git, repository, options, adds_new=False)
+    if repository.index == repository.tree(repository.head) and not options.has("--amend", "--allow-empty"):
+        return
     parent = repository.commit_of("HEAD~1") if options.has("--amend") else repository.head
     repository.move_head(repository.new_commit(repository.index, parent or ""))
 
 
 def _point_ref(git: Git, repository: Repository) -> None:
-    options = git.scan("-m|--message= -F= -u|--set-upstream-to= -d|-D|--delete -l|--list --contains= --merged=? --sort=")
+    options = git.scan(
+        "-m|--message= -F= -u|--set-upstream-to= -d|-D|--delete -l|--list --contains= --merged=? --sort="
+    )
     if git.subcommand == "branch" and {"-m", "-M", "-c", "-C", "--move", "--copy"}.intersection(git.arguments):
         *old, new = [word for word in git.arguments if not word.startswith("-")] or [""]
         options.operands = [new, *old]

@@ -45,7 +45,9 @@ def git(call: Call) -> int:
     if name not in PASSING and name not in BOOKKEEPING:
         return _run_alias(invocation)
     if any(argument.startswith("--o") for argument in invocation.arguments) and name in PASSING:
-        for path in invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline").values("--output"):
+        for path in invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline").values(
+            "--output"
+        ):
             invocation.files.write(path)
     has_git_changed = world.has_git_changed
     call.print(lambda: _output(invocation, has_git_changed))
@@ -74,7 +76,9 @@ def _run_alias(invocation: Git) -> int:
     call, key = invocation.call, f"alias.{invocation.subcommand}".lower()
     settings = dict(setting.partition("=")[::2] for setting in invocation.global_options.values("-c"))
     for number in range(8):
-        settings.setdefault(call.variable(f"GIT_CONFIG_KEY_{number}") or "", call.variable(f"GIT_CONFIG_VALUE_{number}") or "")
+        settings.setdefault(
+            call.variable(f"GIT_CONFIG_KEY_{number}") or "", call.variable(f"GIT_CONFIG_VALUE_{number}") or ""
+        )
     alias = {name.lower(): value for name, value in (call.world.git_settings | settings).items()}.get(key)
     repository = invocation.find_repository()
     root = repository if isinstance(repository, str) else repository.root if repository else invocation.files.cwd
@@ -83,7 +87,9 @@ def _run_alias(invocation: Git) -> int:
     if not alias:
         return call.opaque(invocation.via)
     if alias.startswith("!"):
-        return call.run(["sh", "-c", alias[1:] + ' "$@"' * bool(invocation.arguments), "git", *invocation.arguments], root)
+        return call.run(
+            ["sh", "-c", alias[1:] + ' "$@"' * bool(invocation.arguments), "git", *invocation.arguments], root
+        )
     import shlex
 
     leading = call.arguments[: len(call.arguments) - len(invocation.arguments) - 1]

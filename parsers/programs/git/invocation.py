@@ -35,12 +35,17 @@ class Git:
             self.files = self.files.inside(folder or ".")
 
     def scan(self, specification: str) -> Options:
-        return Syntax(specification + " --pathspec-from-file= --pathspec-file-nul", abbreviates=True).scan(self.arguments)
+        return Syntax(specification + " --pathspec-from-file= --pathspec-file-nul", abbreviates=True).scan(
+            self.arguments
+        )
 
     def location(self) -> list[str]:
         """The options that point git away from the working folder."""
         chosen = {"--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE"}
-        paths = {option: self.global_options.value(option) or self.call.environment.get(name) for option, name in chosen.items()}
+        paths = {
+            option: self.global_options.value(option) or self.call.environment.get(name)
+            for option, name in chosen.items()
+        }
         return [f"{option}={self.files.resolve(path)}" for option, path in paths.items() if path]
 
     def find_repository(self) -> Repository | str | None:
@@ -61,7 +66,9 @@ class Git:
             folder = posixpath.dirname(folder)
         key = (folder, *location)
         if key not in world.repositories:
-            answer = world.machine.git(folder, *location, "rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir")
+            answer = world.machine.git(
+                folder, *location, "rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir"
+            )
             world.repositories[key] = None
             if answer and answer.count("\n") == 3:
                 root, common, own = answer.splitlines()
@@ -79,6 +86,8 @@ class Git:
             self.files.fill(found, "modify")
         if found is None or isinstance(found, str):
             raise NoRepository
+        if found.may_have_failed:
+            self.world.opaque(f"{self.via}, after a step that may fail", disturbs=False)
         return found
 
     def require_known(self, *words: str) -> None:
@@ -102,7 +111,9 @@ class Git:
 
         if source := options.value("--pathspec-from-file"):
             text = self.call.input() if source == "-" else self.files.contents(source)
-            specs = [holes.assume_present(s) for s in lines_of(text, "\0" if options.has("--pathspec-file-nul") else "\n")]
+            specs = [
+                holes.assume_present(s) for s in lines_of(text, "\0" if options.has("--pathspec-file-nul") else "\n")
+            ]
         self.require_known(*specs)
         cwd = self.files.cwd if self.files.cwd.startswith(repository.root) else repository.root
         return selector([self.files.resolve(s, False) if s.startswith("/") else s for s in specs], repository.root, cwd)

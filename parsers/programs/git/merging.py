@@ -14,11 +14,13 @@ _SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cl
 
 def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:
     """Bring in what changed from the base to theirs."""
-    ours, merged = repository.index, dict(repository.index)
+    ours, merged = repository.tree(repository.head) if is_branch_move else repository.index, dict(repository.index)
     paths = [path for path in differences(base, theirs) if ours.get(path) != theirs.get(path)]
     take(merged, theirs, paths)
+    repository.may_have_failed |= bool(repository.edited_files()) or not paths or repository.is_in_the_way(paths)
     for path in list(paths):
         if ours.get(path) != base.get(path):
+            repository.may_have_failed = True
             merged[path] = f"100644 merged {git.world.serial()}"
         if path in base and path not in ours:
             # Ours may have renamed it, and then the change lands on the new name.
@@ -30,10 +32,8 @@ def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branc
     take(repository.index, merged, paths)
 
 
-def _put_edits_away_and_back(git: Git, repository: Repository, options: Options) -> None:
-    if options.has("--autostash"):
-        edited = [path for path in differences(repository.work, repository.tree(repository.head)) if path in repository.index]
-        repository.check_out(dict(repository.work), edited, git.via, is_branch_move=True)
+def _put_edits_away_and_back(git: Git, repository: Repository) -> None:
+    repository.check_out(dict(repository.work), sorted(repository.edited_files()), git.via, is_branch_move=True)
 
 
 def _merge(git: Git, repository: Repository, options: Options, commit: str) -> None:
@@ -42,7 +42,9 @@ def _merge(git: Git, repository: Repository, options: Options, commit: str) -> N
     is_ahead = base == head
     if base == commit or (options.has("--ff-only") and not is_ahead):
         return
-    _put_edits_away_and_back(git, repository, options)
+    # A merge that is refused for staged changes has stashed and restored them by then.
+    if options.has("--autostash") or (not is_ahead and repository.index != repository.tree(head)):
+        _put_edits_away_and_back(git, repository)
     if options.value("-s") != "ours":
         combine(git, repository, repository.tree(base), repository.tree(commit), is_branch_move=True)
     if not options.has("--squash", "--no-commit"):
@@ -63,10 +65,13 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
     base = repository.merge_base(head, upstream)
     if base == onto and not options.has("-i", "-f", "--root"):
         return
-    _put_edits_away_and_back(git, repository, options)
+    if options.has("--autostash"):
+        _put_edits_away_and_back(git, repository)
     ours, new_base = repository.tree(head), repository.tree(onto)
     result, own = dict(new_base), differences(repository.tree(base), ours)
     take(result, ours, own)
+    has_conflict = not set(own).isdisjoint(differences(repository.tree(base), new_base))
+    repository.may_have_failed |= has_conflict or bool(repository.edited_files())
     # It first checks out the new base, so the branch's own files are rewritten as well.
     paths = sorted({*differences(ours, new_base), *own})
     repository.check_out(result, paths, git.via, is_branch_move=True)
@@ -77,7 +82,9 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
 def rebase(git: Git) -> None:
     from parsers.programs.git.switching import move_to
 
-    options = git.scan(_SHARED + " --onto= -x|--exec= -i|--interactive -f|--force-rebase|--no-ff --root -C= --whitespace= --empty=")
+    options = git.scan(
+        _SHARED + " --onto= -x|--exec= -i|--interactive -f|--force-rebase|--no-ff --root -C= --whitespace= --empty="
+    )
     if options.has(*_RESUMING):
         return
     repository, words = git.repository(), options.operands
@@ -91,7 +98,9 @@ def rebase(git: Git) -> None:
 
 
 def pull(git: Git) -> None:
-    options = git.scan(_SHARED + " -r|--rebase=? --ff --ff-only --no-ff --squash --no-commit --dry-run --depth= -j|--jobs=")
+    options = git.scan(
+        _SHARED + " -r|--rebase=? --ff --ff-only --no-ff --squash --no-commit --dry-run --depth= -j|--jobs="
+    )
     if options.has("--dry-run"):
         return
     repository = git.repository()

@@ -10,7 +10,9 @@ from parsers.programs.git.repository import Repository
 
 _NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
 _DIFF = r"--cached|--staged|--name-only|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|-U\d+|--merge-base"
-_HISTORY = r"-\d+|-n\d*|--max-count=\d+|--reverse|--first-parent|--no-merges|--all|--(?:format|pretty)=(?:format:)?(?:%[Hh])?"
+_HISTORY = (
+    r"-\d+|-n\d*|--max-count=\d+|--reverse|--first-parent|--no-merges|--all|--(?:format|pretty)=(?:format:)?(?:%[Hh])?"
+)
 # A query is passed on to git only with these options, none of which writes or runs anything.
 _SAFE_OPTIONS = {
     "rev-parse": r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|git-path|abbrev-ref|short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
@@ -45,22 +47,36 @@ def output_of(git: Git, is_stale: bool) -> str | None:
         return repository + "\n"
     if not isinstance(repository, Repository) or not holes.is_known("".join([git.files.cwd, *arguments])):
         return None
-    is_about_places = name == "rev-parse" and all(re.match("--(?:show|git|abs|is|path)", flag) for flag in flags) and flags
+    is_about_places = (
+        name == "rev-parse" and all(re.match("--(?:show|git|abs|is|path)", flag) for flag in flags) and flags
+    )
     if is_stale and not is_about_places and not _is_between_fixed_commits(git, repository):
         return holes.NAME + "\n" if name == "rev-parse" and "--abbrev-ref" not in flags else None
     if git.world.disk.is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
         return None
     if name == "diff" and "--name-only" in flags:
         return _changed_names(git, repository)
-    drivers = _NO_DRIVERS if name in ("diff", "show", "log", "format-patch") else ["--ignore-submodules"] if name == "status" else []
+    drivers = (
+        _NO_DRIVERS
+        if name in ("diff", "show", "log", "format-patch")
+        else ["--ignore-submodules"]
+        if name == "status"
+        else []
+    )
     return repository.ask(name, *drivers, *arguments, folder=git.files.cwd)
 
 
 def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
     words = git.arguments[: git.arguments.index("--")] if "--" in git.arguments else git.arguments
     revisions = [r for word in words if not word.startswith("-") for r in re.split(r"\.{2,3}", word)]
-    is_enough = len(revisions) >= (2 if git.subcommand == "diff" else 1) and git.subcommand in ("diff", "show", "merge-base")
-    return is_enough and all(r and "HEAD" not in r and r not in repository.refs and repository.commit_of(r) for r in revisions)
+    is_enough = len(revisions) >= (2 if git.subcommand == "diff" else 1) and git.subcommand in (
+        "diff",
+        "show",
+        "merge-base",
+    )
+    return is_enough and all(
+        r and "HEAD" not in r and r not in repository.refs and repository.commit_of(r) for r in revisions
+    )
 
 
 def _changed_names(git: Git, repository: Repository) -> str | None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import partial
 
 from parsers import holes, transfer
+from parsers.disk import is_within
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository, take
 from parsers.programs.options import Options
 from parsers.programs.patches import apply_pair, diff_files, unknown_part
-from parsers.shell.escapes import decode_escapes
 
 _PATCH_OPTIONS = "-p= -C= --directory= --include= --exclude= --whitespace= -R|--reverse --reject "
 
@@ -24,14 +25,14 @@ def clean(git: Git) -> None:
     flags = [name for name, _ in options.found if name in ("-d", "-x", "-X", "-f")]
     flags += [f"--exclude={pattern}" for pattern in options.values("-e") if holes.is_known(pattern)]
     specs = [re.sub(f"[{holes.DEEP}{holes.NAME}{holes.DIGITS}]", "*", spec) for spec in options.operands]
-    listing = repository.ask("clean", "--dry-run", *flags, "--", *specs, folder=git.files.cwd) or ""
-    for spelled in re.findall(r"(?m)^Would remove (.*)$", listing):
-        place = git.files.resolve((decode_escapes(spelled[1:-1]) if spelled.startswith('"') else spelled).rstrip("/"), False)
+    for place in repository.removable(git.files.cwd, *flags, "--", *specs):
         if not git.world.has_git_changed or posixpath.relpath(place, repository.root) not in repository.index:
             git.files.remove(place, recursive=True)
     if git.world.has_git_changed and not options.has("-X"):
         # An earlier step may have left files untracked that git still lists as tracked.
-        untracked = [path for path in repository.work.keys() - repository.index.keys() if path in repository.index_on_disk]
+        untracked = [
+            path for path in repository.work.keys() - repository.index.keys() if path in repository.index_on_disk
+        ]
         repository.check_out({}, sorted(filter(selects, untracked)), git.via)
 
 
@@ -39,10 +40,13 @@ def rm(git: Git) -> None:
     options = git.scan("--cached -n|--dry-run -r -f|--force -q|--quiet")
     if options.has("-n") or not (options.operands or options.has("--pathspec-from-file")):
         return
-    if options.has("--cached") and (holes.open_hole("".join(options.operands)) or not isinstance(git.find_repository(), Repository)):
+    if options.has("--cached") and (
+        holes.open_hole("".join(options.operands)) or not isinstance(git.find_repository(), Repository)
+    ):
         return
     repository = git.repository()
     paths = list(filter(git.selector(repository, options, options.operands), repository.index))
+    repository.may_have_failed |= not options.has("-f") and repository.is_in_the_way(paths)
     if not options.has("--cached"):
         repository.check_out({}, paths, git.via)
     take(repository.index, {}, paths)
@@ -51,7 +55,18 @@ def rm(git: Git) -> None:
 def mv(git: Git) -> None:
     options = git.scan("-n|--dry-run -f|--force")
     for source in () if options.has("-n") else options.operands[:-1]:
-        transfer.move(git.files, source, transfer.landing(git.files, source, options.operands[-1]))
+        destination = transfer.landing(git.files, source, options.operands[-1])
+        ends = [git.files.resolve(path, follow=False) for path in (source, destination)]
+        transfer.move(git.files, source, destination)
+        git.world.git_bookkeeping.append(partial(_note_move, git, *ends))
+
+
+def _note_move(git: Git, source: str, destination: str) -> None:
+    if isinstance(repository := git.find_repository(), Repository):
+        old, new = (posixpath.relpath(place, repository.root) for place in (source, destination))
+        repository.may_have_failed |= not any(is_within(path, old) for path in repository.index) or new in repository.work
+        for tree in (repository.index, repository.work):
+            tree |= {new + path[len(old) :]: tree.pop(path) for path in list(tree) if is_within(path, old)}
 
 
 def _apply_patches(git: Git, options: Options) -> None:
@@ -69,10 +84,14 @@ def _apply_patches(git: Git, options: Options) -> None:
         strip = options.number("-p")
         for pair in diff_files(text, 1 if strip is None else strip):
             old, new = (name and posixpath.join(options.value("--directory") or "", name) for name in pair)
-            filters = [(name == "--include", value) for name, value in options.found if name in ("--include", "--exclude")]
+            filters = [
+                (name == "--include", value) for name, value in options.found if name in ("--include", "--exclude")
+            ]
             verdicts = (wanted for wanted, pattern in filters if pattern and globbing.matches(pattern, new or old))
             if next(verdicts, not options.has("--include")):
                 apply_pair(base, *((new, old) if options.has("-R") else (old, new)))
+    if isinstance(repository, Repository):
+        repository.may_have_failed = True  # the patch's changes are not carried into the trees
 
 
 def apply(git: Git) -> None:

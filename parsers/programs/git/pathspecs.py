@@ -21,7 +21,9 @@ def selector(specs: list[str], root: str, cwd: str) -> Callable[[str], bool]:
         is_exclusion = bool({"exclude", "!", "^"}.intersection(words))
         if holes.is_known(pattern) or not is_exclusion:
             (excluded if is_exclusion else included).append(_compile(pattern, words))
-    return lambda path: (not included or any(p.match(path) for p in included)) and not any(p.match(path) for p in excluded)
+    return lambda path: (
+        (not included or any(p.match(path) for p in included)) and not any(p.match(path) for p in excluded)
+    )
 
 
 def _compile(pattern: str, magic: list[str]) -> re.Pattern[str]:
@@ -32,4 +34,7 @@ def _compile(pattern: str, magic: list[str]) -> re.Pattern[str]:
     if "glob" in magic and "**" not in pattern:
         wild = wild.replace(".*", "[^/]*")
     literal = re.escape(pattern) + r"(?:/|\Z)"
-    return re.compile(literal if "literal" in magic else rf"{literal}|{wild}\Z", re.DOTALL | (re.IGNORECASE if "icase" in magic else 0))
+    return re.compile(
+        literal if "literal" in magic else rf"{literal}|{wild}\Z",
+        re.DOTALL | (re.IGNORECASE if "icase" in magic else 0),
+    )

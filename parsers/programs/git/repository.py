@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,6 +11,7 @@ from parsers import limits
 from parsers.disk import Node, child
 from parsers.effects import CREATE, DELETE, MODIFY, Write
 from parsers.machine import ABSENT, FILE, LINK
+from parsers.shell.escapes import decode_escapes
 from parsers.world import World
 
 Tree = dict[str, str]  # each file's path from the root, with its mode and the name of its contents
@@ -47,6 +49,7 @@ class Repository:
         self.stashes: list[Stash] = []
         self.popped = 0  # of the stashes on the disk
         self.has_fetched = False
+        self.may_have_failed = False  # an earlier step met edits or a conflict, so this model may be off
         self._location = location
         self._trees: dict[str, Tree] = {"": {}}
         self._parents: dict[str, str] = {}  # of the commits that earlier steps make
@@ -89,7 +92,9 @@ class Repository:
         if commit is None:
             upstream = re.sub(r"^(?=@\{u(?:pstream)?\})", lambda _: self.branch or "", revision)
             return self._verify(upstream)
-        steps = sum(int(count or 1) if mark == "~" else count != "0" for mark, count in re.findall(r"([~^])(\d{0,6})", suffix))
+        steps = sum(
+            int(count or 1) if mark == "~" else count != "0" for mark, count in re.findall(r"([~^])(\d{0,6})", suffix)
+        )
         if commit not in self._parents:
             return self._verify(commit + suffix) if suffix else commit
         while steps and commit in self._parents:
@@ -97,7 +102,9 @@ class Repository:
         return self._verify(f"{commit}~{steps}") if steps else commit
 
     def _verify(self, revision: str) -> str | None:
-        found = self.ask("rev-parse", "-q", "--verify", "--end-of-options", revision if ":" in revision else f"{revision}^{{}}")
+        found = self.ask(
+            "rev-parse", "-q", "--verify", "--end-of-options", revision if ":" in revision else f"{revision}^{{}}"
+        )
         return found.strip() if found else None
 
     def on_disk(self, commit: str) -> str:
@@ -141,6 +148,22 @@ class Repository:
                 work[line[3:].rstrip("/")] = f"100644 edited {line[3:]}"
         return work
 
+    def edited_files(self) -> set[str]:
+        """The tracked files that differ from the commit, in the index or in the work tree."""
+        unstaged = (path for path in differences(self.index, self.work) if path in self.index)
+        return {*differences(self.tree(self.head), self.index), *unstaged}
+
+    def is_in_the_way(self, paths: Iterable[str]) -> bool:
+        """Whether uncommitted work would make git refuse to change these paths."""
+        head = self.tree(self.head)
+        return any(self.index.get(p) != head.get(p) or self.work.get(p, head.get(p)) != head.get(p) for p in paths)
+
+    def removable(self, folder: str, *arguments: str) -> list[str]:
+        """What `git clean` with these arguments would remove, as absolute paths."""
+        spellings = re.findall(r"(?m)^Would remove (.*)$", self.ask("clean", "--dry-run", *arguments, folder=folder) or "")
+        names = (decode_escapes(name[1:-1]) if name.startswith('"') else name for name in spellings)
+        return [posixpath.normpath(f"{folder}/{name}") for name in names]
+
     def ignored_files(self) -> list[str]:
         return self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard")
 
@@ -169,6 +192,9 @@ class Repository:
         for folder in reversed(missing):
             disk.put(folder, Node("folder"))
         if entry and entry.startswith(_LINK):
-            disk.put(place, Node(LINK, target=self.ask("cat-file", "blob", entry[7:]) or self.world.unknown(f"the link {place}")))
+            disk.put(
+                place,
+                Node(LINK, target=self.ask("cat-file", "blob", entry[7:]) or self.world.unknown(f"the link {place}")),
+            )
         else:
             disk.put(place, Node(FILE if entry else ABSENT))

@@ -50,7 +50,11 @@ def clone(git: Git) -> int | None:
         return None
     for folder in options.values("--separate-git-dir"):
         git.files.fill(folder)
-    name = transfer.base_name(options.operands[0].rstrip("/").removesuffix("/.git")).rpartition(":")[2].removesuffix(".git")
+    name = (
+        transfer.base_name(options.operands[0].rstrip("/").removesuffix("/.git"))
+        .rpartition(":")[2]
+        .removesuffix(".git")
+    )
     return _new_checkout(git, options.operands[1] if options.operands[1:] else name + ".git" * options.has("--bare"))
 
 
@@ -94,7 +98,11 @@ def config(git: Git) -> None:
     action, words = "", options.operands
     if words and words[0] in ("get", "list", "set", "unset", "edit", "rename-section", "remove-section"):
         action, words = words[0], words[1:]
-    if action in ("get", "list") or options.has(*_CONFIG_READS) or not (action or options.has(*_CONFIG_WRITES) or words[1:]):
+    if (
+        action in ("get", "list")
+        or options.has(*_CONFIG_READS)
+        or not (action or options.has(*_CONFIG_WRITES) or words[1:])
+    ):
         return
     key = words[0].lower() if words else ""
     git.world.git_settings[key] = "".join(words[1:2])
@@ -103,9 +111,17 @@ def config(git: Git) -> None:
     elif options.has("--global", "--system"):
         personal = git.call.variable("GIT_CONFIG_GLOBAL") or f"{git.call.variable('HOME')}/.gitconfig"
         git.files.write(personal if options.has("--global") else "/etc/gitconfig")
-    elif not re.fullmatch(_INERT_KEYS, key + "." * ("section" in action or options.has("--remove-section"))) or options.has("--rename-section"):
+    elif not re.fullmatch(
+        _INERT_KEYS, key + "." * ("section" in action or options.has("--remove-section"))
+    ) or options.has("--rename-section"):
         found = git.find_repository()
-        git.files.write(f"{found.common_folder}/config" if isinstance(found, Repository) else f"{found}/.git/config" if found else "")
+        git.files.write(
+            f"{found.common_folder}/config"
+            if isinstance(found, Repository)
+            else f"{found}/.git/config"
+            if found
+            else ""
+        )
 
 
 def submodule(git: Git) -> int | None:
@@ -140,7 +156,9 @@ def archive(git: Git) -> None:
         if not isinstance(repository, Repository) or commit is None or git.files.cwd != repository.root:
             return None
         selects = git.selector(repository, options, options.operands[1:])
-        return [((options.value("--prefix") or "") + path, False, "") for path in repository.tree(commit) if selects(path)]
+        return [
+            ((options.value("--prefix") or "") + path, False, "") for path in repository.tree(commit) if selects(path)
+        ]
 
     git.world.archives[stream.identity] = members
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from parsers.disk import is_within
+from parsers.effects import DELETE, Write
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash, differences, take
 from parsers.programs.git.switching import move_to
@@ -13,7 +15,9 @@ _ACTIONS = {"push", "save", "pop", "apply", "branch", "drop", "clear", "list", "
 
 
 def stash(git: Git) -> None:
-    options = git.scan("-m|--message= -u|--include-untracked -a|--all -k|--keep-index -S|--staged -p|--patch --index -q|--quiet")
+    options = git.scan(
+        "-m|--message= -u|--include-untracked -a|--all -k|--keep-index -S|--staged -p|--patch --index -q|--quiet"
+    )
     has_action = bool(options.operands) and options.operands[0] in _ACTIONS and options.separator != 0
     action, *words = options.operands if has_action else ["push", *options.operands]
     if action in ("push", "save"):
@@ -40,6 +44,11 @@ def _push(git: Git, repository: Repository, options: Options, specs: list[str]) 
     kept = dict(index) if options.has("-k") else head
     writes = repository.check_out(kept, paths, git.via, is_branch_move=True)
     take(index, kept, paths)
+    for folder in repository.removable(repository.root, "-d") if options.has("-u", "-a") else ():
+        path = folder[len(repository.root) + 1 :]
+        if git.files.is_folder(folder) and selects(path) and not any(is_within(p, path) for p in index):
+            git.world.write(emptied := Write(folder, DELETE, git.via, is_folder=True))
+            emptied.is_branch_move = True
     if paths:
         repository.stashes.append(Stash(head, saved, writes))
 
@@ -55,7 +64,9 @@ def _apply(git: Git, repository: Repository, action: str, words: list[str]) -> N
         if action != "apply":
             repository.stashes.remove(chosen)
     else:
-        commit = git.commit(repository, f"stash@{{{number - len(repository.stashes) + repository.popped}}}" if numbered else name)
+        commit = git.commit(
+            repository, f"stash@{{{number - len(repository.stashes) + repository.popped}}}" if numbered else name
+        )
         base = repository.commit_of(f"{commit}^1")
         if base is None:
             raise NoRepository
@@ -64,4 +75,5 @@ def _apply(git: Git, repository: Repository, action: str, words: list[str]) -> N
         repository.popped += action != "apply"
         if branch:
             move_to(git, repository, base, branch)
+    repository.may_have_failed |= bool(repository.edited_files()) or chosen.base != repository.tree(repository.head)
     repository.check_out(chosen.saved, differences(chosen.base, chosen.saved), git.via, is_branch_move=True)

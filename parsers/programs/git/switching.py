@@ -10,7 +10,9 @@ from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository, Tree, differences, take
 from parsers.programs.options import Options
 
-_SWITCHING = "-f|--force|--discard-changes -m|--merge --orphan= -d|--detach -t|--track=? --conflict= -p|--patch -q|--quiet "
+_SWITCHING = (
+    "-f|--force|--discard-changes -m|--merge --orphan= -d|--detach -t|--track=? --conflict= -p|--patch -q|--quiet "
+)
 
 
 def checkout(git: Git) -> None:
@@ -23,12 +25,16 @@ def checkout(git: Git) -> None:
     if count is None:
         git.require_known(*words[:1])
         is_revision = words and (options.has("-b", "--orphan") or _start_point(repository, words[0]) is not None)
-        is_path = words and any(map(git.selector(repository, options, words[:1]), repository.index if not is_revision else ()))
+        is_path = words and any(
+            map(git.selector(repository, options, words[:1]), repository.index if not is_revision else ())
+        )
         count = int(bool(words) and not is_path)
     revisions, specs = words[:count], words[count:]
     if specs or options.has("--pathspec-from-file", "-p"):
         source = repository.tree(git.commit(repository, revisions[0])) if revisions else dict(repository.index)
-        return _take_paths(git, repository, source, git.selector(repository, options, specs), True, True, options.has("--no-overlay"))
+        return _take_paths(
+            git, repository, source, git.selector(repository, options, specs), True, True, options.has("--no-overlay")
+        )
     return _switch(git, repository, options, revisions, options.value("-b", "--orphan"))
 
 
@@ -75,10 +81,13 @@ def _switch(git: Git, repository: Repository, options: Options, revisions: list[
 def move_to(git: Git, repository: Repository, commit: str, branch: str, discards_edits: bool = False) -> None:
     current, target = repository.tree(repository.head), repository.tree(commit)
     if discards_edits:
-        edited = [p for p in differences(repository.work, current) if p in repository.index or p in current or p in target]
+        edited = [
+            p for p in differences(repository.work, current) if p in repository.index or p in current or p in target
+        ]
         repository.check_out(target, [p for p in edited if repository.work.get(p) != target.get(p)], git.via)
         take(repository.index, target, differences(repository.index, current))
     paths = differences(current, target)
+    repository.may_have_failed |= not discards_edits and repository.is_in_the_way(paths)
     repository.check_out(target, paths, git.via, is_branch_move=True)
     take(repository.index, target, paths)
     repository.previous.append(repository.branch_name or repository.head)
@@ -103,11 +112,18 @@ def switch_to_pull_request(call: Call, name: str) -> int:
 
 
 def _take_paths(
-    git: Git, repository: Repository, source: Tree, selects: Callable[[str], bool], to_index: bool, to_work: bool, removes: bool
+    git: Git,
+    repository: Repository,
+    source: Tree,
+    selects: Callable[[str], bool],
+    to_index: bool,
+    to_work: bool,
+    removes: bool,
 ) -> None:
     def is_taken(path: str) -> bool:
         return (path in source or (removes and path in repository.index)) and selects(path)
 
+    repository.may_have_failed |= bool(source) and not any(map(is_taken, {*source, *repository.index}))
     if to_work:
         repository.check_out(source, list(filter(is_taken, differences(repository.work, source))), git.via)
     if to_index:
@@ -146,7 +162,15 @@ def reset(git: Git) -> None:
         count = int(bool(words and repository.commit_of(words[0]))) if options.separator is None else options.separator
         commit = git.commit(repository, words[0] if count else "HEAD")
         if not options.has("--soft"):
-            _take_paths(git, repository, repository.tree(commit), git.selector(repository, options, words[count:]), True, False, True)
+            _take_paths(
+                git,
+                repository,
+                repository.tree(commit),
+                git.selector(repository, options, words[count:]),
+                True,
+                False,
+                True,
+            )
         if not words[count:]:
             repository.move_head(commit)
 
@@ -159,8 +183,9 @@ def reset(git: Git) -> None:
         _take_paths(git, repository, target, lambda path: True, True, True, True)
     else:
         paths = differences(repository.index if options.has("--merge") else repository.tree(repository.head), target)
+        repository.may_have_failed |= repository.is_in_the_way(paths)
         repository.check_out(target, paths, git.via)
-        take(repository.index, target, paths)
+        repository.index = dict(target)
     return repository.move_head(commit)
 
 
@@ -172,7 +197,15 @@ def checkout_index(git: Git) -> None:
             git.files.inside(repository.root).write(prefix + path)
     else:
         overwrites = options.has("-f")
-        _take_paths(git, repository, dict(repository.index), lambda p: selects(p) and (overwrites or p not in repository.work), False, True, False)
+        _take_paths(
+            git,
+            repository,
+            dict(repository.index),
+            lambda p: selects(p) and (overwrites or p not in repository.work),
+            False,
+            True,
+            False,
+        )
 
 
 def read_tree(git: Git) -> None:

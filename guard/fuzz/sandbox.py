@@ -1,0 +1,101 @@
+"""A throw-away folder in which real bash runs a command, and the disk before and after."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+from guard.fuzz.example import History
+
+FILES = ("a.txt", "b c.txt", "é.txt", "-n", "line\nbreak", "it's", "d/e.txt", "d/f/g.py", "s p/h.txt")
+FOLDERS = ("d", "d/f", "s p", "empty")
+LINKS = {"to-file": "d/e.txt", "to-folder": "d/f", "dangling": "d/none"}
+TRACKED = ("a.txt", "b c.txt", "é.txt", "d/e.txt", "d/f/g.py")
+# No generated command climbs more than a few folders, so from this deep it cannot leave the sandbox.
+_DEPTH = "1/2/3/4/5/6/7/8/project"
+_LONG_AGO = (10**9, 10**9)
+Snapshot = dict[str, tuple[int, ...]]
+
+
+def can_jail() -> bool:
+    if sys.platform != "linux":
+        return False
+    from guard.fence import bubblewrap
+
+    return bubblewrap.is_available()
+
+
+class Sandbox:
+    def __init__(self, folder: str, is_jailed: bool) -> None:
+        self.top = Path(os.path.realpath(folder), "box")
+        self.project = self.top / _DEPTH
+        self.is_jailed = is_jailed
+        path = f"{os.path.dirname(sys.executable)}:{os.environ.get('PATH', os.defpath)}"
+        self.environment = {"PATH": path, "HOME": str(self.top), "TMPDIR": str(self.top), "LC_ALL": "C.UTF-8"}
+        self.environment |= {f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        self.environment |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(self.top), "GIT_EDITOR": "true"}
+
+    def reset(self, history: History | None) -> None:
+        shutil.rmtree(self.top, ignore_errors=True)
+        for folder in FOLDERS:
+            (self.project / folder).mkdir(parents=True)
+        for name, target in LINKS.items():
+            (self.project / name).symlink_to(target)
+        for name in FILES:
+            self._write(name, "old\ntext\n")
+        if history:
+            self._commit(history)
+
+    def _write(self, name: str, text: str) -> None:
+        path = self.project / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+        os.utime(path, _LONG_AGO)
+
+    def _git(self, *arguments: str, stdin: str = "") -> None:
+        subprocess.run(["git", *arguments], cwd=self.project, env=self.environment, input=stdin.encode(), check=True, capture_output=True)
+
+    def _commit(self, history: History) -> None:
+        def commit(branch: str, changes: tuple[str, ...], text: str, start: str) -> str:
+            lines = [f"commit refs/heads/{branch}", "committer t <t@example.com> 1 +0000", "data 0", *filter(None, [start])]
+            for name in changes:
+                lines += [f"D {name[1:]}"] if name[0] == "-" else [f"M 644 inline {name}", f"data {len(text)}", text]
+            return "\n".join(lines) + "\n\n"
+
+        script = commit("base", TRACKED, "old\ntext\n", "")
+        script += commit("main", history.main, "main\ntext\n", "from refs/heads/base")
+        script += commit("side", history.side, "side\ntext\n", "from refs/heads/base")
+        self._git("init", "-q", "--template=", "-b", "main")
+        self._git("fast-import", "--quiet", stdin=script)
+        self._git("reset", "-q", "--hard")
+        for name in history.main:
+            if name[0] == "-":
+                (self.project / name[1:]).unlink(missing_ok=True)
+        for name in history.edited + history.staged:
+            self._write(name, "edited\ntext\n")
+        # Git rewrites a file whose time is too close to the index's own, even if it is unchanged.
+        for name in {*TRACKED, *history.main}:
+            if (self.project / name).is_file():
+                os.utime(self.project / name, _LONG_AGO)
+        self._git("update-index", "-q", "--add", "--refresh", "--", *history.staged)
+
+    def snapshot(self) -> Snapshot:
+        state: Snapshot = {}
+        for folder, folders, files in os.walk(self.top):
+            folders[:] = [name for name in folders if name != ".git"]
+            for name in folders + files:
+                status = os.lstat(path := f"{folder}/{name}")
+                details = (status.st_size, status.st_mtime_ns, status.st_ino, status.st_nlink)
+                state[path] = (status.st_mode, *(() if stat.S_ISDIR(status.st_mode) else details))
+        return state
+
+    def run(self, command: str) -> bool:
+        """Whether it ran without complaint."""
+        jail = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", str(self.top), str(self.top), "--die-with-parent"]
+        argv = [*jail * self.is_jailed, "bash", "--norc", "-c", command]
+        done = subprocess.run(argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+        return done.returncode == 0 and not done.stderr
