@@ -189,7 +189,7 @@ class Files:
     def make_folder(self, path: str, parents: bool = True) -> None:
         path = holes.assume_present(path)
         if parents and not holes.open_hole(path) and (parent := posixpath.dirname(path.rstrip("/"))) not in ("", "/"):
-            if self.node(parent).exists is not True:
+            if self.node(parent).exists is not True or ".." in parent.split("/"):
                 self.make_folder(parent)
         place = self.locate(path)
         if place is None or (node := self.disk.node(place)).exists:

@@ -57,7 +57,9 @@ def _copy_folder(files: Files, source: str, destination: str, follows: bool | No
     place, disk = files.locate(destination), files.disk
     if place is None or place == source:
         return
-    if disk.node(place).kind != FOLDER:
+    if is_within(place, source):
+        files.fill(place)  # a copy into itself gets some way before it is stopped
+    elif disk.node(place).kind != FOLDER:
         files.record(place, CREATE, is_folder=True)
         files.record_tree(place, CREATE, names_from=source)
         disk.put(place, disk.node(source).copy(), copied_from=source)
@@ -65,9 +67,8 @@ def _copy_folder(files: Files, source: str, destination: str, follows: bool | No
         files.fill(place)
     else:
         for name in disk.entries(source):
-            if not is_within(place, child(source, name)):
-                files.world.step()
-                copy(files, child(source, name), child(place, name), True, follows)
+            files.world.step()
+            copy(files, child(source, name), child(place, name), True, follows)
 
 
 def move(files: Files, source: str, destination: str) -> None:
@@ -95,6 +96,8 @@ def move(files: Files, source: str, destination: str) -> None:
 def hard_link(files: Files, source: str, destination: str) -> None:
     """The new name opens the source's own bytes, so making it is a write to the source."""
     node = files.node(source, follow=False)
+    if node.kind == LINK:  # systems differ on whether the link or its target gets the new name
+        files.change_metadata(source, follow=False)
     if origin := files.locate(source):
         files.record(origin, METADATA, node.kind == FOLDER)
         if node.kind == FOLDER:

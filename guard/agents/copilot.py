@@ -52,7 +52,7 @@ def answer(event: Event, decision: int, message: str) -> Reply:
     # Status 2 blocks by itself, but the reason gets through only as JSON.
     return Reply(
         2,
-        refusal if "toolName" in event.payload else {"hookSpecificOutput": {"hookEventName": claude.EVENT, **refusal}},
+        refusal,
         message,
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import signal
 import sys
@@ -42,7 +43,7 @@ def run(mounts: dict[str, bool], grants: dict[str, int], command: list[str], def
     for number in passed_on:
         signal.signal(number, signal.SIG_DFL)
     with open(reading) as information:
-        inner = next((int(line.split(":")[1].strip(" ,\n")) for line in information if "child-pid" in line), None)
+        inner = json.loads(information.read() or "{}").get("child-pid")
     while not (ended := os.waitpid(sandbox, os.WNOHANG))[0]:
         received = signal.sigwaitinfo(awaited)
         # What the terminal sends has reached the command already.

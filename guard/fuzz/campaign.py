@@ -65,7 +65,9 @@ def run_campaign(count: int, seed: int, on_example: Callable[[], None]) -> Resul
                 verbosity=hypothesis.Verbosity.quiet,
             )
             try:
-                hypothesis.seed(f"{seed} {results.total}")(settings(hypothesis.given(examples())(lambda example: check(example))))()
+                hypothesis.seed(f"{seed} {results.total}")(
+                    settings(hypothesis.given(examples())(lambda example: check(example)))
+                )()
             except (_Failed, hypothesis.errors.Flaky):
                 break
     return results

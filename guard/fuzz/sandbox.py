@@ -36,7 +36,9 @@ class Sandbox:
         self.is_jailed = is_jailed
         path = f"{os.path.dirname(sys.executable)}:{os.environ.get('PATH', os.defpath)}"
         self.environment = {"PATH": path, "HOME": str(self.top), "TMPDIR": str(self.top), "LC_ALL": "C.UTF-8"}
-        self.environment |= {f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+        self.environment |= {
+            f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+        }
         self.environment |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(self.top), "GIT_EDITOR": "true"}
 
     def reset(self, history: History | None) -> None:
@@ -57,11 +59,23 @@ class Sandbox:
         os.utime(path, _LONG_AGO)
 
     def _git(self, *arguments: str, stdin: str = "") -> None:
-        subprocess.run(["git", *arguments], cwd=self.project, env=self.environment, input=stdin.encode(), check=True, capture_output=True)
+        subprocess.run(
+            ["git", *arguments],
+            cwd=self.project,
+            env=self.environment,
+            input=stdin.encode(),
+            check=True,
+            capture_output=True,
+        )
 
     def _commit(self, history: History) -> None:
         def commit(branch: str, changes: tuple[str, ...], text: str, start: str) -> str:
-            lines = [f"commit refs/heads/{branch}", "committer t <t@example.com> 1 +0000", "data 0", *filter(None, [start])]
+            lines = [
+                f"commit refs/heads/{branch}",
+                "committer t <t@example.com> 1 +0000",
+                "data 0",
+                *filter(None, [start]),
+            ]
             for name in changes:
                 lines += [f"D {name[1:]}"] if name[0] == "-" else [f"M 644 inline {name}", f"data {len(text)}", text]
             return "\n".join(lines) + "\n\n"
@@ -95,7 +109,20 @@ class Sandbox:
 
     def run(self, command: str) -> bool:
         """Whether it ran without complaint."""
-        jail = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", str(self.top), str(self.top), "--die-with-parent"]
+        jail = [
+            "bwrap",
+            "--ro-bind",
+            "/",
+            "/",
+            "--dev",
+            "/dev",
+            "--bind",
+            str(self.top),
+            str(self.top),
+            "--die-with-parent",
+        ]
         argv = [*jail * self.is_jailed, "bash", "--norc", "-c", command]
-        done = subprocess.run(argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+        done = subprocess.run(
+            argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+        )
         return done.returncode == 0 and not done.stderr

@@ -16,12 +16,18 @@ _NEW = ("new.txt", "d/new", "n w", "ñ", "-new", "s p/new", "to-folder/new", "to
 _FILES = (*sandbox.FILES, "to-file", "to-folder/g.py", "d/../a.txt", "d//f/./g.py", "to-folder/../e.txt")
 _FOLDERS = (*sandbox.FOLDERS, "d/f/", "to-folder/")
 # F is a file that exists, N a new name, D a folder, and T any of those or a link.
-_POOLS = {"F": _FILES, "N": _NEW, "D": _FOLDERS, "W": _FILES + _NEW + ("dangling",), "T": _FILES + _NEW + _FOLDERS + ("to-folder", "dangling")}
+_POOLS = {
+    "F": _FILES,
+    "N": _NEW,
+    "D": _FOLDERS,
+    "W": _FILES + _NEW + ("dangling",),
+    "T": _FILES + _NEW + _FOLDERS + ("to-folder", "dangling"),
+}
 
 # Each of these does exactly what it says, if it succeeds.
 _LITERAL = """
 redirect: echo x > %W | echo x >> %W | echo x >| %W | echo x &> %W | echo x 2> %W 1>&2 | { echo x; } 3> %W | : > %N
-redirect: exec 4> %W; echo x >&4 | cat <<< x > %W | echo x 1<> %W | echo x >& %W
+redirect: exec 4> %W; echo x >&4 | cat <<< x > %W
 tee: echo x |tee %W | echo x |tee -a %W %W
 touch: touch %T | touch -c %T | touch -d 2001-01-01 %W
 rm: rm %T | rm -f %T %T | rm -rf %T | rm -r -- %D | unlink %F | rmdir %D | rm -d %T
@@ -41,6 +47,7 @@ find: find %D -type f -delete | find . -name '*.txt' -type f -exec rm {} + | fin
 perl: perl -pi -e s/old/new/ %F | perl -e 'unlink $ARGV[0]' %F
 """
 _LOOSE = """
+redirect: echo x >& %W | echo x 1<> %W
 ln: ln %F %N | cp -l %F %N | ln -sr %T %N | cp -s a.txt %N
 glob: rm -f ./*.txt | touch d/* | rm -rf ./?/* | chmod 0750 ./[a-d]* | sed -i s/old/new/ ./*/*.txt | cp ./*.txt %D | rm -rf %D/*
 braces: touch %D/{x,y}{1..2} | rm -f {a,d/e}.txt | cp %F{,.orig}
@@ -76,7 +83,11 @@ def _choices(text: str) -> list[str]:
 
 @cache
 def _by_program(text: str) -> list[tuple[str, str]]:
-    return [(line.partition(": ")[0], choice) for line in text.strip().split("\n") for choice in _choices(line.partition(": ")[2])]
+    return [
+        (line.partition(": ")[0], choice)
+        for line in text.strip().split("\n")
+        for choice in _choices(line.partition(": ")[2])
+    ]
 
 
 def _backslashed(path: str) -> str:
@@ -87,7 +98,11 @@ _QUOTINGS: list[Callable[[str], str]] = [
     shlex.quote,
     lambda path: f'"{path}"',
     _backslashed,
-    lambda path: "$'" + "".join(c if c.isalnum() and c.isascii() else "".join(f"\\x{b:02x}" for b in c.encode()) for c in path) + "'",
+    lambda path: (
+        "$'"
+        + "".join(c if c.isalnum() and c.isascii() else "".join(f"\\x{b:02x}" for b in c.encode()) for c in path)
+        + "'"
+    ),
     lambda path: shlex.quote(path[:2]) + f'"{path[2:]}"',
     lambda path: f'"$PWD/"{shlex.quote(path)}',
 ]
@@ -117,7 +132,9 @@ def programs(draw: st.DrawFn) -> Example:
     is_literal = draw(st.integers(0, 3)) < 3
     program, template = draw(st.sampled_from(_by_program(_LITERAL if is_literal else _LOOSE)))
     is_expanded = draw(st.integers(0, 3)) == 3
-    command = _filled(draw, template, lambda path: draw(st.sampled_from(_EXPANSIONS if is_expanded else _QUOTINGS))(path))
+    command = _filled(
+        draw, template, lambda path: draw(st.sampled_from(_EXPANSIONS if is_expanded else _QUOTINGS))(path)
+    )
     return Example(command, frozenset({program, *["expansion"] * is_expanded}), is_literal)
 
 
@@ -127,7 +144,11 @@ def inline_python(draw: st.DrawFn) -> Example:
     used = [name for name in ("os", "shutil", "subprocess", "glob") if f"{name}." in code]
     code = "".join(f"import {name}\n" for name in used) + "from pathlib import Path\n" * ("Path" in code) + code
     python = f"{shlex.quote(sys.executable)} -IS"
-    forms = [f"{python} -c {shlex.quote(code)}", f"{python} - <<'PY'\n{code}\nPY\n:", f"printf %s {shlex.quote(code)} | {python}"]
+    forms = [
+        f"{python} -c {shlex.quote(code)}",
+        f"{python} - <<'PY'\n{code}\nPY\n:",
+        f"printf %s {shlex.quote(code)} | {python}",
+    ]
     return Example(draw(st.sampled_from(forms)), frozenset({"python"}), is_literal=True)
 
 

@@ -57,7 +57,7 @@ class Expressions:
     def __init__(self, library: Library, source: str) -> None:
         self.library = library
         self.world = library.world
-        self.scope = Scope(None)
+        self.scope = self._module = Scope(None)
         self._lines = source.split("\n")
 
     def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
@@ -104,7 +104,7 @@ class Expressions:
     def assign(self, target: ast.AST, value: Value) -> None:
         if isinstance(target, ast.Name):
             is_outer = target.id in self.scope.outer_names or isinstance(target.ctx, ast.Load)
-            ((is_outer and self.scope.holder(target.id)) or self.scope).names[target.id] = value
+            ((self.scope.holder(target.id) or self._module) if is_outer else self.scope).names[target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
             has_star = any(isinstance(element, ast.Starred) for element in target.elts)
             for index, element in enumerate(target.elts):
@@ -116,6 +116,10 @@ class Expressions:
                     )
                 else:
                     self.assign(element, self.item(value, index))
+        elif isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
+            if isinstance(items := self.evaluate(target.value), list):
+                is_whole = not (target.slice.lower or target.slice.upper or self.world.doubt)
+                items[:] = self.library.items_of(value) + ([] if is_whole else items)
         elif isinstance(target, ast.Attribute | ast.Subscript):
             key = target.attr if isinstance(target, ast.Attribute) else self.evaluate(target.slice)
             for_each_choice([self.evaluate(target.value)], lambda owner: self._store(owner, key, value))

@@ -17,6 +17,7 @@ from parsers.inline.values import (
     Partial,
     Reference,
     Scope,
+    Stepwise,
     Unknown,
     Unordered,
     either,
@@ -27,7 +28,6 @@ from parsers.inline.values import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-
     from parsers.inline.library import Library
     from parsers.inline.values import Value
 
@@ -94,13 +94,12 @@ class Interpreter(Expressions):
             raise Jump(min(jumps))
 
     def for_each(self, iterable: Value, one_round: Callable[[Value], object]) -> None:
-        items = self.library.items_of(iterable)
+        items = iterable.items() if isinstance(iterable, Stepwise) else self.library.items_of(iterable)
         for count, item in enumerate(items):
             if count >= limits.LOOP.most or not self.world.can_unroll:
                 self._repeat(lambda: one_round(Unknown(f"a loop {limits.LOOP}")))
                 return
-            is_many = isinstance(items, Unordered) and not (isinstance(item, str) and holes.is_known(item))
-            if is_many and isinstance(item, Unknown):
+            if isinstance(items, Unordered) and isinstance(item, Unknown):
                 self._repeat(lambda: one_round(item))  # noqa: B023
             elif not self._round(lambda: one_round(item)) and not isinstance(items, Unordered):  # noqa: B023
                 return

@@ -14,6 +14,7 @@ from parsers.inline.values import (
     PathValue,
     Reference,
     Resource,
+    Stepwise,
     Unknown,
     Unordered,
     for_each_choice,
@@ -95,6 +96,8 @@ class Library:
             value = Resource("reader", "-")
         if isinstance(value, Resource) and value.kind == "reader":
             return self.lines(self.read(value.path), keeps_ends=True)
+        if isinstance(value, Stepwise):
+            return Unordered(value.items())
         if isinstance(value, dict):
             return list(value) if all(map(is_plain, value)) else Unordered(value)
         if isinstance(value, list):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from parsers import holes, limits
 from parsers.inline.values import (
@@ -14,6 +14,7 @@ from parsers.inline.values import (
     PathValue,
     Reference,
     Resource,
+    Stepwise,
     Unknown,
     Unordered,
     either,
@@ -63,24 +64,31 @@ def expand_user(library: Library, path: str) -> str:
     return re.sub(r"^~(?=/|$)", lambda _: library.text_of(library.variable("HOME", Unknown("~"))), path)
 
 
-def walk(library: Library, top: str) -> list[Value]:
-    disk, place = library.files.disk, library.files.resolve(top)
-    if not holes.is_definite(place) or disk.node(place).is_unlisted:
-        return Unordered([[posixpath.join(top, holes.DEEP), Unordered([holes.NAME]), Unordered([holes.NAME])]])
-    rounds = Unordered()
-    try:
-        for folder in [place, *(path for path, kind in disk.walk(place) if kind == FOLDER)]:
-            entries = disk.entries(folder)
-            folders = {
-                name: None
-                for name, kind in entries.items()
-                if kind != FILE and library.files.is_folder(f"{folder}/{name}")
-            }
-            spelled = top.rstrip("/") + folder[len(place) :] if folder != place else top
-            rounds.append([spelled, Unordered(folders), Unordered(name for name in entries if name not in folders)])
-    except limits.LimitExceeded as error:
-        return Unordered([[Unknown(f"os.walk is {error}"), Unknown(), Unknown()]])
-    return rounds
+def walk(library: Library, top: str, spell: Callable[[str], Value] = str) -> Value:
+    disk = library.files.disk
+
+    def rounds(folder: str) -> Iterator[Value]:
+        place = library.files.resolve(folder)
+        if not holes.is_definite(place) or disk.node(place).is_unlisted:
+            yield [spell(posixpath.join(folder, holes.DEEP)), Unordered([holes.NAME]), Unordered([holes.NAME])]
+            return
+        entries = disk.entries(place)
+        folders = [
+            name for name, kind in entries.items() if kind != FILE and library.files.is_folder(f"{place}/{name}")
+        ]
+        yield [spell(folder), folders, sorted(entries.keys() - folders)]
+        # Read only now, because the loop's body may have pruned the list.
+        for name in entries:
+            if entries[name] == FOLDER and any(item == name or not is_plain(item) for item in folders):
+                yield from rounds(posixpath.join(folder, name))
+
+    def bounded() -> Iterator[Value]:
+        try:
+            yield from rounds(top)
+        except limits.LimitExceeded as error:
+            yield [Unknown(f"os.walk is {error}"), Unknown(), Unknown()]
+
+    return Stepwise(bounded)
 
 
 def _glob(library: Library, given: Arguments) -> Value:

@@ -109,7 +109,12 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
         return either(items)
     elif name == "copy":
         return type(items)(items)
-    elif name in ("insert", "sort", "reverse", "remove"):
+    elif name == "remove":
+        if given.get(0) in items and is_plain(given.get(0)) and not library.world.doubt:
+            items.remove(given.get(0))
+    elif name == "sort" and not given.all() and is_plain(items):
+        items.sort(key=str)
+    elif name in ("insert", "sort", "reverse"):
         # The order is lost, so that each place may now hold any item.
         every = items + given.positional[1:2]
         items[:] = [either(every)] * len(every) if len(every) <= 8 else every
@@ -167,7 +172,7 @@ def _path_method(library: Library, path: str, given: Arguments) -> Value:
         found = library.glob(pattern if path == "." else f"{quote(path)}/{pattern}", ["globstar", "dotglob"])
         return Unordered(PathValue(library.text_of(match).rstrip("/")) for match in found)
     if name == "walk":
-        return Unordered([PathValue(library.text_of(folder)), *rest] for folder, *rest in walk(library, path))
+        return walk(library, path, PathValue)
     if name in ("rename", "replace", "move", "copy", "move_into", "copy_into"):
         target = (
             transfer.landing(files, path, given.text(0, "target"), True) if "_" in name else given.text(0, "target")

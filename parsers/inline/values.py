@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from parsers import holes
@@ -103,6 +103,13 @@ class Partial:
 
 class Unordered(list["Value"]):
     """A list of which some items may be absent or stand for several, so that positions and length mean nothing."""
+
+
+class Stepwise:
+    """Items that are worked out as a loop asks for them."""
+
+    def __init__(self, items: Callable[[], Iterator[Value]]) -> None:
+        self.items = items
 
 
 def either(values: Sequence[Value]) -> Value:

@@ -48,7 +48,9 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
         control = options.value("--backup") or call.variable("VERSION_CONTROL")
         if exists is not False and options.has("-b", "--backup", "-S") and control not in ("none", "off"):
             suffix = options.value("-S") or call.variable("SIMPLE_BACKUP_SUFFIX") or "~"
-            files.write(destination + (f".~{holes.DIGITS}~" if control in ("t", "numbered") else suffix), follow=False)
+            backup = destination + (f".~{holes.DIGITS}~" if control in ("t", "numbered") else suffix)
+            if not files.is_folder(destination) or call.name == "mv" or files.node(destination, False).kind == LINK:
+                transfer.move(files, destination, backup)
         yield source, destination
 
 

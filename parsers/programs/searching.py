@@ -29,7 +29,7 @@ _RIPGREP = Syntax(
 )
 # With any other option, the lines that are printed are not simply those that match.
 _UNDERSTOOD = set(
-    "-e -i -v -w -x -F -E -P -q -l -L -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir".split()
+    "-e -n -H -h -i -v -w -x -F -E -P -q -l -L -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir".split()
 )
 _UNDERSTOOD |= {"--files", "--hidden", "--color", "--files-without-match", "--no-ignore", "--sort"}
 _TYPES = {"py": "py,pyi", "js": "js,jsx,mjs,cjs,vue", "ts": "ts,tsx,mts,cts", "rust": "rs", "go": "go", "json": "json"}
@@ -80,6 +80,15 @@ class _Search:
             elif bool(regex.search(plain)) != inverts:
                 yield line
 
+    def printed(self, paths: Iterable[str], shows_names: bool) -> Iterator[str]:
+        regex = self.regex()
+        for path in paths:
+            lead = f"{path}:" * shows_names
+            for number, line in enumerate(lines_of(self.call.input(path)), start=1):
+                for found in self.matching_lines(line + "\n", regex):
+                    mark = holes.MAYBE * found.startswith(holes.MAYBE)
+                    yield mark + lead + f"{number}:" * self.options.has("-n") + found.removeprefix(holes.MAYBE)
+
     def has_match(self, path: str, regex: re.Pattern[str] | None) -> bool | None:
         answer: bool | None = False
         for line in self.matching_lines(self.call.input(path), regex):
@@ -109,8 +118,9 @@ class _Search:
             return UNDECIDED if answer is None else OK if answer else FAILED
         if lists_files and candidates is not None:
             call.print_lines(lambda: self.listed(candidates, is_ordered), "\0" if options.has("-Z", "-0") else "\n")
-        elif is_one_input and self.is_understood:
-            call.print_lines(lambda: list(self.matching_lines(call.input(source), self.regex())))
+        elif self.is_understood:
+            shows_names = options.has("-H") or not (is_one_input or options.has("-h"))
+            call.print_lines(lambda: list(self.printed(candidates or [source], shows_names)))
         return UNDECIDED
 
     def files_below(self, path: str, walk: Iterable[tuple[str, str]]) -> Iterator[str]:

@@ -164,9 +164,7 @@ def _filtered(call: Call, options: Options, script: str, paths: list[str]) -> li
                     not c.isdigit() or int(c) > regex.groups for c in re.findall(r"\\(\w)", replacement)
                 ):
                     return None
-                line, count = regex.subn(
-                    partial(_replacement, replacement), line, count=0 if "g" in flags else 1
-                )
+                line, count = regex.subn(partial(_replacement, replacement), line, count=0 if "g" in flags else 1)
                 prints = bool(count) and "p" in flags
             printed += [line] * prints
         return printed + [line] * (not options.has("-n"))

@@ -56,7 +56,7 @@ class Loop:
             tested = self._sort(self.evaluator.run_as_condition(loop.condition, states))
             entering, leaving, is_undecided = split(world, tested)
             for state in leaving:
-                state.status = OK
+                state.status = UNDECIDED  # that of the last round's body
             self.finished = merge(world, self.finished + leaving)
             undecided_rounds += is_undecided and not self.evaluator.take_progress()
             states = world.doubting(is_undecided, lambda: self._body(loop.body, entering))

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from parsers import holes
 from parsers.files import Files
 from parsers.shell import variables
 from parsers.shell.expansion import Expander
-from parsers.shell.tree import Redirect
+from parsers.shell.tree import Redirect, ShellSyntaxError, Simple
+from parsers.shell.parser import parse
 from parsers.streams import Stream
 
 FIRST_NAMED_DESCRIPTOR = 10
@@ -47,6 +50,7 @@ def _open(expander: Expander, redirect: Redirect, target: str) -> Stream | None:
             return state.descriptors.get(int(target.removesuffix("-")[:9])) if target[0].isdigit() else None
         if operator == "<&" or redirect.descriptor not in (None, "1"):
             return None
+        _expand_again(expander, target)
     if target.startswith(("/dev/tcp/", "/dev/udp/")):
         return None
     files = Files(world, state.cwd, operator, state.descriptors)
@@ -61,3 +65,19 @@ def _open(expander: Expander, redirect: Redirect, target: str) -> Stream | None:
     if operator == "<>":
         return files.write(target)
     return files.write(target, appends=operator.endswith(">>"), content=Stream("", state.branch))
+
+
+def _expand_again(expander: Expander, target: str) -> None:
+    """Bash expands the file name after `>&` a second time, quotes and substitutions included."""
+    if not any(character in target for character in "'\"\\$`~*?[{"):
+        return
+    spelled = re.sub(r"""[\s;&|<>#](?![^(]*\))""", r"\\\g<0>", target)
+    for text in (spelled, spelled + "'", spelled + '"'):
+        try:
+            command = parse(f": {text}", expander.world.machine.cache_folder)
+        except ShellSyntaxError:
+            continue
+        for path in expander.fields(command.words[1:]) if isinstance(command, Simple) else ():
+            Files(expander.world, expander.state.cwd, ">&").write(path)
+        return
+    expander.world.unresolved(f"a second expansion of {target}", ">&")

@@ -42,8 +42,10 @@ def _merge(git: Git, repository: Repository, options: Options, commit: str) -> N
     is_ahead = base == head
     if base == commit or (options.has("--ff-only") and not is_ahead):
         return
-    # A merge that is refused for staged changes has stashed and restored them by then.
-    if options.has("--autostash") or (not is_ahead and repository.index != repository.tree(head)):
+    # A merge that is refused for uncommitted work has stashed and restored all edits by then.
+    is_staged = repository.index != repository.tree(head)
+    is_refused = is_staged or repository.is_in_the_way(differences(repository.tree(base), repository.tree(commit)))
+    if options.has("--autostash") or (is_refused and (not is_ahead or options.has("--no-ff"))):
         _put_edits_away_and_back(git, repository)
     if options.value("-s") != "ours":
         combine(git, repository, repository.tree(base), repository.tree(commit), is_branch_move=True)

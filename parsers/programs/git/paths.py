@@ -64,7 +64,9 @@ def mv(git: Git) -> None:
 def _note_move(git: Git, source: str, destination: str) -> None:
     if isinstance(repository := git.find_repository(), Repository):
         old, new = (posixpath.relpath(place, repository.root) for place in (source, destination))
-        repository.may_have_failed |= not any(is_within(path, old) for path in repository.index) or new in repository.work
+        repository.may_have_failed |= (
+            not any(is_within(path, old) for path in repository.index) or new in repository.work
+        )
         for tree in (repository.index, repository.work):
             tree |= {new + path[len(old) :]: tree.pop(path) for path in list(tree) if is_within(path, old)}
 

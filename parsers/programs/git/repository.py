@@ -160,7 +160,9 @@ class Repository:
 
     def removable(self, folder: str, *arguments: str) -> list[str]:
         """What `git clean` with these arguments would remove, as absolute paths."""
-        spellings = re.findall(r"(?m)^Would remove (.*)$", self.ask("clean", "--dry-run", *arguments, folder=folder) or "")
+        spellings = re.findall(
+            r"(?m)^Would remove (.*)$", self.ask("clean", "--dry-run", *arguments, folder=folder) or ""
+        )
         names = (decode_escapes(name[1:-1]) if name.startswith('"') else name for name in spellings)
         return [posixpath.normpath(f"{folder}/{name}") for name in names]
 

@@ -125,7 +125,8 @@ def _take_paths(
 
     repository.may_have_failed |= bool(source) and not any(map(is_taken, {*source, *repository.index}))
     if to_work:
-        repository.check_out(source, list(filter(is_taken, differences(repository.work, source))), git.via)
+        stale = {*differences(repository.work, source), *differences(repository.index, source)}
+        repository.check_out(source, sorted(filter(is_taken, stale)), git.via)
     if to_index:
         take(repository.index, source, list(filter(is_taken, differences(repository.index, source))))
 

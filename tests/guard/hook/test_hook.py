@@ -1,0 +1,158 @@
+"""The hook as a process."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from tests.project import FIXTURES, SCRIPTS
+
+
+def with_patch(project, patch, payload):
+    code = f"{patch}\nfrom guard.entry import hook\nhook()"
+    return project.run(sys.executable, "-c", code, stdin=json.dumps(payload))
+
+
+def test_a_block(project):
+    done = project.bash("sed -i s/a/b/ docs/guide.md")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == (
+        "writeguard blocked this call; nothing ran.\n"
+        "  docs/guide.md  modified by `sed -i`: no allow pattern matches\n"
+        "Writable: /src/ /tests/ (not /src/vendor/). Throw-away files can go in /tmp.\n"
+        "Do not reach this file another way. If the task needs it, ask the user to run: writeguard grant docs/guide.md\n"
+    )
+
+
+def test_a_pass_says_nothing(project):
+    done = project.bash("touch src/a")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_monitor_is_a_shell_too(project):
+    assert [
+        project.tool("Monitor", arguments).returncode for arguments in ({"command": "rm README.md"}, {"ws": {}})
+    ] == [2, 0]
+
+
+def test_ask_and_warn(project):
+    project.set_policy('mode = "ask"')
+    assert json.loads(project.edit("README.md").stdout)["hookSpecificOutput"]["permissionDecision"] == "ask"
+    project.set_policy('mode = "warn"')
+    reply = json.loads(project.edit("README.md").stdout)
+    assert "README.md" in reply["systemMessage"] == reply["hookSpecificOutput"]["additionalContext"]
+    assert "permissionDecision" not in reply["hookSpecificOutput"]
+
+
+@pytest.mark.parametrize(
+    ("payload", "cause"),
+    [
+        ("", "not JSON"),
+        ("\udcff{", "not JSON"),
+        ("[" * 200_000, "not JSON"),
+        ("[]", "not a JSON object"),
+        ("{}", "names no event"),
+        ('{"hook_event_name": "PreToolUse"}', "names no tool"),
+        ('{"tool_name": "Bash", "tool_input": {"command": 1}}', "`command`"),
+        ('{"tool_name": "Write", "tool_input": null}', "`file_path`"),
+        ('{"tool_name": "Write", "tool_input": {"file_path": "src/a\\u0000"}}', "NUL"),
+        ('{"tool_name": "Bash", "cwd": 1, "tool_input": {"command": "ls"}}', "`cwd`"),
+    ],
+    ids=lambda value: ascii(value[:30]),
+)
+def test_garbage_blocks_and_names_the_cause(project, payload, cause):
+    done = project.send(payload)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert cause in done.stderr
+
+
+def test_a_broken_policy_blocks_with_file_and_line(project):
+    project.set_policy('\nmood = "deny"')
+    done = project.bash("ls")
+    assert done.returncode == 2
+    assert f"{project.root}/.writeguard.toml:3: unknown key `mood`; did you mean `mode`?" in done.stderr
+    assert "unknown key" in project.event("UserPromptSubmit", prompt="x")["systemMessage"]
+    assert project.log()[0]["decision"] == "error"
+
+
+def test_a_missing_policy_blocks_unless_the_hook_is_for_all_projects(project):
+    payload = json.dumps(project.payload("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}))
+    elsewhere = {"stdin": payload, "CLAUDE_PROJECT_DIR": str(project.base / "other")}
+    assert "no .writeguard.toml" in project.cli("hook", **elsewhere).stderr
+    assert project.cli("hook", "--user", **elsewhere).returncode == 0
+    assert project.cli("hook", "--user", stdin=payload).returncode == 0
+    (project.root / ".writeguard.toml").unlink()
+    assert "has disappeared" in project.cli("hook", "--user", stdin=payload).stderr
+
+
+@pytest.mark.parametrize(
+    ("patch", "cause"),
+    [
+        ("import parsers.shell.evaluator as e; e.run_command_line = lambda *a: 1 / 0", "ZeroDivisionError"),
+        ("import sys; sys.modules['guard.hook.run'] = None", "ModuleNotFoundError"),
+        ("import parsers.shell.evaluator as e; e.run_command_line = lambda *a: exit(0)", "SystemExit"),
+        (
+            "import guard.hook.run as r, parsers.shell.evaluator as e, time; r.DEADLINE = 1; e.run_command_line = lambda *a: time.sleep(99)",
+            "deadline",
+        ),
+    ],
+)
+def test_a_crash_or_a_missed_deadline_blocks(project, patch, cause):
+    done = with_patch(project, patch, project.payload("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}))
+    assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_a_cd_does_not_change_which_policy_rules(project):
+    project.write("../other/.writeguard.toml", 'allow = ["**"]')
+    assert project.bash("touch a", cwd=str(project.base / "other")).returncode == 2
+
+
+def test_state_that_cannot_be_written_is_reported_and_changes_no_verdict(project):
+    project.write("../home/.local/state", "a file")
+    assert project.bash("touch src/a").returncode == 0
+    done = project.bash("touch docs/a")
+    assert done.returncode == 2 and "no allow pattern" in done.stderr and "could not write its log" in done.stderr
+
+
+def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
+    assert project.bash("sd a b docs/a").returncode == 2
+    for damage in (lambda data: data[:50], lambda data: data.replace(b"^src/", b"^doc."), lambda data: b""):
+        for path in (project.state / "cache").iterdir():
+            path.write_bytes(damage(path.read_bytes()))
+        assert [project.bash(f"sd a b {folder}/a").returncode for folder in ("docs", "src")] == [2, 0]
+    project.set_policy("", base='allow = ["/docs/"]')
+    assert project.bash("touch docs/a").returncode == 0
+    shutil.rmtree(project.state)
+    assert project.bash("touch docs/a").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "unwanted"),
+    [
+        ("Edit", {"file_path": "src/a"}, "parsers.shell.parser ast"),
+        ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),
+        (
+            "Bash",
+            {"command": 'git checkout src/app.py; python3 -c \'open("src/a", "w")\''},
+            "parsers.inline.javascript",
+        ),
+    ],
+)
+def test_a_warm_call_loads_only_what_it_needs(project, tool, arguments, unwanted):
+    payload = json.dumps(project.payload("PreToolUse", tool_name=tool, tool_input=arguments))
+    argv = (sys.executable, "-X", "importtime", f"{SCRIPTS}/writeguard-hook")
+    _, warm = (project.run(*argv, stdin=payload) for _ in range(2))
+    lines = warm.stderr.partition("| site\n")[2].splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in lines}
+    assert warm.returncode == 0 and "guard.hook.run" in loaded
+    assert loaded.isdisjoint(
+        f"click pathspec tomllib typing dataclasses inspect subprocess tree_sitter {unwanted}".split()
+    )
+
+
+@pytest.mark.parametrize("path", sorted((FIXTURES / "payloads").glob("*.json")), ids=lambda path: path.stem)
+def test_every_captured_payload_is_understood(project, path):
+    project.set_policy("", base='allow = ["**"]')
+    done = project.send(path.read_text().replace('"/project', f'"{project.root}'))
+    assert (done.returncode, done.stderr, project.log()) == (0, "", [])

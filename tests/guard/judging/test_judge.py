@@ -1,0 +1,81 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("settings", "decisions"),
+    [
+        ("", "deny deny allow"),
+        ('mode = "ask"', "ask ask allow"),
+        ('mode = "warn"\nopaque = "deny"', "warn warn warn"),
+        ('unresolved = "warn"\nopaque = "ask"', "deny warn ask"),
+        ('unresolved = "ask"\nopaque = "deny"', "deny ask deny"),
+    ],
+)
+def test_modes(project, settings, decisions):
+    project.set_policy(settings)
+    assert [project.decision(command) for command in ("rm README.md", "rm $(curl x)", "make")] == decisions.split()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "writeguard grant docs", "/opt/bin/writeguard uninstall", "w=writeguard; env $w scope use a", "python3 -m guard init", "uvx writeguard restore -y",
+        "bash -c 'writeguard scope clear'", "echo {} | writeguard hook", "writeguard-hook", "writeguard $(curl x)", "writeguard run -- writeguard install",
+        "python3 -c 'from guard.cli.main import cli'", "pipx uninstall writeguard", "python3 -m pip uninstall -y writeguard", "writeguard grant --for --help docs",
+    ],
+)  # fmt: skip
+def test_the_agent_may_not_change_the_guard(project, command):
+    project.set_policy('mode = "warn"')
+    assert project.decision(command) == "deny"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "check 'rm x'",
+        "validate",
+        "doctor",
+        "log --json",
+        "report -o /tmp/r.html",
+        "diff",
+        "scope list",
+        "scope route x",
+        "--version",
+        "grant --help",
+    ],
+)
+def test_it_may_look(shared, arguments):
+    assert shared.decision(f"writeguard {arguments}") == "allow"
+
+
+def test_a_report_is_a_write_like_any_other(shared):
+    assert shared.decision("writeguard report --output docs/r.html") == "deny"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit -nm x",
+        "git commit --no-veri -m x",
+        "git -c core.hooksPath=/x commit",
+        "SKIP=writeguard git commit",
+        "pre-commit uninstall",
+    ],
+)
+def test_skipping_the_commit_check_is_blocked_where_it_is_installed(project, command):
+    assert project.decision(command) == "allow"
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\nwriteguard diff --staged\n")
+    assert (project.decision(command), project.decision("git commit -m -n")) == ("deny", "allow")
+
+
+def test_with_the_fence_on_branch_moves_are_checked_and_pull_is_split(project, monkeypatch):
+    project.sh("git commit -qam x")
+    project.set_policy('branch_moves = "allow"')
+    assert [project.decision(command) for command in ("git merge legacy", "git pull")] == ["allow", "allow"]
+    monkeypatch.setenv("CLAUDE_CODE_SHELL_PREFIX", "/x/writeguard-shell")
+    assert [project.decision(command) for command in ("git merge legacy", "git pull", "git merge feature")] == [
+        "deny",
+        "deny",
+        "allow",
+    ]
+    assert "git fetch" in project.judge("git pull").objections[0]

@@ -1,0 +1,89 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from guard.fuzz.constructs import examples
+from parsers.limits import LimitExceeded
+from parsers.shell import tree
+from parsers.shell.parser import parse
+
+# fmt: off
+VALID = [
+    "", "# only a comment", "a &", "a\\", "a |\n b &&\n c", "! ! a", "time", "time -p -- a | time b", "a=(1 # c\n 2) b+=(x) c[1 + 2]=3",
+    "declare -a x=(a b)", "for x; do :; done", "for x do :; done", "for x\nin a; { :; }", "for in in in; do :; done", "for ((;;)) do :; done",
+    "select x in a; do :; done", "case in in in) ;; (esac|b) :;& *) :;;& esac", "case x\nin esac", "echo $(case x in x) a;; esac)",
+    "f() ( : ) > x", "function f { :; }", "function f() if a; then b; fi", "a-b.c() { :; }", "coproc x { :; }", "coproc a b",
+    "[[ a =~ ^(b|c d)$ && ( -f x || y < z ) ]]", "[[ $a == @(x|y) ]]", "((a[1] = (2 + 3) << 1))", "((a); (b))", "echo $((a) | b) $[1+2]",
+    "echo $( ) $(\n# c )\n) `` <(a) >(b)", "echo \"$(echo \")\")\" \"${a:-'}'}\" ${a/\\}/x} ${#} ${!} ${a[@]: -1} ${ x}",
+    "cat <<A <<-'B'\n$(x)\nA\n\t`\n\tB", "cat <<E", "x=$(cat <<E\n)\nE\n)", "x=$(cat <<E\na\nE)", "cat <<E\n$(\nE", "{a}>x 2>&1- <&- 3<>y &>>z b",
+    "echo { } done ]] !", "if { a; } then b; elif (c) then d; else e; fi", "i\\\nf a; then b; fi", "echo $'\\'' $\"a\" !(x) a#b", "a >&2>b",
+]
+INVALID = ["a &&", "| a", "a ;; b", "if a; then b", "(a", "a)", "echo $(a", "echo 'a", 'echo "a', "echo `a", "a >", "f() a", "{ a }", "echo ${a", "[[ a", "a=(b"]
+FRAGMENTS = [
+    "a", "b=1", " ", " ", " ", ";", "\n", "&&", "|", "&", "(", ")", "{ ", "; }", "$(", "`", "'", '"', "\\", "${a", "}", ":-", "$((", "))", "((", "[[ ", " ]]",
+    "<<E\n", "\nE\n", ">", "<", "2>&1", "#", "if ", "; then ", "; fi", "case a in ", ";;", " esac", "for a in ", "; do ", "; done", "! ", "x=(", "[", "]", "f()", "<(",
+]
+# fmt: on
+
+
+def bash_accepts(text):
+    done = subprocess.run(["bash", "-O", "extglob", "-n", "-c", "--", text], capture_output=True)
+    return done.returncode == 0 and b"syntax error" not in done.stderr and b"conditional" not in done.stderr
+
+
+@pytest.mark.parametrize("text", VALID)
+def test_accepts(text):
+    assert isinstance(parse(text), tree.Command)
+
+
+@pytest.mark.parametrize("text", INVALID)
+def test_rejects_with_bash(text):
+    assert not bash_accepts(text)
+    with pytest.raises(tree.ShellSyntaxError):
+        parse(text)
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=9).map("".join))
+def test_what_bash_accepts_is_parsed(text):
+    try:
+        parse(text)
+    except tree.ShellSyntaxError:
+        assert not bash_accepts(text)
+
+
+@settings(max_examples=100)
+@given(examples())
+def test_generated_commands_are_parsed(example):
+    assert isinstance(parse(example.command), tree.Command)
+
+
+@settings(max_examples=1500)
+@given(st.text() | st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=40).map("".join))
+def test_any_text_gives_a_tree_or_our_own_error(text):
+    try:
+        assert isinstance(parse(text), tree.Command)
+    except (tree.ShellSyntaxError, LimitExceeded) as error:
+        assert str(error)
+
+
+def test_parts_keep_their_quoting():
+    (word,) = parse("a'b'\"$c\"$d").words
+    assert [(type(part).__name__, part.quoted) for part in word.parts] == [
+        ("Literal", False),
+        ("Literal", True),
+        ("Parameter", True),
+        ("Parameter", False),
+    ]
+
+
+def test_a_substitution_keeps_all_its_lines():
+    assert len(parse("x=$(\na\nb && c\n)").assignments[0].value.parts[0].body.commands) == 2
+
+
+def test_bashlex_itself_is_left_as_it_was():
+    code = "from parsers.shell.parser import parse; parse('a'); import bashlex; print(bashlex.parse('a b')[0].kind)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "command\n"

@@ -1,0 +1,122 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from parsers import limits
+from parsers.programs.registry import HANDLERS
+from parsers.programs.row import built_in_rows
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("echo " + "x" * 5_000_000, "size"),
+        ("a=xx; " + "a=$a$a; " * 40, "size"),
+        ("a;" * 100_000, "syntax size"),
+        ("echo " + "$(" * 5000 + ")" * 5000, "nesting"),
+        ("(" * 5000, "nesting"),
+        ("echo " + '"${a:-' * 5000, "nesting"),
+        ("x='eval $x'; eval $x", "nesting"),
+        ("touch src/{1..99999999}", "brace expansion"),
+        ("echo " + "{a,b}" * 40, "brace expansion"),
+        ("for i in {1..9000}; do touch src/$i; done", "loop unrolling"),
+        ("".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(30)) + "f30() { :; }; f0", "evaluation"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_past_a_limit_it_blocks_and_names_it(project, command, name):
+    project.set_policy('mode = "warn"\nunresolved = "warn"')
+    assert project.decision(command) == "deny"
+    assert any(item.reason == "limit" and f"{name} limit" in item.text for item in project.judge(command).unresolved)
+
+
+def test_a_walk_is_needed_only_where_a_folder_is_not_wholly_allowed(project, monkeypatch):
+    for number in range(30):
+        project.write(f"tests/many/{number}")
+    monkeypatch.setattr(limits.WALK, "most", 10)
+    assert project.decision("rm -rf tests/many") == "allow"
+    assert project.decision("find . -name x | wc -l") == "allow"
+    assert "tree walk limit" in project.judge("find tests -name x -delete").unresolved[0].text
+    project.set_policy('protect = ["*.key"]')
+    assert "tree walk limit" in project.judge("rm -rf tests/many").unresolved[0].text
+
+
+def test_a_glob_past_its_limit_blocks_only_a_write(project, monkeypatch):
+    monkeypatch.setattr(limits.GLOB, "most", 3)
+    assert project.decision("ls */*") == "allow"
+    assert "glob expansion limit" in project.judge("rm */*").unresolved[0].text
+
+
+def test_large_input_below_the_limits_is_read_to_its_end(shared):
+    document = "cat > src/big <<EOF\n" + 'a "line" of text\n' * 60_000 + "EOF\n"
+    many = "".join(f"echo {number} > src/f{number}\n" for number in range(5000))
+    for command in (document, many):
+        assert shared.decision(command) == "allow"
+        assert [finding.write.path for finding in shared.judge(command + "rm README.md").refused] == [
+            f"{shared.root}/README.md"
+        ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "bash pipe",
+        "./pipe",
+        "source pipe",
+        "python3 pipe",
+        "sed -f pipe x",
+        "bash /dev/zero",
+        "bash < pipe",
+        "tar xf pipe -C tests",
+    ],
+)
+def test_a_fifo_or_device_is_never_opened(project, command):
+    os.mkfifo(project.root / "pipe", 0o755)
+    assert project.bash(command).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("touch src/\ud800", 0),
+        ("touch docs/\udc80", 2),
+        ("touch src/a\0; rm README.md", 2),
+        ("touch src/loop/x", 0),
+        ("touch " + "a/" * 5000, 2),
+    ],
+    ids=ascii,
+)
+def test_odd_input_gets_a_verdict(project, command, status):
+    (project.root / "src/loop").symlink_to("loop")
+    done = project.bash(command)
+    assert (done.returncode, "could not check" in done.stderr) == (status, False)
+
+
+def test_a_deleted_working_folder_gets_a_verdict(project):
+    script = 'mkdir src/gone; cd src/gone; rmdir ../gone; writeguard hook <<< "$PAYLOAD" 2>&1 || echo "status $?"'
+    payload = (
+        '{"tool_name": "Bash", "cwd": "%s/src/gone", "tool_input": {"command": "rm ../../README.md"}}' % project.root
+    )  # noqa: UP031
+    output = project.sh(script, PAYLOAD=payload, CLAUDE_PROJECT_DIR=str(project.root))
+    assert "README.md  deleted" in output and "status 2" in output
+
+
+PROGRAMS = [
+    *HANDLERS,
+    *built_in_rows(None),
+    *"cd pushd read set eval test [ declare trap let shift unset source printf".split(),
+]
+PROGRAMS += [
+    f"git {name}"
+    for name in "checkout switch restore reset stash merge rebase cherry-pick clean rm mv apply clone worktree config".split()
+]
+WORDS = "-- - '' src docs/guide.md . / 0 1 -1 99999999999999999999 ² x $(u) $RANDOM {} ';' + '(' ')' ! '*' a=b .. '[' '\\' --x= run add exec -exec".split()
+WORDS += [f"-{letter}" for letter in "acdefilmnoprstuvxCIORS"]
+
+
+@settings(max_examples=3000, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from([word for word in WORDS if word != "/"]), max_size=5))
+def test_no_arguments_crash_a_handler(shared, program, words):
+    assert shared.decision(f'x=$({program} {" ".join(words)}); : "$x"') in ("allow", "deny")
