@@ -94,8 +94,11 @@ def hook_calls(bench: Bench) -> None:
 def throughput(bench: Bench, paths: Sequence[Path]) -> None:
     rows = [json.loads(line) for path in paths for line in path.read_text().splitlines()]
     lines = [json.dumps({"command": row["command"]}) for row in rows if "command" in row]
-    seconds, _ = bench.run([str(SCRIPTS / "writeguard"), "check", "--batch"], "\n".join(lines))
-    print(f"\ncheck --batch: {len(lines) / seconds:,.0f} commands a second over {len(lines):,}, git queries included")
+    print()
+    for label, prefix in (("git queries aside", ["env", "PATH=/nowhere"]), ("with git queries", [])):
+        argv = [*prefix, str(SCRIPTS / "writeguard"), "check", "--batch"]
+        seconds = statistics.median(bench.run(argv, "\n".join(lines))[0] for _ in range(3))
+        print(f"check --batch, {label}: {len(lines) / seconds:,.0f} commands a second over {len(lines):,}")
 
 
 def growth(bench: Bench) -> None:

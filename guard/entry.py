@@ -1,5 +1,6 @@
 """The programs' entry points. They import late, so that each call loads only what it needs."""
 
+import gc
 import os
 import sys
 
@@ -11,7 +12,7 @@ def main() -> None:
     if arguments[:2] == ["run", "--"] and arguments[2:]:
         from guard.fence.launch import run_for_user
 
-        sys.exit(run_for_user(arguments[2:]))
+        os._exit(run_for_user(arguments[2:]))
     from guard.cli.main import cli
 
     cli(prog_name="writeguard")
@@ -20,6 +21,7 @@ def main() -> None:
 def hook() -> None:
     """Any status but 2 lets the call run, so even a failed import must end in 2."""
     status = 2
+    gc.disable()  # the process is too short-lived to gain from it
     try:
         from guard.hook.run import run_hook
 

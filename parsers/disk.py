@@ -69,12 +69,15 @@ class Disk:
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
+        self._has_new_links = False
+        self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
         self._walked = 0
         self._bytes_read = 0
 
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it."""
         self.time = self._latest = self._latest + 1
+        self._has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
         self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
         folder, _, name = path.rpartition("/")
         self._changed_names.setdefault(folder or "/", {})[name] = None
@@ -119,8 +122,10 @@ class Disk:
         return Node(UNSURE if change.node.is_unlisted or change.node.kind == UNSURE else ABSENT)
 
     def _either(self, possible: list[Node], path: str) -> Node:
+        if len(possible) == 1:
+            return possible[0]
         present = [node for node in possible if node.kind != ABSENT]
-        if len(possible) == 1 or not present:
+        if not present:
             return possible[0]
         node = present[0].copy()
         node.is_certain = all(other.exists for other in possible)
@@ -144,6 +149,8 @@ class Disk:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
         follow = follow or path.endswith(("/", "/."))
         resolved, pending, links = "", path.split("/")[::-1], 0
+        if not self._has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
+            resolved, pending = folder, pending[:1]
         while pending:
             name = pending.pop()
             if name in ("", "."):
@@ -156,13 +163,21 @@ class Disk:
             step = f"{resolved}/{name}"
             if holes.open_hole(name) or step in PER_PROCESS:
                 return "/".join([step, *pending[::-1]])
-            if (pending or follow) and links < MOST_LINKS and (node := self._node(step, self.time)).kind == LINK:
+            if (pending or follow) and links < MOST_LINKS and (node := self._link_at(step)):
                 links += 1
                 pending += node.target.split("/")[::-1]
                 resolved = "" if node.target.startswith("/") else resolved
             else:
                 resolved = step
         return resolved or "/"
+
+    def _link_at(self, path: str) -> Node | None:
+        if not self._has_new_links and self._real(path).kind != LINK:
+            if path.rpartition("/")[0] in self._link_free:
+                self._link_free.add(path)
+            return None
+        node = self._node(path, self.time)
+        return node if node.kind == LINK else None
 
     def entries(self, folder: str) -> dict[str, str]:
         """Each known name in the folder, with its kind."""
@@ -185,7 +200,7 @@ class Disk:
         return {name: kind for name, kind in names.items() if kind != ABSENT} if changed else names
 
     def walk(self, folder: str, enters: Callable[[str], bool] | None = None) -> Iterator[tuple[str, str]]:
-        """Path and kind of all below the folder, without following links."""
+        """Path and kind of all below the folder, without following links. Unknown names come as one `holes.DEEP`."""
         pending = [folder]
         while pending:
             folder = pending.pop()
@@ -194,6 +209,8 @@ class Disk:
                 if kind == FOLDER and (enters is None or enters(path)):
                     pending.append(path)
                 yield path, kind
+                if self._changes and kind in (FOLDER, UNSURE) and (kind == UNSURE or self.node(path).is_unlisted):
+                    yield child(path, holes.DEEP), UNSURE
 
     def text(self, path: str) -> str | None:
         """The file's text, which may hold holes. None if it cannot be read."""

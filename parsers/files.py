@@ -197,8 +197,8 @@ class Files:
         self.record(place, CREATE, is_folder=True)
         if holes.is_definite(place):
             made = Node(FOLDER)
-            made.is_unlisted = node.kind != ABSENT
-            self.disk.put(place, made)
+            made.is_unlisted = node.kind == UNSURE or node.is_unlisted
+            self.disk.put(place, made, copied_from=place if node.kind == FOLDER else "")
 
     def make_link(self, target: str, path: str) -> None:
         if place := self.locate(path, follow=False):

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.project import Project
+from tests.project import CHECKOUT, Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=300)
 settings.load_profile("seeded")
-REAL_HOME = Path.home()
+REAL_HOME, REAL_ENVIRONMENT = Path.home(), dict(os.environ)
 
 
 @pytest.fixture(scope="session")
@@ -49,3 +49,26 @@ def project(workspace, template, monkeypatch):
 def shared(template, monkeypatch):
     """The same repository, for tests that only judge and change nothing."""
     return _enter(template, monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def package_source(workspace, template):
+    """This checkout as it stands, committed to a repository of its own."""
+    folder = workspace / "source"
+    for name in ("guard", "parsers"):
+        shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+        shutil.copy(CHECKOUT / name, folder)
+    template.sh("git init -q; git add .; git commit -qm source", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def installer_settings():
+    """What pip needs to reach its index from a throw-away home."""
+    settings = {
+        k: v
+        for k, v in REAL_ENVIRONMENT.items()
+        if k.upper().startswith(("PIP_", "SSL_", "REQUESTS_")) or k.upper().endswith("_PROXY")
+    }
+    return {"XDG_CONFIG_HOME": str(REAL_HOME / ".config")} | settings

@@ -1,5 +1,6 @@
 """check and hook."""
 
+import gc
 import json
 import os
 import sys
@@ -62,6 +63,7 @@ def check(shell_command: str | None, paths: tuple[str, ...], as_json: bool, batc
 
 def _check_batch(boundary: Boundary, cwd: str) -> int:
     status = 0
+    gc.freeze()  # or each collection would go through all the loaded modules
     for number, line in enumerate(sys.stdin.buffer, start=1):
         if not line.strip():
             continue

@@ -71,7 +71,7 @@ def _is_policy_unchanged(session: Session) -> bool:
 
 def check(session: Session, accept: Callable[[Baseline], None] | None = None) -> str:
     from guard.diff.baseline import Baseline
-    from guard.diff.restoring import note_restorable
+    from guard.diff.restoring import accept_restored, note_restorable
 
     if not os.path.exists(session.file("baseline")):
         return ""
@@ -86,6 +86,7 @@ def check(session: Session, accept: Callable[[Baseline], None] | None = None) ->
             accept(baseline)
         elif baseline.boundary.policy.allows_branch_moves:
             baseline.accept_branch_moves(has_stashed=False)
+        accept_restored(baseline)
         changes = baseline.changes()
         new = [path for path, version in changes.items() if document["reported"].get(path) != version]
         document["reported"] = changes

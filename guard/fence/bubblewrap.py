@@ -30,6 +30,8 @@ def run(mounts: dict[str, bool], grants: dict[str, int], command: list[str], def
     reading, writing = os.pipe()
     os.set_inheritable(writing, True)
     argv = ["bwrap", *_BASE, "--die-with-parent", "--info-fd", str(writing), "--chdir", os.getcwd()]
+    # Or root could write through /proc/PID/root of a process outside. Landlock forbids that by itself.
+    argv += [] if grants else ["--unshare-user-try"]
     for path in sorted(mounts, key=len):
         argv += ["--bind" if mounts[path] else "--ro-bind", path, path]
     # Landlock comes second, because a process under it can mount nothing.

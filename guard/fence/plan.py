@@ -179,16 +179,13 @@ class Plan:
         pending = [folder] if self.boundary.relative(folder) is not None else []
         while pending:
             folder = pending.pop()
-            for entry in (
-                os.scandir(folder)
-                if os.path.basename(folder) not in _NOT_SEARCHED and os.access(folder, os.R_OK)
-                else ()
-            ):
-                is_folder = entry.is_dir(follow_symlinks=False)
-                is_suspect = entry.name in _GUARDED_NAMES or "/." in folder[len(self.boundary.home) :]
-                if is_suspect and self.boundary.rule(entry.path, is_folder).is_protected:
+            is_hidden = "/." in folder[len(self.boundary.home) :]
+            is_searched = os.path.basename(folder) not in _NOT_SEARCHED and os.access(folder, os.R_OK)
+            for entry in os.scandir(folder) if is_searched else ():
+                is_suspect = is_hidden or entry.name in _GUARDED_NAMES
+                if is_suspect and self.boundary.rule(entry.path, entry.is_dir(follow_symlinks=False)).is_protected:
                     self._close(entry.path)
-                elif is_folder:
+                elif entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
 
     def _pin_folders_above_mounts(self) -> None:

@@ -56,6 +56,7 @@ def _wrapped(draw: st.DrawFn, inner: st.SearchStrategy[Example]) -> Example:
     for _ in range(draw(st.integers(0, 2))):
         name = draw(st.sampled_from([*_STRAIGHT, *_BRANCHING]))
         template = draw(st.sampled_from((_STRAIGHT | _BRANCHING)[name]))
+        template = template.replace("END", f"END{len(example.command)}")
         before, mark, after = template.partition("%C" if "%C" in template else "%Q")
         command = before + (example.command if mark == "%C" else shlex.quote(example.command)) + after
         example = example.around(command, name, stays_literal=name in _STRAIGHT)

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
 from guard.policy.boundary import Boundary, Ruling
 from guard.policy.protected import reason_by_name
-from guard.state.places import cache_folder
 from parsers import effects, holes, limits
 from parsers.analysis import analyse_command, analyse_edit
 from parsers.disk import is_within
 from parsers.effects import CREATE, Effects, Unresolved, Write
 from parsers.files import Files
-from parsers.machine import Machine
 
 MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor the advice
 
@@ -22,7 +19,7 @@ MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor 
 def judge_command(boundary: Boundary, command: str, cwd: str) -> Verdict:
     from guard.judging.conduct import check_conduct
 
-    found = analyse_command(command, cwd, Machine(os.environ, cache_folder()), boundary.policy.programs)
+    found = analyse_command(command, cwd, boundary.machine, boundary.policy.programs)
     verdict = Verdict()
     verdict.commands = [argv for argv, _ in found.commands]
     is_fenced = check_conduct(boundary, found, verdict)
@@ -32,7 +29,7 @@ def judge_command(boundary: Boundary, command: str, cwd: str) -> Verdict:
 
 
 def judge_edit(boundary: Boundary, edit: Callable[[Files], object], cwd: str, tool: str) -> Verdict:
-    return judge_effects(boundary, analyse_edit(edit, cwd, tool, Machine(os.environ)), Verdict())
+    return judge_effects(boundary, analyse_edit(edit, cwd, tool, boundary.machine), Verdict())
 
 
 def judge_effects(boundary: Boundary, found: Effects, verdict: Verdict, lets_branches_move: bool = False) -> Verdict:

@@ -12,8 +12,10 @@ from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised
 from guard.policy.protected import Protected, reason_by_name
 from guard.state.grants import grants_of
+from guard.state.places import cache_folder
 from parsers import holes
 from parsers.disk import is_within
+from parsers.machine import Machine
 
 
 class Ruling:
@@ -41,6 +43,7 @@ class Boundary:
     ) -> None:
         self.policy = policy
         self.pinned = pinned
+        self.machine = Machine(os.environ, cache_folder())
         self.scopes = [scope for name, scope in policy.scopes.items() if pinned is None or name in pinned]
         self.checkouts = checkouts = Checkouts(policy.root)
         linked = checkouts.linked_roots()

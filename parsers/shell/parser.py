@@ -26,18 +26,23 @@ class _Production:
         self.len = 0 if name == "empty" else len(symbols)
         self._symbols = symbols
         self._action = ACTIONS.get(name)
-        self.callable = self._accept if name == "inputunit" else self._reduce
+        self.callable = _accept if name == "inputunit" else self._reduce if self._action else _pass_on
 
     def _reduce(self, production: Any) -> None:
-        items = production.slice
-        if self._action:
-            items[0].value = self._action(self._symbols, [item.value for item in items[1:]])
-        elif self.len:
-            items[0].value = items[1].value
+        assert self._action is not None
+        result, *items = production.slice
+        result.value = self._action(self._symbols, [item.value for item in items])
 
-    def _accept(self, production: Any) -> None:
-        self._reduce(production)
-        production.accept()
+
+def _pass_on(production: Any) -> None:
+    items = production.slice
+    if len(items) > 1:
+        items[0].value = items[1].value
+
+
+def _accept(production: Any) -> None:
+    _pass_on(production)
+    production.accept()
 
 
 def _reject(token: Token) -> None:

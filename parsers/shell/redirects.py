@@ -8,8 +8,8 @@ from parsers import holes
 from parsers.files import Files
 from parsers.shell import variables
 from parsers.shell.expansion import Expander
-from parsers.shell.tree import Redirect, ShellSyntaxError, Simple
 from parsers.shell.parser import parse
+from parsers.shell.tree import Redirect, ShellSyntaxError, Simple
 from parsers.streams import Stream
 
 FIRST_NAMED_DESCRIPTOR = 10

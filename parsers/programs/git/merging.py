@@ -76,7 +76,8 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
     repository.may_have_failed |= has_conflict or bool(repository.edited_files())
     # It first checks out the new base, so the branch's own files are rewritten as well.
     paths = sorted({*differences(ours, new_base), *own})
-    repository.check_out(result, paths, git.via, is_branch_move=True)
+    for tree in (new_base, result):
+        repository.check_out(tree, paths, git.via, is_branch_move=True)
     take(repository.index, result, paths)
     repository.move_head(onto if base == head else repository.new_commit(result, onto))
 

@@ -81,11 +81,10 @@ def _switch(git: Git, repository: Repository, options: Options, revisions: list[
 def move_to(git: Git, repository: Repository, commit: str, branch: str, discards_edits: bool = False) -> None:
     current, target = repository.tree(repository.head), repository.tree(commit)
     if discards_edits:
-        edited = [
-            p for p in differences(repository.work, current) if p in repository.index or p in current or p in target
-        ]
-        repository.check_out(target, [p for p in edited if repository.work.get(p) != target.get(p)], git.via)
-        take(repository.index, target, differences(repository.index, current))
+        overwritten = (repository.work.keys() - repository.index.keys()) & target.keys()
+        edited = sorted(repository.edited_files() | overwritten)
+        repository.check_out(target, edited, git.via)
+        take(repository.index, target, edited)
     paths = differences(current, target)
     repository.may_have_failed |= not discards_edits and repository.is_in_the_way(paths)
     repository.check_out(target, paths, git.via, is_branch_move=True)

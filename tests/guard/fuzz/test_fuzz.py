@@ -1,0 +1,42 @@
+import json
+import sys
+
+import pytest
+
+from guard.fuzz.example import Example, History
+from guard.fuzz.oracle import MISSED, judge_example
+from guard.fuzz.sandbox import Sandbox, can_jail
+from tests.project import FIXTURES, read_lines
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the generated commands use GNU options")
+
+
+def test_a_seeded_slice_has_no_miss(shared):
+    done = shared.cli("fuzz", "--examples", "400", "--seed", "1")
+    assert done.returncode == 0, done.stdout + done.stderr
+    exact, over, unresolved, missed = map(
+        int, next(line for line in done.stdout.splitlines() if line.startswith("all ")).split()[1:]
+    )
+    assert (exact + over + unresolved, missed) == (400, 0) and exact > 200
+
+
+@pytest.mark.parametrize(
+    ("patch", "complaint"),
+    [
+        ("import parsers.programs.coreutils as c; c.rm = lambda call: 0", "Missed the write"),
+        ("from parsers.programs.registry import HANDLERS; del HANDLERS['rm']", "not predicted exactly"),
+    ],
+    ids=["silent", "opaque"],
+)
+def test_with_a_handler_taken_out_it_fails_and_prints_a_fixture(shared, patch, complaint):
+    done = shared.run(sys.executable, "-c", f"{patch}; from guard.entry import main; main()", "fuzz", "--seed", "1")
+    assert done.returncode == 1 and complaint in done.stdout
+    fixture = json.loads(done.stdout.splitlines()[-1])
+    assert len(fixture["command"]) < 80 and ("rm " in fixture["command"] or "unlink" in fixture["command"])
+
+
+@pytest.mark.parametrize("case", read_lines(FIXTURES / "fuzz-misses.jsonl"), ids=lambda case: case["command"][:40])
+def test_what_it_once_found(tmp_path, case):
+    history = case["history"] and History(**{side: tuple(paths) for side, paths in case["history"].items()})
+    outcome = judge_example(Example(case["command"], history=history), Sandbox(str(tmp_path), can_jail()))
+    assert outcome.kind != MISSED and outcome.changed

@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+from guard.agents.adapters import NAMES
+
+LOCAL = ".claude/settings.local.json"
+THEIRS = '{\r\n\t"model": "é",\r\n\t"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "writeguard-hook-other"}]}]}}'
+
+
+@pytest.fixture
+def fresh(project):
+    (project.root / ".writeguard.toml").unlink()
+    return project
+
+
+def test_init(fresh):
+    fresh.write(".gitignore", "node_modules/\ndist\n.env\nsecrets/\n")
+    for name in (".env", "secrets/a", "web/node_modules/a", "package.json"):
+        fresh.write(name)
+    assert fresh.cli("init", ".", "../tests", "../README.md", "!vendor", "*.snap", cwd="src").returncode == 0
+    patterns = [rule.text for rule in fresh.boundary().policy.allow.rules]
+    assert patterns == [
+        "/src/",
+        "/tests/",
+        "/README.md",
+        "*.snap",
+        "/dist/",
+        "/node_modules/",
+        "/web/node_modules/",
+        "!/src/vendor/",
+    ]
+    policy = fresh.read(".writeguard.toml")
+    assert '# "/package.json",' in policy and '# branch_moves = "allow"' in policy
+    assert fresh.cli("init", "docs").returncode == 2 and fresh.read(".writeguard.toml") == policy
+
+
+def test_init_proposes_and_refuses_what_lies_outside(fresh):
+    assert "outside the project" in fresh.cli("init", "../other").stderr
+    assert "Writable: /src/ /tests/\n" in fresh.cli("init").stdout
+    assert fresh.cli("validate").stdout == "The policy is valid.\n"
+
+
+@pytest.mark.parametrize("original", [THEIRS, "\ufeff" + THEIRS, '{"hooks": {}}', ""])
+def test_install_is_repeatable_and_uninstall_gives_back_the_very_bytes(project, original):
+    path = project.write(LOCAL, original)
+    project.cli("install")
+    once = path.read_bytes()
+    project.cli("install")
+    assert path.read_bytes() == once and once.count(b"exit 2") == 1
+    assert (b"writeguard-hook-other" in once) == ("other" in original)
+    project.cli("uninstall")
+    assert path.read_bytes() == original.encode()
+
+
+def test_uninstall_keeps_later_changes_and_a_linked_file_stays_a_link(project):
+    real = project.write("../dotfiles.json", "{}")
+    project.sh(f"mkdir .claude; ln -s {real} {LOCAL}")
+    project.cli("install")
+    real.write_text(json.dumps(json.loads(real.read_text()) | {"model": "x"}))
+    project.cli("uninstall")
+    assert json.loads(real.read_text()) == {"model": "x"} and (project.root / LOCAL).is_symlink()
+
+
+@pytest.mark.parametrize("text", ["{ // comment\n}", "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}', b"\xff\xfe{"])
+def test_settings_that_cannot_be_read_are_left_untouched(project, text):
+    path = project.write(LOCAL, text)
+    before = path.read_bytes()
+    done = project.cli("install")
+    assert (done.returncode, path.read_bytes()) == (2, before) and "left untouched" in done.stderr
+
+
+@pytest.mark.parametrize("reach", [[], ["--shared"], ["--user"]], ids=str)
+@pytest.mark.parametrize("agent", NAMES)
+def test_each_client_in_each_place(project, agent, reach):
+    before = {path for path, details in project.snapshot().items() if len(details) > 1}
+    assert project.cli("doctor", "--agent", agent).returncode == 1
+    project.cli("install", "--agent", agent, *reach)
+    (added,) = {path for path, details in project.snapshot().items() if len(details) > 1} - before
+    assert added.startswith("../home") == (reach == ["--user"])
+    assert ("/writeguard-hook" in project.read(added)) != (reach == ["--shared"])
+    assert project.decision(f"rm {added}") == "deny"
+    doctor = project.cli("doctor", "--agent", agent)
+    assert doctor.returncode == 0 and "blocks a write" in doctor.stdout and project.log() == []
+    project.cli("uninstall", "--agent", agent, *reach)
+    assert not (project.root / added).exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "finding"),
+    [
+        ("mkdir ~/.claude; echo '{\"disableAllHooks\": true}' > ~/.claude/settings.json", "disableAllHooks"),
+        (f"perl -pi -e 's/Write\\|//' {LOCAL}", "misses Write"),
+        (f"perl -pi -e 's/exit 2/exit 0/' {LOCAL}", "did not block"),
+        (f"perl -pi -e 's/: 30/: 1/' {LOCAL}", "times out"),
+        (f"perl -pi -e 's/^{{/{{\"permissions\": [],/' {LOCAL}", "wrongly typed"),
+        (f"echo , >> {LOCAL}", "cannot be read"),
+        ("echo 'mode = 1' >> .writeguard.toml", "`mode` must be"),
+    ],
+)
+def test_doctor_finds_each_fault_and_gives_its_fix(project, script, finding):
+    project.cli("install")
+    project.sh(script)
+    done = project.cli("doctor")
+    assert done.returncode == 1 and "fix:" in done.stdout.partition(finding)[2].splitlines()[1]
+
+
+def test_doctor_notices_a_conversation_that_the_guard_never_saw(project):
+    project.cli("install")
+    name = "".join(c if c.isalnum() else "-" for c in str(project.root))
+    project.write(f"../home/.claude/projects/{name}/unguarded.jsonl")
+    project.sh(f"touch -t 200101010000 {LOCAL}")
+    assert "saw nothing of 1 conversation" in project.cli("doctor").stdout

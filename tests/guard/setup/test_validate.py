@@ -1,0 +1,48 @@
+import sys
+
+import pytest
+
+SCOPE = 'allow = []\n[scopes.a]\nallow = ["/src/"]\n'
+
+
+@pytest.mark.parametrize(
+    ("policy", "status", "message"),
+    [
+        ('\ufeffallow = [\r\n"./src",\r\n]\r\n', 0, "valid"),
+        ('allow = "/src/"', 0, "valid"),
+        (SCOPE + 'context = ["README.md"]\nagents = ["Explore", "writer"]', 0, "valid"),
+        ('allow = ["/src/"]'.encode("utf-16"), 1, "not UTF-8"),
+        ("", 1, "no `allow` key"),
+        ("\nallow = [", 1, ":2: not valid TOML"),
+        ('allow = ["src\\lib"]', 1, "backslash"),
+        ("allow = ['src\\lib']", 1, "backslash"),
+        ('allow = ["src\\tests"]', 1, "backslash"),
+        ('# "[z-a]"\nallow = [\n"/src/",\n"[z-a]"]', 1, ":4: bad pattern '[z-a]'"),
+        ("alow = []", 1, "did you mean `allow`"),
+        ("allow = [1]", 1, "list of strings"),
+        ('allow = []\noutside = ["notes"]', 1, "must start with"),
+        (SCOPE + 'mode = "warn"', 1, "above the first"),
+        (SCOPE + 'context = ["NOTES.md"]', 1, "NOTES.md does not exist"),
+        (SCOPE + 'agents = ["ghost"]', 1, "ghost does not exist"),
+        (SCOPE.replace("src", "gone"), 1, "folder gone does not exist"),
+        ("allow = []\n[subagents]\nmax_parallel = true", 1, "whole number"),
+        ('allow = ["/gone/"]', 0, "matches nothing"),
+        ('allow = ["!/src/vendor/", "/src/"]', 0, "overridden by `/src/`"),
+        (SCOPE.replace("[]", '["!/src/"]'), 0, "overridden by `!/src/`"),
+        ('allow = ["src/"]', 0, "also matches docs/src/"),
+        (SCOPE + 'keywords = ["ia"]', 0, "is short"),
+        (SCOPE + 'keywords = ["Sí!x"]\n[scopes.b]\nkeywords = ["si x"]', 0, "shared by a and b"),
+    ],
+)
+def test_validate(project, policy, status, message):
+    project.write("docs/src/a")
+    project.write(".claude/agents/some.md", "---\nname: writer\n---")
+    project.write(".writeguard.toml", policy)
+    done = project.cli("validate")
+    assert (done.returncode, message in done.stdout) == (status, True), done.stdout
+
+
+def test_the_validator_itself_breaking(project):
+    code = "import guard.setup.validation as v; v.validate = None; from guard.entry import main; main()"
+    done = project.run(sys.executable, "-c", code, "validate")
+    assert done.returncode == 2 and "Traceback" not in done.stderr
