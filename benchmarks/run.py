@@ -87,7 +87,8 @@ def hook_calls(bench: Bench) -> None:
         payload = bench.payload(tool, arguments)
         seconds, bare = bench.medians(HOOK, payload, BARE, 41)
         print(
-            f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms {bench.megabytes(payload):5.0f} MB  at most {most} x"
+            f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms {bench.megabytes(payload):5.0f} MB  "
+            f"at most {most} x"
         )
 
 

@@ -188,9 +188,10 @@ class Files:
 
     def make_folder(self, path: str, parents: bool = True) -> None:
         path = holes.assume_present(path)
-        if parents and not holes.open_hole(path) and (parent := posixpath.dirname(path.rstrip("/"))) not in ("", "/"):
-            if self.node(parent).exists is not True or ".." in parent.split("/"):
-                self.make_folder(parent)
+        parent = posixpath.dirname(path.rstrip("/"))
+        has_parent = parents and parent not in ("", "/") and not holes.open_hole(path)
+        if has_parent and (self.node(parent).exists is not True or ".." in parent.split("/")):
+            self.make_folder(parent)
         place = self.locate(path)
         if place is None or (node := self.disk.node(place)).exists:
             return

@@ -141,6 +141,6 @@ def _matches_in(files: Files, prefix: str, segment: str, ending: str, options: C
         return
     accepts = matcher(segment, "nocaseglob" in options).fullmatch
     for name, kind in files.disk.entries(folder).items():
-        if (shows_hidden or name[0] != ".") and (accepts(name) or not holes.is_known(name)):
-            if not ending or kind == FOLDER or (kind == LINK and files.is_folder(prefix + name)):
-                yield prefix + name + ending
+        is_match = (shows_hidden or name[0] != ".") and (accepts(name) or not holes.is_known(name))
+        if is_match and (not ending or kind == FOLDER or (kind == LINK and files.is_folder(prefix + name))):
+            yield prefix + name + ending

@@ -36,7 +36,8 @@ def read_mcp_call(event: Event, policy: Policy) -> None:
         event.paths = [os.path.expanduser(event.field("path"))]
         event.edit = lambda files: files.make_folder(event.paths[0])
     elif any(_is_named(event.mcp_tool, name) for name in ("write_file", "edit_file")) and "path" in arguments:
-        if not (arguments.get("dryRun") is True and _is_named(event.mcp_tool, "edit_file")):
+        is_preview = arguments.get("dryRun") is True and _is_named(event.mcp_tool, "edit_file")
+        if not is_preview:
             event.writes(event.field("path"))
 
 

@@ -7,7 +7,10 @@ import re
 LONGEST_COMMAND = 2000
 MASK = "***"
 _VALUE = r"""(?:"[^"]*"?|'[^']*'?|[^\s"'&;|]+)"""
-_SECRET_NAME = r"(?:token|secret|passw(?:or)?d|passphrase|pwd(?<=\wpwd)|pass\b|api[-_]?key|(?:access|private|secret)[-_]?key|_key\b|credentials?|auth\b)"
+_SECRET_NAME = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|pwd(?<=\wpwd)|pass\b|api[-_]?key|(?:access|private|"
+    r"secret)[-_]?key|_key\b|credentials?|auth\b)"
+)
 # Each keeps its first group, and masks the rest of the match.
 _SECRETS = (
     rf"(?i)({_SECRET_NAME}[\w-]{{0,30}}[\"']?\s?[=:]\s?){_VALUE}",

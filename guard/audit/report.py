@@ -87,7 +87,10 @@ def _conversation(session: str, records: list[Record]) -> str:
     name = f"Conversation <code>{_text(session)}</code>" if session else "Outside any conversation"
     head = "<thead><tr><th>Time</th><th>Decision</th><th>Tool</th><th>Target</th><th>Command</th></tr></thead>"
     rows = "".join(map(_row, records))
-    return f"<details open><summary>{name} <small>{counted(len(records), 'record')}</small></summary><table>{head}<tbody>{rows}</tbody></table></details>"
+    return (
+        f"<details open><summary>{name} <small>{counted(len(records), 'record')}</small></summary><table>"
+        f"{head}<tbody>{rows}</tbody></table></details>"
+    )
 
 
 def _row(record: Record) -> str:
@@ -100,6 +103,7 @@ def _row(record: Record) -> str:
     return (
         f"<tr><td>{local_time(record)}<small>{_text(record['id'])}</small></td>"
         f'<td><span class="tag {_text(record["decision"])}">{_text(record["decision"])}</span>{flag}</td>'
-        f"<td>{_text(record.get('tool'))}</td><td><code>{_text(targets)}</code><small>{_text(record.get('reason') if targets else subject(record))}</small></td>"
+        f"<td>{_text(record.get('tool'))}</td><td><code>{_text(targets)}</code><small>"
+        f"{_text(record.get('reason') if targets else subject(record))}</small></td>"
         f"<td><code>{_text(record.get('command'))}</code></td></tr>"
     )

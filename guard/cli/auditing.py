@@ -111,7 +111,8 @@ def replay(files: tuple[Path, ...]) -> None:
             "found no tool call that could be read; replay takes Claude Code transcripts and writeguard logs"
         )
     click.echo(
-        f"{past.stopped:,} of {counted(past.calls, 'call')} would be blocked, judged against today's disk and not as it was then."
+        f"{past.stopped:,} of {counted(past.calls, 'call')} would be blocked, judged against today's disk "
+        "and not as it was then."
     )
     for folder, group in sorted(past.groups.items(), key=lambda item: -item[1].calls):
         click.echo(f"\n{printable(folder)}  {counted(group.calls, 'call')}")

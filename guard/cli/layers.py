@@ -58,7 +58,8 @@ def restore(yes: bool, dry_run: bool) -> None:
     for file in files:
         note = "  (it has changed again since the report)" * (file.current != file.reported)
         click.echo(
-            f"  {printable(file.place.removeprefix(root + '/'))}  will be {'put back' if file.original else 'removed'}{note}"
+            f"  {printable(file.place.removeprefix(root + '/'))}  will be "
+            f"{'put back' if file.original else 'removed'}{note}"
         )
     if dry_run:
         return

@@ -44,7 +44,7 @@ def _unstaged(worktree: Worktree, policy: Policy) -> list[str]:
 
 
 def _staged(worktree: Worktree) -> list[str]:
-    """During `git commit -a`, the index that counts is a temporary one. In a merge, the other side's files are not new."""
+    """During `git commit -a`, a temporary index counts. In a merge, the other side's files are not new."""
 
     def against(commit: list[str]) -> list[str]:
         arguments = ["diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=dirty", *commit]

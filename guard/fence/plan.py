@@ -60,7 +60,8 @@ class Plan:
         self._pin_folders_above_mounts()
         if len(self.mounts) > MOST_MOUNTS:
             raise GuardError(
-                f"the fence would need {len(self.mounts):,} mounts, past its limit of {MOST_MOUNTS:,}; allow whole folders in place of patterns for single files"
+                f"the fence would need {len(self.mounts):,} mounts, past its limit of {MOST_MOUNTS:,}; allow "
+                "whole folders in place of patterns for single files"
             )
         return self
 

@@ -49,31 +49,41 @@ perl: perl -pi -e s/old/new/ %F | perl -e 'unlink $ARGV[0]' %F
 _LOOSE = """
 redirect: echo x >& %W | echo x 1<> %W
 ln: ln %F %N | cp -l %F %N | ln -sr %T %N | cp -s a.txt %N
-glob: rm -f ./*.txt | touch d/* | rm -rf ./?/* | chmod 0750 ./[a-d]* | sed -i s/old/new/ ./*/*.txt | cp ./*.txt %D | rm -rf %D/*
+glob: rm -f ./*.txt | touch d/* | rm -rf ./?/* | chmod 0750 ./[a-d]* | sed -i s/old/new/ ./*/*.txt | cp ./*.txt %D
+glob: rm -rf %D/*
 braces: touch %D/{x,y}{1..2} | rm -f {a,d/e}.txt | cp %F{,.orig}
 xargs: find %D -type f -print0 |xargs -0 rm | printf '%s\\0' %F %N |xargs -0 touch | ls d |xargs -I{} touch d/{}.x
 grep: grep -rlZ old %D |xargs -0 sed -i s/old/new/ | sed -i s/old/new/ $(grep -rl old d)
-find: find %D -depth -delete | find . -path ./d -prune -o -type f -name '*.txt' -exec truncate -s0 {} + | find %D -empty -delete
+find: find %D -depth -delete | find . -path ./d -prune -o -type f -name '*.txt' -exec truncate -s0 {} +
+find: find %D -empty -delete
 mktemp: mktemp -p %D | t=$(mktemp -d); cp %F "$t"; mv "$t"/* %D
 tar: tar cf ../t.tar d && tar xf ../t.tar -C %D | tar cf - d/f |tar xf - -C %D --strip-components=1
 split: split -l 1 %F %N
 awk: awk -v o=%N '{print > o}' a.txt
-names: touch "$(dirname %F)/x" | touch "$(basename %F).y" | rm "$(realpath %F)" | touch "$(readlink -f %T)" | touch "x$(date +%Y)"
+names: touch "$(dirname %F)/x" | touch "$(basename %F).y" | rm "$(realpath %F)" | touch "$(readlink -f %T)"
+names: touch "x$(date +%Y)"
 """
 _PYTHON = """
 open(%W, 'w').write('x') | open(%W, mode='a').write('x') | print(open(%F).read()) | Path(%W).write_text('x')
 Path(%T).touch() | os.remove(%F) | Path(%F).unlink() | shutil.rmtree(%D) | os.makedirs(%N + '/x', exist_ok=True)
 shutil.copy(%F, %T) | shutil.move(%F, %T) | os.rename(%F, %W) | shutil.copytree(%D, %N) | os.symlink('d', %N)
-(Path(%D) / 'x').write_bytes(b'x') | Path(%F).with_suffix('.z').touch() | os.chmod(%F, 0o750) | os.chdir(%D); open('x', 'w')
+(Path(%D) / 'x').write_bytes(b'x') | Path(%F).with_suffix('.z').touch() | os.chmod(%F, 0o750)
+os.chdir(%D); open('x', 'w')
 [p.unlink() for p in Path(%D).rglob('*.*')] | [os.remove(os.path.join(d, n)) for d, _, ns in os.walk(%D) for n in ns]
-subprocess.run(['touch', %N]) | (lambda p: open(f'{p}.x', 'w'))(%F) | [open(p, 'a').write('x') for p in glob.glob('d/*.txt')]
+subprocess.run(['touch', %N]) | (lambda p: open(f'{p}.x', 'w'))(%F)
+[open(p, 'a').write('x') for p in glob.glob('d/*.txt')]
 """
 _GIT = """
-checkout -q side | switch -q side | checkout -qf side | checkout -q -b topic side | checkout -q -- %P | checkout -q side -- %P
-checkout -q base %P | restore %P | restore --source=side %P | restore --staged --worktree %P | reset -q --hard | reset -q --hard side
-reset -q base | reset -q --soft base | reset -q --keep base | stash -q | stash -qu | stash push -q -- %P | stash pop -q | clean -fdq
-clean -fq %P | merge -q side | rebase -q side | cherry-pick side | revert --no-edit HEAD | rm -qrf %P | rm -qr --cached %P
-mv a.txt d | add -A | add %P | commit -qam x | checkout -q - | checkout -q main | diff main side |git apply | -C d checkout -q -- .
+checkout -q side | switch -q side | checkout -qf side | checkout -q -b topic side | checkout -q -- %P
+checkout -q side -- %P
+checkout -q base %P | restore %P | restore --source=side %P | restore --staged --worktree %P | reset -q --hard
+reset -q --hard side
+reset -q base | reset -q --soft base | reset -q --keep base | stash -q | stash -qu | stash push -q -- %P
+stash pop -q | clean -fdq
+clean -fq %P | merge -q side | rebase -q side | cherry-pick side | revert --no-edit HEAD | rm -qrf %P
+rm -qr --cached %P
+mv a.txt d | add -A | add %P | commit -qam x | checkout -q - | checkout -q main | diff main side |git apply
+-C d checkout -q -- .
 """
 
 

@@ -33,7 +33,7 @@ def before_tool(session: Session) -> Reply:
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
     if verdict.decision == ALLOW and (stray := _stray_from_guess(session, verdict)):
-        verdict.object(stray, WARN)
+        verdict.add_objection(stray, WARN)
         return session.adapter.answer(event, WARN, f"writeguard: {stray}" + _record(session, verdict)[1])
     if verdict.decision == ALLOW:
         problem = _record(session, verdict)[1] if session.policy.logs_allowed else ""

@@ -101,5 +101,8 @@ def _failure(error: BaseException, payload: Payload, session: Session | None) ->
         cause += "\nThe log could not be written."
     if payload.get("hook_event_name") in LIFECYCLE_EVENTS:
         return Reply(0, {"systemMessage": f"writeguard: {cause}"})
-    message = f"writeguard blocked this call, because it could not check it; nothing ran.\n  {cause}\nTell the user. Do not work around it."
+    message = (
+        f"writeguard blocked this call, because it could not check it; nothing ran.\n  {cause}\nTell the user. "
+        "Do not work around it."
+    )
     return session.adapter.answer(session.event, DENY, message) if session else Reply(2, error=message)

@@ -42,24 +42,27 @@ def check_conduct(boundary: Boundary, found: Effects, verdict: Verdict) -> bool:
         if name.startswith("writeguard"):
             is_fenced |= arguments[:1] == ["run"]
             if not _is_harmless(name, arguments):
-                verdict.object(
-                    f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for the user to run",
+                verdict.add_objection(
+                    f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for "
+                    "the user to run",
                     DENY,
                 )
         elif name in _INSTALLERS and _reinstalls_guard(arguments):
-            verdict.object("installing or removing writeguard is for the user to do", DENY)
+            verdict.add_objection("installing or removing writeguard is for the user to do", DENY)
         elif (
             name in ("git", "pre-commit")
             and _skips_commit_check(name, arguments, environment)
             and boundary.checkouts.has_commit_check()
         ):
-            verdict.object("this would skip writeguard's check of the commit; commit without skipping the hooks", DENY)
+            verdict.add_objection(
+                "this would skip writeguard's check of the commit; commit without skipping the hooks", DENY
+            )
     if any(module.partition(".")[0] == "guard" for module in found.imports) and not _has_own_guard_package(boundary):
-        verdict.object("calling writeguard's own code is for the user to do", DENY)
+        verdict.add_objection("calling writeguard's own code is for the user to do", DENY)
     for effect in found.opaque if is_fenced else ():
         if effect.name in _UNFORESEEN_MOVES:
             advice = "run `git fetch` in one call, and then `git merge`, `git rebase` or `git switch` in the next"
-            verdict.object(
+            verdict.add_objection(
                 f"with the fence on, `{effect.name}` could stop halfway at a file that it may not write: {advice}", DENY
             )
     return is_fenced

@@ -19,7 +19,8 @@ _HEADLINES = {
 }
 _DONE = {"create": "created", "modify": "modified", "delete": "deleted", "metadata": "changed in its metadata"}
 _REWRITES = {
-    effects.DYNAMIC: "Rewrite it so that it can be checked: work the value out in one call, then spell the path out in the next.",
+    effects.DYNAMIC: "Rewrite it so that it can be checked: work the value out in one call, then spell the path "
+    "out in the next.",
     effects.SYNTAX: "Correct the syntax, or split the command into simpler ones.",
     effects.LIMIT: "Split the work into smaller commands, or name narrower paths.",
 }
@@ -28,13 +29,19 @@ _REWRITES = {
 def describe(boundary: Boundary, finding: Finding) -> str:
     write, ruling = finding.write, finding.ruling
     reason = ruling.reason or f"allowed by {ruling.rule}"
-    return f"  {printable(boundary.shown(write.path), 200)}  {_DONE[write.action]} by `{printable(write.via, 40)}`: {printable(reason)}"
+    return (
+        f"  {printable(boundary.shown(write.path), 200)}  {_DONE[write.action]} by `{printable(write.via, 40)}`: "
+        f"{printable(reason)}"
+    )
 
 
 def describe_unresolved(item: Unresolved) -> str:
     text = printable(item.text, 200)
     if item.reason == effects.DYNAMIC:
-        return f"  `{printable(item.via, 40)}` writes to a place that depends on {text}, which cannot be known before it runs"
+        return (
+            f"  `{printable(item.via, 40)}` writes to a place that depends on {text}, which cannot be "
+            "known before it runs"
+        )
     return f"  the command cannot be read: {text}" if item.reason == effects.SYNTAX else f"  {text}"
 
 
@@ -69,7 +76,8 @@ def _advice(boundary: Boundary, refused: list[Finding]) -> list[str]:
         return [f"{warning} No grant opens what is protected; if it must change, ask the user to change it."]
     patterns = list(dict.fromkeys(grant_pattern(boundary, finding.write.path) for finding in refused))
     advice = [
-        f"{warning} If the task needs it, ask the user to run: writeguard grant {printable(shlex.join(patterns[:MOST_LINES]))}"
+        f"{warning} If the task needs it, ask the user to run: writeguard grant "
+        f"{printable(shlex.join(patterns[:MOST_LINES]))}"
     ]
     if any(finding.write.is_branch_move for finding in refused):
         is_fenced = boundary.policy.allows_branch_moves

@@ -31,7 +31,7 @@ class Verdict:
     def raise_to(self, decision: int) -> None:
         self.decision = max(self.decision, decision)
 
-    def object(self, reason: str, decision: int) -> None:
+    def add_objection(self, reason: str, decision: int) -> None:
         self.objections.append(reason)
         self.raise_to(decision)
 

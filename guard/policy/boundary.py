@@ -143,7 +143,10 @@ class Boundary:
                     ruling = Ruling(True, rule.text)
                     ruling.scope = scope.name
                     return ruling
-                reason = f"it belongs to the scope {scope.name}, and the pinned scope is {', '.join(self.pinned or ['none'])}"
+                reason = (
+                    f"it belongs to the scope {scope.name}, and the pinned scope is "
+                    f"{', '.join(self.pinned or ['none'])}"
+                )
         if is_folder and is_new and any(_leads_to(patterns, subject) for patterns in self.allow_lists()):
             return Ruling(True, "leads to an allowed path")
         return Ruling(False, None, reason)

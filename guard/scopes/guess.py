@@ -38,7 +38,8 @@ def weigh_writes(session: Session, verdict: Verdict) -> str:
         inside = (boundary.relative(finding.write.path) or "") + "/" * finding.write.is_folder
         if finding.ruling.scope and not session.policy.scopes[name].allow.includes(inside):
             return (
-                f"{printable(boundary.shown(finding.write.path))} belongs to the scope {finding.ruling.scope}, while this "
+                f"{printable(boundary.shown(finding.write.path))} belongs to the scope "
+                f"{finding.ruling.scope}, while this "
                 f"conversation seems to be about {name}. The write goes ahead; make sure that it is meant."
             )
     try:

@@ -47,7 +47,8 @@ def _pin(session: Session, asked: list[str]) -> str:
     clears = names == ["all"] and "all" not in choices
     if not clears and (refused := [name for name in names if name not in choices]):
         return printable(
-            f"writeguard: the scope is unchanged, because {refused[0]} is not among {', '.join(choices) or 'any scopes'}."
+            f"writeguard: the scope is unchanged, because {refused[0]} is not among "
+            f"{', '.join(choices) or 'any scopes'}."
         )
     pin_conversation(session.event.session, None if clears else names)
     change = "the conversation's pin is cleared" if clears else f"this conversation is pinned to {', '.join(names)}"

@@ -38,15 +38,17 @@ def admit_launch(session: Session) -> Verdict:
     kind = (event.arguments.get("subagent_type") if isinstance(event.arguments, dict) else None) or "general-purpose"
     if event.tool == "Workflow":
         if most is not None or kinds:
-            verdict.object(
+            verdict.add_objection(
                 "Workflow starts subagents past the policy's limits on them; launch them with the Agent tool", mode
             )
     elif kinds and kind not in kinds:
-        verdict.object(f"the pinned scope admits only these subagents: {', '.join(kinds)}; {kind} is not one", mode)
+        verdict.add_objection(
+            f"the pinned scope admits only these subagents: {', '.join(kinds)}; {kind} is not one", mode
+        )
     if most is not None and event.tool != "Workflow" and verdict.decision != DENY:
         with store.Changing(session.file("slots")) as slots:
             if len(_tidy(slots)["waiting"]) + len(slots["running"]) >= most:
-                verdict.object(
+                verdict.add_objection(
                     f"the policy allows {most} subagent(s) at a time (max_parallel); wait for one to finish", mode
                 )
             if verdict.decision != DENY:

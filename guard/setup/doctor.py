@@ -144,7 +144,10 @@ def _probe(adapter: Adapter, entry: Settings, root: str) -> str:
             except (OSError, subprocess.TimeoutExpired) as error:
                 return f"does not run: {error}"
             if done.returncode != expected:
-                return f"did not {'block' if expected else 'pass'} `{command}` (status {done.returncode}) {done.stderr.strip()[:300]}"
+                return (
+                    f"did not {'block' if expected else 'pass'} `{command}` (status {done.returncode}) "
+                    f"{done.stderr.strip()[:300]}"
+                )
     return ""
 
 
@@ -193,7 +196,10 @@ def _claude_extras(files: list[SettingsFile], root: str, installed_at: float) ->
         if path.parent.parent.name == "projects" and path.stat().st_mtime > installed_at
     ]
     if unseen := [path.stem for path in recent if not os.path.exists(conversation_file(path.stem, "root"))]:
-        message = f"the guard saw nothing of {counted(len(unseen), 'conversation')} since it was installed, such as {unseen[-1]}"
+        message = (
+            f"the guard saw nothing of {counted(len(unseen), 'conversation')} since it was installed, such "
+            f"as {unseen[-1]}"
+        )
         yield Check(NOTE, message, "`writeguard replay` shows what they did; --bare and --setting-sources skip hooks")
 
 

@@ -39,7 +39,10 @@ _BUILD_FOLDERS = (
     ".parcel-cache .cache .gradle _build deps tmp"
 ).split()
 _MANIFESTS = "pyproject.toml requirements.txt package.json Cargo.toml go.mod Gemfile composer.json".split()
-_LOCKS = "uv.lock poetry.lock package-lock.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock go.sum Gemfile.lock composer.lock".split()
+_LOCKS = (
+    "uv.lock poetry.lock package-lock.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock go.sum "
+    "Gemfile.lock composer.lock"
+).split()
 
 
 def anchored(word: str, root: Path, cwd: Path) -> str:

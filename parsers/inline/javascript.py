@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 # Each file function, without its `Sync`, and the operation that it is.
 _OPERATIONS = {
-    "write": "writeFile writeTextFile outputFile writeJson writeJSON outputJson createWriteStream truncate create ensureFile",
+    "write": "writeFile writeTextFile outputFile writeJson writeJSON outputJson createWriteStream truncate "
+    "create ensureFile",
     "append": "appendFile",
     "open": "open",
     "remove": "unlink rm rmdir remove emptyDir",
@@ -37,7 +38,10 @@ _OPERATIONS = {
 _FILE_FUNCTIONS = {name: operation for operation, names in _OPERATIONS.items() for name in names.split()}
 _MODULE_ALIASES = {"fs/promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "path/posix": "path"}
 _BUILT_IN = set(
-    "fs path os util url crypto child_process process assert buffer events stream readline zlib http https net module".split()
+    (
+        "fs path os util url crypto child_process process assert buffer events stream readline zlib http "
+        "https net module"
+    ).split()
 )
 _SAME_AS_PYTHON = {
     "trim": "strip",

@@ -11,14 +11,31 @@ from parsers.inline.scanning import COMMAND, MARK, TEMPLATE, WORD, Scanner, Toke
 # Each function's operation, and the arguments that it applies to.
 _ALL, _FIRST = slice(None), slice(1)
 _FUNCTIONS = {
-    "unlink": ("remove", _ALL), "rmdir": ("remove", _FIRST), "rmtree": ("remove tree", _FIRST), "remove_tree": ("remove tree", _ALL),
-    "mkdir": ("folder", _FIRST), "mkpath": ("folder", _FIRST), "make_path": ("folder", _ALL), "chdir": ("enter", _FIRST),
-    "rename": ("move", _ALL), "move": ("move", _ALL), "mv": ("move", _ALL), "copy": ("copy", _ALL), "cp": ("copy", _ALL),
-    "symlink": ("symlink", _ALL), "link": ("link", _ALL), "truncate": ("write", _FIRST),
-    "chmod": ("metadata", slice(1, None)), "chown": ("metadata", slice(2, None)), "utime": ("metadata", slice(2, None)),
-    "write_file": ("write", _FIRST), "write_text": ("write", _FIRST), "append_file": ("write", _FIRST),
-    "system": ("run", _ALL), "exec": ("run", _ALL),
-}  # fmt: skip
+    "unlink": ("remove", _ALL),
+    "rmdir": ("remove", _FIRST),
+    "rmtree": ("remove tree", _FIRST),
+    "remove_tree": ("remove tree", _ALL),
+    "mkdir": ("folder", _FIRST),
+    "mkpath": ("folder", _FIRST),
+    "make_path": ("folder", _ALL),
+    "chdir": ("enter", _FIRST),
+    "rename": ("move", _ALL),
+    "move": ("move", _ALL),
+    "mv": ("move", _ALL),
+    "copy": ("copy", _ALL),
+    "cp": ("copy", _ALL),
+    "symlink": ("symlink", _ALL),
+    "link": ("link", _ALL),
+    "truncate": ("write", _FIRST),
+    "chmod": ("metadata", slice(1, None)),
+    "chown": ("metadata", slice(2, None)),
+    "utime": ("metadata", slice(2, None)),
+    "write_file": ("write", _FIRST),
+    "write_text": ("write", _FIRST),
+    "append_file": ("write", _FIRST),
+    "system": ("run", _ALL),
+    "exec": ("run", _ALL),
+}
 
 
 def run_perl(call: Call, code: str, argv: list[str]) -> None:

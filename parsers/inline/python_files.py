@@ -22,7 +22,10 @@ _ARCHIVE_SUFFIXES = {"zip": ".zip", "tar": ".tar", "gztar": ".tar.gz", "bztar": 
 
 def may_write(code: str) -> bool:
     """A guess from the text alone, for code that does not parse."""
-    names = "write_|unlink|remove|rename|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|touch|chmod|symlink|save|to_csv"
+    names = (
+        "write_|unlink|remove|rename|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|touch|chmod|"
+        "symlink|save|to_csv"
+    )
     return bool(re.search(rf"""{names}|open\(.*['"][rbt]*[wax+][bt+]*['"]""", code))
 
 
@@ -179,7 +182,8 @@ _GROUPS: dict[str, Model] = {
     ),
     "shutil.copymode shutil.copystat": lambda lib, given: lib.files.change_metadata(_path(lib, given, 1, "dst")),
     "os.symlink": lambda lib, given: lib.files.make_link(given.text(0, "src"), _path(lib, given, 1, "dst")),
-    "os.rename os.renames os.replace os.link shutil.move shutil.copy shutil.copy2 shutil.copyfile shutil.copytree": _copy,
+    "os.rename os.renames os.replace os.link shutil.move shutil.copy shutil.copy2 shutil.copyfile "
+    "shutil.copytree": _copy,
     "shutil.make_archive": lambda lib, given: lib.files.write(
         given.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(given.text(1, "format"), holes.NAME)
     ),
@@ -188,11 +192,14 @@ _GROUPS: dict[str, Model] = {
     ),
     "venv.create": lambda lib, given: lib.files.fill(given.text(0, "env_dir")),
     "os.chdir contextlib.chdir": lambda lib, given: lib.change_folder(_path(lib, given)),
-    "tempfile.mkdtemp tempfile.mkstemp tempfile.mktemp tempfile.TemporaryDirectory tempfile.NamedTemporaryFile": _temporary,
+    "tempfile.mkdtemp tempfile.mkstemp tempfile.mktemp tempfile.TemporaryDirectory "
+    "tempfile.NamedTemporaryFile": _temporary,
     "fileinput.input fileinput.FileInput": _fileinput,
     "os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen "
-    "subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell asyncio.create_subprocess_exec": _subprocess,
-    "os.execv os.execvp os.execve os.execvpe os.execl os.execlp os.spawnv os.spawnvp os.spawnl os.spawnlp os.posix_spawn os.posix_spawnp": _exec_program,
+    "subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell "
+    "asyncio.create_subprocess_exec": _subprocess,
+    "os.execv os.execvp os.execve os.execvpe os.execl os.execlp os.spawnv os.spawnvp os.spawnl os.spawnlp "
+    "os.posix_spawn os.posix_spawnp": _exec_program,
     "exec eval runpy.run_path": _run_code,
     "sqlite3.connect": _database,
     "shelve.open dbm.open": _key_value_store,

@@ -32,13 +32,15 @@ PATH_WRITERS = set("write_text write_bytes touch mkdir rmdir unlink chmod lchmod
 _PATH_DERIVERS = {"with_suffix", "with_name", "with_stem", "joinpath", "expanduser", "absolute"}
 # These always take a path. The vaguer ones count only when their argument is visibly one.
 _SAVERS = set(
-    "to_csv to_json to_excel to_parquet to_pickle to_feather to_hdf to_html to_latex to_markdown to_xml to_stata to_netcdf "
+    "to_csv to_json to_excel to_parquet to_pickle to_feather to_hdf to_html to_latex to_markdown to_xml "
+    "to_stata to_netcdf "
     "savefig write_csv write_parquet write_json write_html write_image tofile save_pretrained screenshot".split()
 )
 _VAGUE_SAVERS = {"save", "export", "to_file", "dump", "saveas"}
 _SAVER_KEYWORDS = "path path_or_buf fname filename file fp buf excel_writer"
 _TEXT_METHODS = set(
-    "strip lstrip rstrip lower upper title capitalize casefold replace removeprefix removesuffix startswith endswith split "
+    "strip lstrip rstrip lower upper title capitalize casefold replace removeprefix removesuffix startswith "
+    "endswith split "
     "rsplit partition rpartition find rfind index count isdigit isalpha zfill".split()
 )
 _KEEPS_BOUNDS = {"strip", "lstrip", "rstrip", "lower", "upper", "removesuffix", "zfill"}

@@ -21,7 +21,8 @@ _TAR = gnu(
     "-t|--list --delete -O|--to-stdout -T|--files-from= -X|--exclude-from= --exclude= --strip-components= "
     "--transform|--xform= -s= -P|--absolute-names -I|--use-compress-program= -b|--blocking-factor= -H|--format= "
     "-g|--listed-incremental= -N|--newer= -K= -L= -V|--label= --owner= --group= --mode= --mtime= --sort= --index-file= "
-    "--remove-files --to-command= --one-top-level=? --checkpoint=? --checkpoint-action= -k|--keep-old-files|--skip-old-files"
+    "--remove-files --to-command= --one-top-level=? --checkpoint=? --checkpoint-action= -k|--keep-old-files|"
+    "--skip-old-files"
 )
 _UNZIP = Syntax("-d= -P= -O= -I=")
 _ZIP = Syntax("-b= -n= -t= -P= -O|--out|--output-file= -Z= -s= -m|--move -sf|--show-files -lf|--logfile-path=")

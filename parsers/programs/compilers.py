@@ -13,7 +13,8 @@ from parsers.programs.packages import nearest_folder_with, write_manifests
 from parsers.world import UNDECIDED
 
 _GO = Syntax(
-    "-C= -o= -tags= -ldflags= -gcflags= -asmflags= -mod= -modfile= -p= -buildmode= -overlay= -pgo= -run= -bench= -count= "
+    "-C= -o= -tags= -ldflags= -gcflags= -asmflags= -mod= -modfile= -p= -buildmode= -overlay= -pgo= -run= "
+    "-bench= -count= "
     "-timeout= -coverprofile= -cpuprofile= -memprofile= -blockprofile= -mutexprofile= -trace= -outputdir= -coverpkg= "
     "-covermode= -parallel= -skip= -exec= -html= -func=",
     clusters=False,

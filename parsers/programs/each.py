@@ -15,7 +15,8 @@ from parsers.streams import Stream, lines_of
 from parsers.world import UNDECIDED
 
 _XARGS = Syntax(
-    "-0|--null -d|--delimiter= -a|--arg-file= -I= -J= -i|--replace=? -n|--max-args= -L= -l|--max-lines=? -E= -e|--eof=? "
+    "-0|--null -d|--delimiter= -a|--arg-file= -I= -J= -i|--replace=? -n|--max-args= -L= -l|--max-lines=? "
+    "-E= -e|--eof=? "
     "-P|--max-procs= -s|--max-chars= -R= -S= -r|--no-run-if-empty --process-slot-var=",
     abbreviates=True,
     stops=True,

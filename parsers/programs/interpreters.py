@@ -13,7 +13,8 @@ from parsers.world import UNDECIDED
 
 _PYTHON = Syntax("-c= -m= -W= -X= --check-hash-based-pycs= -V|--version", stops=True)
 _NODE = Syntax(
-    "-e|--eval= -p|--print|-pe= -r|--require= --import= --loader= --input-type= --env-file= -C|--conditions= -c|--check "
+    "-e|--eval= -p|--print|-pe= -r|--require= --import= --loader= --input-type= --env-file= -C|"
+    "--conditions= -c|--check "
     "-v|--version --cwd=",
     stops=True,
 )

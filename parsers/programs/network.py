@@ -23,11 +23,13 @@ _CURL = Syntax(
 _WGET = gnu(
     "-O|--output-document= -P|--directory-prefix= -o|--output-file= -a|--append-output= --save-cookies= --spider "
     "-r|--recursive -m|--mirror -p|--page-requisites -x|--force-directories -i|--input-file= --content-disposition "
-    "--header= -U|--user-agent= -t|--tries= -T|--timeout= -w|--wait= -l|--level= -A|--accept= -R|--reject= -e|--execute= "
+    "--header= -U|--user-agent= -t|--tries= -T|--timeout= -w|--wait= -l|--level= -A|--accept= -R|"
+    "--reject= -e|--execute= "
     "--post-data= --post-file= --user= --password= -n= -D= -Q= -B= -I= -X= --method= --body-data="
 )
 _RSYNC = Syntax(
-    "-n|--dry-run --list-only -a|--archive -r|--recursive -R|--relative -L|--copy-links -e|--rsh= --exclude= --include= "
+    "-n|--dry-run --list-only -a|--archive -r|--recursive -R|--relative -L|--copy-links -e|--rsh= "
+    "--exclude= --include= "
     "-f|--filter= --exclude-from= --include-from= --files-from= --log-file= --backup-dir= --suffix= -T|--temp-dir= "
     "--link-dest= --compare-dest= --copy-dest= --chmod= --chown= --bwlimit= --timeout= --port= --max-size= --min-size= "
     "--rsync-path= --write-batch= -B= -M= --ignore-existing --existing"

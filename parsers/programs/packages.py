@@ -22,7 +22,8 @@ _NODE_LOCKS = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "ya
 _NODE_CHANGES = set("add remove rm r un uninstall unlink update up upgrade".split())
 _NODE_QUERIES = set("view info show ls list outdated why explain whoami search help root bin prefix ping owner".split())
 _UV_OPTIONS = (
-    "--directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable= --extra= --group= --package= "
+    "--directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable= --extra= "
+    "--group= --package= "
     "--env-file= --index= --index-url= --default-index= --cache-dir= --config-file= --color= --optional= --name= "
     "--only-group= --no-group= --from= -o|--output-file|--out-dir= --script=? -r|--requirements= --format= --prompt="
 )

@@ -14,7 +14,10 @@ _SQLITE = Syntax(
 )
 _STRINGS_AND_COMMENTS = r"""(?s)'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/"""
 _WRITING = r"(?i)\b(?:insert|update|delete|replace(?!\s*\()|create|drop|alter|reindex|analyze|vacuum(?!\s+into))\b"
-_WRITING_PRAGMA = r"(?i)pragma\s+(?:\w+\.)?(?:(?:journal_mode|user_version|application_id|auto_vacuum|page_size)\s*[=(]|wal_checkpoint|optimize|incremental_vacuum)"
+_WRITING_PRAGMA = (
+    r"(?i)pragma\s+(?:\w+\.)?(?:(?:journal_mode|user_version|application_id|auto_vacuum|page_size)\s*[=(]|"
+    r"wal_checkpoint|optimize|incremental_vacuum)"
+)
 _NAMED_FILE = r"(?i)\b(vacuum\s+(?:\w+\s+)?into|attach(?:\s+database)?|writefile\s*\()\s*(?:'([^']*)'(?!\s*\|)|\S)"
 
 

@@ -100,7 +100,8 @@ for line in sys.stdin:
     request = json.loads(line)
     if request["method"] == "tools/call":
         open(request["params"]["arguments"]["path"], "w").write("mcp")
-    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "files", "version": "1"},
+    result = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+              "serverInfo": {"name": "files", "version": "1"},
               "tools": [{"name": "write_file", "inputSchema": {"type": "object"}}], "content": []}
     if "id" in request:
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -96,9 +97,8 @@ def test_odd_input_gets_a_verdict(project, command, status):
 
 def test_a_deleted_working_folder_gets_a_verdict(project):
     script = 'mkdir src/gone; cd src/gone; rmdir ../gone; writeguard hook <<< "$PAYLOAD" 2>&1 || echo "status $?"'
-    payload = (
-        '{"tool_name": "Bash", "cwd": "%s/src/gone", "tool_input": {"command": "rm ../../README.md"}}' % project.root
-    )  # noqa: UP031
+    call = {"tool_name": "Bash", "tool_input": {"command": "rm ../../README.md"}}
+    payload = json.dumps(call | {"cwd": f"{project.root}/src/gone"})
     output = project.sh(script, PAYLOAD=payload, CLAUDE_PROJECT_DIR=str(project.root))
     assert "README.md  deleted" in output and "status 2" in output
 
@@ -110,9 +110,14 @@ PROGRAMS = [
 ]
 PROGRAMS += [
     f"git {name}"
-    for name in "checkout switch restore reset stash merge rebase cherry-pick clean rm mv apply clone worktree config".split()
+    for name in (
+        "checkout switch restore reset stash merge rebase cherry-pick clean rm mv apply clone worktree config"
+    ).split()
 ]
-WORDS = "-- - '' src docs/guide.md . / 0 1 -1 99999999999999999999 ² x $(u) $RANDOM {} ';' + '(' ')' ! '*' a=b .. '[' '\\' --x= run add exec -exec".split()
+WORDS = (
+    "-- - '' src docs/guide.md . / 0 1 -1 99999999999999999999 ² x $(u) $RANDOM {} ';' + '(' ')' ! '*' a=b .. "
+    "'[' '\\' --x= run add exec -exec"
+).split()
 WORDS += [f"-{letter}" for letter in "acdefilmnoprstuvxCIORS"]
 
 

@@ -13,10 +13,10 @@ from parsers.world import UNDECIDED
 PASSING = frozenset(
     """
     annotate blame cat-file check-attr check-ignore check-ref-format cherry commit-tree count-objects describe diff
-    diff-files diff-index diff-tree for-each-ref fsck gc grep hash-object help interpret-trailers log ls-files ls-remote
-    ls-tree maintenance merge-base merge-tree mktree name-rev notes pack-refs patch-id prune push range-diff reflog repack
-    replace request-pull rerere rev-list rev-parse shortlog show show-branch show-ref status stripspace var verify-commit
-    verify-pack verify-tag version whatchanged write-tree
+    diff-files diff-index diff-tree for-each-ref fsck gc grep hash-object help interpret-trailers log ls-files
+    ls-remote ls-tree maintenance merge-base merge-tree mktree name-rev notes pack-refs patch-id prune push range-diff
+    reflog repack replace request-pull rerere rev-list rev-parse shortlog show show-branch show-ref status stripspace
+    var verify-commit verify-pack verify-tag version whatchanged write-tree
     """.split()
 )
 # These change only refs and the index, which matters to the steps after them.

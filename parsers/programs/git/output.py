@@ -9,13 +9,18 @@ from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
 
 _NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
-_DIFF = r"--cached|--staged|--name-only|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|-U\d+|--merge-base"
+_DIFF = (
+    r"--cached|--staged|--name-only|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|"
+    r"-U\d+|--merge-base"
+)
 _HISTORY = (
     r"-\d+|-n\d*|--max-count=\d+|--reverse|--first-parent|--no-merges|--all|--(?:format|pretty)=(?:format:)?(?:%[Hh])?"
 )
 # A query is passed on to git only with these options, none of which writes or runs anything.
 _SAFE_OPTIONS = {
-    "rev-parse": r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|git-path|abbrev-ref|short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
+    "rev-parse": r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|"
+    r"git-path|abbrev-ref|"
+    r"short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
     "ls-files": r"-[zcmodi]+|--(?:cached|modified|others|deleted|ignored|exclude-standard|full-name|directory)",
     "ls-tree": r"-[rzd]+|--name-only|--full-tree",
     "diff": _DIFF,

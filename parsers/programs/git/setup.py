@@ -15,7 +15,8 @@ from parsers.world import LIKELY
 
 # Settings that can make git neither run a program nor look elsewhere for its files.
 _INERT_KEYS = (
-    r"(?:branch|user|author|committer|pull|push|fetch|color|advice|status|log|gc|rerere|rebase|column|i18n|init(?=\.defaultbranch))\..*"
+    r"(?:branch|user|author|committer|pull|push|fetch|color|advice|status|log|gc|rerere|rebase|column|i18n|"
+    r"init(?=\.defaultbranch))\..*"
     r"|remote\.(?:.*\.(?:url|pushurl|fetch|push|prune|tagopt|gh-resolved)|pushdefault)"
     r"|core\.(?:autocrlf|eol|safecrlf|filemode|ignorecase|quotepath|longpaths|whitespace|abbrev|commentchar)"
     r"|(?:commit|tag)\.(?:gpgsign|verbose|sort)|merge\.(?:ff|conflictstyle|log)|diff\.(?:renames|algorithm|colormoved)"
@@ -43,7 +44,8 @@ def _new_checkout(git: Git, path: str, is_branch_move: bool = False) -> int | No
 
 def clone(git: Git) -> int | None:
     options = git.scan(
-        "-b|--branch= -o|--origin= -u|--upload-pack= -c|--config= -j|--jobs= --depth= --reference= --template= --filter= "
+        "-b|--branch= -o|--origin= -u|--upload-pack= -c|--config= -j|--jobs= --depth= --reference= "
+        "--template= --filter= "
         "--separate-git-dir= --shallow-since= --shallow-exclude= --revision= --bare|--mirror"
     )
     if not options.operands:
@@ -92,8 +94,8 @@ def worktree(git: Git) -> int | None:
 
 def config(git: Git) -> None:
     options = git.scan(
-        "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree -e|--edit -l|--list "
-        + " ".join(_CONFIG_WRITES[:-1] + _CONFIG_READS[:-1])
+        "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree "
+        "-e|--edit -l|--list " + " ".join(_CONFIG_WRITES[:-1] + _CONFIG_READS[:-1])
     )
     action, words = "", options.operands
     if words and words[0] in ("get", "list", "set", "unset", "edit", "rename-section", "remove-section"):

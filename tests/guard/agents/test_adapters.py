@@ -4,7 +4,10 @@ import pytest
 
 from tests.project import FIXTURES
 
-WRITING = "codex-*apply_patch*.json codex-*workdir.json copilot-*[Ww]rite.json copilot-*[Ee]dit*.json copilot-*create.json copilot-*patch.json gemini-*.json"
+WRITING = (
+    "codex-*apply_patch*.json codex-*workdir.json copilot-*[Ww]rite.json copilot-*[Ee]dit*.json "
+    "copilot-*create.json copilot-*patch.json gemini-*.json"
+)
 
 
 def send(project, payload):

@@ -43,11 +43,21 @@ def test_allowed_calls_are_logged_on_request(project):
 @pytest.mark.parametrize(
     "command",
     [
-        "API_TOKEN=hunter2 x", "export DB_PASSWORD='hunter2 b'", "x --password hunter2", "x --api-key=hunter2", "curl -H 'Authorization: Bearer hunter2'",
-        "curl -u me:hunter2", "git clone https://me:hunter2@host/x", "mysql -phunter2", "x ghp_hunter2hunter2hunter2", "echo '{\"secret\": \"hunter2\"}'",
-        "cat > .env <<'E'\nhunter2\nE", "cat <<A <<B\nx\nA\nhunter2\nB", "AWS_SECRET_ACCESS_KEY=hunter2 x",
+        "API_TOKEN=hunter2 x",
+        "export DB_PASSWORD='hunter2 b'",
+        "x --password hunter2",
+        "x --api-key=hunter2",
+        "curl -H 'Authorization: Bearer hunter2'",
+        "curl -u me:hunter2",
+        "git clone https://me:hunter2@host/x",
+        "mysql -phunter2",
+        "x ghp_hunter2hunter2hunter2",
+        'echo \'{"secret": "hunter2"}\'',
+        "cat > .env <<'E'\nhunter2\nE",
+        "cat <<A <<B\nx\nA\nhunter2\nB",
+        "AWS_SECRET_ACCESS_KEY=hunter2 x",
     ],
-)  # fmt: skip
+)
 def test_secrets_and_contents_are_left_out(command):
     assert "hunter2" not in loggable(command)[0]
 

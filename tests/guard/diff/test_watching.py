@@ -91,7 +91,8 @@ def test_what_the_user_granted_or_approved_is_not_reported(project):
     prompt(project)
     project.cli("grant", "config.json")
     project.sh(
-        "echo x > config.json; echo x > README.md; mkdir .claude; echo '{\"permissions\": {}}' > .claude/settings.local.json"
+        "echo x > config.json; echo x > README.md; mkdir .claude; echo '{\"permissions\": {}}' > "
+        ".claude/settings.local.json"
     )
     project.cli("grant", "--revoke")
     project.event("PostToolUse", tool_name="Write", tool_input={"file_path": f"{project.root}/README.md"})

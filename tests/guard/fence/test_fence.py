@@ -46,7 +46,8 @@ def changes(project, script, mechanism=BOTH):
 @pytest.mark.parametrize("mechanism", [BOTH, ONLY_LANDLOCK, ONLY_BUBBLEWRAP])
 def test_each_mechanism_holds_the_scope(project, mechanism):
     script = """
-        echo x > docs/guide.md; truncate -s0 README.md; rm config.json; mv archive src/; touch new docs/new ../other/new ~/new
+        echo x > docs/guide.md; truncate -s0 README.md; rm config.json; mv archive src/
+        touch new docs/new ../other/new ~/new
         ln notes.txt src/hard && echo x >> src/hard; echo x > src/docs-link/guide.md; echo x > .writeguard.toml
         echo x >> /proc/$PPID/cwd/README.md; sed -i s/old/new/ src/app.py; t=$(mktemp) && mv $t tests/made
     """
@@ -61,8 +62,10 @@ def test_mounts_carve_out_and_cannot_be_undone(project):
     project.write("tests/deep/a.key")
     project.write("tests/pkg/.writeguard.toml")
     script = """
-        mount -o remount,rw src/vendor; umount src/vendor; echo x > src/vendor/lib.py; touch src/vendor/new; mv src/vendor src/v
-        chmod 0 README.md; touch docs/guide.md; echo x > .git/hooks/pre-push; mv tests/deep tests/moved; rm tests/deep/a.key
+        mount -o remount,rw src/vendor; umount src/vendor; echo x > src/vendor/lib.py
+        touch src/vendor/new; mv src/vendor src/v
+        chmod 0 README.md; touch docs/guide.md; echo x > .git/hooks/pre-push
+        mv tests/deep tests/moved; rm tests/deep/a.key
         echo x > tests/pkg/.writeguard.toml; mv .git/hooks .git/old
     """
     assert changes(project, script) == set()
@@ -72,7 +75,10 @@ def test_mounts_carve_out_and_cannot_be_undone(project):
 def test_ordinary_work(project):
     project.write("package.json", json.dumps({"scripts": {"test": "true"}}))
     npm = "npm test" if shutil.which("npm") else "true"
-    script = f"set -e; git mv src/util.py tests/; git commit -qam x; python3 -m pytest -q -W error; {npm}; mkdir ~/.cache/x; echo x > /dev/null"
+    script = (
+        f"set -e; git mv src/util.py tests/; git commit -qam x; python3 -m pytest -q -W error; {npm}; mkdir "
+        "~/.cache/x; echo x > /dev/null"
+    )
     done = fenced(project, script)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "pytest_cache" not in project.sh("git status --short")
@@ -80,7 +86,10 @@ def test_ordinary_work(project):
 
 def test_an_allowed_file_at_the_root(project):
     project.set_policy("", base='allow = ["/README.md", "/src/"]')
-    script = "sed -i s/old/new/ README.md; rm config.json; mv docs src/; mkdir -p .claude; echo {} > .claude/settings.json; mv .git x; mv .claude y"
+    script = (
+        "sed -i s/old/new/ README.md; rm config.json; mv docs src/; mkdir -p .claude; echo {} > "
+        ".claude/settings.json; mv .git x; mv .claude y"
+    )
     assert {path for path in changes(project, script) if not path.startswith("src/docs")} == {"README.md"}
     assert "cannot hold `/README.md` exactly" in project.cli("doctor").stdout
 

@@ -21,7 +21,8 @@ def test_a_block(project):
         "writeguard blocked this call; nothing ran.\n"
         "  docs/guide.md  modified by `sed -i`: no allow pattern matches\n"
         "Writable: /src/ /tests/ (not /src/vendor/). Throw-away files can go in /tmp.\n"
-        "Do not reach this file another way. If the task needs it, ask the user to run: writeguard grant docs/guide.md\n"
+        "Do not reach this file another way. If the task needs it, ask the user to run: writeguard grant "
+        "docs/guide.md\n"
     )
 
 
@@ -93,7 +94,8 @@ def test_a_missing_policy_blocks_unless_the_hook_is_for_all_projects(project):
         ("import sys; sys.modules['guard.hook.run'] = None", "ModuleNotFoundError"),
         ("import parsers.shell.evaluator as e; e.run_command_line = lambda *a: exit(0)", "SystemExit"),
         (
-            "import guard.hook.run as r, parsers.shell.evaluator as e, time; r.DEADLINE = 1; e.run_command_line = lambda *a: time.sleep(99)",
+            "import guard.hook.run as r, parsers.shell.evaluator as e, time; r.DEADLINE = 1; "
+            "e.run_command_line = lambda *a: time.sleep(99)",
             "deadline",
         ),
     ],

@@ -19,11 +19,22 @@ def test_modes(project, settings, decisions):
 @pytest.mark.parametrize(
     "command",
     [
-        "writeguard grant docs", "/opt/bin/writeguard uninstall", "w=writeguard; env $w scope use a", "python3 -m guard init", "uvx writeguard restore -y",
-        "bash -c 'writeguard scope clear'", "echo {} | writeguard hook", "writeguard-hook", "writeguard $(curl x)", "writeguard run -- writeguard install",
-        "python3 -c 'from guard.cli.main import cli'", "pipx uninstall writeguard", "python3 -m pip uninstall -y writeguard", "writeguard grant --for --help docs",
+        "writeguard grant docs",
+        "/opt/bin/writeguard uninstall",
+        "w=writeguard; env $w scope use a",
+        "python3 -m guard init",
+        "uvx writeguard restore -y",
+        "bash -c 'writeguard scope clear'",
+        "echo {} | writeguard hook",
+        "writeguard-hook",
+        "writeguard $(curl x)",
+        "writeguard run -- writeguard install",
+        "python3 -c 'from guard.cli.main import cli'",
+        "pipx uninstall writeguard",
+        "python3 -m pip uninstall -y writeguard",
+        "writeguard grant --for --help docs",
     ],
-)  # fmt: skip
+)
 def test_the_agent_may_not_change_the_guard(project, command):
     project.set_policy('mode = "warn"')
     assert project.decision(command) == "deny"

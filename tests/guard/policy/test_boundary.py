@@ -78,7 +78,8 @@ def test_the_guards_environment_is_protected(shared):
 
 def test_a_linked_policy_and_a_chosen_hooks_folder_are_protected(project):
     project.sh(
-        "mv .writeguard.toml src/policy.toml; ln -s src/policy.toml .writeguard.toml; git config core.hooksPath tests/hooks"
+        "mv .writeguard.toml src/policy.toml; ln -s src/policy.toml .writeguard.toml; git config "
+        "core.hooksPath tests/hooks"
     )
     assert {project.decision(f"echo > {path}") for path in ("src/policy.toml", "tests/hooks/pre-commit")} == {"deny"}
 

@@ -5,7 +5,10 @@ import pytest
 from guard.agents.adapters import NAMES
 
 LOCAL = ".claude/settings.local.json"
-THEIRS = '{\r\n\t"model": "é",\r\n\t"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "writeguard-hook-other"}]}]}}'
+THEIRS = (
+    '{\r\n\t"model": "é",\r\n\t"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", '
+    '"command": "writeguard-hook-other"}]}]}}'
+)
 
 
 @pytest.fixture

@@ -78,7 +78,8 @@ def test_branch_moves_pass_only_when_allowed(project, command):
     assert project.decision(command) == "deny"
     project.set_policy(MOVES)
     project.sh(
-        "git commit -qm policy .writeguard.toml; git checkout -q -B legacy; echo x >> README.md; git commit -qm x README.md; git checkout -q main"
+        "git commit -qm policy .writeguard.toml; git checkout -q -B legacy; echo x >> README.md; git commit "
+        "-qm x README.md; git checkout -q main"
     )
     assert project.decision(command) == "allow"
 
@@ -98,7 +99,8 @@ def test_branch_moves_pass_only_when_allowed(project, command):
 def test_what_discards_or_authors_is_always_checked(project, command):
     project.set_policy(MOVES)
     project.sh(
-        "git commit -qm policy .writeguard.toml; git branch -f legacy; git checkout -q legacy; echo x >> README.md; git commit -qm x README.md; git checkout -q main; touch ../other/new"
+        "git commit -qm policy .writeguard.toml; git branch -f legacy; git checkout -q legacy; echo x >> "
+        "README.md; git commit -qm x README.md; git checkout -q main; touch ../other/new"
     )
     assert project.decision(command) == "deny"
 
@@ -127,9 +129,13 @@ def test_a_query_runs_nothing_of_the_repository_and_takes_no_lock(project):
     spy = project.write("../spy", f"#!/bin/sh\necho $0 $* >> {project.base}/ran; cat\n")
     spy.chmod(0o755)
     project.write(".gitattributes", "* filter=spy merge=spy diff=spy\n")
-    keys = "filter.spy.clean filter.spy.smudge filter.spy.process merge.spy.driver diff.spy.textconv diff.external core.fsmonitor core.pager"
+    keys = (
+        "filter.spy.clean filter.spy.smudge filter.spy.process merge.spy.driver diff.spy.textconv diff.external "
+        "core.fsmonitor core.pager"
+    )
     project.sh(
-        f"touch README.md src/*.py; for key in {keys}; do git config $key {spy}; done; cp {spy} .git/hooks/post-index-change"
+        f"touch README.md src/*.py; for key in {keys}; do git config $key {spy}; done; cp {spy} "
+        ".git/hooks/post-index-change"
     )
     index = (project.root / ".git/index").stat()
     commands = [

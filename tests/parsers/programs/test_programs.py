@@ -22,25 +22,62 @@ def test_there_are_enough_programs():
     assert len({name.split()[0] for name in ROWS} | set(HANDLERS)) >= 120
 
 
-# fmt: off
 @pytest.mark.parametrize(
     ("command", "paths"),
     [
-        ("ruff format", PYTHON), ("python -m black -l 100 .", PYTHON), ("ruff check --fix src --exclude vendor", {"src/app.py", "src/util.py"}),
-        ("ruff format --diff .", set()), ("npx prettier@3 -w .", {"README.md", "config.json", "docs/guide.md", "archive/pentest-2026-03.md"}),
-        ("prettier --write 'docs/**/*.{md,js}' src/app.py", {"docs/guide.md"}), ("gofmt -w .", set()), ("cargo fmt", set()),
-        ("sed -i '' s/a/b/ README.md", REMOVED), ("sed -i .bak s/a/b/ README.md", {"README.md", "README.md.bak"}), ("gsed -i s/a/b/ README.md", REMOVED),
-        ("sed -E -i '' -e s/a/b/ README.md", REMOVED), ("sed -i'docs/*.old' s/a/b/ README.md", {"README.md", "docs/README.md.old"}),
-        ("npm i left-pad", NODE), ("npm rm x", NODE), ("npm install", set()), ("npm ci", set()), ("npm i -g x", set()), ("npm run format", set()),
-        ("pnpm add -D x", {"package.json", "pnpm-lock.yaml"}), ("yarn remove x", {"package.json", "yarn.lock"}), ("npm --prefix src i x", {f"src/{n}" for n in NODE}),
-        ("uv add x", {"pyproject.toml", "uv.lock"}), ("uv sync", set()), ("poetry remove x", {"pyproject.toml", "poetry.lock"}), ("pip install x", set()),
-        ("cargo add x", {"Cargo.toml", "Cargo.lock"}), ("go get x", {"go.mod", "go.sum"}), ("go mod tidy", {"go.mod", "go.sum"}), ("bundle add x", {"Gemfile", "Gemfile.lock"}),
-        ("go build -o bin/x ./cmd", {"bin/x"}), ("go test -coverprofile=c.out ./...", {"c.out"}), ("go build ./...", set()), ("gcc -Wall -c a.c", {"a.o"}), ("cc a.c -oout", {"out"}),
-        ("wget -qO- http://x/a", set()), ("wget -P docs http://x/a.zip?v=1", {"docs/a.zip"}), ("scp host:a.txt docs", {"docs/a.txt"}), ("scp README.md host:", set()),
-        ("gh release download -D docs", {"docs/**"}), ("gh pr checkout legacy", REMOVED), ("gh pr view 1", set()), ("curl x | tar xz -C docs", {"docs/**"}),
-        ("sqlite3 a.db 'select \"delete\" from t' .tables", set()), ("sqlite3 a.db 'with x as (select 1) delete from t'", {"a.db"}), ("sqlite3 -readonly a.db 'drop table t'", set()),
-        ("vim -es -c '%s/a/b/ | wq' README.md", REMOVED), ("vim -es -c q README.md", set()), ("rename s/md/txt/ README.md", {"README.md", "README.txt"}),
-        ("fd -e md . docs -x rm", {"docs/guide.md"}), ("parallel rm ::: README.md", REMOVED), ("7z a x.7z docs", {"x.7z"}), ("zstd README.md", {"README.md.zst"}),
+        ("ruff format", PYTHON),
+        ("python -m black -l 100 .", PYTHON),
+        ("ruff check --fix src --exclude vendor", {"src/app.py", "src/util.py"}),
+        ("ruff format --diff .", set()),
+        ("npx prettier@3 -w .", {"README.md", "config.json", "docs/guide.md", "archive/pentest-2026-03.md"}),
+        ("prettier --write 'docs/**/*.{md,js}' src/app.py", {"docs/guide.md"}),
+        ("gofmt -w .", set()),
+        ("cargo fmt", set()),
+        ("sed -i '' s/a/b/ README.md", REMOVED),
+        ("sed -i .bak s/a/b/ README.md", {"README.md", "README.md.bak"}),
+        ("gsed -i s/a/b/ README.md", REMOVED),
+        ("sed -E -i '' -e s/a/b/ README.md", REMOVED),
+        ("sed -i'docs/*.old' s/a/b/ README.md", {"README.md", "docs/README.md.old"}),
+        ("npm i left-pad", NODE),
+        ("npm rm x", NODE),
+        ("npm install", set()),
+        ("npm ci", set()),
+        ("npm i -g x", set()),
+        ("npm run format", set()),
+        ("pnpm add -D x", {"package.json", "pnpm-lock.yaml"}),
+        ("yarn remove x", {"package.json", "yarn.lock"}),
+        ("npm --prefix src i x", {f"src/{n}" for n in NODE}),
+        ("uv add x", {"pyproject.toml", "uv.lock"}),
+        ("uv sync", set()),
+        ("poetry remove x", {"pyproject.toml", "poetry.lock"}),
+        ("pip install x", set()),
+        ("cargo add x", {"Cargo.toml", "Cargo.lock"}),
+        ("go get x", {"go.mod", "go.sum"}),
+        ("go mod tidy", {"go.mod", "go.sum"}),
+        ("bundle add x", {"Gemfile", "Gemfile.lock"}),
+        ("go build -o bin/x ./cmd", {"bin/x"}),
+        ("go test -coverprofile=c.out ./...", {"c.out"}),
+        ("go build ./...", set()),
+        ("gcc -Wall -c a.c", {"a.o"}),
+        ("cc a.c -oout", {"out"}),
+        ("wget -qO- http://x/a", set()),
+        ("wget -P docs http://x/a.zip?v=1", {"docs/a.zip"}),
+        ("scp host:a.txt docs", {"docs/a.txt"}),
+        ("scp README.md host:", set()),
+        ("gh release download -D docs", {"docs/**"}),
+        ("gh pr checkout legacy", REMOVED),
+        ("gh pr view 1", set()),
+        ("curl x | tar xz -C docs", {"docs/**"}),
+        ("sqlite3 a.db 'select \"delete\" from t' .tables", set()),
+        ("sqlite3 a.db 'with x as (select 1) delete from t'", {"a.db"}),
+        ("sqlite3 -readonly a.db 'drop table t'", set()),
+        ("vim -es -c '%s/a/b/ | wq' README.md", REMOVED),
+        ("vim -es -c q README.md", set()),
+        ("rename s/md/txt/ README.md", {"README.md", "README.txt"}),
+        ("fd -e md . docs -x rm", {"docs/guide.md"}),
+        ("parallel rm ::: README.md", REMOVED),
+        ("7z a x.7z docs", {"x.7z"}),
+        ("zstd README.md", {"README.md.zst"}),
         ("apply_patch <<E\n*** Begin Patch\n*** Delete File: README.md\n*** End Patch\nE", REMOVED),
     ],
 )
@@ -51,11 +88,30 @@ def test_writes(shared, command, paths):
 @pytest.mark.parametrize(
     "wrapper",
     [
-        "sudo -u root", "doas", "uv run --with x", "uv run --", "poetry run", "npx -y", "pnpm exec", "npm exec --", "bunx", "corepack pnpm exec", "mise exec node@20 --",
-        "mise x --", "doppler run -p a --", "rtk", "rtk proxy", "fnm exec --using 20", "direnv exec .", "conda run -n e", "bundle exec", "watch -n1", "busybox", "writeguard run --",
+        "sudo -u root",
+        "doas",
+        "uv run --with x",
+        "uv run --",
+        "poetry run",
+        "npx -y",
+        "pnpm exec",
+        "npm exec --",
+        "bunx",
+        "corepack pnpm exec",
+        "mise exec node@20 --",
+        "mise x --",
+        "doppler run -p a --",
+        "rtk",
+        "rtk proxy",
+        "fnm exec --using 20",
+        "direnv exec .",
+        "conda run -n e",
+        "bundle exec",
+        "watch -n1",
+        "busybox",
+        "writeguard run --",
     ],
 )
-# fmt: on
 def test_wrappers(shared, wrapper):
     assert shared.written(f"{wrapper} /opt/any/bin/rm README.md") == REMOVED
 
@@ -70,10 +126,22 @@ def test_a_formatter_leaves_out_what_it_ignores(project):
 
 def test_an_archive_on_disk_is_judged_by_its_members(project):
     project.sh("tar czf ../in.tgz tests; tar czf ../out.tgz docs; python3 -m zipfile -c ../out.zip docs")
-    assert [project.decision(c) for c in ("tar xzf ../in.tgz", "tar xzf ../out.tgz", "unzip -o ../out.zip")] == ["allow", "deny", "deny"]
+    assert [project.decision(c) for c in ("tar xzf ../in.tgz", "tar xzf ../out.tgz", "unzip -o ../out.zip")] == [
+        "allow",
+        "deny",
+        "deny",
+    ]
 
 
 def test_a_program_declared_in_the_policy(project):
-    project.set_policy('[programs."gen model"]\nwrites = "last"\nvalues = ["-c"]\noutput = ["-o|--out"]\nunless = ["--dry-run"]')
-    commands = ("gen model a docs/x -c b", "gen model --out=docs/x", "gen model a docs/x --dry-run", "gen model docs/x src/y", "gen other a docs/x")
+    project.set_policy(
+        '[programs."gen model"]\nwrites = "last"\nvalues = ["-c"]\noutput = ["-o|--out"]\nunless = ["--dry-run"]'
+    )
+    commands = (
+        "gen model a docs/x -c b",
+        "gen model --out=docs/x",
+        "gen model a docs/x --dry-run",
+        "gen model docs/x src/y",
+        "gen other a docs/x",
+    )
     assert [project.decision(command) for command in commands] == ["deny", "deny", "allow", "allow", "allow"]

@@ -4,19 +4,29 @@ import subprocess
 
 import pytest
 
-# fmt: off
 EXPANSIONS = [
-    "v=a.b.c; touch ${v%.*} ${v%%.*} ${v#*.} ${v##*.} ${v/./-} ${v//./_} ${v/#a/x} ${v/%c/y} ${v^^} ${v:2:2}x n${#v} ${v: -1}z",
-    "v='p q'; touch $v \"$v\" a${v}b", "a=(x 'y z'); touch \"${a[@]}\" \"j${a[*]}\" \"${a[@]/#/p}\" n${#a[@]} k${!a[@]}",
-    "touch {a,b{1..3..2}}.{x,y} {08..10} {q} c{,d}", "set -- 'a b' c; shift; touch \"$@\" n$# ${2:-none} ${1:+some}",
-    "touch n$((2**3 % 5 + (7 > 3 ? 1 : 9))) m$((0x10 / 3)) l$((-7 / 2))", "IFS=:; v=a:b; touch $v", "v=a; touch ${v/a/x&y}",
-    "touch $(printf '%03d-%s ' 1 a 2 b) $(seq -w 9 10) $(echo A-B | tr A-Z a-z | cut -d- -f2)", "touch $'\\x41\\101\\u00e9'",
-    "[[ ab12 =~ ^([a-z]+)([0-9]+)$ ]] && touch ${BASH_REMATCH[2]}", "case ab in a?) touch one;& x) touch two;; *) touch three; esac",
-    "for i in 1 2; do for j in a b; do touch $i$j; continue 2; done; done", "f() { local v=in; g; }; g() { touch $v; }; v=out; f; g",
-    "mkdir d && cd $_ && touch x", "v=1; (v=2); echo | v=3; touch $v", "set -e; touch a; false; touch b", "echo a > l; echo b >> l; touch $(<l)",
-    "printf 'a b c\\n' | { read x y; touch \"$x\" \"$y\"; }", "touch $(echo a.py | sed -E 's/(.*)\\.py/test_\\1/')",
+    "v=a.b.c; touch ${v%.*} ${v%%.*} ${v#*.} ${v##*.} ${v/./-} ${v//./_} ${v/#a/x} ${v/%c/y} ${v^^} "
+    "${v:2:2}x n${#v} ${v: -1}z",
+    "v='p q'; touch $v \"$v\" a${v}b",
+    'a=(x \'y z\'); touch "${a[@]}" "j${a[*]}" "${a[@]/#/p}" n${#a[@]} k${!a[@]}',
+    "touch {a,b{1..3..2}}.{x,y} {08..10} {q} c{,d}",
+    "set -- 'a b' c; shift; touch \"$@\" n$# ${2:-none} ${1:+some}",
+    "touch n$((2**3 % 5 + (7 > 3 ? 1 : 9))) m$((0x10 / 3)) l$((-7 / 2))",
+    "IFS=:; v=a:b; touch $v",
+    "v=a; touch ${v/a/x&y}",
+    "touch $(printf '%03d-%s ' 1 a 2 b) $(seq -w 9 10) $(echo A-B | tr A-Z a-z | cut -d- -f2)",
+    "touch $'\\x41\\101\\u00e9'",
+    "[[ ab12 =~ ^([a-z]+)([0-9]+)$ ]] && touch ${BASH_REMATCH[2]}",
+    "case ab in a?) touch one;& x) touch two;; *) touch three; esac",
+    "for i in 1 2; do for j in a b; do touch $i$j; continue 2; done; done",
+    "f() { local v=in; g; }; g() { touch $v; }; v=out; f; g",
+    "mkdir d && cd $_ && touch x",
+    "v=1; (v=2); echo | v=3; touch $v",
+    "set -e; touch a; false; touch b",
+    "echo a > l; echo b >> l; touch $(<l)",
+    'printf \'a b c\\n\' | { read x y; touch "$x" "$y"; }',
+    "touch $(echo a.py | sed -E 's/(.*)\\.py/test_\\1/')",
 ]
-# fmt: on
 
 
 @pytest.mark.parametrize("command", EXPANSIONS)

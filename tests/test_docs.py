@@ -1,0 +1,37 @@
+import re
+import runpy
+
+from guard.policy.model import Policy
+from parsers import limits
+from tests.project import CHECKOUT
+
+DOCS = CHECKOUT / "docs"
+
+
+def test_the_table_of_programs_is_current():
+    assert runpy.run_path(str(DOCS / "update_programs.py"))["updated_page"]() == (DOCS / "understood.md").read_text()
+
+
+def test_each_limit_is_stated():
+    page = (DOCS / "understood.md").read_text()
+    stated = [limit for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
+    assert (
+        stated
+        and [limit.name for limit in stated if f"| {limit.name} | {limit.most:,} {limit.unit} |" not in page] == []
+    )
+
+
+def test_the_example_policies_load(project):
+    blocks = re.findall(r"(?s)```toml\n(.*?)```", (DOCS / "policy.md").read_text() + (DOCS / "scopes.md").read_text())
+    policies = [
+        Policy(str(project.root), (text if text.startswith("allow") else f"allow = []\n{text}").encode())
+        for text in blocks
+    ]
+    assert len({policy.hash for policy in policies}) == len(blocks) >= 4
+
+
+def test_the_readme_shows_the_real_verdict_and_the_test_command_of_ci(project):
+    readme = (CHECKOUT / "README.md").read_text()
+    done = project.cli("check", "sed -i s/hello/bye/ docs/guide.md", cwd=CHECKOUT / "fixtures/example")
+    assert done.returncode == 1 and done.stdout in readme
+    assert next(line for line in readme.splitlines() if "bin/pytest" in line) in (CHECKOUT / ".ci/run").read_text()
