@@ -57,6 +57,13 @@ class Files:
     def is_folder(self, path: str) -> bool:
         return self.node(path).kind == FOLDER
 
+    def can_hold(self, path: str) -> bool:
+        """Whether the folder that the path names is surely there, each step of the way."""
+        folder = posixpath.dirname(holes.assume_present(path).rstrip("/")) or "."
+        before, climbs, _ = folder.rpartition("/..")
+        node = self.node(folder)
+        return node.kind == FOLDER and node.is_certain and (not climbs or self.can_hold(f"{before}/."))
+
     def read(self, path: str) -> str | None:
         """The file's text as it stands, even if an opaque step may have changed it."""
         resolved = self.resolve(path)
@@ -108,6 +115,8 @@ class Files:
         if place is None:
             return stream
         node = self.disk.node(place)
+        if node.kind == FOLDER or not self.can_hold(path):
+            self.world.likely_failures += 1
         if node.kind == FOLDER and node.is_certain:
             return stream
         self.record(place, CREATE if node.kind == ABSENT else MODIFY)

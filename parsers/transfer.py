@@ -72,7 +72,19 @@ def _copy_folder(files: Files, source: str, destination: str, follows: bool | No
 
 
 def move(files: Files, source: str, destination: str) -> None:
-    """Rename to exactly that destination."""
+    """Rename to exactly that destination. If that may be refused, the source may also stay."""
+    kinds = [files.node(path.rstrip("/") or path, follow=False).kind for path in (source, destination)]
+    is_misspelled = kinds[0] != FOLDER and "/" in (source[-1:], destination[-1:])
+    is_clash = kinds[1] != ABSENT and FOLDER in kinds
+    is_into_itself = is_within(files.resolve(destination, False), files.resolve(source, False))
+    if is_misspelled or is_clash or is_into_itself or not (files.can_hold(source) and files.can_hold(destination)):
+        files.world.likely_failures += 1
+        files.world.perhaps(lambda: _move(files, source, destination))
+    else:
+        _move(files, source, destination)
+
+
+def _move(files: Files, source: str, destination: str) -> None:
     origin, place, disk = (
         files.locate(source.rstrip("/") or source, False),
         files.locate(destination, False),

@@ -39,6 +39,7 @@ class World:
         self.script = ""  # the script from the disk that is being read, where only definite writes count
         self.doubt = 0  # how many undecided conditions guard this step within that script
         self.steps = 0
+        self.likely_failures = 0  # a command during which this grows has an undecided status
         self._depth = 0
         self._serial = 0
         self._holes: dict[tuple[str, str], str] = {}
@@ -113,11 +114,15 @@ class World:
             self.doubt -= is_doubtful
 
     def possibly(self, action: Callable[[], Value]) -> Value:
-        """Run a step that may or may not happen."""
+        """Run a step under a condition that cannot be decided."""
+        return self.perhaps(lambda: self.doubting(True, action))
+
+    def perhaps(self, action: Callable[[], Value]) -> Value:
+        """Run a step whose changes later steps cannot count on."""
         branch = self.disk.branch
         self.disk.branch = (*branch, self.serial())
         try:
-            return self.doubting(True, action)
+            return action()
         finally:
             self.disk.branch = branch
 

@@ -57,7 +57,7 @@ def mkdir(call: Call) -> int:
         if makes_parents or has_parent:
             files.make_folder(path, makes_parents)
         else:
-            call.world.possibly(lambda: files.make_folder(path, parents=False))  # noqa: B023
+            call.world.perhaps(lambda: files.make_folder(path, parents=False))  # noqa: B023
     return status
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from parsers import holes
 from parsers.call import Call
@@ -82,8 +83,7 @@ def node_packages(call: Call) -> int:
     ):
         return node(call)
     if command in ("exec", "dlx", "x"):
-        is_elsewhere = leading.has("--filter", "-r", "--recursive", "-w", "--workspace")
-        return run_package(call, rest, call.world.unknown("the workspace package's folder") if is_elsewhere else folder)
+        return run_package(call, rest, _package_folder(call.files.inside(folder), name, leading))
     options = _scan_through(syntax, call.arguments)
     files = call.files.named(f"{name} {command}").inside(options.value("-C") or ".")
     operands = options.operands[1:]
@@ -94,6 +94,20 @@ def node_packages(call: Call) -> int:
     if name != "npm" and _is_installed_tool(files, command):
         return call.run([command, *rest], folder)
     return call.opaque(f"{name} {command}".strip())
+
+
+def _package_folder(files: Files, manager: str, options: Options) -> str:
+    """Where the workspace package that the options select lies."""
+    selected = options.value("--filter", "--workspace", *["-w"] * (manager == "npm"))
+    if selected is None and not options.has("-r", "--recursive"):
+        return files.cwd
+    if selected and files.node(f"{selected}/package.json").exists:
+        return files.resolve(selected)
+    is_known = selected and holes.is_known(selected + files.cwd)
+    listing = is_known and files.world.machine.git(files.cwd, "ls-files", "-z", "--", ":/*/package.json")
+    naming = rf'"name"\s*:\s*"(?:@[^/"]+/)?{re.escape(selected or "")}"'
+    found = [path for path in (listing or "").split("\0")[:-1] if re.search(naming, files.read(path) or "")]
+    return files.resolve(f"{found[0]}/..") if len(found) == 1 else files.world.unknown("the workspace package's folder")
 
 
 def _is_installed_tool(files: Files, name: str) -> bool:
@@ -112,12 +126,9 @@ def _node_manifests(files: Files, name: str, command: str, operands: list[str], 
         or (command in ("install", "i") and operands)
         or (command, operands) == ("audit", ["fix"])
     ):
-        selected = options.value("--filter", "--workspace") or (name == "npm" and options.value("-w"))
-        if selected and files.is_folder(selected):
-            files = files.inside(selected)
-        write_manifests(
-            files, "package.json", locks, changes_manifest=not selected or files.cwd.endswith(selected.lstrip("."))
-        )
+        folder = _package_folder(files, name, options)
+        is_found = holes.is_known(folder)
+        write_manifests(files.inside(folder) if is_found else files, "package.json", locks, changes_manifest=is_found)
     elif command == "version" and operands or command == "pkg" and operands[:1] in (["set"], ["delete"], ["fix"]):
         write_manifests(files, "package.json", [])
     elif command == "init" and not operands:

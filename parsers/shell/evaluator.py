@@ -136,8 +136,15 @@ class Evaluator:
     def _simple(self, command: tree.Simple, state: State) -> list[State]:
         self.world.step()
         outer, self._readers = self._readers, []
-        states = self._finish(run_simple(self, command, state))
+        failures = self.world.likely_failures
+        states = self._finish(self._doubt_success(run_simple(self, command, state), failures))
         self._readers = outer
+        return states
+
+    def _doubt_success(self, states: list[State], earlier_failures: int) -> list[State]:
+        for state in states if self.world.likely_failures > earlier_failures else ():
+            if state.status in (OK, LIKELY) and not state.jump:
+                state.status = UNDECIDED
         return states
 
     def _sequence(self, sequence: tree.Sequence, state: State) -> list[State]:
@@ -197,8 +204,9 @@ class Evaluator:
     def _redirected(self, redirected: tree.Redirected, state: State) -> list[State]:
         descriptors, outer = state.descriptors, self._readers
         self._readers = []
+        failures = self.world.likely_failures
         apply_redirects(self.expander(state), redirected.redirects)
-        states = self.run(redirected.body, [state])
+        states = self._doubt_success(self.run(redirected.body, [state]), failures)
         for state in states:
             state.restore_descriptors(descriptors)
         self._finish([])

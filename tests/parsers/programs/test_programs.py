@@ -124,6 +124,14 @@ def test_a_formatter_leaves_out_what_it_ignores(project):
     assert project.decision("black .") == "deny"
 
 
+def test_a_workspace_package_is_found_by_its_name(project):
+    project.write("src/web/package.json", '{"name": "@app/web"}')
+    project.write("pnpm-lock.yaml")
+    project.sh("git add -A")
+    assert project.written("pnpm --filter web add x") == {"src/web/package.json", "pnpm-lock.yaml"}
+    assert project.written("pnpm --filter @app/web exec prettier -w a.js") == {"src/web/a.js"}
+
+
 def test_an_archive_on_disk_is_judged_by_its_members(project):
     project.sh("tar czf ../in.tgz tests; tar czf ../out.tgz docs; python3 -m zipfile -c ../out.zip docs")
     assert [project.decision(c) for c in ("tar xzf ../in.tgz", "tar xzf ../out.tgz", "unzip -o ../out.zip")] == [
