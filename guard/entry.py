@@ -5,7 +5,14 @@ import os
 import sys
 
 
+def _in_utf8() -> None:
+    """Clients and policies spell paths in UTF-8, whatever the locale."""
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
+
+
 def main() -> None:
+    _in_utf8()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         hook()
@@ -23,6 +30,7 @@ def hook() -> None:
     status = 2
     gc.disable()  # the process is too short-lived to gain from it
     try:
+        _in_utf8()
         from guard.hook.run import run_hook
 
         status = run_hook(needs_policy="--user" not in sys.argv[1:])
@@ -33,6 +41,7 @@ def hook() -> None:
 
 
 def fenced_shell() -> None:
+    _in_utf8()
     from guard.fence.shell_prefix import run_client_command
 
     sys.exit(run_client_command(sys.argv[1:]))

@@ -85,9 +85,6 @@ class Disk:
     def add_unknown_names(self, folder: str) -> None:
         self._unlisted.add(folder)
 
-    def changed_paths(self) -> list[str]:
-        return list(self._changes)
-
     def node(self, path: str) -> Node:
         node = self._node(path, self.time)
         if self._unlisted and node.kind in (ABSENT, FOLDER, FILE) and any(is_within(path, f) for f in self._unlisted):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 _SAFE_SETTINGS = [
     ("core.fsmonitor", "false"),
@@ -60,3 +60,9 @@ def _output(command: list[str], environment: Mapping[str, str]) -> str | None:
         finally:
             status = os.waitpid(process, 0)[1]
     return os.fsdecode(output) if status == 0 else None
+
+
+def tree_in(listing: Iterable[str]) -> dict[str, str]:
+    """Each path that `git ls-tree` lists, with its mode and the name of its contents."""
+    entries = (line.partition("\t") for line in listing)
+    return {path: head[:7] + head.rpartition(" ")[2] for head, _, path in entries}

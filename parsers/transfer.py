@@ -1,4 +1,4 @@
-"""Copying, moving and hard-linking, on top of `Files`."""
+"""Copying, moving, hard-linking and editing in place, on top of `Files`."""
 
 from __future__ import annotations
 
@@ -118,3 +118,18 @@ def hard_link(files: Files, source: str, destination: str) -> None:
         copy(files, source, destination, recursive=True)
     else:
         files.write(destination, follow=False)
+
+
+def edit_in_place(files: Files, path: str, backup: str) -> None:
+    """A `*` in the backup's suffix stands for the file's name."""
+    if files.is_folder(path):
+        return
+    if "*" in backup:
+        # Programs differ on whether that is the name as given, or the base name within the file's folder.
+        folder, name = posixpath.split(path)
+        for spelling in {backup.replace("*", path), posixpath.join(folder, backup.replace("*", name))}:
+            if files.node(posixpath.dirname(spelling) or ".").exists is not False:
+                files.replace(spelling)
+    elif backup:
+        files.replace(path + backup)
+    files.replace(path)

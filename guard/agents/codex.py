@@ -21,7 +21,10 @@ def read(payload: Payload) -> Event:
     event = Event(kind, payload, payload.get("session_id"), payload.get("cwd"))
     if kind == BEFORE_TOOL:
         event.set_tool(payload.get("tool_name"), payload.get("tool_input"))
-        event.patches(event.field("command", "input")) if event.tool == "apply_patch" else claude.read_tool(event)
+        if event.tool == "apply_patch":
+            event.patches(event.field("command", "input"))
+        else:
+            claude.read_tool(event)
     return event
 
 

@@ -81,10 +81,9 @@ def _note_routes(session: Session, verdict: Verdict, record: Record) -> list[str
                 ):
                     record.setdefault("workaround_of", earlier["id"])
                     notes.append(
-                        f"This is a second route to {printable(session.boundary.shown(path))}, which was "
-                        "already blocked "
-                        f"through {printable(', '.join(others))}. The log flags it as a workaround. Stop, "
-                        "and ask the user."
+                        f"This is a second route to {printable(session.boundary.shown(path))}, "
+                        f"which was already blocked through {printable(', '.join(others))}. "
+                        "The log flags it as a workaround. Stop, and ask the user."
                     )
                 if earlier or verdict.decision == DENY:
                     routes = attempts.setdefault(path, {"id": record["id"], "routes": []})["routes"]

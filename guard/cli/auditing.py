@@ -84,7 +84,10 @@ def report(output: Path, **criteria: Any) -> None:
     chosen = _filter(**criteria)
     records = list(chosen.apply(Reader()))
     page = render(records, os.path.basename(chosen.project or "all projects")).encode()
-    output.write_bytes(page) if output.exists() else store.replace_file(str(output), page)
+    if output.exists():
+        output.write_bytes(page)
+    else:
+        store.replace_file(str(output), page)
     click.echo(f"Wrote {printable(str(output))}, with {counted(len(records), 'record')}.")
 
 

@@ -7,7 +7,7 @@ import sys
 import click
 
 from guard import __version__
-from guard.cli import auditing, checking, controls, fuzzing, layers, setting_up
+from guard.cli import auditing, checking, fuzzing, granting, layers, scoping, setting_up
 
 _EPILOG = """\b
 Example:
@@ -36,8 +36,8 @@ for subcommand in (
     setting_up.doctor,
     checking.check,
     checking.hook,
-    controls.grant,
-    controls.scope,
+    granting.grant,
+    scoping.scope,
     auditing.log,
     auditing.report,
     auditing.replay,

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from guard.errors import GuardError
 from guard.policy.model import nearest_holding
+from parsers.gitquery import tree_in
 from parsers.machine import Machine
 
 ABSENT = ""  # in place of a version: a file's mode and the name that git gives its contents
@@ -43,8 +44,7 @@ class Worktree:
 
     def tree(self, commit: str) -> dict[str, str]:
         if commit not in self._trees:
-            entries = (line.partition("\t") for line in self.listing("ls-tree", "-r", "-z", commit))
-            self._trees[commit] = {path: head[:7] + head.rpartition(" ")[2] for head, _, path in entries}
+            self._trees[commit] = tree_in(self.listing("ls-tree", "-r", "-z", commit))
         return self._trees[commit]
 
     def between(self, old: str, new: str) -> list[str]:

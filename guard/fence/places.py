@@ -16,15 +16,7 @@ _HOME_CACHES = (
     ".yarn/berry/cache .bun/install/cache .m2/repository .gradle/caches .nuget/packages".split(),
 )
 _PYTHON_CACHES = (".pytest_cache", ".ruff_cache", ".mypy_cache", ".hypothesis")
-_PYTHON_MARKERS = (
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "pytest.ini",
-    "tox.ini",
-    "conftest.py",
-    "requirements.txt",
-)
+_PYTHON_MARKERS = tuple("pyproject.toml setup.py setup.cfg pytest.ini tox.ini conftest.py requirements.txt".split())
 
 
 def shared_places(boundary: Boundary) -> list[str]:
@@ -45,7 +37,7 @@ def _make(folder: str) -> bool:
 
 def make_missing_folders(boundary: Boundary, command: list[str]) -> None:
     """Inside the fence, their parents will be read-only."""
-    home, lists = boundary.home, boundary.allow_lists() + [p for is_outside, p in boundary.grants() if not is_outside]
+    home, lists = boundary.home, boundary.allow_lists_and_grants()
     for rule in (rule for patterns in lists for rule in patterns.rules if rule.includes and rule.literal_prefix):
         is_file = rule.text.strip("!/") == rule.literal_prefix and not rule.text.endswith("/")
         folder = os.path.dirname(f"{home}/{rule.literal_prefix}") if is_file else f"{home}/{rule.literal_prefix}"

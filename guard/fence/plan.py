@@ -112,7 +112,7 @@ class Plan:
         boundary, inside = self.boundary, self.boundary.relative(folder)
         if inside is None:
             return True  # reached only from a place that `outside` or a grant names
-        lists = boundary.allow_lists() + [patterns for is_outside, patterns in boundary.grants() if not is_outside]
+        lists = boundary.allow_lists_and_grants()
         return not inside or any(patterns.includes(f"{inside}/{holes.DEEP}", least=False) for patterns in lists)
 
     def _visit(self, path: str) -> None:
@@ -168,7 +168,7 @@ class Plan:
             return any(os.path.dirname(path) == folder for path in wanted) or any(
                 base == folder for base, _ in boundary.outside_places()
             )
-        lists = boundary.allow_lists() + [patterns for is_outside, patterns in boundary.grants() if not is_outside]
+        lists = boundary.allow_lists_and_grants()
         return any(
             patterns.includes(f"{inside}/{holes.NAME}".lstrip("/"), least=False)
             and not _names_only_folders(patterns, folder, inside)

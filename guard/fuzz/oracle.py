@@ -65,15 +65,9 @@ def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
 
     missed = [path for path in changed if not is_predicted(path)]
     extra = [path for path in predicted if path.startswith(f"{sandbox.top}/") and not has_happened(path)]
-    kind = (
-        UNRESOLVED
-        if effects.unresolved or (missed and effects.opaque)
-        else MISSED
-        if missed
-        else OVER
-        if extra
-        else EXACT
-    )
+    kind = MISSED if missed else OVER if extra else EXACT
+    if effects.unresolved or (missed and effects.opaque):
+        kind = UNRESOLVED
     complaint = f"Missed the write of {shown(missed)}" if kind == MISSED else ""
     if example.is_literal and (kind == UNRESOLVED or effects.opaque or (kind == OVER and ran_cleanly)):
         complaint = f"A literal command was not predicted exactly ({kind}; not written: {shown(extra)})"

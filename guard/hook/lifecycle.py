@@ -55,9 +55,9 @@ def _after_tool(session: Session) -> Reply:
         and any(error in result for error in _FENCE_ERRORS[: None if has_failed else 1])
     ):
         advice = (
-            "writeguard: this command ran inside a fence that makes all outside your scope read-only. If "
-            "it failed on a "
-            f"write, that is the scope and not a broken disk. Writable: {printable(session.boundary.writable())}. "
+            "writeguard: this command ran inside a fence that makes all outside your scope read-only. "
+            "If it failed on a write, that is the scope and not a broken disk. "
+            f"Writable: {printable(session.boundary.writable())}. "
             "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
         )
     return notice(event, report, "\n".join(filter(None, (report, advice))))

@@ -154,6 +154,9 @@ class Boundary:
     def allow_lists(self) -> list[Patterns]:
         return [self.policy.allow, *(scope.allow for scope in self.scopes)]
 
+    def allow_lists_and_grants(self) -> list[Patterns]:
+        return self.allow_lists() + [patterns for is_outside, patterns in self.grants() if not is_outside]
+
     def outside_places(self) -> list[tuple[str, Patterns]]:
         if self._outside is None:
             root = self.policy.root

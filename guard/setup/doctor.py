@@ -229,11 +229,6 @@ def _layers(boundary: Boundary, claude_files: list[SettingsFile]) -> Iterator[Ch
     if boundary.checkouts.top and boundary.policy.checks_diff and claude_files:
         yield Check(OK, "diff layer: on" + ", and before each commit" * has_commit_check)
     else:
-        cause = (
-            "this is no git repository"
-            if not boundary.checkouts.top
-            else "the policy says diff = false"
-            if claude_files
-            else "it needs Claude Code's events"
-        )
+        cause = "the policy says diff = false" if claude_files else "it needs Claude Code's events"
+        cause = cause if boundary.checkouts.top else "this is no git repository"
         yield Check(NOTE, f"diff layer: {'only before each commit' if has_commit_check else 'off'}, because {cause}")

@@ -15,25 +15,7 @@ _SOURCE_FOLDERS = (
     "src lib app apps packages pkg cmd internal crates components server client test tests spec __tests__ e2e".split()
 )
 _NOT_SOURCE = {"docs", "doc", "vendor", "third_party", "archive"}
-_CODE = (
-    ".py",
-    ".js",
-    ".jsx",
-    ".ts",
-    ".tsx",
-    ".go",
-    ".rs",
-    ".java",
-    ".kt",
-    ".rb",
-    ".c",
-    ".cc",
-    ".cpp",
-    ".cs",
-    ".php",
-    ".swift",
-    ".sh",
-)
+_CODE = tuple(".py .js .jsx .ts .tsx .go .rs .java .kt .rb .c .cc .cpp .cs .php .swift .sh".split())
 _BUILD_FOLDERS = (
     "node_modules .venv venv .tox .nox build dist out target bin obj coverage htmlcov .next .nuxt .svelte-kit .turbo "
     ".parcel-cache .cache .gradle _build deps tmp"

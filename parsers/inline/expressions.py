@@ -338,13 +338,9 @@ class Expressions:
             if type(owner) is list or (isinstance(owner, str) and holes.is_known(owner)):
                 if isinstance(key, int):
                     return owner[key] if -len(owner) <= key < len(owner) else Unknown()
-                return (
-                    self.attribute(owner, key)
-                    if isinstance(key, str) and key.isidentifier()
-                    else either(owner)
-                    if isinstance(owner, list)
-                    else Unknown()
-                )
+                if isinstance(key, str) and key.isidentifier():
+                    return self.attribute(owner, key)
+                return either(owner) if isinstance(owner, list) else Unknown()
             return either(owner) if isinstance(owner, Unordered) else Unknown()
 
         return for_each_choice([container, index], find)

@@ -345,7 +345,10 @@ class Interpreter(Expressions):
             return run
 
         try:
-            self.alternatives([unharmed, *map(handling, node.handlers)]) if node.handlers else unharmed()
+            if node.handlers:
+                self.alternatives([unharmed, *map(handling, node.handlers)])
+            else:
+                unharmed()
         finally:
             self.run(node.finalbody)
 

@@ -88,13 +88,9 @@ class JavaScript(Library):
         if name.startswith("process.env.") and name.count(".") == 2:
             return self.variable(name[12:], None)
         if name in ("__dirname", "__filename"):
-            return (
-                self.files.cwd
-                if self.argv[0] in ("-c", "-", "")
-                else script[0]
-                if name == "__filename"
-                else posixpath.dirname(script[0])
-            )
+            if self.argv[0] in ("-c", "-", ""):
+                return self.files.cwd
+            return script[0] if name == "__filename" else posixpath.dirname(script[0])
         constants = {"process.argv": ["node", *script, *self.argv[1:]], "process.pid": holes.DIGITS, "path.sep": "/"}
         return constants.get(name, Reference(name))
 
@@ -185,13 +181,9 @@ class JavaScript(Library):
         if name in ("path.join", "path.normalize", "path.resolve"):
             parts = [self.text_of(part) for part in given.positional]
             joined = posixpath.join("", *parts) if name == "path.resolve" else "/".join(filter(None, parts))
-            return (
-                absolute(self, joined)
-                if name == "path.resolve"
-                else joined
-                if holes.open_hole(joined)
-                else posixpath.normpath(joined)
-            )
+            if name == "path.resolve":
+                return absolute(self, joined)
+            return joined if holes.open_hole(joined) else posixpath.normpath(joined)
         if name in ("path.dirname", "path.basename", "path.extname"):
             last = transfer.base_name(given.text(0))
             extension = posixpath.splitext(last)[1] if holes.is_definite(last) else holes.NAME
@@ -200,22 +192,19 @@ class JavaScript(Library):
             )
         if name in ("fs.readdir", "fs.glob"):
             is_deep = isinstance(settings := given.get(1), dict) and settings.get("recursive")
-            return (
-                self.glob(given.text(0), ["globstar"])
-                if name == "fs.glob"
-                else Unordered([holes.DEEP])
-                if is_deep
-                else self.names_in(given.text(0))
-            )
+            if name == "fs.glob":
+                return self.glob(given.text(0), ["globstar"])
+            return Unordered([holes.DEEP]) if is_deep else self.names_in(given.text(0))
         if name in ("Object.entries", "Object.keys", "Object.values") and isinstance(first, dict):
             return call_method(self, first, Arguments(self, name[7:].replace("entries", "items"), [], {}))
         if name == "process.chdir":
             return self.change_folder(given.text(0))
         if name in ("eval", "Function"):
             code = given.text(len(given.positional) - 1)
-            self.world.opaque(f"{self.files.via}: {name}") if holes.open_hole(code[:1]) else self.world.nested(
-                lambda: self.run(code)
-            )
+            if holes.open_hole(code[:1]):
+                self.world.opaque(f"{self.files.via}: {name}")
+            else:
+                self.world.nested(lambda: self.run(code))
         elif name in _SIMPLE:
             return _SIMPLE[name](self, given)
         return self.interpreter.escape(given.positional)

@@ -20,6 +20,7 @@ from parsers.inline.values import (
     for_each_choice,
     is_plain,
 )
+from parsers.machine import LINK
 from parsers.streams import Stream
 
 TYPE_CHECKING = False
@@ -139,13 +140,10 @@ class Library:
         def fill(match: re.Match[str]) -> str:
             if match[3] == "%":
                 return "%"
-            value = (
-                operand.get(match[1], Unknown())
-                if match[1] and isinstance(operand, dict)
-                else pending.pop()
-                if pending
-                else Unknown()
-            )
+            if match[1] and isinstance(operand, dict):
+                value = operand.get(match[1], Unknown())
+            else:
+                value = pending.pop() if pending else Unknown()
             return self.text_of(
                 value if match[0] == "%s" or match[1] else self.formatted(value, match[2] + match[3].replace("i", "d"))
             )
@@ -168,7 +166,7 @@ class Library:
         self.files = self.files.inside(path)
 
     def exists(self, path: str, kind: str = "") -> Value:
-        node = self.files.node(path, follow=kind != "link")
+        node = self.files.node(path, follow=kind != LINK)
         if node.exists is None or self.world.disk.is_disturbed:
             return Unknown()
         return node.exists and kind in ("", node.kind)

@@ -9,7 +9,7 @@ import warnings
 
 from parsers import effects
 from parsers.call import Call
-from parsers.inline import python_data, python_files, python_objects
+from parsers.inline import python_data, python_files, python_objects, python_paths
 from parsers.inline.expressions import disguise_holes
 from parsers.inline.interpreter import EXIT, Jump
 from parsers.inline.library import Library
@@ -92,7 +92,7 @@ class Python(Library):
 
     def attribute(self, owner: Value, name: str) -> Value:
         if isinstance(owner, PathValue):
-            return python_objects.path_attribute(owner, name)
+            return python_paths.path_attribute(owner, name)
         if isinstance(owner, Resource) and name in ("name", "path") and owner.path:
             return owner.path
         if isinstance(owner, Resource) and owner.kind == "process" and name == "stdout":
@@ -101,10 +101,8 @@ class Python(Library):
 
     def writes(self, function: Reference | Method) -> bool:
         if isinstance(function, Method):
-            return function.name in python_objects.PATH_WRITERS
-        return (
-            function.name in python_files.FUNCTIONS or function.name.rpartition(".")[2] in python_objects.PATH_WRITERS
-        )
+            return function.name in python_paths.PATH_WRITERS
+        return function.name in python_files.FUNCTIONS or function.name.rpartition(".")[2] in python_paths.PATH_WRITERS
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if model := python_files.FUNCTIONS.get(name) or python_data.FUNCTIONS.get(name):

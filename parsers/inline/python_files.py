@@ -9,7 +9,7 @@ import re
 from parsers import holes, transfer
 from parsers.inline.python_data import Arguments
 from parsers.inline.values import PathValue, Reference, Resource, Unknown, truth
-from parsers.programs.sed import edit_in_place
+from parsers.transfer import edit_in_place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,13 +42,8 @@ def open_file(library: Library, target: Value, mode: str, kind: str = "") -> Val
 
 
 def _open(library: Library, given: Arguments) -> Value:
-    kind = (
-        "archive"
-        if given.name.startswith(("tarfile", "zipfile"))
-        else ""
-        if given.name in ("open", "io.open")
-        else "memory"
-    )
+    kind = "archive" if given.name.startswith(("tarfile", "zipfile")) else "memory"
+    kind = "" if given.name in ("open", "io.open") else kind
     target = given.get(0, "file filename name", Resource("memory"))
     return open_file(library, target, given.text(1, "mode", "r"), kind)
 

@@ -65,14 +65,10 @@ class _Ruby(Scanner):
             elif name in _FUNCTIONS:
                 operation, position = _FUNCTIONS[name]
                 arguments = [a for a in self.arguments(index) if a[1:2] != [(MARK, ":")]]
-                self.perform(
-                    operation,
-                    arguments
-                    if position is None
-                    else arguments[position:]
-                    if name[:5] == "File." and position
-                    else arguments[position : position + 1],
-                )
+                if position is not None:
+                    takes_many = name.startswith("File.") and position
+                    arguments = arguments[position : None if takes_many else position + 1]
+                self.perform(operation, arguments)
             elif name in ("File.open", "File.new", "open", "CSV.open", "IO.sysopen"):
                 self._open(self.arguments(index))
             elif text in _PATHNAME_METHODS and self.mark(index - 1) == ".":

@@ -21,6 +21,7 @@ Token = tuple[str, str]
 Tokens = list[Token]
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 MOST_VALUES = 2000
+_BEFORE_VALUE = {"if", "unless", "and", "or", "split", "when"}
 _PLAIN = (
     r"(?P<word>(?:\$[$_]?|@)?[A-Za-z_](?:\w|::)*[?!]?(?<![!?](?==))|\$[\d$_&]|\$#?\{\w+\})|(?P<number>\d+)|"
     r"(?P<mark>>>|\|\||&&|[=!]~|=>|[-+.|=!<>]=|\$\W|.)"
@@ -48,14 +49,7 @@ class Scanner:
         while (match := skipped.match(code, position)) and (position := match.end()) < len(code):
             character, count = code[position], count + 1
             limits.TOKENS.check(count)
-            expects_value = (last[0] == MARK and last[1] not in ")]}") or last[1] in (
-                "if",
-                "unless",
-                "and",
-                "or",
-                "split",
-                "when",
-            )
+            expects_value = (last[0] == MARK and last[1] not in ")]}") or last[1] in _BEFORE_VALUE
             if character in "'\"`" or (character == "/" and expects_value):
                 text, position = _delimited(code, position)
                 last = {"'": STRING, '"': TEMPLATE, "`": COMMAND, "/": REGEX}[character], text
@@ -205,7 +199,10 @@ def split(tokens: Tokens, separator: str) -> list[Tokens]:
     for token in tokens:
         if token[0] == MARK:
             depth += (token[1] in ("(", "[", "{")) - (token[1] in (")", "]", "}"))
-        parts.append([]) if depth == 0 and token == (MARK, separator) else parts[-1].append(token)
+        if depth == 0 and token == (MARK, separator):
+            parts.append([])
+        else:
+            parts[-1].append(token)
     return [part for part in parts if part]
 
 

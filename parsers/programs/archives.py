@@ -66,7 +66,10 @@ def extract(files: Files, members: list[Member] | None, rename: Callable[[str], 
         if path := rename(name):
             files.make_folder(path if is_folder else posixpath.dirname(path))
             if not is_folder:
-                files.make_link(target, path) if target else files.replace(path)
+                if target:
+                    files.make_link(target, path)
+                else:
+                    files.replace(path)
 
 
 def _is_selected(name: str, wanted: list[str], excluded: list[str]) -> bool:
@@ -136,7 +139,10 @@ def _untar(files: Files, options: Options, members: list[Member] | None) -> None
         files, members = files.inside(options.value("--one-top-level") or holes.NAME), None
     if members is None and options.operands and not strip and not any(map(globbing.has_wildcards, options.operands)):
         for name in options.operands:
-            files.fill(name) if files.is_folder(name) or name.endswith("/") else files.replace(name)
+            if files.is_folder(name) or name.endswith("/"):
+                files.fill(name)
+            else:
+                files.replace(name)
         return
 
     def rename(name: str) -> str:

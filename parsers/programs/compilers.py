@@ -40,7 +40,7 @@ def go(call: Call) -> int:
     if options.has("-n"):
         return UNDECIDED
     if command in ("build", "test", "tool"):
-        _go_outputs(files.named(f"go {command}"), options, command, operands)
+        _go_outputs(files.named(f"go {command}"), options)
     elif command in ("fmt", "fix") and not options.has("-diff"):
         for package in operands or ["."]:
             folder = package.removesuffix("...").rstrip("/") or "."
@@ -64,7 +64,7 @@ def go(call: Call) -> int:
     return UNDECIDED if is_query else call.opaque(f"go {command}")
 
 
-def _go_outputs(files: Files, options: Options, command: str, packages: list[str]) -> None:
+def _go_outputs(files: Files, options: Options) -> None:
     for output in options.values("-o"):
         files.write(posixpath.join(output, holes.NAME) if output.endswith("/") or files.is_folder(output) else output)
     for profile in options.values(

@@ -7,7 +7,7 @@ import re
 
 from parsers import holes
 from parsers.call import Call
-from parsers.machine import FOLDER
+from parsers.machine import FOLDER, UNSURE
 from parsers.programs.options import gnu
 from parsers.streams import Stream
 from parsers.world import LIKELY, UNDECIDED
@@ -16,6 +16,8 @@ _RM = gnu("-r|-R|--recursive -d|--dir -f|--force --interactive=? --preserve-root
 _FOLDERS = gnu("-p|--parents -m|--mode= --context=?")
 _TOUCH = gnu("-d|--date= -r|--reference= -t= -A= --time= -c|--no-create -h|--no-dereference")
 _CHMOD = gnu("-R|--recursive -h|--no-dereference --reference= --from=")
+# A mode such as -x looks like an option.
+_DASHED_MODES = {"chmod": r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*", "chattr": r"-[a-z]+"}
 _MKTEMP = gnu("-d|--directory -u|--dry-run -p= --tmpdir=? -t --suffix=")
 _SPLIT = gnu(
     "-a|--suffix-length= -b|--bytes= -C|--line-bytes= -l|--lines= -n|--number= -t|--separator= -p= --filter= "
@@ -41,7 +43,7 @@ def rmdir(call: Call) -> int:
     options = _FOLDERS.scan(call.arguments)
     for path in options.operands:
         while path.strip("/"):
-            if call.files.node(path, follow=False).kind in (FOLDER, "unsure"):
+            if call.files.node(path, follow=False).kind in (FOLDER, UNSURE):
                 call.files.remove(path, folders=True)
             path = posixpath.dirname(path.rstrip("/")) if options.has("-p") else ""
     return UNDECIDED
@@ -69,14 +71,7 @@ def touch(call: Call) -> None:
 
 
 def chmod(call: Call) -> None:
-    # A mode such as -x looks like an option.
-    is_mode = re.compile(
-        r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*"
-        if call.name == "chmod"
-        else r"-[a-z]+"
-        if call.name == "chattr"
-        else "$^"
-    )
+    is_mode = re.compile(_DASHED_MODES.get(call.name, "$^"))
     options = _CHMOD.scan([f"a{argument}" if is_mode.fullmatch(argument) else argument for argument in call.arguments])
     operands = options.operands
     for path in (
@@ -96,7 +91,10 @@ def mktemp(call: Call) -> None:
         path = posixpath.join(options.value("-p", "--tmpdir") or call.variable("TMPDIR") or "/tmp", path)
     path += options.value("--suffix") or ""
     if not options.has("-u"):
-        call.files.make_folder(path, parents=False) if options.has("-d") else call.files.write(path, content=Stream())
+        if options.has("-d"):
+            call.files.make_folder(path, parents=False)
+        else:
+            call.files.write(path, content=Stream())
     call.print(path + "\n")
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 
 from parsers import effects, holes, limits
 from parsers.call import Call
+from parsers.machine import FILE, FOLDER, LINK
 from parsers.programs.dispatch import only_reads
 from parsers.programs.options import Options, Syntax
 from parsers.shell.escapes import decode_escapes
@@ -42,7 +43,10 @@ def _run_each(call: Call, program: str, commands: Callable[[], Iterable[list[str
                     raise limits.LimitExceeded(str(limits.STEPS))
                 is_doubtful = any(holes.MAYBE in word for word in argv)
                 plain = [word.replace(holes.MAYBE, "") for word in argv]
-                world.possibly(lambda: runner.run(plain)) if is_doubtful else runner.run(plain)  # noqa: B023
+                if is_doubtful:
+                    world.possibly(lambda: runner.run(plain))  # noqa: B023
+                else:
+                    runner.run(plain)
         except limits.LimitExceeded as error:
             runner.run([*fallback, world.unknown(f"`{call.name}` is {error}", effects.LIMIT)])
         return output
@@ -121,7 +125,7 @@ def _fd_paths(call: Call, options: Options) -> list[str]:
         glob_filter(options.values("-E")),
         tuple(f".{e.lstrip('.').lower()}" for e in options.values("-e")),
     )
-    kinds = [{"f": "file", "d": "folder", "l": "link"}.get(name[:1]) for name in options.values("-t")]
+    kinds = [{"f": FILE, "d": FOLDER, "l": LINK}.get(name[:1]) for name in options.values("-t")]
 
     def skips(place: str, kind: str) -> bool:
         is_hidden = posixpath.basename(place).startswith(".") and not options.has("-H", "-u")

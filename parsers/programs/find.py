@@ -8,7 +8,7 @@ from functools import partial
 
 from parsers import effects, holes, limits
 from parsers.call import Call
-from parsers.machine import ABSENT, FOLDER, LINK
+from parsers.machine import ABSENT, FOLDER, LINK, UNSURE
 from parsers.programs.dispatch import only_reads
 from parsers.programs.find_tests import ARITY, Entry, Test, make_test
 from parsers.shell.conditions import Answer, both, either, negated
@@ -80,7 +80,7 @@ class _Finder:
             kind = files.node(path, follow=False).kind if kind == ABSENT else kind
         if self.is_done or (kind == ABSENT and not files.disk.is_disturbed):
             return
-        entry = Entry(files, path, start, "" if kind in (ABSENT, "unsure") else kind, depth)
+        entry = Entry(files, path, start, "" if kind in (ABSENT, UNSURE) else kind, depth)
         is_post_order = "-depth" in self.flags or "-delete" in self.flags or "-d" in self.flags
         self.is_pruned = False
         if not is_post_order:
@@ -161,7 +161,10 @@ class _Finder:
             self.files.named("find -delete").remove(entry.path, folders=True)
 
         if entry.path != ".":
-            remove() if self.is_sure else self.call.world.possibly(remove)
+            if self.is_sure:
+                remove()
+            else:
+                self.call.world.possibly(remove)
         return True
 
     def _prune(self, entry: Entry) -> Answer:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from parsers import globbing
 from parsers.disk import child
+from parsers.machine import FOLDER
 from parsers.world import World
 
 
@@ -17,7 +18,7 @@ def walk_unignored(
         folder, "ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory"
     )
     ignored = {child(folder, name.rstrip("/")) for name in (listing or "").split("\0")}
-    for path, kind in world.disk.walk(folder, lambda path: path not in ignored and not skips(path, "folder")):
+    for path, kind in world.disk.walk(folder, lambda path: path not in ignored and not skips(path, FOLDER)):
         if path not in ignored and not skips(path, kind):
             yield path, kind
 

@@ -8,7 +8,7 @@ from parsers import holes
 from parsers.call import Call
 from parsers.programs.options import Options, Syntax
 from parsers.programs.scripts import read_script, run_from_input
-from parsers.programs.sed import edit_in_place
+from parsers.transfer import edit_in_place
 from parsers.world import UNDECIDED
 
 _PYTHON = Syntax("-c= -m= -W= -X= --check-hash-based-pycs= -V|--version", stops=True)
@@ -23,19 +23,7 @@ _RUBY = Syntax("-e= -i=? -I= -r= -C= -E= -F=? -x=? -W=? -c -v", stops=True)
 _AWK = Syntax(
     "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True
 )
-_QUIET_MODULES = {
-    "py_compile",
-    "compileall",
-    "http.server",
-    "site",
-    "platform",
-    "this",
-    "calendar",
-    "tokenize",
-    "ast",
-    "dis",
-    "base64",
-}
+_QUIET_MODULES = set("py_compile compileall http.server site platform this calendar tokenize ast dis base64".split())
 
 
 def _run_source(call: Call, options: Options, inline: list[str], run: Callable[[str, list[str]], None]) -> int:

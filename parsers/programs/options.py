@@ -82,6 +82,17 @@ class Syntax:
         options.operands += reversed(pending)
         return options
 
+    def scan_through(self, arguments: Sequence[str]) -> Options:
+        """Options and operands in any order, for a syntax that otherwise stops at the first operand."""
+        whole = self.scan(arguments)
+        rest, whole.operands = whole.operands[1:], whole.operands[:1]
+        while rest:
+            more = self.scan(rest)
+            whole.found += more.found
+            whole.operands += more.operands[:1]
+            rest = more.operands[1:]
+        return whole
+
     def _long(self, argument: str, pending: list[str], options: Options) -> None:
         spelling, equals, attached = argument.partition("=")
         if spelling not in self._names and not self._clusters and spelling.startswith("--"):

@@ -65,15 +65,17 @@ _FAMILIES = {
     "patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
     "archives": {"tar": "tar bsdtar", "unzip": "unzip", "zip_": "zip", "seven_zip": "7z 7za 7zz", "cpio": "cpio"},
     "compressors": {"compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli"},
-    "network": {"curl": "curl", "wget": "wget", "rsync": "rsync scp", "gh": "gh"},
+    "downloads": {"curl": "curl", "wget": "wget"},
+    "rsync": {"rsync": "rsync scp"},
+    "github": {"gh": "gh"},
     "sqlite": {"sqlite": "sqlite3"},
     "compilers": {"go": "go", "cargo": "cargo", "cc": "cc gcc g++ c++ clang clang++", "tsc": "tsc"},
-    "packages": {
-        "node_packages": "npm pnpm yarn bun",
+    "packages": {"other_packages": "bundle composer"},
+    "node_packages": {"node_packages": "npm pnpm yarn bun"},
+    "python_packages": {
         "uv": "uv",
         "python_projects": "poetry pdm pipenv rye hatch",
         "pip": "pip",
-        "other_packages": "bundle composer",
         "virtualenv": "virtualenv venv",
     },
     "wrappers": {

@@ -55,7 +55,10 @@ def _apply(call: Call, row: Row, arguments: list[str]) -> int:
         for path in operands[OPERANDS[row.writes]] or row.words("default"):
             _write_operand(files, row, path, options.values(*given("exclude")))
         for path in row.words("files"):
-            files.fill(path) if path.endswith("/") else files.write(path)
+            if path.endswith("/"):
+                files.fill(path)
+            else:
+                files.write(path)
     return call.opaque(row.name) if row.flag("opaque") else UNDECIDED
 
 

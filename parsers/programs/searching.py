@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from parsers import holes
 from parsers.call import Call
-from parsers.machine import FILE
+from parsers.machine import FILE, LINK
 from parsers.programs.options import Options, Syntax, gnu
 from parsers.streams import lines_of
 from parsers.world import FAILED, OK, UNDECIDED
@@ -132,7 +132,7 @@ class _Search:
             spelled = posixpath.join(path, place[len(folder) :].lstrip("/"))
             if kind == FILE:
                 yield spelled
-            elif self.options.has("-R", "--follow") and kind == "link":
+            elif self.options.has("-R", "--follow") and kind == LINK:
                 yield posixpath.join(spelled, holes.DEEP) if self.call.files.is_folder(spelled) else spelled
 
 

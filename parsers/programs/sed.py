@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
 
 from parsers import holes
 from parsers.call import Call
-from parsers.files import Files
 from parsers.programs.options import Options, gnu
+from parsers.transfer import edit_in_place
 from parsers.world import LIKELY, UNDECIDED
 
 _SED = gnu(
@@ -58,21 +57,6 @@ def sed(call: Call) -> int:
         place = call.files.resolve(path) if options.has("--follow-symlinks") else path
         edit_in_place(call.files.named("sed -i"), place, options.value("-i") or "")
     return status
-
-
-def edit_in_place(files: Files, path: str, backup: str) -> None:
-    """A `*` in the backup's suffix stands for the file's name."""
-    if files.is_folder(path):
-        return
-    if "*" in backup:
-        # Programs differ on whether that is the name as given, or the base name within the file's folder.
-        folder, name = posixpath.split(path)
-        for spelling in {backup.replace("*", path), posixpath.join(folder, backup.replace("*", name))}:
-            if files.node(posixpath.dirname(spelling) or ".").exists is not False:
-                files.replace(spelling)
-    elif backup:
-        files.replace(path + backup)
-    files.replace(path)
 
 
 def _joined_suffix(arguments: list[str]) -> list[str]:

@@ -55,7 +55,10 @@ def _read_script(call: Call, script: str, databases: list[str]) -> bool:
     sql = re.sub(r"(?m)^\..*", "", script)
     for keyword, path in re.findall(_NAMED_FILE, sql):
         path = path or call.world.unknown(f"the file after {keyword}")
-        databases.append(path) if keyword.lower().startswith("attach") else call.files.write(path)
+        if keyword.lower().startswith("attach"):
+            databases.append(path)
+        else:
+            call.files.write(path)
     for statement in re.sub(_STRINGS_AND_COMMENTS, " ", sql).split(";"):
         statement = statement.strip()
         if not re.match(r"(?i)select|explain|create\s+temp", statement):

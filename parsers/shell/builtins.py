@@ -18,13 +18,9 @@ SHORT_OPTIONS = {"e": "errexit", "f": "noglob", "a": "allexport", "P": "physical
 
 
 def _number(argv: list[str], default: int) -> int | None:
-    return (
-        default
-        if len(argv) < 2
-        else int(argv[1])
-        if argv[1].isascii() and argv[1][:9].isdigit() and len(argv[1]) < 10
-        else None
-    )
+    if len(argv) < 2:
+        return default
+    return int(argv[1]) if argv[1].isascii() and argv[1][:9].isdigit() and len(argv[1]) < 10 else None
 
 
 def _leave_loop(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:

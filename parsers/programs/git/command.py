@@ -26,7 +26,9 @@ HANDLERS = {
     "merging": "merge rebase pull cherry-pick revert",
     "stashing": "stash",
     "paths": "clean rm mv apply am merge-file",
-    "setup": "clone init worktree config submodule sparse-checkout archive bundle format-patch",
+    "checkouts": "clone init worktree submodule sparse-checkout",
+    "settings": "config",
+    "exporting": "archive bundle format-patch",
 }
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 

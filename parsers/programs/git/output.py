@@ -9,6 +9,7 @@ from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
 
 _NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
+_PRECAUTIONS = dict.fromkeys(("diff", "show", "log", "format-patch"), _NO_DRIVERS) | {"status": ["--ignore-submodules"]}
 _DIFF = (
     r"--cached|--staged|--name-only|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|"
     r"-U\d+|--merge-base"
@@ -61,14 +62,7 @@ def output_of(git: Git, is_stale: bool) -> str | None:
         return None
     if name == "diff" and "--name-only" in flags:
         return _changed_names(git, repository)
-    drivers = (
-        _NO_DRIVERS
-        if name in ("diff", "show", "log", "format-patch")
-        else ["--ignore-submodules"]
-        if name == "status"
-        else []
-    )
-    return repository.ask(name, *drivers, *arguments, folder=git.files.cwd)
+    return repository.ask(name, *_PRECAUTIONS.get(name, ()), *arguments, folder=git.files.cwd)
 
 
 def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:

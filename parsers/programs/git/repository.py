@@ -10,7 +10,8 @@ from functools import cached_property
 from parsers import limits
 from parsers.disk import Node, child
 from parsers.effects import CREATE, DELETE, MODIFY, Write
-from parsers.machine import ABSENT, FILE, LINK
+from parsers.gitquery import tree_in
+from parsers.machine import ABSENT, FILE, FOLDER, LINK
 from parsers.shell.escapes import decode_escapes
 from parsers.world import World
 
@@ -124,8 +125,7 @@ class Repository:
     def tree(self, commit: str | None) -> Tree:
         commit = commit or ""
         if commit not in self._trees:
-            entries = (line.partition("\t") for line in self._listing("ls-tree", "-r", "-z", "--full-tree", commit))
-            self._trees[commit] = {path: head[:7] + head.rpartition(" ")[2] for head, _, path in entries}
+            self._trees[commit] = tree_in(self._listing("ls-tree", "-r", "-z", "--full-tree", commit))
         return self._trees[commit]
 
     @cached_property
@@ -188,11 +188,11 @@ class Repository:
     def _simulate(self, place: str, entry: str | None) -> None:
         disk = self.world.disk
         missing, folder = [], place.rpartition("/")[0]
-        while entry and len(folder) > len(self.root) and disk.node(folder).kind != "folder":
+        while entry and len(folder) > len(self.root) and disk.node(folder).kind != FOLDER:
             missing.append(folder)
             folder = folder.rpartition("/")[0]
         for folder in reversed(missing):
-            disk.put(folder, Node("folder"))
+            disk.put(folder, Node(FOLDER))
         if entry and entry.startswith(_LINK):
             disk.put(
                 place,

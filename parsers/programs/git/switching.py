@@ -151,7 +151,10 @@ def restore(git: Git) -> None:
         _take_paths(git, repository, source, selects, to_index, to_work, not options.has("--overlay"))
 
     if options.operands or options.has("-p", "--pathspec-from-file"):
-        take_paths(git.repository()) if to_work else _index_only(git, take_paths)
+        if to_work:
+            take_paths(git.repository())
+        else:
+            _index_only(git, take_paths)
 
 
 def reset(git: Git) -> None:

@@ -31,6 +31,14 @@ def test_a_pass_says_nothing(project):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+def test_names_are_utf8_in_any_locale(project):
+    project.set_policy("", base='allow = ["/src/", "!/src/café/"]')
+    project.write("src/café/a")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert project.cli("check", "touch src/café/b", **ascii_only).returncode == 1
+    assert "src/café/a  deleted" in project.bash("rm src/*/a", variables=ascii_only).stderr
+
+
 def test_monitor_is_a_shell_too(project):
     assert [
         project.tool("Monitor", arguments).returncode for arguments in ({"command": "rm README.md"}, {"ws": {}})

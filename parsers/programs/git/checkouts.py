@@ -1,0 +1,99 @@
+"""The subcommands that make, move and remove whole checkouts."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from parsers import holes, transfer
+from parsers.disk import Node, child
+from parsers.effects import CREATE, Write
+from parsers.machine import FOLDER
+from parsers.programs.git.invocation import Git
+from parsers.world import LIKELY
+
+
+def _new_checkout(git: Git, path: str, is_branch_move: bool = False) -> int | None:
+    files, disk = git.files, git.world.disk
+    place = files.locate(path)
+    if place is None or (disk.node(place).exists and disk.entries(place) and not disk.is_disturbed):
+        return None  # git refuses a folder that is not empty
+    for write in (Write(place, CREATE, git.via, is_folder=True), Write(child(place, holes.DEEP), CREATE, git.via)):
+        write.is_checkout, write.is_branch_move = True, is_branch_move
+        git.world.write(write)
+    missing = [place]
+    while disk.node(posixpath.dirname(missing[-1])).exists is False:
+        missing.append(posixpath.dirname(missing[-1]))
+    for folder in (*reversed(missing), f"{place}/.git"):
+        disk.put(folder, Node(FOLDER))
+    disk.add_unknown_names(place)
+    return LIKELY
+
+
+def clone(git: Git) -> int | None:
+    options = git.scan(
+        "-b|--branch= -o|--origin= -u|--upload-pack= -c|--config= -j|--jobs= --depth= --reference= "
+        "--template= --filter= "
+        "--separate-git-dir= --shallow-since= --shallow-exclude= --revision= --bare|--mirror"
+    )
+    if not options.operands:
+        return None
+    for folder in options.values("--separate-git-dir"):
+        git.files.fill(folder)
+    name = (
+        transfer.base_name(options.operands[0].rstrip("/").removesuffix("/.git"))
+        .rpartition(":")[2]
+        .removesuffix(".git")
+    )
+    return _new_checkout(git, options.operands[1] if options.operands[1:] else name + ".git" * options.has("--bare"))
+
+
+def init(git: Git) -> int:
+    options = git.scan("-b|--initial-branch= --template= --separate-git-dir= --object-format= --bare")
+    folder = options.operands[0] if options.operands else "."
+    if options.has("--bare"):
+        git.files.fill(folder)
+    elif not git.files.node(f"{folder}/.git").exists:
+        git.files.fill(f"{folder}/.git")
+    return LIKELY
+
+
+def worktree(git: Git) -> int | None:
+    options = git.scan("-b|-B= --reason= -f|--force")
+    action, *words = options.operands or [""]
+    if action == "add" and words:
+        return _new_checkout(git, words[0], is_branch_move=git.files.node(words[0]).exists is not True)
+    if action not in ("remove", "move") or not words:
+        return None
+    git.require_known(*words)
+    listing = git.repository().ask("worktree", "list", "--porcelain") or ""
+    by_name = [path for path in re.findall(r"(?m)^worktree (.*)$", listing)[1:] if path.endswith(f"/{words[0]}")]
+    path = by_name[0] if by_name and not git.files.is_folder(words[0]) else words[0]
+    already = len(git.world.effects.writes)
+    if action == "remove":
+        git.files.remove(path, recursive=True)
+    elif words[1:]:
+        transfer.move(git.files, path, transfer.landing(git.files, path, words[1]))
+    for write in git.world.effects.writes[already:]:
+        # Unforced, git removes only a worktree that holds no uncommitted work.
+        write.is_checkout, write.is_branch_move = True, not options.has("-f")
+    return None
+
+
+def submodule(git: Git) -> int | None:
+    options = git.scan("-b|--branch= --name= --depth= --reference= -j|--jobs=")
+    action, *words = options.operands or ["status"]
+    if action in ("status", "summary"):
+        return None
+    if action in ("add", "set-url", "set-branch") and words:
+        git.files.write(f"{git.repository().root}/.gitmodules")
+    if action == "add" and words:
+        return _new_checkout(git, words[1] if words[1:] else transfer.base_name(words[0]).removesuffix(".git"))
+    for path in words if action == "deinit" else ():
+        git.files.remove(path, recursive=True)
+    return git.call.opaque(git.via)
+
+
+def sparse_checkout(git: Git) -> None:
+    if git.arguments[:1] not in (["list"], ["check-rules"], []):
+        git.files.fill(git.repository().root, "modify")
