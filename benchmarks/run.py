@@ -59,10 +59,10 @@ class Bench:
             sys.exit(done.stderr.decode())
         return time.perf_counter() - started, done.returncode
 
-    def megabytes(self, stdin: str) -> float:
+    def megabytes(self, stdin: str, command: Sequence[str] = HOOK) -> float:
         """Measured from a small parent, since a child starts with its parent's peak."""
         code = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"
-        argv = [sys.executable, "-IS", "-c", code, *HOOK]
+        argv = [sys.executable, "-IS", "-c", code, *command]
         done = subprocess.run(argv, input=stdin.encode(), cwd=self.root, env=self.environment, capture_output=True)
         return int(done.stdout.split()[-1]) / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -116,6 +116,20 @@ def growth(bench: Bench) -> None:
     bench.report("evaluation", "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(30)) + "f0")
 
 
+def long_log(bench: Bench) -> None:
+    """Copies of a record that the hook itself wrote."""
+    log = Path(bench.environment["HOME"], ".local/state/writeguard/audit.jsonl")
+    record = next(line for line in log.read_text().splitlines(keepends=True) if "sed -i" in line)
+    argv = [str(SCRIPTS / "writeguard"), "log", "--decision", "deny", "--path", "docs"]
+    print("\n`log --decision deny --path docs`, where every record matches")
+    for count in (10_000, 100_000):
+        log.write_text(record * count)
+        seconds, bare = bench.medians(argv, "", BARE, 3)
+        name = f"{count:,} records"
+        print(f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms {bench.megabytes('', argv):5.0f} MB")
+    log.unlink()
+
+
 def large_repository(bench: Bench) -> None:
     bench.add_files("src/many", 10_000)
     if sys.platform == "linux":
@@ -142,6 +156,7 @@ def main() -> None:
         bench = Bench(home)
         hook_calls(bench)
         throughput(bench, [Path(name) for name in sys.argv[1:]] or cases)
+        long_log(bench)
         growth(bench)
         large_repository(bench)
 

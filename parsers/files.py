@@ -182,7 +182,7 @@ class Files:
         if recursive and node.kind in (FOLDER, UNSURE):
             self.record_tree(place, DELETE)
         if node.kind == FOLDER and self.node(path.rstrip("/") or "/", follow=False).kind == LINK:
-            for name in self.disk.entries(place):  # `rm -r link/` empties the target and keeps it
+            for name in self.disk.entries(place) if recursive else ():  # `rm -r link/` empties the target and keeps it
                 self.disk.put(child(place, name), Node(ABSENT))
             return
         if node.kind == FOLDER and not recursive and not self._may_be_empty(place):

@@ -77,10 +77,13 @@ class Git:
                 world.repositories[key] = world.repositories.setdefault((root, "in", own), repository)
         return world.repositories[key]
 
-    def repository(self) -> Repository:
-        """With the bookkeeping of earlier steps applied."""
+    def catch_up(self) -> None:
+        """Apply the bookkeeping of earlier steps."""
         while self.world.git_bookkeeping:
             self.world.git_bookkeeping.pop(0)()
+
+    def repository(self) -> Repository:
+        self.catch_up()
         found = self.find_repository()
         if isinstance(found, str):
             self.files.fill(found, "modify")

@@ -66,6 +66,7 @@ def output_of(git: Git, is_stale: bool) -> str | None:
 
 
 def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
+    git.catch_up()
     words = git.arguments[: git.arguments.index("--")] if "--" in git.arguments else git.arguments
     revisions = [r for word in words if not word.startswith("-") for r in re.split(r"\.{2,3}", word)]
     is_enough = len(revisions) >= (2 if git.subcommand == "diff" else 1) and git.subcommand in (
