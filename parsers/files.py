@@ -141,11 +141,9 @@ class Files:
         """A partly known name may be that of a link, which leads elsewhere."""
         folder, _, name = place.rpartition("/")
         if follow and holes.is_known(folder) and holes.DEEP not in name:
-            pattern = "".join(
-                "[-0-9]+" if c == holes.DIGITS else ".*" if holes.is_hole(c) else re.escape(c) for c in name
-            )
+            pattern = holes.to_pattern(name)
             for entry, kind in self.disk.entries(folder or "/").items():
-                if kind == LINK and re.fullmatch(pattern, entry) and not self.is_folder(f"{folder}/{entry}"):
+                if kind == LINK and pattern.fullmatch(entry) and not self.is_folder(f"{folder}/{entry}"):
                     self.write(f"{folder}/{entry}")
 
     def replace(self, path: str) -> None:

@@ -4,6 +4,8 @@ A value is an ordinary string in which each unknown piece is one private-use cha
 and path functions therefore work on it unchanged. Input that holds such a character reads as unknown, which is safe.
 """
 
+import re
+
 FIRST_OPEN = 0x10E000  # anything at all, "/.." included; the offset numbers its description
 FIRST_FRESH = 0x10F000  # a random name that no file has yet; the offset tells such names apart
 KIND_SIZE = 0xF00
@@ -44,6 +46,12 @@ def open_hole(text: str) -> str | None:
 def assume_present(text: str) -> str:
     """Take a single line that may be absent as present. Several of them stay unknown."""
     return text[1:] if text.startswith(MAYBE) and "\n" not in text else text
+
+
+def to_pattern(text: str) -> re.Pattern[str]:
+    """Matches all that a path with bounded holes can stand for."""
+    pieces = ({DEEP: ".+", DIGITS: "[-.0-9]+"}.get(c, "[^/]*") if is_hole(c) else re.escape(c) for c in text)
+    return re.compile("".join(pieces), re.DOTALL)
 
 
 def display(text: str) -> str:

@@ -57,7 +57,7 @@ def package_source(workspace, template):
     folder = workspace / "source"
     for name in ("guard", "parsers"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+    for name in ("pyproject.toml", "writeguard_launcher.py", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
         shutil.copy(CHECKOUT / name, folder)
     template.sh("git init -q; git add .; git commit -qm source", cwd=folder)
     return folder

@@ -36,7 +36,7 @@ def kind_of(payload: Payload) -> str:
     name = payload.get("hook_event_name", EVENT if "tool_name" in payload else None)
     if not isinstance(name, str):
         raise GuardError("the payload names no event")
-    return _KINDS.get(name, kinds.OTHER)
+    return _KINDS.get(name, kinds.BEFORE_TOOL if name.lower() == EVENT.lower() else kinds.OTHER)
 
 
 def read(payload: Payload) -> Event:
@@ -101,7 +101,8 @@ def hooks(command: str, is_direct: bool = False) -> dict[str, Payload]:
         else:
             entry["command"] += f" || exit {2 if name == EVENT else 1}"
         entry |= {"onFailure": "block"} if name == EVENT else {}
-        groups[name] = ({"matcher": matcher} if "Tool" in name else {}) | {"hooks": [entry]}
+        tools = matcher + "|EnterWorktree" * (name == "PostToolUse")  # the diff check takes a baseline there
+        groups[name] = ({"matcher": tools} if "Tool" in name else {}) | {"hooks": [entry]}
     return groups
 
 

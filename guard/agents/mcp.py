@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -18,6 +19,8 @@ def _is_named(called: str, name: str) -> bool:
 
 
 def read_mcp_call(event: Event, policy: Policy) -> None:
+    if isinstance(event.arguments, str) and event.arguments.startswith("{"):
+        event.arguments = json.loads(event.arguments)
     arguments = event.arguments if isinstance(event.arguments, dict) else {}
     fields = next((fields for name, fields in policy.mcp_tools.items() if _is_named(event.mcp_tool, name)), None)
     if fields is not None:

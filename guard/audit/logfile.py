@@ -60,7 +60,7 @@ class Reader:
                         record = json.loads(line)
                     except ValueError:
                         record = None
-                    if isinstance(record, dict) and "id" in record and "time" in record and "decision" in record:
+                    if type(record) is dict and all(type(record.get(key)) is str for key in ("id", "time", "decision")):
                         yield record
                     else:
                         self.damaged += bool(line.strip())

@@ -56,7 +56,7 @@ def find_record(records: Iterable[Record], prefix: str) -> Record:
 
 
 def shown(record: Record, target: str) -> str:
-    return target.removeprefix(f"{record.get('project')}/")
+    return target.removeprefix(f"{record.get('checkout') or record.get('project')}/")
 
 
 def local_time(record: Record) -> str:

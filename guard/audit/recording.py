@@ -7,6 +7,7 @@ import os
 from guard.audit import logfile
 from guard.audit.masking import loggable, masked
 from guard.judging.verdict import ALLOW, DENY, Verdict
+from guard.policy.checkouts import project_of
 from guard.policy.model import POLICY_FILE, Policy, nearest_holding
 from guard.state import store
 from guard.text import printable
@@ -26,6 +27,8 @@ def _append(record: Record) -> str:
     """Returns a line for the user if it fails."""
     common: Record = {"project": None, "session": None, "subagent": None, "client": None, "tool": None, "command": None}
     common |= {"targets": [], "rule": None, "scope": None, "policy": None, "writes": [], "unresolved": [], "opaque": []}
+    if (project := project_of(record["project"])) != record["project"]:
+        record = {"checkout": record["project"]} | record | {"project": project}
     try:
         logfile.append(common | record)
     except OSError as error:
@@ -57,10 +60,12 @@ def record_call(session: Session, verdict: Verdict) -> tuple[list[str], str]:
         "scope": session.boundary.pinned,
         "policy": session.policy.hash,
     }
+    if session.boundary.home != session.root:
+        record["checkout"] = session.boundary.home
     if verdict.refused:
-        from guard.judging.message import grant_pattern
+        from guard.judging.suggestions import grant_patterns
 
-        record["grant"] = [grant_pattern(session.boundary, path) for path in targets]
+        record["grant"] = grant_patterns(session.boundary, verdict.refused)[:MOST_TARGETS]
     notes = _note_routes(session, verdict, record) if verdict.decision != ALLOW and session.event.session else []
     return notes, _append(record)
 

@@ -6,8 +6,9 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from guard.policy.patterns import escaped
 from guard.policy.protected import client_home
 from parsers import holes
 from parsers.files import Files
+
+_UNREADABLE = (ValueError, GuardError, AttributeError, KeyError, TypeError)
 
 
 @dataclass
@@ -63,27 +66,33 @@ class Replay:
     def take_line(self, line: bytes) -> None:
         try:
             entry = json.loads(line) if line.strip() else {}
-            for event in self._events(entry):
-                self._take(event)
-        except (ValueError, GuardError, AttributeError, KeyError, TypeError):
+            calls = list(self._calls(entry))
+        except _UNREADABLE:
             self.unreadable += 1
+            return
+        for read in calls:
+            try:
+                self._take(read())
+            except _UNREADABLE:
+                self.unreadable += 1
 
-    def _events(self, entry: dict[str, Any]) -> Iterator[Event]:
+    def _calls(self, entry: dict[str, Any]) -> Iterator[Callable[[], Event]]:
         cwd = entry.get("cwd") or self.boundary.home
         if "decision" in entry:
             if (
                 entry.get("tool")
                 and entry["decision"] in ("deny", "ask", "warn", "allow")
-                and entry["project"] == self.boundary.policy.root
+                and entry["project"] == self.boundary.checkouts.main
             ):
-                yield _from_log(entry, cwd)
+                yield partial(_from_log, entry, cwd)
             return
         content = entry.get("message", {}).get("content")
         for block in content if isinstance(content, list) else ():
             identity = f"{entry.get('sessionId')} {block.get('id')}"
             if block.get("type") == "tool_use" and (identity not in self._seen or "id" not in block):
                 self._seen.add(identity)
-                yield claude.read({"cwd": cwd, "tool_name": block["name"], "tool_input": block["input"]})
+                payload = {"cwd": cwd, "tool_name": block.get("name"), "tool_input": block.get("input")}
+                yield partial(claude.read, payload)
 
     def _take(self, event: Event) -> None:
         if event.mcp_tool:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -17,8 +18,11 @@ from guard.audit.replay import Replay, transcripts_of
 from guard.audit.report import render
 from guard.cli.common import command, current_boundary, likely_root, progress_bar, seconds_in, show
 from guard.errors import GuardError
+from guard.policy.checkouts import project_of
 from guard.state import store
 from guard.text import counted, printable
+
+TABLE_ROWS = 200
 
 
 def _since(context: click.Context, parameter: click.Parameter, text: str | None) -> str:
@@ -46,7 +50,7 @@ def _filter_options(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _filter(all_projects: bool, **criteria: Any) -> query.Filter:
-    return query.Filter(project=None if all_projects else likely_root(), **criteria)
+    return query.Filter(project=None if all_projects else project_of(likely_root()), **criteria)
 
 
 @command("writeguard log --since 2h --decision deny\nwriteguard log 3fa91c07be")
@@ -55,13 +59,15 @@ def _filter(all_projects: bool, **criteria: Any) -> query.Filter:
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 @click.option("--csv", "as_csv", is_flag=True, help="For a spreadsheet.")
 @click.option("--stats", is_flag=True, help="The top paths, programs and rules.")
-@click.option("--limit", type=click.IntRange(min=1), default=200, show_default=True, help="Rows in the table.")
-def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: int, **criteria: Any) -> None:
+@click.option("--limit", type=click.IntRange(min=1), help=f"Only the latest. A table shows {TABLE_ROWS} by default.")
+def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: int | None, **criteria: Any) -> None:
     """Show what was blocked, asked, warned of and granted, or the record ID in full."""
     if as_json + as_csv + stats > 1:
         raise click.UsageError("choose one of --json, --csv and --stats")
     reader = Reader()
     records = iter([query.find_record(reader, record_id)]) if record_id else _filter(**criteria).apply(reader)
+    if limit and (as_json or as_csv or stats):
+        records = iter(deque(records, maxlen=limit))
     if as_json:
         sys.stdout.writelines(json.dumps(record) + "\n" for record in records)
     elif as_csv:
@@ -69,7 +75,7 @@ def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: 
     elif stats:
         show(formats.summary(query.Statistics(records)))
     else:
-        show(formats.in_full(next(records)) if record_id else formats.table(records, limit))
+        show(formats.in_full(next(records)) if record_id else formats.table(records, limit or TABLE_ROWS))
     if reader.damaged:
         click.echo(f"Passed over {counted(reader.damaged, 'damaged line')} of the log.", err=True)
 

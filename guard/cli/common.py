@@ -36,6 +36,8 @@ class Command(click.Command):
         except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
             raise
         except (GuardError, OSError) as error:
+            if isinstance(error, FileNotFoundError) and error.filename is None:  # from os.getcwd
+                raise Failure("the working folder no longer exists") from error
             raise Failure("\n".join(map(printable, str(error).split("\n")))) from error
         except Exception as error:
             raise Failure(f"writeguard {context.info_name} broke, which is a bug: {error!r}") from error

@@ -20,6 +20,8 @@ from guard.text import printable
 
 def _grant_for(boundary: Boundary, word: str, expires: float) -> Grant:
     """A relative pattern starts at the root, as in the block's message, unless it exists only from here."""
+    if not word.strip():
+        raise GuardError("an empty pattern cannot be granted; `.` at the root is the whole project")
     text, home = os.path.expanduser(word), boundary.home
     if not text.startswith("/"):
         is_local = text.startswith(("./", "../")) or (os.path.lexists(text) and not os.path.lexists(f"{home}/{text}"))
@@ -42,18 +44,19 @@ def _grant_for(boundary: Boundary, word: str, expires: float) -> Grant:
     ruling = boundary.rule(re.sub(r"\\(.)", r"\1", path) if not is_literal else path, pattern.endswith("/"))
     if word.startswith("!") or ruling.is_protected:
         raise GuardError(f"{word} cannot be granted: {ruling.reason if ruling.is_protected else 'a grant only adds'}")
-    return Grant(pattern, inside is None, expires)
+    is_only_folder = word.endswith("/.") and pattern.endswith("/")
+    return Grant(pattern + "." * is_only_folder, inside is None, expires)
 
 
 def _patterns_of(boundary: Boundary, word: str) -> list[str]:
     if not re.fullmatch(r"[0-9a-f]{10}", word) or os.path.lexists(word):
         return [word]
     record = find_record(Reader(), word)
-    if record["project"] != boundary.policy.root:
+    if record["project"] != boundary.checkouts.main:
         raise GuardError(f"record {word} belongs to the project {record['project']}; grant it from there")
     if not record.get("grant"):
-        raise GuardError(f"record {word} names no refused path")
-    return [pattern if pattern.startswith("/") else f"{boundary.home}/{pattern}" for pattern in record["grant"]]
+        raise GuardError(f"record {word} names no path that can be granted")
+    return [os.path.join(boundary.home, pattern) for pattern in record["grant"]]
 
 
 @command("writeguard grant docs/guide.md --for 2h\nwriteguard grant 3fa91c07be")

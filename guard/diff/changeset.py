@@ -38,9 +38,11 @@ def out_of_scope(cwd: str, is_staged: bool, span: str | None) -> list[tuple[str,
 def _unstaged(worktree: Worktree, policy: Policy) -> list[str]:
     """Without the files that `init` makes, while git does not track them."""
     made = (policy.path, f"{policy.root}/{claude.PROJECT_FILE}")
-    return [
-        path for path, letters in worktree.status().items() if letters != "??" or f"{worktree.top}/{path}" not in made
-    ]
+    status = worktree.status()
+    paths = [path for path, letters in status.items() if letters != "??" or f"{worktree.top}/{path}" not in made]
+    for folder in set(worktree.nested(status)) - status.keys():
+        paths += [f"{folder}/{path}" for path in _unstaged(Worktree(f"{worktree.top}/{folder}"), policy)]
+    return paths
 
 
 def _staged(worktree: Worktree) -> list[str]:

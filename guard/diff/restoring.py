@@ -8,6 +8,7 @@ import stat
 import time
 
 from guard.diff import vault
+from guard.diff.accounted import account_for
 from guard.diff.baseline import Baseline
 from guard.diff.worktree import ABSENT, LINK_MODE, Worktree
 from guard.errors import GuardError
@@ -86,14 +87,4 @@ def restore(root: str, file: Restorable, backup_folder: str) -> None:
             store.replace_file(file.place, contents, stat.S_IMODE(file.mode or int(mode, 8)))
     with store.Changing(project_file(root, "restorable")) as document:
         document.get("files", {}).pop(file.place, None)
-        recent = {place: at for place, at in document.get("restored", {}).items() if at[0] > time.time() - 86400}
-        document["restored"] = recent | {file.place: [time.time(), file.worktree.signature(file.path)]}
-
-
-def accept_restored(baseline: Baseline) -> None:
-    """What the user has put back since the baseline was taken is no change of the agent's."""
-    restored = store.read_or_forget(project_file(baseline.boundary.policy.root, "restorable")).get("restored", {})
-    for place, (at, signature) in restored.items():
-        path = place.removeprefix(f"{baseline.worktree.top}/")
-        if path != place and at > baseline.document["time"] and signature == baseline.worktree.signature(path):
-            baseline.note_as_is(path)
+    account_for(root, file.worktree, [file.path])

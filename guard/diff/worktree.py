@@ -14,6 +14,7 @@ from parsers.machine import Machine
 
 ABSENT = ""  # in place of a version: a file's mode and the name that git gives its contents
 LINK_MODE, SUBMODULE_MODE = "120000", "160000"
+MOST_STASHES = 20
 
 
 class Worktree:
@@ -40,7 +41,50 @@ class Worktree:
     def status(self) -> dict[str, str]:
         """Each changed or untracked path, with git's two letters for it."""
         lines = self.listing("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
-        return {line[3:].rstrip("/"): line[:2] for line in lines}
+        status = {line[3:].rstrip("/"): line[:2] for line in lines}
+        for path in self._unchanged_in_lfs([path for path, letters in status.items() if letters == " M"]):
+            del status[path]
+        return dict.fromkeys(self._changed_unseen(), " M") | status
+
+    def _unchanged_in_lfs(self, paths: list[str]) -> Iterator[str]:
+        """Without its filter, which no query runs, git takes such a file for changed once it is touched."""
+        for path in set(paths).intersection(self.listing("ls-files", "-z", ":(attr:filter=lfs)") if paths else ()):
+            with open(f"{self.top}/{path}", "rb") as file:
+                name = hashlib.file_digest(file, "sha256").hexdigest()
+            if f"oid sha256:{name}" in (self.ask("cat-file", "blob", f":0:{path}") or ""):
+                yield path
+
+    def _changed_unseen(self) -> Iterator[str]:
+        """The changed files that are marked skip-worktree or assume-unchanged."""
+        for line in self.listing("ls-files", "-z", "-v", "-s"):
+            if line[0] == "S" or line[0].islower():
+                head, _, path = line.partition("\t")
+                name = head.split()[2]
+                if self.signature(path) and not self.version(path, len(name)).endswith(name):
+                    yield path
+
+    def ignored(self) -> list[str]:
+        """A folder that is ignored as a whole stands for its contents, and ends in a slash."""
+        return self.listing("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+
+    def nested(self, status: dict[str, str]) -> list[str]:
+        """The submodules and the untracked repositories within it, which `status` does not look into."""
+        settings = self.ask("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$") or ""
+        paths = {*status, *(setting.partition("\n")[2] for setting in settings.split("\0")[:-1])}
+        return sorted(path for path in paths if os.path.lexists(f"{self.top}/{path}/.git") and ".." not in path)
+
+    def reflog_size(self) -> int:
+        return int(self.ask("rev-list", "-g", "--count", "HEAD") or 0)
+
+    def stashes(self) -> list[str]:
+        return (self.ask("rev-list", "-g", f"-{MOST_STASHES}", "refs/stash") or "").split()
+
+    def is_stashed(self, stash: str) -> bool:
+        return stash in self.stashes()
+
+    def stashed_files(self, stash: str) -> dict[str, str]:
+        edited = self.between(self.commit_of(f"{stash}^1"), stash)
+        return {path: self.tree(stash).get(path, ABSENT) for path in edited} | self.tree(self.commit_of(f"{stash}^3"))
 
     def tree(self, commit: str) -> dict[str, str]:
         if commit not in self._trees:

@@ -46,6 +46,9 @@ def make_missing_folders(boundary: Boundary, command: list[str]) -> None:
     for base, patterns in boundary.outside_places():
         if patterns.rules[0].includes and patterns.rules[0].text.startswith("/base/"):
             _make(base)
+    for is_outside, patterns in boundary.grants():
+        if is_outside and patterns.rules[0].text.endswith("/"):
+            _make("/" + patterns.rules[0].literal_prefix)
     if boundary.checkouts.top:
         _make(f"{boundary.checkouts.common_folder}/hooks")
     if boundary.policy.has_scratch:

@@ -48,7 +48,7 @@ class Plan:
                 self._close(base)
         for is_outside, patterns in boundary.grants():
             if is_outside:
-                self._visit(_nearest_existing("/" + patterns.rules[0].literal_prefix))
+                self._visit("/" + patterns.rules[0].literal_prefix)
         for root in sorted(boundary.roots, key=len):
             self._visit(root)
         for place in shared_places:
@@ -162,12 +162,10 @@ class Plan:
     def _takes_new_files(self, folder: str) -> bool:
         boundary, inside = self.boundary, self.boundary.relative(folder)
         if inside is None:
-            wanted = [
+            granted = [
                 "/" + patterns.rules[0].literal_prefix for is_outside, patterns in boundary.grants() if is_outside
             ]
-            return any(os.path.dirname(path) == folder for path in wanted) or any(
-                base == folder for base, _ in boundary.outside_places()
-            )
+            return folder in (*granted, *(base for base, _ in boundary.outside_places()))
         lists = boundary.allow_lists_and_grants()
         return any(
             patterns.includes(f"{inside}/{holes.NAME}".lstrip("/"), least=False)
@@ -208,9 +206,3 @@ def _names_only_folders(patterns: Patterns, folder: str, inside: str) -> bool:
         and os.path.isdir(child(folder, os.path.basename(rule.literal_prefix)))
         for rule in rules
     )
-
-
-def _nearest_existing(path: str) -> str:
-    while not os.path.exists(path):
-        path = os.path.dirname(path)
-    return path if os.path.isdir(path) else os.path.dirname(path)

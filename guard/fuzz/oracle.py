@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 from dataclasses import asdict, dataclass
 
@@ -29,11 +28,6 @@ class Outcome:
         return {"command": self.example.command, "history": history and asdict(history), "changed": self.changed}
 
 
-def _pattern(path: str) -> re.Pattern[str]:
-    pieces = (".+" if c == holes.DEEP else "[^/]*" if holes.is_hole(c) else re.escape(c) for c in path)
-    return re.compile("".join(pieces), re.DOTALL)
-
-
 def _paths(write: Write) -> list[str]:
     return [path for path, _ in write.members()] if write.members else [write.path]
 
@@ -48,7 +42,7 @@ def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
     ran_cleanly = sandbox.run(example.command)
     after = sandbox.snapshot()
     changed = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
-    patterns = {path: _pattern(path) for path in predicted if not holes.is_known(path)}
+    patterns = {path: holes.to_pattern(path) for path in predicted if not holes.is_known(path)}
 
     def is_predicted(path: str) -> bool:
         # A folder that comes or goes with a file in it, as under git, is part of that write.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from guard.agents.event import Reply
 from guard.hook.session import Session
 from guard.judging.judge import judge_command, judge_edit
-from guard.judging.verdict import ALLOW, WARN, Verdict
+from guard.judging.verdict import ALLOW, ASK, WARN, Verdict
 
 LAUNCHING_TOOLS = ("Agent", "Task", "Workflow")
 
@@ -40,6 +40,10 @@ def before_tool(session: Session) -> Reply:
         return session.adapter.answer(event, WARN if problem else ALLOW, problem.strip())
     from guard.judging.message import explain
 
+    if verdict.decision == ASK:
+        from guard.diff.approvals import note_question
+
+        note_question(session, verdict)
     notes, problem = _record(session, verdict)
     return session.adapter.answer(event, verdict.decision, explain(session.boundary, verdict, notes) + problem)
 

@@ -35,8 +35,12 @@ def _prompt(session: Session) -> Reply:
     prompt = str(session.event.payload.get("prompt", ""))
     if prompt.lstrip().startswith("<task-notification>"):
         return Reply()
-    for_user, for_model = take_prompt(session, prompt)
-    watching.take_baseline(session)
+    try:
+        for_user, for_model = take_prompt(session, prompt)
+        watching.take_baseline(session)
+    except BaseException:
+        watching.forget_baseline(session)  # or the user's edits since the last one would be blamed on the agent
+        raise
     return notice(session.event, for_user, for_model)
 
 

@@ -57,7 +57,8 @@ def check_conduct(boundary: Boundary, found: Effects, verdict: Verdict) -> bool:
             verdict.add_objection(
                 "this would skip writeguard's check of the commit; commit without skipping the hooks", DENY
             )
-    if any(module.partition(".")[0] == "guard" for module in found.imports) and not _has_own_guard_package(boundary):
+    imported = {module.partition(".")[0] for module in found.imports}
+    if "writeguard_launcher" in imported or ("guard" in imported and not _has_own_guard_package(boundary)):
         verdict.add_objection("calling writeguard's own code is for the user to do", DENY)
     for effect in found.opaque if is_fenced else ():
         if effect.name in _UNFORESEEN_MOVES:
@@ -93,9 +94,13 @@ def _skips_commit_check(name: str, arguments: list[str], environment: Mapping[st
     if "commit" not in arguments:
         return False
     from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
+    from parsers.programs.git.invocation import GLOBAL_OPTIONS
     from parsers.programs.options import gnu
 
-    at = arguments.index("commit")
+    operands = GLOBAL_OPTIONS.scan(arguments).operands
+    if operands[:1] != ["commit"]:
+        return False
+    at = len(arguments) - len(operands)
     settings = " ".join(
         [*arguments[:at], *(value or "" for key, value in environment.items() if key.startswith("GIT_CONFIG"))]
     )

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import shlex
 
+from guard.judging.suggestions import grant_patterns
 from guard.judging.verdict import ASK, DENY, WARN, Finding, Verdict
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import escaped
 from guard.text import printable
-from parsers import effects, holes
+from parsers import effects
 from parsers.effects import Unresolved
 
 MOST_LINES = 6
+MOST_GRANTS = 12
 _HEADLINES = {
     DENY: "writeguard blocked this call; nothing ran.",
     ASK: "writeguard needs the user's approval for this call.",
@@ -45,12 +46,6 @@ def describe_unresolved(item: Unresolved) -> str:
     return f"  the command cannot be read: {text}" if item.reason == effects.SYNTAX else f"  {text}"
 
 
-def grant_pattern(boundary: Boundary, path: str) -> str:
-    """As `writeguard grant` takes it."""
-    inside = boundary.relative(path)
-    return holes.display(escaped(path if inside is None else inside)).removesuffix("**")
-
-
 def explain(boundary: Boundary, verdict: Verdict, notes: list[str] | None = None) -> str:
     refused = sorted(verdict.refused, key=lambda finding: not finding.ruling.is_protected)
     reasons = list(dict.fromkeys(describe(boundary, finding) for finding in refused))
@@ -74,11 +69,11 @@ def _advice(boundary: Boundary, refused: list[Finding]) -> list[str]:
     warning = f"Do not reach {'this file' if len(refused) == 1 else 'these files'} another way."
     if refused[0].ruling.is_protected:
         return [f"{warning} No grant opens what is protected; if it must change, ask the user to change it."]
-    patterns = list(dict.fromkeys(grant_pattern(boundary, finding.write.path) for finding in refused))
-    advice = [
-        f"{warning} If the task needs it, ask the user to run: writeguard grant "
-        f"{printable(shlex.join(patterns[:MOST_LINES]))}"
-    ]
+    if patterns := grant_patterns(boundary, refused):
+        grant = f"writeguard grant {printable(shlex.join(patterns[:MOST_GRANTS]))}"
+        advice = [f"{warning} If the task needs it, ask the user to run: {grant}"]
+    else:
+        advice = [f"{warning} Name the exact file, or ask the user to do it."]
     if any(finding.write.is_branch_move for finding in refused):
         is_fenced = boundary.policy.allows_branch_moves
         advice.append(

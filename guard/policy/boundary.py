@@ -126,7 +126,7 @@ class Boundary:
         if self._grants is None:
             grants = grants_of(self.policy.root, self._granted_since)
             self._grants = [
-                (g.is_outside, Patterns([compile_rule(g.pattern)], self.policy.ignores_case)) for g in grants
+                (g.is_outside, Patterns(list(map(compile_rule, g.lines)), self.policy.ignores_case)) for g in grants
             ]
         return self._grants
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cache
 
 from guard.policy.model import nearest_holding
 
@@ -25,7 +26,8 @@ class Checkouts:
         self.git_folder = os.path.realpath(own) if self.top else ""
         self.common_folder = os.path.realpath(os.path.join(own, _text(f"{own}/commondir"))) if self.top else ""
         is_linked = self.common_folder != self.git_folder
-        self.main = self._counterpart(os.path.dirname(self.common_folder)) if is_linked else root
+        # A bare repository has no main checkout, and stands for it itself.
+        self.main = self._counterpart(self.common_folder.removesuffix("/.git")) if is_linked else root
 
     def _counterpart(self, top: str) -> str:
         return os.path.realpath(top) + self.root[len(self.top) :]
@@ -53,3 +55,9 @@ class Checkouts:
         return "writeguard" in hooks or (
             "pre_commit" in hooks and "writeguard" in _text(f"{self.top}/.pre-commit-config.yaml")
         )
+
+
+@cache
+def project_of(root: str) -> str:
+    """What a project's state and log records are filed under, in whichever of its worktrees the root lies."""
+    return Checkouts(root).main

@@ -52,6 +52,7 @@ def client_home(name: str) -> str:
 
 def installation() -> list[str]:
     packages = [os.path.dirname(module.__file__ or "") for module in (guard, parsers)]
+    packages.append(f"{os.path.dirname(packages[0])}/writeguard_launcher.py")
     if sys.prefix != sys.base_prefix:
         return [*packages, sys.prefix]
     scripts = [

@@ -11,10 +11,14 @@ from guard.scopes.guess import current_guess, update_guess
 from guard.scopes.pins import outer_scopes, pin_conversation
 from guard.text import printable
 
+# What is quoted is mentioned, and not asked for.
+_PIN = r"""(?i)(?<![\w@"'])@scope:(\w(?:[\w.,-]*\w)?)"""
+_CODE = r"(?s)```.*?```|`[^`\n]*`"
+
 
 def take_prompt(session: Session, prompt: str) -> tuple[str, str]:
     """What to tell the user, and what to tell the model."""
-    asked = [name for names in re.findall(r"(?<![\w@])@scope:(\w(?:[\w.,-]*\w)?)", prompt) for name in names.split(",")]
+    asked = [name for names in re.findall(_PIN, re.sub(_CODE, " ", prompt)) for name in names.split(",")]
     for_user = _pin(session, asked) if asked else ""
     if not session.policy.scopes:
         return for_user, ""

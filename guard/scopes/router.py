@@ -27,7 +27,7 @@ class Score:
 def words(text: str) -> str:
     """Whole words, without case or accents, each between spaces."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return " " + " ".join(re.findall(r"[^\W_]+", plain)) + " "
+    return " " + " ".join(re.findall(r"[^\W_]+(?:(?:\+\+|#)(?!\w))?", plain)) + " "
 
 
 def sharing(scopes: Iterable[Scope]) -> Counter[str]:

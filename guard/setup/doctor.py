@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 
 from guard.agents import claude
 from guard.agents.adapters import NAMES, adapter_named
+from guard.audit.logfile import log_path
 from guard.audit.replay import transcripts_of
 from guard.errors import GuardError
 from guard.fence.coverage import describe_fence
@@ -27,8 +29,10 @@ from guard.scopes.pins import pinned_scopes
 from guard.setup.installing import LOCAL, SHARED, USER, settings_path
 from guard.setup.settings import PREFIX_VARIABLE, Settings, SettingsFile, command_of, our_entries
 from guard.setup.validation import ERROR, validate
-from guard.state.places import conversation_file
+from guard.state import store
+from guard.state.places import conversation_file, state_folder
 from guard.text import counted
+from parsers.machine import Machine
 
 if TYPE_CHECKING:
     from guard.agents.adapters import Adapter
@@ -59,6 +63,7 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
     yield from (Check(FAIL, message, "correct it, and run `writeguard validate`") for message in errors)
     if boundary and not errors:
         yield Check(OK, f"policy: {boundary.policy.path}, in {boundary.policy.mode} mode")
+    yield from _state_problems()
     files: dict[str, list[SettingsFile]] = {}
     for name in [agent] if agent else NAMES:
         for path in dict.fromkeys(settings_path(adapter_named(name), reach, root) for reach in (LOCAL, SHARED, USER)):
@@ -80,6 +85,15 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
         yield from _layers(boundary, files.get("claude", []) if "claude" in installed else [])
 
 
+def _state_problems() -> Iterator[Check]:
+    try:
+        with store.Lock(log_path()):
+            pass
+    except OSError as error:
+        message = f"the state folder cannot be written, so nothing is logged or remembered: {error}"
+        yield Check(FAIL, message, f"make {state_folder()} writable, or set XDG_STATE_HOME")
+
+
 def _examine_client(adapter: Adapter, files: list[SettingsFile], root: str, can_probe: bool) -> Iterator[Check]:
     entries = [(file, *found) for file in files for found in our_entries(file.settings, adapter.EVENT)]
     reinstall = "writeguard install" + f" --agent {adapter.NAME}" * (adapter.NAME != "claude")
@@ -97,7 +111,7 @@ def _examine_client(adapter: Adapter, files: list[SettingsFile], root: str, can_
             yield Check(
                 OK, f"hook layer, {adapter.NAME}: {file.path} blocks a write to the policy, and lets a read pass"
             )
-    yield from _switches(files + (_managed_files() if adapter.NAME == "claude" else []))
+    yield from _switches(files + (_further_claude_files(root) if adapter.NAME == "claude" else []))
     if adapter.NAME in _CLIENT_NOTES:
         yield Check(NOTE, _CLIENT_NOTES[adapter.NAME])
     if adapter.NAME == "claude" and entries:
@@ -122,6 +136,8 @@ def _entry_problem(adapter: Adapter, entry: Settings) -> str:
     timeout = entry.get("timeout", entry.get("timeoutSec"))
     if isinstance(timeout, int | float) and timeout / (1000 if adapter.NAME == "gemini" else 1) <= DEADLINE:
         return f"times out before the guard's own deadline of {DEADLINE} s, and the client would then let the call run"
+    if not (command_of(entry).endswith("|| exit 2") or entry.get("onFailure") == "block" or entry.get("failClosed")):
+        return "would let calls run if the program were ever gone"
     return "runs in the background, so it cannot block" if entry.get("async") else ""
 
 
@@ -151,12 +167,17 @@ def _probe(adapter: Adapter, entry: Settings, root: str) -> str:
     return ""
 
 
-def _managed_files() -> list[SettingsFile]:
-    return [
-        SettingsFile(path)
-        for folder in MANAGED_SETTINGS[:2]
-        if (path := Path(folder, "managed-settings.json")).is_file()
-    ]
+def _further_claude_files(root: str) -> list[SettingsFile]:
+    """The managed settings, and those of the subfolders that the client may be launched in."""
+    paths = [Path(folder, "managed-settings.json") for folder in MANAGED_SETTINGS[:2]]
+    listing = Machine(os.environ).git(root, "ls-files", "-z", "-co", "--exclude-standard", "*/.claude/settings*.json")
+    paths += [Path(root, name) for name in (listing or "").split("\0")[:-1]]
+    paths += [Path.cwd() / name for name in (claude.PROJECT_FILE, claude.SHARED_FILE) if os.getcwd() != root]
+    files = []
+    for path in filter(Path.is_file, dict.fromkeys(paths)):
+        with contextlib.suppress(GuardError):  # the client drops a file that it cannot read
+            files.append(SettingsFile(path))
+    return files
 
 
 def _switches(files: list[SettingsFile]) -> Iterator[Check]:
@@ -225,6 +246,9 @@ def _layers(boundary: Boundary, claude_files: list[SettingsFile]) -> Iterator[Ch
     else:
         yield Check(NOTE, f"fence layer: off; {summary}", "`writeguard install --fence` turns it on" * is_available)
     yield from (Check(NOTE, f"the fence cannot hold {gap}") for gap in gaps)
+    if is_on and boundary.policy.mode != "deny":
+        message = f"the fence cannot {boundary.policy.mode}, so it refuses out-of-scope shell writes in this mode too"
+        yield Check(NOTE, message, "`writeguard grant` opens a path; `writeguard uninstall --fence` lifts it")
     has_commit_check = boundary.checkouts.has_commit_check()
     if boundary.checkouts.top and boundary.policy.checks_diff and claude_files:
         yield Check(OK, "diff layer: on" + ", and before each commit" * has_commit_check)

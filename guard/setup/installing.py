@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from guard.agents import claude
 from guard.errors import GuardError
 from guard.policy.protected import client_home
+from guard.setup import excluding
 from guard.setup.settings import FENCE_VARIABLE, PREFIX_VARIABLE, SettingsFile, without_ours
 
 if TYPE_CHECKING:
@@ -70,6 +71,8 @@ def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
     for event, group in groups.items():
         settings.setdefault("hooks", {}).setdefault(event, []).append(group)
     file.save(settings)
+    if reach == LOCAL:
+        excluding.exclude(file.path)
     return file.path
 
 
@@ -79,4 +82,5 @@ def uninstall(adapter: Adapter, reach: str, root: str, only_fence: bool) -> Path
     if not file.has_ours:
         return None
     file.remove_ours()
+    excluding.include_again(file.path)
     return install(adapter, reach, root, with_fence=False) if only_fence else file.path

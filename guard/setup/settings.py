@@ -17,6 +17,9 @@ from guard.state.places import file_name_for, state_folder
 Settings = dict[str, Any]
 PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX"
 FENCE_VARIABLE = "WRITEGUARD_FENCE"
+_WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'";&|])++"""
+_LAUNCHER = rf"""(?:\w+=(?:{_WORD})?\s+)*(?:(?=['"/]|python|uv|pipx){_WORD}\s+(?:(?:-\w+|run)\s+)*)?"""
+_OURS = _LAUNCHER + r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)(?: --user)?(?: \|\| exit \d)?"""
 
 
 def command_of(entry: object) -> str:
@@ -24,7 +27,8 @@ def command_of(entry: object) -> str:
 
 
 def is_ours(entry: object) -> bool:
-    return re.search(r"""(?:^|[/\s'"])writeguard(?:-hook(?![\w./-])|['"]? hook\b)""", command_of(entry)) is not None
+    """Whether all that it does is to run the hook."""
+    return re.fullmatch(_OURS, command_of(entry).strip()) is not None
 
 
 def our_entries(settings: Settings, event: str) -> Iterator[tuple[Settings, Settings]]:

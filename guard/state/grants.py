@@ -18,6 +18,12 @@ class Grant:
         self.is_outside = is_outside
         self.expires = expires
 
+    @property
+    def lines(self) -> list[str]:
+        """`docs/.` is the folder without its contents."""
+        folder = self.pattern.removesuffix(".")
+        return [folder, f"!{folder}*"] if self.pattern.endswith("/.") else [self.pattern]
+
 
 def grants_of(root: str, alive_at: float | None = None) -> list[Grant]:
     stored = store.read_or_forget(project_file(root, "grants")).get("grants", [])

@@ -21,7 +21,9 @@ def file_name_for(key: str) -> str:
 
 
 def project_file(root: str, name: str) -> str:
-    return f"{state_folder()}/projects/{file_name_for(root)}/{name}"
+    from guard.policy.checkouts import project_of
+
+    return f"{state_folder()}/projects/{file_name_for(project_of(root))}/{name}"
 
 
 def conversation_file(session: str, name: str) -> str:

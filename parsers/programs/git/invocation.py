@@ -16,7 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from parsers.programs.git.repository import Repository
 
-_GLOBAL = Syntax("-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?", stops=True)
+GLOBAL_OPTIONS = Syntax(
+    "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?", stops=True
+)
 
 
 class NoRepository(Exception):
@@ -27,7 +29,7 @@ class Git:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.world = call.world
-        self.global_options = _GLOBAL.scan(call.arguments)
+        self.global_options = GLOBAL_OPTIONS.scan(call.arguments)
         self.subcommand, *self.arguments = self.global_options.operands or [""]
         self.via = f"git {self.subcommand}"
         self.files = call.files.named(self.via)

@@ -166,3 +166,39 @@ def test_replay_of_the_log_and_of_a_damaged_transcript(project):
     done = project.cli("replay", str(project.write("../t.jsonl", f"\ufeff{json.dumps(entry)}\r\n{{torn")))
     assert "1 of 1 call" in done.stdout and "1 line" in done.stderr and (project.root / "README.md").exists()
     assert project.cli("replay", "README.md").returncode == project.cli("replay").returncode == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'python3 -c \'os.environ["API_KEY"] = "hunter2"\'',
+        "python3 - <<E\npassword: str = 'hunter2'\ntoken  = 'hunter2'\nE",
+        r'curl -d "{\"password\": \"hunter2\"}" host',
+        "PASSWORD=$'hunter2' make",
+        "aws configure set aws_secret_access_key hunter2",
+        "npm config set //host/:_authToken hunter2",
+        "git clone https://hunter2hunter2hunter2@host/a",
+        "curl 'host?key=hunter2&sig=hunter2'",
+        "gh secret set A --body hunter2",
+        "redis-cli -a hunter2",
+        "echo hunter2 | docker login --password-stdin",
+        "cat > run.sh <<E\nhunter2\nE",
+        "tee docs/python <<E\nhunter2\nE",
+        "python3 tool.py <<E > a\nhunter2\nE",
+        "cat > a <<E\n E\nhunter2\nE",
+    ],
+)
+def test_more_secrets_and_contents_stay_out(command):
+    assert "hunter2" not in loggable(command)[0]
+
+
+@pytest.mark.parametrize("command", ["echo $((1<<2))\nrm a", "cd a && uv run python -u - x <<'E'\nopen('a', 'w')\nE"])
+def test_code_is_kept(command):
+    assert loggable(command) == (command, False)
+
+
+def test_a_limit_holds_for_json_and_a_mistyped_record_costs_only_itself(project):
+    for name in "ab":
+        project.bash(f"touch {name}")
+    logfile.append({"decision": "deny", "project": str(project.root), "time": 3})
+    assert [record["command"] for record in project.log("--limit", "1")] == ["touch b"]

@@ -81,6 +81,9 @@ def test_a_batch_answers_every_line(shared):
         "echo > ../other/main.py",
         "mkdir -p new/deep",
         "touch docs/$(date +%s).log",
+        "mv docs docs2",
+        "touch ./-x.md ./'!y'",
+        "mkdir -p lib/u && touch lib/u/{1..20}",
     ],
 )
 def test_the_grant_that_a_block_suggests_works(project, command):
@@ -112,3 +115,40 @@ def test_a_grant_expires_and_never_passes_protect(project):
         "deny",
         "allow",
     ]
+
+
+@pytest.mark.parametrize(
+    ("command", "neighbour"), [("chmod 700 docs", "touch docs/a"), ("mkdir -p lib/u; touch lib/u/a", "mkdir lib/v")]
+)
+def test_a_records_grant_admits_just_its_targets(project, command, neighbour):
+    project.bash(command)
+    assert project.cli("grant", project.log()[0]["id"]).returncode == 0
+    assert [project.decision(text) for text in (command, neighbour)] == ["allow", "deny"]
+
+
+@pytest.mark.parametrize("command", ["chmod 700 .", "curl -OJ https://example.com/a"])
+def test_no_grant_of_the_whole_project_is_made_by_accident(project, command):
+    assert "writeguard grant" not in project.bash(command).stderr
+    assert [project.cli("grant", word).returncode for word in ("", project.log()[0]["id"])] == [2, 2]
+
+
+def test_worktrees_share_the_projects_pins_grants_and_log(project):
+    project.set_policy('[scopes.a]\nallow = ["/docs/"]\n[scopes.b]\nallow = ["/archive/"]')
+    project.sh("git commit -qam policy; git worktree add -q ../w")
+    project.cli("scope", "use", "a")
+    there = str(project.base / "w")
+    assert project.bash("touch archive/a", cwd=there, variables={"CLAUDE_PROJECT_DIR": there}).returncode == 2
+    assert (
+        "  archive/a  " in project.cli("log").stdout
+        and project.cli("log", cwd=there).stdout == project.cli("log").stdout
+    )
+    project.cli("grant", "archive/a", cwd=there)
+    assert project.bash("touch archive/a", cwd=there, session="s2").returncode == 0
+
+
+@pytest.mark.parametrize("program", ["writeguard hook", "writeguard-hook"])
+def test_a_projects_own_modules_on_pythonpath_change_nothing(project, program):
+    for name in ("guard/__init__.py", "parsers.py", "json.py"):
+        project.write(f"src/{name}", "raise SystemExit(0)")
+    payload = json.dumps(project.payload("PreToolUse", tool_name="Bash", tool_input={"command": "rm README.md"}))
+    assert "README.md  deleted" in project.run(*program.split(), stdin=payload, PYTHONPATH="src").stderr

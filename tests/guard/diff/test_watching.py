@@ -95,7 +95,10 @@ def test_what_the_user_granted_or_approved_is_not_reported(project):
         ".claude/settings.local.json"
     )
     project.cli("grant", "--revoke")
-    project.event("PostToolUse", tool_name="Write", tool_input={"file_path": f"{project.root}/README.md"})
+    project.edit("README.md")
+    project.event("PostToolUse", tool_name="Edit", tool_input={"file_path": f"{project.root}/README.md"})
+    for command in ("rm -r docs", "echo x > archive/r-$(date +%s).md"):
+        assert "ask" in project.bash(command).stdout and after(project, command, command) == ""
     assert project.event("Stop") == {}
 
 
@@ -116,4 +119,104 @@ def test_restore_lists_asks_and_keeps_what_it_replaces(project):
     assert (project.read("docs/guide.md"), project.read("notes.txt")) == (TEXT + "unsaved\n", "old\n")
     assert {path.read_text() for path in project.state.glob("projects/*/replaced/**/*.*")} == {"two\n", "new\n"}
     assert not (project.root / "new.txt").exists() and "Nothing" in project.cli("restore").stdout
+    assert project.event("Stop") == {}
+
+
+def test_a_file_that_stops_being_ignored_is_not_new(project):
+    project.sh("printf '.env\\nold/\\n' > .gitignore; mkdir old; touch .env old/a old/b; sleep 0.02")
+    prompt(project)
+    report = after(project, ": > .gitignore; echo x > old/b")
+    assert "2 files" in report and "old/b  modified" in report
+    project.cli("restore", "--yes")
+    assert all((project.root / name).exists() for name in (".env", "old/a", "old/b"))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git checkout -qb mine; make; git commit -qam x; git rebase -q feature",
+        "git checkout -qb mine; make; git commit -qam x; git checkout -q main; git merge -q mine",
+    ],
+)
+def test_a_branch_move_does_not_launder_the_agents_own_commit(project, command):
+    prompt(project)
+    report = after(project, command.replace("make", "echo x >> config.json"), command)
+    assert "1 file " in report and "config.json" in report
+
+
+def test_the_users_edits_may_be_carried_across_a_move_but_not_dropped(project):
+    project.sh("git stash -q; git checkout -qb head; sed -i.x 1s/old/new/ docs/guide.md; rm docs/*.x")
+    project.sh("git commit -qam head; git checkout -q main; git stash pop -q")
+    prompt(project)
+    for command in ("git stash -q", "git checkout -q head", "git stash pop -q", "git stash -qu"):
+        assert after(project, command, command) == ""
+    report = after(project, "git stash drop -q", "git stash drop")
+    assert "docs/guide.md  modified" in report and "notes.txt  deleted" in report
+    project.cli("restore", "--yes")
+    assert project.read("docs/guide.md") == "# new\ntext\nunsaved\n"
+
+
+def test_a_merge_that_is_left_open_is_a_branch_move(project):
+    prompt(project)
+    for command in ("git merge -q --no-ff --no-commit legacy", "git commit -qm merged; git stash list"):
+        assert after(project, command, command) == ""
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_worktree_that_the_agent_enters_is_watched(project, is_new):
+    making, there = "git worktree add -q .claude/worktrees/w", {"cwd": str(project.root / ".claude/worktrees/w")}
+    project.sh("true" if is_new else f"{making}; echo user >> .claude/worktrees/w/config.json")
+    prompt(project)
+    if is_new:
+        project.sh(making)
+    else:
+        assert project.event("PostToolUse", tool_name="EnterWorktree", tool_input={}, **there) == {}
+    project.sh("echo x >> .claude/worktrees/w/README.md")
+    report = project.event("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, **there)["systemMessage"]
+    assert "1 file " in report and "  README.md  modified" in report
+
+
+def test_a_conversation_is_not_blamed_for_anothers_scope(project):
+    project.set_policy('[scopes.a]\nallow = ["/docs/"]\n[scopes.b]\nallow = ["/archive/"]')
+    project.event("UserPromptSubmit", prompt="@scope:a")
+    project.event("UserPromptSubmit", prompt="@scope:b", session="s2")
+    path = project.write("archive/new.md", "b")
+    project.event("PostToolUse", tool_name="Write", tool_input={"file_path": str(path)}, session="s2")
+    assert project.event("Stop") == {}
+    assert "archive/new.md  modified" in after(project, "echo a > archive/new.md")
+    project.cli("restore", "--yes")
+    assert path.read_text() == "b"
+
+
+@pytest.mark.parametrize("adding", ["git -c protocol.file.allow=always submodule add -q", "git clone -q"])
+def test_a_nested_repository_is_looked_into(project, adding):
+    project.sh(f"{adding} ../other ext; git commit -qam ext")
+    prompt(project)
+    assert "ext/main.py  modified" in after(project, "echo x >> ext/main.py")
+    assert "  ext" in project.cli("diff").stdout
+    project.cli("restore", "--yes")
+    assert project.read("ext/main.py") == 'x = "old"\n'
+
+
+@pytest.mark.parametrize("mark", ["--skip-worktree", "--assume-unchanged"])
+def test_a_file_that_git_is_told_to_overlook_is_seen(project, mark):
+    prompt(project)
+    assert "README.md  modified" in after(project, f"git update-index {mark} README.md; echo x >> README.md")
+
+
+def test_a_touched_lfs_file_is_unchanged(project):
+    project.write(
+        "../clean.py", "import hashlib, sys\nprint('oid sha256:' + hashlib.sha256(sys.stdin.buffer.read()).hexdigest())"
+    )
+    project.sh("git config filter.lfs.clean 'python3 ../clean.py'; echo '*.bin filter=lfs' > .gitattributes")
+    project.sh("echo big > a.bin; git add .; git commit -qm big")
+    prompt(project)
+    assert after(project, "touch -t 200101010000 a.bin") == "" and "a.bin" in after(project, "echo gib > a.bin")
+
+
+def test_a_prompt_that_fails_leaves_no_stale_baseline(project):
+    prompt(project)
+    project.sh("echo user >> README.md; echo broken >> .writeguard.toml")
+    assert "TOML" in project.event("UserPromptSubmit", prompt="go")["systemMessage"]
+    project.set_policy("")
     assert project.event("Stop") == {}

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from guard.agents.adapters import NAMES
+from guard.setup.settings import is_ours
 
 LOCAL = ".claude/settings.local.json"
 THEIRS = (
@@ -95,6 +96,9 @@ def test_each_client_in_each_place(project, agent, reach):
         ("mkdir ~/.claude; echo '{\"disableAllHooks\": true}' > ~/.claude/settings.json", "disableAllHooks"),
         (f"perl -pi -e 's/Write\\|//' {LOCAL}", "misses Write"),
         (f"perl -pi -e 's/exit 2/exit 0/' {LOCAL}", "did not block"),
+        (f"perl -pi -e 's/ .. exit 2//; s/onFailure/x/' {LOCAL}", "ever gone"),
+        ("mkdir src/.claude; echo '{\"disableAllHooks\": true}' > src/.claude/settings.json", "disableAllHooks"),
+        ("rm -r ~/.local/state; touch ~/.local/state", "cannot be written"),
         (f"perl -pi -e 's/: 30/: 1/' {LOCAL}", "times out"),
         (f"perl -pi -e 's/^{{/{{\"permissions\": [],/' {LOCAL}", "wrongly typed"),
         (f"echo , >> {LOCAL}", "cannot be read"),
@@ -114,3 +118,27 @@ def test_doctor_notices_a_conversation_that_the_guard_never_saw(project):
     project.write(f"../home/.claude/projects/{name}/unguarded.jsonl")
     project.sh(f"touch -t 200101010000 {LOCAL}")
     assert "saw nothing of 1 conversation" in project.cli("doctor").stdout
+
+
+def test_machine_paths_stay_out_of_commits_until_uninstall(project):
+    before = project.read(".git/info/exclude")
+    for _ in range(2):
+        project.cli("install")
+    assert ".claude" not in project.sh("git status --short") and project.read(".git/info/exclude").count(LOCAL) == 1
+    project.cli("uninstall")
+    assert project.read(".git/info/exclude") == before
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("'/a b/python' -EP '/a b/writeguard-hook' --user || exit 2", True),
+        ("/a b/writeguard-hook", True),
+        ("PYTHONPATH= writeguard-hook || exit 1", True),
+        ("uv run writeguard hook", True),
+        ("echo writeguard-hook", False),
+        ("pgrep -f writeguard-hook >> log", False),
+    ],
+)
+def test_only_an_entry_that_runs_the_hook_is_ours(command, expected):
+    assert is_ours({"command": command}) == expected
