@@ -29,6 +29,8 @@ class Call:
         self.has_printed = False
 
     def variable(self, name: str) -> str | None:
+        if name == "PWD":
+            return self.cwd
         return self.environment[name] if name in self.environment else self.world.machine.environment.get(name)
 
     def input(self, path: str = "-") -> str:

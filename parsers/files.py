@@ -69,6 +69,8 @@ class Files:
         resolved = self.resolve(path)
         if stream := self.stream_at(resolved):
             return stream.text()
+        if resolved == "/proc/sys/kernel/random/uuid":
+            return self.world.fresh_name() * 36 + "\n"
         return "" if resolved == "/dev/null" else None if holes.open_hole(resolved) else self.disk.text(resolved)
 
     def contents(self, path: str) -> str:

@@ -36,6 +36,11 @@ def is_definite(text: str) -> bool:
     return is_known(text) or all(c < _LOWEST or is_fresh(c) for c in set(text))
 
 
+def is_name(text: str) -> bool:
+    """Whether it surely holds no slash."""
+    return "/" not in text and DEEP not in text and open_hole(text) is None
+
+
 def open_hole(text: str) -> str | None:
     """The first piece that bounds nothing."""
     if is_known(text):
@@ -48,8 +53,14 @@ def assume_present(text: str) -> str:
     return text[1:] if text.startswith(MAYBE) and "\n" not in text else text
 
 
+def _without_repeats(text: str) -> str:
+    """A hash is one fresh character for each of its digits, so that it can be cut."""
+    return re.sub(f"([{_FRESH}-{chr(ord(MAYBE) - 1)}])\\1+", r"\1", text)
+
+
 def to_pattern(text: str) -> re.Pattern[str]:
     """Matches all that a path with bounded holes can stand for."""
+    text = _without_repeats(text)
     pieces = ({DEEP: ".+", DIGITS: "[-.0-9]+"}.get(c, "[^/]*") if is_hole(c) else re.escape(c) for c in text)
     return re.compile("".join(pieces), re.DOTALL)
 
@@ -57,4 +68,5 @@ def to_pattern(text: str) -> re.Pattern[str]:
 def display(text: str) -> str:
     if is_known(text):
         return text
+    text = _without_repeats(text)
     return "".join(c if c < _LOWEST else "**" if c == DEEP else "" if c == MAYBE else "*" for c in text)

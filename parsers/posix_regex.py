@@ -39,5 +39,5 @@ def compile_safely(regex: str, flags: int = 0) -> re.Pattern[str] | None:
         return None
     try:
         return re.compile(regex, flags)
-    except (re.error, OverflowError):
+    except (re.error, OverflowError, ValueError):
         return None

@@ -61,3 +61,39 @@ class Stream:
                 size += len(chunk)
                 limits.SIZE.check(size)
         return "".join(pieces)
+
+
+class ForkingStream(Stream):
+    """Keeps apart what is written on each side of the undecided choices."""
+
+    __slots__ = ("_branches", "_command_start", "_is_tree", "_leaves")
+
+    def __init__(self, branch: Branch) -> None:
+        super().__init__("", branch)
+        self._branches: list[tuple[Branch, Chunk]] = []
+        self._leaves: dict[Branch, set[int]] = {branch: set()}  # each with the chunks that it lacks
+        self._command_start = 0
+        self._is_tree = True
+
+    def write(self, chunk: Chunk, branch: Branch) -> None:
+        super().write(chunk, branch)
+        self._branches.append((branch, chunk))
+
+    def start_command(self) -> None:
+        self._command_start = len(self._branches)
+
+    def fork(self, branch: Branch, succeeded: Branch, failed: Branch) -> None:
+        """A command that fails is taken to have printed nothing."""
+        self._is_tree &= branch in self._leaves
+        lacking = self._leaves.pop(branch, set())
+        self._leaves |= {succeeded: lacking, failed: {*lacking, *range(self._command_start, len(self._branches))}}
+
+    def texts(self) -> list[str]:
+        """One for each way through, or one for all if they cannot be told apart."""
+        if not self._is_tree or not all(any(leads_to(b, leaf) for leaf in self._leaves) for b, _ in self._branches):
+            return [self.text()]
+        chunks = [(branch, chunk if isinstance(chunk, str) else chunk()) for branch, chunk in self._branches]
+        return [
+            "".join(text for at, (branch, text) in enumerate(chunks) if leads_to(branch, leaf) and at not in lacking)
+            for leaf, lacking in self._leaves.items()
+        ]

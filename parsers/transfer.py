@@ -133,3 +133,8 @@ def edit_in_place(files: Files, path: str, backup: str) -> None:
     elif backup:
         files.replace(path + backup)
     files.replace(path)
+
+
+def parent_of(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return holes.open_hole(name) or (path if holes.DEEP in name else folder)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from parsers.programs.archives import Member
     from parsers.programs.git.repository import Repository
+    from parsers.shell.tree import Command
 
     Value = TypeVar("Value")
 
@@ -35,6 +36,7 @@ class World:
         self.git_settings: dict[str, str] = {}
         self.has_git_changed = False
         self.queries = 0
+        self.functions: list[Command] = []  # the bodies of those that were passed to another shell
         self.archives: dict[int, Callable[[], list[Member] | None]] = {}  # made by earlier steps, by their stream
         self.script = ""  # the script from the disk that is being read, where only definite writes count
         self.doubt = 0  # how many undecided conditions guard this step within that script

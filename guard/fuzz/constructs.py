@@ -21,7 +21,7 @@ _STRAIGHT = {
         "echo | xargs bash -c %Q",
     ],
     "substitution": ["x=$( %C\n)", ': "${nope:-$( %C\n)}"', "cat <<END\n$( %C\n)\nEND\n:", "cat <( %C\n)"],
-    "function": ["f() { %C\n}; f", "function g { local v=1; %C\n}; g"],
+    "function": ["f() { %C\n}; f", "function g { local v=1; %C\n}; g", "h() { %C\n}; export -f h; bash -c h"],
     "trap": ["(trap %Q EXIT)"],
     "pipeline": ["{ %C\n} | cat", "{ %C\n} & wait"],
 }

@@ -61,7 +61,8 @@ tar: tar cf ../t.tar d && tar xf ../t.tar -C %D | tar cf - d/f |tar xf - -C %D -
 split: split -l 1 %F %N
 awk: awk -v o=%N '{print > o}' a.txt
 names: touch "$(dirname %F)/x" | touch "$(basename %F).y" | rm "$(realpath %F)" | touch "$(readlink -f %T)"
-names: touch "x$(date +%Y)"
+names: touch "x$(date +%Y)" | touch "$(cat none 2> /dev/null || echo %N)"
+names: v=$(cmp -s a.txt %F && echo %N || echo %F); touch "$v"
 """
 _PYTHON = """
 open(%W, 'w').write('x') | open(%W, mode='a').write('x') | print(open(%F).read()) | Path(%W).write_text('x')

@@ -1,4 +1,4 @@
-"""awk: where `print` is redirected to, the commands that it runs, and the output of one-field programs."""
+"""awk: where `print` is redirected to, and the commands that it runs."""
 
 from __future__ import annotations
 
@@ -6,33 +6,36 @@ import re
 
 from parsers import holes
 from parsers.call import Call
-from parsers.inline.scanning import MARK, WORD, Scanner, Tokens
+from parsers.inline.scanning import MARK, TEMPLATE, WORD, Scanner, Tokens
 
+_MOST_LINES = 500
 _STATEMENT_ENDS = frozenset({";", "\n"})
 
 
-def run_awk(call: Call, code: str, settings: dict[str, str], paths: list[str]) -> None:
+def run_awk(call: Call, code: str, settings: dict[str, str], paths: list[str], separator: str | None) -> None:
     if re.search(r"[>|]|system", code):
         awk = _Awk(call, code)
+        awk.paths, awk.separator = paths, separator
+        awk.has_plain_fields = len(separator or "") < 2 and not re.search(r"[FR]S|sub|getline|\$\w+\s*=[^=]", code)
+        awk.has_plain_fields &= not {"FS", "RS"} & settings.keys()
         awk.given = {name: [value] for name, value in settings.items()} | ({"FILENAME": paths} if paths else {})
         awk.run()
 
 
-def awk_output(call: Call, code: str, separator: str | None, paths: list[str]) -> list[str] | None:
-    from parsers.programs.filters import joined_input, map_lines
-
-    program = re.fullmatch(r"\s*\{\s*print\s*\$(\d{1,3}|NF)\s*;?\s*\}\s*", code)
-    if not program or len(separator or "") > 1:
-        return None
-
-    def field(line: str) -> list[str]:
-        fields = [line, *line.split(separator if separator != " " else None)]
-        return fields[-1:] if program[1] == "NF" else fields[int(program[1]) :][:1] or [""]
-
-    return map_lines(joined_input(call, paths), field)
-
-
 class _Awk(Scanner):
+    paths: list[str]
+    separator: str | None
+    has_plain_fields: bool
+
+    def _field(self, term: str) -> list[str] | None:
+        """Its value on each line of the input."""
+        from parsers.inline.awk_output import fields_of, term_value
+        from parsers.programs.filters import joined_input, map_lines
+
+        text = joined_input(self.call, self.paths).replace(holes.MAYBE, "")
+        values = map_lines(text, lambda line: [term_value(term, fields_of(line, self.separator))])
+        return list(dict.fromkeys(values)) if values is not None and len(values) < _MOST_LINES else None
+
     def run(self) -> None:
         self.note_assignments()
         for index, token in enumerate(self.tokens):
@@ -53,9 +56,12 @@ class _Awk(Scanner):
         """Operands that stand side by side are joined."""
         parts: list[Tokens] = []
         depth, previous = 0, (MARK, "")
-        for token in tokens:
-            ends_operand = previous[0] != MARK or previous[1] in (")", "]")
-            starts_operand = token[0] != MARK or (token[1] == "(" and previous[0] != WORD)
+        for index, token in enumerate(tokens):
+            is_increment = previous[0] == TEMPLATE and tokens[index : index + 2] == [(MARK, "+")] * 2
+            ends_operand = (
+                previous[0] != MARK or previous[1] in (")", "]") or (token[0] == TEMPLATE and previous[1] == "+")
+            )
+            starts_operand = is_increment or token[0] != MARK or (token[1] == "(" and previous[0] != WORD)
             if not parts or (depth == 0 and ends_operand and starts_operand):
                 parts.append([])
             parts[-1].append(token)
@@ -65,7 +71,9 @@ class _Awk(Scanner):
 
     def computed(self, tokens: Tokens) -> list[str] | None:
         spelled = "".join(text for _, text in tokens)
-        if re.search(r"\+\+|--|^\w+[-+*%]\d+$", spelled) and all(kind != "template" for kind, _ in tokens):
+        if len(tokens) == 1 and re.fullmatch(r"\$(?:\d|NF)", spelled) and self.has_plain_fields:
+            return self._field(spelled)
+        if re.search(r"\+\+|--|^\w+[-+*%]\d+$|^int\(", spelled) and all(kind != TEMPLATE for kind, _ in tokens):
             return [holes.DIGITS]
         if variable := re.fullmatch(r"ENVIRON\[(\w+)\]", spelled):
             return [self.call.variable(variable[1]) or ""]

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 
 from parsers import holes
 from parsers.inline.values import (
+    Defaulting,
     Either,
     Function,
     Instance,
@@ -17,6 +18,7 @@ from parsers.inline.values import (
     Partial,
     PathValue,
     Reference,
+    Resource,
     Scope,
     Unknown,
     Unordered,
@@ -271,8 +273,8 @@ class Expressions:
 
     def _Compare(self, node: ast.Compare) -> Value:
         def compare(left: Value, right: Value) -> Value:
-            left, right = (list(side) if isinstance(side, dict) else side for side in (left, right))
-            if right is None and isinstance(left, PathValue | Instance | list | Function):
+            left, right = (_comparable(side) for side in (left, right))
+            if right is None and isinstance(left, Instance | list | Function | Resource):
                 left = ""
             try:
                 return _COMPARISONS[type(node.ops[0])](left, right) if is_plain(left) and is_plain(right) else Unknown()
@@ -301,6 +303,8 @@ class Expressions:
             if isinstance(symbol, ast.Add | ast.BitOr) and (isinstance(left, list) or isinstance(right, list)):
                 parts = [self.library.items_of(side) for side in (left, right)]
                 return (Unordered if any(isinstance(part, Unordered) for part in parts) else list)(parts[0] + parts[1])
+            if isinstance(symbol, ast.BitAnd | ast.Sub) and isinstance(left, list) and isinstance(right, list):
+                return _set_operation(symbol, left, right)
             if isinstance(symbol, ast.Add) and (isinstance(left, str) or isinstance(right, str)):
                 return text_of(left) + text_of(right)
             return Unknown()
@@ -316,7 +320,12 @@ class Expressions:
                 return self.library.reference(f"{owner.name}.{name}")
             if isinstance(owner, Instance) and not isinstance(found := owner.find(name), Unknown):
                 is_method = isinstance(found, Function) and name not in owner.attributes
-                return Partial(found, [owner], {}) if is_method else found
+                binding = found.binding if isinstance(found, Function) else ""
+                if binding == "property" and is_method:
+                    return self.call(found, [owner])
+                if binding == "classmethod":
+                    return Partial(found, [owner if owner.is_class else owner.parents[0]], {})
+                return Partial(found, [owner], {}) if is_method and not owner.is_class else found
             return self.library.attribute(Unknown() if isinstance(owner, Method) else owner, name)
 
         return for_each_choice([value], find)
@@ -332,6 +341,10 @@ class Expressions:
         def find(owner: Value, key: Value) -> Value:
             if isinstance(owner, Reference):
                 return self.library.item(owner.name, key)
+            if isinstance(owner, Resource) and owner.kind == "match":
+                return self.library.call_method(owner, "group", [key], {})
+            if isinstance(owner, Defaulting) and isinstance(key, str | int | PathValue) and key not in owner:
+                owner[key] = self.call(owner.make, [])
             if isinstance(owner, dict):
                 is_sure = is_plain(key) and not isinstance(key, list) and all(map(is_plain, owner))
                 return owner.get(key, Unknown()) if is_sure else either(list(owner.values()))
@@ -357,10 +370,24 @@ class Expressions:
         return self.call(function, list(arguments), keywords)
 
 
+def _comparable(value: Value) -> Value:
+    """A path equals only the same path."""
+    if type(value) is list or isinstance(value, dict):
+        return [_comparable(item) if isinstance(item, PathValue) else item for item in value]
+    return "\0" + re.sub(r"^\./|/\.?(?=/|$)", "", value.text) if isinstance(value, PathValue) else value
+
+
+def _set_operation(symbol: ast.operator, left: list[Value], right: list[Value]) -> Value:
+    mine, theirs = _comparable(left), _comparable(right)
+    if not (is_plain(mine) and is_plain(theirs)):
+        return Unordered(left)
+    return [item for item, key in zip(left, mine, strict=True) if (key in theirs) == isinstance(symbol, ast.BitAnd)]
+
+
 def sliced(value: Value, bounds: Sequence[Value]) -> Value:
     is_exact = all(bound is None or isinstance(bound, int) for bound in bounds) and list(bounds[2:]) != [0]
     if is_exact and (type(value) is list or (isinstance(value, str) and holes.is_known(value))):
         return value[slice(*bounds)]
-    if isinstance(value, str) and len(value) == 1 and holes.is_fresh(value):
-        return value  # part of a random name is a random name
+    if isinstance(value, str) and holes.is_name(value):
+        return value if len(value) == 1 and holes.is_fresh(value) else holes.NAME  # part of a random name is random
     return Unordered(value) if isinstance(value, list) else Unknown()

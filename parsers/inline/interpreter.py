@@ -15,6 +15,7 @@ from parsers.inline.values import (
     Instance,
     Method,
     Partial,
+    PathValue,
     Reference,
     Scope,
     Stepwise,
@@ -22,6 +23,7 @@ from parsers.inline.values import (
     Unordered,
     either,
     for_each_choice,
+    is_plain,
     is_same,
     truth,
 )
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 CONTINUE, BREAK, RETURN, EXIT = range(4)  # from the mildest
 MOST_RECURSION = 2
+DEEPEST_WALK = 12
 
 
 class Jump(Exception):
@@ -44,7 +47,7 @@ class Interpreter(Expressions):
     def __init__(self, library: Library, source: str) -> None:
         super().__init__(library, source)
         self._results: list[list[Value]] = [[]]  # what each running function returns or yields
-        self._running: list[object] = []
+        self._running: list[Value] = []
 
     def run_module(self, body: Sequence[ast.stmt]) -> None:
         try:
@@ -143,6 +146,8 @@ class Interpreter(Expressions):
                 return self.call(callee.function, callee.arguments + given, callee.keywords | by_name)
             if isinstance(callee, Instance) and callee.is_class:
                 return self._instantiate(callee, given, by_name)
+            if isinstance(callee, Reference) and callee.name == "super":
+                return self._parent_view()
             if isinstance(callee, Reference):
                 return self.library.call(callee.name, given, by_name)
             if isinstance(callee, Method):
@@ -150,6 +155,19 @@ class Interpreter(Expressions):
             return self.escape(list(values))
 
         return for_each_choice([function, *arguments, *named.values()], call_one)
+
+    def _parent_view(self) -> Value:
+        """`super()`: the methods that the running one's class inherits, bound to its object."""
+        parameters = self._running[-1].args.args if self._running else []
+        instance = self.scope.names.get(parameters[0].arg) if parameters else None
+        kinds = list(instance.parents) if isinstance(instance, Instance) else []
+        while kinds and isinstance(kind := kinds.pop(0), Instance):
+            if any(isinstance(m, Function) and m.node is self._running[-1] for m in kind.attributes.values()):
+                inherited = Instance({}, kind.parents)
+                names = {name for parent in kind.parents if isinstance(parent, Instance) for name in parent.attributes}
+                return Instance({name: Partial(inherited.find(name), [instance], {}) for name in names})
+            kinds += kind.parents
+        return Unknown()
 
     def escape(self, values: Sequence[Value]) -> Value:
         """Code that we cannot see gets these values, and may call the functions among them with anything."""
@@ -173,6 +191,8 @@ class Interpreter(Expressions):
 
     def _call_own(self, function: Function, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         node, depth = function.node, self._running.count(function.node)
+        if 0 < depth < DEEPEST_WALK and self._is_walking(arguments):
+            depth = 0
         if depth > MOST_RECURSION:
             return Unknown()
         if depth == MOST_RECURSION:
@@ -182,7 +202,7 @@ class Interpreter(Expressions):
         self._running.append(node)
         self._results.append([])
         try:
-            self.world.nested(lambda: self.run(node.body if isinstance(node.body, list) else [ast.Return(node.body)]))
+            self.world.nested(lambda: self._run_body(function))
             self._results[-1].append(None)
         except Jump as jump:
             if jump.kind == EXIT:
@@ -191,6 +211,19 @@ class Interpreter(Expressions):
             self._running.pop()
             results, scope, self.scope = self._results.pop(), self.scope, outer
         return scope.names["<yielded>"] if "<yielded>" in scope.names else either(results)
+
+    def _is_walking(self, arguments: list[Value]) -> bool:
+        """A function that calls itself for a folder that exists comes to an end with the tree."""
+        is_path = arguments and isinstance(arguments[0], str | PathValue) and self.world.can_unroll
+        return bool(is_path and self.library.files.is_folder(self.library.text_of(arguments[0])))
+
+    def _run_body(self, function: Function) -> None:
+        body, module = function.node.body, function.scope.module
+        statements = body if isinstance(body, list) else [ast.Return(body)]
+        if module and not self.library.files.node(module).content:
+            self.world.reading_script(module, lambda: self.run(statements), None)
+        else:
+            self.run(statements)
 
     def _bind(self, function: Function, arguments: list[Value], keywords: dict[str, Value]) -> None:
         parameters, names = function.node.args, self.scope.names
@@ -209,11 +242,11 @@ class Interpreter(Expressions):
         for decorator in map(self.evaluate, node.decorator_list):
             if isinstance(decorator, Reference) and decorator.name == "staticmethod":
                 self.scope.names[node.name] = Partial(function, [], {})
+            elif isinstance(decorator, Reference) and decorator.name.endswith(("property", "classmethod")):
+                function.binding = "property" if decorator.name.endswith("property") else "classmethod"
             elif isinstance(decorator, Function):
                 self.scope.names[node.name] = either([function, self.call(decorator, [function])])
-            elif not isinstance(decorator, Reference) or not decorator.name.startswith(
-                ("functools", "contextlib", "classmethod")
-            ):
+            elif not isinstance(decorator, Reference) or not decorator.name.startswith(("functools", "contextlib")):
                 self.escape([function])
 
     def _run_ClassDef(self, node: ast.ClassDef) -> None:
@@ -247,15 +280,19 @@ class Interpreter(Expressions):
 
     def _run_Import(self, node: ast.Import) -> None:
         for alias in node.names:
-            self.library.imported(alias.name)
-            top = alias.name.partition(".")[0]
-            self.scope.names[alias.asname or top] = Reference(alias.name if alias.asname else top)
+            own, top = self.library.imported(alias.name), alias.name.partition(".")[0]
+            is_whole = alias.asname or top == alias.name
+            self.scope.names[alias.asname or top] = (is_whole and own) or Reference(alias.name if is_whole else top)
 
     def _run_ImportFrom(self, node: ast.ImportFrom) -> None:
         module = "." * node.level + (node.module or "")
-        self.library.imported(module)
+        own = self.library.imported(module)
         for alias in node.names:
-            if alias.name == "*":
+            if own and alias.name == "*":
+                self.scope.names |= {name: value for name, value in own.attributes.items() if name[0] != "_"}
+            elif own:
+                self.scope.names[alias.asname or alias.name] = own.find(alias.name)
+            elif alias.name == "*":
                 self.library.star_imports.append(module)
             else:
                 self.scope.names[alias.asname or alias.name] = self.library.reference(f"{module}.{alias.name}")
@@ -311,14 +348,22 @@ class Interpreter(Expressions):
 
     def _run_With(self, node: ast.With) -> None:
         files, changes_folder = self.library.files, False
+        own_managers = []
         for item in node.items:
             value = self.evaluate(item.context_expr)
+            if isinstance(value, Instance):
+                own_managers.append(value)
+                value = self.call(self.attribute(value, "__enter__"), [])
             changes_folder |= self.library.files is not files
             if item.optional_vars:
                 self.assign(item.optional_vars, self.library.entered(value))
-        self.run(node.body)
-        if changes_folder:
-            self.library.files = files
+        try:
+            self.run(node.body)
+        finally:
+            for manager in reversed(own_managers):
+                self.call(self.attribute(manager, "__exit__"), [Unknown()] * 3)
+            if changes_folder:
+                self.library.files = files
 
     def _run_Try(self, node: ast.Try) -> None:
         before, ending = dict(self.scope.names), None
@@ -355,11 +400,16 @@ class Interpreter(Expressions):
     _run_TryStar = _run_Try
 
     def _run_Match(self, node: ast.Match) -> None:
-        self.evaluate(node.subject)
+        subject = self.evaluate(node.subject)
+        for case in node.cases if isinstance(subject, str | int) and is_plain(subject) else ():
+            if case.guard or not isinstance(getattr(case.pattern, "value", None), ast.Constant):
+                break
+            if self.evaluate(case.pattern.value) == subject:  # type: ignore[attr-defined]
+                return self.run(case.body)
 
         def running(case: ast.match_case) -> Callable[[], None]:
             captured = [name for pattern in ast.walk(case.pattern) if (name := getattr(pattern, "name", None))]
             self.scope.names |= {name: Unknown(name) for name in captured}
             return lambda: self.run([ast.If(case.guard or ast.Constant(True), case.body, [])])
 
-        self.alternatives([*map(running, node.cases), lambda: None])
+        return self.alternatives([*map(running, node.cases), lambda: None])

@@ -9,15 +9,29 @@ from parsers import effects, holes, transfer
 from parsers.call import Call
 from parsers.inline.expressions import disguise_holes, sliced
 from parsers.inline.interpreter import EXIT, Jump
+from parsers.inline.javascript_data import FUNCTIONS
 from parsers.inline.javascript_syntax import translate
 from parsers.inline.library import Library
-from parsers.inline.python_data import Arguments, absolute, parent_of
+from parsers.inline.python_data import Arguments
 from parsers.inline.python_objects import call_method
-from parsers.inline.values import Function, Method, Reference, Resource, Unknown, Unordered, either, is_plain, truth
+from parsers.inline.values import (
+    Function,
+    Instance,
+    Method,
+    PathValue,
+    Reference,
+    Resource,
+    Unknown,
+    Unordered,
+    either,
+    is_plain,
+    truth,
+)
+from parsers.machine import FILE, FOLDER, LINK
+from parsers.transfer import parent_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from parsers.inline.python_data import Model
     from parsers.inline.values import Value
 
 # Each file function, without its `Sync`, and the operation that it is.
@@ -37,18 +51,26 @@ _OPERATIONS = {
 }
 _FILE_FUNCTIONS = {name: operation for operation, names in _OPERATIONS.items() for name in names.split()}
 _MODULE_ALIASES = {"fs/promises": "fs", "fs-extra": "fs", "graceful-fs": "fs", "path/posix": "path"}
+_MODULE_FACTS = {
+    "import.meta.dirname": "__dirname",
+    "import.meta.dir": "__dirname",
+    "import.meta.filename": "__filename",
+}
 _BUILT_IN = set(
     (
         "fs path os util url crypto child_process process assert buffer events stream readline zlib http "
         "https net module"
     ).split()
 )
+_KIND_TESTS = {"isDirectory": FOLDER, "isFile": FILE, "isSymbolicLink": LINK}
+_REGEX_METHODS = {"test": "search", "exec": "search", "group": "group"}
 _SAME_AS_PYTHON = {
     "trim": "strip",
     "toLowerCase": "lower",
     "toUpperCase": "upper",
     "startsWith": "startswith",
     "endsWith": "endswith",
+    "indexOf": "find",
 }
 _SAME_AS_PYTHON |= {
     "replaceAll": "replace",
@@ -69,7 +91,7 @@ class JavaScript(Library):
     def run(self, code: str) -> None:
         statements, is_whole = translate(disguise_holes(code))
         self.interpreter.run_module(statements)
-        if not is_whole:  # TypeScript, most likely; what did parse has been read
+        if not is_whole:  # what did parse has been read
             names = "|".join(name for name in _FILE_FUNCTIONS if len(name) > 6)
             if (
                 re.search(rf"\b(?:{names}|\w+Sync(?<!readFileSync)(?<!existsSync))\s*\(", code)
@@ -78,24 +100,39 @@ class JavaScript(Library):
                 self.world.unresolved("JavaScript code that does not parse", self.files.via, effects.DYNAMIC)
             self.world.opaque(self.files.via)
 
-    def imported(self, module: str) -> None:
+    def imported(self, module: str) -> Instance | None:
         if module.partition("/")[0] not in _BUILT_IN and not module.endswith(".json"):
             self.world.opaque(f"{self.files.via}: require {module}", disturbs=False)
+        if not module.startswith(("/", "./", "../")) or module.endswith(".json"):
+            return None
+        from parsers.inline import modules
+
+        stem, exports = posixpath.join(self.reference("__dirname"), module), dict["Value", "Value"]()
+        paths = (stem + ending for ending in ("", ".js", ".ts", ".mjs", ".cjs", "/index.js"))
+        return modules.load(self, paths, {"exports": exports, "module": {"exports": exports}}, self.run)
 
     def reference(self, name: str) -> Value:
         name = re.sub(r"^(?:globalThis|global)\.|\.(?:promises|default|posix)\b", "", name)
         script = [] if self.argv[0] == "-c" else [self.files.resolve(self.argv[0], follow=False)]
         if name.startswith("process.env.") and name.count(".") == 2:
             return self.variable(name[12:], None)
+        name = _MODULE_FACTS.get(name, name)
+        if name == "import.meta.url":
+            return f"file://{self.reference('__filename')}" + "/[eval]" * (self.argv[0] in ("-c", "-", ""))
         if name in ("__dirname", "__filename"):
             if self.argv[0] in ("-c", "-", ""):
                 return self.files.cwd
             return script[0] if name == "__filename" else posixpath.dirname(script[0])
-        constants = {"process.argv": ["node", *script, *self.argv[1:]], "process.pid": holes.DIGITS, "path.sep": "/"}
+        constants: dict[str, Value] = {
+            "process.argv": ["node", *script, *self.argv[1:]],
+            "process.pid": holes.DIGITS,
+            "path.sep": "/",
+        }
+        constants |= {"process.stdout.fd": 1, "process.stderr.fd": 2}
         return constants.get(name, Reference(name))
 
     def attribute(self, owner: Value, name: str) -> Value:
-        if isinstance(owner, dict):
+        if isinstance(owner, dict) and name != "forEach":
             return owner.get(name, None if all(map(is_plain, owner)) else Unknown())
         if name == "length":
             return (
@@ -103,7 +140,9 @@ class JavaScript(Library):
                 if type(owner) is list or (isinstance(owner, str) and holes.is_known(owner))
                 else holes.DIGITS
             )
-        return transfer.base_name(owner) if name == "name" and isinstance(owner, str) else Method(owner, name)
+        if isinstance(owner, Resource) and owner.kind == "entry" and name in ("name", "parentPath", "path"):
+            return transfer.base_name(owner.path) if name == "name" else parent_of(owner.path)
+        return owner.text if name == "pathname" and isinstance(owner, PathValue) else Method(owner, name)
 
     def writes(self, function: Reference | Method) -> bool:
         return function.name.rpartition(".")[2].removesuffix("Sync") in _FILE_FUNCTIONS and isinstance(
@@ -115,7 +154,11 @@ class JavaScript(Library):
         module, _, function = name.removesuffix("Sync").rpartition(".")
         if name == "require":
             wanted = given.text(0).removeprefix("node:")
-            self.imported(wanted)
+            if own := self.imported(wanted):
+                return own.attributes["module"].get("exports") or own
+            if wanted.endswith(".json"):
+                path = posixpath.join(self.reference("__dirname"), wanted)
+                return self._compute("JSON.parse", Arguments(self, name, [self.read(path)], {}))
             return Reference(_MODULE_ALIASES.get(wanted, wanted)) if re.fullmatch(r"[\w/-]+", wanted) else Unknown()
         if name in ("process.exit", "Deno.exit"):
             raise Jump(EXIT)
@@ -178,25 +221,11 @@ class JavaScript(Library):
 
     def _compute(self, name: str, given: Arguments) -> Value:
         first = given.get(0)
-        if name in ("path.join", "path.normalize", "path.resolve"):
-            parts = [self.text_of(part) for part in given.positional]
-            joined = posixpath.join("", *parts) if name == "path.resolve" else "/".join(filter(None, parts))
-            if name == "path.resolve":
-                return absolute(self, joined)
-            return joined if holes.open_hole(joined) else posixpath.normpath(joined)
-        if name in ("path.dirname", "path.basename", "path.extname"):
-            last = transfer.base_name(given.text(0))
-            extension = posixpath.splitext(last)[1] if holes.is_definite(last) else holes.NAME
-            return {"path.dirname": parent_of(given.text(0)) or ".", "path.extname": extension}.get(
-                name, last.removesuffix(given.text(1))
-            )
-        if name in ("fs.readdir", "fs.glob"):
-            is_deep = isinstance(settings := given.get(1), dict) and settings.get("recursive")
-            if name == "fs.glob":
-                return self.glob(given.text(0), ["globstar"])
-            return Unordered([holes.DEEP]) if is_deep else self.names_in(given.text(0))
         if name in ("Object.entries", "Object.keys", "Object.values") and isinstance(first, dict):
             return call_method(self, first, Arguments(self, name[7:].replace("entries", "items"), [], {}))
+        if name in ("<equal>", "<unequal>"):
+            is_decided = all(isinstance(side, str) and is_plain(side) for side in given.positional)
+            return (first == given.get(1)) == (name == "<equal>") if is_decided else Unknown()
         if name == "process.chdir":
             return self.change_folder(given.text(0))
         if name in ("eval", "Function"):
@@ -205,8 +234,8 @@ class JavaScript(Library):
                 self.world.opaque(f"{self.files.via}: {name}")
             else:
                 self.world.nested(lambda: self.run(code))
-        elif name in _SIMPLE:
-            return _SIMPLE[name](self, given)
+        elif name in FUNCTIONS:
+            return FUNCTIONS[name](self, Arguments(self, name, given.positional, {}))
         return self.interpreter.escape(given.positional)
 
     def call_method(self, receiver: Value, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -215,6 +244,21 @@ class JavaScript(Library):
             return self.interpreter.call(first, [receiver])
         if name in ("forEach", "map", "flatMap", "filter", "some", "every", "find") and isinstance(receiver, list):
             return self._over_items(receiver, name, first)
+        if name == "forEach" and isinstance(receiver, dict):
+            for key, value in list(receiver.items()):
+                self.interpreter.call(first, [value, key])
+            return None
+        if isinstance(receiver, Resource) and receiver.kind in ("entry", "status") and name in _KIND_TESTS:
+            is_link = receiver.kind == "entry" and self.exists(receiver.path, LINK)
+            return name == "isSymbolicLink" if is_link is True else self.exists(receiver.path, _KIND_TESTS[name])
+        if isinstance(receiver, Resource) and receiver.kind in ("regex", "match"):
+            found = call_method(self, receiver, Arguments(self, _REGEX_METHODS.get(name, "?"), arguments, {}))
+            return found is not None if name == "test" and not isinstance(found, Unknown) else found
+        if name in ("toFile", "screenshot", "pdf") and not isinstance(receiver, Resource):
+            path = first.get("path") if isinstance(first, dict) else first
+            self.files.write(path if isinstance(path, str) else "")
+        if receiver == holes.DIGITS or (isinstance(receiver, int) and name in ("toString", "toFixed")):
+            return str(receiver) if name == "toString" and not arguments else holes.NAME
         if isinstance(receiver, str | list):
             return self._sequence_method(receiver, name, arguments)
         if (
@@ -241,7 +285,7 @@ class JavaScript(Library):
         return either(results) if name == "find" else Unknown()
 
     def _sequence_method(self, receiver: Value, name: str, arguments: list[Value]) -> Value:
-        if name == "slice":
+        if name in ("slice", "substring"):
             return sliced(receiver, [*arguments, None, None][:2])
         if name == "join":
             return call_method(
@@ -249,19 +293,24 @@ class JavaScript(Library):
             )
         if name == "includes" and is_plain(receiver) and is_plain(arguments) and arguments:
             return (str(arguments[0]) if isinstance(receiver, str) else arguments[0]) in receiver
-        if name == "replace" and len(arguments) == 2 and isinstance(arguments[1], str) and "$" not in arguments[1]:
-            if (
-                isinstance(regex := arguments[0], Resource)
-                and regex.state[1:] in ([], ["g"])
-                and "\\" not in arguments[1]
-            ):
-                from parsers.inline.python_data import FUNCTIONS
-
-                pattern = (
-                    regex.path if regex.state[1:] or regex.path.endswith("$") or regex.path[:1] == "^" else Unknown()
+        regex = (
+            arguments[0] if arguments and isinstance(arguments[0], Resource) and arguments[0].kind == "regex" else None
+        )
+        if name == "match" and regex and "g" not in regex.state[1]:
+            return call_method(self, regex, Arguments(self, "search", [receiver], {}))
+        if name in ("replace", "replaceAll") and regex and len(arguments) == 2:
+            template = arguments[1]
+            if isinstance(template, str):
+                template = re.sub(
+                    r"\$(\d|&)", lambda m: rf"\g<{m[1].replace('&', '0')}>", template.replace("\\", "\\\\")
                 )
-                return FUNCTIONS["re.sub"](self, Arguments(self, name, [pattern, arguments[1], receiver], {}))
+            return call_method(
+                self, regex, Arguments(self, "sub", [template, receiver, int("g" not in regex.state[1])], {})
+            )
+        if name == "replace" and len(arguments) == 2 and isinstance(arguments[1], str) and "$" not in arguments[1]:
             return call_method(self, receiver, Arguments(self, name, [*arguments, 1], {}))
+        if name in ("padStart", "padEnd") and isinstance(receiver, str) and holes.is_name(receiver):
+            return holes.NAME if arguments[1:] in ([], ["0"]) else Unknown()
         if name in _SAME_AS_PYTHON:
             return call_method(self, receiver, Arguments(self, _SAME_AS_PYTHON[name], arguments, {}))
         self.interpreter.escape(arguments)
@@ -276,30 +325,3 @@ class JavaScript(Library):
                 ]
             )
         return Unknown()
-
-
-def _regex(library: Library, given: Arguments) -> Value:
-    regex = Resource("regex", given.text(0))
-    regex.state = given.positional
-    return regex
-
-
-_SIMPLE: dict[str, Model] = {
-    "String": lambda lib, given: given.text(0),
-    "RegExp": _regex,
-    "Date": lambda lib, given: Resource("time"),
-    "Date.now": lambda lib, given: holes.DIGITS,
-    "crypto.randomUUID": lambda lib, given: lib.world.fresh_name(),
-    "process.cwd": lambda lib, given: lib.files.cwd,
-    "os.tmpdir": lambda lib, given: lib.variable("TMPDIR", "/tmp"),
-    "os.homedir": lambda lib, given: lib.variable("HOME", Unknown()),
-    "fs.exists": lambda lib, given: lib.exists(given.text(0)),
-    "fs.realpath": lambda lib, given: lib.files.resolve(given.text(0)),
-    "fs.readFile": lambda lib, given: lib.read("-" if given.get(0) == 0 else given.text(0)),
-    "util.promisify": lambda lib, given: given.get(0),
-    "module.createRequire": lambda lib, given: Reference("require"),
-    "Array.from": lambda lib, given: (
-        lib.items_of(given.get(0)) if len(given.positional) == 1 else lib.interpreter.escape(given.positional)
-    ),
-    "Set": lambda lib, given: Unordered(lib.items_of(given.get(0, default=[]))),
-}

@@ -1,4 +1,4 @@
-"""JavaScript, parsed by tree-sitter and translated to the tree that the interpreter runs.
+"""JavaScript and TypeScript, parsed by tree-sitter and translated to the tree that the interpreter runs.
 
 Each declared variable gets a name of its own, which is how block scopes survive the translation. An assignment's
 target has the Load context, which tells the interpreter to look for it in outer scopes.
@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 _FUNCTIONS = {"arrow_function", "function_expression", "function", "generator_function", "method_definition"}
 _FUNCTION_DECLARATIONS = {"function_declaration", "generator_function_declaration"}
+_DECLARATIONS = {*_FUNCTION_DECLARATIONS, "class_declaration", "lexical_declaration"}
+_NAMING_FIELDS = dict.fromkeys((*_FUNCTION_DECLARATIONS, "class_declaration", "variable_declarator"), "name")
+_NAMING_FIELDS |= {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
 _OPERATORS: dict[str, type[ast.operator]] = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "|": ast.BitOr}
 _COMPARISONS: dict[str, type[ast.cmpop]] = {
     "===": ast.Eq,
@@ -36,9 +39,17 @@ _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 
 def translate(code: str) -> tuple[list[ast.stmt], bool]:
     """The statements, and whether all of the code parsed."""
-    parser = tree_sitter.Parser(tree_sitter.Language(tree_sitter_javascript.language()))
-    root = parser.parse(code.encode(errors="replace")).root_node
+    root = _parse(tree_sitter_javascript.language(), code)
+    if root.has_error:
+        import tree_sitter_typescript
+
+        typed = _parse(tree_sitter_typescript.language_typescript(), code)
+        root = root if typed.has_error else typed
     return _Translator().block(root), not root.has_error
+
+
+def _parse(language: object, code: str) -> Node:
+    return tree_sitter.Parser(tree_sitter.Language(language)).parse(code.encode(errors="replace")).root_node
 
 
 def _text(node: Node) -> str:
@@ -47,6 +58,16 @@ def _text(node: Node) -> str:
 
 def _children(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"] if node else []
+
+
+def _declared_by(node: Node) -> Iterator[str]:
+    if node.type in ("identifier", "type_identifier", "shorthand_property_identifier_pattern"):
+        yield _text(node)
+    elif node.type in ("lexical_declaration", "object_pattern", "array_pattern", "rest_pattern"):
+        for child in _children(node):
+            yield from _declared_by(child)
+    elif (field := _NAMING_FIELDS.get(node.type)) and (name := node.child_by_field_name(field)):
+        yield from _declared_by(name)
 
 
 def _call(name: str, *arguments: ast.expr) -> ast.expr:
@@ -74,15 +95,11 @@ class _Translator:
             return []
         children = _children(node) if node.type in ("program", "statement_block", "else_clause", "ERROR") else [node]
         self._scopes.append({})
+        children = [child.child_by_field_name("declaration") or child for child in children]  # without `export`
         for child in children:  # functions may use what is declared after them
-            for declared in (
-                _children(child)
-                if child.type == "lexical_declaration"
-                else [child] * (child.type in _FUNCTION_DECLARATIONS)
-            ):
-                if (name := declared.child_by_field_name("name")) and name.type == "identifier":
-                    self._declare(_text(name))
-        children.sort(key=lambda child: child.type not in _FUNCTION_DECLARATIONS)
+            for declared in _declared_by(child) if child.type in _DECLARATIONS else ():
+                self._declare(declared)
+        children.sort(key=lambda child: (child.type != "import_statement", child.type not in _FUNCTION_DECLARATIONS))
         statements = [statement for child in children for statement in self._statements(child)]
         self._scopes.pop()
         return statements
@@ -97,6 +114,8 @@ class _Translator:
                 )
         elif kind in _FUNCTION_DECLARATIONS:
             yield from self._bind(field("name"), self._function(node), True)
+        elif kind == "class_declaration":
+            yield self._class(node)
         elif kind == "import_statement":
             yield from self._import(node)
         elif kind == "if_statement":
@@ -134,6 +153,24 @@ class _Translator:
                 yield from self._statements(child)
         else:
             yield ast.Expr(self.expression(node))
+
+    def _class(self, node: Node) -> ast.stmt:
+        name = self._declare(_text(node.child_by_field_name("name") or node))
+        members: list[ast.stmt] = []
+        for member in _children(node.child_by_field_name("body")):
+            key = member.child_by_field_name("name") or member.child_by_field_name("property")
+            is_method = member.type == "method_definition"
+            has_this = not any(child.type == "static" for child in member.children)
+            value = (
+                self._function(member, has_this) if is_method else self.expression(member.child_by_field_name("value"))
+            )
+            label = _text(key or member).replace("constructor", "__init__")
+            members.append(ast.Assign([ast.Name(label, ast.Store())], value))
+        heritage = [part for child in _children(node) if child.type == "class_heritage" for part in _children(child)]
+        parents = [self.expression(part.child_by_field_name("value") or part) for part in heritage]
+        definition = ast.parse("class _: pass").body[0]  # its fields differ between versions of Python
+        vars(definition).update(name=name.id, bases=parents, body=members)
+        return definition
 
     def _loop(self, node: Node) -> Iterator[ast.stmt]:
         field = node.child_by_field_name
@@ -200,16 +237,20 @@ class _Translator:
         else:
             yield ast.Assign([self.expression(pattern)], value)
 
-    def _function(self, node: Node) -> ast.expr:
+    def _function(self, node: Node, has_this: bool = False) -> ast.expr:
         self._scopes.append({})
         single = node.child_by_field_name("parameter")
         parameters = [single] if single else _children(node.child_by_field_name("parameters"))
-        names = [f"<argument {index}>" for index in range(len(parameters))]
+        defaults = [parameter.child_by_field_name("value") for parameter in parameters]  # TypeScript's
+        parameters = [parameter.child_by_field_name("pattern") or parameter for parameter in parameters]
+        names = ["this"] * has_this + [f"<argument {index}>" for index in range(len(parameters))]
         rest = ast.arg(names.pop()) if parameters and parameters[-1].type == "rest_pattern" else None
         statements: list[ast.stmt] = []
         for index, parameter in enumerate(parameters):
             pattern = _children(parameter)[0] if parameter.type == "rest_pattern" else parameter
-            statements += self._bind(pattern, ast.Name(f"<argument {index}>", ast.Load()), True)
+            value: ast.expr = ast.Name(f"<argument {index}>", ast.Load())
+            value = _binary("||", value, self.expression(defaults[index])) if defaults[index] else value
+            statements += self._bind(pattern, value, True)
         body = node.child_by_field_name("body")
         statements += (
             self.block(body) if body and body.type == "statement_block" else [ast.Return(self.expression(body))]
@@ -232,8 +273,10 @@ class _Translator:
         def part(name: str) -> Any:
             return self.expression(node.child_by_field_name(name))
 
-        if kind in ("identifier", "shorthand_property_identifier"):
+        if kind in ("identifier", "shorthand_property_identifier", "this", "meta_property"):
             return self._name(_text(node))
+        if kind in ("as_expression", "satisfies_expression", "non_null_expression"):
+            return self.expression(children[0])
         if kind in _CONSTANTS or (kind == "number" and re.fullmatch(r"[0-9]{1,12}", _text(node))):
             return ast.Constant(_CONSTANTS[kind] if kind in _CONSTANTS else int(_text(node)))
         if kind in ("string_fragment", "escape_sequence", "property_identifier"):
@@ -255,6 +298,8 @@ class _Translator:
             and len(children) == 1
         ):
             return self.expression(children[0])
+        if kind == "super":
+            return ast.Attribute(_call("super"), "__init__", ast.Load())
         if kind == "member_expression":
             return ast.Attribute(part("object"), _text(children[-1]), ast.Load())
         if kind == "subscript_expression":
@@ -303,6 +348,8 @@ class _Translator:
 def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
     if symbol in ("&&", "||", "??"):
         return ast.BoolOp(ast.And() if symbol == "&&" else ast.Or(), [left, right])
+    if symbol in ("==", "!=") and any(isinstance(side, ast.JoinedStr) for side in (left, right)):
+        return _call("<equal>" if symbol == "==" else "<unequal>", left, right)
     if symbol in _COMPARISONS:
         return ast.Compare(left, [_COMPARISONS[symbol]()], [right])
     return ast.BinOp(left, _OPERATORS[symbol](), right) if symbol in _OPERATORS else _unknown(left, right)

@@ -10,6 +10,7 @@ from parsers.call import Call
 from parsers.inline.interpreter import Interpreter
 from parsers.inline.values import (
     Either,
+    Instance,
     Method,
     PathValue,
     Reference,
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from parsers.inline.values import Value
 
 
+LONGEST_SPELLED = 64  # characters of a string that is looped over
+
+
 class Library:
     def __init__(self, call: Call, source: str, argv: list[str], language: str) -> None:
         self.process = call
@@ -36,6 +40,7 @@ class Library:
         self.files = call.files.named(language)
         self.environment: dict[str, str | None] = {}
         self.star_imports: list[str] = []
+        self.modules: dict[str, Instance] = {}
         self.interpreter = Interpreter(self, source)
 
     def global_name(self, name: str) -> Value:
@@ -44,7 +49,8 @@ class Library:
     def reference(self, name: str) -> Value:
         return Reference(name)
 
-    def imported(self, module: str) -> None:
+    def imported(self, module: str) -> Instance | None:
+        """Gives the module's names, if it is one of the project's own and can be read."""
         raise NotImplementedError
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -103,6 +109,8 @@ class Library:
             return list(value) if all(map(is_plain, value)) else Unordered(value)
         if isinstance(value, list):
             return type(value)(value)
+        if isinstance(value, str) and holes.is_known(value) and len(value) <= LONGEST_SPELLED:
+            return list(value)
         return Unordered([Unknown(f"an item of {value.text}" if isinstance(value, Unknown) else "")])
 
     def read(self, path: str) -> str:

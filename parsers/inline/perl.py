@@ -6,7 +6,8 @@ import re
 
 from parsers import holes
 from parsers.call import Call
-from parsers.inline.scanning import COMMAND, MARK, TEMPLATE, WORD, Scanner, Tokens
+from parsers.inline.scanning import COMMAND, MARK, STRING, TEMPLATE, WORD, Scanner, Tokens, is_enclosed, split
+from parsers.transfer import edit_in_place
 
 # Each function's operation, and the arguments that it applies to.
 _ALL, _FIRST = slice(None), slice(1)
@@ -41,6 +42,10 @@ _FUNCTIONS = {
 def run_perl(call: Call, code: str, argv: list[str]) -> None:
     perl = _Perl(call, code.replace("\n", " ") if "#" not in code else code)
     perl.given = {"@ARGV": argv[1:], "$ARGV": argv[1:], "shift": argv[1:], "pop": argv[1:]}
+    if "$^I" in code:
+        listed = [path for tokens in perl.assigned("@ARGV") for path in perl.values(tokens)]
+        for path in listed or argv[1:]:
+            edit_in_place(call.files, path, "")
     perl.run()
 
 
@@ -52,6 +57,7 @@ class _Perl(Scanner):
     def run(self) -> None:
         self.note_assignments()
         self._note_loops()
+        self._note_parameters()
         for index, (kind, text) in enumerate(self.tokens):
             name = text.rpartition("::")[2]
             is_call = (
@@ -64,6 +70,12 @@ class _Perl(Scanner):
                 self.perform(operation, self.arguments(index)[chosen] or [[(WORD, "$_")]])
             elif is_call and name in ("open", "sysopen"):
                 self._open(name, self.arguments(index))
+            elif is_call and text in ("IO::File", "FileHandle") and self.mark(index + 3) == "new":
+                path, *mode = self.arguments(index + 3) or [[]]
+                if any(re.match(r"[wa>+]|r\+", value) for tokens in mode[:1] for value in self.values(tokens)):
+                    self.perform("write", [path])
+                elif not mode:
+                    self._open("open", [[], path])
             elif is_call and name in ("spew", "spew_utf8", "spew_raw", "edit_lines"):
                 opener = max((i for i in range(index) if self.mark(i) == "path"), default=-1)
                 self.perform("write", self.arguments(opener)[:1] if opener >= 0 else [[(MARK, name)]])
@@ -81,6 +93,20 @@ class _Perl(Scanner):
                     else self.until_end(at)
                 )
                 self.definitions.setdefault(self.mark(at) if is_named else "$_", []).append(items)
+
+    def _note_parameters(self) -> None:
+        """`my ($a, $b) = LIST`, where `@_` stands for what each call of the enclosing sub gives."""
+        function = ""
+        for index in range(len(self.tokens)):
+            function = self.mark(index + 1) if self.mark(index) == "sub" else function
+            if (self.mark(index), self.mark(index + 1)) != ("my", "("):
+                continue
+            names = self.until_end(index + 2, frozenset())
+            source = self.until_end(index + len(names) + 4) if self.mark(index + len(names) + 3) == "=" else []
+            lists = [split(source[1:-1], ",")] if is_enclosed(source) else []
+            lists += [[[(STRING, word)] for word in self.given["@ARGV"]]] * (source == [(WORD, "@ARGV")])
+            for arguments in self.calls_of(function, "sub") if source == [(WORD, "@_")] else lists:
+                self.note_arguments(split(names, ","), arguments)
 
     def _open(self, name: str, arguments: list[Tokens]) -> None:
         if name == "sysopen":

@@ -55,7 +55,7 @@ def parser_method(library: Library, parser: Resource, given: Arguments) -> Value
                 options.value(*names) if names[0][:1] == "-" else options.operands.pop(0) if options.operands else None
             )
             value = argument.get(None, "default") if value is None else value
-        if (convert := argument.get(None, "type")) and isinstance(value, str | list):
+        if (convert := argument.get(None, "type")) and isinstance(value, str | list) and value != "-":
             converted = [
                 library.interpreter.call(convert, [item]) for item in ([value] if isinstance(value, str) else value)
             ]

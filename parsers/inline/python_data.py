@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import ast
+import itertools
+import math
 import posixpath
 import re
 from collections.abc import Callable, Iterator
 
-from parsers import holes, limits
+from parsers import globbing, holes, limits
 from parsers.inline.values import (
+    Defaulting,
     Instance,
     Partial,
     PathValue,
@@ -19,9 +22,10 @@ from parsers.inline.values import (
     Unordered,
     either,
     is_plain,
+    truth,
 )
 from parsers.machine import FILE, FOLDER, LINK
-from parsers.transfer import base_name
+from parsers.transfer import base_name, parent_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +33,9 @@ if TYPE_CHECKING:
     from parsers.inline.values import Value
 
     Model = Callable[[Library, "Arguments"], Value]
+
+
+LONGEST_LITERAL = 5000  # characters
 
 
 class Arguments:
@@ -49,11 +56,6 @@ class Arguments:
 
     def all(self) -> list[Value]:
         return [*self.positional, *self.keywords.values()]
-
-
-def parent_of(path: str) -> str:
-    folder, name = posixpath.split(path)
-    return holes.open_hole(name) or (path if holes.DEEP in name else folder)
 
 
 def absolute(library: Library, path: str) -> str:
@@ -165,36 +167,20 @@ def _integer(library: Library, given: Arguments) -> Value:
 
 
 def _literal(library: Library, given: Arguments) -> Value:
-    """JSON is read only where the code spells it out, so that a script over large data costs nothing."""
-    text = given.text(0)
-    if not holes.is_known(text) or len(text) > 1000 or "(" in text:
+    """Only short JSON is read, so that a script over large data costs nothing."""
+    source = given.get(0)
+    text = library.read(source.path) if isinstance(source, Resource) and source.kind == "reader" else given.text(0)
+    if not holes.is_known(text) or len(text) > LONGEST_LITERAL or ("(" in text and given.name[:4] != "json"):
         return Unknown()
     try:
         import json
 
         return (
             json.loads(text)
-            if given.name == "json.loads"
+            if given.name.startswith("json")
             else library.interpreter.evaluate(ast.parse(text, mode="eval").body)
         )
     except (ValueError, SyntaxError):
-        return Unknown()
-
-
-def _regex(library: Library, given: Arguments) -> Value:
-    from parsers.posix_regex import compile_safely
-
-    library.interpreter.escape(given.all())
-    if (
-        len(given.positional) != 3
-        or given.keywords
-        or not all(isinstance(v, str) and is_plain(v) and len(v) < 500 for v in given.positional)
-    ):
-        return Unknown()
-    regex = compile_safely(given.positional[0])
-    try:
-        return regex.sub(*given.positional[1:]) if regex else Unknown()
-    except (re.error, IndexError):
         return Unknown()
 
 
@@ -208,8 +194,57 @@ def _getattr(library: Library, given: Arguments) -> Value:
 
 def _import(library: Library, given: Arguments) -> Value:
     name = given.text(0, "name")
-    library.imported(name)
-    return Reference(name.partition(".")[0] if given.name == "__import__" and len(given.all()) == 1 else name)
+    return library.imported(name) or Reference(
+        name.partition(".")[0] if given.name == "__import__" and len(given.all()) == 1 else name
+    )
+
+
+def _any_or_all(library: Library, given: Arguments) -> Value:
+    items, decisive = library.items_of(given.get(0)), given.name == "any"
+    answers = set(map(truth, items))
+    if answers <= {not decisive}:
+        return not decisive
+    return decisive if decisive in answers and not isinstance(items, Unordered) else Unknown()
+
+
+def _set(library: Library, given: Arguments) -> Value:
+    items = library.items_of(given.get(0, default=[]))
+    return list(dict.fromkeys(items)) if items and is_plain(items) else Unordered(items)
+
+
+def _product(library: Library, given: Arguments) -> Value:
+    columns = [library.items_of(value) for value in given.positional]
+    if given.keywords or math.prod(map(len, columns)) > limits.LOOP.most:
+        return Unknown()
+    return Unordered(map(list, itertools.product(*columns)))
+
+
+def _defaulting(library: Library, given: Arguments) -> Value:
+    table = Defaulting()
+    table.make = given.get(0)
+    return table
+
+
+def _named_tuple(library: Library, given: Arguments) -> Value:
+    fields = given.get(1)
+    names = fields.replace(",", " ").split() if isinstance(fields, str) else library.items_of(fields)
+    return Instance({"__fields__": list(map(library.text_of, names))}, is_class=True)
+
+
+def _dedent(library: Library, given: Arguments) -> Value:
+    import textwrap
+
+    return textwrap.dedent(given.text(0))
+
+
+def name_matches(name: Value, pattern: Value) -> Value:
+    is_known = all(isinstance(text, str) and holes.is_known(text) for text in (name, pattern))
+    return globbing.matches(re.sub(r"[\\(^]", r"\\\g<0>", pattern), name) if is_known else Unknown()
+
+
+def _filter_names(library: Library, given: Arguments) -> Value:
+    names = library.items_of(given.get(0))
+    return Unordered(name for name in names if name_matches(name, given.get(1)) is not False)
 
 
 def _split_extension(path: str) -> Value:
@@ -244,9 +279,7 @@ def _shell_words(library: Library, given: Arguments) -> Value:
 
 
 _GROUPS: dict[str, Model] = {
-    "str os.fspath os.fsdecode os.fsencode textwrap.dedent compile": lambda lib, given: lib.text_of(
-        given.get(0, default="")
-    ),
+    "str os.fspath os.fsdecode os.fsencode compile": lambda lib, given: lib.text_of(given.get(0, default="")),
     "repr": lambda lib, given: repr(given.get(0)) if is_plain(given.get(0)) else Unknown(),
     "format": lambda lib, given: lib.formatted(given.get(0), given.get(1, default="")),
     "chr": lambda lib, given: chr(n) if isinstance(n := given.get(0), int) and 0 <= n < 128 else Unknown(),
@@ -258,7 +291,18 @@ _GROUPS: dict[str, Model] = {
     "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today": lambda lib, given: Resource("time"),
     "datetime.date.today": lambda lib, given: lib.date_text("%F"),
     "list tuple iter": lambda lib, given: lib.items_of(given.get(0, default=[])),
-    "set frozenset reversed": lambda lib, given: Unordered(lib.items_of(given.get(0, default=[]))),
+    "set frozenset": _set,
+    "any all": _any_or_all,
+    "bool": lambda lib, given: Unknown() if (answer := truth(given.get(0))) is None else answer,
+    "itertools.product": _product,
+    "collections.defaultdict": _defaulting,
+    "collections.namedtuple": _named_tuple,
+    "textwrap.dedent": _dedent,
+    "fnmatch.fnmatch fnmatch.fnmatchcase": lambda lib, given: name_matches(given.text(0), given.get(1)),
+    "fnmatch.filter": _filter_names,
+    "sys.stdout.fileno sys.stderr.fileno": lambda lib, given: 1,
+    "atexit.register": lambda lib, given: lib.interpreter.call(given.get(0), given.positional[1:], given.keywords),
+    "reversed": lambda lib, given: Unordered(lib.items_of(given.get(0, default=[]))),
     "next min max random.choice": lambda lib, given: either([*lib.items_of(given.get(0)), *given.positional[1:]]),
     "itertools.chain": lambda lib, given: Unordered(item for part in given.positional for item in lib.items_of(part)),
     "sorted": _sorted,
@@ -272,8 +316,7 @@ _GROUPS: dict[str, Model] = {
     "functools.partial": lambda lib, given: Partial(given.get(0), given.positional[1:], given.keywords),
     "getattr": _getattr,
     "__import__ importlib.import_module": _import,
-    "json.loads ast.literal_eval": _literal,
-    "re.sub": _regex,
+    "json.load json.loads ast.literal_eval": _literal,
     "shlex.split shlex.quote": _shell_words,
     "input": lambda lib, given: either(lib.lines(lib.read("-"))),
     "io.StringIO io.BytesIO": lambda lib, given: Resource("memory"),

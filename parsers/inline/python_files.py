@@ -8,7 +8,7 @@ import re
 
 from parsers import holes, transfer
 from parsers.inline.python_data import Arguments
-from parsers.inline.values import PathValue, Reference, Resource, Unknown, truth
+from parsers.inline.values import Partial, PathValue, Reference, Resource, Unknown, is_plain, truth
 from parsers.transfer import edit_in_place
 
 TYPE_CHECKING = False
@@ -70,11 +70,19 @@ def _copy(library: Library, given: Arguments) -> Value:
         files.make_folder(posixpath.dirname(destination.rstrip("/")))
     if given.name == "os.link":
         transfer.hard_link(files, source, destination)
+    elif isinstance(ignored := given.get(None, "ignore"), Resource) and is_plain(ignored.state):
+        library.start(["rsync", "-aL", *(f"--exclude={name}" for name in ignored.state), f"{source}/", destination])
     elif given.name.startswith("shutil.copy"):
         transfer.copy(files, source, destination, given.name == "shutil.copytree", not given.get(None, "symlinks"))
     else:
         transfer.move(files, source, destination)
     return destination
+
+
+def _ignored_names(library: Library, given: Arguments) -> Value:
+    names = Resource("memory")
+    names.state = given.positional
+    return names
 
 
 def _temporary(library: Library, given: Arguments) -> Value:
@@ -158,7 +166,7 @@ def _saver(index: int | None, names: str) -> Model:
         target = given.get(index, names)
         if target is not None and not isinstance(target, Resource | Reference):
             library.files.write(library.text_of(target))
-        return Unknown()
+        return Resource("memory")
 
     return save
 
@@ -185,6 +193,7 @@ _GROUPS: dict[str, Model] = {
     "shutil.unpack_archive": lambda lib, given: extract_archive(
         lib, given.text(0, "filename"), given.text(1, "extract_dir", ".")
     ),
+    "shutil.ignore_patterns": _ignored_names,
     "venv.create": lambda lib, given: lib.files.fill(given.text(0, "env_dir")),
     "os.chdir contextlib.chdir": lambda lib, given: lib.change_folder(_path(lib, given)),
     "tempfile.mkdtemp tempfile.mkstemp tempfile.mktemp tempfile.TemporaryDirectory "
@@ -196,6 +205,7 @@ _GROUPS: dict[str, Model] = {
     "os.execv os.execvp os.execve os.execvpe os.execl os.execlp os.spawnv os.spawnvp os.spawnl os.spawnlp "
     "os.posix_spawn os.posix_spawnp": _exec_program,
     "exec eval runpy.run_path": _run_code,
+    "argparse.FileType": lambda lib, given: Partial(Reference("open"), [], {"mode": given.get(0, "mode", "r")}),
     "sqlite3.connect": _database,
     "shelve.open dbm.open": _key_value_store,
     "logging.basicConfig": _saver(None, "filename"),
@@ -203,9 +213,10 @@ _GROUPS: dict[str, Model] = {
         0, "filename"
     ),
     "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite imageio.imwrite matplotlib.pyplot.imsave "
-    "pandas.ExcelWriter xlsxwriter.Workbook scipy.io.savemat": _saver(0, "file fname filename path"),
-    "urllib.request.urlretrieve torch.save joblib.dump py_compile.compile pyarrow.parquet.write_table": _saver(
-        1, "filename f cfile where"
+    "pandas.ExcelWriter xlsxwriter.Workbook scipy.io.savemat dotenv.set_key dotenv.unset_key": _saver(
+        0, "file fname filename path"
     ),
+    "urllib.request.urlretrieve torch.save joblib.dump py_compile.compile pyarrow.parquet.write_table "
+    "nbformat.write cProfile.run": _saver(1, "filename f cfile where"),
 }
 FUNCTIONS = {name: model for names, model in _GROUPS.items() for name in names.split()}

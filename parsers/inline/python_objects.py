@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 
 from parsers import holes
@@ -16,6 +17,7 @@ from parsers.inline.values import (
     Unordered,
     either,
     is_plain,
+    truth,
 )
 
 TYPE_CHECKING = False
@@ -105,6 +107,12 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
         return either(items)
     elif name == "copy":
         return type(items)(items)
+    elif name in ("intersection", "difference", "isdisjoint"):
+        symbol = ast.Sub() if name == "difference" else ast.BitAnd()
+        result = library.interpreter.operate(symbol, items, library.items_of(given.get(0)))
+        return result if name != "isdisjoint" else Unknown() if truth(result) is None else not result
+    elif name == "insert" and given.get(0) == 0 and not library.world.doubt:
+        items.insert(0, given.get(1))
     elif name == "remove":
         if given.get(0) in items and is_plain(given.get(0)) and not library.world.doubt:
             items.remove(given.get(0))
@@ -138,6 +146,10 @@ def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) 
 
 def _resource_method(library: Library, resource: Resource, given: Arguments) -> Value:
     kind, name = resource.kind, given.name
+    if kind in ("regex", "match"):
+        from parsers.inline import regexes
+
+        return regexes.call_method(library, resource, given)
     if kind == "reader" and name in ("read", "readlines", "readline"):
         lines = library.items_of(resource)
         if name == "read" and not given.all():
@@ -192,7 +204,9 @@ def _unknown_method(library: Library, receiver: Value, given: Arguments) -> Valu
         )
     ):
         library.files.write(library.text_of(first))
-    elif name in ("extractall",):
+    elif name == "dump" and isinstance(given.get(1), PathValue):
+        library.files.write(given.text(1))
+    elif name == "extractall":
         library.files.fill(given.text(0, "path", "."))
     elif name in ("map", "imap", "imap_unordered") and len(given.positional) > 1:
         return map_over(library, given)

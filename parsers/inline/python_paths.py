@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from parsers import holes, transfer
-from parsers.inline.python_data import Arguments, absolute, expand_user, parent_of, walk
+from parsers.inline.python_data import Arguments, absolute, expand_user, name_matches, walk
 from parsers.inline.python_files import open_file
 from parsers.inline.values import (
     Method,
@@ -15,6 +15,7 @@ from parsers.inline.values import (
     truth,
 )
 from parsers.machine import FILE, FOLDER, LINK
+from parsers.transfer import parent_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +57,11 @@ def path_method(library: Library, path: str, given: Arguments) -> Value:
         pattern = {"glob": "", "rglob": "**/", "iterdir": "*"}[name] + given.text(0, "pattern")
         found = library.glob(pattern if path == "." else f"{quote(path)}/{pattern}", ["globstar", "dotglob"])
         return Unordered(PathValue(library.text_of(match).rstrip("/")) for match in found)
+    if name in ("is_relative_to", "match") and holes.is_known(path + given.text(0)):
+        parts, wanted = (posixpath.normpath(text).split("/") for text in (path, given.text(0)))
+        if name == "is_relative_to":
+            return Unknown() if ".." in path + given.text(0) else wanted == ["."] or parts[: len(wanted)] == wanted
+        return len(wanted) <= len(parts) and all(map(name_matches, parts[::-1], wanted[::-1]))
     if name == "walk":
         return walk(library, path, PathValue)
     if name in ("rename", "replace", "move", "copy", "move_into", "copy_into"):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from parsers import holes
 from parsers.call import Call
 from parsers.inline.scanning import COMMAND, MARK, TEMPLATE, WORD, WORDS, Scanner, Tokens, is_enclosed, split
+from parsers.transfer import base_name, parent_of
 
 # Each operation, with the position of its path if it takes only one.
 _OPERATIONS = {
@@ -51,6 +53,9 @@ class _Ruby(Scanner):
     def run(self) -> None:
         self.note_assignments()
         self._note_blocks()
+        for index in range(len(self.tokens)):
+            for arguments in self.calls_of(self.mark(index + 1), "def") if self.mark(index) == "def" else ():
+                self.note_arguments(self.arguments(index + 1), arguments)
         includes_helpers = any(
             self.mark(i) == "include" and self.mark(i + 1) == "FileUtils" for i in range(len(self.tokens))
         )
@@ -71,8 +76,8 @@ class _Ruby(Scanner):
                 self.perform(operation, arguments)
             elif name in ("File.open", "File.new", "open", "CSV.open", "IO.sysopen"):
                 self._open(self.arguments(index))
-            elif text in _PATHNAME_METHODS and self.mark(index - 1) == ".":
-                receiver = self._receiver(index - 1)
+            elif text in _PATHNAME_METHODS and "." in (self.mark(index - 1), self.mark(index - 5)):
+                receiver = self._receiver(index - (1 if self.mark(index - 1) == "." else 5))  # or `.each(&:delete)`
                 if self._is_pathname(receiver):
                     self.perform(_PATHNAME_METHODS[text], [receiver])
             elif name == "eval":
@@ -90,8 +95,8 @@ class _Ruby(Scanner):
             self.perform("write", arguments[:1])
 
     def _is_pathname(self, receiver: Tokens) -> bool:
-        definitions = self.definitions.get(receiver[0][1], []) if len(receiver) == 1 else [receiver]
-        return any(tokens[:1] == [(WORD, "Pathname")] for tokens in definitions)
+        first = next((text for kind, text in receiver if kind != MARK), "")
+        return first == "Pathname" or any((WORD, "Pathname") in tokens for tokens in self.definitions.get(first, []))
 
     def _receiver(self, dot: int) -> Tokens:
         """The chain of calls that ends at this dot."""
@@ -112,15 +117,29 @@ class _Ruby(Scanner):
                 source = self._receiver(index - 2 if is_each else index)
                 self.definitions.setdefault(self.mark(index + 2), []).append(source or [(MARK, "a block's argument")])
 
+    def _changed_path(self, function: str, path: str) -> str:
+        if function == "File.expand_path":
+            return (self.call.variable("HOME") or "~") + path[1:] if path.startswith("~/") else path
+        return base_name(path) if function == "File.basename" else parent_of(path) or "."
+
     def computed(self, tokens: Tokens) -> list[str] | None:
         spelled = "".join(text for _, text in tokens)
         opener = next((i for i, token in enumerate(tokens) if token in ((MARK, "("), (MARK, "["))), 0)
         head, inside = "".join(text for _, text in tokens[:opener]), tokens[opener + 1 : -1]
         if argument := re.fullmatch(r"ARGV(?:\[(\d{1,4})\]|\.first)", spelled):
             return self.given["ARGV"][int(argument[1] or 0) :][:1]
+        if spelled.endswith(".times") or spelled == "Dir.mktmpdir":
+            return [holes.DIGITS if spelled.endswith(".times") else f"/tmp/{self.call.world.fresh_name()}"]
+        if len(parts := split(tokens, "/")) > 1 and self._is_pathname(parts[0]):
+            return self.combined(list(map(self.values, parts)), "/")
+        joined = max((i for i in range(len(tokens)) if tokens[i : i + 2] == [(MARK, "."), (WORD, "join")]), default=0)
+        if joined and self._is_pathname(tokens[:joined]) and is_enclosed(tokens[joined + 2 :]):
+            return self.combined(list(map(self.values, [tokens[:joined], *split(tokens[joined + 3 : -1], ",")])), "/")
         if not opener or tokens[-1][1] not in ")]" or tokens[0][0] == WORDS or not is_enclosed(tokens[opener:]):
             return None
-        if head in ("Dir", "Dir.glob"):
+        if head in ("File.dirname", "File.basename", "File.expand_path") and len(split(inside, ",")) == 1:
+            return [self._changed_path(head, path) for path in self.values(inside)]
+        if head in ("Dir", "Dir.glob", "Pathname.glob"):
             return self.globbed(self.values(inside))
         if head == "ENV":
             return [self.call.variable(name) or "" for name in self.values(inside)]

@@ -105,6 +105,19 @@ class Scanner:
                         self.until_end(index + 2) if is_plain else [(MARK, name)]
                     )
 
+    def assigned(self, name: str) -> list[Tokens]:
+        starts = (i + 2 for i in range(len(self.tokens)) if (self.mark(i), self.mark(i + 1)) == (name, "="))
+        return [self.until_end(start) for start in starts]
+
+    def calls_of(self, function: str, keyword: str) -> list[list[Tokens]]:
+        """The arguments of each call. The keyword starts its definition."""
+        places = (i for i in range(len(self.tokens)) if self.mark(i) == function and self.mark(i - 1) != keyword)
+        return [self.arguments(index) for index in places] if function else []
+
+    def note_arguments(self, parameters: list[Tokens], arguments: list[Tokens]) -> None:
+        for parameter, argument in zip(parameters, arguments, strict=False):
+            self.definitions.setdefault(parameter[0][1], []).append(argument)
+
     def values(self, tokens: Tokens) -> list[str]:
         """Every string that the expression may give. A list gives all its items."""
         tokens = [token for token in tokens if token not in ((WORD, "my"), (MARK, "\n"))]

@@ -57,6 +57,7 @@ class Scope:
     def __init__(self, parent: Scope | None) -> None:
         self.parent = parent
         self.names: dict[str, Value] = {}
+        self.module: str = parent.module if parent else ""  # the imported file that it belongs to
         self.outer_names: set[str] = set()  # declared global or nonlocal
 
     def holder(self, name: str) -> Scope | None:
@@ -71,6 +72,7 @@ class Function:
         self.node = node
         self.scope = scope
         self.defaults = defaults
+        self.binding = ""  # `property` or `classmethod`
 
 
 class Instance:
@@ -103,6 +105,12 @@ class Partial:
 
 class Unordered(list["Value"]):
     """A list of which some items may be absent or stand for several, so that positions and length mean nothing."""
+
+
+class Defaulting(dict["Value", "Value"]):
+    """A `defaultdict`."""
+
+    make: Value
 
 
 class Stepwise:

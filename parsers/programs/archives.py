@@ -82,7 +82,7 @@ def _is_selected(name: str, wanted: list[str], excluded: list[str]) -> bool:
     return (not wanted or any(map(covers, wanted))) and not is_excluded
 
 
-def _note_packing(files: Files, archive: str, source: Files, paths: list[str]) -> None:
+def _note_packing(files: Files, archive: str, source: Files, paths: list[str], excluded: list[str]) -> None:
     """Keep what a new archive holds, for a later step that extracts it."""
 
     def listing() -> list[Member] | None:
@@ -95,7 +95,7 @@ def _note_packing(files: Files, archive: str, source: Files, paths: list[str]) -
             for inner, kind in [(place, node.kind), *(source.disk.walk(place) if node.kind == FOLDER else ())]:
                 target = source.disk.node(inner).target if kind == LINK else ""
                 members.append((path.rstrip("/") + inner[len(place) :], kind == FOLDER, target))
-        return members
+        return [member for member in members if _is_selected(member[0], [], excluded)]
 
     stream = files.descriptors.get(1) if archive == "-" else files.node(archive).content
     if stream:
@@ -123,9 +123,9 @@ def tar(call: Call) -> int:
     if options.has("-c", "-r", "-u", "-A", "--delete"):
         if archive != "-":
             files.write(archive)
-        if options.has("-c") and not options.has("-T", "--transform", "-s") and len(options.values("-C")) < 2:
-            _note_packing(files, archive, inside, options.operands)
         listed = [line for path in options.values("-T") for line in lines_of(call.input(path))]
+        if options.has("-c") and not options.has("--null", "--transform", "-s") and len(options.values("-C")) < 2:
+            _note_packing(files, archive, inside, options.operands + listed, options.values("--exclude"))
         for path in options.operands + listed if options.has("--remove-files") else ():
             inside.remove(path, recursive=True)
     elif options.has("-x") and not options.has("-O", "--to-command"):
@@ -192,7 +192,9 @@ def zip_(call: Call) -> int:
         is_new = files.node(archive).exists is False
         files.write(archive)
         if is_new and not options.has("-j", "-@"):
-            _note_packing(files, archive, files, paths)
+            is_excluding = arguments[end : end + 1] == ["-x"]
+            excluded = [word for word in arguments[end + 1 :] if is_excluding and word.startswith("*")]
+            _note_packing(files, archive, files, paths, excluded)
     for path in paths if options.has("-m") else ():
         files.remove(path, recursive=options.has("-r"))
     return UNDECIDED
@@ -217,4 +219,13 @@ def cpio(call: Call) -> int:
         call.files.write(options.value("-O", "-F") or "")
     elif options.has("-p") or (options.has("-i") and not options.has("-t", "--to-stdout")):
         call.files.fill(options.operands[0] if options.has("-p") and options.operands else options.value("-D") or ".")
+    return UNDECIDED
+
+
+def ar(call: Call) -> int:
+    letters, *operands = [word for word in call.arguments if not word.startswith("--")] or [""]
+    if "x" in letters:
+        call.files.fill(".")
+    elif set(letters) & set("dmqrs") and not set(letters) & set("tp"):
+        call.files.write("".join(operands[bool(set(letters) & set("abi")) :][:1]))
     return UNDECIDED

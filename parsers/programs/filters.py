@@ -9,7 +9,7 @@ from parsers import holes
 from parsers.call import Call
 from parsers.programs.options import Options, gnu
 from parsers.shell.escapes import decode_escapes
-from parsers.streams import Stream, lines_of
+from parsers.streams import Stream, doubted, lines_of
 from parsers.world import LIKELY, UNDECIDED
 
 _PLAIN = gnu("")
@@ -20,6 +20,8 @@ _SORT = gnu(
     "-r|--reverse -z|--zero-terminated --parallel= --batch-size= --files0-from= --compress-program= --sort="
 )
 _UNIQ = gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-terminated")
+_PASTE = gnu("-d|--delimiters= -s|--serial")
+_SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-source=")
 _TEE = gnu("-a|--append --output-error=?")
 
 
@@ -27,12 +29,23 @@ def joined_input(call: Call, paths: Sequence[str]) -> str:
     return "".join(call.input(path) for path in paths or ["-"])
 
 
-def map_lines(text: str, change: Callable[[str], list[str] | None]) -> list[str] | None:
-    """Apply a change to each line, keeping the mark of those that may be absent."""
+def is_cut_exactly(line: str, delimiter: str) -> bool:
+    """Whether no unknown piece of the line can hold the delimiter."""
+    return holes.is_definite(line if delimiter in "-.0123456789" else line.replace(holes.DIGITS, ""))
+
+
+def map_lines(text: str, change: Callable[[str], list[str] | None], delimiter: str | None = None) -> list[str] | None:
+    """Apply a change to each line, keeping the mark of those that may be absent.
+
+    A change that only cuts at a `delimiter`, or anywhere if that is "", leaves a partly known name a name.
+    """
     results = []
     for line in lines_of(text):
         mark, plain = (holes.MAYBE, line[1:]) if line.startswith(holes.MAYBE) else ("", line)
-        changed = change(plain) if holes.is_definite(plain) else None
+        if is_cut_exactly(plain, delimiter or ""):
+            changed = change(plain)
+        else:
+            changed = [holes.NAME] if delimiter is not None and holes.is_name(plain) else None
         if changed is None:
             return None
         results += [mark + result for result in changed]
@@ -69,8 +82,63 @@ def head_or_tail(call: Call) -> int:
             return lines[: max(len(lines) - number, 0)] if count[1] == "-" else lines[:number]
         return lines[max(number - 1, 0) :] if count[1] == "+" else lines[max(len(lines) - number, 0) :]
 
-    call.print_lines(output)
+    size = re.fullmatch(r"-c ?([0-9]{1,9})(?: ([^-].*))?", " ".join(call.arguments))
+    if size and call.name == "head" and len(call.arguments) < 4:
+        call.print(lambda: _first_bytes(call.input(size[2] or "-"), int(size[1])))
+    else:
+        call.print_lines(output)
     return UNDECIDED if any(not a.startswith("-") and not a.isdigit() for a in call.arguments) else LIKELY
+
+
+def _first_bytes(text: str, count: int) -> str | None:
+    start = text[:count]
+    if start.isascii() or (not holes.is_known(start) and all(map(holes.is_fresh, start))):
+        return start
+    return holes.NAME if holes.is_name(text.rstrip("\n")) else None
+
+
+def rev(call: Call) -> None:
+    call.print_lines(lambda: map_lines(joined_input(call, call.arguments), lambda line: [line[::-1]], ""))
+
+
+def comm(call: Call) -> None:
+    def output() -> list[str] | None:
+        options = _PLAIN.scan(call.arguments)
+        texts, shown = list(map(call.input, options.operands)), [not options.has(f"-{n}") for n in "123"]
+        if len(texts) != 2 or sum(shown) != 1 or len(options.found) != 2:
+            return None
+        mine, others = map(lines_of, texts[:: -1 if shown[1] else 1])
+        if not holes.is_known("".join(texts)):
+            return lines_of(doubted("\n".join(mine)))
+        # Of input that is not sorted, it may print any line.
+        is_sorted = mine == sorted(mine) and others == sorted(others)
+        return [holes.MAYBE * (not is_sorted) + n for n in mine if not is_sorted or (n in set(others)) == shown[2]]
+
+    call.print_lines(output)
+
+
+def paste(call: Call) -> None:
+    def output() -> str | None:
+        options = _PASTE.scan(call.arguments)
+        delimiter, text = decode_escapes(options.value("-d") or "\t"), joined_input(call, options.operands)
+        is_one_line = options.has("-s") and len(delimiter) == 1 and len(options.operands) < 2
+        return delimiter.join(lines_of(text)) + "\n" if is_one_line else None
+
+    call.print(output)
+
+
+def shuf(call: Call) -> None:
+    options = _SHUF.scan(call.arguments)
+
+    def output() -> str:
+        if options.has("-i"):
+            return holes.DIGITS + "\n"
+        return doubted(
+            "\n".join([*options.operands, ""]) if options.has("-e") else joined_input(call, options.operands)
+        )
+
+    call.files.write(options.value("-o") or "")
+    call.print(output)
 
 
 def cut(call: Call) -> None:
@@ -90,7 +158,7 @@ def cut(call: Call) -> None:
             items = enumerate(line.split(delimiter) if delimiter else line, start=1)
             return [delimiter.join(item for n, item in items if any(low <= n <= high for low, high in spans))]
 
-        return map_lines(joined_input(call, options.operands), select)
+        return map_lines(joined_input(call, options.operands), select, delimiter)
 
     call.print_lines(output)
 
@@ -118,7 +186,8 @@ def tr(call: Call) -> None:
 
 def wc(call: Call) -> int:
     is_one_number = len(call.arguments) == 1 and re.fullmatch("-[lcwm]", call.arguments[0])
-    call.print(lambda: holes.DIGITS + "\n" if is_one_number else None)
+    is_one_file = len(call.arguments) == 2 and re.fullmatch("-[lcwm] [^-].*", " ".join(call.arguments))
+    call.print(lambda: " ".join([holes.DIGITS, *call.arguments[1:]]) + "\n" if is_one_number or is_one_file else None)
     return LIKELY if is_one_number else UNDECIDED
 
 

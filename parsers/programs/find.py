@@ -57,6 +57,7 @@ class _Finder:
         while pending and not (pending[-1].startswith("-") or pending[-1] in ("(", "!")):
             self.starts.append(pending.pop())
         self.flags += [word for word in pending if word in ("-follow", "-depth", "-delete", "-regextype")]
+        self.flags += [word for word, before in zip(pending, pending[1:], strict=False) if before == "-regextype"]
         test = self._any() if pending else lambda entry: True
         if not self.has_action:
             test = self._chain([test, self._printer("\n")], both, False)

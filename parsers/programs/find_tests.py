@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-import time
 from collections.abc import Callable
 
 from parsers import globbing, holes
 from parsers.files import Files
-from parsers.machine import FILE, FOLDER, LINK, SPECIAL
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL
 from parsers.shell.escapes import decode_escapes
 
 ARITY = dict.fromkeys(
@@ -24,8 +23,8 @@ ARITY = dict.fromkeys(
 _ALWAYS = set(
     "-true -maxdepth -mindepth -depth -follow -xdev -mount -regextype -noleaf -fprint -fprint0 -fprintf -fls".split()
 )
+_EXTENDED = {"posix-extended", "posix-egrep", "egrep"}
 _KINDS = {"f": FILE, "d": FOLDER, "l": LINK}
-_SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "": 512, "k": 2**10, "M": 2**20, "G": 2**30}
 
 
 class Entry:
@@ -51,9 +50,10 @@ class Entry:
     def formatted(self, template: str) -> str | None:
         below = self.path[len(self.start) :].lstrip("/")
         fields = {"p": self.path, "f": self.name, "h": posixpath.dirname(self.path) or ".", "P": below, "%": "%"}
-        if any(letter not in fields for letter in re.findall("%(.)", template)):
+        fields |= dict.fromkeys(("s", "d", "T@", "A@", "C@"), holes.DIGITS)
+        if any(letter not in fields for letter in re.findall("%(.@?)", template)):
             return None
-        return re.sub("%(.)", lambda match: fields[match[1]], decode_escapes(template))
+        return re.sub("%(.@?)", lambda match: fields[match[1]], decode_escapes(template))
 
 
 Test = Callable[[Entry], bool | None]
@@ -74,6 +74,14 @@ def make_test(files: Files, word: str, values: list[str], flags: list[str]) -> T
     if word == "-type":
         kinds = [_KINDS.get(letter, SPECIAL) for letter in value.split(",")]
         return lambda entry: entry.kind in kinds if entry.kind else None
+    if word == "-xtype":
+        return lambda entry: (
+            _kind_behind(entry) == _KINDS.get(value, SPECIAL) if entry.kind and len(value) == 1 else None
+        )
+    if word == "-lname":
+        return lambda entry: (
+            entry.kind == LINK and globbing.matches(value, files.node(entry.path, False).target) if entry.kind else None
+        )
     if word == "-empty":
         return _is_empty
     return _status_test(files, word, value)
@@ -82,11 +90,12 @@ def make_test(files: Files, word: str, values: list[str], flags: list[str]) -> T
 def _regex(word: str, value: str, flags: list[str]) -> re.Pattern[str] | None:
     from parsers.posix_regex import compile_posix
 
-    if "-regextype" in flags:
+    is_extended = "-E" in flags or not _EXTENDED.isdisjoint(flags)
+    if "-regextype" in flags and not is_extended:
         return None
     # GNU find's default dialect is the basic one, except that + and ? need no backslash.
-    pattern = value if "-E" in flags else re.sub(r"(?<!\\)([+?])", r"\\\1", value)
-    return compile_posix(pattern, "-E" in flags, re.DOTALL | (re.IGNORECASE if word == "-iregex" else 0))
+    pattern = value if is_extended else re.sub(r"(?<!\\)([+?])", r"\\\1", value)
+    return compile_posix(pattern, is_extended, re.DOTALL | (re.IGNORECASE if word == "-iregex" else 0))
 
 
 def _is_empty(entry: Entry) -> bool | None:
@@ -96,24 +105,13 @@ def _is_empty(entry: Entry) -> bool | None:
     return None if status is None else entry.kind == FILE and status.st_size == 0
 
 
+def _kind_behind(entry: Entry) -> str:
+    kind = entry.files.node(entry.path).kind if entry.kind == LINK else entry.kind
+    return LINK if kind == ABSENT else kind
+
+
 def _status_test(files: Files, word: str, value: str) -> Test:
-    amount = re.fullmatch(r"([-+]?)([0-9]{1,15})([cwbkMG]?)", value)
-    reference = Entry(files, value, "", "", 0).status() if word == "-newer" else None
+    from parsers.programs.find_status import status_test
 
-    def test(entry: Entry) -> bool | None:
-        status = entry.status()
-        if status and reference:
-            return status.st_mtime_ns > reference.st_mtime_ns
-        if not status or not amount or word not in ("-size", "-mtime", "-mmin"):
-            return None
-        wanted = int(amount[2])
-        if word == "-size":
-            actual = -(-status.st_size // _SIZE_UNITS[amount[3]])
-        else:
-            age = (time.time() - status.st_mtime) / (86400 if word == "-mtime" else 60)
-            if word == "-mmin" and abs(age - wanted) <= 1:
-                return None  # it may cross the line before the command runs
-            actual = int(age)
-        return {"+": actual > wanted, "-": actual < wanted, "": actual == wanted}[amount[1]]
-
-    return test
+    test = status_test(word, value, Entry(files, value, "", "", 0).status() if word == "-newer" else None)
+    return lambda entry: test(status) if test and (status := entry.status()) else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from parsers import holes
@@ -23,6 +24,8 @@ _RUBY = Syntax("-e= -i=? -I= -r= -C= -E= -F=? -x=? -W=? -c -v", stops=True)
 _AWK = Syntax(
     "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True
 )
+_SCRIPT_RUNNERS = ("cProfile", "profile", "timeit")
+_SCRIPT_RUNNER = Syntax("-o|--outfile= -s|--sort|--setup= -n|--number= -r|--repeat= -u|--unit=", stops=True)
 _QUIET_MODULES = set("py_compile compileall http.server site platform this calendar tokenize ast dis base64".split())
 
 
@@ -78,8 +81,17 @@ def _python_module(call: Call, module: str, arguments: list[str]) -> int:
             return call.run(["tar", "-xf", archive, "-C", *(rest or ["."])])
         call.files.write(archive if action in ("-c", "--create") else "")
         return UNDECIDED
-    if module in ("pip", "venv", "virtualenv", "uv", "poetry", "pdm", "pipx", "sqlite3") or has_row(call.world, module):
+    if module in _SCRIPT_RUNNERS:
+        options = _SCRIPT_RUNNER.scan(arguments)
+        call.files.write(options.value("-o") or "")
+        lines = ["-c", "\n".join(options.values("-s") + options.operands)] if module == "timeit" else options.operands
+        return call.run(["python", *["-m"] * options.has("-m", "--module"), *lines])
+    if module in ("coverage", "pip", "venv", "virtualenv", "uv", "poetry", "pdm", "pipx", "sqlite3") or has_row(
+        call.world, module
+    ):
         return call.run([module, *arguments])
+    if module == "build":
+        return call.run(["pyproject-build", *arguments])
     if module == "gzip":
         return call.run(["gzip", "-k", *arguments])
     path = module.replace(".", "/")
@@ -90,6 +102,8 @@ def _python_module(call: Call, module: str, arguments: list[str]) -> int:
 
 
 def node(call: Call) -> int:
+    from parsers.programs.rows import has_row
+
     options = _NODE.scan(
         [
             "-p" if a == "--print" else a
@@ -103,6 +117,10 @@ def node(call: Call) -> int:
         call.opaque()
         if options.has("--test", "--run"):
             return UNDECIDED
+
+    tool = re.search(r"node_modules/(?:\.bin|[\w-]+/bin)/([\w-]+)(?:\.[cm]?js)?$", "".join(options.operands[:1]))
+    if tool and not options.has("-e", "-p") and has_row(call.world, tool[1]):
+        return call.run([tool[1], *options.operands[1:]])
 
     def run(code: str, argv: list[str]) -> None:
         from parsers.inline.javascript import run_javascript
@@ -148,7 +166,7 @@ def ruby(call: Call) -> int:
 
 
 def awk(call: Call) -> int:
-    from parsers.inline.awk import awk_output, run_awk
+    from parsers.inline.awk import run_awk
 
     options = _AWK.scan(call.arguments)
     operands, sources = options.operands, options.values("-e")
@@ -164,8 +182,16 @@ def awk(call: Call) -> int:
                 settings.get("inplace::suffix") or settings.get("INPLACE_SUFFIX", ""),
             )
     for code in sources:
-        run_awk(call, code, settings, paths)
+        run_awk(call, code, settings, paths, options.value("-F"))
     for script in options.values("-f", "-E"):
-        read_script(call.files, script, lambda code: run_awk(call, code, settings, paths), None)
-    call.print_lines(lambda: awk_output(call, "".join(sources), options.value("-F"), paths))
+        read_script(call.files, script, lambda code: run_awk(call, code, settings, paths, options.value("-F")), None)
+
+    def output() -> str | None:
+        from parsers.inline.awk_output import awk_output
+        from parsers.programs.filters import joined_input
+
+        is_plain = sources and not {"FS", "OFS", "RS", "ORS"} & settings.keys()
+        return awk_output("".join(sources), options.value("-F"), joined_input(call, paths)) if is_plain else None
+
+    call.print(output)
     return UNDECIDED

@@ -9,7 +9,7 @@ from parsers.call import Call
 from parsers.machine import ABSENT, FOLDER, LINK
 from parsers.programs.options import gnu
 from parsers.streams import doubted
-from parsers.transfer import base_name
+from parsers.transfer import base_name, parent_of
 from parsers.world import LIKELY, UNDECIDED
 
 _BASENAME = gnu("-a|--multiple -s|--suffix= -z|--zero")
@@ -26,11 +26,8 @@ def basename(call: Call) -> None:
 
 
 def dirname(call: Call) -> None:
-    def parent(path: str) -> str:
-        folder, name = posixpath.split(path.rstrip("/") or path)
-        return holes.open_hole(name) or (path if holes.DEEP in name else folder or ".")
-
-    call.print_lines(lambda: [parent(path) for path in _BASENAME.scan(call.arguments).operands])
+    paths = _BASENAME.scan(call.arguments).operands
+    call.print_lines(lambda: [parent_of(path.rstrip("/") or path) or "." for path in paths])
 
 
 def realpath(call: Call) -> int:

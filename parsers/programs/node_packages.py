@@ -13,7 +13,7 @@ from parsers.world import UNDECIDED
 
 _NODE_OPTIONS = (
     "-C|--prefix|--dir|--cwd= --filter|-F= --workspace= --registry= --tag= --loglevel= --reporter= --cache= "
-    "--pack-destination= --omit= --include= --package= -c|--call= -g|--global "
+    "--pack-destination= --omit= --include= --location= --package= -c|--call= -g|--global "
 )
 _NODE = {
     name: Syntax(_NODE_OPTIONS + ("-w=" if name == "npm" else ""), stops=True)
@@ -41,12 +41,16 @@ def node_packages(call: Call) -> int:
     options = syntax.scan_through(call.arguments)
     files = call.files.named(f"{name} {command}").inside(options.value("-C") or ".")
     operands = options.operands[1:]
-    if command in _NODE_QUERIES or options.has("--dry-run"):
+    if command in _NODE_QUERIES or options.has("--dry-run") or (options.has("--help") and command in _NODE_CHANGES):
         return UNDECIDED
     if not options.has("-g", "--no-save") and command != "global":
         _node_manifests(files, name, command, operands, options)
-    if name != "npm" and _is_installed_tool(files, command):
-        return call.run([command, *rest], folder)
+    if command == "config" and operands[:1] in (["set"], ["delete"]) and name in ("npm", "pnpm"):
+        is_local = options.value("--location") == "project"
+        files.write(".npmrc" if is_local else f"{call.variable('HOME')}/.npmrc")
+    tool = rest if command == "run" and name in ("yarn", "bun") and rest else [command, *rest]
+    if name != "npm" and _is_installed_tool(files, tool[0]):
+        return call.run(tool, folder)
     return call.opaque(f"{name} {command}".strip())
 
 
@@ -85,6 +89,8 @@ def _node_manifests(files: Files, name: str, command: str, operands: list[str], 
         write_manifests(files.inside(folder) if is_found else files, "package.json", locks, changes_manifest=is_found)
     elif command == "version" and operands or command == "pkg" and operands[:1] in (["set"], ["delete"], ["fix"]):
         write_manifests(files, "package.json", [])
+    elif options.has("--package-lock-only", "--lockfile-only"):
+        write_manifests(files, "package.json", locks, changes_manifest=False)
     elif command == "init" and not operands:
         files.write("package.json")
     elif command == "pack":

@@ -6,12 +6,15 @@ import re
 
 from parsers import holes, limits
 from parsers.call import Call
-from parsers.programs.options import gnu
+from parsers.programs.options import Syntax, gnu
 from parsers.shell.escapes import decode_escapes
 from parsers.world import FAILED, OK, UNDECIDED
 
 _DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339=")
 _SEQ = gnu("-f|--format= -s|--separator= -w|--equal-width")
+_CHECKSUM = gnu("-a|--algorithm=")
+_HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
+_OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k=", clusters=False)
 _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "#:#:#", "R": "#:#", "%": "%"}
 _DATE_FIELDS |= {"D": "#/#/#", "x": "#/#/#", "n": "\n", "t": "\t"}
 
@@ -120,4 +123,27 @@ def which(call: Call) -> int:
     """Where it is installed is unknown, but its name still tells what `$(which sed)` runs."""
     folder = call.unknown_output()
     call.print_lines(lambda: [f"{folder}/bin/{name.rpartition('/')[2]}" for name in call.arguments if name[:1] != "-"])
+    return UNDECIDED
+
+
+def checksum(call: Call) -> int:
+    options, digits = _CHECKSUM.scan(call.arguments), _HASH_DIGITS.get(call.name, 40)
+    is_plain = all(name == "-a" for name, _ in options.found)
+    lines = [f"{call.world.fresh_name() * digits}  {path}" for path in options.operands or ["-"]]
+    call.print_lines(lambda: lines if is_plain else None)
+    return UNDECIDED
+
+
+def expr(call: Call) -> int:
+    is_arithmetic = len(call.arguments) > 2 and all(word in ("+", "-", "*", "/", "%") for word in call.arguments[1::2])
+    call.print(lambda: holes.DIGITS + "\n" if is_arithmetic else None)
+    return UNDECIDED
+
+
+def openssl(call: Call) -> int:
+    options = _OPENSSL.scan(call.arguments)
+    for path in options.values("-out", "-keyout"):
+        call.files.write("" if path == "-" else path)
+    if options.operands[:1] == ["rand"] and options.has("-hex"):
+        call.print(call.world.fresh_name() * 32 + "\n")
     return UNDECIDED

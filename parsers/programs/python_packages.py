@@ -51,6 +51,8 @@ def uv(call: Call) -> int:
             files.fill(output)
         else:
             files.write(output)
+    elif command == "python" and operands[:1] == ["pin"] and operands[1:] and not options.has("--global"):
+        files.write(".python-version")
     elif command == "format":
         return call.run(["ruff", "format"], files.cwd)
     elif command == "pip":

@@ -5,17 +5,18 @@ from __future__ import annotations
 # These write no file, whatever their arguments.
 READERS = frozenset(
     """
-    ack ag apropos arch b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column comm compgen df diff
-    diff3 dig dirs disown du expand expr factor fg fmt fold free getconf getent groups hash help hexdump host jobs join
-    jq kill killall last ldd locale logname lsblk lscpu lsof man md5 md5sum mdfind more netstat nl nm nslookup numfmt
-    objdump od otool paste pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf rev sha1sum sha224sum
-    sha256sum sha384sum sha512sum shasum shellcheck ss stat strings sum sw_vers times tokei tput tsort tty type ulimit
-    umask unalias unexpand uptime users vm_stat w wait whatis whereis who xzcat yes zcat zgrep zipinfo bzcat zstdcat
+    ack ag apropos arch b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column compgen df diff
+    diff3 dig dirs disown du expand factor fg fmt fold free getconf getent groups hash help hexdump host jobs join kill
+    killall last ldd locale logname lsblk lscpu lsof man md5 mdfind more netstat nl nm nslookup numfmt objdump od otool
+    pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss stat strings
+    sum sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis
+    who xzcat yes zcat zgrep zipinfo bzcat zstdcat
     """.split()
 )
 # These have a handler only to work out what they print.
 PRINTERS = frozenset(
-    "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink".split()
+    "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink comm expr jq paste "
+    "rev md5sum sha1sum sha256sum sha512sum shasum".split()
 )
 # These print nothing unless asked to.
 SILENT = frozenset(
@@ -33,6 +34,9 @@ _FAMILIES = {
         "one_name": "whoami hostname uname uuidgen id",
         "one_number": "nproc",
         "which": "which",
+        "checksum": "md5sum sha1sum sha256sum sha512sum shasum",
+        "expr": "expr",
+        "openssl": "openssl",
     },
     "naming": {"basename": "basename", "dirname": "dirname", "realpath": "realpath readlink", "ls": "ls"},
     "filters": {
@@ -40,6 +44,10 @@ _FAMILIES = {
         "tac": "tac",
         "head_or_tail": "head tail",
         "cut": "cut",
+        "rev": "rev",
+        "comm": "comm",
+        "paste": "paste",
+        "shuf": "shuf",
         "tr": "tr",
         "wc": "wc",
         "sort": "sort",
@@ -48,10 +56,11 @@ _FAMILIES = {
     },
     "searching": {"grep": "grep egrep fgrep", "ripgrep": "rg"},
     "find": {"find": "find"},
+    "jq": {"jq": "jq"},
     "each": {"xargs": "xargs", "fd": "fd fdfind", "parallel": "parallel"},
     "copying": {"cp": "cp", "mv": "mv", "ln": "ln link", "install": "install", "rename": "rename"},
     "coreutils": {
-        "rm": "rm unlink trash trash-put rimraf",
+        "rm": "rm unlink trash trash-put rimraf del-cli",
         "rmdir": "rmdir",
         "mkdir": "mkdir mkdirp",
         "touch": "touch",
@@ -63,7 +72,14 @@ _FAMILIES = {
     "sed": {"sed": "sed"},
     "editors": {"ed": "ed red", "vim": "ex vi vim nvim"},
     "patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
-    "archives": {"tar": "tar bsdtar", "unzip": "unzip", "zip_": "zip", "seven_zip": "7z 7za 7zz", "cpio": "cpio"},
+    "archives": {
+        "tar": "tar bsdtar",
+        "unzip": "unzip",
+        "zip_": "zip",
+        "seven_zip": "7z 7za 7zz",
+        "cpio": "cpio",
+        "ar": "ar",
+    },
     "compressors": {"compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli"},
     "downloads": {"curl": "curl", "wget": "wget"},
     "rsync": {"rsync": "rsync scp"},
@@ -80,20 +96,23 @@ _FAMILIES = {
     },
     "wrappers": {
         "wrapper": "sudo doas timeout nice nohup stdbuf setsid ionice chrt taskset caffeinate unbuffer time busybox "
-        "corepack chronic strace xcrun cross-env shx",
+        "corepack chronic strace xcrun cross-env shx xvfb-run",
         "env": "env",
         "flock": "flock",
         "watch": "watch",
         "su": "su runuser",
         "script": "script",
         "package_runner": "npx pnpx bunx uvx",
-        "subcommand_wrapper": "mise doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv op volta",
+        "subcommand_wrapper": "mise doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv dotenv-cli "
+        "op volta",
         "rtk": "rtk",
+        "line_runner": "concurrently hyperfine nix-shell tmux",
+        "coverage": "coverage",
         "writeguard": "writeguard",
     },
     "scripts": {"shell": "bash sh zsh dash ksh ash"},
     "interpreters": {
-        "python": "python pypy",
+        "python": "python pypy ipython",
         "node": "node nodejs tsx ts-node",
         "deno": "deno",
         "perl": "perl",

@@ -22,6 +22,11 @@ Only in `tables/`:
     sees_ignored    it does not read .gitignore
     ignore_file     files of patterns that it leaves out
     skips_remote    `host:path` is elsewhere
+    subcommands     words that may stand among its operands
+    needs_suffix    after an option that is not listed, a word is a file only if it is spelled like one
+    typed_operands  an operand may start with `FORMAT:`
+    typed_output    options whose value is `FORMAT:PATH`
+    derived         with no operand to write, the suffix of the file that it makes beside the first
     output_unless   options that turn its output into an input
 """
 

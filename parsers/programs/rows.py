@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from parsers import globbing, holes
 from parsers.call import Call
@@ -16,6 +18,9 @@ from parsers.world import UNDECIDED, World
 _NEVER_FORMATTED = {".git", ".hg", "node_modules", ".venv", "venv", ".tox", ".nox", "site-packages", "__pycache__"}
 
 
+_VALUED = ("values", "output", "typed_output", "output_folder", "exclude")
+
+
 def has_row(world: World, program: str) -> bool:
     names = (*built_in_rows(world.machine.cache_folder), *world.declared_programs)
     return any(name.partition(" ")[0] == program for name in names)
@@ -24,7 +29,8 @@ def has_row(world: World, program: str) -> bool:
 def run_row(call: Call) -> int | None:
     """None if no row covers the call."""
     world, arguments = call.world, call.arguments
-    readings = [(f"{call.name} {word}", arguments[:at] + arguments[at + 1 :]) for at, word in enumerate(arguments[:4])]
+    readings = [(" ".join([call.name, *arguments[:2]]), arguments[2:])]
+    readings += [(f"{call.name} {word}", arguments[:at] + arguments[at + 1 :]) for at, word in enumerate(arguments[:4])]
     for name, rest in [*readings, (call.name, arguments)]:
         if fields := world.declared_programs.get(name) or built_in_rows(world.machine.cache_folder).get(name):
             return _apply(call, Row(name, fields), rest)
@@ -32,9 +38,7 @@ def run_row(call: Call) -> int | None:
 
 
 def _apply(call: Call, row: Row, arguments: list[str]) -> int:
-    valued = [
-        f"{o}=" if "=" not in o else o for f in ("values", "output", "output_folder", "exclude") for o in row.words(f)
-    ]
+    valued = [f"{o}=" if "=" not in o else o for f in _VALUED for o in row.words(f)]
     syntax = Syntax(" ".join(row.words("when") + row.words("unless") + valued), clusters=not row.flag("single_dash"))
     options, files = syntax.scan(arguments), call.files.named(row.name)
 
@@ -46,20 +50,39 @@ def _apply(call: Call, row: Row, arguments: list[str]) -> int:
 
     for path in () if is_on("output_unless") else options.values(*given("output")):
         files.write("" if path == "-" else path)
+    for kind, _, path in (value.partition(":") for value in options.values(*given("typed_output"))):
+        if path and not kind.startswith("term"):
+            (files.write if posixpath.splitext(path)[1] else files.fill)(path)
     for folder in options.values(*given("output_folder")):
         files.fill(folder)
     if (is_on("when") or not row.words("when")) and not is_on("unless"):
         operands = options.operands if len(options.operands) > 1 or row.writes != "last" else []
         if row.writes == "rest" and len(operands) == 1 and holes.open_hole(operands[0]):
             operands = operands * 2
-        for path in operands[OPERANDS[row.writes]] or row.words("default"):
+        paths = operands[OPERANDS[row.writes]]
+        if row.words("kinds") or row.words("default") or row.flag("needs_suffix"):
+            listed = {name for option in row.words("when") + valued for name in option.rstrip("=?").split("|")}
+            suspects = {word for before, word in pairwise(arguments) if before[:1] == "-" and before not in listed}
+            suspects.update(row.words("subcommands"))
+            paths = [path for path in paths if path not in suspects or _may_be_file(files, row, path)]
+        if row.flag("typed_operands"):
+            paths = [re.sub(r"^\w+:", "", path) for path in paths]
+        for path in paths or row.words("default"):
             _write_operand(files, row, path, options.values(*given("exclude")))
+        for path in operands[:1] if row.words("derived") and not paths else ():
+            files.write(posixpath.splitext(path)[0] + row.words("derived")[0])
         for path in row.words("files"):
             if path.endswith("/"):
                 files.fill(path)
             else:
                 files.write(path)
     return call.opaque(row.name) if row.flag("opaque") else UNDECIDED
+
+
+def _may_be_file(files: Files, row: Row, word: str) -> bool:
+    """As against a subcommand, or the value of an option that the row does not list."""
+    is_spelled_like_one = re.search(r"[/*{]|\.[a-zA-Z]\w*$|^-$", word) or not holes.is_known(word)
+    return bool(is_spelled_like_one) or (not row.flag("needs_suffix") and files.node(word).exists is not False)
 
 
 def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> None:
@@ -71,6 +94,8 @@ def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> No
         files.change_metadata(path, recursive=True)
     elif row.flag("fills"):
         files.fill(path)
+    elif row.flag("skips_remote") and files.is_folder(path):
+        files.write(posixpath.join(path, holes.NAME))
     elif files.is_folder(path):
         rewrite_kinds(files, path, kinds, _exclusion(files, row, excluded), honours_git=not row.flag("sees_ignored"))
     elif kinds and files.node(path).exists is False and (globbing.has_wildcards(path) or "{" in path):

@@ -41,7 +41,7 @@ def shell(call: Call) -> int:
     operands = options.operands[options.operands[:1] == ["-"] :]
     settings = {name for flag, name in SHORT_OPTIONS.items() if options.has(f"-{flag}")} | {*options.values("-o", "-O")}
     if call.name != "bash":
-        settings |= {"expand_aliases", "globstar"} if call.name == "zsh" else {"expand_aliases"}
+        settings |= {"expand_aliases", "globstar", "zsh"} if call.name == "zsh" else {"expand_aliases"}
 
     def run(code: str, parameters: list[str]) -> int:
         return call.world.nested(lambda: run_new_shell(call, code, parameters, frozenset(settings)))

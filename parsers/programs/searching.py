@@ -5,10 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from parsers import holes
 from parsers.call import Call
 from parsers.machine import FILE, LINK
+from parsers.programs.filters import map_lines
 from parsers.programs.options import Options, Syntax, gnu
 from parsers.streams import lines_of
 from parsers.world import FAILED, OK, UNDECIDED
@@ -31,7 +33,8 @@ _RIPGREP = Syntax(
 _UNDERSTOOD = set(
     "-e -n -H -h -i -v -w -x -F -E -P -q -l -L -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir".split()
 )
-_UNDERSTOOD |= {"--files", "--hidden", "--color", "--files-without-match", "--no-ignore", "--sort"}
+_UNDERSTOOD |= {"--files", "--hidden", "--color", "--files-without-match", "--no-ignore", "--sort", "-f"}
+_ONLY_MATCHING = {"-o", "-e", "-E", "-P", "-F", "-i", "-w"}
 _TYPES = {"py": "py,pyi", "js": "js,jsx,mjs,cjs,vue", "ts": "ts,tsx,mts,cts", "rust": "rs", "go": "go", "json": "json"}
 _TYPES |= {
     "md": "md,markdown,mdx",
@@ -48,6 +51,7 @@ class _Search:
         self.options = options
         takes_pattern = not options.has("-e", "-f", "--files")
         self.patterns = options.operands[:1] if takes_pattern else options.values("-e")
+        self.patterns += [line for path in options.values("-f") for line in lines_of(call.input(path))]
         self.paths = options.operands[takes_pattern:]
         self.is_understood = all(name in _UNDERSTOOD for name, _ in options.found)
 
@@ -62,7 +66,7 @@ class _Search:
             compiled = [compile_safely(pattern) for pattern in patterns]
         else:
             compiled = [compile_posix(pattern, options.has("-E") or name == "egrep") for pattern in patterns]
-        if not compiled or not all(compiled) or options.has("-f", "-U", "--multiline", "-z"):
+        if not compiled or not all(compiled) or options.has("-U", "--multiline", "-z"):
             return None
         frame = "^(?:%s)$" if options.has("-x") else r"(?<!\w)(?:%s)(?!\w)" if options.has("-w") else "%s"
         ignores_case = options.has("-i") or (options.has("-S") and "".join(patterns).islower())
@@ -118,6 +122,11 @@ class _Search:
             return UNDECIDED if answer is None else OK if answer else FAILED
         if lists_files and candidates is not None:
             call.print_lines(lambda: self.listed(candidates, is_ordered), "\0" if options.has("-Z", "-0") else "\n")
+        elif options.has("-c", "--count") and is_one_input and not options.has("-H"):
+            call.print(holes.DIGITS + "\n")
+        elif options.has("-o") and is_one_input and all(name in _ONLY_MATCHING for name, _ in options.found):
+            regex = self.regex()
+            call.print_lines(lambda: regex and map_lines(call.input(source), partial(_matches, regex), ""))
         elif self.is_understood:
             shows_names = options.has("-H") or not (is_one_input or options.has("-h"))
             call.print_lines(lambda: list(self.printed(candidates or [source], shows_names)))
@@ -134,6 +143,14 @@ class _Search:
                 yield spelled
             elif self.options.has("-R", "--follow") and kind == LINK:
                 yield posixpath.join(spelled, holes.DEEP) if self.call.files.is_folder(spelled) else spelled
+
+
+def _matches(regex: re.Pattern[str], line: str) -> list[str] | None:
+    return (
+        [match[0] for match in regex.finditer(line) if match[0]]
+        if holes.is_known(line) and len(line) < 10_000
+        else None
+    )
 
 
 def grep(call: Call) -> int:
@@ -169,6 +186,11 @@ def ripgrep(call: Call) -> int:
         from parsers.programs.ignoring import glob_filter, walk_unignored
 
         globs, types = options.values("-g"), options.values("-t")
+        globs += [
+            re.sub(r"[A-Za-z]", lambda m: f"[{m[0].lower()}{m[0].upper()}]", g) if "[" not in g else "*"
+            for g in options.values("--iglob")
+        ]
+        globs += [f"!*.{{{_TYPES[name]}}}" for name in options.values("-T") if name in _TYPES]
         wanted = [glob for glob in globs if not glob.startswith("!")]
         if types and all(name in _TYPES for name in types):
             wanted += [f"*.{{{_TYPES[name]},{name}}}" for name in types]
@@ -185,6 +207,9 @@ def ripgrep(call: Call) -> int:
             walk = walk_unignored(
                 call.world, call.files.resolve(path or "."), skips, not options.has("--no-ignore", "-u")
             )
+            if (depth := options.number("-d")) is not None:
+                deepest = call.files.resolve(path or ".").count("/") + depth
+                walk = iter([entry for entry in walk if entry[0].count("/") <= deepest])
             yield from search.files_below(path, walk) if call.files.is_folder(path or ".") else [path]
 
     lists_files = options.has("-l", "--files", "--files-without-match")

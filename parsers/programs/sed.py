@@ -16,7 +16,7 @@ _SED = gnu(
     "-i|-I|--in-place=? -e|--expression= -f|--file= -l|--line-length= -n|--quiet|--silent "
     "-E|-r|--regexp-extended --follow-symlinks --sandbox --separate --null-data --posix --debug"
 )
-_BSD_SUFFIX = r"|[.~_-][\w.~-]*|bak|orig|backup"
+_BSD_SUFFIX = r"""|''|""|[.~_-][\w.~-]*|bak|orig|backup"""
 
 
 class _Command:

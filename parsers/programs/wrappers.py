@@ -22,6 +22,7 @@ _WRAPPERS = {
     "time": ("-f|--format= -o|--output=", 0, "-o"),
     "strace": ("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I=", 0, "-o"),
     "xcrun": ("--sdk= --toolchain=", 0, ""),
+    "xvfb-run": ("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w=", 0, "-e"),
 }
 # The words that make each of these run a command, its options that take a value, and the operands before the command.
 _SUBCOMMANDS = {
@@ -37,9 +38,23 @@ _SUBCOMMANDS = {
     "pixi": ("run exec", "-e|--environment= --manifest-path=", 0),
     "pipx": ("run", "--spec= --python=", 0),
     "dotenv": ("run", "-f|--file= -e=", 0),
+    "dotenv-cli": ("", "-e= -c= -v=", 0),
     "op": ("run", "--env-file=", 0),
     "volta": ("run", "--node= --npm= --yarn=", 0),
 }
+# Each is given lines of shell: its options that take a value, those whose value is a line, and those that name a file.
+_LINE_RUNNERS = {
+    "concurrently": ("-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -m|--max-processes=", "", ""),
+    "hyperfine": (
+        "-w|--warmup= -r|--runs= -m= -M= -n= -S|--shell=",
+        "--prepare --setup --cleanup",
+        "--export-json --export-csv --export-markdown",
+    ),
+    "nix-shell": ("-I= -A=", "--run --command", ""),
+    "tmux": ("-s= -t= -n= -c= -x= -y= -e= -L= -S= -f= -F= -l=", "", ""),
+}
+_TMUX_STARTS = {"new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell"}
+_COVERAGE = Syntax("-o= -d|--directory= --source= --include= --omit= --rcfile= --data-file= --context=", stops=True)
 _ENV = Syntax(
     "-u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0= -i|--ignore-environment", abbreviates=True, stops=True
 )
@@ -133,7 +148,7 @@ def subcommand_wrapper(call: Call) -> int:
     leading = syntax.scan(call.arguments)
     subcommand, *rest = leading.operands or [""]
     if subcommand not in words.split():
-        is_bare_dotenv = call.name == "dotenv" and leading.separator is not None
+        is_bare_dotenv = call.name.startswith("dotenv") and leading.separator is not None
         return call.run(leading.operands) if is_bare_dotenv else call.opaque(f"{call.name} {subcommand}".strip())
     options = syntax.scan(rest)
     command = options.operands[skipped:]
@@ -145,6 +160,30 @@ def subcommand_wrapper(call: Call) -> int:
     folder = options.value("--cd", "--cwd") or leading.value("--cd")
     code = options.value("--command")
     return call.run_shell(code, folder) if code else call.run(command, folder)
+
+
+def line_runner(call: Call) -> int:
+    valued, with_line, with_file = _LINE_RUNNERS[call.name]
+    options = Syntax(" ".join([valued, *(f"{o}=" for o in f"{with_line} {with_file}".split())])).scan(call.arguments)
+    lines = [] if call.name == "nix-shell" else options.operands
+    if call.name == "tmux":
+        lines = [" ".join(lines[1:])] if _TMUX_STARTS.intersection(lines[:1]) else []
+    for path in options.values(*with_file.split()):
+        call.files.write("" if path == "-" else path)
+    for line in lines + options.values(*with_line.split()):
+        call.run_shell(line, options.value("-c") if call.name == "tmux" else None)
+    return call.opaque()
+
+
+def coverage(call: Call) -> int:
+    command, *rest = call.arguments or [""]
+    options = _COVERAGE.scan(rest)
+    if command == "run":
+        return call.run(["python", *["-m"] * options.has("-m", "--module"), *options.operands])
+    for folder in options.values("-d"):
+        call.files.fill(folder)
+    call.files.write("" if options.value("-o") == "-" else options.value("-o") or "")
+    return call.opaque()
 
 
 def rtk(call: Call) -> int:

@@ -59,9 +59,21 @@ def declare(expander: Expander, builtin: str, words: list[Word], in_function: bo
                 flags += text[1:]
             elif not holes.is_known(name):
                 variables.forget_all(expander.state)
+            elif "f" in flags and name in expander.state.functions:
+                _pass_function_on(expander, name, is_exported="x" in flags)
             elif name.isidentifier() and not set(flags) & set("fFp"):
                 assignment = Assignment(name, None, False, Word([Literal(value, True)], value)) if equals else None
                 _declare(expander, builtin, flags, name, assignment, in_function)
+
+
+def _pass_function_on(expander: Expander, name: str, is_exported: bool) -> None:
+    state = expander.state
+    variable, value = variables.function_setting(expander.world, state, name)
+    if is_exported:
+        state.variables[variable] = value
+        state.exported |= {variable}
+    elif 1 in state.descriptors:
+        state.descriptors[1].write(f"{variable}={value}\n", state.branch)  # in place of its definition
 
 
 def _declare(

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from parsers import effects, holes
 from parsers.call import Call
+from parsers.limits import LimitExceeded
 from parsers.shell import tree
+from parsers.shell.choices import MOST_CHOICES, conditional_substitution
 from parsers.shell.expansion import Expander
 from parsers.shell.parser import parse
 from parsers.shell.redirects import apply_redirects
 from parsers.shell.simple import run_simple
 from parsers.shell.state import EXIT, State, merge, split
-from parsers.streams import Stream
+from parsers.streams import Chunk, ForkingStream, Stream
 from parsers.world import FAILED, LIKELY, OK, UNDECIDED, World
 
 TYPE_CHECKING = False
@@ -45,6 +48,7 @@ class Evaluator:
         self.has_read_line = False
         self.tracks_last_argument = False  # only on demand, since `$_` would keep all states apart
         self._condition_depth = 0
+        self._chosen: dict[tree.Substitution, Chunk] = {}  # worked out ahead
         self._readers: list[tuple[tree.Command, State, Stream]] = []  # `>(...)`, until their input is written
 
     def expander(self, state: State) -> Expander:
@@ -104,14 +108,19 @@ class Evaluator:
         finally:
             self._condition_depth -= 1
 
+    def _capture(self, substitution: tree.Substitution, state: State, stream: Stream) -> None:
+        quiet = state.copy()
+        quiet.options -= {"errexit"}
+        state.status = self.run_apart(_reading_shortcut(substitution.body), quiet, {1: stream})
+
     def _substitute(self, substitution: tree.Substitution, state: State) -> str:
         world, stream = self.world, Stream("", state.branch)
-        if substitution.kind == ">":
+        if substitution in self._chosen:
+            stream.write(self._chosen.pop(substitution), state.branch)
+        elif substitution.kind == ">":
             self._readers.append((substitution.body, state.copy(), stream))
         else:
-            quiet = state.copy()
-            quiet.options -= {"errexit"}
-            state.status = self.run_apart(_reading_shortcut(substitution.body), quiet, {1: stream})
+            self._capture(substitution, state, stream)
         if substitution.kind != "$":
             number = max(FIRST_PROCESS_DESCRIPTOR - 1, *state.descriptors, 0) + 1
             state.descriptors = state.descriptors | {number: stream}
@@ -134,7 +143,28 @@ class Evaluator:
         return states
 
     def _simple(self, command: tree.Simple, state: State) -> list[State]:
+        substitution = conditional_substitution(command)
+        if substitution is None:
+            return self._run_simple(command, state)
+        self.world.disk.branch = state.branch
+        self._capture(substitution, state, stream := ForkingStream(state.branch))
+        try:
+            texts = list(dict.fromkeys(stream.texts()))
+        except LimitExceeded:
+            texts = []
+        choices: list[Chunk] = [*texts] if 0 < len(texts) <= MOST_CHOICES else [stream.text]
+        states = []
+        for choice in choices:
+            side = state.copy()
+            side.branch += (self.world.serial(),) * (len(choices) > 1)
+            self._chosen[substitution] = choice
+            states += self.world.doubting(len(choices) > 1, partial(self._run_simple, command, side))
+        return states
+
+    def _run_simple(self, command: tree.Simple, state: State) -> list[State]:
         self.world.step()
+        if isinstance(output := state.descriptors.get(1), ForkingStream):
+            output.start_command()
         outer, self._readers = self._readers, []
         failures = self.world.likely_failures
         states = self._finish(self._doubt_success(run_simple(self, command, state), failures))

@@ -171,6 +171,8 @@ class Expander:
         if "noglob" in options or not any(kind == BARE and _SPECIAL.search(text) for text, kind in field):
             return [text]
         pattern = holes.assume_present("".join(globbing.quote(t) if kind == QUOTED else t for t, kind in field))
+        if "zsh" in options:
+            pattern = re.sub(r"\([./@ND]+\)$", "", pattern)  # without its qualifiers, it matches no less
         if not globbing.has_wildcards(pattern):
             return [text]
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from parsers import holes
 from parsers.files import Files
@@ -49,7 +50,10 @@ def _enter(world: World, state: State, target: str, is_physical: bool = False) -
         if is_physical or not files.is_folder(folder):
             folder = files.resolve(spelled)
         node = files.node(folder)
-        if node.kind == UNSURE or (node.kind == FOLDER and node.is_certain):
+        left = re.match(r"(.*[^./]\.*)/+\.\.(?:/|$)", target)  # a folder that it only passes through
+        if left and files.node(left[1]).kind == ABSENT:
+            status = UNDECIDED
+        elif node.kind == UNSURE or (node.kind == FOLDER and node.is_certain):
             status = OK
         elif node.kind == FOLDER or (node.kind == ABSENT and world.disk.is_disturbed):
             status = UNDECIDED

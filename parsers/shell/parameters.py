@@ -108,8 +108,7 @@ def _transform(expander: Expander, parameter: Parameter, items: list[str]) -> li
         elif operator == "//" and pattern in ("/", "\\/") and not holes.is_known(item):
             result = None if any("/" in text for text, _ in replacement) else holes.NAME
         elif not holes.is_known(item + pattern):
-            is_name = "/" not in item and not holes.open_hole(item) and holes.DEEP not in item
-            result = holes.NAME if is_name and operator[0] != "/" else None
+            result = holes.NAME if holes.is_name(item) and operator[0] != "/" else None
         elif operator == ":":
             span = _span(expander, parameter, len(item))
             result = None if span is None else item[span]

@@ -81,6 +81,19 @@ def getopts(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
     if not any(argument.startswith("-") or holes.open_hole(argument) for argument in arguments):
         variables.assign(world, state, "OPTIND", "1")
         return state.with_status(FAILED)
+    position = variables.scalar(state.variables.get("OPTIND")) or "1"
+    if argv[2:] and holes.is_known(argv[1]) and re.fullmatch("[1-9][0-9]{0,3}", position):
+        word, *following = arguments[int(position) - 1 :] or [""]
+        takes_value = f"{word[1:2]}:" in argv[1]
+        if holes.is_known(word[:1]) and (word == "--" or not re.match("-.", word)):
+            variables.assign(world, state, "OPTIND", str(int(position) + (word == "--")))
+            return state.with_status(FAILED)
+        if re.match(r"-\w", word) and word[1] in argv[1] and (takes_value or len(word) == 2):
+            is_apart = takes_value and len(word) == 2
+            variables.assign(world, state, argv[2], word[1])
+            variables.assign(world, state, "OPTARG", "".join(following[:1]) if is_apart else word[2:])
+            variables.assign(world, state, "OPTIND", str(int(position) + 1 + is_apart))
+            return state.with_status(OK)
     for name in (*argv[2:3], "OPTARG"):
         variables.assign(world, state, name, world.unknown(f"${name}"))
     variables.assign(world, state, "OPTIND", holes.DIGITS)

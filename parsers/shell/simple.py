@@ -55,8 +55,8 @@ def run_simple(evaluator: Evaluator, command: tree.Simple, state: State) -> list
 
 def _dispatch(evaluator: Evaluator, argv: list[str], state: State, finds_functions: bool = True) -> list[State]:
     name, arguments = argv[0], argv[1:]
-    if finds_functions and name in state.functions:
-        return _call_function(evaluator, name, arguments, state)
+    if finds_functions and (body := variables.function_named(evaluator.world, state, name)):
+        return _call_function(evaluator, body, argv, state)
     if name in ("command", "builtin", "exec", "noglob", "nocorrect"):
         return _run_plainly(evaluator, name, arguments, state)
     if name in assignments.DECLARING:
@@ -89,7 +89,8 @@ def _run_plainly(evaluator: Evaluator, name: str, arguments: list[str], state: S
     return states
 
 
-def _call_function(evaluator: Evaluator, name: str, arguments: list[str], state: State) -> list[State]:
+def _call_function(evaluator: Evaluator, body: tree.Command, argv: list[str], state: State) -> list[State]:
+    name, *arguments = argv
     world, depth = evaluator.world, evaluator.active_functions.count(name)
     if depth > MOST_RECURSION:
         return state.with_status(UNDECIDED)
@@ -99,7 +100,7 @@ def _call_function(evaluator: Evaluator, name: str, arguments: list[str], state:
     state.parameters, state.shadowed, evaluator.loop_depth = (parameters[0], *arguments), (), 0
     evaluator.active_functions.append(name)
     try:
-        states = world.nested(lambda: evaluator.run(state.functions[name], [state]))
+        states = world.nested(lambda: evaluator.run(body, [state]))
     finally:
         evaluator.active_functions.pop()
         evaluator.loop_depth = loop_depth

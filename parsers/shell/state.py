@@ -6,7 +6,7 @@ import re
 
 from parsers import holes
 from parsers.shell import tree
-from parsers.streams import Branch, Stream, leads_to
+from parsers.streams import Branch, ForkingStream, Stream, leads_to
 from parsers.world import LIKELY, OK, UNDECIDED, World
 
 # A string, an array by its keys, or None once unset.
@@ -80,6 +80,8 @@ def split(world: World, states: list[State]) -> tuple[list[State], list[State], 
             is_undecided = True
             other = state.copy()
             state.branch, other.branch = (*state.branch, world.serial()), (*state.branch, world.serial())
+            if isinstance(output := state.descriptors.get(1), ForkingStream):
+                output.fork(state.branch[:-1], state.branch, other.branch)
             succeeded += state.with_status(OK)
             failed += other.with_status(1)
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from parsers import holes, limits
+from parsers.shell import tree
 from parsers.shell.state import State, Value
 from parsers.world import World
 
@@ -10,6 +11,7 @@ from parsers.world import World
 FOREIGN_CODE = "foreign code has run"
 ASSOCIATIVE, INTEGER, REFERENCE = "associative ", "integer ", "reference "
 
+_FUNCTION = "BASH_FUNC_"
 _NUMBERS = set("$ ! RANDOM SRANDOM SECONDS EPOCHSECONDS BASHPID PPID LINENO UID EUID SHLVL PIPESTATUS OPTIND".split())
 _NAMES = set("- HOSTNAME OSTYPE HOSTTYPE MACHTYPE BASH_VERSION BASH_VERSINFO EPOCHREALTIME FUNCNAME".split())
 
@@ -31,8 +33,8 @@ def lookup(world: World, state: State, name: str) -> Value:
         return str(state.status) if state.status >= 0 else holes.DIGITS
     if name in _NUMBERS:
         return holes.DIGITS
-    if name == "IFS":
-        return " \t\n"
+    if name in ("IFS", "BASH"):
+        return " \t\n" if name == "IFS" else "/bin/bash"
     value = None if name in ("_", "OLDPWD") else world.machine.environment.get(name)
     if value is None and name in _NAMES:
         return holes.NAME
@@ -80,6 +82,18 @@ def assign(world: World, state: State, name: str, value: Value) -> None:
 
 def environment_of(state: State) -> dict[str, str | None]:
     return {name: scalar(state.variables[name]) for name in state.exported if name in state.variables}
+
+
+def function_setting(world: World, state: State, name: str) -> tuple[str, str]:
+    """The variable and value that carry a function to another shell."""
+    world.functions.append(state.functions[name])
+    return _FUNCTION + name, str(len(world.functions) - 1)
+
+
+def function_named(world: World, state: State, name: str) -> tree.Command | None:
+    carried = state.variables.get(_FUNCTION + name) if world.functions else None
+    is_carried = isinstance(carried, str) and carried in map(str, range(len(world.functions)))
+    return state.functions.get(name) or (world.functions[int(str(carried))] if is_carried else None)
 
 
 def forget_all(state: State) -> None:

@@ -26,8 +26,22 @@ def keep_books(git: Git) -> None:
         _commit(git, repository)
     elif name in ("fetch", "remote"):
         repository.has_fetched |= name == "fetch" or bool({"update", "-f"}.intersection(git.arguments))
+        if name == "fetch":
+            _fetch(git, repository)
     else:
         _point_ref(git, repository)
+
+
+def _fetch(git: Git, repository: Repository) -> None:
+    """The refs that it sets, by the last fetched state."""
+    remote, *specs = git.scan("--depth= --deepen= -j|--jobs= --filter=").operands or [""]
+    for spec in reversed(specs) if specs and holes.is_known(remote + "".join(specs)) else [""]:
+        source, _, destination = spec.removeprefix("+").partition(":")
+        source = source.removeprefix("refs/heads/")
+        if commit := repository.commit_of(source if remote == "." else f"{remote}/{source}" if source else "@{u}"):
+            repository.refs |= dict.fromkeys(
+                filter(None, ("FETCH_HEAD", destination.removeprefix("refs/heads/"))), commit
+            )
 
 
 def _stage(git: Git, repository: Repository, options: Options, adds_new: bool) -> None:

@@ -10,6 +10,7 @@ from parsers.disk import Node, child
 from parsers.effects import CREATE, Write
 from parsers.machine import FOLDER
 from parsers.programs.git.invocation import Git
+from parsers.programs.git.repository import SUBMODULE
 from parsers.world import LIKELY
 
 
@@ -89,6 +90,10 @@ def submodule(git: Git) -> int | None:
         git.files.write(f"{git.repository().root}/.gitmodules")
     if action == "add" and words:
         return _new_checkout(git, words[1] if words[1:] else transfer.base_name(words[0]).removesuffix(".git"))
+    if action == "foreach":
+        repository, code = git.repository(), " ".join(git.arguments[git.arguments.index("foreach") + 1 :])
+        for path in (path for path, entry in repository.index.items() if entry.startswith(SUBMODULE)):
+            git.call.run_shell(re.sub(r"^(?:--\w+ )+", "", code), child(repository.root, path))
     for path in words if action == "deinit" else ():
         git.files.remove(path, recursive=True)
     return git.call.opaque(git.via)

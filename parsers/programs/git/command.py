@@ -14,7 +14,7 @@ PASSING = frozenset(
     """
     annotate blame cat-file check-attr check-ignore check-ref-format cherry commit-tree count-objects describe diff
     diff-files diff-index diff-tree for-each-ref fsck gc grep hash-object help interpret-trailers log ls-files
-    ls-remote ls-tree maintenance merge-base merge-tree mktree name-rev notes pack-refs patch-id prune push range-diff
+    ls-remote ls-tree merge-base merge-tree mktree name-rev notes pack-refs patch-id prune push range-diff
     reflog repack replace request-pull rerere rev-list rev-parse shortlog show show-branch show-ref status stripspace
     var verify-commit verify-pack verify-tag version whatchanged write-tree
     """.split()
@@ -27,7 +27,7 @@ HANDLERS = {
     "stashing": "stash",
     "paths": "clean rm mv apply am merge-file",
     "checkouts": "clone init worktree submodule sparse-checkout",
-    "settings": "config",
+    "settings": "config lfs",
     "exporting": "archive bundle format-patch",
 }
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}

@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
 from parsers import holes
 from parsers.programs.git.invocation import Git
+from parsers.programs.git.output import NO_DRIVERS, output_of
 from parsers.programs.git.repository import Repository
+from parsers.programs.options import Options
+from parsers.streams import Stream
+
+_LONGEST_NAME = 63
 
 
 def archive(git: Git) -> None:
@@ -36,12 +43,31 @@ def bundle(git: Git) -> None:
 def format_patch(git: Git) -> None:
     options = git.scan("-o|--output-directory= --output= --stdout --suffix= -v|--reroll-count= --subject-prefix=")
     if options.has("--stdout"):
-        from parsers.programs.git.output import output_of
-
         is_stale = git.world.has_git_changed
         git.call.print(lambda: output_of(git, is_stale))
     elif options.has("--output"):
         git.files.write(options.value("--output") or "")
     else:
         git.files.make_folder(folder := options.value("-o") or ".")
-        git.files.write(f"{folder}/{holes.DIGITS}-{holes.NAME}{options.value('--suffix') or '.patch'}")
+        suffix = options.value("--suffix") or ".patch"
+        if (patches := _patches(git, options)) is None:
+            git.files.write(f"{folder}/{holes.DIGITS}-{holes.NAME}{suffix}")
+            git.world.disk.is_disturbed = True  # or a later step would take them for missing
+        for number, (subject, text) in enumerate(patches or (), start=1):
+            name = f"{number:04}-{subject}"[: _LONGEST_NAME - len(suffix)]
+            git.files.write(f"{folder}/{name}{suffix}", content=Stream(text))
+
+
+def _patches(git: Git, options: Options) -> list[tuple[str, str]] | None:
+    """Each commit's subject, as it goes into a file's name, and its patch."""
+    repository = git.find_repository()
+    counts = [word for word in git.arguments if re.fullmatch(r"-\d+", word)]
+    is_plain = all(name in ("-o", "--suffix", "-q") or name[1:].isdigit() for name, _ in options.found)
+    is_known = holes.is_known("".join(options.operands)) and not git.world.has_git_changed
+    if not (isinstance(repository, Repository) and is_plain and is_known):
+        return None
+    text = repository.ask("format-patch", "--stdout", *NO_DRIVERS, *counts, "--end-of-options", *options.operands)
+    patches = re.split(r"(?m)^(?=From [0-9a-f]{40,64} Mon Sep 17 )", text or "")[1:]
+    commits = [patch.split()[1] for patch in patches]
+    subjects = repository.ask("log", "--no-walk=unsorted", "--format=%f", *commits) if commits else None
+    return list(zip(subjects.splitlines(), patches, strict=False)) if subjects else None

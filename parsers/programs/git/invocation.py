@@ -100,11 +100,14 @@ class Git:
             self.world.unresolved(hole, self.via)
             raise NoRepository
 
+    def may_have_new_refs(self, repository: Repository) -> bool:
+        return repository.has_fetched or self.world.disk.is_disturbed
+
     def commit(self, repository: Repository, revision: str) -> str:
         """A missing ref writes nothing, unless an earlier step could have made it."""
         self.require_known(revision)
         commit = repository.commit_of(revision) if holes.is_known(revision) else None
-        could_be_made = repository.has_fetched or self.world.disk.is_disturbed or not holes.is_known(revision)
+        could_be_made = self.may_have_new_refs(repository) or not holes.is_known(revision)
         if (commit is None and could_be_made) or (repository.has_fetched and not revision.startswith("HEAD")):
             self.world.opaque(self.via)
         if commit is None:

@@ -8,10 +8,12 @@ from parsers import holes
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
 
-_NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
-_PRECAUTIONS = dict.fromkeys(("diff", "show", "log", "format-patch"), _NO_DRIVERS) | {"status": ["--ignore-submodules"]}
+NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
+_PRECAUTIONS = dict.fromkeys(("diff", "diff-tree", "show", "log", "format-patch"), NO_DRIVERS) | {
+    "status": ["--ignore-submodules"]
+}
 _DIFF = (
-    r"--cached|--staged|--name-only|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|"
+    r"--cached|--staged|--name-only|--name-status|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|"
     r"-U\d+|--merge-base"
 )
 _HISTORY = (
@@ -27,7 +29,8 @@ _SAFE_OPTIONS = {
     "diff": _DIFF,
     "show": _DIFF + "|" + _HISTORY,
     "format-patch": r"--stdout|-\d+",
-    "log": _HISTORY,
+    "log": _HISTORY + "|--name-only|--name-status|--oneline",
+    "diff-tree": r"-[rz]+|--no-commit-id|--name-only|--name-status|--diff-filter=\w+",
     "rev-list": _HISTORY + "|--count",
     "status": r"--porcelain|-s|--short|-z|-u(?:no|all)?",
     "grep": r"-[lLiIwFEPze]+|--files-with-matches|--name-only|--untracked|--cached",
@@ -56,6 +59,8 @@ def output_of(git: Git, is_stale: bool) -> str | None:
     is_about_places = (
         name == "rev-parse" and all(re.match("--(?:show|git|abs|is|path)", flag) for flag in flags) and flags
     )
+    if is_stale and name == "ls-files" and not set(flags) - {"-z"} and git.files.cwd == repository.root:
+        return _tracked_by_now(git, repository)
     if is_stale and not is_about_places and not _is_between_fixed_commits(git, repository):
         return holes.NAME + "\n" if name == "rev-parse" and "--abbrev-ref" not in flags else None
     if git.world.disk.is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
@@ -63,6 +68,15 @@ def output_of(git: Git, is_stale: bool) -> str | None:
     if name == "diff" and "--name-only" in flags:
         return _changed_names(git, repository)
     return repository.ask(name, *_PRECAUTIONS.get(name, ()), *arguments, folder=git.files.cwd)
+
+
+def _tracked_by_now(git: Git, repository: Repository) -> str:
+    """Later steps may have been applied too, so every name that was ever tracked may be there."""
+    git.catch_up()
+    options = git.scan("-z")
+    selects = git.selector(repository, options, options.operands)
+    paths = sorted(filter(selects, {*repository.index, *repository.index_on_disk}))
+    return "".join(holes.MAYBE + path + ("\0" if options.has("-z") else "\n") for path in paths)
 
 
 def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
@@ -82,7 +96,7 @@ def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
 def _changed_names(git: Git, repository: Repository) -> str | None:
     """From --numstat: without refreshing the index, --name-only would list files that were merely touched."""
     arguments = [argument for argument in git.arguments if argument != "--name-only"]
-    counts = repository.ask("diff", *_NO_DRIVERS, "--numstat", "-z", *arguments, folder=git.files.cwd)
+    counts = repository.ask("diff", *NO_DRIVERS, "--numstat", "-z", *arguments, folder=git.files.cwd)
     if counts is None:
         return None
     names = re.findall(r"[-\d]+\t[-\d]+\t(?:\0[^\0]+\0)?([^\0]+)\0", counts)

@@ -16,7 +16,7 @@ from parsers.shell.escapes import decode_escapes
 from parsers.world import World
 
 Tree = dict[str, str]  # each file's path from the root, with its mode and the name of its contents
-_SUBMODULE, _LINK = "160000", "120000"
+SUBMODULE, _LINK = "160000", "120000"
 
 
 def differences(one: Tree, other: Tree) -> list[str]:
@@ -175,9 +175,13 @@ class Repository:
         for path in paths:
             entry, place = source.get(path), child(self.root, path)
             node = disk.node(place)
-            if (entry or self.work.get(path) or "").startswith(_SUBMODULE) or (entry is None and node.kind == ABSENT):
+            if entry is None and node.kind == ABSENT and "/" in path:
+                place = place.rpartition("/")[0]  # the file is gone already, but its empty folder goes now
+                node = disk.node(place) if disk.node(place).kind == FOLDER and not disk.entries(place) else node
+            if (entry or self.work.get(path) or "").startswith(SUBMODULE) or (entry is None and node.kind == ABSENT):
                 continue
             write = Write(place, DELETE if entry is None else CREATE if node.kind == ABSENT else MODIFY, via)
+            write.is_folder = entry is None and node.kind == FOLDER
             write.is_branch_move = is_branch_move
             self.world.write(write)
             writes.append(write)

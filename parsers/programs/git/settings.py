@@ -1,4 +1,4 @@
-"""git config."""
+"""git config, and the settings of git lfs."""
 
 from __future__ import annotations
 
@@ -47,3 +47,13 @@ def config(git: Git) -> None:
         if found:
             folder = found.common_folder if isinstance(found, Repository) else f"{found}/.git"
             git.files.write(f"{folder}/config")
+
+
+def lfs(git: Git) -> int:
+    options = git.scan("--local --skip-repo")
+    action, *patterns = options.operands or [""]
+    if action in ("track", "untrack") and patterns:
+        git.files.write(".gitattributes")
+    elif action in ("install", "uninstall"):
+        git.call.run(["git", "config", "--local" if options.has("--local") else "--global", "filter.lfs.clean", ""])
+    return git.call.opaque(git.via)

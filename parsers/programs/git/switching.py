@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from parsers import holes
 from parsers.call import Call
-from parsers.programs.git.invocation import Git
+from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Tree, differences, take
 from parsers.programs.options import Options
 
@@ -31,7 +31,7 @@ def checkout(git: Git) -> None:
         count = int(bool(words) and not is_path)
     revisions, specs = words[:count], words[count:]
     if specs or options.has("--pathspec-from-file", "-p"):
-        source = repository.tree(git.commit(repository, revisions[0])) if revisions else dict(repository.index)
+        source = _source(git, repository, revisions[0] if revisions else "", specs)
         return _take_paths(
             git, repository, source, git.selector(repository, options, specs), True, True, options.has("--no-overlay")
         )
@@ -110,6 +110,21 @@ def switch_to_pull_request(call: Call, name: str) -> int:
     return call.opaque(git.via)
 
 
+def _source(git: Git, repository: Repository, revision: str, specs: list[str]) -> Tree:
+    """The tree that paths are taken from. Of one that cannot be seen yet, each named file may differ."""
+    if not revision:
+        return dict(repository.index)
+    is_outdated = revision == "FETCH_HEAD" and repository.has_fetched and revision not in repository.refs
+    if holes.is_known(revision) and not is_outdated and repository.commit_of(revision):
+        return repository.tree(git.commit(repository, revision))
+    if holes.is_known(revision) and not git.may_have_new_refs(repository):
+        raise NoRepository
+    git.require_known(*specs)
+    git.world.opaque(git.via)
+    new = [git.files.resolve(spec, False) for spec in specs if git.files.node(spec).exists is False and "*" not in spec]
+    return dict.fromkeys([*repository.index, *(path[len(repository.root) + 1 :] for path in new)], "100644 unseen")
+
+
 def _take_paths(
     git: Git,
     repository: Repository,
@@ -146,7 +161,7 @@ def restore(git: Git) -> None:
 
     def take_paths(repository: Repository) -> None:
         revision = options.value("-s") or ("HEAD" if to_index else "")
-        source = repository.tree(git.commit(repository, revision)) if revision else dict(repository.index)
+        source = _source(git, repository, revision, options.operands)
         selects = git.selector(repository, options, options.operands)
         _take_paths(git, repository, source, selects, to_index, to_work, not options.has("--overlay"))
 
@@ -180,6 +195,8 @@ def reset(git: Git) -> None:
     if not options.has("--hard", "--merge", "--keep"):
         return _index_only(git, reset_index)
     repository = git.repository()
+    if options.has("--hard") and words and git.may_have_new_refs(repository) and not repository.commit_of(words[0]):
+        _take_paths(git, repository, repository.tree(repository.head), lambda path: True, True, True, True)
     commit = git.commit(repository, words[0] if words else "HEAD")
     target = repository.tree(commit)
     if options.has("--hard"):

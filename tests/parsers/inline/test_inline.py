@@ -62,7 +62,7 @@ def test_writes(shared, command, paths):
         node("require('fs').writeFileSync(JSON.parse(x).path, '')"),
         "perl -e 'my $f = <STDIN>; open(my $h, \">\", $f)'",
         "ruby -e 'File.write(gets, 1)'",
-        "awk '{print > $1}' README.md",
+        "make | awk '{print > $1}'",
     ],
 )
 def test_unknown_targets_are_unresolved(shared, command):
@@ -89,3 +89,34 @@ def test_a_script_on_disk_follows_its_arguments(project):
         script + "if p.parse_args().write:\n    (pathlib.Path(__file__).parent.parent / 'README.md').write_text('')\n",
     )
     assert [project.decision(f"python3 tests/gen.py {flag}") for flag in ("", "--write")] == ["allow", "deny"]
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "command"),
+    [
+        ("h.py", "def go(p): open(p, 'w')", python("import h; h.go('a')")),
+        (
+            "lib/h.py",
+            "def go(p): open(p, 'w')",
+            python("import sys; sys.path.insert(0, 'lib'); from h import *; go('a')"),
+        ),
+        ("h.js", "exports.go = p => require('fs').writeFileSync(p, '')", node("require('./h').go('a')")),
+        ("h.js", "module.exports = {go(p) {require('fs').writeFileSync(p, '')}}", node("require('./h.js').go('a')")),
+        (
+            "h.mjs",
+            "import {mkdirSync as m} from 'fs'; export function go(p) {m(p)}",
+            node("import {go} from './h.mjs'; go('a')"),
+        ),
+        ("h.ts", "import {mkdirSync} from 'fs'; function go(p: string = 'a'): void {mkdirSync(p!)}; go()", "tsx h.ts"),
+        ("h.js", "const {mkdirSync} = require('fs'); go(); function go() {mkdirSync('a')}", "node h.js"),
+        ("lib/h.mjs", "import fs from 'fs'; fs.mkdirSync(new URL('../a', import.meta.url))", "node lib/h.mjs"),
+    ],
+)
+def test_a_file_of_the_projects_own_is_read(project, name, source, command):
+    project.write(name, source)
+    assert project.written(command) == {"a"}
+
+
+def test_only_the_definite_writes_of_an_imported_module_count(project):
+    project.write("h.py", "def go():\n  open(unknown(), 'w')\n  if unknown(): open('a', 'w')")
+    assert project.written(python("import h; h.go()")) == set()

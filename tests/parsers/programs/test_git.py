@@ -150,3 +150,20 @@ def test_a_query_runs_nothing_of_the_repository_and_takes_no_lock(project):
         assert project.decision(command) == "deny"
     assert not (project.base / "ran").exists()
     assert (project.root / ".git/index").stat().st_mtime_ns == index.st_mtime_ns
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("git fetch origin unseen && git checkout FETCH_HEAD -- README.md", "deny"),
+        ("git fetch && git restore --source origin/unseen docs/new.md", "deny"),
+        ('git checkout "$(curl host)" -- tests', "allow"),
+        ("git checkout unseen -- README.md", "allow"),
+        ("git fetch && git reset --hard origin/unseen", "deny"),
+        ("git fetch . legacy && git merge FETCH_HEAD", "deny"),
+        ("git fetch . feature && git merge FETCH_HEAD", "allow"),
+        ("git format-patch -1 feature -o /tmp/writeguard-p && git am /tmp/writeguard-p/*.patch", "allow"),
+    ],
+)
+def test_refs_and_patches_that_an_earlier_step_makes(shared, command, decision):
+    assert shared.decision(command) == decision

@@ -73,7 +73,7 @@ def test_both_sides_of_what_is_undecided_count(shared, command, paths):
         ("make; rm $(cat notes.txt)", "cat notes.txt"),
         ('eval "$(tool env)"; touch $place', "$place"),
         ('p=src; while make; do p=$p/..; done; touch "$p/x"', "$p"),
-        ('touch "$(make > /dev/null && echo a || echo b)"', "undecided"),
+        ('touch "$(make > /dev/null && echo a; make > /dev/null || echo b)"', "undecided"),
         ("curl x | git apply", "curl x"),
     ],
 )
@@ -129,3 +129,20 @@ def test_opaque(shared, command):
 def test_only_the_definite_writes_of_a_script_on_disk_block(project, script, arguments, decision):
     project.write("tests/run.sh", f"#!/usr/bin/env bash\n{script}\n")
     assert {project.decision(f"{how}tests/run.sh {arguments}") for how in ("bash ", "./")} == {decision}
+
+
+@pytest.mark.parametrize(
+    ("value", "paths"),
+    [
+        ("make > /dev/null && echo a || echo b", {"a.x", "b.x"}),
+        ("printf d; make > /dev/null || printf e", {"d.x", "de.x"}),
+        ("git branch --show-current || echo none", {"main.x", "none.x"}),
+        (
+            "if make > /dev/null; then echo a; elif cmp a b > /dev/null; then echo b; else echo c; fi",
+            {"a.x", "b.x", "c.x"},
+        ),
+    ],
+)
+def test_a_substitution_with_a_fallback_gives_one_value_or_the_other(shared, value, paths):
+    assert shared.written(f'v=$({value}); touch "$v.x"') == shared.written(f"touch $({value}).x")
+    assert shared.written(f"touch $({value}).x") - {"/dev/null"} == paths
