@@ -21,9 +21,20 @@ _FRAMES_PER_LEVEL = 60
 def analyse_command(
     command: str, cwd: str, machine: Machine, declared_programs: Mapping[str, Mapping[str, Any]] | None = None
 ) -> Effects:
+    """A first reading keeps its walks short, since most, as in `cat $(find / -name x)`, lead to no write."""
+    world = World(machine, declared_programs or {})
+    world.disk.walking.shorten()
+    found = _evaluate(world, command, cwd)
+    may_write = found.unresolved or found.opaque or any(write.path != "/dev/null" for write in found.writes)
+    if world.disk.walking.was_exceeded and may_write:
+        return _evaluate(World(machine, declared_programs or {}), command, cwd)
+    world.disk.walking = limits.WalkBudget()  # for listing the members of folders
+    return found
+
+
+def _evaluate(world: World, command: str, cwd: str) -> Effects:
     from parsers.shell.evaluator import run_command_line
 
-    world = World(machine, declared_programs or {})
     frames = sys.getrecursionlimit()
     sys.setrecursionlimit(frames + limits.NESTING.most * _FRAMES_PER_LEVEL)
     try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from time import monotonic
 
 from parsers import holes, limits
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, Machine
@@ -71,7 +72,7 @@ class Disk:
         self._on_machine: dict[str, Node] = {}
         self._has_new_links = False
         self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
-        self._walked = 0
+        self.walking = limits.WalkBudget()
         self._bytes_read = 0
 
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
@@ -144,6 +145,8 @@ class Disk:
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
+        if path in self._link_free and path and not self._has_new_links:
+            return path
         follow = follow or path.endswith(("/", "/."))
         resolved, pending, links = "", path.split("/")[::-1], 0
         if not self._has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
@@ -178,9 +181,9 @@ class Disk:
 
     def entries(self, folder: str) -> dict[str, str]:
         """Each known name in the folder, with its kind."""
+        started = monotonic()
         names = self._names(folder, self.time)
-        self._walked += len(names) + 1
-        limits.WALK.check(self._walked)
+        self.walking.spend(len(names) + 1, monotonic() - started)
         return names
 
     def _names(self, folder: str, time: int) -> dict[str, str]:

@@ -53,14 +53,16 @@ class Reader:
         self.damaged = 0
 
     def __iter__(self) -> Iterator[Record]:
+        decode = json.JSONDecoder().raw_decode
         for path in filter(os.path.exists, map(log_path, range(OLDER_FILES, -1, -1))):
             with open(path, encoding="utf-8", errors="replace") as file:
                 for line in file:
                     try:
-                        record = json.loads(line)
-                    except ValueError:
-                        record = None
-                    if type(record) is dict and all(type(record.get(key)) is str for key in ("id", "time", "decision")):
+                        record = decode(line)[0]
+                        is_whole = type(record["id"]) is type(record["time"]) is type(record["decision"]) is str
+                    except (ValueError, LookupError, TypeError):
+                        is_whole = False
+                    if is_whole:
                         yield record
                     else:
                         self.damaged += bool(line.strip())

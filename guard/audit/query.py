@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import fnmatch
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from guard.errors import GuardError
-from parsers.disk import is_within
 
 if TYPE_CHECKING:
     from guard.audit.logfile import Record
@@ -29,6 +29,8 @@ class Filter:
     tool: str = ""
 
     def apply(self, records: Iterable[Record]) -> Iterator[Record]:
+        wanted = self.path.removeprefix("./").rstrip("/")
+        is_wanted = re.compile(rf"{re.escape(wanted)}(?:/|\Z)|{fnmatch.translate(wanted)}").match
         for record in records:
             if (
                 (self.project is None or record.get("project") == self.project)
@@ -36,16 +38,15 @@ class Filter:
                 and (record.get("session") or "").startswith(self.session)
                 and (not self.decisions or record["decision"] in self.decisions)
                 and (not self.tool or (record.get("tool") or "").lower() == self.tool.lower())
-                and (not self.path or any(self._is_wanted(record, target) for target in record.get("targets", ())))
+                and (not self.path or any(map(is_wanted, _spellings(record))))
             ):
                 yield record
 
-    def _is_wanted(self, record: Record, target: str) -> bool:
-        wanted = self.path.removeprefix("./").rstrip("/")
-        return any(
-            is_within(path, wanted) or fnmatchcase(path, wanted)
-            for path in (target, shown(record, target), "/" + shown(record, target))
-        )
+
+def _spellings(record: Record) -> Iterator[str]:
+    for target in record.get("targets", ()):
+        yield (inside := shown(record, target))
+        yield from (f"/{inside}", target)
 
 
 def find_record(records: Iterable[Record], prefix: str) -> Record:

@@ -50,7 +50,7 @@ def _simple(elements: Values) -> Command:
         elif element.assignment and not simple.words:
             simple.assignments.append(element.assignment)
         else:
-            simple.words.append(element)
+            simple.words += [element, *(element.following or ())]
     return simple
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
+
 from parsers import limits
 from parsers.shell import tree
 from parsers.shell.grammar import ACTIONS
@@ -13,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_VALUE = attrgetter("value")
 _drivers: dict[str | None, Any] = {}
 
 
@@ -30,8 +33,8 @@ class _Production:
 
     def _reduce(self, production: Any) -> None:
         assert self._action is not None
-        result, *items = production.slice
-        result.value = self._action(self._symbols, [item.value for item in items])
+        values = list(map(_VALUE, production.slice[1:]))
+        production.slice[0].value = self._action(self._symbols, values)
 
 
 def _pass_on(production: Any) -> None:

@@ -26,6 +26,7 @@ _BEFORE_RESERVED_WORD = _CLAUSE_ENDS | set(
     "NEWLINE SEMICOLON AMPERSAND AND_AND OR_OR BAR BAR_AND LEFT_PAREN RIGHT_PAREN LEFT_CURLY RIGHT_CURLY BANG IF THEN "
     "ELIF ELSE FI WHILE UNTIL DO DONE ESAC TIME TIMEOPT TIMEIGN COPROC ARITH_CMD ARITH_FOR_EXPRS COND_END".split()
 )
+_BEFORE_COMMAND = _BEFORE_RESERVED_WORD - {"COPROC"}
 _OPENERS = {"LEFT_CURLY", "IF", "DO", "CASE"}
 _ENDERS = {"RIGHT_CURLY", "FI", "DONE", "ESAC"}
 NO_COMMAND = Word([], "")
@@ -36,7 +37,7 @@ class Token:
 
     __slots__ = ("lexer", "type", "value")
 
-    def __init__(self, kind: str, value: object = None) -> None:
+    def __init__(self, kind: str, value: Any = None) -> None:
         self.type = kind
         self.value = value
 
@@ -58,12 +59,20 @@ class Tokenizer(BaseTokenizer):  # type: ignore[misc]
 
     def _tokens(self) -> Iterator[Token]:
         yield from (Token("LEFT_PAREN"), Token("WORD", NO_COMMAND), Token("NEWLINE", "\n"))
-        effort = self._scanner.effort
+        scanner = self._scanner
+        arguments: list[Word] | None = None  # they join the command word's token, which spares the driver most steps
         while token := self._next_token():
-            effort.count()
+            scanner.effort.count()
+            previous = self._before_last = self._last
+            self._last = token.type
             if token.type != "WORD":
                 self._note_structure(token.type)
-            self._before_last, self._last = self._last, token.type
+                arguments = None
+            elif arguments is not None:
+                arguments += [token.value, *scanner.plain_words()]
+                continue
+            elif previous in _BEFORE_COMMAND and not (self._in_pattern or self._awaiting_in or token.value.assignment):
+                arguments = token.value.following = scanner.plain_words()
             yield token
             if token.type == "COND_START":
                 yield from (Token("COND_CMD", self._condition()), Token("COND_END"))

@@ -70,13 +70,14 @@ Part = Literal | Parameter | Substitution | Arithmetic | ArrayLiteral | Malforme
 
 
 class Word:
-    __slots__ = ("assignment", "document", "parts", "text")
+    __slots__ = ("assignment", "document", "following", "parts", "text")
 
     def __init__(self, parts: list[Part], text: str) -> None:
         self.parts = parts
         self.text = text
         self.assignment: Assignment | None = None  # how it reads where an assignment may stand
         self.document: Word | None = None  # the here-document that it delimits
+        self.following: list[Word] | None = None  # the words after it that share its token
 
 
 class Assignment:

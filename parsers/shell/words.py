@@ -10,6 +10,7 @@ from parsers.shell import tree
 from parsers.shell.tree import Literal, Part, ShellSyntaxError, Word
 
 _PLAIN = re.compile(r"""[^ \t\n|&;()<>\\'"`$]+""")
+_PLAIN_WORDS = re.compile(r"""(?: [^ \t\n|&;()<>\\'"`$=#]++(?=[ \n;|)]))++""")
 _QUOTED_PLAIN = re.compile(r"""[^\\"`$]+""")
 _ENCLOSED_PLAIN = re.compile(r"""[^\\'"`$(){}\[\]/:;]+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
@@ -30,8 +31,8 @@ class Effort:
         self.depth = 0
         self.tokens = 0
 
-    def count(self) -> None:
-        self.tokens += 1
+    def count(self, tokens: int = 1) -> None:
+        self.tokens += tokens
         if self.tokens > limits.TOKENS.most:
             limits.TOKENS.check(self.tokens)
 
@@ -64,6 +65,15 @@ class WordScanner:
             else:
                 self.position = position
                 return character
+
+    def plain_words(self) -> list[Word]:
+        """All the next words in which no character is special."""
+        run = _PLAIN_WORDS.match(self.text, self.position)
+        if run is None:
+            return []
+        self.position, texts = run.end(), run[0].split(" ")[1:]
+        self.effort.count(len(texts))
+        return [Word([Literal(text, False)], text) for text in texts]
 
     def word(self, may_assign: bool = False, is_regex: bool = False) -> Word:
         text, start = self.text, self.position

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from parsers import limits
+from parsers.machine import Machine
 from parsers.programs.registry import HANDLERS
 from parsers.programs.row import built_in_rows
 
@@ -125,3 +126,17 @@ WORDS += [f"-{letter}" for letter in "acdefilmnoprstuvxCIORS"]
 @given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from([word for word in WORDS if word != "/"]), max_size=5))
 def test_no_arguments_crash_a_handler(shared, program, words):
     assert shared.decision(f'x=$({program} {" ".join(words)}); : "$x"') in ("allow", "deny")
+
+
+def test_a_long_walk_is_made_only_for_a_write(project, monkeypatch):
+    project.sh("mkdir docs/{1..50}; touch docs/{1..50}/{1..100} docs/50/last")
+    listed, entries = [], Machine.entries
+    monkeypatch.setattr(Machine, "entries", lambda self, folder: listed.append(folder) or entries(self, folder))
+    assert project.decision("cat $(find docs -name last) 2> /dev/null") == "allow" and len(listed) < 30
+    assert project.written("rm $(find docs -name last)") == {"docs/50/last"}
+
+
+def test_a_slow_disk_blocks_only_a_write_that_depends_on_it(project, monkeypatch):
+    monkeypatch.setattr(limits.WALK_TIME, "most", -1)
+    assert project.decision("cat $(find docs) > src/a; rm src/*.py") == "allow"
+    assert "tree walk time" in project.judge("rm $(find src)").unresolved[0].text
