@@ -104,6 +104,12 @@ def test_scopes_grants_and_outside_apply(project):
     assert changes(project, script) == {"archive/a", "later/a", "config.json", "../home/notes/a", "../other/main.py"}
 
 
+def test_a_grant_outside_opens_nothing_beside_it(project):
+    project.sh("echo a > ~/one.txt; echo a > ~/two.txt")
+    project.cli("grant", "../home/one.txt", "../home/missing.txt")
+    assert changes(project, "for f in one two new; do echo x > ~/$f.txt; done") == {"../home/one.txt"}
+
+
 @pytest.mark.parametrize("mechanism", [BOTH, ONLY_LANDLOCK])
 def test_a_project_in_a_temporary_folder(project, tmp_path, mechanism):
     inner = Project(tmp_path).build()
