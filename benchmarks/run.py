@@ -85,7 +85,7 @@ def hook_calls(bench: Bench) -> None:
     print("One call, against `python -I -c pass`")
     for name, (most, tool, arguments) in CALLS.items():
         payload = bench.payload(tool, arguments)
-        seconds, bare = bench.medians(HOOK, payload, BARE, 41)
+        seconds, bare = bench.medians(HOOK, payload, BARE, 101)
         print(
             f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms {bench.megabytes(payload):5.0f} MB  "
             f"at most {most} x"

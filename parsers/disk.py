@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from time import monotonic
 
@@ -67,6 +68,7 @@ class Disk:
         self._unknown = unknown
         self._latest = 0
         self._changes: dict[str, list[_Change]] = {}
+        self._shortest_changed = sys.maxsize  # no shorter folder above a path needs a look
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
@@ -80,6 +82,7 @@ class Disk:
         self.time = self._latest = self._latest + 1
         self._has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
         self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
+        self._shortest_changed = min(self._shortest_changed, len(path) or 1)
         folder, _, name = path.rpartition("/")
         self._changed_names.setdefault(folder or "/", {})[name] = None
 
@@ -105,7 +108,7 @@ class Disk:
 
     def _last_change(self, path: str, time: int) -> tuple[str, _Change] | None:
         latest = None
-        while path:
+        while len(path) >= self._shortest_changed:
             for change in reversed(self._changes.get(path, ())):
                 if change.time <= time:
                     if latest is None or change.time > latest[1].time:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from parsers import holes, limits
 from parsers.files import Files
@@ -37,6 +38,7 @@ def unquote(pattern: str) -> str:
     return re.sub(r"(?s)\\(.)", r"\1", pattern) if "\\" in pattern else pattern
 
 
+@lru_cache(256)
 def has_wildcards(pattern: str) -> bool:
     if not any(character in pattern for character in "*?[("):
         return False
@@ -86,6 +88,7 @@ def _translate(pending: list[str], inside_group: bool) -> str:
     return regex
 
 
+@lru_cache(256)
 def matcher(pattern: str, ignores_case: bool = False) -> re.Pattern[str]:
     """For `fullmatch`. Between two stars the first fit is kept, which rules out exponential backtracking."""
     regex = to_regex(pattern)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import _signal as signal  # type: ignore[import-not-found]  # `signal` spends a millisecond on its enums
 import json
 import os
-import signal
 import sys
 
 from guard.agents.adapters import adapter_for

@@ -17,11 +17,13 @@ class Options:
         self.separator: int | None = None  # how many operands stand before `--`
 
     def _matching(self, spellings: Sequence[str]) -> list[tuple[str, str | None]]:
+        if not self.found:
+            return []
         wanted = {self._names[spelling][0] if spelling in self._names else spelling for spelling in spellings}
         return [item for item in self.found if item[0] in wanted]
 
     def has(self, *spellings: str) -> bool:
-        return bool(self.found) and bool(self._matching(spellings))
+        return bool(self._matching(spellings))
 
     def values(self, *spellings: str) -> list[str]:
         return [value for _, value in self._matching(spellings) if value is not None]

@@ -26,10 +26,15 @@ def _named(symbols: Symbols, values: Values, *names: str) -> Any:
     return next((value for symbol, value in zip(symbols, values, strict=True) if symbol in names), None)
 
 
+def _listed(value: Any) -> Values:
+    """A list of one arrives as its item; see `tables.RENAMINGS`."""
+    return value if type(value) is list else [value]
+
+
 def _collect(symbols: Symbols, values: Values) -> Values:
     if len(values) == 1:
         return values
-    collected: Values = values[0]
+    collected = _listed(values[0])
     collected.append(values[-1])
     return collected
 
@@ -56,7 +61,7 @@ def _simple(elements: Values) -> Command:
 
 def _command(symbols: Symbols, values: Values) -> Command:
     if symbols[0] == "simple_command":
-        return _simple(values[0])
+        return _simple(_listed(values[0]))
     command: Command = values[0]
     return tree.Redirected(command, values[1]) if len(values) == 2 else command
 
@@ -111,11 +116,9 @@ def _if(symbols: Symbols, values: Values) -> Command:
 
 
 def _chain(symbols: Symbols, values: Values) -> Values:
-    if len(values) == 1:
-        return values
-    chain: Values = values[0]
+    chain = _listed(values[0])
     chain.append(values[1])
-    chain += values[3] if len(values) == 4 else []
+    chain += _listed(values[3]) if len(values) == 4 else []
     return chain
 
 
@@ -139,17 +142,15 @@ def _group(chain: Values) -> Command:
 
 
 def _pipeline(symbols: Symbols, values: Values) -> Values:
-    if len(values) == 1:
-        return values
-    stages: Values = values[3]
-    stages[:0] = values[0]
+    stages = _listed(values[3])
+    stages[:0] = _listed(values[0])
     return stages
 
 
 def _pipeline_command(symbols: Symbols, values: Values) -> Command:
     if len(values) == 1:
-        stages: list[Command] = values[0]
-        return stages[0] if len(stages) == 1 else tree.Pipeline(stages)
+        stages: list[Command] | Command = values[0]
+        return tree.Pipeline(stages) if isinstance(stages, list) else stages
     body: Command = values[1] if symbols[1] == "pipeline_command" else NOTHING
     return tree.Negation(body) if symbols[0] == "BANG" else body
 
@@ -180,7 +181,7 @@ ACTIONS: dict[str, Callable[[Symbols, Values], Any]] = {
     "arith_command": lambda symbols, values: tree.Calculation(values[0]),
     "cond_command": lambda symbols, values: tree.Condition(values[1]),
     "list": lambda symbols, values: values[1],
-    "compound_list": lambda symbols, values: _group(values[-1]),
+    "compound_list": lambda symbols, values: _group(_listed(values[-1])),
     "list0": _chain,
     "list1": _chain,
     "pipeline": _pipeline,

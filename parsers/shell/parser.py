@@ -7,7 +7,8 @@ from operator import attrgetter
 from parsers import limits
 from parsers.shell import tree
 from parsers.shell.grammar import ACTIONS
-from parsers.shell.library import bashlex, grammar_tables
+from parsers.shell.library import bare_driver
+from parsers.shell.tables import Rows, grammar_tables
 from parsers.shell.tokenizer import Token, Tokenizer
 from parsers.shell.words import Effort, WordScanner
 
@@ -57,9 +58,9 @@ def _reject(token: Token) -> None:
 
 def _driver(cache_folder: str | None) -> Any:
     if cache_folder not in _drivers:
-        # The constructor wants a table module, and wraps the tables in a slow mapping.
-        driver = object.__new__(bashlex.yacc.LRParser)
-        productions, driver.action, driver.goto, driver.defaulted_states = grammar_tables(cache_folder)
+        driver = bare_driver()
+        productions, action, goto, driver.defaulted_states, driver.words = grammar_tables(cache_folder)
+        driver.action, driver.goto = Rows(action), Rows(goto)
         driver.productions = [_Production(*production) for production in productions]
         driver.errorfunc, driver.errorok = _reject, True
         _drivers[cache_folder] = driver
@@ -76,7 +77,7 @@ def parse(text: str, cache_folder: str | None = None) -> tree.Command:
     def parse_nested(scanner: WordScanner, is_substitution: bool) -> tree.Command:
         scanner.effort.descend()
         outer_documents, scanner.awaited_documents = scanner.awaited_documents, []
-        whole = driver.parse(lexer=Tokenizer(scanner, is_substitution))
+        whole = driver.parse(lexer=Tokenizer(scanner, driver.words, is_substitution))
         scanner.awaited_documents = outer_documents + scanner.awaited_documents
         scanner.effort.depth -= 1
         if not isinstance(whole, tree.Subshell):

@@ -1,4 +1,4 @@
-"""bashlex's tokenizer, with our own words, here-documents, `[[ ]]` and `(( ))`."""
+"""bashlex's operators and reserved words, with our own words, here-documents, `[[ ]]` and `(( ))`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from parsers import limits
-from parsers.shell.library import bashlex
 from parsers.shell.tree import Literal, Part, ShellSyntaxError, Word
 from parsers.shell.words import WordScanner
 
@@ -14,13 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    BaseTokenizer = Any
-else:
-    BaseTokenizer = bashlex.tokenizer.tokenizer
+    from parsers.shell.tables import Vocabulary
 
-_RESERVED: dict[str, str] = {
-    text: kind.name for text, kind in bashlex.tokenizer.valid_reserved_first_command.items() if text != "]]"
-}
 _CLAUSE_ENDS = {"SEMI_SEMI", "SEMI_AND", "SEMI_SEMI_AND"}
 _BEFORE_RESERVED_WORD = _CLAUSE_ENDS | set(
     "NEWLINE SEMICOLON AMPERSAND AND_AND OR_OR BAR BAR_AND LEFT_PAREN RIGHT_PAREN LEFT_CURLY RIGHT_CURLY BANG IF THEN "
@@ -42,11 +36,11 @@ class Token:
         self.value = value
 
 
-class Tokenizer(BaseTokenizer):  # type: ignore[misc]
+class Tokenizer:
     """Presents a script, or the body of a substitution, as one subshell, so that a single parse takes all of it."""
 
-    def __init__(self, scanner: WordScanner, is_substitution: bool) -> None:
-        super().__init__(scanner.text, bashlex.state.parserstate())
+    def __init__(self, scanner: WordScanner, vocabulary: Vocabulary, is_substitution: bool) -> None:
+        self._operators, self._reserved = vocabulary
         self._scanner = scanner
         self._is_substitution = is_substitution
         self._last = self._before_last = "NEWLINE"
@@ -125,21 +119,20 @@ class Tokenizer(BaseTokenizer):  # type: ignore[misc]
         return is_name or self._last in _BEFORE_RESERVED_WORD
 
     def _operator(self) -> Token | None:
-        self._shell_input_line_index = self._scanner.position
-        kind = self._readtoken()
-        self._scanner.position = self._shell_input_line_index
-        if not isinstance(kind, bashlex.tokenizer.tokentype):
-            raise ShellSyntaxError("an operator is split by a line continuation")
-        if not self._in_pattern and kind.value in "()":
-            self._open_parentheses += 1 if kind.value == "(" else -1
+        """The longest one here. Each start of an operator is one itself, and a line continuation may split it."""
+        text, position, operator = self._scanner.text, self._scanner.position, ""
+        while position < len(text) and operator + text[position] in self._operators:
+            operator += text[position]
+            position = self._scanner.position = position + 1
+            while text.startswith("\\\n", position):
+                position += 2
+        if not self._in_pattern and operator in "()":
+            self._open_parentheses += 1 if operator == "(" else -1
             if self._open_parentheses < 0:
                 if self._is_substitution:
                     return None
                 raise ShellSyntaxError("unexpected `)`")
-        return Token(kind.name, kind.value)
-
-    def _readtokenword(self, character: str) -> None:
-        """Words are scanned before the base class is asked."""
+        return Token(self._operators[operator], operator)
 
     def _word(self) -> Token:
         scanner = self._scanner
@@ -161,15 +154,15 @@ class Tokenizer(BaseTokenizer):  # type: ignore[misc]
     def _keyword(self, text: str) -> str:
         if self._last in ("TIME", "TIMEOPT") and text == ("-p" if self._last == "TIME" else "--"):
             return "TIMEOPT" if text == "-p" else "TIMEIGN"
-        if text not in _RESERVED or self._last in ("FOR", "SELECT", "CASE"):
+        if text not in self._reserved or self._last in ("FOR", "SELECT", "CASE"):
             return "WORD"
         if self._awaiting_in and (text == "in" or (text == "do" and self._awaiting_in != "CASE")):
-            return _RESERVED[text]
+            return self._reserved[text]
         if self._in_pattern:
             return "ESAC" if text == "esac" and self._last not in ("BAR", "LEFT_PAREN") else "WORD"
         if text == "time" and "BAR" in (self._last[:3], self._before_last[:3] if self._last == "NEWLINE" else ""):
             return "WORD"
-        return _RESERVED[text] if self._expects_reserved_word() else "WORD"
+        return self._reserved[text] if self._expects_reserved_word() else "WORD"
 
     def _condition(self) -> list[Word]:
         scanner = self._scanner

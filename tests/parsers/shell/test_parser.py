@@ -183,3 +183,9 @@ def test_a_substitution_keeps_all_its_lines():
 def test_bashlex_itself_is_left_as_it_was():
     code = "from parsers.shell.parser import parse; parse('a'); import bashlex; print(bashlex.parse('a b')[0].kind)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "command\n"
+
+
+@pytest.mark.parametrize("operator", [">>", "&>>", "<>", ">|", "<<<"])
+def test_a_line_continuation_may_split_an_operator(operator):
+    (redirect,) = parse("a " + "\\\n".join(operator) + "\\\n b").redirects
+    assert (redirect.operator, redirect.target.text) == (operator, "b")
