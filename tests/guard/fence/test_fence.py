@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -182,12 +183,9 @@ def test_labelled_cases_with_no_hook(project, case):
     project.run(*private_tmp, *installation, f"{SCRIPTS}/writeguard", "run", "--", "bash", "-c", command)
     after = project.snapshot()
     changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
-    in_scope = {
-        path for path in changed if path.partition("/")[0] in ("src", "tests") and not path.startswith("src/vendor")
-    }
+    in_scope = {path for path in changed if re.match(r"(?!src/vendor(/|$))(src|tests)(/|$)", path)}
     assert changed - in_scope <= {"../home/.cache", "../home/.npm", ".ruff_cache"}
     if case["expect"] == "allow":
-        assert (
-            len(in_scope) == len(case["changed"])
-            and {path for path in case["changed"] if "tmp." not in path and "log-" not in path} <= in_scope
-        )
+        # At least these: how much `cp` copies of a folder into itself depends on the order of its entries.
+        named_alike = {path for path in case["changed"] if "tmp." not in path and "log-" not in path}
+        assert len(in_scope) >= len(case["changed"]) and named_alike <= in_scope
