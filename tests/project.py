@@ -139,7 +139,7 @@ class Project:
             folders[:] = [name for name in folders if name not in ("__pycache__", ".pytest_cache", ".local")]
             if folder.endswith("/.git"):
                 folders[:], files = [name for name in folders if name == "hooks"], []
-            for path in (Path(folder, name) for name in folders + files):
+            for path in (Path(folder, name) for name in folders + files if os.access(folder, os.X_OK)):
                 status = path.lstat()
                 details = (
                     ()
