@@ -17,7 +17,7 @@ from guard.state.places import file_name_for, state_folder
 Settings = dict[str, Any]
 PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX"
 FENCE_VARIABLE = "WRITEGUARD_FENCE"
-_WORD = r"""(?:'[^']*'|"[^"]*"|[^\s'";&|])++"""
+_WORD = r"""(?>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)"""
 _LAUNCHER = rf"""(?:\w+=(?:{_WORD})?\s+)*(?:(?=['"/]|python|uv|pipx){_WORD}\s+(?:(?:-\w+|run)\s+)*)?"""
 _OURS = _LAUNCHER + r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)(?: --user)?(?: \|\| exit \d)?"""
 

@@ -15,7 +15,7 @@ from parsers.streams import lines_of
 _STRING = r'"(?:\\.|[^"\\])*"'
 _REGEX = r"/((?:\\.|[^/\\])+)/"
 _TERM = rf"{_STRING}|\$(?:\d{{1,3}}|NF)|NR|NF|\d{{1,9}}"
-_RULE = rf"\s*((?:{_STRING}|/(?:\\.|[^/\\])+/|[^{{}};])*+)(?:\{{\s*(printf?)\s*((?:{_TERM}|[\s,])*+);?\s*\}})?\s*"
+_RULE = rf"\s*((?>(?:{_STRING}|/(?:\\.|[^/\\])+/|[^{{}};])*))(?:\{{\s*(printf?)\s*((?>(?:{_TERM}|[\s,])*));?\s*\}})?\s*"
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
 

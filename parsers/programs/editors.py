@@ -11,7 +11,7 @@ from parsers.world import UNDECIDED
 
 _ED = Syntax("-p|--prompt=")
 _VIM = Syntax("-c= --cmd= -S= -u= -U= -i= -T= -w= -W= -t= --startuptime=")
-_ADDRESS = r"(?:[\s\d$.,;%+:-]|/(?:\\.|[^/\\])*/|\?[^?]*\?|'[a-z<>])*+"
+_ADDRESS = r"(?>(?:[\s\d$.,;%+:-]|/(?:\\.|[^/\\])*/|\?[^?]*\?|'[a-z<>])*)"
 _GLOBAL = r"[gvGV](\W)(?:\\.|(?!\1).)*\1"
 
 

@@ -24,7 +24,7 @@ def _output(call: Call) -> list[str] | None:
     options = _JQ.scan(call.arguments)
     program, *paths = options.operands or [""]
     program = re.sub(r"\s*\|\s*", "", program.strip())
-    if any(name not in ("-r", "-e") for name, _ in options.found) or not re.fullmatch(f"(?:{_STEP})++", program):
+    if any(name not in ("-r", "-e") for name, _ in options.found) or not re.fullmatch(f"(?>(?:{_STEP})+)", program):
         return None
     try:
         text = joined_input(call, paths)

@@ -84,8 +84,8 @@ def _commands(script: str) -> Iterator[_Command]:
         return match[0] if match else ""
 
     def delimited(delimiter: str, has_brackets: bool) -> str:
-        bracket = r"\[\^?+\]?+(?:\[:\w+:\]|[^\]\n])*+\]|" if has_brackets else ""
-        text = take(rf"(?s)(?:\\.|{bracket}[^{re.escape(delimiter)}])*+")
+        bracket = r"\[\^?+\]?+(?>(?:\[:\w+:\]|[^\]\n])*)\]|" if has_brackets else ""
+        text = take(rf"(?s)(?:\\.|{bracket}[^{re.escape(delimiter)}])*")
         take("(?s).")
         return text
 
@@ -105,7 +105,7 @@ def _commands(script: str) -> Iterator[_Command]:
             ]
             yield _Command(address, letter, parts, take(r"w.*")[1:].lstrip())
         elif letter in ("a", "i", "c"):
-            yield _Command(address, letter, [take(r"(?s)(?:\\.|[^\n])*+")])
+            yield _Command(address, letter, [take(r"(?s)(?:\\.|[^\n])*")])
         elif letter and letter in "wWrRe#":
             rest = take(".*").lstrip()
             yield _Command(address, letter, [rest], rest if letter in "wW" else "")

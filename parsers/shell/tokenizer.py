@@ -201,7 +201,7 @@ class Tokenizer:
             start = scanner.position
             end = text.index("\n", start)
             if joins_lines and text[end - 1] == "\\":
-                joined = re.compile(r"(?s)(?:[^\\\n]+|\\.)*+").match(text, start)
+                joined = re.compile(r"(?s)(?:[^\\\n]+|\\.)*").match(text, start)
                 end = joined.end() if joined else end
             scanner.position = min(end + 1, len(text))
             whole = text[start:end].replace("\\\n", "") if joins_lines else text[start:end]

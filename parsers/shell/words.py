@@ -10,7 +10,7 @@ from parsers.shell import tree
 from parsers.shell.tree import Literal, Part, ShellSyntaxError, Word
 
 _PLAIN = re.compile(r"""[^ \t\n|&;()<>\\'"`$]+""")
-_PLAIN_WORDS = re.compile(r"""(?: [^ \t\n|&;()<>\\'"`$=#]++(?=[ \n;|)]))++""")
+_PLAIN_WORDS = re.compile(r"""(?: [^ \t\n|&;()<>\\'"`$=#]++(?=[ \n;|)]))+""")
 _QUOTED_PLAIN = re.compile(r"""[^\\"`$]+""")
 _ENCLOSED_PLAIN = re.compile(r"""[^\\'"`$(){}\[\]/:;]+""")
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
@@ -169,7 +169,7 @@ class WordScanner:
         elif following == "'" and not quoted:
             from parsers.shell.escapes import decode_escapes
 
-            self.position = self._end_of(r"(?s)\$'(?:[^'\\]+|\\.)*+'", "a single quote")
+            self.position = self._end_of(r"(?s)\$'(?>(?:[^'\\]+|\\.)*)'", "a single quote")
             parts.append(Literal(decode_escapes(text[start + 2 : self.position - 1]).partition("\0")[0], True))
         elif following == '"' and not quoted:
             self.position += 1
@@ -226,7 +226,7 @@ class WordScanner:
 
     def _backquoted(self, quoted: bool) -> Part:
         start, depth = self.position, self.effort.depth
-        self.position = self._end_of(r"(?s)`(?:[^`\\]+|\\.)*+`", "a backquote")
+        self.position = self._end_of(r"(?s)`(?>(?:[^`\\]+|\\.)*)`", "a backquote")
         source = self.text[start : self.position]
         code = re.sub(r'\\([\\`$"])' if quoted else r"\\([\\`$])", r"\1", source[1:-1])
         try:

@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -189,3 +191,12 @@ def test_bashlex_itself_is_left_as_it_was():
 def test_a_line_continuation_may_split_an_operator(operator):
     (redirect,) = parse("a " + "\\\n".join(operator) + "\\\n b").redirects
     assert (redirect.operator, redirect.target.text) == (operator, "b")
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Before 3.11.5, as in Debian 12, `re` matches those wrongly. An atomic group does the same job."""
+    root = Path(tree.__file__).parents[2]
+    sources = [path for package in ("guard", "parsers") for path in (root / package).rglob("*.py")]
+    assert (
+        sources and [path for path in sources if re.search(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []
+    )
