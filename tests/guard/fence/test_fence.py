@@ -178,9 +178,12 @@ CASES = [
 def test_labelled_cases_with_no_hook(project, case):
     before = project.snapshot()
     private_tmp = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/tmp", "--unshare-net"]
-    installation = [word for path in (sys.prefix, FIXTURES.parent) for word in ("--ro-bind", str(path), str(path))]
+    installation = [
+        word for path in (sys.prefix, sys.base_prefix, FIXTURES.parent) for word in ("--ro-bind", str(path), str(path))
+    ]
     command = case["command"].replace("@ROOT@", str(project.root))
-    project.run(*private_tmp, *installation, f"{SCRIPTS}/writeguard", "run", "--", "bash", "-c", command)
+    argv = (f"{SCRIPTS}/writeguard", "run", "--", "bash", "-c", f"echo started\n{command}")
+    assert project.run(*private_tmp, *installation, *argv).stdout.startswith("started\n")
     after = project.snapshot()
     changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
     in_scope = {path for path in changed if re.match(r"(?!src/vendor(/|$))(src|tests)(/|$)", path)}

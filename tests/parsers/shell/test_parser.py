@@ -197,6 +197,5 @@ def test_no_pattern_repeats_a_group_possessively():
     """Before 3.11.5, as in Debian 12, `re` matches those wrongly. An atomic group does the same job."""
     root = Path(tree.__file__).parents[2]
     sources = [path for package in ("guard", "parsers") for path in (root / package).rglob("*.py")]
-    assert (
-        sources and [path for path in sources if re.search(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+", path.read_text())] == []
-    )
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    assert sources and [path for path in sources if possessive.search(path.read_text())] == []
