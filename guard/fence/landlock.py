@@ -15,6 +15,7 @@ _REMOVE_AND_MAKE = sum(1 << bit for bit in range(4, 13))
 EVERYTHING = _WRITE_FILE | _REMOVE_AND_MAKE | _REFER | _TRUNCATE
 OLDEST_ABI = 3  # before it, truncating a file was not restricted
 _NO_NEW_PRIVILEGES, _DROP_FROM_BOUNDING_SET, _CAPABILITY_VERSION = 38, 24, 0x20080522
+_PATH_ONLY = 0o10000000  # O_PATH, which a Python built against an old C library lacks
 FAILED = 125
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -35,7 +36,7 @@ def restrict(grants: list[tuple[int, str]]) -> None:
     ruleset = _checked(_libc.syscall(_CREATE_RULESET, struct.pack("Q", EVERYTHING), ctypes.c_size_t(8), 0), "Landlock")
     for rights, path in grants:
         try:
-            descriptor = os.open(path, os.O_PATH)
+            descriptor = os.open(path, _PATH_ONLY)
         except OSError:
             continue
         is_folder = stat.S_ISDIR(os.fstat(descriptor).st_mode)
