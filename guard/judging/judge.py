@@ -66,6 +66,8 @@ def _findings(boundary: Boundary, write: Write, lets_branches_move: bool) -> Ite
         and boundary.relative(write.path) is not None
     ):
         ruling = ruling if ruling.is_allowed else Ruling(True, "branch_moves")
+    if not (ruling.is_allowed or ruling.is_protected) and _removes_git_lock(boundary, write):
+        ruling = Ruling(True, "scratch")
     if write.members is None or (ruling.is_allowed and not _may_bring_settings(boundary, write)):
         yield Finding(write, ruling)
         return
@@ -78,6 +80,13 @@ def _findings(boundary: Boundary, write: Write, lets_branches_move: bool) -> Ite
         refusals += not member.ruling.is_allowed
         if refusals >= MOST_REFUSALS:
             return
+
+
+def _removes_git_lock(boundary: Boundary, write: Write) -> bool:
+    """As git itself advises after a crash."""
+    folder = boundary.checkouts.common_folder
+    is_lock = write.action == effects.DELETE and write.path.endswith(".lock") and not write.is_folder
+    return is_lock and bool(folder) and write.path.startswith(f"{folder}/") and boundary.policy.has_scratch
 
 
 def _may_bring_settings(boundary: Boundary, write: Write) -> bool:

@@ -156,3 +156,10 @@ def test_a_file_system_that_ignores_case(shared):
 def test_a_folder_on_the_way_to_an_allowed_one_may_be_made(project):
     project.set_policy("", base='allow = ["/packages/*/src/"]')
     assert [project.decision(f"mkdir -p packages/new/{name}") for name in ("src/a", "docs")] == ["allow", "deny"]
+
+
+def test_a_stale_git_lock_may_be_removed_and_nothing_else(project):
+    project.sh("touch .git/index.lock .git/refs/heads/main.lock .git/hooks/a.lock uv.lock")
+    assert project.decision("rm -f .git/index.lock .git/refs/heads/*.lock") == "allow"
+    for command in ("rm .git/index", "rm uv.lock", "rm .git/hooks/a.lock", "mv .git/index.lock .git/index"):
+        assert project.decision(command) == "deny"
