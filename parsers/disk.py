@@ -72,7 +72,7 @@ class Disk:
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
-        self._has_new_links = False
+        self.has_new_links = False
         self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
         self.walking = limits.WalkBudget()
         self._bytes_read = 0
@@ -80,7 +80,7 @@ class Disk:
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it."""
         self.time = self._latest = self._latest + 1
-        self._has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
+        self.has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
         self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
         self._shortest_changed = min(self._shortest_changed, len(path) or 1)
         folder, _, name = path.rpartition("/")
@@ -148,11 +148,11 @@ class Disk:
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
-        if path in self._link_free and path and not self._has_new_links:
+        if path in self._link_free and path and not self.has_new_links:
             return path
         follow = follow or path.endswith(("/", "/."))
         resolved, pending, links = "", path.split("/")[::-1], 0
-        if not self._has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
+        if not self.has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
             resolved, pending = folder, pending[:1]
         while pending:
             name = pending.pop()
@@ -175,7 +175,7 @@ class Disk:
         return resolved or "/"
 
     def _link_at(self, path: str) -> Node | None:
-        if not self._has_new_links and self._real(path).kind != LINK:
+        if not self.has_new_links and self._real(path).kind != LINK:
             if path.rpartition("/")[0] in self._link_free:
                 self._link_free.add(path)
             return None

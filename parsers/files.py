@@ -52,7 +52,11 @@ class Files:
         resolved = self.resolve(path, follow)
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
             return Node(UNSURE)
-        return self.disk.node(resolved) if path else Node(ABSENT)
+        node = self.disk.node(resolved) if path else Node(ABSENT)
+        if follow and self.disk.has_new_links and node.exists and not self.node(path, False).is_certain:
+            node = node.copy()
+            node.is_certain = False  # the link to it may be missing
+        return node
 
     def is_folder(self, path: str) -> bool:
         return self.node(path).kind == FOLDER
@@ -93,6 +97,20 @@ class Files:
             return stream.path if stream else None
         return resolved
 
+    def settle(self, path: str, place: str, node: Node, copied_from: str = "", may_fail: bool = False) -> None:
+        """Put the node where the path leads. If the step may be refused, later steps cannot count on it."""
+        old = self.disk.node(place).kind
+        kind = old if node.kind == ABSENT else node.kind
+        # A file meets a folder, or a dangling link, which most programs will not write through.
+        is_clash = self.resolve(path, False) != place if old == ABSENT else (old == FOLDER) != (kind == FOLDER)
+        is_misspelled = kind != FOLDER and path.endswith(("/", "/."))
+        is_refused = is_clash or is_misspelled or not self.can_hold(path)
+        self.world.likely_failures += is_refused
+        if may_fail or is_refused:
+            self.world.perhaps(lambda: self.disk.put(place, node, copied_from))
+        else:
+            self.disk.put(place, node, copied_from)
+
     def record(self, path: str, action: str, is_folder: bool = False) -> None:
         self.world.write(Write(path, action, self.via, is_folder))
 
@@ -117,20 +135,21 @@ class Files:
         if place is None:
             return stream
         node = self.disk.node(place)
-        if node.kind == FOLDER or not self.can_hold(path):
-            self.world.likely_failures += 1
         if node.kind == FOLDER and node.is_certain:
+            self.world.likely_failures += 1
             return stream
         self.record(place, CREATE if node.kind == ABSENT else MODIFY)
         stream.path = place
         if not holes.is_definite(place):
+            self.world.likely_failures += not self.can_hold(path)
             self._write_through_links(place, follow)
         elif node.kind != SPECIAL:
             whole = stream
             if appends and node.kind != ABSENT:
                 earlier = node.content or Stream(self.world.as_of_now(lambda: self.contents(place)))
                 whole = Stream(stream.text, earlier=earlier)
-            self.disk.put(place, Node(FILE, content=whole))
+            # A program that is left to fill the file, such as `curl -o`, may fail before it makes it.
+            self.settle(path, place, Node(FILE, content=whole), may_fail=content is None and node.exists is not True)
         return stream
 
     def record_edit(self, path: str) -> None:
@@ -189,7 +208,7 @@ class Files:
             return
         self.record(place, DELETE, node.kind == FOLDER)
         if holes.is_definite(place):
-            self.disk.put(place, Node(ABSENT))
+            self.settle(path, place, Node(ABSENT))
 
     def _may_be_empty(self, folder: str) -> bool:
         names = self.disk.entries(folder)
@@ -208,13 +227,13 @@ class Files:
         if holes.is_definite(place):
             made = Node(FOLDER)
             made.is_unlisted = node.kind == UNSURE or node.is_unlisted
-            self.disk.put(place, made, copied_from=place if node.kind == FOLDER else "")
+            self.settle(path, place, made, copied_from=place if node.kind == FOLDER else "")
 
     def make_link(self, target: str, path: str) -> None:
         if place := self.locate(path, follow=False):
             self.record(place, CREATE if self.disk.node(place).kind == ABSENT else MODIFY)
             if holes.is_definite(place):
-                self.disk.put(place, Node(LINK, target=holes.assume_present(target)))
+                self.settle(path, place, Node(LINK, target=holes.assume_present(target)))
 
     def fill(self, folder: str, action: str = CREATE) -> None:
         """Write files of unknown names below the folder."""

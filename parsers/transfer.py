@@ -30,6 +30,13 @@ def landing(files: Files, source: str, destination: str, is_folder: bool = False
 def copy(files: Files, source: str, destination: str, recursive: bool = False, follows: bool | None = None) -> None:
     """Copy to exactly that destination. Links are followed unless the copy is recursive."""
     node = files.node(source, follow=not recursive if follows is None else follows)
+    if node.exists and files.can_hold(source):
+        _copy(files, source, node, destination, recursive, follows)
+    else:
+        files.world.perhaps(lambda: _copy(files, source, node, destination, recursive, follows))
+
+
+def _copy(files: Files, source: str, node: Node, destination: str, recursive: bool, follows: bool | None) -> None:
     if node.kind == LINK:
         files.make_link(node.target, destination)
     elif node.kind == FOLDER:
@@ -62,7 +69,7 @@ def _copy_folder(files: Files, source: str, destination: str, follows: bool | No
     elif disk.node(place).kind != FOLDER:
         files.record(place, CREATE, is_folder=True)
         files.record_tree(place, CREATE, names_from=source)
-        disk.put(place, disk.node(source).copy(), copied_from=source)
+        files.settle(destination, place, disk.node(source).copy(), copied_from=source)
     elif disk.node(source).is_unlisted:
         files.fill(place)
     else:
@@ -77,7 +84,8 @@ def move(files: Files, source: str, destination: str) -> None:
     is_misspelled = kinds[0] != FOLDER and "/" in (source[-1:], destination[-1:])
     is_clash = kinds[1] != ABSENT and FOLDER in kinds
     is_into_itself = is_within(files.resolve(destination, False), files.resolve(source, False))
-    if is_misspelled or is_clash or is_into_itself or not (files.can_hold(source) and files.can_hold(destination)):
+    is_there = files.node(source, follow=False).exists and files.can_hold(source)
+    if is_misspelled or is_clash or is_into_itself or not (is_there and files.can_hold(destination)):
         files.world.likely_failures += 1
         files.world.perhaps(lambda: _move(files, source, destination))
     else:

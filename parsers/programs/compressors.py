@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from parsers.call import Call
 from parsers.machine import FILE
 from parsers.programs.options import gnu
@@ -43,5 +45,6 @@ def compress(call: Call) -> int:
         if not output:
             files.replace(result)
         if not keeps:
-            files.remove(path if result != path else path + suffix)
+            # It leaves links, and files that it cannot convert.
+            call.world.perhaps(partial(files.remove, path if result != path else path + suffix))
     return UNDECIDED

@@ -55,6 +55,9 @@ def _open(expander: Expander, redirect: Redirect, target: str) -> Stream | None:
         return None
     files = Files(world, state.cwd, operator, state.descriptors)
     if operator == "<":
+        if files.node(target).exists is False and not world.disk.is_disturbed:
+            world.disk.branch += (world.serial(),)  # the rest of the command may not happen
+            world.likely_failures += 1
         stream = Stream(world.as_of_now(lambda: files.contents(target)))
         stream.path = place if holes.is_definite(place := files.resolve(target)) else None
         return files.stream_at(place) or stream

@@ -40,3 +40,38 @@ def test_what_it_once_found(tmp_path, case):
     history = case["history"] and History(**{side: tuple(paths) for side, paths in case["history"].items()})
     outcome = judge_example(Example(case["command"], history=history), Sandbox(str(tmp_path), can_jail()))
     assert outcome.kind != MISSED and outcome.changed
+
+
+@pytest.mark.parametrize(
+    ("step", "test"),
+    [
+        ("cp missing new", "-e new ||"),
+        ("mv missing new", "-e new ||"),
+        ("ln missing new", "-e new ||"),
+        ("sed -i s/a/b/ missing", "-e missing ||"),
+        ("rm no/../d/e.txt", "-e d/e.txt &&"),
+        ("rm d/e.txt/", "-e d/e.txt &&"),
+        ("mkdir -p a.txt/x", "-d a.txt/x ||"),
+        ("mkdir dangling", "-d d/none ||"),
+        ("touch no/x", "-e no/x ||"),
+        ("echo x > new/", "-e new ||"),
+        ("ln -s d no/../l", "-e l ||"),
+        ("cp -r d no/d", "-e no/d ||"),
+        ("cp -rT no/../d new", "-e new ||"),
+        ("gzip missing", "-e missing.gz ||"),
+        ("gzip to-file", "-e to-file &&"),
+        ("sort -o new missing", "-e new ||"),
+        ("rmdir to-folder", "-e to-folder &&"),
+        ("rm -r d/f/.", "-e d/f/g.py &&"),
+        ("rm -r d/f/..", "-e d/f/g.py &&"),
+        ("cp dangling new", "-e new ||"),
+        ("cp a.txt dangling", "-e d/none ||"),
+        ("cat < missing > new", "-e new ||"),
+        ("install missing new", "-e new ||"),
+        ("dd if=missing of=new", "-e new ||"),
+        ("rmdir d/e.txt", "-e d/e.txt &&"),
+    ],
+)
+def test_nothing_counts_on_a_step_that_is_refused(tmp_path, step, test):
+    outcome = judge_example(Example(f"{step}; test {test} echo x > a.txt"), Sandbox(str(tmp_path), can_jail()))
+    assert outcome.kind != MISSED and "a.txt" in outcome.changed
