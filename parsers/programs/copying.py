@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from parsers import holes, transfer
 from parsers.call import Call
@@ -65,7 +66,8 @@ def cp(call: Call) -> int:
         if options.has("--remove-destination"):
             files.remove(destination)
         if options.has("-s"):
-            files.make_link(source, destination)
+            # It refuses a missing source, and a relative link outside the working folder.
+            call.world.perhaps(partial(files.make_link, source, destination))
         elif options.has("-l"):
             transfer.hard_link(files, source, destination)
         else:
