@@ -72,7 +72,8 @@ class Disk:
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
-        self.has_new_links = False
+        self._has_new_links = False
+        self.doubtful_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
         self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
         self.walking = limits.WalkBudget()
         self._bytes_read = 0
@@ -80,7 +81,7 @@ class Disk:
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it."""
         self.time = self._latest = self._latest + 1
-        self.has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
+        self._has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
         self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
         self._shortest_changed = min(self._shortest_changed, len(path) or 1)
         folder, _, name = path.rpartition("/")
@@ -148,11 +149,12 @@ class Disk:
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
-        if path in self._link_free and path and not self.has_new_links:
+        self.doubtful_links = ()
+        if path in self._link_free and path and not self._has_new_links:
             return path
         follow = follow or path.endswith(("/", "/."))
         resolved, pending, links = "", path.split("/")[::-1], 0
-        if not self.has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
+        if not self._has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
             resolved, pending = folder, pending[:1]
         while pending:
             name = pending.pop()
@@ -168,6 +170,7 @@ class Disk:
                 return "/".join([step, *pending[::-1]])
             if (pending or follow) and links < MOST_LINKS and (node := self._link_at(step)):
                 links += 1
+                self.doubtful_links += () if node.is_certain else (step,)
                 pending += node.target.split("/")[::-1]
                 resolved = "" if node.target.startswith("/") else resolved
             else:
@@ -175,7 +178,7 @@ class Disk:
         return resolved or "/"
 
     def _link_at(self, path: str) -> Node | None:
-        if not self.has_new_links and self._real(path).kind != LINK:
+        if not self._has_new_links and self._real(path).kind != LINK:
             if path.rpartition("/")[0] in self._link_free:
                 self._link_free.add(path)
             return None

@@ -53,9 +53,9 @@ class Files:
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
             return Node(UNSURE)
         node = self.disk.node(resolved) if path else Node(ABSENT)
-        if follow and self.disk.has_new_links and node.exists and not self.node(path, False).is_certain:
+        if follow and node.exists and (node.kind == LINK or self.disk.doubtful_links):
             node = node.copy()
-            node.is_certain = False  # the link to it may be missing
+            node.is_certain = False  # the way to it is a loop, or may be missing
         return node
 
     def is_folder(self, path: str) -> bool:
@@ -95,6 +95,9 @@ class Files:
         if resolved.startswith(PER_PROCESS):
             stream = self.stream_at(resolved)
             return stream.path if stream else None
+        for link in self.disk.doubtful_links:  # without the link, the write lands in its place
+            self.record(link, CREATE)
+            self.record_contents(link, CREATE, None)
         return resolved
 
     def settle(self, path: str, place: str, node: Node, copied_from: str = "", may_fail: bool = False) -> None:
@@ -113,6 +116,10 @@ class Files:
 
     def record(self, path: str, action: str, is_folder: bool = False) -> None:
         self.world.write(Write(path, action, self.via, is_folder))
+        if action != DELETE and not holes.is_definite(path):
+            folder, _, name = path.rpartition("/")
+            if holes.is_definite(folder) and holes.is_name(name):
+                self.disk.put(path, Node(UNSURE))  # so that a later listing of the folder has it
 
     def record_contents(self, folder: str, action: str, members: Members | None) -> None:
         listing = members and self.world.as_of_now(lambda: list(members()))
