@@ -22,6 +22,8 @@ def base_name(path: str) -> str:
 def landing(files: Files, source: str, destination: str, is_folder: bool = False) -> str:
     """A destination that is a folder takes the source under its own name."""
     if is_folder or files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
+        if not is_folder and files.is_folder(source) and not files.node(destination).is_certain:
+            _add_unknown_tree(files, destination)  # should the folder be missing, the source takes its place
         name = base_name(source)
         return posixpath.join(destination, "." if name == ".." else name)
     return destination
@@ -83,7 +85,7 @@ def move(files: Files, source: str, destination: str) -> None:
     kinds = [files.node(path.rstrip("/") or path, follow=False).kind for path in (source, destination)]
     is_misspelled = kinds[0] != FOLDER and "/" in (source[-1:], destination[-1:])
     is_clash = kinds[1] != ABSENT and FOLDER in kinds
-    is_into_itself = is_within(files.resolve(destination, False), files.resolve(source, False))
+    is_into_itself = any(is_within(files.resolve(destination, f), files.resolve(source, f)) for f in (False, True))
     is_there = files.node(source, follow=False).exists and files.can_hold(source)
     if is_misspelled or is_clash or is_into_itself or not (is_there and files.can_hold(destination)):
         files.world.likely_failures += 1

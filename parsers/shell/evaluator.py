@@ -205,7 +205,11 @@ class Evaluator:
             is_doubtful |= is_undecided and (operator == "||" or _is_test(previous))
             run = self.run if command is chain.rest[-1][1] else self.run_as_condition
             jumped = [state for state in states if state.jump]
+            may_have_failed = any(state.status == LIKELY for state in taken)
             taken = world.doubting(is_doubtful, lambda: run(command, taken))  # noqa: B023
+            for state in taken if may_have_failed else ():
+                if state.status == OK and not state.jump:
+                    state.status = LIKELY  # as in `cp a b && echo done || echo failed > log`
             # Those that were skipped are not folded with those that ran: the next operator may tell them apart.
             states, previous = merge(world, jumped + skipped) + taken, command
         return merge(world, states)

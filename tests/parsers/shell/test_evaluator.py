@@ -146,3 +146,16 @@ def test_only_the_definite_writes_of_a_script_on_disk_block(project, script, arg
 def test_a_substitution_with_a_fallback_gives_one_value_or_the_other(shared, value, paths):
     assert shared.written(f'v=$({value}); touch "$v.x"') == shared.written(f"touch $({value}).x")
     assert shared.written(f"touch $({value}).x") - {"/dev/null"} == paths
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "{} && echo done || touch docs/log",
+        "{{ {} && true; }} || touch docs/log",
+        "if {} && :; then :; else touch docs/log; fi",
+    ],
+)
+def test_a_failure_early_in_a_chain_reaches_its_fallback(project, chain):
+    assert project.written(chain.format("cp README.md src/a")) == {"src/a", "docs/log"}
+    assert project.written(chain.format("true")) == set()
