@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from parsers.dispatch.registry import HANDLERS, READERS
 from parsers.programs.git import command as git
-from parsers.programs.registry import HANDLERS, READERS
-from parsers.programs.row import built_in_rows
+from parsers.programs.tables.row import built_in_rows
 
 PAGE = Path(__file__).with_name("understood.md")
 MARK = "<!-- The rest is written by update_programs.py. -->\n"
@@ -30,7 +30,7 @@ def updated_page() -> str:
     rows = built_in_rows(None)
     families: dict[str, list[str]] = {}
     for name, (module, _) in HANDLERS.items():
-        families.setdefault(module.partition(".")[0], []).append(name)
+        families.setdefault(module.removeprefix("programs.").removesuffix(".command"), []).append(name)
     count = len({name.split()[0] for name in rows} | set(HANDLERS))
     lines = [f"\n{count} programs have a handler or a table row, and {len(READERS)} more are known to write nothing.\n"]
     lines += [

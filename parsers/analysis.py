@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 
 from parsers import effects, limits
 from parsers.effects import Effects
-from parsers.files import Files
 from parsers.machine import Machine
-from parsers.world import World
+from parsers.model.files import Files
+from parsers.model.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -123,9 +123,9 @@ class Project:
 
     def written(self, command):
         """The predicted paths, from the root, with folders' contents spelled out where they are known."""
-        from parsers import holes
         from parsers.analysis import analyse_command
         from parsers.machine import Machine
+        from parsers.text import holes
 
         effects = analyse_command(command, str(self.root), Machine(self.environment))
         assert [item.text for item in effects.unresolved] == []

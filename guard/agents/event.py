@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 
 from guard.errors import GuardError
-from parsers.files import Files
+from parsers.model.files import Files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class Event:
         self.edit = edit
 
     def patches(self, text: str) -> None:
-        from parsers.programs.patches import apply_agent_patch
+        from parsers.programs.files.patches import apply_agent_patch
 
         if "*** Begin Patch" not in text:
             raise GuardError(f"the {self.tool} call holds no patch that can be read")

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from guard.agents import claude
 from guard.agents.event import BEFORE_TOOL, Event, Reply
 from guard.judging.verdict import ALLOW, WARN
-from parsers.files import Files
+from parsers.model.files import Files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

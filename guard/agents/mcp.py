@@ -9,7 +9,7 @@ import re
 from guard.agents.event import Event, encodable
 from guard.errors import GuardError
 from guard.policy.model import Policy
-from parsers import transfer
+from parsers.model import transfer
 
 
 def _is_named(called: str, name: str) -> bool:

@@ -11,13 +11,13 @@ from guard.policy.checkouts import project_of
 from guard.policy.model import POLICY_FILE, Policy, nearest_holding
 from guard.state import store
 from guard.text import printable
-from parsers import holes
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
     from guard.audit.logfile import Record
-    from guard.hook.session import Session
+    from guard.session import Session
 
 MOST_TARGETS = 50
 _REMEMBERED_TARGETS = 500

@@ -21,8 +21,8 @@ from guard.judging.verdict import ALLOW, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
 from guard.policy.protected import client_home
-from parsers import holes
-from parsers.files import Files
+from parsers.model.files import Files
+from parsers.text import holes
 
 _UNREADABLE = (ValueError, GuardError, AttributeError, KeyError, TypeError)
 

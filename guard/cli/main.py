@@ -7,7 +7,7 @@ import sys
 import click
 
 from guard import __version__
-from guard.cli import auditing, checking, fuzzing, granting, layers, scoping, setting_up
+from guard.cli import auditing, checking, diffing, fencing, fuzzing, granting, restoring, scoping, setting_up
 
 _EPILOG = """\b
 Example:
@@ -41,9 +41,9 @@ for subcommand in (
     auditing.log,
     auditing.report,
     auditing.replay,
-    layers.run,
-    layers.diff,
-    layers.restore,
+    fencing.run,
+    diffing.diff,
+    restoring.restore,
     fuzzing.fuzz,
 ):
     cli.add_command(subcommand)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 
-from guard.hook.session import Session
 from guard.judging.verdict import Verdict
+from guard.session import Session
 from guard.state import store
 from guard.state.places import file_name_for
 

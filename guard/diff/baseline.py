@@ -11,8 +11,8 @@ from guard.diff import vault
 from guard.diff.worktree import ABSENT, SUBMODULE_MODE, Worktree
 from guard.policy.boundary import Boundary
 from guard.policy.protected import INSTALLATION, STATE
-from parsers import holes
-from parsers.disk import is_within
+from parsers.model.disk import is_within
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from guard.errors import GuardError
 from guard.policy.boundary import Boundary, Ruling
 from guard.policy.model import POLICY_FILE, NoPolicy, Policy, find_root, load_policy
 from guard.scopes.pins import pinned_scopes
-from parsers.gitquery import query
+from parsers.machine.gitquery import query
 
 
 def out_of_scope(cwd: str, is_staged: bool, span: str | None) -> list[tuple[str, Ruling]]:

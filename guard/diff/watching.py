@@ -10,14 +10,14 @@ import os
 from collections.abc import Callable, Iterator
 
 from guard.diff.approvals import take_approved
-from guard.hook.session import Session
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.model import POLICY_FILE, Policy
 from guard.scopes.pins import pinned_scopes
+from guard.session import Session
 from guard.state import store
 from guard.text import counted, printable
-from parsers import holes
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def after_call(session: Session, judge: Callable[[], Verdict | None]) -> str:
 
 def _may_have_written(verdict: Verdict) -> bool:
     """Judged after the call, `rm` finds nothing to remove."""
-    from parsers.programs.dispatch import only_reads
+    from parsers.dispatch.running import only_reads
 
     return bool(verdict.findings) or not all(only_reads(argv[0]) for argv in verdict.commands)
 

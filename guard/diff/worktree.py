@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from guard.errors import GuardError
 from guard.policy.model import nearest_holding
-from parsers.gitquery import tree_in
 from parsers.machine import Machine
+from parsers.machine.gitquery import tree_in
 
 ABSENT = ""  # in place of a version: a file's mode and the name that git gives its contents
 LINK_MODE, SUBMODULE_MODE = "120000", "160000"

@@ -7,7 +7,7 @@ from guard.fence.launch import mechanisms
 from guard.fence.places import shared_places
 from guard.fence.plan import Plan
 from guard.policy.boundary import Boundary
-from parsers import holes
+from parsers.text import holes
 
 
 def describe_fence(boundary: Boundary) -> tuple[bool, str, list[str]]:

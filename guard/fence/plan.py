@@ -16,8 +16,8 @@ from guard.policy.boundary import Boundary
 from guard.policy.model import POLICY_FILE
 from guard.policy.patterns import Patterns
 from guard.policy.protected import SETTINGS_FOLDERS
-from parsers import holes
-from parsers.disk import child
+from parsers.model.disk import child
+from parsers.text import holes
 
 MANY_NEIGHBOURS = 60  # past it, a folder is bound read-only as a whole, and its allowed parts are bound back
 MOST_MOUNTS = 1500

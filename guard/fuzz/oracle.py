@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass
 
 from guard.fuzz.example import Example
 from guard.fuzz.sandbox import Sandbox
-from parsers import holes
 from parsers.analysis import analyse_command
 from parsers.effects import METADATA, Write
 from parsers.machine import Machine
+from parsers.text import holes
 
 EXACT, OVER, UNRESOLVED, MISSED = "exact", "over-approximated", "unresolved", "missed"
 

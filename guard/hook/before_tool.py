@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from guard.agents.event import Reply
-from guard.hook.session import Session
 from guard.judging.judge import judge_command, judge_edit
 from guard.judging.verdict import ALLOW, ASK, WARN, Verdict
+from guard.session import Session
 
 LAUNCHING_TOOLS = ("Agent", "Task", "Workflow")
 

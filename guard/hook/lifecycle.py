@@ -9,9 +9,9 @@ from guard.agents.claude import notice
 from guard.agents.event import Reply
 from guard.diff import watching
 from guard.hook.before_tool import LAUNCHING_TOOLS, judge_call
-from guard.hook.session import Session
 from guard.judging.conduct import is_fence_on
 from guard.scopes import subagents
+from guard.session import Session
 from guard.text import printable
 
 _FENCE_ERRORS = ("Read-only file system", "Permission denied", "Device or resource busy", "EROFS", "EACCES")

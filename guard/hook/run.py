@@ -11,9 +11,9 @@ from guard.agents.adapters import adapter_for
 from guard.agents.claude import LIFECYCLE_EVENTS
 from guard.agents.event import BEFORE_TOOL, OTHER, Reply
 from guard.errors import GuardError
-from guard.hook.session import Session
 from guard.judging.verdict import ALLOW, DENY
 from guard.policy.model import NoPolicy
+from guard.session import Session
 from guard.text import printable
 from parsers.limits import Limit, LimitExceeded
 

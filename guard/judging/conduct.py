@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 from guard.judging.verdict import DENY, Verdict
 from guard.policy.boundary import Boundary
-from parsers import holes
 from parsers.effects import Effects
+from parsers.text import holes
 
 HARMLESS_COMMANDS = {
     "check",

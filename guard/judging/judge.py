@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
 from guard.policy.boundary import Boundary, Ruling
 from guard.policy.protected import reason_by_name
-from parsers import effects, holes, limits
+from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
-from parsers.disk import is_within
 from parsers.effects import CREATE, Effects, Unresolved, Write
-from parsers.files import Files
+from parsers.model.disk import is_within
+from parsers.model.files import Files
+from parsers.text import holes
 
 MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor the advice
 

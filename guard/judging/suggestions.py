@@ -5,8 +5,8 @@ from __future__ import annotations
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
-from parsers import holes
 from parsers.effects import CREATE, METADATA
+from parsers.text import holes
 
 MOST_NEW_FILES = 6  # in a new folder; past it, the folder stands for them
 

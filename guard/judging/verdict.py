@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from guard.policy.boundary import Ruling
-from parsers import holes
 from parsers.effects import Unresolved, Write
+from parsers.text import holes
 
 # In order, so that `max` gives the harshest.
 ALLOW, WARN, ASK, DENY = range(4)

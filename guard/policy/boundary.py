@@ -13,9 +13,9 @@ from guard.policy.patterns import Patterns, Rule, compile_rule, normalised
 from guard.policy.protected import Protected, reason_by_name
 from guard.state.grants import grants_of
 from guard.state.places import cache_folder
-from parsers import holes
-from parsers.disk import is_within
 from parsers.machine import Machine
+from parsers.model.disk import is_within
+from parsers.text import holes
 
 
 class Ruling:
@@ -203,7 +203,7 @@ def _leads_to(patterns: Patterns, folder: str) -> bool:
     for rule in patterns.rules:
         parts = rule.text.strip("/").split("/")
         if rule.includes and rule.is_anchored and (len(parts) > depth or "**" in parts):
-            from parsers.globbing import matches
+            from parsers.text.globbing import matches
 
             reach = parts[: parts.index("**")] if "**" in parts else parts
             if all(matches(part, name) for part, name in zip(reach, re.findall("[^/]+", folder), strict=False)):

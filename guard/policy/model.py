@@ -8,7 +8,7 @@ from guard import __version__
 from guard.errors import GuardError
 from guard.policy.patterns import Patterns
 from guard.state.places import cache_folder, file_name_for
-from parsers.cache import cached
+from parsers.machine.cache import cached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers import globbing, holes
+from parsers.text import globbing, holes
 
 # A step takes one character that its regular expression accepts, or any number of them if it repeats.
 Step = tuple[str, bool]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from parsers import holes
+from parsers.text import holes
 
 # As pathspec compiled it: the pattern's text, whether it includes, its regular expression, and its line in the policy.
 RuleData = tuple[str, bool, str, int]
@@ -35,7 +35,7 @@ def compile_rule(text: str, line: int = 0) -> RuleData:
 
     from pathspec import PathSpec
 
-    from parsers.globbing import CHARACTER_CLASSES
+    from parsers.text.globbing import CHARACTER_CLASSES
 
     text = re.sub(r"^(!?)\./", r"\1/", normalised(text))
     body = text.removeprefix("!")

@@ -10,7 +10,7 @@ import parsers
 from guard.policy.checkouts import Checkouts
 from guard.policy.model import POLICY_FILE
 from guard.state.places import state_folder
-from parsers.disk import is_within
+from parsers.model.disk import is_within
 
 # In a project, at any depth, since an agent can be launched in any folder.
 PROJECT_SETTINGS = (

@@ -11,7 +11,7 @@ from typing import Any
 
 from guard.policy.model import PolicyError
 from guard.policy.patterns import BadPattern, RuleData, compile_rule
-from parsers.programs.row import LIST_FIELDS, OPERANDS
+from parsers.programs.tables.row import LIST_FIELDS, OPERANDS
 
 Table = dict[str, Any]
 # The first of each is its default.

@@ -6,7 +6,7 @@ import os
 import re
 
 from guard.policy.protected import client_home
-from parsers.disk import is_within
+from parsers.model.disk import is_within
 
 CACHE_FOLDERS = frozenset(
     "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .eslintcache .stylelintcache .DS_Store".split()

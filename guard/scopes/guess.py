@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 
-from guard.hook.session import Session
 from guard.judging.verdict import Verdict
+from guard.session import Session
 from guard.state import store
 from guard.text import printable
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from guard.audit.recording import record_change
-from guard.hook.session import Session
 from guard.scopes import router
 from guard.scopes.guess import current_guess, update_guess
 from guard.scopes.pins import outer_scopes, pin_conversation
+from guard.session import Session
 from guard.text import printable
 
 # What is quoted is mentioned, and not asked for.

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import time
 
-from guard.hook.session import Session
 from guard.judging.verdict import DECISIONS, DENY, Verdict
+from guard.session import Session
 from guard.state import store
 
 TYPE_CHECKING = False

@@ -13,8 +13,9 @@ from guard.policy.model import Policy, Scope
 from guard.policy.patterns import Patterns, Rule, normalised
 from guard.policy.protected import client_home
 from guard.scopes import router
-from parsers import holes, limits
+from parsers import limits
 from parsers.machine import Machine
+from parsers.text import holes
 
 ERROR, WARNING = "error", "warning"
 _BUILT_IN_AGENTS = {"general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide"}

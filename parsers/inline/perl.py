@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
-from parsers.call import Call
-from parsers.inline.scanning import COMMAND, MARK, STRING, TEMPLATE, WORD, Scanner, Tokens, is_enclosed, split
-from parsers.transfer import edit_in_place
+from parsers.inline.engine.scanning import COMMAND, MARK, STRING, TEMPLATE, WORD, Scanner, Tokens, is_enclosed, split
+from parsers.model.call import Call
+from parsers.model.transfer import edit_in_place
+from parsers.text import holes
 
 # Each function's operation, and the arguments that it applies to.
 _ALL, _FIRST = slice(None), slice(1)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
-from parsers.call import Call
-from parsers.inline.scanning import COMMAND, MARK, TEMPLATE, WORD, WORDS, Scanner, Tokens, is_enclosed, split
-from parsers.transfer import base_name, parent_of
+from parsers.inline.engine.scanning import COMMAND, MARK, TEMPLATE, WORD, WORDS, Scanner, Tokens, is_enclosed, split
+from parsers.model.call import Call
+from parsers.model.transfer import base_name, parent_of
+from parsers.text import holes
 
 # Each operation, with the position of its path if it takes only one.
 _OPERATIONS = {

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from parsers import globbing
-from parsers.disk import child
 from parsers.machine import FOLDER
-from parsers.world import World
+from parsers.model.disk import child
+from parsers.model.world import World
+from parsers.text import globbing
 
 
 def walk_unignored(
@@ -25,7 +25,7 @@ def walk_unignored(
 
 def brace_choices(pattern: str) -> list[str]:
     from parsers.shell.braces import expand_braces
-    from parsers.shell.tree import Literal
+    from parsers.shell.syntax.tree import Literal
 
     words = expand_braces([Literal(pattern, False)])
     return ["".join(part.text for part in parts if isinstance(part, Literal)) for parts in words]

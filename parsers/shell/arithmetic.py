@@ -6,10 +6,10 @@ import operator
 import re
 from collections.abc import Callable
 
-from parsers import holes
+from parsers.model.world import World
 from parsers.shell import variables
 from parsers.shell.state import State
-from parsers.world import World
+from parsers.text import holes
 
 Number = int | None
 _TOKEN = r"[\w#\U0010e000-\U0010ffff]+(?:\[[^\]]*\])?|\*\*|<<=|>>=|\+\+|--|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|\S"

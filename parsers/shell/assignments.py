@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
 from parsers.shell import variables
 from parsers.shell.expansion import Expander
-from parsers.shell.tree import ArrayLiteral, Assignment, Literal, Parameter, Word
+from parsers.shell.syntax.tree import ArrayLiteral, Assignment, Literal, Parameter, Word
+from parsers.text import holes
 
 DECLARING = {"declare", "typeset", "local", "export", "readonly"}
 _ATTRIBUTES = {"A": variables.ASSOCIATIVE, "i": variables.INTEGER, "n": variables.REFERENCE}

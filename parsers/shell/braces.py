@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers import limits
-from parsers.shell.tree import Literal, Parameter, Part
+from parsers.shell.syntax.tree import Literal, Parameter, Part
 
 Atom = str | Part  # an unquoted brace, comma or run of other text; or a part that braces do not see into
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from parsers import holes
-from parsers.files import Files
-from parsers.shell import folders, tree, variables
+from parsers.model.files import Files
+from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.shell import folders, variables
 from parsers.shell.state import BREAK, CONTINUE, EXIT, RETURN, State
-from parsers.world import FAILED, OK, UNDECIDED
+from parsers.shell.syntax import tree
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ def _eval(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
 
 
 def _source(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
-    from parsers.programs.scripts import read_script
+    from parsers.programs.runners.scripts import read_script
 
     world, argv = evaluator.world, [argument for argument in argv if argument != "--"]
     if len(argv) < 2:
@@ -133,7 +134,7 @@ def _source(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
 
 def _alias(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
     """An alias acts like a function that passes its arguments on, where the shell expands aliases."""
-    from parsers.shell.parser import parse
+    from parsers.shell.syntax.parser import parse
 
     for name, _, code in (argument.partition("=") for argument in argv[1:] if "expand_aliases" in state.options):
         try:
@@ -164,7 +165,7 @@ def _test(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
 def _printf(evaluator: Evaluator, argv: list[str], state: State) -> list[State] | None:
     if argv[1:2] != ["-v"] or len(argv) < 4:
         return None
-    from parsers.programs.printing import formatted
+    from parsers.programs.output.printing import formatted
 
     text = formatted(argv[3:])
     variables.assign(evaluator.world, state, argv[2], evaluator.world.unknown(f"${argv[2]}") if text is None else text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from parsers.shell import tree
+from parsers.shell.syntax import tree
 
 MOST_CHOICES = 6
 

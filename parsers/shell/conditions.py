@@ -5,13 +5,13 @@ from __future__ import annotations
 import operator
 import re
 
-from parsers import globbing, holes
-from parsers.files import Files
 from parsers.machine import FILE, FOLDER, LINK
+from parsers.model.files import Files
+from parsers.model.world import FAILED, OK, UNDECIDED
 from parsers.shell import variables
 from parsers.shell.expansion import QUOTED, Expander
-from parsers.shell.tree import Literal, Word
-from parsers.world import FAILED, OK, UNDECIDED
+from parsers.shell.syntax.tree import Literal, Word
+from parsers.text import globbing, holes
 
 Answer = bool | None
 _NUMERIC = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
@@ -120,7 +120,7 @@ class _Test:
         return int(word.text) if re.fullmatch(r"\s*[-+]?[0-9]{1,18}\s*", word.text) else None
 
     def _search(self, text: str, word: Word) -> Answer:
-        from parsers.posix_regex import compile_posix
+        from parsers.text.posix_regex import compile_posix
 
         world, state = self.expander.world, self.expander.state
         pieces = self.expander.pieces(word)

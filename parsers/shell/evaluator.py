@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from parsers import effects, holes
-from parsers.call import Call
+from parsers import effects
 from parsers.limits import LimitExceeded
-from parsers.shell import tree
+from parsers.model.call import Call
+from parsers.model.streams import Chunk, ForkingStream, Stream
+from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, World
 from parsers.shell.choices import MOST_CHOICES, conditional_substitution
 from parsers.shell.expansion import Expander
-from parsers.shell.parser import parse
 from parsers.shell.redirects import apply_redirects
 from parsers.shell.simple import run_simple
 from parsers.shell.state import EXIT, State, merge, split
-from parsers.streams import Chunk, ForkingStream, Stream
-from parsers.world import FAILED, LIKELY, OK, UNDECIDED, World
+from parsers.shell.syntax import tree
+from parsers.shell.syntax.parser import parse
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

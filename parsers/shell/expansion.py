@@ -6,12 +6,15 @@ import os
 import re
 from collections.abc import Callable
 
-from parsers import effects, globbing, holes, limits
-from parsers.files import Files
-from parsers.shell import tree, variables
+from parsers import effects, limits
+from parsers.model import globs
+from parsers.model.files import Files
+from parsers.model.world import World
+from parsers.shell import variables
 from parsers.shell.state import State
-from parsers.shell.tree import Literal, Parameter, Part, Word
-from parsers.world import World
+from parsers.shell.syntax import tree
+from parsers.shell.syntax.tree import Literal, Parameter, Part, Word
+from parsers.text import globbing, holes
 
 # How a piece of a word is treated next: left alone, globbed, split and globbed, or as the end of a field.
 QUOTED, BARE, EXPANDED, BOUNDARY = range(4)
@@ -176,7 +179,7 @@ class Expander:
         if not globbing.has_wildcards(pattern):
             return [text]
         try:
-            paths = globbing.expand(Files(self.world, self.state.cwd, ""), pattern, options)
+            paths = globs.expand(Files(self.world, self.state.cwd, ""), pattern, options)
         except limits.LimitExceeded as error:
             return [self.world.unknown(f"{text} is {error}", effects.LIMIT)]
         return paths or ([] if "nullglob" in options and not self.world.disk.is_disturbed else [text])

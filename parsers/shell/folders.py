@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 
-from parsers import holes
-from parsers.files import Files
 from parsers.machine import ABSENT, FOLDER, UNSURE
+from parsers.model.files import Files
+from parsers.model.world import FAILED, OK, UNDECIDED, World
 from parsers.shell import variables
 from parsers.shell.state import State, split
-from parsers.world import FAILED, OK, UNDECIDED, World
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from parsers import effects, holes, limits
-from parsers.shell import tree, variables
+from parsers import effects, limits
+from parsers.model.world import OK, UNDECIDED
+from parsers.shell import variables
 from parsers.shell.state import BREAK, CONTINUE, State, merge, split, widen
-from parsers.world import OK, UNDECIDED
+from parsers.shell.syntax import tree
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

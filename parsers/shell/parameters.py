@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from parsers import globbing, holes, limits
+from parsers import limits
+from parsers.model.transfer import base_name
 from parsers.shell import variables
 from parsers.shell.state import Value
-from parsers.shell.tree import Parameter, Word
-from parsers.transfer import base_name
+from parsers.shell.syntax.tree import Parameter, Word
+from parsers.text import globbing, holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
+from parsers.model.streams import lines_of
+from parsers.model.world import FAILED, OK, UNDECIDED
 from parsers.programs.options import Syntax
 from parsers.shell import variables
 from parsers.shell.state import State
-from parsers.streams import lines_of
-from parsers.world import FAILED, OK, UNDECIDED
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
-from parsers.files import Files
+from parsers.model.files import Files
+from parsers.model.streams import Stream
 from parsers.shell import variables
 from parsers.shell.expansion import Expander
-from parsers.shell.parser import parse
-from parsers.shell.tree import Redirect, ShellSyntaxError, Simple
-from parsers.streams import Stream
+from parsers.shell.syntax.parser import parse
+from parsers.shell.syntax.tree import Redirect, ShellSyntaxError, Simple
+from parsers.text import holes
 
 FIRST_NAMED_DESCRIPTOR = 10
 

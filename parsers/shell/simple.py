@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from parsers import holes
-from parsers.call import Call
-from parsers.programs.dispatch import run_program
-from parsers.shell import assignments, tree, variables
+from parsers.dispatch.running import run_program
+from parsers.model.call import Call
+from parsers.model.world import OK, UNDECIDED
+from parsers.shell import assignments, variables
 from parsers.shell.builtins import BUILTINS
 from parsers.shell.redirects import apply_redirects
 from parsers.shell.state import EXIT, RETURN, State
-from parsers.world import OK, UNDECIDED
+from parsers.shell.syntax import tree
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
-from parsers.shell import tree
-from parsers.streams import Branch, ForkingStream, Stream, leads_to
-from parsers.world import LIKELY, OK, UNDECIDED, World
+from parsers.model.streams import Branch, ForkingStream, Stream, leads_to
+from parsers.model.world import LIKELY, OK, UNDECIDED, World
+from parsers.shell.syntax import tree
+from parsers.text import holes
 
 # A string, an array by its keys, or None once unset.
 Value = str | dict[str, str] | None

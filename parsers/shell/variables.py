@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from parsers import holes, limits
-from parsers.shell import tree
+from parsers import limits
+from parsers.model.world import World
 from parsers.shell.state import State, Value
-from parsers.world import World
+from parsers.shell.syntax import tree
+from parsers.text import holes
 
 # Shell options that stand for facts about variables. A variable's name follows the last three.
 FOREIGN_CODE = "foreign code has run"

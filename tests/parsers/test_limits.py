@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from parsers import limits
+from parsers.dispatch.registry import HANDLERS
 from parsers.machine import Machine
-from parsers.programs.registry import HANDLERS
-from parsers.programs.row import built_in_rows
+from parsers.programs.tables.row import built_in_rows
 
 
 @pytest.mark.parametrize(

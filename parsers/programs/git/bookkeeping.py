@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from parsers import holes
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository, differences, take
 from parsers.programs.options import Options
+from parsers.text import holes
 
 COMMIT_OPTIONS = (
     "-m|--message= -F|--file= -C|--reuse-message= -c|--reedit-message= -t|--template= --author= --date= --fixup= "

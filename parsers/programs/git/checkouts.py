@@ -5,13 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 
-from parsers import holes, transfer
-from parsers.disk import Node, child
 from parsers.effects import CREATE, Write
 from parsers.machine import FOLDER
+from parsers.model import transfer
+from parsers.model.disk import Node, child
+from parsers.model.world import LIKELY
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import SUBMODULE
-from parsers.world import LIKELY
+from parsers.text import holes
 
 
 def _new_checkout(git: Git, path: str, is_branch_move: bool = False) -> int | None:

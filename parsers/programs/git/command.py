@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from parsers import holes
-from parsers.call import Call
+from parsers.model.call import Call
+from parsers.model.world import UNDECIDED
 from parsers.programs.git.invocation import Git
-from parsers.world import UNDECIDED
+from parsers.text import holes
 
 # These change no file of the work tree, unless told to write their output to one.
 PASSING = frozenset(

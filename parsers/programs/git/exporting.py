@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
+from parsers.model.streams import Stream
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import NO_DRIVERS, output_of
 from parsers.programs.git.repository import Repository
 from parsers.programs.options import Options
-from parsers.streams import Stream
+from parsers.text import holes
 
 _LONGEST_NAME = 63
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from parsers import holes
-from parsers.call import Call
 from parsers.machine import FOLDER
+from parsers.model.call import Call
+from parsers.model.streams import lines_of
+from parsers.model.world import UNDECIDED
 from parsers.programs.options import Options, Syntax
-from parsers.streams import lines_of
-from parsers.world import UNDECIDED
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

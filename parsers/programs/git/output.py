@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from parsers import holes
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
+from parsers.text import holes
 
 NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
 _PRECAUTIONS = dict.fromkeys(("diff", "diff-tree", "show", "log", "format-patch"), NO_DRIVERS) | {

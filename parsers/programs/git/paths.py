@@ -6,12 +6,13 @@ import posixpath
 import re
 from functools import partial
 
-from parsers import holes, transfer
-from parsers.disk import is_within
+from parsers.model import transfer
+from parsers.model.disk import is_within
+from parsers.programs.files.patches import apply_pair, diff_files, unknown_part
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository, take
 from parsers.programs.options import Options
-from parsers.programs.patches import apply_pair, diff_files, unknown_part
+from parsers.text import holes
 
 _PATCH_OPTIONS = "-p= -C= --directory= --include= --exclude= --whitespace= -R|--reverse --reject "
 
@@ -72,7 +73,7 @@ def _note_move(git: Git, source: str, destination: str) -> None:
 
 
 def _apply_patches(git: Git, options: Options) -> None:
-    from parsers import globbing
+    from parsers.text import globbing
 
     repository, files = git.find_repository(), git.files
     for source in options.operands or ["-"]:

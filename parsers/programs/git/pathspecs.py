@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from parsers import globbing, holes
+from parsers.text import globbing, holes
 
 
 def selector(specs: list[str], root: str, cwd: str) -> Callable[[str], bool]:

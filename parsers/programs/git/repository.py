@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from parsers import limits
-from parsers.disk import Node, child
 from parsers.effects import CREATE, DELETE, MODIFY, Write
-from parsers.gitquery import tree_in
 from parsers.machine import ABSENT, FILE, FOLDER, LINK
-from parsers.shell.escapes import decode_escapes
-from parsers.world import World
+from parsers.machine.gitquery import tree_in
+from parsers.model.disk import Node, child
+from parsers.model.world import World
+from parsers.text.escapes import decode_escapes
 
 Tree = dict[str, str]  # each file's path from the root, with its mode and the name of its contents
 SUBMODULE, _LINK = "160000", "120000"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from parsers.disk import is_within
 from parsers.effects import DELETE, Write
+from parsers.model.disk import is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash, differences, take
 from parsers.programs.git.switching import move_to

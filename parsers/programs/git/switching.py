@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from parsers import holes
-from parsers.call import Call
+from parsers.model.call import Call
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Tree, differences, take
 from parsers.programs.options import Options
+from parsers.text import holes
 
 _SWITCHING = (
     "-f|--force|--discard-changes -m|--merge --orphan= -d|--detach -t|--track=? --conflict= -p|--patch -q|--quiet "

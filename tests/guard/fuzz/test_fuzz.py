@@ -23,8 +23,8 @@ def test_a_seeded_slice_has_no_miss(shared):
 @pytest.mark.parametrize(
     ("patch", "complaint"),
     [
-        ("import parsers.programs.coreutils as c; c.rm = lambda call: 0", "Missed the write"),
-        ("from parsers.programs.registry import HANDLERS; del HANDLERS['rm']", "not predicted exactly"),
+        ("import parsers.programs.files.coreutils as c; c.rm = lambda call: 0", "Missed the write"),
+        ("from parsers.dispatch.registry import HANDLERS; del HANDLERS['rm']", "not predicted exactly"),
     ],
     ids=["silent", "opaque"],
 )

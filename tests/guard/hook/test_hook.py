@@ -140,12 +140,12 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
 @pytest.mark.parametrize(
     ("tool", "arguments", "unwanted"),
     [
-        ("Edit", {"file_path": "src/a"}, "parsers.shell.parser ast"),
+        ("Edit", {"file_path": "src/a"}, "parsers.shell.syntax.parser ast"),
         ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),
         (
             "Bash",
             {"command": 'git checkout src/app.py; python3 -c \'open("src/a", "w")\''},
-            "parsers.inline.javascript",
+            "parsers.inline.javascript.language",
         ),
     ],
 )

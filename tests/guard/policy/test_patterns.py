@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from guard.policy.patterns import BadPattern, Patterns, compile_rule
-from parsers import holes
+from parsers.text import holes
 
 NAMES = st.sampled_from(["a", "b", "ab", "a.py", "1", "x y", "é", "a\nb", "a\n", "*", "#a"])
 PATHS = st.lists(NAMES, min_size=1, max_size=4).map("/".join)

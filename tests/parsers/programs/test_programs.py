@@ -2,8 +2,8 @@
 
 import pytest
 
-from parsers.programs.registry import HANDLERS
-from parsers.programs.row import built_in_rows
+from parsers.dispatch.registry import HANDLERS
+from parsers.programs.tables.row import built_in_rows
 
 ROWS = built_in_rows(None)
 PYTHON = {"src/app.py", "src/util.py", "src/vendor/lib.py", "tests/test_app.py"}

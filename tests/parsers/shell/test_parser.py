@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from guard.fuzz.constructs import examples
 from parsers.limits import LimitExceeded
-from parsers.shell import tree
-from parsers.shell.parser import parse
+from parsers.shell.syntax import tree
+from parsers.shell.syntax.parser import parse
 
 VALID = [
     "",
@@ -183,7 +183,10 @@ def test_a_substitution_keeps_all_its_lines():
 
 
 def test_bashlex_itself_is_left_as_it_was():
-    code = "from parsers.shell.parser import parse; parse('a'); import bashlex; print(bashlex.parse('a b')[0].kind)"
+    code = (
+        "from parsers.shell.syntax.parser import parse; parse('a'); "
+    code += "import bashlex; print(bashlex.parse('a b')[0].kind)"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "command\n"
 
 

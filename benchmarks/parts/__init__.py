@@ -1,0 +1,1 @@
+"""One module for each subject. Its `measure` is given a repository of its own."""

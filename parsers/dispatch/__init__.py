@@ -1,0 +1,1 @@
+"""Which code reads which program."""

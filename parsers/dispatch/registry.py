@@ -1,0 +1,137 @@
+"""Which code reads which program. A module is imported only when a command needs it."""
+
+from __future__ import annotations
+
+# These write no file, whatever their arguments.
+READERS = frozenset(
+    """
+    ack ag apropos arch b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column compgen df diff
+    diff3 dig dirs disown du expand factor fg fmt fold free getconf getent groups hash help hexdump host jobs join kill
+    killall last ldd locale logname lsblk lscpu lsof man md5 mdfind more netstat nl nm nslookup numfmt objdump od otool
+    pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss stat strings
+    sum sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis
+    who xzcat yes zcat zgrep zipinfo bzcat zstdcat
+    """.split()
+)
+# These have a handler only to work out what they print.
+PRINTERS = frozenset(
+    "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink comm expr jq paste "
+    "rev md5sum sha1sum sha256sum sha512sum shasum".split()
+)
+# These print nothing unless asked to.
+SILENT = frozenset(
+    ": true false sleep sync cp mv rm rmdir mkdir touch ln chmod chown chgrp install unlink truncate".split()
+)
+
+_FAMILIES = {
+    "programs.output.printing": {
+        "succeed": ": true sleep sync",
+        "fail": "false",
+        "echo": "echo",
+        "printf": "printf",
+        "seq": "seq",
+        "date": "date",
+        "one_name": "whoami hostname uname uuidgen id",
+        "one_number": "nproc",
+        "which": "which",
+        "checksum": "md5sum sha1sum sha256sum sha512sum shasum",
+        "expr": "expr",
+        "openssl": "openssl",
+    },
+    "programs.output.naming": {
+        "basename": "basename",
+        "dirname": "dirname",
+        "realpath": "realpath readlink",
+        "ls": "ls",
+    },
+    "programs.output.filters": {
+        "cat": "cat",
+        "tac": "tac",
+        "head_or_tail": "head tail",
+        "cut": "cut",
+        "rev": "rev",
+        "comm": "comm",
+        "paste": "paste",
+        "shuf": "shuf",
+        "tr": "tr",
+        "wc": "wc",
+        "sort": "sort",
+        "uniq": "uniq",
+        "tee": "tee sponge",
+    },
+    "programs.output.searching": {"grep": "grep egrep fgrep", "ripgrep": "rg"},
+    "programs.find.command": {"find": "find"},
+    "programs.output.jq": {"jq": "jq"},
+    "programs.runners.each": {"xargs": "xargs", "fd": "fd fdfind", "parallel": "parallel"},
+    "programs.files.copying": {"cp": "cp", "mv": "mv", "ln": "ln link", "install": "install", "rename": "rename"},
+    "programs.files.coreutils": {
+        "rm": "rm unlink trash trash-put rimraf del-cli",
+        "rmdir": "rmdir",
+        "mkdir": "mkdir mkdirp",
+        "touch": "touch",
+        "chmod": "chmod chown chgrp chattr chflags",
+        "mktemp": "mktemp",
+        "dd": "dd",
+        "split": "split csplit",
+    },
+    "programs.files.sed": {"sed": "sed"},
+    "programs.files.editors": {"ed": "ed red", "vim": "ex vi vim nvim"},
+    "programs.files.patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
+    "programs.files.archives": {
+        "tar": "tar bsdtar",
+        "unzip": "unzip",
+        "zip_": "zip",
+        "seven_zip": "7z 7za 7zz",
+        "cpio": "cpio",
+        "ar": "ar",
+    },
+    "programs.files.compressors": {
+        "compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli"
+    },
+    "programs.files.downloads": {"curl": "curl", "wget": "wget"},
+    "programs.files.rsync": {"rsync": "rsync scp"},
+    "programs.git.github": {"gh": "gh"},
+    "programs.files.sqlite": {"sqlite": "sqlite3"},
+    "programs.packages.compilers": {"go": "go", "cargo": "cargo", "cc": "cc gcc g++ c++ clang clang++", "tsc": "tsc"},
+    "programs.packages.common": {"other_packages": "bundle composer"},
+    "programs.packages.node": {"node_packages": "npm pnpm yarn bun"},
+    "programs.packages.python": {
+        "uv": "uv",
+        "python_projects": "poetry pdm pipenv rye hatch",
+        "pip": "pip",
+        "virtualenv": "virtualenv venv",
+    },
+    "programs.runners.wrappers": {
+        "wrapper": "sudo doas timeout nice nohup stdbuf setsid ionice chrt taskset caffeinate unbuffer time busybox "
+        "corepack chronic strace xcrun cross-env shx xvfb-run",
+        "env": "env",
+        "flock": "flock",
+        "watch": "watch",
+        "su": "su runuser",
+        "script": "script",
+        "package_runner": "npx pnpx bunx uvx",
+        "subcommand_wrapper": "mise doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv dotenv-cli "
+        "op volta",
+        "rtk": "rtk",
+        "line_runner": "concurrently hyperfine nix-shell tmux",
+        "coverage": "coverage",
+        "writeguard": "writeguard",
+    },
+    "programs.runners.scripts": {"shell": "bash sh zsh dash ksh ash"},
+    "inline.interpreters": {
+        "python": "python pypy ipython",
+        "node": "node nodejs tsx ts-node",
+        "deno": "deno",
+        "perl": "perl",
+        "ruby": "ruby",
+        "awk": "awk gawk mawk nawk",
+    },
+    "programs.git.command": {"git": "git"},
+}
+
+HANDLERS = {
+    name: (module, function)
+    for module, functions in _FAMILIES.items()
+    for function, names in functions.items()
+    for name in names.split()
+}

@@ -1,0 +1,78 @@
+"""Find what is known about a program, and apply it to one call."""
+
+from __future__ import annotations
+
+import re
+
+from parsers.dispatch.registry import HANDLERS, PRINTERS, READERS, SILENT
+from parsers.machine import LINK
+from parsers.model.call import Call
+from parsers.model.world import LIKELY, UNDECIDED
+from parsers.text import holes
+
+
+def run_program(call: Call) -> int:
+    call.world.step()
+    call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
+    status = _run(call)
+    if not call.has_printed and (call.name not in SILENT or any(re.match(r"-\w*v|--verb", a) for a in call.arguments)):
+        call.print(lambda: None)
+    return status
+
+
+def only_reads(program: str) -> bool:
+    return "/" not in program and (program in READERS or program in PRINTERS)
+
+
+def canonical_name(name: str) -> str:
+    """Without a version, `.exe`, or the `g` that GNU programs get on BSD systems."""
+    if name in HANDLERS or name in READERS:
+        return name
+    name = re.sub(r"(?<=python)[\d.]+t?$|(?:(?<=pip)|(?<=perl)|(?<=ruby)|(?<=pypy))[\d.]+$|-\d+$|\.exe$", "", name)
+    is_gnu_tool = name[:1] == "g" and (name[1:] in READERS or (name[1:] in HANDLERS and name not in HANDLERS))
+    return name[1:] if is_gnu_tool else name
+
+
+def _run(call: Call) -> int:
+    if not holes.is_definite(call.name):
+        return call.opaque(call.path)
+    is_declared = any(name.partition(" ")[0] == call.name for name in call.world.declared_programs)
+    is_installed = "/" not in call.path or re.search(r"(?:^|[/.])s?bin/[^/]+$", call.path)
+    if not (is_installed or is_declared) and (status := _run_script(call)) is not None:
+        return status
+    if not is_declared:
+        call.name = canonical_name(call.name)
+    if (status := _run_known(call, is_declared)) is not None:
+        return status
+    if is_installed and (status := _run_script(call)) is not None:
+        return status
+    node = call.files.node(call.path, follow=False) if "/" in call.path else None
+    if node and node.kind == LINK and call.files.node(call.path).kind != LINK:
+        return call.run([call.files.resolve(call.path), *call.arguments])
+    return call.opaque()
+
+
+def _run_known(call: Call, is_declared: bool) -> int | None:
+    if not is_declared:
+        if call.name in READERS or (call.arguments in (["--help"], ["--version"]) and call.name != "echo"):
+            return UNDECIDED
+        if call.name in HANDLERS:
+            return _run_handler(call)
+    from parsers.programs.tables.rows import run_row
+
+    status = run_row(call)
+    return _run_handler(call) if status is None and call.name in HANDLERS else status
+
+
+def _run_handler(call: Call) -> int:
+    module, function = HANDLERS[call.name]
+    status: int | None = getattr(__import__(f"parsers.{module}", fromlist=[function]), function)(call)
+    return LIKELY if status is None else status
+
+
+def _run_script(call: Call) -> int | None:
+    if "/" not in call.path and "PATH" not in call.environment:
+        return None
+    from parsers.programs.runners.scripts import run_executable
+
+    return run_executable(call)

@@ -1,0 +1,1 @@
+"""The abstract interpreter that the languages share."""

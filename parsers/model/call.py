@@ -1,0 +1,95 @@
+"""One run of a program: what a handler is given, and how it runs other programs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+
+from parsers.model.files import Files
+from parsers.model.streams import Stream
+from parsers.model.world import World
+from parsers.text import holes
+
+Environment = Mapping[str, str | None]  # what differs from the machine's; None for a variable that is unset
+
+
+class Call:
+    __slots__ = ("arguments", "cwd", "descriptors", "environment", "files", "has_printed", "name", "path", "world")
+
+    def __init__(
+        self, world: World, argv: Sequence[str], cwd: str, environment: Environment, descriptors: Mapping[int, Stream]
+    ) -> None:
+        self.world = world
+        self.path = argv[0]
+        self.name = argv[0].rpartition("/")[2]
+        self.arguments = list(argv[1:])
+        self.cwd = cwd
+        self.environment = environment
+        self.descriptors = descriptors
+        self.files = Files(world, cwd, self.name, descriptors)
+        self.has_printed = False
+
+    def variable(self, name: str) -> str | None:
+        if name == "PWD":
+            return self.cwd
+        return self.environment[name] if name in self.environment else self.world.machine.environment.get(name)
+
+    def input(self, path: str = "-") -> str:
+        if path != "-":
+            return self.files.contents(path)
+        return self.descriptors[0].text() if 0 in self.descriptors else self.world.unknown("standard input")
+
+    def unknown_output(self) -> str:
+        return self.world.unknown(f"the output of `{self.world.describe(' '.join([self.name, *self.arguments[:8]]))}`")
+
+    def print(self, output: str | Callable[[], str | None]) -> None:
+        """Say what goes to standard output. A function is called only if needed, and returns None for unknown."""
+        self.has_printed = True
+        stream, world = self.descriptors.get(1), self.world
+        if stream is None:
+            return
+        if isinstance(output, str):
+            stream.write(output, world.disk.branch)
+            return
+
+        def compute() -> str:
+            text = output()
+            return self.unknown_output() + "\n" if text is None else text
+
+        stream.write(world.as_of_now(lambda: world.bounded(compute, f"`{self.name}`")), world.disk.branch)
+
+    def print_lines(self, lines: Callable[[], Sequence[str] | None], ending: str = "\n") -> None:
+        self.print(lambda: None if (found := lines()) is None else "".join(line + ending for line in found))
+
+    def opaque(self, name: str = "") -> int:
+        return self.world.opaque(name or self.name)
+
+    def child(
+        self,
+        argv: Sequence[str],
+        cwd: str | None = None,
+        environment: Environment | None = None,
+        stdin: Stream | None = None,
+    ) -> Call:
+        """A process that this one starts. Its output stands for this one's."""
+        self.has_printed = True
+        return Call(
+            self.world,
+            [holes.assume_present(argument) for argument in argv],
+            self.cwd if cwd is None else self.files.resolve(cwd),
+            {**self.environment, **environment} if environment else self.environment,
+            {**self.descriptors, 0: stdin} if stdin else self.descriptors,
+        )
+
+    def run(
+        self,
+        argv: Sequence[str],
+        cwd: str | None = None,
+        environment: Environment | None = None,
+        stdin: Stream | None = None,
+    ) -> int:
+        from parsers.dispatch.running import run_program
+
+        return self.world.nested(lambda: run_program(self.child(argv, cwd, environment, stdin))) if argv else 0
+
+    def run_shell(self, code: str, cwd: str | None = None) -> int:
+        return self.run(["sh", "-c", "--", code], cwd)

@@ -1,0 +1,238 @@
+"""The disk as a command sees it at each step: the machine's, under the changes of the steps before."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from time import monotonic
+
+from parsers import limits
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, Machine
+from parsers.model.streams import Branch, Stream, leads_to
+from parsers.text import holes
+
+MOST_LINKS = 40  # the kernel's bound
+MOST_UNDECIDED_CHANGES = 8
+PER_PROCESS = ("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self", "/proc/thread-self")
+
+
+class Node:
+    """What is at a path."""
+
+    __slots__ = ("content", "is_certain", "is_unlisted", "kind", "source", "target")
+
+    def __init__(self, kind: str, *, target: str = "", content: Stream | None = None, source: str = "") -> None:
+        self.kind = kind
+        self.target = target  # of a link
+        self.content = content
+        self.source = source  # the machine's path that holds its text or its entries
+        self.is_certain = True  # False if it may also be absent
+        self.is_unlisted = False  # a folder that may hold names we do not know
+
+    def copy(self) -> Node:
+        node = Node(self.kind, target=self.target, content=self.content, source=self.source)
+        node.is_certain, node.is_unlisted = self.is_certain, self.is_unlisted
+        return node
+
+    @property
+    def exists(self) -> bool | None:
+        return False if self.kind == ABSENT else True if self.is_certain and self.kind != UNSURE else None
+
+
+class _Change:
+    __slots__ = ("branch", "copied_from", "node", "time")
+
+    def __init__(self, time: int, branch: Branch, node: Node, copied_from: str) -> None:
+        self.time = time
+        self.branch = branch
+        self.node = node
+        self.copied_from = copied_from
+
+
+def child(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder != "/" else f"/{name}"
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(child(folder, ""))
+
+
+class Disk:
+    """Paths are absolute, with the links in their folders resolved, except where `resolve` takes them."""
+
+    def __init__(self, machine: Machine, unknown: Callable[[str], str]) -> None:
+        self.machine = machine
+        self.branch: Branch = ()
+        self.time = 0  # may be set back, to see the disk as an earlier step did
+        self.is_disturbed = False  # an opaque program has run, so anything may have changed
+        self._unknown = unknown
+        self._latest = 0
+        self._changes: dict[str, list[_Change]] = {}
+        self._shortest_changed = sys.maxsize  # no shorter folder above a path needs a look
+        self._changed_names: dict[str, dict[str, None]] = {}
+        self._unlisted: set[str] = set()
+        self._on_machine: dict[str, Node] = {}
+        self._has_new_links = False
+        self.doubtful_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
+        self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
+        self.walking = limits.WalkBudget()
+        self._bytes_read = 0
+
+    def put(self, path: str, node: Node, copied_from: str = "") -> None:
+        """Replace what is at the path, and all below it."""
+        self.time = self._latest = self._latest + 1
+        self._has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
+        self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
+        self._shortest_changed = min(self._shortest_changed, len(path) or 1)
+        folder, _, name = path.rpartition("/")
+        self._changed_names.setdefault(folder or "/", {})[name] = None
+
+    def add_unknown_names(self, folder: str) -> None:
+        self._unlisted.add(folder)
+
+    def node(self, path: str) -> Node:
+        node = self._node(path, self.time)
+        if self._unlisted and node.kind in (ABSENT, FOLDER, FILE) and any(is_within(path, f) for f in self._unlisted):
+            node = Node(UNSURE) if node.kind == ABSENT else node.copy()
+            node.is_unlisted = True
+        return node
+
+    def _node(self, path: str, time: int) -> Node:
+        possible: list[Node] = []
+        while self._changes and (found := self._last_change(path, time)):
+            place, change = found
+            possible.append(change.node if place == path else self._below(change, path[len(place) :]))
+            if leads_to(change.branch, self.branch):
+                return self._either(possible, path)
+            time = change.time - 1 if len(possible) < MOST_UNDECIDED_CHANGES else 0
+        return self._either([*possible, self._real(path)], path)
+
+    def _last_change(self, path: str, time: int) -> tuple[str, _Change] | None:
+        latest = None
+        while len(path) >= self._shortest_changed:
+            for change in reversed(self._changes.get(path, ())):
+                if change.time <= time:
+                    if latest is None or change.time > latest[1].time:
+                        latest = path, change
+                    break
+            path = path.rpartition("/")[0]
+        return latest
+
+    def _below(self, change: _Change, rest: str) -> Node:
+        if change.copied_from:
+            return self._node(change.copied_from + rest, change.time - 1)
+        return Node(UNSURE if change.node.is_unlisted or change.node.kind == UNSURE else ABSENT)
+
+    def _either(self, possible: list[Node], path: str) -> Node:
+        if len(possible) == 1:
+            return possible[0]
+        present = [node for node in possible if node.kind != ABSENT]
+        if not present:
+            return possible[0]
+        node = present[0].copy()
+        node.is_certain = all(other.exists for other in possible)
+        node.is_unlisted = any(other.is_unlisted for other in present)
+        if any((other.kind, other.target) != (node.kind, node.target) for other in present):
+            is_link = any(other.kind == LINK for other in present)
+            return Node(LINK, target=self._unknown(f"where the link {path} points")) if is_link else Node(UNSURE)
+        if len(present) > 1 and node.kind == FILE:
+            node.content, node.source = None, ""
+        return node
+
+    def _real(self, path: str) -> Node:
+        node = self._on_machine.get(path)
+        if node is None:
+            kind = self.machine.kind(path) if holes.is_definite(path) else UNSURE
+            target = (self.machine.link_target(path) or self._unknown(f"the link {path}")) if kind == LINK else ""
+            node = self._on_machine[path] = Node(kind, target=target, source=path)
+        return node
+
+    def resolve(self, path: str, follow: bool = True) -> str:
+        """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
+        self.doubtful_links = ()
+        if path in self._link_free and path and not self._has_new_links:
+            return path
+        follow = follow or path.endswith(("/", "/."))
+        resolved, pending, links = "", path.split("/")[::-1], 0
+        if not self._has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
+            resolved, pending = folder, pending[:1]
+        while pending:
+            name = pending.pop()
+            if name in ("", "."):
+                continue
+            if name == "..":
+                if holes.DEEP in resolved:
+                    return self._unknown(holes.display(path))
+                resolved = resolved.rpartition("/")[0]
+                continue
+            step = f"{resolved}/{name}"
+            if holes.open_hole(name) or step in PER_PROCESS:
+                return "/".join([step, *pending[::-1]])
+            if (pending or follow) and links < MOST_LINKS and (node := self._link_at(step)):
+                links += 1
+                self.doubtful_links += () if node.is_certain else (step,)
+                pending += node.target.split("/")[::-1]
+                resolved = "" if node.target.startswith("/") else resolved
+            else:
+                resolved = step
+        return resolved or "/"
+
+    def _link_at(self, path: str) -> Node | None:
+        if not self._has_new_links and self._real(path).kind != LINK:
+            if path.rpartition("/")[0] in self._link_free:
+                self._link_free.add(path)
+            return None
+        node = self._node(path, self.time)
+        return node if node.kind == LINK else None
+
+    def entries(self, folder: str) -> dict[str, str]:
+        """Each known name in the folder, with its kind."""
+        started = monotonic()
+        names = self._names(folder, self.time)
+        self.walking.spend(len(names) + 1, monotonic() - started)
+        return names
+
+    def _names(self, folder: str, time: int) -> dict[str, str]:
+        found = self._last_change(folder, time) if self._changes else None
+        names = self.machine.entries(folder)
+        changed = [*self._changed_names.get(folder, ())]
+        if found:
+            place, change = found
+            changed += names
+            if change.copied_from:
+                changed += self._names(change.copied_from + folder[len(place) :], change.time - 1)
+        for name in changed:
+            names[name] = self._node(child(folder, name), time).kind
+        return {name: kind for name, kind in names.items() if kind != ABSENT} if changed else names
+
+    def walk(self, folder: str, enters: Callable[[str], bool] | None = None) -> Iterator[tuple[str, str]]:
+        """Path and kind of all below the folder, without following links. Unknown names come as one `holes.DEEP`."""
+        pending = [folder]
+        while pending:
+            folder = pending.pop()
+            for name, kind in self.entries(folder).items():
+                path = child(folder, name)
+                if kind == FOLDER and (enters is None or enters(path)):
+                    pending.append(path)
+                yield path, kind
+                if self._changes and kind in (FOLDER, UNSURE) and (kind == UNSURE or self.node(path).is_unlisted):
+                    yield child(path, holes.DEEP), UNSURE
+
+    def text(self, path: str) -> str | None:
+        """The file's text, which may hold holes. None if it cannot be read."""
+        node = self.node(path)
+        if node.content:
+            return node.content.text()
+        data = self.data(path)
+        return None if data is None else os.fsdecode(data)
+
+    def data(self, path: str) -> bytes | None:
+        """The bytes of a file that no earlier step has rewritten."""
+        node = self.node(path)
+        if node.kind != FILE or not node.source or node.is_unlisted:
+            return None
+        data = self.machine.read(node.source)
+        self._bytes_read += len(data or b"") + 2000  # opening a file costs about as much as reading that many
+        limits.READ.check(self._bytes_read)
+        return data

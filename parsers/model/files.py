@@ -1,0 +1,257 @@
+"""File operations, shared by every program and language: each records its writes and updates the simulated disk."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Members, Write
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
+from parsers.model.disk import PER_PROCESS, Node, child
+from parsers.model.streams import Stream
+from parsers.model.world import World
+from parsers.text import holes
+
+_STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
+
+
+class Files:
+    """Takes paths as a process in `cwd` spells them."""
+
+    __slots__ = ("cwd", "descriptors", "disk", "via", "world")
+
+    def __init__(self, world: World, cwd: str, via: str, descriptors: Mapping[int, Stream] | None = None) -> None:
+        self.world = world
+        self.disk = world.disk
+        self.cwd = cwd
+        self.via = via
+        self.descriptors = descriptors or {}
+
+    def inside(self, folder: str) -> Files:
+        return Files(self.world, self.resolve(folder), self.via, self.descriptors)
+
+    def named(self, via: str) -> Files:
+        return Files(self.world, self.cwd, via, self.descriptors)
+
+    def resolve(self, path: str, follow: bool = True) -> str:
+        path = holes.assume_present(path)
+        resolved = self.disk.resolve(path if path.startswith("/") else f"{self.cwd}/{path}", follow)
+        if resolved.startswith("/proc/") and (own := re.match(r"/proc/[^/]+/(cwd|root)(/.*|$)", resolved)):
+            return self.disk.resolve((self.cwd if own[1] == "cwd" else "/") + own[2], follow)
+        return resolved
+
+    def stream_at(self, path: str) -> Stream | None:
+        """The open descriptor that a path such as /dev/stdin names."""
+        if not path.startswith(PER_PROCESS):
+            return None
+        number = re.fullmatch(r"/(?:dev|proc/[\w-]+)/fd/(\d{1,9})", path)
+        return self.descriptors.get(int(number[1]) if number else _STANDARD_STREAMS.get(path, -1))
+
+    def node(self, path: str, follow: bool = True) -> Node:
+        resolved = self.resolve(path, follow)
+        if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
+            return Node(UNSURE)
+        node = self.disk.node(resolved) if path else Node(ABSENT)
+        if follow and node.exists and (node.kind == LINK or self.disk.doubtful_links):
+            node = node.copy()
+            node.is_certain = False  # the way to it is a loop, or may be missing
+        return node
+
+    def is_folder(self, path: str) -> bool:
+        return self.node(path).kind == FOLDER
+
+    def can_hold(self, path: str) -> bool:
+        """Whether the folder that the path names is surely there, each step of the way."""
+        folder = posixpath.dirname(holes.assume_present(path).rstrip("/")) or "."
+        before, climbs, _ = folder.rpartition("/..")
+        node = self.node(folder)
+        return node.kind == FOLDER and node.is_certain and (not climbs or self.can_hold(f"{before}/."))
+
+    def read(self, path: str) -> str | None:
+        """The file's text as it stands, even if an opaque step may have changed it."""
+        resolved = self.resolve(path)
+        if stream := self.stream_at(resolved):
+            return stream.text()
+        if resolved == "/proc/sys/kernel/random/uuid":
+            return self.world.fresh_name() * 36 + "\n"
+        return "" if resolved == "/dev/null" else None if holes.open_hole(resolved) else self.disk.text(resolved)
+
+    def contents(self, path: str) -> str:
+        """The file's text, or a hole unless it is sure."""
+        node = self.node(path)
+        is_stale = self.disk.is_disturbed and node.kind not in (UNSURE, SPECIAL) and not node.content
+        text = None if is_stale else self.read(path)
+        return self.world.unknown(f"the contents of {self.world.describe(path)}") if text is None else text
+
+    def locate(self, path: str, follow: bool = True) -> str | None:
+        """Where a write to the path lands. None if nowhere, or if that is unknown, which is recorded."""
+        if not path or "\0" in path:
+            return None
+        resolved = self.resolve(path, follow)
+        if holes.open_hole(resolved):
+            self.world.unresolved(resolved, self.via)
+            return None
+        if resolved.startswith(PER_PROCESS):
+            stream = self.stream_at(resolved)
+            return stream.path if stream else None
+        for link in self.disk.doubtful_links:  # without the link, the write lands in its place
+            self.record(link, CREATE)
+            self.record_contents(link, CREATE, None)
+        return resolved
+
+    def settle(self, path: str, place: str, node: Node, copied_from: str = "", may_fail: bool = False) -> None:
+        """Put the node where the path leads. If the step may be refused, later steps cannot count on it."""
+        old = self.disk.node(place).kind
+        kind = old if node.kind == ABSENT else node.kind
+        # A file meets a folder, or a dangling link, which most programs will not write through.
+        is_clash = self.resolve(path, False) != place if old == ABSENT else (old == FOLDER) != (kind == FOLDER)
+        is_misspelled = kind != FOLDER and path.endswith(("/", "/."))
+        is_refused = is_clash or is_misspelled or not self.can_hold(path)
+        self.world.likely_failures += is_refused
+        if may_fail or is_refused:
+            self.world.perhaps(lambda: self.disk.put(place, node, copied_from))
+        else:
+            self.disk.put(place, node, copied_from)
+
+    def record(self, path: str, action: str, is_folder: bool = False) -> None:
+        self.world.write(Write(path, action, self.via, is_folder))
+        if action != DELETE and not holes.is_definite(path):
+            folder, _, name = path.rpartition("/")
+            if holes.is_definite(folder) and holes.is_name(name):
+                self.disk.put(path, Node(UNSURE))  # so that a later listing of the folder has it
+
+    def record_contents(self, folder: str, action: str, members: Members | None) -> None:
+        listing = members and self.world.as_of_now(lambda: list(members()))
+        self.world.write(Write(child(folder, holes.DEEP), action, self.via, members=listing))
+
+    def record_tree(self, folder: str, action: str, names_from: str = "") -> None:
+        """All that is below the folder, or that will be once `names_from` is copied there."""
+        source = names_from or folder
+
+        def members() -> Iterable[tuple[str, bool]]:
+            return ((folder + path[len(source) :], kind == FOLDER) for path, kind in self.disk.walk(source))
+
+        node = self.disk.node(source)
+        self.record_contents(folder, action, None if node.is_unlisted or node.kind == UNSURE else members)
+
+    def write(self, path: str, appends: bool = False, follow: bool = True, content: Stream | None = None) -> Stream:
+        """Open for writing. Returns the stream that the file's new text is taken from."""
+        stream = content or Stream(lambda: self.world.unknown(f"what `{self.via}` writes"), self.disk.branch)
+        place = self.locate(path, follow)
+        if place is None:
+            return stream
+        node = self.disk.node(place)
+        if node.kind == FOLDER and node.is_certain:
+            self.world.likely_failures += 1
+            return stream
+        self.record(place, CREATE if node.kind == ABSENT else MODIFY)
+        stream.path = place
+        if not holes.is_definite(place):
+            self.world.likely_failures += not self.can_hold(path)
+            self._write_through_links(place, follow)
+        elif node.kind != SPECIAL:
+            whole = stream
+            if appends and node.kind != ABSENT:
+                earlier = node.content or Stream(self.world.as_of_now(lambda: self.contents(place)))
+                whole = Stream(stream.text, earlier=earlier)
+            # A program that is left to fill the file, such as `curl -o`, may fail before it makes it.
+            self.settle(path, place, Node(FILE, content=whole), may_fail=content is None and node.exists is not True)
+        return stream
+
+    def record_edit(self, path: str) -> None:
+        """A tool says that it writes this file, so it is judged even where the write would fail."""
+        if place := self.locate(path):
+            kind = self.disk.node(place).kind
+            self.record(place, CREATE if kind == ABSENT else MODIFY, kind == FOLDER)
+
+    def _write_through_links(self, place: str, follow: bool) -> None:
+        """A partly known name may be that of a link, which leads elsewhere."""
+        folder, _, name = place.rpartition("/")
+        if follow and holes.is_known(folder) and holes.DEEP not in name:
+            pattern = holes.to_pattern(name)
+            for entry, kind in self.disk.entries(folder or "/").items():
+                if kind == LINK and pattern.fullmatch(entry) and not self.is_folder(f"{folder}/{entry}"):
+                    self.write(f"{folder}/{entry}")
+
+    def replace(self, path: str) -> None:
+        """Rename a new file over the path, as in-place editors do. A link is replaced, not followed."""
+        if not self.is_folder(path):
+            self.write(path, follow=False)
+
+    def touch(self, path: str, creates: bool = True, follow: bool = True) -> None:
+        node = self.node(path, follow)
+        if node.exists is False and creates:
+            self.write(path, content=Stream())
+        else:
+            self.change_metadata(path, follow=follow)
+
+    def change_metadata(self, path: str, recursive: bool = False, follow: bool = True) -> None:
+        place = self.locate(path, follow)
+        if place is None:
+            return
+        node = self.disk.node(place)
+        if node.kind == ABSENT and not self.disk.is_disturbed:
+            return
+        self.record(place, METADATA, node.kind == FOLDER)
+        if recursive and node.kind in (FOLDER, UNSURE):
+            self.record_tree(place, METADATA)
+
+    def remove(self, path: str, recursive: bool = False, folders: bool = False) -> None:
+        """A file that is not there now is no loss, whatever an earlier step may make of it."""
+        place = self.locate(path, follow=False)
+        if place is None:
+            return
+        node = self.disk.node(place)
+        if node.kind == ABSENT or (node.kind == FOLDER and not (recursive or folders)):
+            return
+        if recursive and node.kind in (FOLDER, UNSURE):
+            self.record_tree(place, DELETE)
+        if node.kind == FOLDER and self.node(path.rstrip("/") or "/", follow=False).kind == LINK:
+            for name in self.disk.entries(place) if recursive else ():  # `rm -r link/` empties the target and keeps it
+                self.disk.put(child(place, name), Node(ABSENT))
+            return
+        if node.kind == FOLDER and not recursive and not self._may_be_empty(place):
+            return
+        self.record(place, DELETE, node.kind == FOLDER)
+        if holes.is_definite(place):
+            self.settle(path, place, Node(ABSENT))
+
+    def _may_be_empty(self, folder: str) -> bool:
+        names = self.disk.entries(folder)
+        return self.disk.is_disturbed or not any(self.disk.node(child(folder, name)).exists for name in names)
+
+    def make_folder(self, path: str, parents: bool = True) -> None:
+        path = holes.assume_present(path)
+        parent = posixpath.dirname(path.rstrip("/"))
+        has_parent = parents and parent not in ("", "/") and not holes.open_hole(path)
+        if has_parent and (self.node(parent).exists is not True or ".." in parent.split("/")):
+            self.make_folder(parent)
+        place = self.locate(path)
+        if place is None or (node := self.disk.node(place)).exists:
+            return
+        self.record(place, CREATE, is_folder=True)
+        if holes.is_definite(place):
+            made = Node(FOLDER)
+            made.is_unlisted = node.kind == UNSURE or node.is_unlisted
+            self.settle(path, place, made, copied_from=place if node.kind == FOLDER else "")
+
+    def make_link(self, target: str, path: str) -> None:
+        if place := self.locate(path, follow=False):
+            self.record(place, CREATE if self.disk.node(place).kind == ABSENT else MODIFY)
+            if holes.is_definite(place):
+                self.settle(path, place, Node(LINK, target=holes.assume_present(target)))
+
+    def fill(self, folder: str, action: str = CREATE) -> None:
+        """Write files of unknown names below the folder."""
+        self.make_folder(folder)
+        if place := self.locate(folder):
+            self.record_contents(place, action, None)
+            self.disk.add_unknown_names(place)
+
+    def rewrite_each(self, folder: str, members: Callable[[str], Iterable[str]]) -> None:
+        """Rewrite the files below the folder that `members` lists, should anyone need their names."""
+        if place := self.locate(folder):
+            is_listed = holes.is_definite(place) and not self.disk.node(place).is_unlisted
+            self.record_contents(place, MODIFY, (lambda: ((p, False) for p in members(place))) if is_listed else None)
+            self.disk.is_disturbed = True

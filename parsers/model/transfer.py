@@ -1,0 +1,150 @@
+"""Copying, moving, hard-linking and editing in place, on top of `Files`."""
+
+from __future__ import annotations
+
+import posixpath
+
+from parsers.effects import CREATE, METADATA, MODIFY
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE
+from parsers.model.disk import Node, child, is_within
+from parsers.model.files import Files
+from parsers.model.streams import Stream
+from parsers.text import holes
+
+
+def base_name(path: str) -> str:
+    """The last component. Whatever unknown text it comes from, it holds no slash."""
+    name = holes.assume_present(path).rstrip("/").rpartition("/")[2]
+    unbounded = [index for index, c in enumerate(name) if holes.open_hole(c) or c == holes.DEEP]
+    return holes.NAME + name[unbounded[-1] + 1 :] if unbounded else name
+
+
+def landing(files: Files, source: str, destination: str, is_folder: bool = False) -> str:
+    """A destination that is a folder takes the source under its own name."""
+    if is_folder or files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
+        if not is_folder and files.is_folder(source) and not files.node(destination).is_certain:
+            _add_unknown_tree(files, destination)  # should the folder be missing, the source takes its place
+        name = base_name(source)
+        return posixpath.join(destination, "." if name == ".." else name)
+    return destination
+
+
+def copy(files: Files, source: str, destination: str, recursive: bool = False, follows: bool | None = None) -> None:
+    """Copy to exactly that destination. Links are followed unless the copy is recursive."""
+    node = files.node(source, follow=not recursive if follows is None else follows)
+    if node.exists and files.can_hold(source):
+        _copy(files, source, node, destination, recursive, follows)
+    else:
+        files.world.perhaps(lambda: _copy(files, source, node, destination, recursive, follows))
+
+
+def _copy(files: Files, source: str, node: Node, destination: str, recursive: bool, follows: bool | None) -> None:
+    if node.kind == LINK:
+        files.make_link(node.target, destination)
+    elif node.kind == FOLDER:
+        if recursive:
+            _copy_folder(files, files.resolve(source), destination, follows)
+    else:
+        files.write(destination, content=Stream(files.world.as_of_now(lambda: files.contents(source))))
+        if recursive and _may_be_folder(files, source, node):
+            _add_unknown_tree(files, destination)
+
+
+def _may_be_folder(files: Files, source: str, node: Node) -> bool:
+    is_unseen = node.kind == UNSURE or (node.kind == ABSENT and files.disk.is_disturbed)
+    return is_unseen and not posixpath.splitext(source)[1]
+
+
+def _add_unknown_tree(files: Files, destination: str) -> None:
+    if place := files.locate(destination):
+        files.record_contents(place, CREATE, None)
+        if holes.is_definite(place) and files.disk.node(place).kind != FOLDER:
+            files.disk.put(place, Node(UNSURE))
+
+
+def _copy_folder(files: Files, source: str, destination: str, follows: bool | None) -> None:
+    place, disk = files.locate(destination), files.disk
+    if place is None or place == source:
+        return
+    if is_within(place, source):
+        files.fill(place)  # a copy into itself gets some way before it is stopped
+    elif disk.node(place).kind != FOLDER:
+        files.record(place, CREATE, is_folder=True)
+        files.record_tree(place, CREATE, names_from=source)
+        files.settle(destination, place, disk.node(source).copy(), copied_from=source)
+    elif disk.node(source).is_unlisted:
+        files.fill(place)
+    else:
+        for name in disk.entries(source):
+            files.world.step()
+            copy(files, child(source, name), child(place, name), True, follows)
+
+
+def move(files: Files, source: str, destination: str) -> None:
+    """Rename to exactly that destination. If that may be refused, the source may also stay."""
+    kinds = [files.node(path.rstrip("/") or path, follow=False).kind for path in (source, destination)]
+    is_misspelled = kinds[0] != FOLDER and "/" in (source[-1:], destination[-1:])
+    is_clash = kinds[1] != ABSENT and FOLDER in kinds
+    is_into_itself = any(is_within(files.resolve(destination, f), files.resolve(source, f)) for f in (False, True))
+    is_there = files.node(source, follow=False).exists and files.can_hold(source)
+    if is_misspelled or is_clash or is_into_itself or not (is_there and files.can_hold(destination)):
+        files.world.likely_failures += 1
+        files.world.perhaps(lambda: _move(files, source, destination))
+    else:
+        _move(files, source, destination)
+
+
+def _move(files: Files, source: str, destination: str) -> None:
+    origin, place, disk = (
+        files.locate(source.rstrip("/") or source, False),
+        files.locate(destination, False),
+        files.disk,
+    )
+    if origin is not None and origin == place:
+        return
+    node = disk.node(origin) if origin else Node(UNSURE)
+    if place:
+        files.record(place, CREATE if disk.node(place).kind == ABSENT else MODIFY, node.kind == FOLDER)
+        if origin and node.kind == FOLDER:
+            files.record_tree(place, CREATE, names_from=origin)
+        elif _may_be_folder(files, source, node) and disk.node(place).kind != FILE:
+            files.record_contents(place, CREATE, None)
+        if holes.is_definite(place):
+            disk.put(place, Node(UNSURE) if node.kind == ABSENT else node.copy(), origin or "")
+    if origin:
+        files.remove(origin, recursive=True)
+
+
+def hard_link(files: Files, source: str, destination: str) -> None:
+    """The new name opens the source's own bytes, so making it is a write to the source."""
+    node = files.node(source, follow=False)
+    if node.kind == LINK:  # systems differ on whether the link or its target gets the new name
+        files.change_metadata(source, follow=False)
+    if origin := files.locate(source):
+        files.record(origin, METADATA, node.kind == FOLDER)
+        if node.kind == FOLDER:
+            files.record_tree(origin, METADATA)
+    if node.kind in (FOLDER, LINK):
+        copy(files, source, destination, recursive=True)
+    else:
+        files.write(destination, follow=False)
+
+
+def edit_in_place(files: Files, path: str, backup: str) -> None:
+    """A `*` in the backup's suffix stands for the file's name."""
+    if files.is_folder(path):
+        return
+    if "*" in backup:
+        # Programs differ on whether that is the name as given, or the base name within the file's folder.
+        folder, name = posixpath.split(path)
+        for spelling in {backup.replace("*", path), posixpath.join(folder, backup.replace("*", name))}:
+            if files.node(posixpath.dirname(spelling) or ".").exists is not False:
+                files.replace(spelling)
+    elif backup:
+        files.replace(path + backup)
+    files.replace(path)
+
+
+def parent_of(path: str) -> str:
+    folder, name = posixpath.split(path)
+    return holes.open_hole(name) or (path if holes.DEEP in name else folder)

@@ -1,0 +1,1 @@
+"""Programs that make, copy, edit and remove files."""

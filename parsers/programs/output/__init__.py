@@ -1,0 +1,1 @@
+"""Programs whose output can become a path or a script."""

@@ -1,0 +1,75 @@
+"""Shells, and scripts that are run by their path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from parsers.machine import FILE
+from parsers.model.call import Call
+from parsers.model.files import Files
+from parsers.model.world import UNDECIDED
+from parsers.programs.options import Syntax
+from parsers.shell.builtins import SHORT_OPTIONS
+from parsers.shell.evaluator import run_new_shell
+from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
+LONGEST_SCRIPT = 200_000  # characters; a longer one is a program, and opaque
+_SHELL = Syntax("-o= -O= --rcfile= --init-file=", stops=True)
+
+
+def read_script(files: Files, path: str, run: Callable[[str], Result], otherwise: Result) -> Result:
+    """Run a script's text. One that this command wrote counts as inline code; of any other, only definite writes."""
+    world, code = files.world, files.read(path)
+    if code is not None and "\0" not in code:
+        if files.node(path).content or files.stream_at(files.resolve(path)):
+            return run(code)
+        if len(code) <= LONGEST_SCRIPT:
+            return world.reading_script(path, lambda: run(code), otherwise)
+    world.opaque(path)
+    return otherwise
+
+
+def shell(call: Call) -> int:
+    arguments = ["--rcfile" if argument in ("+o", "+O") else argument for argument in call.arguments]
+    options = _SHELL.scan([argument for argument in arguments if argument not in ("+x", "+e", "+u", "+v")])
+    operands = options.operands[options.operands[:1] == ["-"] :]
+    settings = {name for flag, name in SHORT_OPTIONS.items() if options.has(f"-{flag}")} | {*options.values("-o", "-O")}
+    if call.name != "bash":
+        settings |= {"expand_aliases", "globstar", "zsh"} if call.name == "zsh" else {"expand_aliases"}
+
+    def run(code: str, parameters: list[str]) -> int:
+        return call.world.nested(lambda: run_new_shell(call, code, parameters, frozenset(settings)))
+
+    if options.has("-n"):
+        return UNDECIDED
+    if options.has("-c"):
+        return run(operands[0], operands[1:] or [call.name]) if operands else UNDECIDED
+    if operands and not options.has("-s"):
+        return read_script(call.files, operands[0], lambda code: run(code, operands), UNDECIDED)
+    return run_from_input(call, lambda code: run(code, [call.name, *operands]))
+
+
+def run_from_input(call: Call, run: Callable[[str], int]) -> int:
+    stream = call.descriptors.get(0)
+    call.descriptors = {number: other for number, other in call.descriptors.items() if number != 0}
+    if stream and stream.path:
+        return read_script(call.files, stream.path, run, UNDECIDED)
+    return run(stream.text()) if stream else call.opaque()
+
+
+def run_executable(call: Call) -> int | None:
+    """None unless the program is a script that can be read."""
+    folders = [""] if "/" in call.path else [f"{folder or '.'}/" for folder in (call.variable("PATH") or "").split(":")]
+    path = next((folder + call.path for folder in folders if call.files.node(folder + call.path).kind == FILE), None)
+    status = call.world.machine.status(call.files.resolve(path)) if path else None
+    code = call.files.read(path) if path and (status is None or status.st_size <= LONGEST_SCRIPT) else None
+    if path is None or code is None or "\0" in code or holes.open_hole(code[:1]):
+        return None
+    interpreter = code[2:].partition("\n")[0].split() if code.startswith("#!") else ["bash"]
+    return call.run([*interpreter, path, *call.arguments])

@@ -1,0 +1,189 @@
+"""Our tree-building actions, one for each rule of bashlex's grammar.
+
+An action gets the rule's symbol names and their values. Lists of commands stay flat, with their separators between
+them, until `compound_list` groups them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from parsers.shell.syntax import tree
+from parsers.shell.syntax.tokenizer import NO_COMMAND
+from parsers.shell.syntax.tree import Command, Literal, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Symbols = tuple[str, ...]
+    Values = list[Any]
+
+NOTHING = tree.Sequence([])
+
+
+def _named(symbols: Symbols, values: Values, *names: str) -> Any:
+    return next((value for symbol, value in zip(symbols, values, strict=True) if symbol in names), None)
+
+
+def _listed(value: Any) -> Values:
+    """A list of one arrives as its item; see `tables.RENAMINGS`."""
+    return value if type(value) is list else [value]
+
+
+def _collect(symbols: Symbols, values: Values) -> Values:
+    if len(values) == 1:
+        return values
+    collected = _listed(values[0])
+    collected.append(values[-1])
+    return collected
+
+
+def _redirection(symbols: Symbols, values: Values) -> tree.Redirect:
+    if symbols[-1] != "WORD":
+        raise tree.ShellSyntaxError("a redirect has no target")
+    return tree.Redirect(values[0] if len(values) == 3 else None, values[-2], values[-1])
+
+
+def _simple(elements: Values) -> Command:
+    if elements[0] is NO_COMMAND:
+        return NOTHING
+    simple = tree.Simple([], [], [])
+    for element in elements:
+        if isinstance(element, tree.Redirect):
+            simple.redirects.append(element)
+        elif element.assignment and not simple.words:
+            simple.assignments.append(element.assignment)
+        else:
+            simple.words += [element, *(element.following or ())]
+    return simple
+
+
+def _command(symbols: Symbols, values: Values) -> Command:
+    if symbols[0] == "simple_command":
+        return _simple(_listed(values[0]))
+    command: Command = values[0]
+    return tree.Redirected(command, values[1]) if len(values) == 2 else command
+
+
+def _shell_command(symbols: Symbols, values: Values) -> Command:
+    if len(values) > 1:
+        return tree.While(values[1] if symbols[0] == "WHILE" else tree.Negation(values[1]), values[3])
+    command: Command = values[0]
+    return command
+
+
+def _for(symbols: Symbols, values: Values) -> Command:
+    words = (_named(symbols, values, "word_list") or []) if "IN" in symbols else None
+    body = _group(values[-2]) if symbols[-2] == "list" else values[-2]
+    return tree.For(values[1].text, words, body, is_menu=symbols[0] == "SELECT")
+
+
+def _arithmetic_for(symbols: Symbols, values: Values) -> Command:
+    clauses = [Word([], values[1].text)]
+    for part in values[1].parts:
+        if isinstance(part, Literal) and part.text == ";":
+            clauses.append(Word([], values[1].text))
+        elif not isinstance(part, Literal) or part.text.strip():
+            clauses[-1].parts.append(part)
+    if len(clauses) != 3:
+        raise tree.ShellSyntaxError("`for (( ))` needs three expressions")
+    clauses[1].parts = clauses[1].parts or [Literal("1", True)]
+    start, condition, step = map(tree.Calculation, clauses)
+    return tree.Sequence([start, tree.While(condition, values[-2], step)])
+
+
+def _case(symbols: Symbols, values: Values) -> Command:
+    return tree.Case(values[1], _named(symbols, values, "case_clause_sequence", "case_clause") or [])
+
+
+def _case_clause(symbols: Symbols, values: Values) -> tree.CaseClause:
+    return tree.CaseClause(_named(symbols, values, "pattern"), _named(symbols, values, "compound_list") or NOTHING)
+
+
+def _terminated_clauses(symbols: Symbols, values: Values) -> Values:
+    values[-2].terminator = values[-1]
+    return _collect(symbols, values[:-1])
+
+
+def _coprocess(symbols: Symbols, values: Values) -> Command:
+    start = 2 if symbols[1] == "WORD" else 1
+    return tree.Subshell(_command(symbols[start:], values[start:]), in_background=True)
+
+
+def _if(symbols: Symbols, values: Values) -> Command:
+    return tree.If(values[1], values[3], _named(symbols[4:], values[4:], "compound_list", "elif_clause"))
+
+
+def _chain(symbols: Symbols, values: Values) -> Values:
+    chain = _listed(values[0])
+    chain.append(values[1])
+    chain += _listed(values[3]) if len(values) == 4 else []
+    return chain
+
+
+def _group(chain: Values) -> Command:
+    commands: list[Command] = []
+    separators = [*chain[1::2], ";"]
+    before = ";"
+    for command, after in zip(chain[::2], separators, strict=False):
+        if before in ("&&", "||"):
+            last = commands[-1]
+            assert isinstance(last, tree.AndOr)
+            last.rest.append((before, command))
+        elif after in ("&&", "||"):
+            commands.append(tree.AndOr(command, []))
+        elif command is not NOTHING:
+            commands.append(command)
+        if after == "&" and commands:
+            commands[-1] = tree.Subshell(commands[-1], in_background=True)
+        before = after
+    return commands[0] if len(commands) == 1 else tree.Sequence(commands)
+
+
+def _pipeline(symbols: Symbols, values: Values) -> Values:
+    stages = _listed(values[3])
+    stages[:0] = _listed(values[0])
+    return stages
+
+
+def _pipeline_command(symbols: Symbols, values: Values) -> Command:
+    if len(values) == 1:
+        stages: list[Command] | Command = values[0]
+        return tree.Pipeline(stages) if isinstance(stages, list) else stages
+    body: Command = values[1] if symbols[1] == "pipeline_command" else NOTHING
+    return tree.Negation(body) if symbols[0] == "BANG" else body
+
+
+# A rule that is not listed passes on its first value.
+ACTIONS: dict[str, Callable[[Symbols, Values], Any]] = {
+    "word_list": _collect,
+    "redirection": _redirection,
+    "redirection_list": _collect,
+    "simple_command": _collect,
+    "command": _command,
+    "shell_command": _shell_command,
+    "for_command": _for,
+    "select_command": _for,
+    "arith_for_command": _arithmetic_for,
+    "case_command": _case,
+    "case_clause": _collect,
+    "case_clause_sequence": _terminated_clauses,
+    "pattern_list": _case_clause,
+    "pattern": _collect,
+    "function_def": lambda symbols, values: tree.Function(_named(symbols, values, "WORD").text, values[-1]),
+    "function_body": _command,
+    "subshell": lambda symbols, values: tree.Subshell(values[1]),
+    "coproc": _coprocess,
+    "if_command": _if,
+    "elif_clause": _if,
+    "group_command": lambda symbols, values: tree.Sequence([values[1]]),
+    "arith_command": lambda symbols, values: tree.Calculation(values[0]),
+    "cond_command": lambda symbols, values: tree.Condition(values[1]),
+    "list": lambda symbols, values: values[1],
+    "compound_list": lambda symbols, values: _group(_listed(values[-1])),
+    "list0": _chain,
+    "list1": _chain,
+    "pipeline": _pipeline,
+    "pipeline_command": _pipeline_command,
+}

@@ -1,0 +1,90 @@
+"""Bash text to syntax tree, through bashlex's LALR driver."""
+
+from __future__ import annotations
+
+from operator import attrgetter
+
+from parsers import limits
+from parsers.shell.syntax import tree
+from parsers.shell.syntax.grammar import ACTIONS
+from parsers.shell.syntax.library import bare_driver
+from parsers.shell.syntax.tables import Rows, grammar_tables
+from parsers.shell.syntax.tokenizer import Token, Tokenizer
+from parsers.shell.syntax.words import Effort, WordScanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_VALUE = attrgetter("value")
+_drivers: dict[str | None, Any] = {}
+
+
+class _Production:
+    """One of bashlex's productions, bound to our action."""
+
+    __slots__ = ("_action", "_symbols", "callable", "len", "name")
+
+    def __init__(self, name: str, symbols: tuple[str, ...]) -> None:
+        self.name = name
+        self.len = 0 if name == "empty" else len(symbols)
+        self._symbols = symbols
+        self._action = ACTIONS.get(name)
+        self.callable = _accept if name == "inputunit" else self._reduce if self._action else _pass_on
+
+    def _reduce(self, production: Any) -> None:
+        assert self._action is not None
+        values = list(map(_VALUE, production.slice[1:]))
+        production.slice[0].value = self._action(self._symbols, values)
+
+
+def _pass_on(production: Any) -> None:
+    items = production.slice
+    if len(items) > 1:
+        items[0].value = items[1].value
+
+
+def _accept(production: Any) -> None:
+    _pass_on(production)
+    production.accept()
+
+
+def _reject(token: Token) -> None:
+    spelling = getattr(token.value, "text", token.value)
+    if not isinstance(spelling, str) or spelling == "\n":
+        raise tree.ShellSyntaxError("a line ends before its command is complete")
+    raise tree.ShellSyntaxError(f"unexpected `{spelling[:40]}`")
+
+
+def _driver(cache_folder: str | None) -> Any:
+    if cache_folder not in _drivers:
+        driver = bare_driver()
+        productions, action, goto, driver.defaulted_states, driver.words = grammar_tables(cache_folder)
+        driver.action, driver.goto = Rows(action), Rows(goto)
+        driver.productions = [_Production(*production) for production in productions]
+        driver.errorfunc, driver.errorok = _reject, True
+        _drivers[cache_folder] = driver
+    return _drivers[cache_folder]
+
+
+def parse(text: str, cache_folder: str | None = None) -> tree.Command:
+    """Raises ShellSyntaxError or LimitExceeded, and nothing else."""
+    limits.SIZE.check(len(text))
+    if "\0" in text:
+        raise tree.ShellSyntaxError("the command holds a NUL byte")
+    driver = _driver(cache_folder)
+
+    def parse_nested(scanner: WordScanner, is_substitution: bool) -> tree.Command:
+        scanner.effort.descend()
+        outer_documents, scanner.awaited_documents = scanner.awaited_documents, []
+        whole = driver.parse(lexer=Tokenizer(scanner, driver.words, is_substitution))
+        scanner.awaited_documents = outer_documents + scanner.awaited_documents
+        scanner.effort.depth -= 1
+        if not isinstance(whole, tree.Subshell):
+            raise tree.ShellSyntaxError("parentheses do not match")
+        return whole.body
+
+    # A final backslash is literal; the newline that the scanner adds must not turn it into a continuation.
+    if (len(text) - len(text.rstrip("\\"))) % 2:
+        text += "\\"
+    return parse_nested(WordScanner(text, Effort(), parse_nested), False)

@@ -1,0 +1,1 @@
+"""Text that may be only partly known, and the patterns that match it."""

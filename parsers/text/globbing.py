@@ -1,0 +1,98 @@
+"""Shell patterns, matched against text. A backslash quotes a character."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+CHARACTER_CLASSES = {
+    "alnum": "a-zA-Z0-9",
+    "alpha": "a-zA-Z",
+    "blank": r" \t",
+    "cntrl": r"\x00-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r" \t\n\r\f\v",
+    "upper": "A-Z",
+    "word": r"\w",
+    "xdigit": "0-9a-fA-F",
+}
+BRACKET = r"\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]\\])*\]"
+_PIECE = rf"(?s)\\.|[?*+@!]\(|\*+(?!\()|{BRACKET}|."
+_QUOTING = {ord(character): "\\" + character for character in "\\*?[]()|!@+^-"}
+
+
+def quote(text: str) -> str:
+    return text.translate(_QUOTING)
+
+
+def unquote(pattern: str) -> str:
+    return re.sub(r"(?s)\\(.)", r"\1", pattern) if "\\" in pattern else pattern
+
+
+@lru_cache(256)
+def has_wildcards(pattern: str) -> bool:
+    if not any(character in pattern for character in "*?[("):
+        return False
+    return any(p[0] in "*?" or (len(p) > 1 and p[0] != "\\") for p in re.findall(_PIECE, pattern))
+
+
+def bracket_to_regex(bracket: str) -> str:
+    is_negated = bracket[1] in "!^"
+    members = ""
+    items = re.findall(r"(?s)\[:(\w+):\]|\\?(.)(?:-\\?(.))?", bracket[1 + is_negated : -1])
+    for name, low, high in items:
+        if name:
+            members += CHARACTER_CLASSES.get(name, "")
+        elif not high or low <= high:
+            members += re.escape(low) + (f"-{re.escape(high)}" if high else "")
+    if not members:
+        return "." if is_negated else "(?!)"
+    return f"[{'^' * is_negated}{members}]"
+
+
+def to_regex(pattern: str) -> str:
+    pieces = re.findall(_PIECE, pattern)
+    if sum(piece[1:] == "(" and piece[0] != "\\" for piece in pieces) > pieces.count(")"):
+        return re.escape(unquote(pattern))
+    return _translate(pieces[::-1], inside_group=False)
+
+
+def _translate(pending: list[str], inside_group: bool) -> str:
+    regex = ""
+    while pending:
+        piece = pending.pop()
+        if inside_group and piece in "|)":
+            if piece == ")":
+                break
+            regex += "|"
+        elif piece[1:] == "(" and piece[0] != "\\":
+            group = f"(?:{_translate(pending, inside_group=True)})"
+            if piece[0] == "!":
+                rest = "" if inside_group else _translate(pending, inside_group=False)
+                regex += rf"(?!{group}{rest}\Z).*{rest}"
+            else:
+                regex += group + piece[0].replace("@", "")
+        elif piece[0] in "*?":
+            regex += ".*" if piece[0] == "*" else "."
+        else:
+            regex += bracket_to_regex(piece) if piece[0] == "[" and len(piece) > 1 else re.escape(piece[-1])
+    return regex
+
+
+@lru_cache(256)
+def matcher(pattern: str, ignores_case: bool = False) -> re.Pattern[str]:
+    """For `fullmatch`. Between two stars the first fit is kept, which rules out exponential backtracking."""
+    regex = to_regex(pattern)
+    if "(" not in regex:
+        first, *rest = re.split(r"(?<!\\)\.\*", regex)
+        if rest:
+            regex = first + "".join(f"(?>.*?{middle})" for middle in rest[:-1]) + f".*{rest[-1]}"
+    return re.compile(regex, re.DOTALL | (re.IGNORECASE if ignores_case else 0))
+
+
+def matches(pattern: str, text: str, ignores_case: bool = False) -> bool:
+    return matcher(pattern, ignores_case).fullmatch(text) is not None
