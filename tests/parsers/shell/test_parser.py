@@ -184,8 +184,7 @@ def test_a_substitution_keeps_all_its_lines():
 
 def test_bashlex_itself_is_left_as_it_was():
     code = (
-        "from parsers.shell.syntax.parser import parse; parse('a'); "
-    code += "import bashlex; print(bashlex.parse('a b')[0].kind)"
+        "from parsers.shell.syntax.parser import parse; parse('a'); import bashlex; print(bashlex.parse('a b')[0].kind)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "command\n"
 
