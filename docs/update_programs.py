@@ -1,4 +1,4 @@
-"""Rewrite the table of programs in understood.md from the code. Usage: python docs/update_programs.py"""
+"""Rewrite the table of programs in programs.md from the code. Usage: python docs/update_programs.py"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,7 @@ from parsers.dispatch.registry import HANDLERS, READERS
 from parsers.programs.git import command as git
 from parsers.programs.tables.row import built_in_rows
 
-PAGE = Path(__file__).with_name("understood.md")
+PAGE = Path(__file__).with_name("programs.md")
 MARK = "<!-- The rest is written by update_programs.py. -->\n"
 
 

@@ -9,7 +9,7 @@ DOCS = CHECKOUT / "docs"
 
 
 def test_the_table_of_programs_is_current():
-    assert runpy.run_path(str(DOCS / "update_programs.py"))["updated_page"]() == (DOCS / "understood.md").read_text()
+    assert runpy.run_path(str(DOCS / "update_programs.py"))["updated_page"]() == (DOCS / "programs.md").read_text()
 
 
 def test_each_limit_is_stated():
