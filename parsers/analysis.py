@@ -19,26 +19,33 @@ _FRAMES_PER_LEVEL = 60
 
 
 def analyse_command(
-    command: str, cwd: str, machine: Machine, declared_programs: Mapping[str, Mapping[str, Any]] | None = None
+    command: str,
+    cwd: str,
+    machine: Machine,
+    declared_programs: Mapping[str, Mapping[str, Any]] | None = None,
+    shell: str = "bash",
 ) -> Effects:
-    """A first reading keeps its walks short, since most, as in `cat $(find / -name x)`, lead to no write."""
-    world = World(machine, declared_programs or {})
+    """The effects of a command line, as the shell of that name would run it."""
+    from parsers.dispatch.running import only_reads, run_program
+
+    # A first reading keeps its walks short, since most, as in `cat $(find / -name x)`, lead to no write.
+    world = World(machine, declared_programs or {}, run_program, only_reads)
     world.disk.walking.shorten()
-    found = _evaluate(world, command, cwd)
+    found = _evaluate(world, command, cwd, shell)
     may_write = found.unresolved or found.opaque or any(write.path != "/dev/null" for write in found.writes)
     if world.disk.walking.was_exceeded and may_write:
-        return _evaluate(World(machine, declared_programs or {}), command, cwd)
+        return _evaluate(World(machine, declared_programs or {}, run_program, only_reads), command, cwd, shell)
     world.disk.walking = limits.WalkBudget()  # for listing the members of folders
     return found
 
 
-def _evaluate(world: World, command: str, cwd: str) -> Effects:
+def _evaluate(world: World, command: str, cwd: str, shell: str) -> Effects:
     from parsers.shell.evaluator import run_command_line
 
     frames = sys.getrecursionlimit()
     sys.setrecursionlimit(frames + limits.NESTING.most * _FRAMES_PER_LEVEL)
     try:
-        run_command_line(world, command, cwd)
+        run_command_line(world, command, cwd, shell)
     except limits.LimitExceeded as error:
         world.unresolved(f"the command is {error}", "", effects.LIMIT)
     except RecursionError:
@@ -50,6 +57,6 @@ def _evaluate(world: World, command: str, cwd: str) -> Effects:
 
 def analyse_edit(edit: Callable[[Files], object], cwd: str, tool: str, machine: Machine) -> Effects:
     """The effects of a tool that works on files directly."""
-    world = World(machine, {})
+    world = World(machine, {}, run_program=lambda call: call.opaque(), only_reads=lambda program: False)
     edit(Files(world, world.disk.resolve(cwd), tool))
     return world.effects

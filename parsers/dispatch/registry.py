@@ -94,7 +94,7 @@ _FAMILIES = {
     "programs.files.sqlite": {"sqlite": "sqlite3"},
     "programs.packages.compilers": {"go": "go", "cargo": "cargo", "cc": "cc gcc g++ c++ clang clang++", "tsc": "tsc"},
     "programs.packages.common": {"other_packages": "bundle composer"},
-    "programs.packages.node": {"node_packages": "npm pnpm yarn bun"},
+    "programs.packages.node": {"node_packages": "npm pnpm yarn"},
     "programs.packages.python": {
         "uv": "uv",
         "python_projects": "poetry pdm pipenv rye hatch",
@@ -117,10 +117,11 @@ _FAMILIES = {
         "coverage": "coverage",
         "writeguard": "writeguard",
     },
-    "programs.runners.scripts": {"shell": "bash sh zsh dash ksh ash"},
+    "shell.launching": {"shell": "bash sh zsh dash ksh ash"},
     "inline.interpreters": {
         "python": "python pypy ipython",
         "node": "node nodejs tsx ts-node",
+        "bun": "bun",
         "deno": "deno",
         "perl": "perl",
         "ruby": "ruby",

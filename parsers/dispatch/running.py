@@ -7,11 +7,11 @@ import re
 from parsers.dispatch.registry import HANDLERS, PRINTERS, READERS, SILENT
 from parsers.machine import LINK
 from parsers.model.call import Call
-from parsers.model.world import LIKELY, UNDECIDED
+from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.text import holes
 
 
-def run_program(call: Call) -> int:
+def run_program(call: Call) -> Status:
     call.world.step()
     call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
     status = _run(call)
@@ -33,7 +33,7 @@ def canonical_name(name: str) -> str:
     return name[1:] if is_gnu_tool else name
 
 
-def _run(call: Call) -> int:
+def _run(call: Call) -> Status:
     if not holes.is_definite(call.name):
         return call.opaque(call.path)
     is_declared = any(name.partition(" ")[0] == call.name for name in call.world.declared_programs)
@@ -52,7 +52,7 @@ def _run(call: Call) -> int:
     return call.opaque()
 
 
-def _run_known(call: Call, is_declared: bool) -> int | None:
+def _run_known(call: Call, is_declared: bool) -> Status | None:
     if not is_declared:
         if call.name in READERS or (call.arguments in (["--help"], ["--version"]) and call.name != "echo"):
             return UNDECIDED
@@ -64,13 +64,13 @@ def _run_known(call: Call, is_declared: bool) -> int | None:
     return _run_handler(call) if status is None and call.name in HANDLERS else status
 
 
-def _run_handler(call: Call) -> int:
+def _run_handler(call: Call) -> Status:
     module, function = HANDLERS[call.name]
-    status: int | None = getattr(__import__(f"parsers.{module}", fromlist=[function]), function)(call)
+    status: Status | None = getattr(__import__(f"parsers.{module}", fromlist=[function]), function)(call)
     return LIKELY if status is None else status
 
 
-def _run_script(call: Call) -> int | None:
+def _run_script(call: Call) -> Status | None:
     if "/" not in call.path and "PATH" not in call.environment:
         return None
     from parsers.programs.runners.scripts import run_executable

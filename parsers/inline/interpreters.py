@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.programs.runners.scripts import read_script, run_from_input
 from parsers.text import holes
@@ -29,12 +29,12 @@ _SCRIPT_RUNNER = Syntax("-o|--outfile= -s|--sort|--setup= -n|--number= -r|--repe
 _QUIET_MODULES = set("py_compile compileall http.server site platform this calendar tokenize ast dis base64".split())
 
 
-def _run_source(call: Call, options: Options, inline: list[str], run: Callable[[str, list[str]], None]) -> int:
+def _run_source(call: Call, options: Options, inline: list[str], run: Callable[[str, list[str]], None]) -> Status:
     """`run` gets the code, and the script's name followed by its arguments."""
     operands = options.operands
 
-    def running(argv: list[str]) -> Callable[[str], int]:
-        def run_code(code: str) -> int:
+    def running(argv: list[str]) -> Callable[[str], Status]:
+        def run_code(code: str) -> Status:
             if any(holes.open_hole(line.strip()[:1]) for line in code.replace(holes.MAYBE, "").split("\n")):
                 call.opaque()  # a whole statement is unknown
             call.world.nested(lambda: run(code.replace(holes.MAYBE, ""), argv))
@@ -49,7 +49,7 @@ def _run_source(call: Call, options: Options, inline: list[str], run: Callable[[
     return UNDECIDED if options.has("-V", "-v") else run_from_input(call, running(operands or [""]))
 
 
-def python(call: Call) -> int:
+def python(call: Call) -> Status:
     arguments = call.arguments
     # After -c or -m, all the rest belongs to the program.
     for end in range(1, min(len(arguments), 8) + 1):
@@ -68,7 +68,7 @@ def python(call: Call) -> int:
     return _run_source(call, options, options.values("-c"), lambda code, argv: run_python(call, code, argv))
 
 
-def _python_module(call: Call, module: str, arguments: list[str]) -> int:
+def _python_module(call: Call, module: str, arguments: list[str]) -> Status:
     from parsers.programs.tables.rows import has_row
 
     if module in ("guard", "guard.__main__") and not call.files.node("guard").exists:
@@ -79,11 +79,12 @@ def _python_module(call: Call, module: str, arguments: list[str]) -> int:
         if action in ("-e", "--extract"):
             call.files.make_folder("".join(rest[:1]))
             return call.run(["tar", "-xf", archive, "-C", *(rest or ["."])])
-        call.files.write(archive if action in ("-c", "--create") else "")
+        if action in ("-c", "--create"):
+            call.files.write(archive)
         return UNDECIDED
     if module in _SCRIPT_RUNNERS:
         options = _SCRIPT_RUNNER.scan(arguments)
-        call.files.write(options.value("-o") or "")
+        call.files.write_if_named(options.value("-o"))
         lines = ["-c", "\n".join(options.values("-s") + options.operands)] if module == "timeit" else options.operands
         return call.run(["python", *["-m"] * options.has("-m", "--module"), *lines])
     if module in ("coverage", "pip", "venv", "virtualenv", "uv", "poetry", "pdm", "pipx", "sqlite3") or has_row(
@@ -101,7 +102,7 @@ def _python_module(call: Call, module: str, arguments: list[str]) -> int:
     return UNDECIDED if module in _QUIET_MODULES else call.opaque(f"python -m {module}")
 
 
-def node(call: Call) -> int:
+def node(call: Call) -> Status:
     from parsers.programs.tables.rows import has_row
 
     options = _NODE.scan(
@@ -130,7 +131,13 @@ def node(call: Call) -> int:
     return _run_source(call, options, options.values("-e", "-p"), run)
 
 
-def deno(call: Call) -> int:
+def bun(call: Call) -> Status:
+    from parsers.programs.packages.node import bun_runs_code, node_packages
+
+    return node(call) if bun_runs_code(call.arguments) else node_packages(call)
+
+
+def deno(call: Call) -> Status:
     command, *rest = call.arguments or [""]
     words = [word for word in rest if not word.startswith("-")]
     if command == "fmt":
@@ -140,7 +147,7 @@ def deno(call: Call) -> int:
     return call.opaque(f"deno {command}")
 
 
-def _script_language(call: Call, options: Options, run: Callable[[Call, str, list[str]], None]) -> int:
+def _script_language(call: Call, options: Options, run: Callable[[Call, str, list[str]], None]) -> Status:
     """Perl and Ruby share their -i switch."""
     if options.has("-c"):
         return UNDECIDED
@@ -150,13 +157,13 @@ def _script_language(call: Call, options: Options, run: Callable[[Call, str, lis
     return _run_source(call, options, options.values("-e"), lambda code, argv: run(call, code, argv))
 
 
-def perl(call: Call) -> int:
+def perl(call: Call) -> Status:
     from parsers.inline.perl import run_perl
 
     return _script_language(call, _PERL.scan(call.arguments), run_perl)
 
 
-def ruby(call: Call) -> int:
+def ruby(call: Call) -> Status:
     from parsers.inline.ruby import run_ruby
 
     options = _RUBY.scan(call.arguments)
@@ -165,7 +172,7 @@ def ruby(call: Call) -> int:
     )
 
 
-def awk(call: Call) -> int:
+def awk(call: Call) -> Status:
     from parsers.inline.awk.language import run_awk
 
     options = _AWK.scan(call.arguments)

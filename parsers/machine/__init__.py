@@ -4,16 +4,43 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 from collections.abc import Mapping
+from enum import StrEnum
 
 FILE, FOLDER, LINK, SPECIAL, ABSENT, UNSURE = "file", "folder", "link", "special", "absent", "unsure"
 SMALL_FILE = 4_000_000
 
 
+class Platform(StrEnum):
+    """Whose programs a command meets: GNU's, or those that macOS takes from BSD."""
+
+    LINUX = "linux"
+    MACOS = "macos"
+
+
+RUNNING_PLATFORM = Platform.MACOS if sys.platform == "darwin" else Platform.LINUX
+
+
 class Machine:
-    def __init__(self, environment: Mapping[str, str], cache_folder: str | None = None) -> None:
+    def __init__(
+        self, environment: Mapping[str, str], cache_folder: str | None = None, platform: str | None = None
+    ) -> None:
         self.environment = environment
         self.cache_folder = cache_folder
+        self.platform = Platform(platform or RUNNING_PLATFORM)
+
+    def folds_case(self, path: str) -> bool:
+        """Whether `a` and `A` are one name where the path lies. Another platform is taken to have its usual disk."""
+        if self.platform is not RUNNING_PLATFORM:
+            return self.platform is Platform.MACOS
+        while path.strip("/"):
+            folder, _, name = path.rpartition("/")
+            if name != name.swapcase() and (status := self.status(path)):
+                twin = self.status(f"{folder}/{name.swapcase()}")
+                return twin is not None and os.path.samestat(status, twin)
+            path = folder
+        return self.platform is Platform.MACOS
 
     def status(self, path: str) -> os.stat_result | None:
         try:

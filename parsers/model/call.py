@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from parsers.model.files import Files
 from parsers.model.streams import Stream
-from parsers.model.world import World
+from parsers.model.world import OK, Status, World
 from parsers.text import holes
 
 Environment = Mapping[str, str | None]  # what differs from the machine's; None for a variable that is unset
@@ -60,7 +60,7 @@ class Call:
     def print_lines(self, lines: Callable[[], Sequence[str] | None], ending: str = "\n") -> None:
         self.print(lambda: None if (found := lines()) is None else "".join(line + ending for line in found))
 
-    def opaque(self, name: str = "") -> int:
+    def opaque(self, name: str = "") -> Status:
         return self.world.opaque(name or self.name)
 
     def child(
@@ -86,10 +86,10 @@ class Call:
         cwd: str | None = None,
         environment: Environment | None = None,
         stdin: Stream | None = None,
-    ) -> int:
-        from parsers.dispatch.running import run_program
+    ) -> Status:
+        if not argv:
+            return OK
+        return self.world.nested(lambda: self.world.run_program(self.child(argv, cwd, environment, stdin)))
 
-        return self.world.nested(lambda: run_program(self.child(argv, cwd, environment, stdin))) if argv else 0
-
-    def run_shell(self, code: str, cwd: str | None = None) -> int:
+    def run_shell(self, code: str, cwd: str | None = None) -> Status:
         return self.run(["sh", "-c", "--", code], cwd)

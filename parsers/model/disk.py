@@ -74,7 +74,7 @@ class Disk:
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
         self._has_new_links = False
-        self.doubtful_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
+        self.uncertain_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
         self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
         self.walking = limits.WalkBudget()
         self._bytes_read = 0
@@ -150,7 +150,7 @@ class Disk:
 
     def resolve(self, path: str, follow: bool = True) -> str:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
-        self.doubtful_links = ()
+        self.uncertain_links = ()
         if path in self._link_free and path and not self._has_new_links:
             return path
         follow = follow or path.endswith(("/", "/."))
@@ -171,7 +171,7 @@ class Disk:
                 return "/".join([step, *pending[::-1]])
             if (pending or follow) and links < MOST_LINKS and (node := self._link_at(step)):
                 links += 1
-                self.doubtful_links += () if node.is_certain else (step,)
+                self.uncertain_links += () if node.is_certain else (step,)
                 pending += node.target.split("/")[::-1]
                 resolved = "" if node.target.startswith("/") else resolved
             else:

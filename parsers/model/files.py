@@ -53,7 +53,7 @@ class Files:
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
             return Node(UNSURE)
         node = self.disk.node(resolved) if path else Node(ABSENT)
-        if follow and node.exists and (node.kind == LINK or self.disk.doubtful_links):
+        if follow and node.exists and (node.kind == LINK or self.disk.uncertain_links):
             node = node.copy()
             node.is_certain = False  # the way to it is a loop, or may be missing
         return node
@@ -95,7 +95,7 @@ class Files:
         if resolved.startswith(PER_PROCESS):
             stream = self.stream_at(resolved)
             return stream.path if stream else None
-        for link in self.disk.doubtful_links:  # without the link, the write lands in its place
+        for link in self.disk.uncertain_links:  # without the link, the write lands in its place
             self.record(link, CREATE)
             self.record_contents(link, CREATE, None)
         return resolved
@@ -110,7 +110,7 @@ class Files:
         is_refused = is_clash or is_misspelled or not self.can_hold(path)
         self.world.likely_failures += is_refused
         if may_fail or is_refused:
-            self.world.perhaps(lambda: self.disk.put(place, node, copied_from))
+            self.world.may_fail(lambda: self.disk.put(place, node, copied_from))
         else:
             self.disk.put(place, node, copied_from)
 
@@ -158,6 +158,11 @@ class Files:
             # A program that is left to fill the file, such as `curl -o`, may fail before it makes it.
             self.settle(path, place, Node(FILE, content=whole), may_fail=content is None and node.exists is not True)
         return stream
+
+    def write_if_named(self, path: str | None) -> None:
+        """An optional output, such as the value of `-o`."""
+        if path:
+            self.write(path)
 
     def record_edit(self, path: str) -> None:
         """A tool says that it writes this file, so it is judged even where the write would fail."""

@@ -24,7 +24,7 @@ def lines_of(text: str, separator: str = "\n") -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
-def doubted(text: str) -> str:
+def as_optional_lines(text: str) -> str:
     """The same lines, each marked as possibly absent."""
     separator = "\0" if "\0" in text else "\n"
     lines = text.split(separator)
@@ -45,7 +45,7 @@ class Stream:
         if leads_to(branch, self.branch):
             self._chunks.append(chunk)
         else:
-            self._chunks.append(lambda: doubted(chunk if isinstance(chunk, str) else chunk()))
+            self._chunks.append(lambda: as_optional_lines(chunk if isinstance(chunk, str) else chunk()))
 
     def text(self) -> str:
         # A loop, because a file appended to thousands of times makes a chain that long.

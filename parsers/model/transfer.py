@@ -35,7 +35,7 @@ def copy(files: Files, source: str, destination: str, recursive: bool = False, f
     if node.exists and files.can_hold(source):
         _copy(files, source, node, destination, recursive, follows)
     else:
-        files.world.perhaps(lambda: _copy(files, source, node, destination, recursive, follows))
+        files.world.may_fail(lambda: _copy(files, source, node, destination, recursive, follows))
 
 
 def _copy(files: Files, source: str, node: Node, destination: str, recursive: bool, follows: bool | None) -> None:
@@ -89,7 +89,7 @@ def move(files: Files, source: str, destination: str) -> None:
     is_there = files.node(source, follow=False).exists and files.can_hold(source)
     if is_misspelled or is_clash or is_into_itself or not (is_there and files.can_hold(destination)):
         files.world.likely_failures += 1
-        files.world.perhaps(lambda: _move(files, source, destination))
+        files.world.may_fail(lambda: _move(files, source, destination))
     else:
         _move(files, source, destination)
 

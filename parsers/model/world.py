@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from enum import Enum
 
 from parsers import effects, limits
 from parsers.effects import Effects, Opaque, Unresolved, Write
@@ -14,38 +15,55 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
-    from parsers.programs.files.archives import Member
-    from parsers.programs.git.repository import Repository
-    from parsers.shell.syntax.tree import Command
-
     Value = TypeVar("Value")
+    Other = TypeVar("Other")
 
-# Exit statuses are the usual numbers, or one of these.
+
+class UnknownStatus(Enum):
+    LIKELY = "succeeds unless something that we do not model goes wrong"
+    UNDECIDED = "may succeed or fail"
+
+
+Status = int | UnknownStatus  # how a command exits
 OK, FAILED = 0, 1
-LIKELY = -1  # succeeds unless something that we do not model goes wrong
-UNDECIDED = -2
+LIKELY, UNDECIDED = UnknownStatus.LIKELY, UnknownStatus.UNDECIDED
+
+
+def is_failure(status: Status) -> bool:
+    return isinstance(status, int) and status != OK
 
 
 class World:
-    def __init__(self, machine: Machine, declared_programs: Mapping[str, Mapping[str, Any]]) -> None:
+    """`run_program` takes a `Call`. It and `only_reads` are handed in, since they know every family of programs."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        declared_programs: Mapping[str, Mapping[str, Any]],
+        run_program: Callable[[Any], Status],
+        only_reads: Callable[[str], bool],
+    ) -> None:
         self.machine = machine
         self.declared_programs = declared_programs
+        self.run_program = run_program
+        self.only_reads = only_reads
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
-        self.repositories: dict[tuple[str, ...], Repository | None] = {}
-        self.git_bookkeeping: list[Callable[[], None]] = []  # earlier steps, until a later one depends on them
-        self.git_settings: dict[str, str] = {}
-        self.has_git_changed = False
-        self.queries = 0
-        self.functions: list[Command] = []  # the bodies of those that were passed to another shell
-        self.archives: dict[int, Callable[[], list[Member] | None]] = {}  # made by earlier steps, by their stream
         self.script = ""  # the script from the disk that is being read, where only definite writes count
-        self.doubt = 0  # how many undecided conditions guard this step within that script
+        self.open_conditions = 0  # how many undecided conditions guard this step within that script
         self.steps = 0
         self.likely_failures = 0  # a command during which this grows has an undecided status
         self._depth = 0
         self._serial = 0
         self._holes: dict[tuple[str, str], str] = {}
+        self._states: dict[type, Any] = {}
+
+    def state(self, kind: type[Value]) -> Value:
+        """This analysis's one object of a class, in which a family of programs keeps what its steps share."""
+        if kind not in self._states:
+            self._states[kind] = kind()
+        state: Value = self._states[kind]
+        return state
 
     def unknown(self, description: str, reason: str = effects.DYNAMIC) -> str:
         """A hole that may stand for anything. The description is what a block will show."""
@@ -67,7 +85,7 @@ class World:
         return self._serial
 
     def write(self, write: Write) -> None:
-        if self.script and (self.doubt or (write.members is None and holes.DEEP in write.path)):
+        if self.script and (self.open_conditions or (write.members is None and holes.DEEP in write.path)):
             self.opaque(self.script)
         else:
             self.effects.add(write)
@@ -82,7 +100,7 @@ class World:
             reason, text = next(described, (reason, "output that depends on an undecided condition"))
         self.effects.add(Unresolved(reason, holes.display(text), via))
 
-    def opaque(self, name: str, disturbs: bool = True) -> int:
+    def opaque(self, name: str, disturbs: bool = True) -> Status:
         self.effects.add(Opaque(self.describe(name)))
         self.disk.is_disturbed |= disturbs
         return UNDECIDED
@@ -109,19 +127,22 @@ class World:
         finally:
             self._depth -= 1
 
-    def doubting(self, is_doubtful: bool, action: Callable[[], Value]) -> Value:
-        self.doubt += is_doubtful
+    def under_condition(self, is_undecided: bool, action: Callable[[], Value]) -> Value:
+        """Run a step that a condition guards. In a script, the writes under an undecided one are not definite."""
+        if not is_undecided:
+            return action()
+        self.open_conditions += 1
         try:
             return action()
         finally:
-            self.doubt -= is_doubtful
+            self.open_conditions -= 1
 
-    def possibly(self, action: Callable[[], Value]) -> Value:
-        """Run a step under a condition that cannot be decided."""
-        return self.perhaps(lambda: self.doubting(True, action))
+    def may_be_skipped(self, action: Callable[[], Value]) -> Value:
+        """Run a step that may not run at all: its writes are not definite, and later steps cannot count on them."""
+        return self.may_fail(lambda: self.under_condition(True, action))
 
-    def perhaps(self, action: Callable[[], Value]) -> Value:
-        """Run a step whose changes later steps cannot count on."""
+    def may_fail(self, action: Callable[[], Value]) -> Value:
+        """Run a step that is surely tried, but whose changes later steps cannot count on."""
         branch = self.disk.branch
         self.disk.branch = (*branch, self.serial())
         try:
@@ -129,9 +150,9 @@ class World:
         finally:
             self.disk.branch = branch
 
-    def reading_script(self, name: str, action: Callable[[], Value], otherwise: Value) -> Value:
-        outer = self.script, self.doubt
-        self.script, self.doubt = name, self.doubt if self.script else 0
+    def reading_script(self, name: str, action: Callable[[], Value], otherwise: Other) -> Value | Other:
+        outer = self.script, self.open_conditions
+        self.script, self.open_conditions = name, self.open_conditions if self.script else 0
         steps = self.steps
         try:
             return action()
@@ -141,7 +162,7 @@ class World:
             self.opaque(name)
             return otherwise
         finally:
-            self.script, self.doubt = outer
+            self.script, self.open_conditions = outer
 
     def as_of_now(self, compute: Callable[[], Value]) -> Callable[[], Value]:
         """Put off a computation, which will still see the disk as it is now."""

@@ -8,6 +8,7 @@ from parsers.machine import FOLDER
 from parsers.model.disk import child
 from parsers.model.world import World
 from parsers.text import globbing
+from parsers.text.braces import brace_choices
 
 
 def walk_unignored(
@@ -21,14 +22,6 @@ def walk_unignored(
     for path, kind in world.disk.walk(folder, lambda path: path not in ignored and not skips(path, FOLDER)):
         if path not in ignored and not skips(path, kind):
             yield path, kind
-
-
-def brace_choices(pattern: str) -> list[str]:
-    from parsers.shell.braces import expand_braces
-    from parsers.shell.syntax.tree import Literal
-
-    words = expand_braces([Literal(pattern, False)])
-    return ["".join(part.text for part in parts if isinstance(part, Literal)) for parts in words]
 
 
 def glob_filter(patterns: list[str]) -> Callable[[str], bool]:

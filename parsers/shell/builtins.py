@@ -35,8 +35,10 @@ def _leave(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
     if argv[0] == "return" and not evaluator.active_functions:
         return state.with_status(UNDECIDED)
     state.jump = RETURN if argv[0] == "return" else EXIT
-    status = _number(argv, state.status)
-    return state.with_status(UNDECIDED if status is None else min(status, status % 256))
+    if len(argv) < 2:
+        return [state]
+    status = _number(argv, OK)
+    return state.with_status(UNDECIDED if status is None else status % 256)
 
 
 def _shift(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:

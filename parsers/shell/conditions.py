@@ -6,29 +6,17 @@ import operator
 import re
 
 from parsers.machine import FILE, FOLDER, LINK
+from parsers.model.answers import Answer, both, either, negated
 from parsers.model.files import Files
-from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.shell import variables
 from parsers.shell.expansion import QUOTED, Expander
 from parsers.shell.syntax.tree import Literal, Word
 from parsers.text import globbing, holes
 
-Answer = bool | None
 _NUMERIC = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 _BINARY = {"=", "==", "!=", "=~", "<", ">", "-nt", "-ot", "-ef", *_NUMERIC}
 _KINDS = {"-f": FILE, "-d": FOLDER, "-L": LINK, "-h": LINK}
-
-
-def both(left: Answer, right: Answer) -> Answer:
-    return False if left is False or right is False else left and right
-
-
-def either(left: Answer, right: Answer) -> Answer:
-    return True if left or right else None if left is None or right is None else False
-
-
-def negated(answer: Answer) -> Answer:
-    return None if answer is None else not answer
 
 
 def match(pattern: str, text: str) -> Answer:
@@ -37,11 +25,11 @@ def match(pattern: str, text: str) -> Answer:
     return globbing.matches(pattern, text) if holes.is_known(pattern + text) else None
 
 
-def test_arguments(expander: Expander, arguments: list[str]) -> int:
+def test_arguments(expander: Expander, arguments: list[str]) -> Status:
     return _Test(expander, [Word([Literal(argument, True)], argument) for argument in arguments], False).status()
 
 
-def test_words(expander: Expander, words: list[Word]) -> int:
+def test_words(expander: Expander, words: list[Word]) -> Status:
     return _Test(expander, words, True).status()
 
 
@@ -51,7 +39,7 @@ class _Test:
         self.pending = words[::-1]
         self.is_keyword = is_keyword
 
-    def status(self) -> int:
+    def status(self) -> Status:
         try:
             answer = self._any() if self.pending else False
         except IndexError:

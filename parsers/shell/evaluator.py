@@ -9,7 +9,7 @@ from parsers import effects
 from parsers.limits import LimitExceeded
 from parsers.model.call import Call
 from parsers.model.streams import Chunk, ForkingStream, Stream
-from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, World
+from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World, is_failure
 from parsers.shell.choices import MOST_CHOICES, conditional_substitution
 from parsers.shell.expansion import Expander
 from parsers.shell.redirects import apply_redirects
@@ -27,11 +27,22 @@ FIRST_PROCESS_DESCRIPTOR = 63
 _TESTS = {"[", "test", "grep", "command", "which", "type"}
 
 
-def run_command_line(world: World, command: str, cwd: str) -> None:
-    Evaluator(world).run_to_exit(command, State(cwd, {0: Stream(lambda: world.unknown("standard input"))}, ()))
+def options_of(shell: str) -> frozenset[str]:
+    """Those in which a shell differs from bash when it starts."""
+    if shell == "bash":
+        return frozenset()
+    if shell == "zsh":
+        return frozenset({"expand_aliases", "globstar", "zsh"})
+    return frozenset({"expand_aliases"})
 
 
-def run_new_shell(call: Call, code: str, parameters: list[str], options: frozenset[str] = frozenset()) -> int:
+def run_command_line(world: World, command: str, cwd: str, shell: str) -> None:
+    state = State(cwd, {0: Stream(lambda: world.unknown("standard input"))}, ())
+    state.options = options_of(shell)
+    Evaluator(world).run_to_exit(command, state)
+
+
+def run_new_shell(call: Call, code: str, parameters: list[str], options: frozenset[str] = frozenset()) -> Status:
     state = State(call.cwd, dict(call.descriptors), call.world.disk.branch)
     state.variables |= call.environment
     state.variables["BASH_SOURCE"] = parameters[0]
@@ -72,13 +83,13 @@ class Evaluator:
             return state.with_status(UNDECIDED)
         return self.world.nested(lambda: self.run(command, [state]))
 
-    def run_to_exit(self, code: str, state: State) -> int:
+    def run_to_exit(self, code: str, state: State) -> Status:
         branch = self.world.disk.branch
         status = self._exit(self.run_code(code, state))
         self.world.disk.branch = branch
         return status
 
-    def run_apart(self, command: tree.Command, state: State, descriptors: dict[int, Stream] | None = None) -> int:
+    def run_apart(self, command: tree.Command, state: State, descriptors: dict[int, Stream] | None = None) -> Status:
         """Run in a subshell, whose state is thrown away."""
         inner = state.copy()
         inner.traps, inner.descriptors = (), inner.descriptors | (descriptors or {})
@@ -87,7 +98,7 @@ class Evaluator:
         self._readers, self.world.disk.branch = readers, state.branch
         return status
 
-    def _exit(self, states: list[State]) -> int:
+    def _exit(self, states: list[State]) -> Status:
         statuses = {state.status for state in states}
         for state in states:
             traps, state.traps, state.jump = state.traps, (), ""
@@ -139,7 +150,7 @@ class Evaluator:
 
     def _exit_on_error(self, states: list[State]) -> list[State]:
         for state in states:
-            if state.status > 0 and "errexit" in state.options and not (self._condition_depth or state.jump):
+            if is_failure(state.status) and "errexit" in state.options and not (self._condition_depth or state.jump):
                 state.jump = EXIT
         return states
 
@@ -159,7 +170,7 @@ class Evaluator:
             side = state.copy()
             side.branch += (self.world.serial(),) * (len(choices) > 1)
             self._chosen[substitution] = choice
-            states += self.world.doubting(len(choices) > 1, partial(self._run_simple, command, side))
+            states += self.world.under_condition(len(choices) > 1, partial(self._run_simple, command, side))
         return states
 
     def _run_simple(self, command: tree.Simple, state: State) -> list[State]:
@@ -168,11 +179,11 @@ class Evaluator:
             output.start_command()
         outer, self._readers = self._readers, []
         failures = self.world.likely_failures
-        states = self._finish(self._doubt_success(run_simple(self, command, state), failures))
+        states = self._finish(self._allow_for_failures(run_simple(self, command, state), failures))
         self._readers = outer
         return states
 
-    def _doubt_success(self, states: list[State], earlier_failures: int) -> list[State]:
+    def _allow_for_failures(self, states: list[State], earlier_failures: int) -> list[State]:
         for state in states if self.world.likely_failures > earlier_failures else ():
             if state.status in (OK, LIKELY) and not state.jump:
                 state.status = UNDECIDED
@@ -197,17 +208,17 @@ class Evaluator:
     def _and_or(self, chain: tree.AndOr, state: State) -> list[State]:
         world = self.world
         states = self.run_as_condition(chain.first, [state])
-        previous, is_doubtful = chain.first, False
+        previous, is_conditional = chain.first, False
         for operator, command in chain.rest:
             if operator == "||":
                 self._should_it_fail(command, states)
             succeeded, failed, is_undecided = split(world, [state for state in states if not state.jump])
             taken, skipped = (succeeded, failed) if operator == "&&" else (failed, succeeded)
-            is_doubtful |= is_undecided and (operator == "||" or _is_test(previous))
+            is_conditional |= is_undecided and (operator == "||" or _is_test(previous))
             run = self.run if command is chain.rest[-1][1] else self.run_as_condition
             jumped = [state for state in states if state.jump]
             may_have_failed = any(state.status == LIKELY for state in taken)
-            taken = world.doubting(is_doubtful, lambda: run(command, taken))  # noqa: B023
+            taken = world.under_condition(is_conditional, lambda: run(command, taken))  # noqa: B023
             for state in taken if may_have_failed else ():
                 if state.status == OK and not state.jump:
                     state.status = LIKELY  # as in `cp a b && echo done || echo failed > log`
@@ -223,13 +234,17 @@ class Evaluator:
                 failed = state.copy()
                 failed.branch, failed.status = (*state.branch, self.world.serial()), FAILED
                 failed.descriptors = {0: state.descriptors[0]} if 0 in state.descriptors else {}
-                self.world.doubting(True, lambda: self.run(command, [failed]))  # noqa: B023
+                self.world.under_condition(True, lambda: self.run(command, [failed]))  # noqa: B023
 
     def _negation(self, negation: tree.Negation, state: State) -> list[State]:
         states = self.run_as_condition(negation.body, [state])
         for state in states:
-            if not state.jump:
-                state.status = UNDECIDED if state.status < 0 else OK if state.status else FAILED
+            if state.jump:
+                continue
+            if isinstance(state.status, int):
+                state.status = FAILED if state.status == OK else OK
+            else:
+                state.status = UNDECIDED
         return states
 
     def _subshell(self, subshell: tree.Subshell, state: State) -> list[State]:
@@ -241,7 +256,7 @@ class Evaluator:
         self._readers = []
         failures = self.world.likely_failures
         apply_redirects(self.expander(state), redirected.redirects)
-        states = self._doubt_success(self.run(redirected.body, [state]), failures)
+        states = self._allow_for_failures(self.run(redirected.body, [state]), failures)
         for state in states:
             state.restore_descriptors(descriptors)
         self._finish([])
@@ -254,7 +269,7 @@ class Evaluator:
             self._should_it_fail(branch.otherwise, states)
         succeeded, failed, is_undecided = split(self.world, [state for state in states if not state.jump])
         jumped = [state for state in states if state.jump]
-        return jumped + self.world.doubting(
+        return jumped + self.world.under_condition(
             is_undecided or bool(succeeded and failed),
             lambda: self.run(branch.then, succeeded) + self.run(branch.otherwise or tree.Sequence([]), failed),
         )
@@ -263,14 +278,14 @@ class Evaluator:
         from parsers.shell.conditions import match
 
         subject = self.expander(state).text(case.subject)
-        waiting, falling, done, is_doubtful = [state], list[State](), list[State](), False
+        waiting, falling, done, is_conditional = [state], list[State](), list[State](), False
         for clause in case.clauses:
             for state in waiting:
                 answers = [match(self.expander(state).pattern(word), subject) for word in clause.patterns]
                 state.status = OK if True in answers else UNDECIDED if None in answers else FAILED
             matched, waiting, is_undecided = split(self.world, waiting)
-            is_doubtful |= is_undecided
-            after = self.world.doubting(is_doubtful, lambda: self.run(clause.body, matched + falling))  # noqa: B023
+            is_conditional |= is_undecided
+            after = self.world.under_condition(is_conditional, lambda: self.run(clause.body, matched + falling))  # noqa: B023
             falling = []
             for state in after:
                 (done if state.jump else {";;": done, ";&": falling, ";;&": waiting}[clause.terminator]).append(state)

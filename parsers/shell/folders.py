@@ -7,7 +7,7 @@ import re
 
 from parsers.machine import ABSENT, FOLDER, UNSURE
 from parsers.model.files import Files
-from parsers.model.world import FAILED, OK, UNDECIDED, World
+from parsers.model.world import FAILED, OK, UNDECIDED, Status, World
 from parsers.shell import variables
 from parsers.shell.state import State, split
 from parsers.text import holes
@@ -43,6 +43,7 @@ def _searched(world: World, state: State, target: str) -> str:
 def _enter(world: World, state: State, target: str, is_physical: bool = False) -> list[State]:
     files = Files(world, state.cwd, "")
     spelled = posixpath.join(state.cwd, target)
+    status: Status
     if holes.open_hole(spelled):
         folder, status = spelled, OK
     else:

@@ -61,7 +61,7 @@ class Loop:
                 state.status = UNDECIDED  # that of the last round's body
             self.finished = merge(world, self.finished + leaving)
             undecided_rounds += is_undecided and not self.evaluator.take_progress()
-            states = world.doubting(is_undecided, lambda: self._body(loop.body, entering))
+            states = world.under_condition(is_undecided, lambda: self._body(loop.body, entering))
             return self.evaluator.run(loop.step, states) if loop.step else states
 
         for _ in range(limits.LOOP.most):
@@ -82,7 +82,7 @@ class Loop:
             entering = [state.copy() for state in reached]
             for state in entering:
                 state.branch = (*state.branch, world.serial())
-            after = world.doubting(True, lambda entering=entering: one_round(entering))  # type: ignore[misc]
+            after = world.under_condition(True, lambda entering=entering: one_round(entering))  # type: ignore[misc]
             if all(any(state.is_like(other) for other in reached) for state in after):
                 break
             reached = merge(world, reached + after)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.model.streams import lines_of
-from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.shell import variables
 from parsers.shell.state import State
@@ -36,6 +36,7 @@ def read(evaluator: Evaluator, argv: list[str], state: State) -> list[State]:
     text, start, cursor = _unread(evaluator, state, options.value("-u"))
     delimiter = (options.value("-d") or "\0")[0] if options.has("-d") else "\n"
     end = text.find(delimiter, start)
+    status: Status
     line, status = (text[start:], FAILED) if end < 0 else (text[start:end], OK)
     if options.has("-n", "-N"):
         line = world.unknown("the input of `read`")

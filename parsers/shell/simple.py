@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from parsers.dispatch.running import run_program
 from parsers.model.call import Call
 from parsers.model.world import OK, UNDECIDED
 from parsers.shell import assignments, variables
@@ -74,7 +73,7 @@ def _dispatch(evaluator: Evaluator, argv: list[str], state: State, finds_functio
         variables.environment_of(state),
         state.descriptors,
     )
-    return state.with_status(run_program(call))
+    return state.with_status(call.world.run_program(call))
 
 
 def _run_plainly(evaluator: Evaluator, name: str, arguments: list[str], state: State) -> list[State]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.model.streams import Branch, ForkingStream, Stream, leads_to
-from parsers.model.world import LIKELY, OK, UNDECIDED, World
+from parsers.model.world import LIKELY, OK, UNDECIDED, Status, World
 from parsers.shell.syntax import tree
 from parsers.text import holes
 
@@ -35,7 +35,7 @@ class State:
         self.options: frozenset[str] = frozenset()
         self.folder_stack: tuple[str, ...] = ()
         self.traps: tuple[tuple[str, str], ...] = ()
-        self.status = OK
+        self.status: Status = OK
         self.jump = ""
         self.jump_levels = 0
 
@@ -46,7 +46,7 @@ class State:
         state.variables = dict(self.variables)
         return state
 
-    def with_status(self, status: int) -> list[State]:
+    def with_status(self, status: Status) -> list[State]:
         self.status = status
         return [self]
 

@@ -31,7 +31,7 @@ def lookup(world: World, state: State, name: str) -> Value:
     if name == "PWD":
         return state.cwd
     if name == "?":
-        return str(state.status) if state.status >= 0 else holes.DIGITS
+        return str(state.status) if isinstance(state.status, int) else holes.DIGITS
     if name in _NUMBERS:
         return holes.DIGITS
     if name in ("IFS", "BASH"):
@@ -85,16 +85,26 @@ def environment_of(state: State) -> dict[str, str | None]:
     return {name: scalar(state.variables[name]) for name in state.exported if name in state.variables}
 
 
+class _ExportedFunctions:
+    """The bodies of the functions that were passed to another shell, by the value that carries each."""
+
+    def __init__(self) -> None:
+        self.bodies: dict[str, tree.Command] = {}
+
+
 def function_setting(world: World, state: State, name: str) -> tuple[str, str]:
     """The variable and value that carry a function to another shell."""
-    world.functions.append(state.functions[name])
-    return _FUNCTION + name, str(len(world.functions) - 1)
+    bodies = world.state(_ExportedFunctions).bodies
+    value = str(len(bodies))
+    bodies[value] = state.functions[name]
+    return _FUNCTION + name, value
 
 
 def function_named(world: World, state: State, name: str) -> tree.Command | None:
-    carried = state.variables.get(_FUNCTION + name) if world.functions else None
-    is_carried = isinstance(carried, str) and carried in map(str, range(len(world.functions)))
-    return state.functions.get(name) or (world.functions[int(str(carried))] if is_carried else None)
+    if name in state.functions:
+        return state.functions[name]
+    carried = state.variables.get(_FUNCTION + name)
+    return world.state(_ExportedFunctions).bodies.get(carried) if isinstance(carried, str) else None
 
 
 def forget_all(state: State) -> None:

@@ -120,7 +120,7 @@ class Expressions:
                     self.assign(element, self.item(value, index))
         elif isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
             if isinstance(items := self.evaluate(target.value), list):
-                is_whole = not (target.slice.lower or target.slice.upper or self.world.doubt)
+                is_whole = not (target.slice.lower or target.slice.upper or self.world.open_conditions)
                 items[:] = self.library.items_of(value) + ([] if is_whole else items)
         elif isinstance(target, ast.Attribute | ast.Subscript):
             key = target.attr if isinstance(target, ast.Attribute) else self.evaluate(target.slice)
@@ -130,7 +130,7 @@ class Expressions:
         table = owner.attributes if isinstance(owner, Instance) else owner
         if isinstance(table, dict):
             key = key if isinstance(key, str | int | PathValue) else self.library.text_of(key)
-            table[key] = either([table[key], value]) if self.world.doubt and key in table else value
+            table[key] = either([table[key], value]) if self.world.open_conditions and key in table else value
         elif isinstance(table, list):
             table[:] = [either([item, value]) for item in table] or [value]
         elif isinstance(owner, Reference):
@@ -205,12 +205,12 @@ class Expressions:
     def _comprehend(self, generators: Sequence[ast.comprehension], produce: Callable[[], Value]) -> Value:
         results: list[Value] = []
         is_exact = True
-        doubt = self.world.doubt
+        conditions = self.world.open_conditions
 
         def descend(level: int) -> None:
             nonlocal is_exact
             if level == len(generators):
-                is_exact &= self.world.doubt == doubt
+                is_exact &= self.world.open_conditions == conditions
                 return results.append(produce())
 
             def one_round(item: Value) -> None:
@@ -218,7 +218,7 @@ class Expressions:
                 self.assign(generators[level].target, item)
                 answers = [truth(self.evaluate(test)) for test in generators[level].ifs]
                 if False not in answers:
-                    self.world.doubting(None in answers, lambda: descend(level + 1))
+                    self.world.under_condition(None in answers, lambda: descend(level + 1))
 
             iterable = self.evaluate(generators[level].iter)
             is_exact &= not isinstance(iterable, Unordered)

@@ -77,7 +77,7 @@ class Interpreter(Expressions):
             for scope, names in zip(scopes, before, strict=True):
                 scope.names = dict(names)
             try:
-                self.world.possibly(action)
+                self.world.may_be_skipped(action)
             except Jump as jump:
                 jumps.append(jump.kind)
                 if jump.kind == EXIT:

@@ -258,7 +258,8 @@ class JavaScript(Library):
             return found is not None if name == "test" and not isinstance(found, Unknown) else found
         if name in ("toFile", "screenshot", "pdf") and not isinstance(receiver, Resource):
             path = first.get("path") if isinstance(first, dict) else first
-            self.files.write(path if isinstance(path, str) else "")
+            if isinstance(path, str):
+                self.files.write(path)
         if receiver == holes.DIGITS or (isinstance(receiver, int) and name in ("toString", "toFixed")):
             return str(receiver) if name == "toString" and not arguments else holes.NAME
         if isinstance(receiver, str | list):

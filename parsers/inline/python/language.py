@@ -19,7 +19,7 @@ from parsers.inline.python import files as python_files
 from parsers.inline.python import objects as python_objects
 from parsers.inline.python import paths as python_paths
 from parsers.model.call import Call
-from parsers.model.streams import Stream, doubted
+from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -62,7 +62,7 @@ def _output(python: Python, code: str) -> str | None:
     if not python.prints_plainly or not holes.is_known(code) or re.search(_OTHER_OUTPUT, code):
         return None
     text = python.printed.text()
-    return doubted(text) if text.count("\n") > 1 else text  # a loop's order is not always known
+    return as_optional_lines(text) if text.count("\n") > 1 else text  # a loop's order is not always known
 
 
 class Python(Library):

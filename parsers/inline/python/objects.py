@@ -111,10 +111,10 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
         symbol = ast.Sub() if name == "difference" else ast.BitAnd()
         result = library.interpreter.operate(symbol, items, library.items_of(given.get(0)))
         return result if name != "isdisjoint" else Unknown() if truth(result) is None else not result
-    elif name == "insert" and given.get(0) == 0 and not library.world.doubt:
+    elif name == "insert" and given.get(0) == 0 and not library.world.open_conditions:
         items.insert(0, given.get(1))
     elif name == "remove":
-        if given.get(0) in items and is_plain(given.get(0)) and not library.world.doubt:
+        if given.get(0) in items and is_plain(given.get(0)) and not library.world.open_conditions:
             items.remove(given.get(0))
     elif name == "sort" and not given.all() and is_plain(items):
         items.sort(key=str)

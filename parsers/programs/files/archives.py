@@ -10,12 +10,12 @@ from parsers.machine import FOLDER, LINK
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import lines_of
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
+from parsers.programs.files.members import MadeArchives, Member
 from parsers.programs.options import Options, Syntax, gnu
 from parsers.text import globbing, holes
 
 # A member's name, whether it is a folder, and its target if it is a link.
-Member = tuple[str, bool, str]
 
 _TAR = gnu(
     "-f|--file= -C|--directory= -c|--create -x|--extract|--get -r|--append -u|--update -A|--concatenate|--catenate "
@@ -39,8 +39,8 @@ def members_of(files: Files, archive: str) -> list[Member] | None:
     import zipfile
 
     stream = files.descriptors.get(0) if archive == "-" else files.node(archive).content
-    if stream and stream.identity in files.world.archives:
-        return files.world.archives[stream.identity]()
+    if stream and stream.identity in files.world.state(MadeArchives).by_stream:
+        return files.world.state(MadeArchives).by_stream[stream.identity]()
     place = ((stream and stream.path) or "/dev/stdin") if archive == "-" else files.resolve(archive)
     data = files.disk.data(place) if holes.is_known(place) and not files.disk.is_disturbed else None
     if data is None:
@@ -100,7 +100,7 @@ def _note_packing(files: Files, archive: str, source: Files, paths: list[str], e
 
     stream = files.descriptors.get(1) if archive == "-" else files.node(archive).content
     if stream:
-        files.world.archives[stream.identity] = files.world.as_of_now(listing)
+        files.world.state(MadeArchives).by_stream[stream.identity] = files.world.as_of_now(listing)
 
 
 def _with_dashes(arguments: list[str]) -> list[str]:
@@ -113,7 +113,7 @@ def _with_dashes(arguments: list[str]) -> list[str]:
     return spelled + rest[::-1]
 
 
-def tar(call: Call) -> int:
+def tar(call: Call) -> Status:
     options, files = _TAR.scan(_with_dashes(call.arguments)), call.files
     archive = options.value("-f") or "-"
     inside = files.inside(posixpath.join(".", *options.values("-C")))
@@ -156,7 +156,7 @@ def _untar(files: Files, options: Options, members: list[Member] | None) -> None
     extract(files, None if options.has("--transform", "-s") else members, rename)
 
 
-def unzip(call: Call) -> int:
+def unzip(call: Call) -> Status:
     options, files = _UNZIP.scan([a if a != "-x" else "\0" for a in call.arguments]), call.files
     if options.has("-l", "-t", "-p", "-c", "-v", "-z", "-Z") or not options.operands:
         return UNDECIDED
@@ -179,7 +179,7 @@ def unzip(call: Call) -> int:
     return UNDECIDED
 
 
-def zip_(call: Call) -> int:
+def zip_(call: Call) -> Status:
     arguments = call.arguments
     end = next(
         (i for i, a in enumerate(arguments) if a in ("-x", "-i", "--exclude", "--include") and i > 1), len(arguments)
@@ -201,7 +201,7 @@ def zip_(call: Call) -> int:
     return UNDECIDED
 
 
-def seven_zip(call: Call) -> int:
+def seven_zip(call: Call) -> Status:
     options, files = _SEVEN_ZIP.scan(call.arguments), call.files
     command, archive, *paths = [*options.operands, "", ""][: max(len(options.operands), 2)]
     if command in ("a", "u", "d", "rn") and not options.has("-so"):
@@ -214,16 +214,16 @@ def seven_zip(call: Call) -> int:
     return UNDECIDED
 
 
-def cpio(call: Call) -> int:
+def cpio(call: Call) -> Status:
     options = _CPIO.scan(call.arguments)
     if options.has("-o"):
-        call.files.write(options.value("-O", "-F") or "")
+        call.files.write_if_named(options.value("-O", "-F"))
     elif options.has("-p") or (options.has("-i") and not options.has("-t", "--to-stdout")):
         call.files.fill(options.operands[0] if options.has("-p") and options.operands else options.value("-D") or ".")
     return UNDECIDED
 
 
-def ar(call: Call) -> int:
+def ar(call: Call) -> Status:
     letters, *operands = [word for word in call.arguments if not word.startswith("--")] or [""]
     if "x" in letters:
         call.files.fill(".")

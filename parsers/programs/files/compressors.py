@@ -6,7 +6,7 @@ from functools import partial
 
 from parsers.machine import FILE
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import gnu
 
 _SYNTAX = (
@@ -19,7 +19,7 @@ _SUFFIXES["brotli"] = ".br"
 _TAR_SUFFIXES = (".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 
 
-def compress(call: Call) -> int:
+def compress(call: Call) -> Status:
     name, files = call.name.replace("un", ""), call.files
     options = (_BROTLI_OPTIONS if name == "brotli" else _OPTIONS).scan(call.arguments)
     if options.has("-c", "-t", "-l"):
@@ -29,7 +29,7 @@ def compress(call: Call) -> int:
     paths, output = [path for path in options.operands if path != "-"], options.value("-o")
     if name == "lz4" and len(paths) == 2 and not options.has("-m"):
         output = paths.pop()
-    files.write(output or "")
+    files.write_if_named(output)
     for folder in [path for path in paths if options.has("-r") and files.is_folder(path)]:
         below = (path for path, kind in files.disk.walk(files.resolve(folder)) if kind == FILE)
         paths += [path for path in below if path.endswith(suffix) == expands]
@@ -46,5 +46,5 @@ def compress(call: Call) -> int:
             files.replace(result)
         if not keeps:
             # It leaves links, and files that it cannot convert.
-            call.world.perhaps(partial(files.remove, path if result != path else path + suffix))
+            call.world.may_fail(partial(files.remove, path if result != path else path + suffix))
     return UNDECIDED

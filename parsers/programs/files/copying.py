@@ -10,7 +10,7 @@ from functools import partial
 from parsers.machine import FOLDER, LINK
 from parsers.model import transfer
 from parsers.model.call import Call
-from parsers.model.world import LIKELY, UNDECIDED
+from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
@@ -56,11 +56,11 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
         yield source, destination
 
 
-def _status(call: Call, sources: list[str]) -> int:
+def _status(call: Call, sources: list[str]) -> Status:
     return LIKELY if all(call.files.node(source, follow=False).exists for source in sources[:20]) else UNDECIDED
 
 
-def cp(call: Call) -> int:
+def cp(call: Call) -> Status:
     options, files = _CP.scan(call.arguments), call.files
     follows = True if options.has("-L", "-H") else False if options.has("-P", "-d", "-a") else None
     for source, destination in _transfers(call, options):
@@ -68,7 +68,7 @@ def cp(call: Call) -> int:
             files.remove(destination)
         if options.has("-s"):
             # It refuses a missing source, and a relative link outside the working folder.
-            call.world.perhaps(partial(files.make_link, source, destination))
+            call.world.may_fail(partial(files.make_link, source, destination))
         elif options.has("-l"):
             transfer.hard_link(files, source, destination)
         else:
@@ -76,7 +76,7 @@ def cp(call: Call) -> int:
     return _status(call, options.operands[:-1])
 
 
-def mv(call: Call) -> int:
+def mv(call: Call) -> Status:
     options = _MV.scan(call.arguments)
     status = _status(call, options.operands[:-1])
     for source, destination in _transfers(call, options):
@@ -84,12 +84,12 @@ def mv(call: Call) -> int:
     return status
 
 
-def ln(call: Call) -> int:
+def ln(call: Call) -> Status:
     options, files = _LN.scan(call.arguments), call.files
     if len(options.operands) == 1 and not options.has("-t"):
         options.operands.append(".")
     keeps_link = options.has("-n") and options.operands and files.node(options.operands[-1], follow=False).kind == LINK
-    status = LIKELY
+    status: Status = LIKELY
     for source, destination in _transfers(call, options, into_folders=not keeps_link):
         if files.node(destination, follow=False).exists and not options.has("-f", "-b", "--backup", "-i"):
             status = UNDECIDED

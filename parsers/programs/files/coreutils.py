@@ -8,7 +8,7 @@ import re
 from parsers.machine import FOLDER, UNSURE
 from parsers.model.call import Call
 from parsers.model.streams import Stream
-from parsers.model.world import LIKELY, UNDECIDED
+from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.options import gnu
 from parsers.text import holes
 
@@ -26,10 +26,10 @@ _SPLIT = gnu(
 _CSPLIT = gnu("-f|--prefix= -b|--suffix-format= -n|--digits=")
 
 
-def rm(call: Call) -> int:
+def rm(call: Call) -> Status:
     options, files = _RM.scan(call.arguments), call.files
     recursive = options.has("-r") or call.name not in ("rm", "unlink")
-    status = LIKELY
+    status: Status = LIKELY
     for path in options.operands:
         node = files.node(path, follow=False)
         if (node.kind == FOLDER and not recursive) or not (node.exists or options.has("-f")):
@@ -39,7 +39,7 @@ def rm(call: Call) -> int:
     return status
 
 
-def rmdir(call: Call) -> int:
+def rmdir(call: Call) -> Status:
     options = _FOLDERS.scan(call.arguments)
     for path in options.operands:
         while path.strip("/"):
@@ -49,7 +49,7 @@ def rmdir(call: Call) -> int:
     return UNDECIDED
 
 
-def mkdir(call: Call) -> int:
+def mkdir(call: Call) -> Status:
     options, files, status = _FOLDERS.scan(call.arguments), call.files, LIKELY
     makes_parents = options.has("-p") or call.name == "mkdirp"
     for path in options.operands:
@@ -59,7 +59,7 @@ def mkdir(call: Call) -> int:
         if makes_parents or has_parent:
             files.make_folder(path, makes_parents)
         else:
-            call.world.perhaps(lambda: files.make_folder(path, parents=False))  # noqa: B023
+            call.world.may_fail(lambda: files.make_folder(path, parents=False))  # noqa: B023
     return status
 
 

@@ -7,7 +7,7 @@ import re
 
 from parsers.model import transfer
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax, gnu
 from parsers.text import holes
 
@@ -33,7 +33,7 @@ def _remote_name(url: str) -> str:
     return holes.NAME if re.search(r"[\[{]", name) else name
 
 
-def curl(call: Call) -> int:
+def curl(call: Call) -> Status:
     options, files = _CURL.scan(call.arguments), call.files
     outputs = [re.sub(r"#\d", holes.NAME, path) for path in options.values("-o") if path != "-"]
     if options.has("-O"):
@@ -55,7 +55,7 @@ def curl(call: Call) -> int:
     return call.opaque() if options.has("-K") else UNDECIDED
 
 
-def wget(call: Call) -> int:
+def wget(call: Call) -> Status:
     options, files = _WGET.scan(call.arguments), call.files
     for path in options.values("-O", "-o", "-a", "--save-cookies"):
         if path != "-":

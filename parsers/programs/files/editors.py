@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.text import holes
 
@@ -15,13 +15,13 @@ _ADDRESS = r"(?>(?:[\s\d$.,;%+:-]|/(?:\\.|[^/\\])*/|\?[^?]*\?|'[a-z<>])*)"
 _GLOBAL = r"[gvGV](\W)(?:\\.|(?!\1).)*\1"
 
 
-def ed(call: Call) -> int:
+def ed(call: Call) -> Status:
     files = _ED.scan(call.arguments).operands
     _run_commands(call, call.input().split("\n"), [file for file in files if file != "-"][:1])
     return UNDECIDED
 
 
-def vim(call: Call) -> int:
+def vim(call: Call) -> Status:
     options = _VIM.scan(call.arguments)
     commands = options.values("-c", "--cmd") + [word[1:] for word in options.operands if word.startswith("+")]
     commands += [line for script in options.values("-S") for line in call.input(script).split("\n")]

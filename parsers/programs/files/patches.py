@@ -7,7 +7,7 @@ import re
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -72,7 +72,7 @@ def apply_pair(files: Files, old: str, new: str) -> None:
         files.remove(old)
 
 
-def patch(call: Call) -> int:
+def patch(call: Call) -> Status:
     options = _PATCH.scan(call.arguments)
     files = call.files.inside(options.value("-d") or ".")
     if options.has("-C"):
@@ -118,6 +118,6 @@ def apply_agent_patch(files: Files, text: str) -> None:
         previous = path
 
 
-def apply_patch(call: Call) -> int:
+def apply_patch(call: Call) -> Status:
     apply_agent_patch(call.files, call.arguments[0] if call.arguments else call.input())
     return UNDECIDED

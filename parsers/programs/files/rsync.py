@@ -9,7 +9,7 @@ from parsers.machine import FOLDER, UNSURE
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
@@ -27,7 +27,7 @@ def _is_remote(path: str) -> bool:
     return ":" in path.partition("/")[0]
 
 
-def rsync(call: Call) -> int:
+def rsync(call: Call) -> Status:
     options, files = (_RSYNC if call.name == "rsync" else _SCP).scan(call.arguments), call.files
     for path in options.values("--log-file", "--write-batch"):
         files.write(path)

@@ -8,7 +8,7 @@ from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
-from parsers.model.world import LIKELY, UNDECIDED
+from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
@@ -29,7 +29,7 @@ class _Command:
         self.file = file
 
 
-def sed(call: Call) -> int:
+def sed(call: Call) -> Status:
     options = _SED.scan(_joined_suffix(call.arguments))
     paths = options.operands
     if options.has("-e", "-f"):

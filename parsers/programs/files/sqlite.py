@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.text import holes
 
@@ -21,7 +21,7 @@ _WRITING_PRAGMA = (
 _NAMED_FILE = r"(?i)\b(vacuum\s+(?:\w+\s+)?into|attach(?:\s+database)?|writefile\s*\()\s*(?:'([^']*)'(?!\s*\|)|\S)"
 
 
-def sqlite(call: Call) -> int:
+def sqlite(call: Call) -> Status:
     options = _SQLITE.scan(call.arguments)
     databases, statements = options.operands[:1], options.operands[1:] or [call.input()]
     script = "\n".join([*map(call.input, options.values("-init")), *options.values("-cmd"), *statements])

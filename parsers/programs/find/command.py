@@ -7,26 +7,25 @@ from collections.abc import Callable
 from functools import partial
 
 from parsers import effects, limits
-from parsers.dispatch.running import only_reads
 from parsers.machine import ABSENT, FOLDER, LINK, UNSURE
+from parsers.model.answers import Answer, both, either, negated
 from parsers.model.call import Call
 from parsers.model.streams import Stream
-from parsers.model.world import LIKELY, OK, UNDECIDED
+from parsers.model.world import LIKELY, OK, UNDECIDED, Status
 from parsers.programs.find.tests import ARITY, Entry, Test, make_test
-from parsers.shell.conditions import Answer, both, either, negated
 from parsers.text import holes
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
 _TO_FILE = ("-fprint", "-fprint0", "-fprintf", "-fls")
 
 
-def find(call: Call) -> int:
+def find(call: Call) -> Status:
     arguments = call.arguments
     for flag, following in zip(arguments, arguments[1:], strict=False):
         if flag in _TO_FILE:
             call.files.write(following)
     programs = [following for flag, following in zip(arguments, arguments[1:], strict=False) if flag in _EXECUTES]
-    if "-delete" in arguments or not all(map(only_reads, programs)):
+    if "-delete" in arguments or not all(map(call.world.only_reads, programs)):
         output = _Finder(call).run()
         call.print(output.text)
     else:
@@ -166,7 +165,7 @@ class _Finder:
             if self.is_sure:
                 remove()
             else:
-                self.call.world.possibly(remove)
+                self.call.world.may_be_skipped(remove)
         return True
 
     def _prune(self, entry: Entry) -> Answer:
@@ -207,7 +206,7 @@ class _Finder:
             folder, name = posixpath.split(entry.path) if word.endswith("dir") else ("", "")
             argv = [part.replace("{}", f"./{name}" if name else entry.path) for part in command]
             run = partial(self.call.run, argv, folder or None)
-            status = run() if self.is_sure else world.possibly(run)
-            return None if status < 0 else status == OK
+            status = run() if self.is_sure else world.may_be_skipped(run)
+            return status == OK if isinstance(status, int) else None
 
         return execute

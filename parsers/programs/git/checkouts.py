@@ -9,13 +9,13 @@ from parsers.effects import CREATE, Write
 from parsers.machine import FOLDER
 from parsers.model import transfer
 from parsers.model.disk import Node, child
-from parsers.model.world import LIKELY
+from parsers.model.world import LIKELY, Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import SUBMODULE
 from parsers.text import holes
 
 
-def _new_checkout(git: Git, path: str, is_branch_move: bool = False) -> int | None:
+def _new_checkout(git: Git, path: str, is_branch_move: bool = False) -> Status | None:
     files, disk = git.files, git.world.disk
     place = files.locate(path)
     if place is None or (disk.node(place).exists and disk.entries(place) and not disk.is_disturbed):
@@ -32,7 +32,7 @@ def _new_checkout(git: Git, path: str, is_branch_move: bool = False) -> int | No
     return LIKELY
 
 
-def clone(git: Git) -> int | None:
+def clone(git: Git) -> Status | None:
     options = git.scan(
         "-b|--branch= -o|--origin= -u|--upload-pack= -c|--config= -j|--jobs= --depth= --reference= "
         "--template= --filter= "
@@ -50,7 +50,7 @@ def clone(git: Git) -> int | None:
     return _new_checkout(git, options.operands[1] if options.operands[1:] else name + ".git" * options.has("--bare"))
 
 
-def init(git: Git) -> int:
+def init(git: Git) -> Status:
     options = git.scan("-b|--initial-branch= --template= --separate-git-dir= --object-format= --bare")
     folder = options.operands[0] if options.operands else "."
     if options.has("--bare"):
@@ -60,7 +60,7 @@ def init(git: Git) -> int:
     return LIKELY
 
 
-def worktree(git: Git) -> int | None:
+def worktree(git: Git) -> Status | None:
     options = git.scan("-b|-B= --reason= -f|--force")
     action, *words = options.operands or [""]
     if action == "add" and words:
@@ -82,7 +82,7 @@ def worktree(git: Git) -> int | None:
     return None
 
 
-def submodule(git: Git) -> int | None:
+def submodule(git: Git) -> Status | None:
     options = git.scan("-b|--branch= --name= --depth= --reference= -j|--jobs=")
     action, *words = options.operands or ["status"]
     if action in ("status", "summary"):

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.invocation import Git
+from parsers.programs.git.state import GitState
 from parsers.text import holes
 
 # These change no file of the work tree, unless told to write their output to one.
@@ -33,16 +34,16 @@ HANDLERS = {
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 
 
-def git(call: Call) -> int:
+def git(call: Call) -> Status:
     invocation = Git(call)
     name, world = invocation.subcommand, call.world
     if not name or invocation.arguments[:1] in (["--help"], ["-h"]):
         return UNDECIDED
     if name in _MODULES:
         module = __import__(f"parsers.programs.git.{_MODULES[name]}", fromlist=["_"])
-        handler: Callable[[Git], int | None] = getattr(module, name.replace("-", "_"))
+        handler: Callable[[Git], Status | None] = getattr(module, name.replace("-", "_"))
         status = invocation.attempt(handler)
-        world.has_git_changed = True
+        world.state(GitState).has_changed = True
         return status
     if name not in PASSING and name not in BOOKKEEPING:
         return _run_alias(invocation)
@@ -51,12 +52,12 @@ def git(call: Call) -> int:
             "--output"
         ):
             invocation.files.write(path)
-    has_git_changed = world.has_git_changed
+    has_git_changed = world.state(GitState).has_changed
     call.print(lambda: _output(invocation, has_git_changed))
     if name in BOOKKEEPING:
         # Put off, so that `git add && git commit` costs no query.
-        world.git_bookkeeping.append(world.as_of_now(lambda: _keep_books(invocation)))
-        world.has_git_changed |= name in ("add", "stage", "commit", "update-index")
+        world.state(GitState).bookkeeping.append(world.as_of_now(lambda: _keep_books(invocation)))
+        world.state(GitState).has_changed |= name in ("add", "stage", "commit", "update-index")
     if name == "rev-parse" and "--show-toplevel" in invocation.arguments and invocation.find_repository():
         return 0
     return UNDECIDED
@@ -74,14 +75,14 @@ def _keep_books(invocation: Git) -> None:
     keep_books(invocation)
 
 
-def _run_alias(invocation: Git) -> int:
+def _run_alias(invocation: Git) -> Status:
     call, key = invocation.call, f"alias.{invocation.subcommand}".lower()
     settings = dict(setting.partition("=")[::2] for setting in invocation.global_options.values("-c"))
     for number in range(8):
         settings.setdefault(
             call.variable(f"GIT_CONFIG_KEY_{number}") or "", call.variable(f"GIT_CONFIG_VALUE_{number}") or ""
         )
-    alias = {name.lower(): value for name, value in (call.world.git_settings | settings).items()}.get(key)
+    alias = {name.lower(): value for name, value in (call.world.state(GitState).settings | settings).items()}.get(key)
     repository = invocation.find_repository()
     root = repository if isinstance(repository, str) else repository.root if repository else invocation.files.cwd
     if alias is None and holes.is_known(key + root):

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 
 from parsers.model.streams import Stream
+from parsers.programs.files.members import MadeArchives
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import NO_DRIVERS, output_of
 from parsers.programs.git.repository import Repository
+from parsers.programs.git.state import GitState
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -16,7 +18,7 @@ _LONGEST_NAME = 63
 
 def archive(git: Git) -> None:
     options = git.scan("-o|--output= --format= --prefix= --remote= --add-file=")
-    git.files.write(options.value("-o") or "")
+    git.files.write_if_named(options.value("-o"))
     stream = git.call.descriptors.get(1)
     if stream is None or not options.operands or options.has("--remote") or not holes.is_known("".join(git.arguments)):
         return
@@ -31,7 +33,7 @@ def archive(git: Git) -> None:
             ((options.value("--prefix") or "") + path, False, "") for path in repository.tree(commit) if selects(path)
         ]
 
-    git.world.archives[stream.identity] = members
+    git.world.state(MadeArchives).by_stream[stream.identity] = members
 
 
 def bundle(git: Git) -> None:
@@ -43,10 +45,10 @@ def bundle(git: Git) -> None:
 def format_patch(git: Git) -> None:
     options = git.scan("-o|--output-directory= --output= --stdout --suffix= -v|--reroll-count= --subject-prefix=")
     if options.has("--stdout"):
-        is_stale = git.world.has_git_changed
+        is_stale = git.world.state(GitState).has_changed
         git.call.print(lambda: output_of(git, is_stale))
     elif options.has("--output"):
-        git.files.write(options.value("--output") or "")
+        git.files.write_if_named(options.value("--output"))
     else:
         git.files.make_folder(folder := options.value("-o") or ".")
         suffix = options.value("--suffix") or ".patch"
@@ -63,7 +65,7 @@ def _patches(git: Git, options: Options) -> list[tuple[str, str]] | None:
     repository = git.find_repository()
     counts = [word for word in git.arguments if re.fullmatch(r"-\d+", word)]
     is_plain = all(name in ("-o", "--suffix", "-q") or name[1:].isdigit() for name, _ in options.found)
-    is_known = holes.is_known("".join(options.operands)) and not git.world.has_git_changed
+    is_known = holes.is_known("".join(options.operands)) and not git.world.state(GitState).has_changed
     if not (isinstance(repository, Repository) and is_plain and is_known):
         return None
     text = repository.ask("format-patch", "--stdout", *NO_DRIVERS, *counts, "--end-of-options", *options.operands)

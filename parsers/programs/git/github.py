@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.text import holes
 
@@ -15,7 +15,7 @@ _GH = Syntax(
 )
 
 
-def gh(call: Call) -> int:
+def gh(call: Call) -> Status:
     at = call.arguments.index("--") if "--" in call.arguments else len(call.arguments)
     options, files = _GH.scan(call.arguments[:at]), call.files
     command, operands = " ".join(options.operands[:2]), options.operands[2:]

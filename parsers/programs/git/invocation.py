@@ -8,7 +8,8 @@ from collections.abc import Callable
 from parsers.machine import FOLDER
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
+from parsers.programs.git.state import GitState
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
@@ -23,6 +24,11 @@ GLOBAL_OPTIONS = Syntax(
 
 class NoRepository(Exception):
     """The subcommand has been dealt with as far as it can be without one."""
+
+
+class _Repositories:
+    def __init__(self) -> None:
+        self.found: dict[tuple[str, ...], Repository | None] = {}
 
 
 class Git:
@@ -67,22 +73,24 @@ class Git:
                 return folder
             folder = posixpath.dirname(folder)
         key = (folder, *location)
-        if key not in world.repositories:
+        if key not in world.state(_Repositories).found:
             answer = world.machine.git(
                 folder, *location, "rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir"
             )
-            world.repositories[key] = None
+            world.state(_Repositories).found[key] = None
             if answer and answer.count("\n") == 3:
                 root, common, own = answer.splitlines()
                 pinned = [f"--git-dir={own}", f"--work-tree={root}"] if location else []
                 repository = Repository(world, root, posixpath.normpath(posixpath.join(folder, common)), pinned)
-                world.repositories[key] = world.repositories.setdefault((root, "in", own), repository)
-        return world.repositories[key]
+                world.state(_Repositories).found[key] = world.state(_Repositories).found.setdefault(
+                    (root, "in", own), repository
+                )
+        return world.state(_Repositories).found[key]
 
     def catch_up(self) -> None:
         """Apply the bookkeeping of earlier steps."""
-        while self.world.git_bookkeeping:
-            self.world.git_bookkeeping.pop(0)()
+        while self.world.state(GitState).bookkeeping:
+            self.world.state(GitState).bookkeeping.pop(0)()
 
     def repository(self) -> Repository:
         self.catch_up()
@@ -126,7 +134,7 @@ class Git:
         cwd = self.files.cwd if self.files.cwd.startswith(repository.root) else repository.root
         return selector([self.files.resolve(s, False) if s.startswith("/") else s for s in specs], repository.root, cwd)
 
-    def attempt(self, handler: Callable[[Git], int | None]) -> int:
+    def attempt(self, handler: Callable[[Git], Status | None]) -> Status:
         try:
             status = handler(self)
         except NoRepository:

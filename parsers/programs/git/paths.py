@@ -11,6 +11,7 @@ from parsers.model.disk import is_within
 from parsers.programs.files.patches import apply_pair, diff_files, unknown_part
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository, take
+from parsers.programs.git.state import GitState
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -27,9 +28,12 @@ def clean(git: Git) -> None:
     flags += [f"--exclude={pattern}" for pattern in options.values("-e") if holes.is_known(pattern)]
     specs = [re.sub(f"[{holes.DEEP}{holes.NAME}{holes.DIGITS}]", "*", spec) for spec in options.operands]
     for place in repository.removable(git.files.cwd, *flags, "--", *specs):
-        if not git.world.has_git_changed or posixpath.relpath(place, repository.root) not in repository.index:
+        if (
+            not git.world.state(GitState).has_changed
+            or posixpath.relpath(place, repository.root) not in repository.index
+        ):
             git.files.remove(place, recursive=True)
-    if git.world.has_git_changed and not options.has("-X"):
+    if git.world.state(GitState).has_changed and not options.has("-X"):
         # An earlier step may have left files untracked that git still lists as tracked.
         untracked = [
             path for path in repository.work.keys() - repository.index.keys() if path in repository.index_on_disk
@@ -59,7 +63,7 @@ def mv(git: Git) -> None:
         destination = transfer.landing(git.files, source, options.operands[-1])
         ends = [git.files.resolve(path, follow=False) for path in (source, destination)]
         transfer.move(git.files, source, destination)
-        git.world.git_bookkeeping.append(partial(_note_move, git, *ends))
+        git.world.state(GitState).bookkeeping.append(partial(_note_move, git, *ends))
 
 
 def _note_move(git: Git, source: str, destination: str) -> None:

@@ -13,6 +13,7 @@ from parsers.machine import ABSENT, FILE, FOLDER, LINK
 from parsers.machine.gitquery import tree_in
 from parsers.model.disk import Node, child
 from parsers.model.world import World
+from parsers.programs.git.state import GitState
 from parsers.text.escapes import decode_escapes
 
 Tree = dict[str, str]  # each file's path from the root, with its mode and the name of its contents
@@ -56,8 +57,8 @@ class Repository:
         self._parents: dict[str, str] = {}  # of the commits that earlier steps make
 
     def ask(self, *arguments: str, folder: str = "") -> str | None:
-        self.world.queries += 1
-        limits.QUERIES.check(self.world.queries)
+        self.world.state(GitState).queries += 1
+        limits.QUERIES.check(self.world.state(GitState).queries)
         return self.world.machine.git(folder or self.root, *self._location, *arguments)
 
     def _listing(self, *arguments: str) -> list[str]:

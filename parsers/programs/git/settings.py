@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from parsers.model.world import Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
+from parsers.programs.git.state import GitState
 
 # Settings that can make git neither run a program nor look elsewhere for its files.
 _INERT_KEYS = (
@@ -34,7 +36,7 @@ def config(git: Git) -> None:
     ):
         return
     key = words[0].lower() if words else ""
-    git.world.git_settings[key] = "".join(words[1:2])
+    git.world.state(GitState).settings[key] = "".join(words[1:2])
     if path := options.value("-f"):
         git.files.write(path)
     elif options.has("--global", "--system"):
@@ -49,7 +51,7 @@ def config(git: Git) -> None:
             git.files.write(f"{folder}/config")
 
 
-def lfs(git: Git) -> int:
+def lfs(git: Git) -> Status:
     options = git.scan("--local --skip-repo")
     action, *patterns = options.operands or [""]
     if action in ("track", "untrack") and patterns:

@@ -8,6 +8,7 @@ from parsers.effects import DELETE, Write
 from parsers.model.disk import is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash, differences, take
+from parsers.programs.git.state import GitState
 from parsers.programs.git.switching import move_to
 from parsers.programs.options import Options
 
@@ -24,7 +25,7 @@ def stash(git: Git) -> None:
         _push(git, git.repository(), options, words if action == "push" else [])
     elif action in ("pop", "apply", "branch"):
         _apply(git, git.repository(), action, words)
-    elif action in ("drop", "clear") and git.world.has_git_changed:
+    elif action in ("drop", "clear") and git.world.state(GitState).has_changed:
         repository = git.repository()
         for dropped in repository.stashes[-1 if action == "drop" else 0 :]:
             repository.stashes.remove(dropped)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.model.call import Call
+from parsers.model.world import Status
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.git.state import GitState
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -56,7 +58,7 @@ def _branch_off(git: Git, name: str) -> None:
             repository.previous.append(repository.branch_name or repository.head)
             repository.branch, repository.refs[name] = name, repository.head
 
-    git.world.git_bookkeeping.append(keep_books)
+    git.world.state(GitState).bookkeeping.append(keep_books)
 
 
 def _start_point(repository: Repository, name: str) -> str | None:
@@ -94,7 +96,7 @@ def move_to(git: Git, repository: Repository, commit: str, branch: str, discards
     repository.refs |= {branch: commit} if branch else {}
 
 
-def switch_to_pull_request(call: Call, name: str) -> int:
+def switch_to_pull_request(call: Call, name: str) -> Status:
     """Judged by the last fetched state, if there is one."""
     git = Git(call.child(["git", "switch"]))
     git.via = "gh pr checkout"
@@ -106,7 +108,7 @@ def switch_to_pull_request(call: Call, name: str) -> int:
             move_to(git, repository, git.commit(repository, start), name)
 
     git.attempt(move)
-    call.world.has_git_changed = True
+    call.world.state(GitState).has_changed = True
     return call.opaque(git.via)
 
 
@@ -152,7 +154,7 @@ def _index_only(git: Git, action: Callable[[Repository], None]) -> None:
         if not holes.open_hole("".join(git.arguments)) and isinstance(repository := git.find_repository(), Repository):
             git.attempt(lambda _: action(repository))
 
-    git.world.git_bookkeeping.append(keep_books)
+    git.world.state(GitState).bookkeeping.append(keep_books)
 
 
 def restore(git: Git) -> None:

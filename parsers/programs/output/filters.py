@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from parsers.model.call import Call
-from parsers.model.streams import Stream, doubted, lines_of
-from parsers.model.world import LIKELY, UNDECIDED
+from parsers.model.streams import Stream, as_optional_lines, lines_of
+from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -56,7 +56,7 @@ def _only(options: Options, *names: str) -> bool:
     return all(name in names for name, _ in options.found)
 
 
-def cat(call: Call) -> int:
+def cat(call: Call) -> Status:
     options = _PLAIN.scan(call.arguments)
     call.print(lambda: joined_input(call, options.operands) if _only(options, "-u") else None)
     return LIKELY if all(path == "-" or call.files.node(path).exists for path in options.operands[:20]) else UNDECIDED
@@ -67,7 +67,7 @@ def tac(call: Call) -> None:
     call.print_lines(lambda: None if options.found else lines_of(joined_input(call, options.operands))[::-1])
 
 
-def head_or_tail(call: Call) -> int:
+def head_or_tail(call: Call) -> Status:
     def output() -> list[str] | None:
         options = _HEAD.scan(
             [f"-n{a[1:]}" if i == 0 and re.fullmatch(r"-\d+", a) else a for i, a in enumerate(call.arguments)]
@@ -109,7 +109,7 @@ def comm(call: Call) -> None:
             return None
         mine, others = map(lines_of, texts[:: -1 if shown[1] else 1])
         if not holes.is_known("".join(texts)):
-            return lines_of(doubted("\n".join(mine)))
+            return lines_of(as_optional_lines("\n".join(mine)))
         # Of input that is not sorted, it may print any line.
         is_sorted = mine == sorted(mine) and others == sorted(others)
         return [holes.MAYBE * (not is_sorted) + n for n in mine if not is_sorted or (n in set(others)) == shown[2]]
@@ -133,11 +133,11 @@ def shuf(call: Call) -> None:
     def output() -> str:
         if options.has("-i"):
             return holes.DIGITS + "\n"
-        return doubted(
+        return as_optional_lines(
             "\n".join([*options.operands, ""]) if options.has("-e") else joined_input(call, options.operands)
         )
 
-    call.files.write(options.value("-o") or "")
+    call.files.write_if_named(options.value("-o"))
     call.print(output)
 
 
@@ -184,7 +184,7 @@ def tr(call: Call) -> None:
     call.print(output)
 
 
-def wc(call: Call) -> int:
+def wc(call: Call) -> Status:
     is_one_number = len(call.arguments) == 1 and re.fullmatch("-[lcwm]", call.arguments[0])
     is_one_file = len(call.arguments) == 2 and re.fullmatch("-[lcwm] [^-].*", " ".join(call.arguments))
     call.print(lambda: " ".join([holes.DIGITS, *call.arguments[1:]]) + "\n" if is_one_number or is_one_file else None)

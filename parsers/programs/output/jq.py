@@ -6,7 +6,7 @@ import json
 import re
 
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.programs.output.filters import joined_input
 from parsers.text import holes
@@ -15,7 +15,7 @@ _JQ = Syntax("-r|--raw-output -e|--exit-status")
 _STEP = r'\.(\w+)|\.?\["([^"\\]*)"\]|\.?\[(\d{0,9})\]'
 
 
-def jq(call: Call) -> int:
+def jq(call: Call) -> Status:
     call.print_lines(lambda: _output(call))
     return UNDECIDED
 

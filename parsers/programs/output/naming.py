@@ -6,9 +6,9 @@ import posixpath
 
 from parsers.machine import ABSENT, FOLDER, LINK
 from parsers.model.call import Call
-from parsers.model.streams import doubted
+from parsers.model.streams import as_optional_lines
 from parsers.model.transfer import base_name, parent_of
-from parsers.model.world import LIKELY, UNDECIDED
+from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.options import gnu
 from parsers.text import holes
 
@@ -30,7 +30,7 @@ def dirname(call: Call) -> None:
     call.print_lines(lambda: [parent_of(path.rstrip("/") or path) or "." for path in paths])
 
 
-def realpath(call: Call) -> int:
+def realpath(call: Call) -> Status:
     options, files = _REALPATH.scan(call.arguments), call.files
 
     def target(path: str) -> str:
@@ -49,7 +49,7 @@ def realpath(call: Call) -> int:
     return LIKELY if call.name == "realpath" or options.has("-f", "-m") else UNDECIDED
 
 
-def ls(call: Call) -> int:
+def ls(call: Call) -> Status:
     def output() -> str | None:
         options, files = _LS.scan(call.arguments), call.files
         paths = options.operands or ["."]
@@ -66,7 +66,7 @@ def ls(call: Call) -> int:
         else:
             return None
         text = "".join(f"{name}\n" for name in sorted(names, reverse=options.has("-r")))
-        return doubted(text) if options.has("-t", "-S") and len(names) > 1 else text
+        return as_optional_lines(text) if options.has("-t", "-S") and len(names) > 1 else text
 
     call.print(output)
     operands = [argument for argument in call.arguments if not argument.startswith("-")]

@@ -6,7 +6,7 @@ import re
 
 from parsers import limits
 from parsers.model.call import Call
-from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.options import Syntax, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -20,15 +20,15 @@ _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "
 _DATE_FIELDS |= {"D": "#/#/#", "x": "#/#/#", "n": "\n", "t": "\t"}
 
 
-def succeed(call: Call) -> int:
+def succeed(call: Call) -> Status:
     return OK
 
 
-def fail(call: Call) -> int:
+def fail(call: Call) -> Status:
     return FAILED
 
 
-def echo(call: Call) -> int:
+def echo(call: Call) -> Status:
     def output() -> str:
         words, flags = call.arguments, ""
         while words and re.fullmatch("-[neE]+", words[0]):
@@ -40,7 +40,7 @@ def echo(call: Call) -> int:
     return OK
 
 
-def printf(call: Call) -> int:
+def printf(call: Call) -> Status:
     call.print(lambda: formatted(call.arguments))
     return OK
 
@@ -81,7 +81,7 @@ def _convert(directive: str, value: str) -> str | None:
     return date_text(directive[directive.index("(") + 1 : -2]) if directive.endswith(")T") else None
 
 
-def seq(call: Call) -> int:
+def seq(call: Call) -> Status:
     def output() -> str | None:
         negatives = [argument for argument in call.arguments if re.fullmatch(r"-\d+", argument)]
         options = _SEQ.scan([f" {argument}" if argument in negatives else argument for argument in call.arguments])
@@ -100,7 +100,7 @@ def seq(call: Call) -> int:
     return OK
 
 
-def date(call: Call) -> int:
+def date(call: Call) -> Status:
     template = next((operand[1:] for operand in _DATE.scan(call.arguments).operands if operand.startswith("+")), None)
     call.print(lambda: (holes.NAME if template is None else date_text(template)) + "\n")
     return OK
@@ -110,24 +110,24 @@ def date_text(template: str) -> str:
     return re.sub(r"%[-_0^:\d]*(.)", lambda m: _DATE_FIELDS.get(m[1], holes.NAME).replace("#", holes.DIGITS), template)
 
 
-def one_name(call: Call) -> int:
+def one_name(call: Call) -> Status:
     call.print((call.world.fresh_name() if call.name == "uuidgen" else holes.NAME) + "\n")
     return OK
 
 
-def one_number(call: Call) -> int:
+def one_number(call: Call) -> Status:
     call.print(holes.DIGITS + "\n")
     return OK
 
 
-def which(call: Call) -> int:
+def which(call: Call) -> Status:
     """Where it is installed is unknown, but its name still tells what `$(which sed)` runs."""
     folder = call.unknown_output()
     call.print_lines(lambda: [f"{folder}/bin/{name.rpartition('/')[2]}" for name in call.arguments if name[:1] != "-"])
     return UNDECIDED
 
 
-def checksum(call: Call) -> int:
+def checksum(call: Call) -> Status:
     options, digits = _CHECKSUM.scan(call.arguments), _HASH_DIGITS.get(call.name, 40)
     is_plain = all(name == "-a" for name, _ in options.found)
     lines = [f"{call.world.fresh_name() * digits}  {path}" for path in options.operands or ["-"]]
@@ -135,13 +135,13 @@ def checksum(call: Call) -> int:
     return UNDECIDED
 
 
-def expr(call: Call) -> int:
+def expr(call: Call) -> Status:
     is_arithmetic = len(call.arguments) > 2 and all(word in ("+", "-", "*", "/", "%") for word in call.arguments[1::2])
     call.print(lambda: holes.DIGITS + "\n" if is_arithmetic else None)
     return UNDECIDED
 
 
-def openssl(call: Call) -> int:
+def openssl(call: Call) -> Status:
     options = _OPENSSL.scan(call.arguments)
     for path in options.values("-out", "-keyout"):
         call.files.write("" if path == "-" else path)

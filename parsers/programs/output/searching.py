@@ -10,7 +10,7 @@ from functools import partial
 from parsers.machine import FILE, LINK
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
-from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.options import Options, Syntax, gnu
 from parsers.programs.output.filters import map_lines
 from parsers.text import holes
@@ -111,7 +111,7 @@ class _Search:
                 found.append((path, answer is not None and self.is_understood))
         return [path if is_sure and (is_ordered or len(found) == 1) else holes.MAYBE + path for path, is_sure in found]
 
-    def finish(self, candidates: Iterable[str] | None, lists_files: bool, is_ordered: bool) -> int:
+    def finish(self, candidates: Iterable[str] | None, lists_files: bool, is_ordered: bool) -> Status:
         """`candidates` is None when it reads standard input."""
         call, options = self.call, self.options
         is_one_input = candidates is None or (len(self.paths) == 1 and call.files.node(self.paths[0]).kind == FILE)
@@ -153,7 +153,7 @@ def _matches(regex: re.Pattern[str], line: str) -> list[str] | None:
     )
 
 
-def grep(call: Call) -> int:
+def grep(call: Call) -> Status:
     search = _Search(call, options := _GREP.scan(call.arguments))
     recurses = options.has("-r", "-R")
 
@@ -177,7 +177,7 @@ def grep(call: Call) -> int:
     return search.finish(candidates() if search.paths or recurses else None, options.has("-l", "-L"), is_ordered=True)
 
 
-def ripgrep(call: Call) -> int:
+def ripgrep(call: Call) -> Status:
     search = _Search(call, options := _RIPGREP.scan(call.arguments))
     for program in options.values("--pre"):
         call.opaque(program)

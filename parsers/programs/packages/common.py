@@ -6,6 +6,7 @@ import posixpath
 
 from parsers.model.call import Call
 from parsers.model.files import Files
+from parsers.model.world import Status
 from parsers.text import holes
 
 
@@ -27,7 +28,7 @@ def write_manifests(files: Files, manifest: str, locks: list[str], changes_manif
         files.write(f"{nearest_folder_with(files.inside(folder), lock, folder)}/{lock}")
 
 
-def other_packages(call: Call) -> int:
+def other_packages(call: Call) -> Status:
     command, *rest = call.arguments or [""]
     if command == "exec" and rest:
         return call.run(rest)

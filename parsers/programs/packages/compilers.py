@@ -7,7 +7,7 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import nearest_folder_with, write_manifests
 from parsers.text import holes
@@ -30,7 +30,7 @@ _CC = Syntax(
 _TSC = Syntax("-p|-project= -outdir= -outfile= -declarationdir= -t|-target= -m|-module= -lib= -types=", clusters=False)
 
 
-def go(call: Call) -> int:
+def go(call: Call) -> Status:
     options = _GO.scan(call.arguments)
     files = call.files.inside(options.value("-C") or ".")
     command, *operands = options.operands or [""]
@@ -73,7 +73,7 @@ def _go_outputs(files: Files, options: Options) -> None:
         files.write(posixpath.join(options.value("-outputdir") or "", profile))
 
 
-def cargo(call: Call) -> int:
+def cargo(call: Call) -> Status:
     options = _CARGO.scan([argument for argument in call.arguments if not argument.startswith("+")])
     command, *operands = options.operands or [""]
     files = call.files.named(f"cargo {command}").inside(
@@ -95,7 +95,7 @@ def cargo(call: Call) -> int:
     return call.opaque(f"cargo {command}")
 
 
-def cc(call: Call) -> int:
+def cc(call: Call) -> Status:
     options = _CC.scan([part for a in call.arguments for part in (("-o", a[2:]) if re.match(r"-o[^b]", a) else (a,))])
     outputs = options.values("-o")
     if not outputs and options.operands and not options.has("-E", "-M", "-MM", "-fsyntax-only"):
@@ -107,11 +107,11 @@ def cc(call: Call) -> int:
     return UNDECIDED
 
 
-def tsc(call: Call) -> int:
+def tsc(call: Call) -> Status:
     options = _TSC.scan([argument.lower() if argument.startswith("-") else argument for argument in call.arguments])
     if options.has("-noemit"):
         return UNDECIDED
     for folder in options.values("-outdir", "-declarationdir"):
         call.files.fill(folder)
-    call.files.write("tsconfig.json" if options.has("-init") else options.value("-outfile") or "")
+    call.files.write_if_named("tsconfig.json" if options.has("-init") else options.value("-outfile"))
     return call.opaque()

@@ -6,7 +6,7 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import nearest_folder_with, write_manifests
 from parsers.text import holes
@@ -24,18 +24,19 @@ _NODE_CHANGES = set("add remove rm r un uninstall unlink update up upgrade".spli
 _NODE_QUERIES = set("view info show ls list outdated why explain whoami search help root bin prefix ping owner".split())
 
 
-def node_packages(call: Call) -> int:
-    from parsers.inline.interpreters import node
+def bun_runs_code(arguments: list[str]) -> bool:
+    options = _NODE["bun"].scan(arguments)
+    first = "".join(options.operands[:1])
+    return options.has("-e", "--eval", "-p", "--print") or first.endswith((".js", ".mjs", ".cjs", ".ts"))
+
+
+def node_packages(call: Call) -> Status:
     from parsers.programs.runners.wrappers import run_package
 
     name, syntax = call.name, _NODE[call.name]
     leading = syntax.scan(call.arguments)
     command, *rest = leading.operands or [""]
     folder = leading.value("-C") or "."
-    if name == "bun" and (
-        leading.has("-e", "--eval", "-p", "--print") or command.endswith((".js", ".mjs", ".cjs", ".ts"))
-    ):
-        return node(call)
     if command in ("exec", "dlx", "x"):
         return run_package(call, rest, _package_folder(call.files.inside(folder), name, leading))
     options = syntax.scan_through(call.arguments)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from parsers.model.call import Call
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.programs.packages.common import write_manifests
 
@@ -25,7 +25,7 @@ _PIP = Syntax("-t|--target= --prefix= --root= -d|--dest= -w|--wheel-dir= --log= 
 _VENV = Syntax("-p|--python= --prompt=")
 
 
-def uv(call: Call) -> int:
+def uv(call: Call) -> Status:
     leading = _UV.scan(call.arguments)
     command, *rest = leading.operands or [""]
     if command == "run" or (command, rest[:1]) == ("tool", ["run"]):
@@ -41,7 +41,7 @@ def uv(call: Call) -> int:
     if options.has("--dry-run", "--check"):
         return UNDECIDED
     if command in ("add", "remove") and options.has("--script"):
-        files.write(options.value("--script") or "")
+        files.write_if_named(options.value("--script"))
     elif command in ("add", "remove", "lock") or (command == "version" and (operands or options.has("--bump"))):
         write_manifests(files, "pyproject.toml", [] if options.has("--frozen") else ["uv.lock"], command != "lock")
     elif command in ("venv", "init"):
@@ -60,7 +60,7 @@ def uv(call: Call) -> int:
     return call.opaque(f"uv {command}")
 
 
-def python_projects(call: Call) -> int:
+def python_projects(call: Call) -> Status:
     leading = _PYTHON_PROJECT.scan(call.arguments)
     command, *rest = leading.operands or [""]
     if command == "run" and rest:
@@ -74,11 +74,12 @@ def python_projects(call: Call) -> int:
             write_manifests(files, manifest, [lock], bool(is_change))
         elif command == "init" or (command == "version" and options.operands[1:]):
             write_manifests(files, manifest, [])
-        files.write(options.value("-o") or "" if command == "export" else "")
+        if command == "export":
+            files.write_if_named(options.value("-o"))
     return call.opaque(f"{call.name} {command}")
 
 
-def pip(call: Call) -> int:
+def pip(call: Call) -> Status:
     options = _PIP.scan(call.arguments)
     command = "".join(options.operands[:1])
     for path in options.values("--log", "--report"):

@@ -7,11 +7,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from parsers import effects, limits
-from parsers.dispatch.running import only_reads
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.model.call import Call
 from parsers.model.streams import Stream, lines_of
-from parsers.model.world import UNDECIDED
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -31,7 +30,7 @@ _PARALLEL = Syntax("-j|--jobs= -P= -n= -N= -a|--arg-file= -0|--null --joblog= --
 _MOST_ARGUMENTS = 5000
 
 
-def _run_each(call: Call, program: str, commands: Callable[[], Iterable[list[str]]], fallback: list[str]) -> int:
+def _run_each(call: Call, program: str, commands: Callable[[], Iterable[list[str]]], fallback: list[str]) -> Status:
     """A command that only reads is not worked out unless its output is needed. `fallback` ends in an unknown item."""
     world = call.world
 
@@ -42,21 +41,21 @@ def _run_each(call: Call, program: str, commands: Callable[[], Iterable[list[str
             for argv in commands():
                 if not world.can_unroll:
                     raise limits.LimitExceeded(str(limits.STEPS))
-                is_doubtful = any(holes.MAYBE in word for word in argv)
+                is_conditional = any(holes.MAYBE in word for word in argv)
                 plain = [word.replace(holes.MAYBE, "") for word in argv]
-                if is_doubtful:
-                    world.possibly(lambda: runner.run(plain))  # noqa: B023
+                if is_conditional:
+                    world.may_be_skipped(lambda: runner.run(plain))  # noqa: B023
                 else:
                     runner.run(plain)
         except limits.LimitExceeded as error:
             runner.run([*fallback, world.unknown(f"`{call.name}` is {error}", effects.LIMIT)])
         return output
 
-    call.print((lambda: run().text()) if only_reads(program) else run().text)
+    call.print((lambda: run().text()) if world.only_reads(program) else run().text)
     return UNDECIDED
 
 
-def xargs(call: Call) -> int:
+def xargs(call: Call) -> Status:
     options = _XARGS.scan(call.arguments)
     command = options.operands or ["echo"]
     marker = options.value("-I", "-J", "-i") or ("{}" if options.has("-i") else "")
@@ -102,7 +101,7 @@ def _filled(command: list[str], path: str) -> list[str]:
     return filled if filled != command else [*command, path]
 
 
-def fd(call: Call) -> int:
+def fd(call: Call) -> Status:
     arguments = call.arguments
     at = next((i for i, a in enumerate(arguments) if a in ("-x", "-X", "--exec", "--exec-batch")), len(arguments))
     command = arguments[at + 1 :]
@@ -146,7 +145,7 @@ def _fd_paths(call: Call, options: Options) -> list[str]:
     return paths
 
 
-def parallel(call: Call) -> int:
+def parallel(call: Call) -> Status:
     from shlex import quote
 
     options = _PARALLEL.scan(call.arguments)

@@ -7,10 +7,7 @@ from collections.abc import Callable
 from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import UNDECIDED
-from parsers.programs.options import Syntax
-from parsers.shell.builtins import SHORT_OPTIONS
-from parsers.shell.evaluator import run_new_shell
+from parsers.model.world import UNDECIDED, Status
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -18,12 +15,12 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     Result = TypeVar("Result")
+    Other = TypeVar("Other")
 
 LONGEST_SCRIPT = 200_000  # characters; a longer one is a program, and opaque
-_SHELL = Syntax("-o= -O= --rcfile= --init-file=", stops=True)
 
 
-def read_script(files: Files, path: str, run: Callable[[str], Result], otherwise: Result) -> Result:
+def read_script(files: Files, path: str, run: Callable[[str], Result], otherwise: Other) -> Result | Other:
     """Run a script's text. One that this command wrote counts as inline code; of any other, only definite writes."""
     world, code = files.world, files.read(path)
     if code is not None and "\0" not in code:
@@ -35,27 +32,7 @@ def read_script(files: Files, path: str, run: Callable[[str], Result], otherwise
     return otherwise
 
 
-def shell(call: Call) -> int:
-    arguments = ["--rcfile" if argument in ("+o", "+O") else argument for argument in call.arguments]
-    options = _SHELL.scan([argument for argument in arguments if argument not in ("+x", "+e", "+u", "+v")])
-    operands = options.operands[options.operands[:1] == ["-"] :]
-    settings = {name for flag, name in SHORT_OPTIONS.items() if options.has(f"-{flag}")} | {*options.values("-o", "-O")}
-    if call.name != "bash":
-        settings |= {"expand_aliases", "globstar", "zsh"} if call.name == "zsh" else {"expand_aliases"}
-
-    def run(code: str, parameters: list[str]) -> int:
-        return call.world.nested(lambda: run_new_shell(call, code, parameters, frozenset(settings)))
-
-    if options.has("-n"):
-        return UNDECIDED
-    if options.has("-c"):
-        return run(operands[0], operands[1:] or [call.name]) if operands else UNDECIDED
-    if operands and not options.has("-s"):
-        return read_script(call.files, operands[0], lambda code: run(code, operands), UNDECIDED)
-    return run_from_input(call, lambda code: run(code, [call.name, *operands]))
-
-
-def run_from_input(call: Call, run: Callable[[str], int]) -> int:
+def run_from_input(call: Call, run: Callable[[str], Status]) -> Status:
     stream = call.descriptors.get(0)
     call.descriptors = {number: other for number, other in call.descriptors.items() if number != 0}
     if stream and stream.path:
@@ -63,7 +40,7 @@ def run_from_input(call: Call, run: Callable[[str], int]) -> int:
     return run(stream.text()) if stream else call.opaque()
 
 
-def run_executable(call: Call) -> int | None:
+def run_executable(call: Call) -> Status | None:
     """None unless the program is a script that can be read."""
     folders = [""] if "/" in call.path else [f"{folder or '.'}/" for folder in (call.variable("PATH") or "").split(":")]
     path = next((folder + call.path for folder in folders if call.files.node(folder + call.path).kind == FILE), None)

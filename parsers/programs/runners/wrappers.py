@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.model.call import Call
-from parsers.model.world import OK, UNDECIDED
+from parsers.model.world import OK, UNDECIDED, Status
 from parsers.programs.options import Syntax
 
 # The options that take a value, how many operands come before the command, and the options that name a log file.
@@ -69,14 +69,14 @@ _REPORT = Syntax("-o|--output=")
 _RTK_OWN = {"read", "smart", "json", "deps", "gain", "discover", "log", "env"}
 
 
-def _run_with_assignments(call: Call, words: list[str], cwd: str | None, unset: list[str] | None = None) -> int:
+def _run_with_assignments(call: Call, words: list[str], cwd: str | None, unset: list[str] | None = None) -> Status:
     count = next((index for index, word in enumerate(words) if not re.match(r"[^=/]+=", word)), len(words))
     environment: dict[str, str | None] = dict.fromkeys(unset or ())
     environment |= dict(word.partition("=")[::2] for word in words[:count])
     return call.run(words[count:], cwd, environment) if words[count:] else OK
 
 
-def wrapper(call: Call) -> int:
+def wrapper(call: Call) -> Status:
     specification, skipped, log_option = _WRAPPERS.get(call.name, ("", 0, ""))
     options = Syntax(specification, stops=True).scan(call.arguments)
     for log in options.values(log_option):
@@ -92,7 +92,7 @@ def wrapper(call: Call) -> int:
     return UNDECIDED if call.name in ("timeout", "sudo") else status
 
 
-def env(call: Call) -> int:
+def env(call: Call) -> Status:
     options = _ENV.scan(["-i" if index == 0 and word == "-" else word for index, word in enumerate(call.arguments)])
     if text := options.value("-S"):
         return call.run(["sh", "-c", f'env {text} "$@"', "env", *options.operands], options.value("-C"))
@@ -100,26 +100,26 @@ def env(call: Call) -> int:
     return _run_with_assignments(call, options.operands, options.value("-C"), cleared + options.values("-u"))
 
 
-def flock(call: Call) -> int:
+def flock(call: Call) -> Status:
     lock, *command = _FLOCK.scan(call.arguments).operands or [""]
     if command and call.files.node(lock).exists is not True:
         call.files.write(lock)
     return call.run(["sh", "-c", *command[1:]] if command[:1] in (["-c"], ["--command"]) else command)
 
 
-def watch(call: Call) -> int:
+def watch(call: Call) -> Status:
     options = _WATCH.scan(call.arguments)
     return call.run(options.operands) if options.has("-x") else call.run_shell(" ".join(options.operands))
 
 
-def su(call: Call) -> int:
+def su(call: Call) -> Status:
     options = _SU.scan(call.arguments)
     if code := options.value("-c"):
         return call.run_shell(code)
     return call.run(options.operands) if options.has("-u") else call.run(["sh"])
 
 
-def script(call: Call) -> int:
+def script(call: Call) -> Status:
     options = _SCRIPT.scan(call.arguments)
     log, *command = options.operands or ["" if options.has("-O", "-B") else "typescript"]
     later = _SCRIPT.scan(command)
@@ -129,11 +129,11 @@ def script(call: Call) -> int:
     return call.run_shell(code) if code else call.run(later.operands or ["sh"])
 
 
-def package_runner(call: Call) -> int:
+def package_runner(call: Call) -> Status:
     return run_package(call, call.arguments, ".")
 
 
-def run_package(call: Call, arguments: list[str], folder: str) -> int:
+def run_package(call: Call, arguments: list[str], folder: str) -> Status:
     options = _PACKAGE_RUNNER.scan(arguments)
     if code := options.value("-c"):
         return call.run_shell(code, folder)
@@ -142,7 +142,7 @@ def run_package(call: Call, arguments: list[str], folder: str) -> int:
     return call.run([program, *rest[rest[:1] == ["--"] and call.name == "npm" :]], folder) if program else call.opaque()
 
 
-def subcommand_wrapper(call: Call) -> int:
+def subcommand_wrapper(call: Call) -> Status:
     words, specification, skipped = _SUBCOMMANDS[call.name]
     syntax = Syntax(specification, stops=True)
     leading = syntax.scan(call.arguments)
@@ -162,7 +162,7 @@ def subcommand_wrapper(call: Call) -> int:
     return call.run_shell(code, folder) if code else call.run(command, folder)
 
 
-def line_runner(call: Call) -> int:
+def line_runner(call: Call) -> Status:
     valued, with_line, with_file = _LINE_RUNNERS[call.name]
     options = Syntax(" ".join([valued, *(f"{o}=" for o in f"{with_line} {with_file}".split())])).scan(call.arguments)
     lines = [] if call.name == "nix-shell" else options.operands
@@ -175,18 +175,19 @@ def line_runner(call: Call) -> int:
     return call.opaque()
 
 
-def coverage(call: Call) -> int:
+def coverage(call: Call) -> Status:
     command, *rest = call.arguments or [""]
     options = _COVERAGE.scan(rest)
     if command == "run":
         return call.run(["python", *["-m"] * options.has("-m", "--module"), *options.operands])
     for folder in options.values("-d"):
         call.files.fill(folder)
-    call.files.write("" if options.value("-o") == "-" else options.value("-o") or "")
+    if options.value("-o") != "-":
+        call.files.write_if_named(options.value("-o"))
     return call.opaque()
 
 
-def rtk(call: Call) -> int:
+def rtk(call: Call) -> Status:
     """It shortens the output of the command that it runs, so that output is unknown."""
     command = Syntax("", stops=True).scan(call.arguments).operands or [""]
     call.print(lambda: None)
@@ -197,10 +198,10 @@ def rtk(call: Call) -> int:
     return call.run(["eslint", *command[1:]] if command[0] == "lint" else command)
 
 
-def writeguard(call: Call) -> int:
+def writeguard(call: Call) -> Status:
     command, *rest = call.arguments or [""]
     if command == "run":
         return call.run(rest[rest[:1] == ["--"] :])
     if command == "report":
-        call.files.write(_REPORT.scan(rest).value("-o") or "")
+        call.files.write_if_named(_REPORT.scan(rest).value("-o"))
     return UNDECIDED

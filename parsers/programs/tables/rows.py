@@ -11,7 +11,7 @@ from parsers.machine import FILE
 from parsers.model import globs
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import UNDECIDED, World
+from parsers.model.world import UNDECIDED, Status, World
 from parsers.programs.options import Syntax
 from parsers.programs.tables.row import OPERANDS, Row, built_in_rows
 from parsers.text import globbing, holes
@@ -27,7 +27,7 @@ def has_row(world: World, program: str) -> bool:
     return any(name.partition(" ")[0] == program for name in names)
 
 
-def run_row(call: Call) -> int | None:
+def run_row(call: Call) -> Status | None:
     """None if no row covers the call."""
     world, arguments = call.world, call.arguments
     readings = [(" ".join([call.name, *arguments[:2]]), arguments[2:])]
@@ -38,7 +38,7 @@ def run_row(call: Call) -> int | None:
     return None
 
 
-def _apply(call: Call, row: Row, arguments: list[str]) -> int:
+def _apply(call: Call, row: Row, arguments: list[str]) -> Status:
     valued = [f"{o}=" if "=" not in o else o for f in _VALUED for o in row.words(f)]
     syntax = Syntax(" ".join(row.words("when") + row.words("unless") + valued), clusters=not row.flag("single_dash"))
     options, files = syntax.scan(arguments), call.files.named(row.name)
@@ -100,7 +100,7 @@ def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> No
     elif files.is_folder(path):
         rewrite_kinds(files, path, kinds, _exclusion(files, row, excluded), honours_git=not row.flag("sees_ignored"))
     elif kinds and files.node(path).exists is False and (globbing.has_wildcards(path) or "{" in path):
-        from parsers.programs.ignoring import brace_choices
+        from parsers.text.braces import brace_choices
 
         matches = [m for choice in brace_choices(path) for m in globs.expand(files, choice, ["globstar"])]
         for match in matches:
