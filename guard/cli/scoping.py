@@ -1,35 +1,45 @@
 """scope: pinning, listing and trying out scopes."""
 
+import os
+
 import click
 
 from guard.audit.recording import record_change
-from guard.cli.common import command, current_boundary, current_policy, warn_of
+from guard.cli.common import command, current_boundary, current_policy, show, warn_of
 from guard.errors import GuardError
 from guard.scopes import pins, router
+from guard.scopes.naming import pin_named
+from guard.scopes.voiding import voided
+from guard.scopes.workspaces import packages_in
 from guard.text import printable
 
 
-@click.group(epilog="\b\nExample:\n  writeguard scope use blog")
+@click.group(epilog="\b\nExample:\n  writeguard scope use packages/blog")
 def scope() -> None:
-    """Pin, list and try out the policy's scopes."""
+    """Pin, list and try out scopes: the policy's own, workspace packages and paths."""
 
 
-def _scope_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
+def scope_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
     try:
-        return [name for name in current_policy().scopes if name.startswith(typed)]
+        policy = current_policy()
+        names = [*policy.scopes, *(package.name for package in packages_in(policy.root))]
     except GuardError:
         return []
+    return [name for name in names if name.startswith(typed)]
 
 
-@command("writeguard scope use blog", "use")
-@click.argument("names", nargs=-1, required=True, shell_complete=_scope_names)
+@command("writeguard scope use blog\nwriteguard scope use packages/ui @acme/core", "use")
+@click.argument("names", nargs=-1, required=True, shell_complete=scope_names)
 def use_scopes(names: tuple[str, ...]) -> None:
-    """Pin these scopes for the whole project, so that the others are closed."""
+    """Pin these scopes, packages or paths for the whole project, so that the rest is closed."""
     policy = current_policy()
-    pins.narrowed(policy, None, list(names), "the command")
-    pins.pin_project(policy.root, list(names))
-    warn_of(record_change(policy, "scope", f"the project is pinned to {', '.join(names)}", scope=list(names)))
-    click.echo(f"Pinned {', '.join(names)}. Writable: {printable(current_boundary().writable())}")
+    words = [word for name in names for word in ([name] if os.path.exists(name) else name.split(","))]
+    pin = pin_named(policy, os.getcwd(), words, "the command")
+    pins.pin_project(policy.root, pin)
+    labels = ", ".join(pin.labels)
+    warn_of(record_change(policy, "scope", f"the project is pinned to {labels}", scope=pin.labels))
+    click.echo(printable(f"Pinned {labels}. Writable: {current_boundary().writable()}"))
+    show(printable(f"Warning: {problem}.") for name in pin.scopes if (problem := voided(policy, policy.scopes[name])))
 
 
 @command("writeguard scope clear", "clear")
@@ -43,40 +53,45 @@ def clear_scopes() -> None:
 
 @command("writeguard scope list", "list")
 def list_scopes() -> None:
-    """Show each scope and its patterns, with * beside those that are pinned."""
+    """Show each scope and workspace package, with * beside those that are pinned."""
     boundary = current_boundary()
-    scopes = boundary.policy.scopes
-    for name, entry in scopes.items():
-        mark = "*" if name in (boundary.pinned or ()) else " "
-        click.echo(
-            printable(
-                f"{mark} {name.ljust(max(map(len, scopes)))}  {' '.join(rule.text for rule in entry.allow.rules)}"
-            )
-        )
-    if boundary.pinned is None:
-        click.echo("None is pinned, so all are writable." if scopes else "The policy has no scopes.")
+    rows = {name: " ".join(rule.text for rule in entry.allow.rules) for name, entry in boundary.policy.scopes.items()}
+    for package in packages_in(boundary.home):
+        rows.setdefault(package.name, f"{package.folder or '.'}/ (package)")
+    pinned = boundary.pinned or []
+    for label in pinned:
+        rows.setdefault(label, "(path)")
+    width = max(map(len, rows), default=0)
+    for name, places in rows.items():
+        mark = "*" if name in pinned else " "
+        click.echo(printable(f"{mark} {name.ljust(width)}  {places}"))
+    if not rows:
+        click.echo("The policy has no scopes, and there is no workspace. Any path can be pinned.")
+    elif boundary.pinned is None:
+        click.echo("None is pinned, so all are writable.")
 
 
 @command('writeguard scope route "fix the blog\'s sitemap"', "route")
 @click.argument("text")
 def route(text: str) -> None:
     """Show how the router scores a prompt."""
-    scores = router.score(current_boundary().scopes, text)
+    boundary = current_boundary()
+    scores = router.score(boundary, packages_in(boundary.home), text)
+    width = max((len(score.scope) for score in scores), default=0)
     for score in scores:
-        reasons = [f"named as {mention}" for mention in score.mentions] + [
-            f"{word} {weight:.2g}" for word, weight in score.keywords.items()
-        ]
-        total = f"{'named + ' * bool(score.mentions)}{sum(score.keywords.values()):.2g}"
-        click.echo(
-            printable(
-                f"{score.scope.ljust(max(len(s.scope) for s in scores))}  {total:12}  {', '.join(reasons)}".rstrip()
-            )
-        )
+        reasons = [f"named as {mention}" for mention in score.mentions]
+        reasons += [f"{word} {weight:.2g}" for word, weight in score.keywords.items()]
+        total = f"{sum(score.keywords.values()):.2g}"
+        if score.mentions:
+            total = f"named + {total}"
+        click.echo(printable(f"{score.scope.ljust(width)}  {total:12}  {', '.join(reasons)}".rstrip()))
     leaders = router.leaders(scores)
     if len(leaders) > 1:
-        click.echo(f"No guess: ambiguous between {', '.join(leaders)}")
+        click.echo(printable(f"No guess: ambiguous between {', '.join(leaders)}"))
+    elif leaders:
+        click.echo(printable(f"Guess: {leaders[0]}"))
     else:
-        click.echo(f"Guess: {leaders[0]}" if leaders else "No guess: nothing matches")
+        click.echo("No guess: nothing matches")
 
 
 for subcommand in (use_scopes, clear_scopes, list_scopes, route):

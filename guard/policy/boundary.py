@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 
+from guard import environment
 from guard.policy import scratch
 from guard.policy.checkouts import Checkouts
 from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised
+from guard.policy.pin import Pin, Pins
 from guard.policy.protected import Protected, reason_by_name
 from guard.state.grants import grants_of
 from guard.state.places import cache_folder
@@ -36,15 +38,14 @@ def _cited(rule: Rule) -> str:
 
 
 class Boundary:
-    """`pinned` names the active scopes; None means all. Grants count if they were alive at `granted_since`."""
+    """`pinned` names what the innermost pin keeps, or is None. Grants count if they were alive at `granted_since`."""
 
-    def __init__(
-        self, policy: Policy, cwd: str, pinned: Sequence[str] | None = None, granted_since: float | None = None
-    ) -> None:
+    def __init__(self, policy: Policy, cwd: str, pins: Pins | None = None, granted_since: float | None = None) -> None:
         self.policy = policy
-        self.pinned = pinned
-        self.machine = Machine(os.environ, cache_folder())
-        self.scopes = [scope for name, scope in policy.scopes.items() if pinned is None or name in pinned]
+        self.pins = pins or Pins()
+        self.pinned = self.pins.labels
+        self.machine = Machine(environment.variables(), cache_folder())
+        self.scopes = [scope for name, scope in policy.scopes.items() if self.pins.leaves_open(name)]
         self.checkouts = checkouts = Checkouts(policy.root)
         linked = checkouts.linked_roots()
         cwd = os.path.realpath(cwd)
@@ -73,12 +74,12 @@ class Boundary:
     def shown(self, path: str) -> str:
         return holes.display(path[len(self.home) + 1 :] or "." if is_within(path, self.home) else path)
 
-    def rule(self, path: str, is_folder: bool = False, is_new: bool = False) -> Ruling:
-        """A partly known path is allowed only if all that it can stand for is."""
+    def rule(self, path: str, is_folder: bool = False, is_new: bool = False, programs: Collection[str] = ()) -> Ruling:
+        """A partly known path is allowed only if all that it can stand for is. `programs` name what writes it."""
         if scratch.is_device(path):
             return Ruling(True, "scratch")
         inside = self.relative(path)
-        return self._protection(path, inside, is_folder) or self._permission(path, inside, is_folder, is_new)
+        return self._protection(path, inside, is_folder) or self._permission(path, inside, is_folder, is_new, programs)
 
     def rule_for_checkout(self, folder: str) -> Ruling:
         """For a whole clone or worktree, as if it were not yet, or no longer, one of the project's own."""
@@ -104,10 +105,15 @@ class Boundary:
             return Ruling(False, rule.text, f"protected by {_cited(rule)}", is_protected=True)
         return None
 
-    def _permission(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling:
-        ruling = (
-            self._outside_ruling(path, is_folder) if inside is None else self._inside_ruling(inside, is_folder, is_new)
-        )
+    def _permission(
+        self, path: str, inside: str | None, is_folder: bool, is_new: bool, programs: Collection[str] = ()
+    ) -> Ruling:
+        if inside is None:
+            ruling = self._outside_ruling(path, is_folder)
+        else:
+            ruling = self._inside_ruling(inside, is_folder, is_new)
+            if ruling.is_allowed and (pin := self._closing_pin(inside, is_folder, is_new, programs)):
+                ruling = _outside_pin(pin)
         if ruling.is_allowed:
             return ruling
         if self.policy.has_scratch and (
@@ -122,9 +128,22 @@ class Boundary:
                 return Ruling(True, f"grant {patterns.rules[0].text}")
         return ruling
 
+    def _closing_pin(self, inside: str, is_folder: bool, is_new: bool, programs: Collection[str]) -> Pin | None:
+        """The pin that takes away a path which the policy allows."""
+        subject = f"{inside}/" if is_folder else inside
+        for pin in self.pins.by_place:
+            lists = [pin.places]
+            if pin.scopes:
+                lists += [self.policy.allow, *(self.policy.scopes[name].allow for name in pin.scopes)]
+            is_kept = any(patterns.includes(subject) for patterns in lists)
+            is_on_the_way = is_folder and is_new and any(_leads_to(patterns, subject) for patterns in lists)
+            if not (is_kept or is_on_the_way or pin.shares_lock_file(inside, programs)):
+                return pin
+        return None
+
     def grants(self) -> list[tuple[bool, Patterns]]:
         if self._grants is None:
-            grants = grants_of(self.policy.root, self._granted_since)
+            grants = grants_of(self.policy.root, self._granted_since, self.pins.conversation)
             self._grants = [
                 (g.is_outside, Patterns(list(map(compile_rule, g.lines)), self.policy.ignores_case)) for g in grants
             ]
@@ -161,7 +180,8 @@ class Boundary:
         if self._outside is None:
             root = self.policy.root
             self._outside = [
-                (os.path.realpath(os.path.join(root, os.path.expanduser(base))), p) for base, p in self.policy.outside
+                (os.path.realpath(os.path.join(root, environment.expand_home(base))), p)
+                for base, p in self.policy.outside
             ]
         return self._outside
 
@@ -176,25 +196,25 @@ class Boundary:
                 not rule.includes and holes.DEEP in path and is_within(base, path.partition(f"/{holes.DEEP}")[0])
             )
             if may_hold_it or (is_within(normalised(path), normalised(base)) and patterns.deciding(rest)):
+                if rule.includes and self.pins.by_place and not self._is_scratch(path):
+                    return _outside_pin(self.pins.by_place[-1])
                 return Ruling(rule.includes, text, "" if rule.includes else f"excluded by `{text}` (line {rule.line})")
-        if self.policy.has_scratch and self._scratch.holds(path):
+        if self._is_scratch(path):
             return Ruling(True, "scratch")
         return Ruling(False, None, "it is outside the project")
 
+    def _is_scratch(self, path: str) -> bool:
+        return self.policy.has_scratch and self._scratch.holds(path)
+
     def writable(self) -> str:
         """In a few words, for the agent."""
-        rules = [rule for patterns in self.allow_lists() for rule in patterns.rules]
-        included = [rule.text for rule in rules if rule.includes] + [
-            b for b, p in self.policy.outside if p.rules[0].includes
-        ]
-        excluded = [rule.text[1:] for rule in rules if not rule.includes] + [
-            r.text for r in self.policy.protect.rules if r.includes
-        ]
-        return _listed(included or ["nothing"]) + (f" (not {_listed(excluded)})" if excluded else "")
+        from guard.policy.summary import writable
+
+        return writable(self.policy, self.allow_lists(), self.pins)
 
 
-def _listed(texts: list[str]) -> str:
-    return " ".join(texts[:20]) + (f" and {len(texts) - 20} more" if len(texts) > 20 else "")
+def _outside_pin(pin: Pin) -> Ruling:
+    return Ruling(False, None, f"it is outside the pinned scope, which is {', '.join(pin.labels)}")
 
 
 def _leads_to(patterns: Patterns, folder: str) -> bool:

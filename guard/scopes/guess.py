@@ -18,7 +18,7 @@ def current_guess(session: Session) -> str | None:
     is_fresh = (
         guess.get("misses", 0) <= UNCONFIRMED_PROMPTS and time.time() - guess.get("confirmed", 0) < UNCONFIRMED_SECONDS
     )
-    return guess["scope"] if is_fresh and guess.get("scope") in session.policy.scopes else None
+    return guess.get("scope") if is_fresh else None
 
 
 def update_guess(session: Session, leaders: list[str]) -> None:
@@ -30,12 +30,17 @@ def update_guess(session: Session, leaders: list[str]) -> None:
 
 
 def weigh_writes(session: Session, verdict: Verdict) -> str:
-    """A write into the guessed scope confirms it. For one into another, returns the warning."""
+    """A write into the guessed scope confirms it. For one into another, returns the warning.
+
+    A guessed package warns of nothing: its name is often an ordinary word, and nobody declared it a boundary.
+    """
     name, boundary = current_guess(session), session.boundary
-    if name is None:
+    if name is None or name not in session.policy.scopes:
         return ""
     for finding in verdict.findings:
-        inside = (boundary.relative(finding.write.path) or "") + "/" * finding.write.is_folder
+        inside = boundary.relative(finding.write.path) or ""
+        if finding.write.is_folder:
+            inside += "/"
         if finding.ruling.scope and not session.policy.scopes[name].allow.includes(inside):
             return (
                 f"{printable(boundary.shown(finding.write.path))} belongs to the scope "

@@ -1,54 +1,102 @@
-"""The scopes that the user has pinned: for the project, for one launch, and for one conversation."""
+"""What the user has pinned: for the project, for one launch, and for one conversation.
+
+A pin is stored with the places that its words named when it was made. So a call need not look for packages, and
+renaming one changes no pin.
+"""
 
 from __future__ import annotations
 
 import os
 
+from guard import environment
 from guard.errors import GuardError
 from guard.policy.model import Policy
-from guard.state import store
+from guard.policy.pin import Pin, Pins
+from guard.state import launches, store
 from guard.state.places import conversation_file, project_file
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.state.store import Document
 
-def _stored(path: str, remedy: str) -> list[str] | None:
+VARIABLE = "WRITEGUARD_SCOPE"
+_PROJECT_REMEDY = "the user can run `writeguard scope use` or `writeguard scope clear`"
+_CONVERSATION_REMEDY = "the user can write @scope:NAME or @scope:all in a prompt"
+
+
+def pinned_scopes(policy: Policy, session: str = "") -> Pins:
+    layers = outer_pins(policy, session)
+    if session:
+        own = _stored(policy, conversation_file(session, "pin"), "this conversation's pin", _CONVERSATION_REMEDY)
+        layers += own
+    return Pins(layers, session)
+
+
+def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
+    """Those that no prompt can lift."""
+    layers = _stored(policy, project_file(policy.root, "pin"), "the project's pin", _PROJECT_REMEDY)
+    layers += _from_variable(policy, session)
+    if launch := launches.current():
+        layers += [_from_document(policy, document, "this launch") for document in launch.pins]
+    return layers
+
+
+def pin_project(root: str, pin: Pin | None) -> None:
+    store.write(project_file(root, "pin"), as_document(pin))
+
+
+def pin_conversation(session: str, pin: Pin | None) -> None:
+    store.write(conversation_file(session, "pin"), as_document(pin))
+
+
+def as_document(pin: Pin | None) -> Document:
+    if pin is None:
+        return {"scopes": None}
+    return {"scopes": pin.scopes, "labels": pin.labels, "places": pin.rules}
+
+
+def _from_document(policy: Policy, document: Document, source: str) -> Pin:
+    scopes = document["scopes"]
+    for name in scopes:
+        if name not in policy.scopes:
+            known = ", ".join(policy.scopes) or "no scopes"
+            raise GuardError(f"{source} names the scope {name!r}, and the policy has {known}")
+    return Pin(document.get("labels") or scopes, scopes, document.get("places", []), policy.ignores_case)
+
+
+def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
     """Damage is an error, since losing a pin would widen the scope."""
+    if not os.path.exists(path):
+        return []
     try:
         document = store.read(path)
-        names = document.get("scopes")
-        if os.path.exists(path) and not ("scopes" in document and (names is None or isinstance(names, list))):
-            raise store.DamagedState(f"{path} is damaged")
+        if document["scopes"] is None:
+            return []
+        if not isinstance(document["scopes"], list):
+            raise TypeError
+        return [_from_document(policy, document, f"{source} ({remedy})")]
     except store.DamagedState as error:
         raise GuardError(f"the pinned scope is unknown, because {error}; {remedy}") from error
-    return names
+    except (KeyError, TypeError, ValueError) as error:
+        raise GuardError(f"the pinned scope is unknown, because {path} is damaged; {remedy}") from error
 
 
-def narrowed(policy: Policy, outer: list[str] | None, names: list[str] | None, source: str) -> list[str] | None:
-    for name in names or ():
-        if name not in policy.scopes:
-            raise GuardError(
-                f"{source} names the scope {name!r}, and the policy has {', '.join(policy.scopes) or 'no scopes'}"
-            )
-    return outer if names is None else [name for name in names if outer is None or name in outer]
+def _from_variable(policy: Policy, session: str) -> list[Pin]:
+    words = environment.variable(VARIABLE).replace(",", " ").split()
+    if not words:
+        return []
+    if all(word in policy.scopes for word in words):
+        return [Pin(words, words, [], policy.ignores_case)]
+    path = conversation_file(session, "launch-pin")
+    known = store.read_or_forget(path) if session else {}
+    if known.get("words") == words and known.get("root") == policy.root:
+        return [_from_document(policy, known, VARIABLE)]
+    from guard.scopes.naming import pin_named
 
-
-def outer_scopes(policy: Policy) -> list[str] | None:
-    """What the project's pin and WRITEGUARD_SCOPE leave, or None if neither is set."""
-    remedy = "the user can run `writeguard scope use` or `writeguard scope clear`"
-    project = narrowed(policy, None, _stored(project_file(policy.root, "pin"), remedy), f"the project's pin ({remedy})")
-    return narrowed(
-        policy, project, os.environ.get("WRITEGUARD_SCOPE", "").replace(",", " ").split() or None, "WRITEGUARD_SCOPE"
-    )
-
-
-def pinned_scopes(policy: Policy, session: str = "") -> list[str] | None:
-    remedy = "the user can write @scope:NAME or @scope:all in a prompt"
-    chosen = _stored(conversation_file(session, "pin"), remedy) if session else None
-    return narrowed(policy, outer_scopes(policy), chosen, f"this conversation's pin ({remedy})")
-
-
-def pin_project(root: str, names: list[str] | None) -> None:
-    store.write(project_file(root, "pin"), {"scopes": names})
-
-
-def pin_conversation(session: str, names: list[str] | None) -> None:
-    store.write(conversation_file(session, "pin"), {"scopes": names})
+    pin = pin_named(policy, policy.root, words, VARIABLE)
+    if session:
+        try:
+            store.write(path, {"words": words, "root": policy.root, **as_document(pin)})
+        except OSError:
+            pass  # it is worked out again at the next call
+    return [pin]

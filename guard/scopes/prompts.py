@@ -2,60 +2,130 @@
 
 from __future__ import annotations
 
-import re
+import time
 
 from guard.audit.recording import record_change
+from guard.errors import GuardError
+from guard.policy.boundary import Boundary
+from guard.policy.model import NoPolicy, Scope
+from guard.policy.pin import Pins
 from guard.scopes import router
+from guard.scopes.directives import GRANT, SCOPE, directives_in, has_quoted_directive
 from guard.scopes.guess import current_guess, update_guess
-from guard.scopes.pins import outer_scopes, pin_conversation
+from guard.scopes.naming import pin_named
+from guard.scopes.pins import outer_pins, pin_conversation, pinned_scopes
+from guard.scopes.voiding import voided
+from guard.scopes.workspaces import Package, packages_in
 from guard.session import Session
 from guard.text import printable
 
-# What is quoted is mentioned, and not asked for.
-_PIN = r"""(?i)(?<![\w@"'])@scope:(\w(?:[\w.,-]*\w)?)"""
-_CODE = r"(?s)```.*?```|`[^`\n]*`"
+CONVERSATION_SECONDS = 30 * 86400  # how long a grant lasts in a conversation that is resumed again and again
+
+
+class PromptRefused(GuardError):
+    """The task must not start, since it would run with a wider scope than the user asked for."""
 
 
 def take_prompt(session: Session, prompt: str) -> tuple[str, str]:
-    """What to tell the user, and what to tell the model."""
-    asked = [name for names in re.findall(_PIN, re.sub(_CODE, " ", prompt)) for name in names.split(",")]
-    for_user = _pin(session, asked) if asked else ""
-    if not session.policy.scopes:
-        return for_user, ""
-    boundary = session.boundary
-    if boundary.pinned is not None:
-        active, status = (
-            boundary.pinned,
-            f"Pinned scope: {', '.join(boundary.pinned) or 'none, since the pins share no scope'}.",
-        )
+    """What to tell the user, and what to tell the model. The prompt must be the user's own words."""
+    directives = directives_in(prompt)
+    scopes = [word for directive in directives if directive.kind == SCOPE for word in directive.words]
+    grants = [word for directive in directives if directive.kind == GRANT for word in directive.words]
+    pinning = _pin_or_refuse(session, scopes) if scopes else []
+    granting = [line for word in grants for line in _grant(session, word)]
+    for_user = pinning + granting
+    if has_quoted_directive(prompt):
+        for_user.append("writeguard: an @scope: or @grant: in quoted text changes nothing.")
+    return _text(for_user), _text(_briefing(session, prompt) + granting)
+
+
+def _text(lines: list[str]) -> str:
+    return "\n".join(printable(line.strip()) for line in lines if line)
+
+
+def _pin_or_refuse(session: Session, words: list[str]) -> list[str]:
+    try:
+        return _pin(session, words)
+    except NoPolicy:
+        raise
+    except (GuardError, OSError) as error:
+        raise PromptRefused(printable(f"writeguard refused this prompt, and nothing ran: {error}")) from error
+
+
+def _pin(session: Session, words: list[str]) -> list[str]:
+    policy, event = session.policy, session.event
+    if not event.session:
+        raise GuardError("the client names no conversation to pin")
+    if not all(words):
+        raise GuardError("@scope: takes a name right after the colon. To only mention it, put it in backticks.")
+    if words == ["all"] and "all" not in policy.scopes:
+        pin, change = None, "the conversation's pin is cleared"
     else:
-        update_guess(session, router.leaders(router.score(boundary.scopes, prompt)))
-        active = list(filter(None, [current_guess(session)]))
-        status = f"Likely scope: {active[0]} (a guess from the prompt)." if active else "No scope is pinned or guessed."
-    lines = [f"writeguard: {status} Writable: {boundary.writable()}."]
-    for scope in (session.policy.scopes[name] for name in active):
-        lines += [f"{scope.name} covers {' '.join(rule.text for rule in scope.allow.rules)}."] * (
-            boundary.pinned is None
-        )
-        lines += [f"Read first, for {scope.name}: {', '.join(scope.context)}."] * bool(scope.context)
-        lines += [f"Subagents for {scope.name}: {', '.join(scope.agents)}."] * bool(scope.agents)
-    return for_user, "\n".join(map(printable, lines))
+        pin = pin_named(policy, event.cwd, words, "@scope:")
+        change = f"this conversation is pinned to {', '.join(pin.labels)}"
+    named = pin.scopes if pin else []
+    outer = Pins(outer_pins(policy, event.session))
+    if closed := [name for name in named if not outer.leaves_open(name)]:
+        return [
+            f"writeguard: the scope is unchanged, because {closed[0]} is not among {', '.join(outer.labels or [])}."
+        ]
+    pin_conversation(event.session, pin)
+    boundary = Boundary(policy, event.cwd, pinned_scopes(policy, event.session))
+    lines = [f"writeguard: {change}. Writable: {boundary.writable()}"]
+    lines += [f"writeguard: {problem}." for name in named if (problem := voided(policy, policy.scopes[name]))]
+    return [*lines, record_change(policy, "scope", change, session=event.session, scope=pin.labels if pin else [])]
 
 
-def _pin(session: Session, asked: list[str]) -> str:
-    policy = session.policy
-    outer = outer_scopes(policy)
-    choices = list(policy.scopes) if outer is None else outer
-    by_words = {router.words(name): name for name in choices}
-    names = [name if name in choices else by_words.get(router.words(name), name) for name in asked]
-    clears = names == ["all"] and "all" not in choices
-    if not clears and (refused := [name for name in names if name not in choices]):
-        return printable(
-            f"writeguard: the scope is unchanged, because {refused[0]} is not among "
-            f"{', '.join(choices) or 'any scopes'}."
-        )
-    pin_conversation(session.event.session, None if clears else names)
-    change = "the conversation's pin is cleared" if clears else f"this conversation is pinned to {', '.join(names)}"
-    return f"writeguard: {change}." + record_change(
-        policy, "scope", change, session=session.event.session, scope=names * (not clears)
-    )
+def _grant(session: Session, word: str) -> list[str]:
+    """One that cannot be given widens nothing, so the prompt goes on."""
+    from guard.scopes.granting import give, grants_named
+
+    event = session.event
+    try:
+        if not event.session:
+            raise GuardError("the client names no conversation")
+        grants = grants_named(session.boundary, event.cwd, word, time.time() + CONVERSATION_SECONDS, event.session)
+    except NoPolicy:
+        raise
+    except GuardError as error:
+        return [f"writeguard: @grant:{word} granted nothing: {error}."]
+    problem = give(session.boundary, grants, "granted for one conversation")
+    names = ", ".join(grant.pattern for grant in grants)
+    return [f"writeguard: the user granted {names} for this conversation only.", problem]
+
+
+def _briefing(session: Session, prompt: str) -> list[str]:
+    boundary, scopes = session.boundary, session.policy.scopes
+    writable = f"Writable: {boundary.writable()}."
+    if boundary.pinned is not None:
+        pinned = ", ".join(boundary.pinned) or "none, since the pins share no scope"
+        notes = [line for name in boundary.pinned if name in scopes for line in _notes(scopes[name])]
+        return [f"writeguard: Pinned scope: {pinned}. {writable}", *notes]
+    packages = _packages(boundary)
+    if not (scopes or packages):
+        return []
+    update_guess(session, router.leaders(router.score(boundary, packages, prompt)))
+    guess = current_guess(session)
+    likely = f"writeguard: Likely scope: {guess} (a guess from the prompt). {writable}"
+    if guess in scopes:
+        covers = " ".join(rule.text for rule in scopes[guess].allow.rules)
+        return [likely, f"{guess} covers {covers}.", *_notes(scopes[guess])]
+    if folders := [package.folder for package in packages if package.name == guess]:
+        return [likely, f"{guess} is the package in {folders[0]}."]
+    return [f"writeguard: No scope is pinned or guessed. {writable}"] if scopes else []
+
+
+def _packages(boundary: Boundary) -> list[Package]:
+    try:
+        return packages_in(boundary.home)
+    except (GuardError, OSError):
+        return []  # a guess can do without them, and mending the manifest may be the very task
+
+
+def _notes(scope: Scope) -> list[str]:
+    lines = []
+    if scope.context:
+        lines.append(f"Read first, for {scope.name}: {', '.join(scope.context)}.")
+    if scope.agents:
+        lines.append(f"Subagents for {scope.name}: {', '.join(scope.agents)}.")
+    return lines

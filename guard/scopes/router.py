@@ -1,4 +1,4 @@
-"""Guess which scope a prompt is about."""
+"""Guess which scope or workspace package a prompt is about."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from guard.policy.boundary import Boundary
 from guard.policy.model import Scope
+from guard.scopes.workspaces import Package
 
 SHORT_KEYWORD = 3  # letters; a shorter one is often an ordinary word in some language
 
@@ -21,7 +23,9 @@ class Score:
     @property
     def rank(self) -> tuple[bool, float]:
         """No number of keywords outweighs a name, and none decides between two scopes that are both named."""
-        return bool(self.mentions), 0 if self.mentions else sum(self.keywords.values())
+        if self.mentions:
+            return True, 0
+        return False, sum(self.keywords.values())
 
 
 def words(text: str) -> str:
@@ -34,28 +38,42 @@ def sharing(scopes: Iterable[Scope]) -> Counter[str]:
     return Counter(keyword for scope in scopes for keyword in set(map(words, scope.keywords)))
 
 
-def score(scopes: list[Scope], prompt: str) -> list[Score]:
+def score(boundary: Boundary, packages: list[Package], prompt: str) -> list[Score]:
     """The best first."""
-    text, scores, shared = words(prompt), {scope.name: Score(scope.name) for scope in scopes}, sharing(scopes)
-    labels = [
-        (label, s.name)
-        for s in scopes
-        for label in dict.fromkeys([s.name, *(r.literal_prefix for r in s.allow.rules if r.includes)])
-    ]
-    # The longest first, and each is used up, so that `blog-seo` is not also a mention of `blog`.
-    rest = text
-    for label in sorted({words(label) for label, _ in labels if words(label).strip()}, key=len, reverse=True):
-        if label in rest:
-            rest = re.sub(f"(?<= ){re.escape(label[1:])}", "| ", rest)
-            for spelled, name in labels:
-                scores[name].mentions += [spelled] * (words(spelled) == label)
-    for scope in scopes:
+    labels = {
+        scope.name: [scope.name, *(rule.literal_prefix for rule in scope.allow.rules if rule.includes)]
+        for scope in boundary.scopes
+    }
+    taken = {label for own in labels.values() for label in own} | boundary.policy.scopes.keys()
+    for package in packages:
+        if package.folder and taken.isdisjoint((package.name, package.folder)):  # a named scope stands for it
+            labels[package.name] = [package.name, package.folder]
+    scores = {name: Score(name) for name in labels}
+    text = words(prompt)
+    for name, label in _mentions(labels, text):
+        scores[name].mentions.append(label)
+    shared = sharing(boundary.scopes)
+    for scope in boundary.scopes:
         for keyword in scope.keywords:
-            if words(keyword).strip() and words(keyword) in text:
-                scores[scope.name].keywords[keyword] = (0.5 if len(keyword) < SHORT_KEYWORD else 1) / shared[
-                    words(keyword)
-                ]
+            plain = words(keyword)
+            if plain.strip() and plain in text:
+                weight = 0.5 if len(keyword) < SHORT_KEYWORD else 1
+                scores[scope.name].keywords[keyword] = weight / shared[plain]
     return sorted(scores.values(), key=lambda entry: entry.rank, reverse=True)
+
+
+def _mentions(labels: dict[str, list[str]], text: str) -> list[tuple[str, str]]:
+    """The longest label first, and each is used up, so that `blog-seo` is not also a mention of `blog`."""
+    by_words: dict[str, list[tuple[str, str]]] = {}
+    for name, own in labels.items():
+        for label in dict.fromkeys(own):
+            by_words.setdefault(words(label), []).append((name, label))
+    found = []
+    for plain in sorted(by_words, key=len, reverse=True):
+        if plain.strip() and plain in text:
+            text = re.sub(f"(?<= ){re.escape(plain[1:])}", "| ", text)
+            found += by_words[plain]
+    return found
 
 
 def leaders(scores: list[Score]) -> list[str]:

@@ -30,11 +30,21 @@ def _tidy(slots: Document) -> Document:
     return slots
 
 
+def _admitted_kinds(session: Session) -> list[str]:
+    """Empty if any kind may be launched."""
+    kinds: list[str] = []
+    for label in session.boundary.pinned or ():
+        scope = session.policy.scopes.get(label)
+        if scope is None or not scope.agents:
+            return []
+        kinds += scope.agents
+    return kinds
+
+
 def admit_launch(session: Session) -> Verdict:
     event, policy, verdict = session.event, session.policy, Verdict()
     mode, most = DECISIONS.index(policy.mode), policy.max_parallel
-    kinds = [kind for name in session.boundary.pinned or () for kind in policy.scopes[name].agents]
-    kinds = kinds if all(policy.scopes[name].agents for name in session.boundary.pinned or ()) else []
+    kinds = _admitted_kinds(session)
     kind = (event.arguments.get("subagent_type") if isinstance(event.arguments, dict) else None) or "general-purpose"
     if event.tool == "Workflow":
         if most is not None or kinds:

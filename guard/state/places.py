@@ -3,10 +3,12 @@
 import os
 from binascii import crc32
 
+from guard import environment
+
 
 def state_folder() -> str:
-    base = os.environ.get("XDG_STATE_HOME", "")
-    return os.path.join(base if os.path.isabs(base) else os.path.expanduser("~/.local/state"), "writeguard")
+    base = environment.variable("XDG_STATE_HOME")
+    return os.path.join(base if os.path.isabs(base) else environment.expand_home("~/.local/state"), "writeguard")
 
 
 def cache_folder() -> str:

@@ -1,0 +1,80 @@
+"""What is writable, in a few words."""
+
+from __future__ import annotations
+
+from guard.policy.model import Policy
+from guard.policy.patterns import Patterns, Rule
+from guard.policy.pin import Pins
+from parsers.text import holes
+
+MOST_LISTED = 20
+_ANY_NAME = "\U000f0000"  # only a wildcard matches it
+
+
+def writable(policy: Policy, allow_lists: list[Patterns], pins: Pins) -> str:
+    rules = [rule for patterns in allow_lists for rule in patterns.rules]
+    included = [rule for rule in rules if rule.includes]
+    closed = [rule for rule in rules if not rule.includes] + [rule for rule in policy.protect.rules if rule.includes]
+    if pins.by_place:
+        places = _pinned_places(policy, pins)
+        opened = [text for place in places for text in _allowed_in(place, included, policy)]
+        closed += [rule for pin in pins.by_place for rule in pin.places.rules if not rule.includes]
+        closed = [rule for rule in closed if any(_may_meet(rule, place) for place in places)]
+    else:
+        opened = [rule.text for rule in included]
+        opened += [base for base, patterns in policy.outside if patterns.rules[0].includes]
+    if not opened:
+        return "nothing"
+    if not closed:
+        return _listed(opened)
+    return f"{_listed(opened)} (not {_listed([rule.text.removeprefix('!') for rule in closed])})"
+
+
+def _pinned_places(policy: Policy, pins: Pins) -> list[Rule]:
+    """Those that no other pin closes."""
+    layers = []
+    for pin in pins.by_place:
+        named = [policy.allow, *(policy.scopes[name].allow for name in pin.scopes)] if pin.scopes else []
+        layers.append([rule for patterns in (pin.places, *named) for rule in patterns.rules if rule.includes])
+    places = layers[0]
+    for inner in layers[1:]:
+        kept = [rule for rule in inner if any(_may_meet(rule, place) and not _holds(rule, place) for place in places)]
+        places = kept + [place for place in places if any(_holds(rule, place) for rule in inner)]
+    return places
+
+
+def _allowed_in(place: Rule, included: list[Rule], policy: Policy) -> list[str]:
+    excluding = policy.allow.deciding(sample_of(place))
+    if excluding and not excluding.includes:
+        included = [rule for rule in included if not _holds(rule, place)]
+    if any(_holds(rule, place) for rule in included):
+        return [place.text]
+    meeting = [rule for rule in included if _may_meet(rule, place)]
+    return [rule.text if _holds(place, rule) else f"{rule.text} in {place.text}" for rule in meeting]
+
+
+def sample_of(rule: Rule) -> str:
+    """A path that stands for all that the rule matches."""
+    prefix = rule.literal_prefix
+    if prefix and rule.text.lstrip("!/") == prefix:
+        return prefix
+    return f"{prefix}/{_ANY_NAME}".lstrip("/")
+
+
+def _holds(outer: Rule, inner: Rule) -> bool:
+    return outer.text == inner.text or outer.covers(sample_of(inner))
+
+
+def _may_meet(rule: Rule, place: Rule) -> bool:
+    prefix = place.literal_prefix
+    if sample_of(place) == prefix:
+        return rule.covers(prefix) or _holds(place, rule)
+    return rule.may_cover(f"{prefix}/{holes.DEEP}".lstrip("/"))
+
+
+def _listed(texts: list[str]) -> str:
+    texts = list(dict.fromkeys(texts))
+    shown = " ".join(texts[:MOST_LISTED])
+    if len(texts) > MOST_LISTED:
+        return f"{shown} and {len(texts) - MOST_LISTED} more"
+    return shown

@@ -1,0 +1,44 @@
+"""One run of a client under `writeguard launch`. Its hooks find it by a variable that the client passes on."""
+
+from __future__ import annotations
+
+from guard import environment
+from guard.errors import GuardError
+from guard.state import store
+from guard.state.places import file_name_for, state_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.state.store import Document
+
+VARIABLE = "WRITEGUARD_LAUNCH"
+
+
+class Launch:
+    """`policy` stands in for the policy file of a project that has none. `pins` are stored as a conversation's are."""
+
+    def __init__(self, identity: str, root: str, policy: str | None, pins: list[Document]) -> None:
+        self.identity = identity
+        self.root = root
+        self.policy = policy
+        self.pins = pins
+
+
+def launch_folder(identity: str) -> str:
+    return f"{state_folder()}/launches/{file_name_for(identity)}"
+
+
+def save(launch: Launch) -> None:
+    document = {"root": launch.root, "policy": launch.policy, "pins": launch.pins}
+    store.write(f"{launch_folder(launch.identity)}/launch", document)
+
+
+def current() -> Launch | None:
+    """One that cannot be read is an error, since losing it would widen the scope."""
+    identity = environment.variable(VARIABLE)
+    if not identity:
+        return None
+    document = store.read(f"{launch_folder(identity)}/launch")
+    if not {"root", "policy", "pins"} <= document.keys():
+        raise GuardError(f"the run of `writeguard launch` that {VARIABLE} names is over, or its state is gone")
+    return Launch(identity, document["root"], document["policy"], document["pins"])
