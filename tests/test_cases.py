@@ -1,22 +1,75 @@
-"""Tool calls whose right verdict comes from running them under real bash."""
+"""Tool calls whose right verdict, and whose changed paths, come from running them under a real shell.
+
+A case holds a `command`, or a `tool` with its `input`. Bash runs its `setup` first, in a repository of its own. `shell`
+names the agent's shell where that is not bash. `changed` lists what differed on the disk afterwards. `unchanged` lists
+the paths that are rightly predicted although no difference was left, as for a file that is made and removed again.
+"""
 
 import json
+import os
 
 import pytest
 
 from guard.judging.verdict import ALLOW
+from parsers.analysis import analyse_command
+from parsers.machine import Machine
+from parsers.model.disk import is_within
+from parsers.text import holes
 from tests.project import FIXTURES, read_lines
 
 CASES = [case for path in sorted((FIXTURES / "cases").glob("*.jsonl")) for case in read_lines(path)]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
-def test_verdict(shared, case):
-    case = json.loads(json.dumps(case).replace("@ROOT@", str(shared.root)))
+def test_case(request, case):
+    project = request.getfixturevalue("project" if "setup" in case else "shared")
+    case = filled_in(project, case)
+    if "setup" in case:
+        project.sh(case["setup"])
+    assert is_allowed(project, case) == (case["expect"] == "allow")
     if "command" in case:
-        is_allowed = shared.judge(case["command"]).decision == ALLOW
+        check_paths(project, case)
+
+
+def filled_in(project, case):
+    text = json.dumps(case).replace("@ROOT@", str(project.root))
+    if "@HEAD@" in text:
+        text = text.replace("@HEAD@", project.sh("git rev-parse --short HEAD").strip())
+    return json.loads(text)
+
+
+def is_allowed(project, case):
+    if "tool" in case:
+        done = project.tool(case["tool"], case["input"], session=case["id"])
+    elif "shell" in case:
+        done = project.bash(case["command"], session=case["id"], variables={"SHELL": f"/bin/{case['shell']}"})
     else:
-        done = shared.tool(case["tool"], case["input"], session=case["id"])
-        assert "could not check" not in done.stderr
-        is_allowed = done.returncode == 0
-    assert is_allowed == (case["expect"] == "allow")
+        return project.judge(case["command"]).decision == ALLOW
+    assert "could not check" not in done.stderr
+    return done.returncode == 0
+
+
+def check_paths(project, case):
+    machine = Machine(project.environment)
+    effects = analyse_command(case["command"], str(project.root), machine, shell=case.get("shell", "bash"))
+    predicted = predicted_paths(project, effects)
+    changed = {os.path.normpath(project.root / path) for path in case["changed"]}
+    missed = {path for path in changed if not is_covered(path, predicted)}
+    surplus = {path for path in predicted if holes.is_known(path) and not is_covered(path, changed)}
+    if not effects.unresolved:
+        assert missed == set()
+    assert {os.path.relpath(path, project.root) for path in surplus} == set(case.get("unchanged", ()))
+
+
+def predicted_paths(project, effects):
+    """Those that the labelling looked at: all in the fixture, but of `.git` only the hooks."""
+    paths = set()
+    for write in effects.writes:
+        paths.update([path for path, _ in write.members()] if write.members else [write.path])
+    watched = {path for path in paths if is_within(path, str(project.base))}
+    return {path for path in watched if "/.git/" not in path or "/.git/hooks" in path or holes.DEEP in path}
+
+
+def is_covered(path, others):
+    """A folder that comes or goes with the files in it need not be named itself."""
+    return any(is_within(other, path) or holes.to_pattern(other).fullmatch(path) for other in others)

@@ -24,11 +24,16 @@ RUNNING_PLATFORM = Platform.MACOS if sys.platform == "darwin" else Platform.LINU
 
 class Machine:
     def __init__(
-        self, environment: Mapping[str, str], cache_folder: str | None = None, platform: str | None = None
+        self,
+        environment: Mapping[str, str],
+        cache_folder: str | None = None,
+        platform: str | None = None,
+        bundled_programs: frozenset[str] = frozenset(),
     ) -> None:
         self.environment = environment
         self.cache_folder = cache_folder
         self.platform = Platform(platform or RUNNING_PLATFORM)
+        self.bundled_programs = bundled_programs  # which the agent's client replaces by its own, in its shell
 
     def folds_case(self, path: str) -> bool:
         """Whether `a` and `A` are one name where the path lies. Another platform is taken to have its usual disk."""

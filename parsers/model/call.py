@@ -13,7 +13,18 @@ Environment = Mapping[str, str | None]  # what differs from the machine's; None 
 
 
 class Call:
-    __slots__ = ("arguments", "cwd", "descriptors", "environment", "files", "has_printed", "name", "path", "world")
+    __slots__ = (
+        "arguments",
+        "cwd",
+        "descriptors",
+        "environment",
+        "files",
+        "has_printed",
+        "is_bundled",
+        "name",
+        "path",
+        "world",
+    )
 
     def __init__(
         self, world: World, argv: Sequence[str], cwd: str, environment: Environment, descriptors: Mapping[int, Stream]
@@ -27,6 +38,7 @@ class Call:
         self.descriptors = descriptors
         self.files = Files(world, cwd, self.name, descriptors)
         self.has_printed = False
+        self.is_bundled = False  # the client's own program of this name runs, not the system's
 
     def variable(self, name: str) -> str | None:
         if name == "PWD":
