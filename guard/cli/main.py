@@ -7,7 +7,18 @@ import sys
 import click
 
 from guard import __version__
-from guard.cli import auditing, checking, diffing, fencing, fuzzing, granting, restoring, scoping, setting_up
+from guard.cli import (
+    auditing,
+    checking,
+    diffing,
+    fencing,
+    fuzzing,
+    granting,
+    initialising,
+    restoring,
+    scoping,
+    setting_up,
+)
 
 _EPILOG = """\b
 Example:
@@ -29,7 +40,7 @@ def cli() -> None:
 
 
 for subcommand in (
-    setting_up.init,
+    initialising.init,
     setting_up.install,
     setting_up.uninstall,
     setting_up.validate,

@@ -1,18 +1,16 @@
-"""init, install, uninstall, validate and doctor."""
+"""install, uninstall, validate and doctor."""
 
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
 import click
 
 from guard.agents.adapters import NAMES, adapter_named
-from guard.cli.common import coloured, command, current_boundary, likely_root
-from guard.errors import GuardError
-from guard.policy.model import POLICY_FILE, NoPolicy, Policy, PolicyError, find_root, load_policy, nearest_holding
+from guard.cli.common import coloured, command, likely_root
+from guard.policy.model import NoPolicy, PolicyError, find_root, load_policy
 from guard.setup import doctor as examination
-from guard.setup import installing, starter, validation
+from guard.setup import installing, validation
 from guard.text import counted, printable
 
 _NEXT_STEPS = {
@@ -21,7 +19,7 @@ _NEXT_STEPS = {
 }
 
 
-def _where_options(function: Callable[..., None]) -> Callable[..., None]:
+def where_options(function: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option(
             "--agent", type=click.Choice(NAMES), default="claude", show_default=True, help="The coding client."
@@ -35,13 +33,13 @@ def _where_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _reach(shared: bool, user: bool) -> str:
+def chosen_reach(shared: bool, user: bool) -> str:
     if shared and user:
         raise click.UsageError("choose one of --shared and --user")
     return installing.USER if user else installing.SHARED if shared else installing.LOCAL
 
 
-def _install(agent: str, reach: str, root: str, fence: bool) -> None:
+def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
     if fence:
         from guard.fence.launch import mechanisms
 
@@ -53,49 +51,18 @@ def _install(agent: str, reach: str, root: str, fence: bool) -> None:
     )
 
 
-@command("writeguard init src tests")
-@click.argument("patterns", nargs=-1)
-@_where_options
-def init(patterns: tuple[str, ...], agent: str, shared: bool, user: bool, fence: bool) -> None:
-    """Write a policy that allows PATTERNS, and install the hook.
-
-    The policy goes at the top of the repository, or here if there is none. Without PATTERNS, the folders that hold
-    source code are proposed. An existing policy is never overwritten.
-    """
-    cwd, reach = Path.cwd(), _reach(shared, user)
-    top = nearest_holding(str(cwd), ".git")
-    root = Path(top) if top and top != os.path.realpath(Path.home()) and not (cwd / POLICY_FILE).exists() else cwd
-    path = root / POLICY_FILE
-    if os.path.lexists(path):
-        if patterns:
-            raise GuardError(f"{path} already exists and was left as it is; edit it, or run `writeguard install`")
-        click.echo(f"Kept the existing {printable(str(path))}.")
-    else:
-        chosen = [starter.anchored(word, root, cwd) for word in patterns] or starter.proposed_patterns(root)
-        source = starter.starter_policy(root, list(dict.fromkeys(chosen))).encode()
-        Policy(str(root), source)
-        with path.open("xb") as file:
-            file.write(source)
-        click.echo(
-            f"Wrote {printable(str(path))}"
-            + ("." if patterns else ", with patterns proposed from the repository; please read it.")
-        )
-    click.echo(f"Writable: {printable(current_boundary().writable())}")
-    _install(agent, reach, str(root), fence)
-
-
 @command("writeguard install --agent codex")
-@_where_options
+@where_options
 def install(agent: str, shared: bool, user: bool, fence: bool) -> None:
     """Add the hook to a client's settings, keeping all else in them."""
-    _install(agent, _reach(shared, user), "" if user else find_root(os.getcwd()), fence)
+    install_hook(agent, chosen_reach(shared, user), "" if user else find_root(os.getcwd()), fence)
 
 
 @command("writeguard uninstall --user")
-@_where_options
+@where_options
 def uninstall(agent: str, shared: bool, user: bool, fence: bool) -> None:
     """Undo `install`. With --fence, take away only the fence. The policy and the log stay."""
-    adapter, reach, root = adapter_named(agent), _reach(shared, user), likely_root()
+    adapter, reach, root = adapter_named(agent), chosen_reach(shared, user), likely_root()
     if path := installing.uninstall(adapter, reach, root, fence):
         click.echo(f"Removed the {'fence' if fence else 'hook'} from {printable(str(path))}.")
     else:
