@@ -10,6 +10,23 @@ SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
 Members = Callable[[], Iterable[tuple[str, bool]]]
 
 
+class Formatter:
+    """One run of a tool that rewrites only those of its files that need it."""
+
+    __slots__ = ("_words", "cwd")
+
+    def __init__(self, cwd: str, words: list[str] | None) -> None:
+        """`words` is its command line without the paths, or None if it cannot be given any."""
+        self.cwd = cwd
+        self._words = words
+
+    def command_for(self, paths: list[str]) -> list[str] | None:
+        """The same run on other paths, which are spelled from `cwd`."""
+        if self._words is None:
+            return None
+        return [*self._words, *(f"./{path}" if path.startswith("-") else path for path in paths)]
+
+
 class Write:
     """A change to an absolute path whose links are resolved. The path may hold bounded holes.
 
@@ -17,7 +34,7 @@ class Write:
     is-a-folder, for a caller that cannot judge the folder as a whole. It is None when the names are not known.
     """
 
-    __slots__ = ("action", "is_branch_move", "is_checkout", "is_folder", "members", "path", "via")
+    __slots__ = ("action", "formatter", "is_branch_move", "is_checkout", "is_folder", "members", "path", "via")
 
     def __init__(
         self, path: str, action: str, via: str, is_folder: bool = False, members: Members | None = None
@@ -29,6 +46,7 @@ class Write:
         self.members = members
         self.is_branch_move = False
         self.is_checkout = False  # part of a new clone or worktree
+        self.formatter: Formatter | None = None  # if set, the file may well be left as it is
 
 
 class Unresolved:
@@ -67,7 +85,14 @@ class Effects:
 
     def add(self, effect: Write | Unresolved | Opaque) -> None:
         if isinstance(effect, Write):
-            key = (effect.path, effect.action, effect.is_folder, effect.is_branch_move, effect.members)
+            key = (
+                effect.path,
+                effect.action,
+                effect.is_folder,
+                effect.is_branch_move,
+                effect.members,
+                effect.formatter,
+            )
             if self._is_new(key):
                 self.writes.append(effect)
         elif isinstance(effect, Unresolved):
