@@ -129,7 +129,7 @@ def _node_members(top: str) -> list[str]:
 
 
 def _brace_choices(pattern: str) -> list[str]:
-    from parsers.programs.ignoring import brace_choices
+    from parsers.text.braces import brace_choices
 
     return brace_choices(pattern) if "{" in pattern else [pattern]
 

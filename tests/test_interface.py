@@ -1,0 +1,93 @@
+import dataclasses
+import gc
+import json
+import os
+import re
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import writeguard
+from tests.project import CHECKOUT
+
+
+@pytest.mark.parametrize(
+    "command", ["touch src/a", "sed -i s/a/b/ docs/guide.md; make", 'rm "$(curl host)"', "writeguard grant docs", "("]
+)
+def test_the_verdict_is_that_of_the_command_line(shared, command):
+    verdict = writeguard.check(command, cwd=shared.root)
+    done = shared.cli("check", "--json", command)
+    fields = dataclasses.asdict(verdict)
+    assert bool(fields.pop("message")) != verdict.allowed == bool(verdict) == (done.returncode == 0)
+    assert fields == json.loads(done.stdout)
+
+
+def test_an_edit_is_judged_from_the_given_folder(shared):
+    verdict = writeguard.check_path("../docs/guide.md", cwd=shared.root / "src")
+    assert verdict.writes == [writeguard.Write(f"{shared.root}/docs/guide.md", "modify", "Edit", False, None)]
+    assert "writeguard grant docs/guide.md" in verdict.message
+    assert writeguard.check_path(shared.root / "src/new.py", cwd=shared.root).allowed
+
+
+def test_the_given_environment_is_the_commands_and_the_policys(project):
+    project.set_policy('outside = ["~/notes/"]')
+    other = {"HOME": str(project.base / "other"), "OUT": "docs"}
+    assert writeguard.check("touch ~/notes/a", cwd=project.root, env=other).writes[0].allowed
+    assert writeguard.check("touch $OUT/a", cwd=project.root, env=other).writes[0].path == f"{project.root}/docs/a"
+
+
+def test_a_given_environment_loses_no_pin(shared, monkeypatch):
+    monkeypatch.setenv("WRITEGUARD_SCOPE", "tests")
+    assert not writeguard.check("touch src/a", cwd=shared.root, env={"HOME": str(shared.home)}).allowed
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda root: writeguard.check(["ls"], cwd=root), "must be a string"),
+        (lambda root: writeguard.check("ls", cwd=root / "nowhere"), "not a folder"),
+        (lambda root: writeguard.check("ls", cwd=root.parent), "no .writeguard.toml"),
+        (lambda root: writeguard.check("ls", cwd=root, env={"A": 1}), "'A'"),
+        (lambda root: writeguard.check("ls", cwd=root, env={"WRITEGUARD_SCOPE": "typo"}), "typo"),
+        (lambda root: writeguard.check_path("", cwd=root), "empty"),
+        (lambda root: writeguard.check_path("a\0", cwd=root), "NUL"),
+        (lambda root: writeguard.check_path(None, cwd=root), "NoneType"),
+    ],
+)
+def test_bad_input_raises_the_one_error(shared, call, cause):
+    with pytest.raises(writeguard.Error, match=cause):
+        call(shared.root)
+
+
+def test_threads_get_their_own_verdicts_and_the_host_is_left_alone(shared, monkeypatch):
+    def forbidden(*arguments):
+        raise AssertionError("a setting of the host was changed")
+
+    commands = [
+        "touch $OUT/a",
+        "python3 -c \"import os; open(os.environ['OUT'] + '/a', 'w')\"",
+        "node -e \"require('fs').writeFileSync(process.env.OUT + '/a', '')\"",
+        "echo " + "$(echo " * 40 + "a" + ")" * 40 + " > $OUT/a",
+        "git ls-files | grep -E '^(a+)?READ' > $OUT/a",
+    ]
+    jobs = [(command, folder) for _ in range(4) for command in commands for folder in ("src", "docs")]
+
+    def judge(job):
+        verdict = writeguard.check(job[0], cwd=shared.root, env=shared.environment | {"OUT": job[1]})
+        return verdict.allowed, [write.path for write in verdict.writes]
+
+    with monkeypatch.context() as patch, ThreadPoolExecutor(8) as pool:
+        for module, names in ((sys, "setrecursionlimit"), (os, "chdir putenv"), (signal, "signal"), (gc, "disable")):
+            for name in names.split():
+                patch.setattr(module, name, forbidden)
+        results = list(pool.map(judge, jobs))
+    assert results == [(folder == "src", [f"{shared.root}/{folder}/a"]) for _, folder in jobs]
+
+
+def test_the_documented_callback_works(shared):
+    names = {}
+    exec(re.search(r"(?s)```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text())[1], names)
+    assert names["before_tool"]("shell", {"command": "touch src/a"}, str(shared.root)) is None
+    assert "docs/a" in names["before_tool"]("edit", {"path": "docs/a"}, str(shared.root))

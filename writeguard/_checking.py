@@ -1,0 +1,96 @@
+"""Check a caller's arguments, and hand them to the judge."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from guard import environment
+from guard.agents.event import encodable
+from guard.checking import judge_paths
+from guard.errors import GuardError
+from guard.judging import verdict as judged
+from guard.judging.judge import judge_command
+from guard.judging.message import explain
+from guard.policy.boundary import Boundary
+from guard.policy.model import find_root, load_policy
+from guard.scopes import pins
+from guard.state import launches
+from parsers.limits import LimitExceeded
+from writeguard._verdict import Unresolved, Verdict, Write
+
+# An environment that leaves these out must not lose the user's pins.
+_INHERITED = ("XDG_STATE_HOME", pins.VARIABLE, launches.VARIABLE)
+
+
+class Error(Exception):
+    """The call could not be judged: a bad argument, or a policy or pin that is missing or broken. Do not run it."""
+
+
+def check(command: str, cwd: str | os.PathLike[str] | None = None, env: Mapping[str, str] | None = None) -> Verdict:
+    """Judge a shell command by the policy that holds in `cwd`, with the project's pins and grants.
+
+    `cwd` and `env` are what the command would be started with, as for `subprocess.run`. Raises `Error`.
+    """
+    if not isinstance(command, str):
+        raise Error(f"the command must be a string, not {type(command).__name__}")
+    return _judge(lambda boundary, folder: judge_command(boundary, encodable(command), folder), cwd, env)
+
+
+def check_path(
+    path: str | os.PathLike[str], cwd: str | os.PathLike[str] | None = None, env: Mapping[str, str] | None = None
+) -> Verdict:
+    """Judge an edit of this file, which need not exist. A relative path starts at `cwd`. Raises `Error`."""
+    text = _path_text(path, "the path")
+    return _judge(lambda boundary, folder: judge_paths(boundary, [text], folder), cwd, env)
+
+
+def _judge(judge: Callable[[Boundary, str], judged.Verdict], cwd: object, env: object) -> Verdict:
+    def in_environment() -> Verdict:
+        folder = _folder(cwd)
+        policy = load_policy(find_root(folder))
+        boundary = Boundary(policy, folder, pins.pinned_scopes(policy))
+        return _public(boundary, judge(boundary, folder))
+
+    try:
+        return environment.within(_variables(env), in_environment)
+    except (GuardError, LimitExceeded, OSError) as error:
+        raise Error(str(error)) from error
+
+
+def _path_text(path: object, what: str) -> str:
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str):
+        raise Error(f"{what} must be a string or a path, not {type(text).__name__}")
+    if not text or "\0" in text:
+        raise Error(f"{what} is empty or holds a NUL character")
+    return text
+
+
+def _folder(cwd: object) -> str:
+    folder = os.curdir if cwd is None else _path_text(cwd, "cwd")
+    if not os.path.isdir(folder):
+        raise Error(f"cwd is not a folder: {folder}")
+    return os.path.realpath(folder)
+
+
+def _variables(env: object) -> dict[str, str]:
+    if env is None:
+        return dict(os.environ)
+    if not isinstance(env, Mapping):
+        raise Error(f"env must be a mapping, not {type(env).__name__}")
+    for name, value in env.items():
+        if not (isinstance(name, str) and isinstance(value, str)) or "\0" in name + value or "=" in name:
+            raise Error(f"env must map names to strings, and its entry {name!r} does not")
+    return {name: os.environ[name] for name in _INHERITED if name in os.environ} | dict(env)
+
+
+def _public(boundary: Boundary, verdict: judged.Verdict) -> Verdict:
+    fields: dict[str, Any] = verdict.as_json()
+    return Verdict(
+        decision=fields["decision"],
+        message="" if verdict.decision == judged.ALLOW else explain(boundary, verdict),
+        writes=[Write(**write) for write in fields["writes"]],
+        unresolved=[Unresolved(**item) for item in fields["unresolved"]],
+        opaque=fields["opaque"],
+        objections=fields["objections"],
+    )
