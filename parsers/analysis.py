@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from parsers import effects, limits
-from parsers.effects import Effects
+from parsers.effects import Effects, Opaque, Unresolved, Write
 from parsers.machine import Machine
 from parsers.model.files import Files
 from parsers.model.world import World
+from parsers.shell.shells import BASH, Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,23 +24,44 @@ def analyse_command(
     cwd: str,
     machine: Machine,
     declared_programs: Mapping[str, Mapping[str, Any]] | None = None,
-    shell: str = "bash",
+    shells: Sequence[Shell] = (BASH,),
+    shell: str | None = None,
 ) -> Effects:
-    """The effects of a command line, as the shell of that name would run it."""
+    """The effects of a command line. Where it is not known which shell runs it, the reading of each counts."""
+    if shell:
+        shells = [Shell(shell)]
+    found, *others = (_read(command, cwd, machine, declared_programs or {}, shell) for shell in shells)
+    for other in others:
+        _add_reading(found, other)
+    return found
+
+
+def _add_reading(found: Effects, other: Effects) -> None:
+    each: list[Write | Unresolved | Opaque] = [*other.writes, *other.unresolved, *other.opaque]
+    for effect in each:
+        found.add(effect)
+    known_commands = {tuple(argv) for argv, _ in found.commands}
+    found.commands += [(argv, variables) for argv, variables in other.commands if tuple(argv) not in known_commands]
+    found.imports += [module for module in other.imports if module not in found.imports]
+
+
+def _read(
+    command: str, cwd: str, machine: Machine, declared_programs: Mapping[str, Mapping[str, Any]], shell: Shell
+) -> Effects:
     from parsers.dispatch.running import only_reads, run_program
 
     # A first reading keeps its walks short, since most, as in `cat $(find / -name x)`, lead to no write.
-    world = World(machine, declared_programs or {}, run_program, only_reads)
+    world = World(machine, declared_programs, run_program, only_reads)
     world.disk.walking.shorten()
     found = _evaluate(world, command, cwd, shell)
     may_write = found.unresolved or found.opaque or any(write.path != "/dev/null" for write in found.writes)
     if world.disk.walking.was_exceeded and may_write:
-        return _evaluate(World(machine, declared_programs or {}, run_program, only_reads), command, cwd, shell)
+        return _evaluate(World(machine, declared_programs, run_program, only_reads), command, cwd, shell)
     world.disk.walking = limits.WalkBudget()  # for listing the members of folders
     return found
 
 
-def _evaluate(world: World, command: str, cwd: str, shell: str) -> Effects:
+def _evaluate(world: World, command: str, cwd: str, shell: Shell) -> Effects:
     from parsers.shell.evaluator import run_command_line
 
     frames = sys.getrecursionlimit()

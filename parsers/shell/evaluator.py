@@ -13,6 +13,7 @@ from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World, is
 from parsers.shell.choices import MOST_CHOICES, conditional_substitution
 from parsers.shell.expansion import Expander
 from parsers.shell.redirects import apply_redirects
+from parsers.shell.shells import Shell
 from parsers.shell.simple import run_simple
 from parsers.shell.state import EXIT, State, merge, split
 from parsers.shell.syntax import tree
@@ -36,9 +37,9 @@ def options_of(shell: str) -> frozenset[str]:
     return frozenset({"expand_aliases"})
 
 
-def run_command_line(world: World, command: str, cwd: str, shell: str) -> None:
+def run_command_line(world: World, command: str, cwd: str, shell: Shell) -> None:
     state = State(cwd, {0: Stream(lambda: world.unknown("standard input"))}, ())
-    state.options = options_of(shell)
+    state.options = options_of(shell.name)
     Evaluator(world).run_to_exit(command, state)
 
 
