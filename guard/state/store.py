@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 
@@ -19,6 +20,21 @@ VERSION = 1
 
 class DamagedState(GuardError):
     pass
+
+
+class DiskFull(GuardError, OSError):
+    """Also an OSError, for the callers that can do without what they meant to store."""
+
+    def __init__(self, path: str) -> None:
+        self.errno = errno.ENOSPC
+        self.strerror = f"the disk that holds {os.path.dirname(path)} is full; free some space on it"
+
+    def __str__(self) -> str:
+        return str(self.strerror)
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def read(path: str) -> Document:
@@ -50,6 +66,10 @@ def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
             file.write(data)
             os.fchmod(file.fileno(), mode)
         os.replace(draft, path)
+    except OSError as error:
+        if is_disk_full(error):
+            raise DiskFull(path) from error
+        raise
     finally:
         if os.path.lexists(draft):
             os.unlink(draft)

@@ -1,0 +1,87 @@
+"""Where a file goes when the guard takes it out of a project. Nothing is deleted there and then."""
+
+from __future__ import annotations
+
+import errno
+import filecmp
+import os
+import shutil
+import stat
+import tempfile
+import time
+
+from guard.state.places import make_private_folder, project_file
+from guard.state.store import DiskFull
+
+
+class Replaced:
+    """One folder under `replaced/`, made on first use. A file lies below it at its whole path, so no two collide."""
+
+    def __init__(self, root: str) -> None:
+        self._parent = project_file(root, "replaced")
+        self.folder = ""
+
+    def take(self, place: str) -> str:
+        """Move the file, link or folder at an absolute path here, and return its new path.
+
+        On an OSError it is still whole at its place, or whole here.
+        """
+        if not self.folder:
+            make_private_folder(self._parent)
+            self.folder = tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=os.path.realpath(self._parent))
+        kept = self.folder + place
+        if not _make_room(kept):
+            kept = os.path.join(tempfile.mkdtemp(dir=self.folder), os.path.basename(place))
+        move(place, kept)
+        return kept
+
+
+def _make_room(place: str) -> bool:
+    """False if something that was taken earlier is in the way. That may be a link, which must not be followed."""
+    folder = os.path.dirname(place)
+    if os.path.lexists(place) or os.path.realpath(folder) != folder:
+        return False
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        return False
+    return True
+
+
+def move(source: str, target: str) -> None:
+    """To a free name. Between file systems, the source goes only when its copy has been compared with it."""
+    try:
+        os.rename(source, target)
+        return
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+    try:
+        _copy(source, target)
+    except BaseException:
+        _remove(target)
+        raise
+    _remove(source)
+
+
+def _copy(source: str, target: str) -> None:
+    status = os.lstat(source)
+    if stat.S_ISLNK(status.st_mode):
+        os.symlink(os.readlink(source), target)
+    elif stat.S_ISDIR(status.st_mode):
+        shutil.copytree(source, target, symlinks=True, copy_function=_copy)
+    elif status.st_size > shutil.disk_usage(os.path.dirname(target)).free:
+        raise DiskFull(target)
+    else:
+        shutil.copy2(source, target)
+        with open(target, "rb") as file:
+            os.fsync(file.fileno())
+        if not filecmp.cmp(source, target, shallow=False):
+            raise OSError(errno.EIO, "it changed while it was being copied", source)
+
+
+def _remove(place: str) -> None:
+    if os.path.isdir(place) and not os.path.islink(place):
+        shutil.rmtree(place)
+    elif os.path.lexists(place):
+        os.unlink(place)
