@@ -9,13 +9,22 @@ if os.environ.get("PYTHONPATH") and not sys.flags.ignore_environment:
     sys.path.sort(key=lambda folder: os.path.abspath(folder) in _foreign)
 
 
+def _refuse_windows() -> None:
+    """Before any import that needs POSIX. With this status, a hook blocks its call."""
+    if sys.platform == "win32":
+        print("writeguard does not run on native Windows; install it, and your coding client, in WSL.", file=sys.stderr)
+        sys.exit(2)
+
+
 def main() -> None:
+    _refuse_windows()
     from guard import entry
 
     entry.main()
 
 
 def hook() -> None:
+    _refuse_windows()
     try:
         from guard import entry
     except BaseException as error:  # any status but 2 lets the call run
@@ -25,6 +34,7 @@ def hook() -> None:
 
 
 def fenced_shell() -> None:
+    _refuse_windows()
     from guard import entry
 
     entry.fenced_shell()

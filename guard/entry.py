@@ -33,7 +33,7 @@ def hook() -> None:
         _in_utf8()
         from guard.hook.run import run_hook
 
-        status = run_hook(needs_policy="--user" not in sys.argv[1:])
+        status = run_hook(sys.argv[1:])
     except BaseException as error:
         os.write(2, f"writeguard blocked this call, because it failed: {error!r}\n".encode(errors="replace"))
     finally:

@@ -3,39 +3,42 @@
 from __future__ import annotations
 
 from guard.agents import claude
-from guard.agents.event import BEFORE_TOOL, OTHER, Event, Reply
-from guard.judging.verdict import ASK, DENY
+from guard.agents import event as kinds
+from guard.agents.adapter import Adapter
+from guard.agents.event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
-
-NAME = "codex"
-PROJECT_FILE = USER_FILE = ".codex/hooks.json"
-EVENT = "PreToolUse"
-TOOLS = ("Bash", "apply_patch", "mcp__server__tool")
+    from guard.agents.wiring import Wiring
 
 
-def read(payload: Payload) -> Event:
-    kind = BEFORE_TOOL if claude.kind_of(payload) == BEFORE_TOOL else OTHER
-    event = Event(kind, payload, payload.get("session_id"), payload.get("cwd"))
-    if kind == BEFORE_TOOL:
-        event.set_tool(payload.get("tool_name"), payload.get("tool_input"))
+class Codex(Adapter):
+    NAME = "codex"
+    PROJECT_FILE = ".codex/hooks.json"
+    USER_FILE = "hooks.json"
+    EVENTS = {"PreToolUse": kinds.BEFORE_TOOL}
+    TOOLS = ("Bash", "apply_patch", "mcp__.*")
+    NEXT_STEP = "Codex skips the hook until you approve it: start Codex, and run /hooks."
+    LIMITS = ("Codex silently skips a hook until you have approved it with /hooks, and again after each change to it",)
+
+    def recognises(self, payload: Payload) -> bool:
+        return "turn_id" in payload or (payload.get("tool_name") == "apply_patch" and "timestamp" not in payload)
+
+    def read_tool(self, event: Event) -> None:
         if event.tool == "apply_patch":
             event.patches(event.field("command", "input"))
         else:
-            claude.read_tool(event)
-    return event
+            claude.ADAPTER.read_tool(event)
+
+    def entry(self, event_name: str, wiring: Wiring) -> Payload:
+        entry = super().entry(event_name, wiring)
+        if event_name == self.EVENT:
+            entry["onFailure"] = "block"
+        return entry
+
+    def probe(self, command: str, cwd: str) -> Payload:
+        return super().probe(command, cwd) | {"turn_id": "probe"}
 
 
-def answer(event: Event, decision: int, message: str) -> Reply:
-    return claude.answer(event, DENY if decision == ASK else decision, message)
-
-
-def hooks(command: str) -> dict[str, Payload]:
-    entry = {"type": "command", "command": f"{command} || exit 2", "timeout": claude.TIMEOUT, "onFailure": "block"}
-    return {EVENT: {"matcher": "Bash|apply_patch|mcp__.*", "hooks": [entry]}}
-
-
-def probe(command: str, cwd: str) -> Payload:
-    return claude.probe(command, cwd) | {"turn_id": "probe"}
+ADAPTER = Codex()

@@ -5,61 +5,82 @@ from __future__ import annotations
 import json
 
 from guard.agents import claude
-from guard.agents.event import BEFORE_TOOL, OTHER, Event, Reply, encodable
+from guard.agents import event as kinds
+from guard.agents.adapter import BLOCK, TIMEOUT, Adapter
+from guard.agents.event import Event, Reply, encodable
 from guard.judging.verdict import ALLOW, WARN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
+    from guard.agents.wiring import Wiring
 
-NAME = "copilot"
-PROJECT_FILE = ".github/hooks/writeguard.json"
-USER_FILE = ".copilot/hooks/writeguard.json"
-EVENT = "preToolUse"
-TOOLS = ("bash", "create", "edit", "apply_patch")
 _EDIT_TOOLS = ("create", "edit", "write", "multiedit", "str_replace", "insert", "str_replace_editor", "apply_patch")
+_COMMON_NAMES = {"sessionId": "session_id", "toolName": "tool_name", "toolArgs": "tool_input"}
 
 
-def read(payload: Payload) -> Event:
-    is_native = "toolName" in payload
-    is_before = "toolResult" not in payload if is_native else claude.kind_of(payload) == BEFORE_TOOL
-    session = payload.get("sessionId", payload.get("session_id"))
-    event = Event(BEFORE_TOOL if is_before else OTHER, payload, session, payload.get("cwd"), "CLAUDE_PROJECT_DIR")
-    if not is_before:
-        return event
-    arguments = payload.get("toolArgs", payload.get("tool_input"))
-    if isinstance(arguments, str) and arguments.startswith("{"):
-        arguments = json.loads(arguments)
-    event.set_tool(payload.get("toolName", payload.get("tool_name")), arguments)
-    tool = event.tool.lower()
-    if tool in ("bash", "monitor"):
-        event.runs()
-    elif tool == "write_bash":
-        event.command = event.field("input")  # typed into a running shell
-    elif tool in _EDIT_TOOLS and (isinstance(arguments, str) or tool == "apply_patch"):
-        event.patches(encodable(arguments) if isinstance(arguments, str) else event.field("input", "patch"))
-    elif tool in _EDIT_TOOLS and not (isinstance(arguments, dict) and arguments.get("command") == "view"):
+class Copilot(Adapter):
+    NAME = "copilot"
+    PROJECT_FILE = ".github/hooks/writeguard.json"
+    USER_FILE = "hooks/writeguard.json"
+    EVENT = "preToolUse"
+    EVENTS = {"preToolUse": kinds.BEFORE_TOOL}
+    TOOLS = ("bash", "powershell", "create", "edit", "apply_patch")
+    NEXT_STEP = "Copilot runs a project's hooks only once you have trusted the folder."
+    LIMITS = ("Copilot silently skips a project's hooks until you have trusted the folder",)
+
+    def recognises(self, payload: Payload) -> bool:
+        return "toolName" in payload or ("timestamp" in payload and "workspace_roots" not in payload)
+
+    def kind_of(self, payload: Payload) -> str:
+        return kinds.OTHER if "toolResult" in payload else super().kind_of(payload)
+
+    def read(self, payload: Payload) -> Event:
+        return super().read({_COMMON_NAMES.get(key, key): value for key, value in payload.items()})
+
+    def read_tool(self, event: Event) -> None:
+        if isinstance(event.arguments, str) and event.arguments.startswith("{"):
+            event.arguments = json.loads(event.arguments)
+        tool = event.tool.lower()
+        if tool == "bash":
+            event.runs()
+        elif tool == "write_bash":
+            event.command = event.field("input")  # typed into a running shell
+        elif tool in ("powershell", "write_powershell"):
+            event.unread_language = "PowerShell"
+        elif tool in _EDIT_TOOLS:
+            _read_edit(event)
+        elif "-" in tool:
+            event.mcp_tool = event.tool.removeprefix("mcp__")
+        else:
+            claude.ADAPTER.read_tool(event)
+
+    def answer(self, event: Event, decision: int, message: str) -> Reply:
+        if decision == ALLOW:
+            return Reply()
+        if decision == WARN:
+            return Reply(0, {"additionalContext": message}, message)
+        # The status blocks by itself, but the reason gets through only as JSON.
+        return Reply(BLOCK, {"permissionDecision": "deny", "permissionDecisionReason": message}, message)
+
+    def additions(self, wiring: Wiring) -> Payload:
+        return {"version": 1} | super().additions(wiring)
+
+    def group(self, event_name: str, wiring: Wiring) -> Payload:
+        command = wiring.shell_line(must_block=event_name == self.EVENT)
+        return {"type": "command", "bash": command, "timeoutSec": TIMEOUT}
+
+    def probe(self, command: str, cwd: str) -> Payload:
+        return {"cwd": cwd, "toolName": "bash", "toolArgs": {"command": command}}
+
+
+def _read_edit(event: Event) -> None:
+    if isinstance(event.arguments, str):
+        event.patches(encodable(event.arguments))
+    elif event.tool == "apply_patch":
+        event.patches(event.field("input", "patch"))
+    elif event.argument("command") != "view":
         event.writes(event.field("path", "file_path"))
-    elif "-" in tool or tool.startswith("mcp__"):
-        event.mcp_tool = event.tool.removeprefix("mcp__")
-    return event
 
 
-def answer(event: Event, decision: int, message: str) -> Reply:
-    if decision <= WARN:
-        return Reply() if decision == ALLOW else Reply(0, {"additionalContext": message}, message)
-    refusal = {"permissionDecision": "deny", "permissionDecisionReason": message}
-    # Status 2 blocks by itself, but the reason gets through only as JSON.
-    return Reply(
-        2,
-        refusal,
-        message,
-    )
-
-
-def hooks(command: str) -> dict[str, Payload]:
-    return {EVENT: {"type": "command", "bash": f"{command} || exit 2", "timeoutSec": claude.TIMEOUT}}
-
-
-def probe(command: str, cwd: str) -> Payload:
-    return {"cwd": cwd, "toolName": "bash", "toolArgs": {"command": command}}
+ADAPTER = Copilot()

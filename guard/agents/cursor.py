@@ -5,63 +5,74 @@ from __future__ import annotations
 import json
 
 from guard.agents import claude
-from guard.agents.event import BEFORE_TOOL, OTHER, Event, Reply
+from guard.agents import event as kinds
+from guard.agents.adapter import BLOCK, TIMEOUT, Adapter
+from guard.agents.event import Event, Reply
 from guard.judging.verdict import WARN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
+    from guard.agents.wiring import Wiring
 
-NAME = "cursor"
-PROJECT_FILE = USER_FILE = ".cursor/hooks.json"
-EVENT = "preToolUse"
-TOOLS = ("Shell", "Write", "Delete", "MCP:tool")
+_BEFORE_SHELL = "beforeShellExecution"
 
 
-def read(payload: Payload) -> Event:
-    name, roots = payload.get("hook_event_name", EVENT), payload.get("workspace_roots")
-    workspace = roots[0] if isinstance(roots, list) and roots else None
-    kind = BEFORE_TOOL if name in (EVENT, claude.EVENT, "beforeShellExecution") else OTHER
-    event = Event(
-        kind, payload, payload.get("conversation_id", payload.get("session_id")), payload.get("cwd") or workspace
-    )
-    event.launch_folder = workspace if isinstance(workspace, str) else ""
-    if kind != BEFORE_TOOL:
+class Cursor(Adapter):
+    NAME = "cursor"
+    PROJECT_FILE = ".cursor/hooks.json"
+    USER_FILE = "hooks.json"
+    EVENT = "preToolUse"
+    EVENTS = {"preToolUse": kinds.BEFORE_TOOL}
+    TOOLS = ("Shell", "Write", "Delete", "MCP:.*")
+    SHELL_TOOL = "Shell"
+    LIMITS = ("the Cursor adapter is untested against the real client",)
+
+    def recognises(self, payload: Payload) -> bool:
+        has_own_event = payload.get("hook_event_name") in (self.EVENT, _BEFORE_SHELL)
+        return has_own_event or "workspace_roots" in payload or "cursor_version" in payload
+
+    def read(self, payload: Payload) -> Event:
+        roots = payload.get("workspace_roots")
+        workspace = roots[0] if isinstance(roots, list) and roots else None
+        common = {
+            "session_id": payload.get("conversation_id", payload.get("session_id")),
+            "cwd": payload.get("cwd") or workspace,
+        }
+        if payload.get("hook_event_name") == _BEFORE_SHELL:
+            common |= {"hook_event_name": self.EVENT, "tool_name": self.SHELL_TOOL, "tool_input": payload}
+        event = super().read(payload | common)
+        if isinstance(workspace, str):
+            event.launch_folder = workspace
         return event
-    arguments = payload if name == "beforeShellExecution" else payload.get("tool_input")
-    event.set_tool(
-        payload.get("tool_name", "Shell" if arguments is payload else None),
-        json.loads(arguments) if isinstance(arguments, str) else arguments,
-    )
-    if event.tool == "Shell":
-        event.runs(folder_field="working_directory")
-    elif event.tool == "Delete":
-        event.paths = [event.field("file_path", "path")]
-        event.edit = lambda files: files.remove(event.paths[0], recursive=True)
-    elif event.tool.startswith("MCP:"):
-        event.mcp_tool = event.tool[4:]
-    else:
-        claude.read_tool(event)
-    return event
+
+    def read_tool(self, event: Event) -> None:
+        if isinstance(event.arguments, str):
+            event.arguments = json.loads(event.arguments)
+        if event.tool == self.SHELL_TOOL:
+            event.runs(folder_field="working_directory")
+        elif event.tool == "Delete":
+            event.paths = [event.field("file_path", "path")]
+            event.edit = lambda files: files.remove(event.paths[0], recursive=True)
+        elif event.tool.startswith("MCP:"):
+            event.mcp_tool = event.tool.removeprefix("MCP:")
+        else:
+            claude.ADAPTER.read_tool(event)
+
+    def answer(self, event: Event, decision: int, message: str) -> Reply:
+        told = {"user_message": message, "agent_message": message} if message else {}
+        if decision <= WARN:
+            return Reply(0, {"permission": "allow", **told})
+        return Reply(BLOCK, {"permission": "deny", **told}, message)
+
+    def additions(self, wiring: Wiring) -> Payload:
+        return {"version": 1} | super().additions(wiring)
+
+    def group(self, event_name: str, wiring: Wiring) -> Payload:
+        return {"command": wiring.shell_line(must_block=True), "timeout": TIMEOUT, "failClosed": True}
+
+    def probe(self, command: str, cwd: str) -> Payload:
+        return super().probe(command, cwd) | {"workspace_roots": [cwd]}
 
 
-def answer(event: Event, decision: int, message: str) -> Reply:
-    told = {"user_message": message, "agent_message": message} if message else {}
-    return (
-        Reply(0, {"permission": "allow", **told})
-        if decision <= WARN
-        else Reply(2, {"permission": "deny", **told}, message)
-    )
-
-
-def hooks(command: str) -> dict[str, Payload]:
-    return {EVENT: {"command": f"{command} || exit 2", "timeout": claude.TIMEOUT, "failClosed": True}}
-
-
-def probe(command: str, cwd: str) -> Payload:
-    return {
-        "hook_event_name": EVENT,
-        "workspace_roots": [cwd],
-        "tool_name": "Shell",
-        "tool_input": {"command": command},
-    }
+ADAPTER = Cursor()

@@ -3,71 +3,77 @@
 from __future__ import annotations
 
 import os
-from urllib.parse import unquote
+from collections.abc import Iterator
 
-from guard.agents import claude
-from guard.agents.event import BEFORE_TOOL, Event, Reply
-from guard.judging.verdict import ALLOW, WARN
+from guard.agents import event as kinds
+from guard.agents.adapter import Adapter
+from guard.agents.event import Event
 from parsers.model.files import Files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
-
-NAME = "gemini"
-PROJECT_FILE = USER_FILE = ".gemini/settings.json"
-EVENT = "BeforeTool"
-TOOLS = ("run_shell_command", "write_file", "replace", "mcp_server_tool")
+    from guard.agents.wiring import Wiring
 
 
-def read(payload: Payload) -> Event:
-    event = Event(BEFORE_TOOL, payload, payload.get("session_id"), payload.get("cwd"), "GEMINI_PROJECT_DIR")
-    event.set_tool(payload.get("tool_name"), payload.get("tool_input"))
-    if event.tool == "run_shell_command":
-        event.runs(folder_field="dir_path")
-    elif event.tool in ("write_file", "replace"):
-        _read_edit(event, event.field("file_path"))
-    elif event.tool.startswith("mcp_"):
-        event.mcp_tool = event.tool[4:]
-    return event
+class Gemini(Adapter):
+    NAME = "gemini"
+    PROJECT_FILE = ".gemini/settings.json"
+    USER_FILE = "settings.json"
+    EVENT = "BeforeTool"
+    EVENTS = {"BeforeTool": kinds.BEFORE_TOOL}
+    TOOLS = ("run_shell_command", "write_file", "replace", "mcp_.*")
+    SHELL_TOOL = "run_shell_command"
+    TIMEOUT_UNIT = 0.001
+
+    def recognises(self, payload: Payload) -> bool:
+        return payload.get("hook_event_name") in tuple(self.EVENTS)
+
+    def read_tool(self, event: Event) -> None:
+        if event.tool == self.SHELL_TOOL:
+            event.runs(folder_field="dir_path")
+        elif event.tool in ("write_file", "replace"):
+            _read_edit(event, event.field("file_path"))
+        elif event.tool.startswith("mcp_"):
+            event.mcp_tool = event.tool.removeprefix("mcp_")
+
+    def entry(self, event_name: str, wiring: Wiring) -> Payload:
+        return {"name": "writeguard"} | super().entry(event_name, wiring)
+
+    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+        switches = settings.get("hooksConfig")
+        if isinstance(switches, dict) and (
+            switches.get("enabled") is False or "writeguard" in switches.get("disabled", ())
+        ):
+            yield "switches the hook off in hooksConfig", "remove that setting"
 
 
 def _read_edit(event: Event, path: str) -> None:
+    from urllib.parse import unquote
+
     bare = [path, path.lstrip("@"), path.lstrip("@").removeprefix("file://")]
     readings = list(dict.fromkeys(reading for text in bare for reading in (text, unquote(text))))
     event.writes(*readings)
-    named = event.edit
+    edit_named = event.edit
 
     def edit(files: Files) -> None:
-        assert named is not None
-        named(files)
-        # `replace` searches the project for a relative path that does not exist.
-        missing = [reading for reading in readings if not os.path.isabs(reading) and not files.node(reading).exists]
-        if event.tool == "replace" and missing:
-            for found, _ in files.disk.walk(
-                files.cwd, lambda folder: os.path.basename(folder) not in (".git", "node_modules")
-            ):
-                if found.endswith(tuple(missing)) and os.path.basename(found) in map(os.path.basename, missing):
-                    files.record_edit(found)
+        assert edit_named is not None
+        edit_named(files)
+        if event.tool == "replace":
+            _edit_namesakes(files, readings)
 
     event.edit = edit
 
 
-def answer(event: Event, decision: int, message: str) -> Reply:
-    if decision <= WARN:
-        return Reply() if decision == ALLOW else Reply(0, {"systemMessage": message})
-    return Reply(2, error=message)
+def _edit_namesakes(files: Files, paths: list[str]) -> None:
+    """`replace` searches the project for a relative path that does not exist."""
+    missing = tuple(path for path in paths if not os.path.isabs(path) and not files.node(path).exists)
+    if not missing:
+        return
+    names = set(map(os.path.basename, missing))
+    for found, _ in files.disk.walk(files.cwd, lambda folder: os.path.basename(folder) not in (".git", "node_modules")):
+        if found.endswith(missing) and os.path.basename(found) in names:
+            files.record_edit(found)
 
 
-def hooks(command: str) -> dict[str, Payload]:
-    entry = {
-        "type": "command",
-        "name": "writeguard",
-        "command": f"{command} || exit 2",
-        "timeout": claude.TIMEOUT * 1000,
-    }
-    return {EVENT: {"matcher": "run_shell_command|write_file|replace|mcp_.*", "hooks": [entry]}}
-
-
-def probe(command: str, cwd: str) -> Payload:
-    return {"hook_event_name": EVENT, "cwd": cwd, "tool_name": "run_shell_command", "tool_input": {"command": command}}
+ADAPTER = Gemini()

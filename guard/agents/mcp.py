@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 
 from guard.agents.event import Event, encodable
+from guard.environment import expand_home
 from guard.errors import GuardError
 from guard.policy.model import Policy
 from parsers.model import transfer
@@ -32,11 +32,11 @@ def read_mcp_call(event: Event, policy: Policy) -> None:
         event.writes(*paths)
     elif _is_named(event.mcp_tool, "move_file") and "source" in arguments:
         source, destination = event.paths = [
-            os.path.expanduser(event.field(name)) for name in ("source", "destination")
+            expand_home(event.field(name)) for name in ("source", "destination")
         ]
         event.edit = lambda files: transfer.move(files, source, destination)
     elif _is_named(event.mcp_tool, "create_directory") and "path" in arguments:
-        event.paths = [os.path.expanduser(event.field("path"))]
+        event.paths = [expand_home(event.field("path"))]
         event.edit = lambda files: files.make_folder(event.paths[0])
     elif any(_is_named(event.mcp_tool, name) for name in ("write_file", "edit_file")) and "path" in arguments:
         is_preview = arguments.get("dryRun") is True and _is_named(event.mcp_tool, "edit_file")

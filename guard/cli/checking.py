@@ -82,6 +82,7 @@ def _check_batch(boundary: Boundary, cwd: str) -> int:
 
 
 @command("writeguard hook < event.json")
+@click.option("--agent", metavar="NAME", expose_value=False, help="The client whose settings hold this entry.")
 @click.option("--user", is_flag=True, expose_value=False, help="Leave a project that has no policy alone.")
 def hook() -> None:
     """Answer one client event from standard input. Exits 2 to block."""

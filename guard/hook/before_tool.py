@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from guard.agents.event import Reply
-from guard.judging.judge import judge_command, judge_edit
+from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.verdict import ALLOW, ASK, WARN, Verdict
 from guard.session import Session
-
-LAUNCHING_TOOLS = ("Agent", "Task", "Workflow")
+from parsers.effects import SYNTAX, Effects, Unresolved
 
 
 def judge_call(session: Session) -> Verdict | None:
@@ -19,12 +18,19 @@ def judge_call(session: Session) -> Verdict | None:
         read_mcp_call(event, session.policy)
     if event.command is not None:
         return judge_command(session.boundary, event.command, event.cwd)
-    return judge_edit(session.boundary, event.edit, event.cwd, event.tool) if event.edit else None
+    if event.edit:
+        return judge_edit(session.boundary, event.edit, event.cwd, event.tool)
+    if event.unread_language:
+        found = Effects()
+        problem = f"writeguard does not read {event.unread_language}; use the {session.adapter.SHELL_TOOL} tool"
+        found.add(Unresolved(SYNTAX, problem, event.tool))
+        return judge_effects(session.boundary, found, Verdict())
+    return None
 
 
 def before_tool(session: Session) -> Reply:
     event = session.event
-    if event.tool in LAUNCHING_TOOLS and session.adapter.NAME == "claude":
+    if event.launch:
         from guard.scopes.subagents import admit_launch
 
         verdict: Verdict | None = admit_launch(session)

@@ -7,9 +7,9 @@ import json
 import os
 import sys
 
+from guard.agents.adapter import BLOCK, Adapter
 from guard.agents.adapters import adapter_for
-from guard.agents.claude import LIFECYCLE_EVENTS
-from guard.agents.event import BEFORE_TOOL, OTHER, Reply
+from guard.agents.event import BEFORE_TOOL, OTHER, Event, Reply
 from guard.errors import GuardError
 from guard.judging.verdict import ALLOW, DENY
 from guard.policy.model import NoPolicy
@@ -33,19 +33,28 @@ def _interrupt(number: int, frame: object) -> None:
     raise Overdue(f"it missed its deadline of {DEADLINE} seconds")
 
 
-def run_hook(needs_policy: bool) -> int:
+def _option(arguments: list[str], name: str) -> str:
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if argument == name:
+            return following
+        if argument.startswith(f"{name}="):
+            return argument.partition("=")[2]
+    return ""
+
+
+def run_hook(arguments: list[str]) -> int:
     signal.signal(signal.SIGALRM, _interrupt)
     signal.alarm(DEADLINE)
     payload: Payload = {}
-    session = None
+    adapter, session = None, None
     try:
         payload = _read_payload()
-        adapter = adapter_for(payload)
+        adapter = adapter_for(payload, _option(arguments, "--agent"))
         session = Session(adapter, adapter.read(payload))
-        reply = _handle(session, needs_policy)
+        reply = _handle(session, needs_policy="--user" not in arguments)
     except (Exception, Overdue) as error:
         signal.alarm(2)  # for the log
-        reply = _failure(error, payload, session)
+        reply = _failure(error, payload, adapter, session)
     signal.alarm(0)
     for descriptor, text in ((1, reply.output), (2, reply.error)):
         if text:
@@ -84,25 +93,41 @@ def _handle(session: Session, needs_policy: bool) -> Reply:
         return session.adapter.answer(event, ALLOW, "") if event.kind == BEFORE_TOOL else Reply()
 
 
-def _failure(error: BaseException, payload: Payload, session: Session | None) -> Reply:
-    if isinstance(error, GuardError | Overdue | LimitExceeded):
-        cause = f"the input is {error}" if isinstance(error, LimitExceeded) else str(error)
-    else:
-        import traceback
+def _cause_of(error: BaseException) -> str:
+    if isinstance(error, LimitExceeded):
+        return f"the input is {error}"
+    if isinstance(error, GuardError | Overdue):
+        return str(error)
+    import traceback
 
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"internal error in {os.path.basename(frame.filename)}, line {frame.lineno}: {error!r}"
-    cause = "\n  ".join(printable(line, 500) for line in cause.split("\n")[:10])
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"internal error in {os.path.basename(frame.filename)}, line {frame.lineno}: {error!r}"
+
+
+def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, session: Session | None) -> Reply:
+    cause = "\n  ".join(printable(line, 500) for line in _cause_of(error).split("\n")[:10])
     try:
         from guard.audit.recording import record_error
 
         cause += record_error(cause, payload, session)
     except (Exception, Overdue):
         cause += "\nThe log could not be written."
-    if payload.get("hook_event_name") in LIFECYCLE_EVENTS:
-        return Reply(0, {"systemMessage": f"writeguard: {cause}"})
     message = (
         f"writeguard blocked this call, because it could not check it; nothing ran.\n  {cause}\nTell the user. "
         "Do not work around it."
     )
-    return session.adapter.answer(session.event, DENY, message) if session else Reply(2, error=message)
+    if adapter is None:
+        return Reply(BLOCK, error=message)
+    event = session.event if session else _unread_event(adapter, payload)
+    if event.kind == BEFORE_TOOL:
+        return adapter.answer(event, DENY, message)
+    return adapter.notice(event, f"writeguard: {cause}", "")
+
+
+def _unread_event(adapter: Adapter, payload: Payload) -> Event:
+    """One that does not even say what it is may be a tool call."""
+    try:
+        kind = adapter.kind_of(payload)
+    except GuardError:
+        kind = BEFORE_TOOL
+    return Event(kind, payload, "", "/")

@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import os
-import re
 
-from guard.policy.protected import client_home
+from guard.clients import CLIENTS
+from guard.environment import expand_home, variable
 from parsers.model.disk import is_within
 
 CACHE_FOLDERS = frozenset(
     "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .eslintcache .stylelintcache .DS_Store".split()
 )
 DEVICES = frozenset(f"/dev/{name}" for name in "null zero full random urandom tty stdout stderr".split())
-PROJECT_NOTES = (".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/")
-_AGENT_NOTES = {
-    ".claude": "plans tasks todos agent-memory",
-    ".gemini": "tmp",
-    ".copilot": "session-state",
-    ".cursor": "plans",
-}
+PROJECT_NOTES = tuple(name for client in CLIENTS for name in client.project_notes)
 
 
 def is_device(path: str) -> bool:
@@ -26,11 +20,11 @@ def is_device(path: str) -> bool:
 
 
 def temporary_folders() -> list[str]:
-    chosen = [os.environ.get(name, "") for name in ("TMPDIR", "CLAUDE_CODE_TMPDIR")]
+    chosen = [variable("TMPDIR"), *(variable(client.temporary_variable) for client in CLIENTS)]
     folders = [
         os.path.realpath(f) for f in ("/tmp", "/private/tmp", "/var/tmp", "/dev/shm", *chosen) if os.path.isabs(f)
     ]
-    return [folder for folder in dict.fromkeys(folders) if folder not in ("/", os.path.expanduser("~"))]
+    return [folder for folder in dict.fromkeys(folders) if folder not in ("/", expand_home("~"))]
 
 
 def branch_holding(root: str, folder: str) -> str | None:
@@ -57,11 +51,13 @@ class Scratch:
 
 
 def _is_agent_note(path: str) -> bool:
-    for client, names in _AGENT_NOTES.items():
-        home = os.path.realpath(client_home(client))
+    for client in CLIENTS:
+        home = os.path.realpath(client.home())
         if is_within(path, home):
-            rest = path[len(home) + 1 :]
-            return rest.partition("/")[0] in names.split() or (
-                client == ".claude" and bool(re.match(r"projects/[^/]+/memory(?:/|$)", rest))
-            )
+            names = path[len(home) + 1 :].split("/")
+            return any(_starts_with(names, note.split("/")) for note in client.user_notes)
     return False
+
+
+def _starts_with(names: list[str], pattern: list[str]) -> bool:
+    return len(names) >= len(pattern) and all(part in ("*", name) for part, name in zip(pattern, names, strict=False))

@@ -7,25 +7,20 @@ import shlex
 import sys
 import sysconfig
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from guard.agents import claude
+from guard.agents.adapter import Adapter
+from guard.agents.wiring import LOCAL, SHARED, USER, Wiring
 from guard.errors import GuardError
-from guard.policy.protected import client_home
 from guard.setup import excluding
-from guard.setup.settings import FENCE_VARIABLE, PREFIX_VARIABLE, SettingsFile, without_ours
-
-if TYPE_CHECKING:
-    from guard.agents.adapters import Adapter
-
-LOCAL, SHARED, USER = "local", "shared", "user"
+from guard.setup.settings import Settings, SettingsFile, fence_prefixes, without_ours
 
 
 def settings_path(adapter: Adapter, reach: str, root: str) -> Path:
     if reach == USER:
-        folder, _, name = adapter.USER_FILE.partition("/")
-        return Path(client_home(folder), name)
-    return Path(root, claude.SHARED_FILE if adapter.NAME == "claude" and reach == SHARED else adapter.PROJECT_FILE)
+        return Path(adapter.client.home(), adapter.USER_FILE)
+    if reach == SHARED and adapter.SHARED_FILE:
+        return Path(root, adapter.SHARED_FILE)
+    return Path(root, adapter.PROJECT_FILE)
 
 
 def program_path(name: str) -> str:
@@ -40,36 +35,35 @@ def program_path(name: str) -> str:
     return path
 
 
-def _hook_command(reach: str) -> str:
-    """A team's settings cannot hold one machine's paths. Elsewhere, -E and -P keep a project's modules out of ours."""
-    if reach == SHARED:
-        return "PYTHONPATH= writeguard-hook"
-    return shlex.join([sys.executable, "-EP", program_path("writeguard-hook"), *["--user"] * (reach == USER)])
+def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> Wiring:
+    arguments = ["--agent", adapter.NAME]
+    if reach == USER:
+        arguments.append("--user")
+    if reach == SHARED:  # a team's settings cannot hold one machine's paths
+        return Wiring(reach, [], "writeguard-hook", arguments, "writeguard-shell" if with_fence else "")
+    launcher = program_path("writeguard-shell") if with_fence else ""
+    interpreter = [sys.executable, "-EP"]  # these options keep a project's modules out of ours
+    return Wiring(reach, interpreter, program_path("writeguard-hook"), arguments, launcher)
+
+
+def _merge(settings: Settings, additions: Settings, path: Path) -> None:
+    for name, value in additions.get("env", {}).items():
+        if taken := settings.get("env", {}).get(name):
+            raise GuardError(f"{path} already sets {name} to {taken}, and there can be only one")
+        settings.setdefault("env", {})[name] = value
+    if "version" in additions:
+        settings.setdefault("version", additions["version"])
+    for event, groups in additions["hooks"].items():
+        settings.setdefault("hooks", {}).setdefault(event, []).extend(groups)
 
 
 def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
+    if with_fence and not adapter.CAN_FENCE:
+        raise GuardError(f"the fence cannot be installed in {adapter.client.title}; use `writeguard run --`")
     file = SettingsFile(settings_path(adapter, reach, root))
+    had_fence = bool(fence_prefixes(file.settings))
     settings = without_ours(file.settings)
-    had_fence = settings.get("env") != file.settings.get("env")
-    groups = adapter.hooks(_hook_command(reach))
-    if with_fence or had_fence:
-        if adapter.NAME != "claude":
-            raise GuardError(
-                "--fence works through Claude Code's shell prefix; other agents can use `writeguard run --`"
-            )
-        if prefix := settings.get("env", {}).get(PREFIX_VARIABLE):
-            raise GuardError(f"{file.path} already sets {PREFIX_VARIABLE} to {prefix}, and there can be only one")
-        launcher, hook = (
-            name if reach == SHARED else program_path(name) for name in ("writeguard-shell", "writeguard-hook")
-        )
-        settings["env"] = settings.get("env", {}) | {PREFIX_VARIABLE: launcher, FENCE_VARIABLE: reach}
-        groups = claude.hooks(hook, is_direct=True)
-        for group in groups.values() if reach == USER else ():
-            group["hooks"][0]["args"] = ["--user"]
-    if adapter.NAME in ("copilot", "cursor"):
-        settings.setdefault("version", 1)
-    for event, group in groups.items():
-        settings.setdefault("hooks", {}).setdefault(event, []).append(group)
+    _merge(settings, adapter.additions(wiring_for(adapter, reach, with_fence or had_fence)), file.path)
     file.save(settings)
     if reach == LOCAL:
         excluding.exclude(file.path)

@@ -10,16 +10,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from guard.agents.wiring import FENCE_VARIABLE
+from guard.clients import CLIENTS
 from guard.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 
 Settings = dict[str, Any]
-PREFIX_VARIABLE = "CLAUDE_CODE_SHELL_PREFIX"
-FENCE_VARIABLE = "WRITEGUARD_FENCE"
 _WORD = r"""(?>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)"""
 _LAUNCHER = rf"""(?:\w+=(?:{_WORD})?\s+)*(?:(?=['"/]|python|uv|pipx){_WORD}\s+(?:(?:-\w+|run)\s+)*)?"""
-_OURS = _LAUNCHER + r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)(?: --user)?(?: \|\| exit \d)?"""
+_PROGRAM = r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)"""
+_OURS = rf"{_LAUNCHER}{_PROGRAM}(?: --user| --agent[ =]\w+)*(?: \|\| exit \d)?"
 
 
 def command_of(entry: object) -> str:
@@ -38,10 +39,17 @@ def our_entries(settings: Settings, event: str) -> Iterator[tuple[Settings, Sett
             yield from ((group, entry) for entry in group.get("hooks", [group]) if is_ours(entry))
 
 
+def fence_prefixes(settings: Settings) -> dict[str, str]:
+    """The variables that have a client run its commands through the fence's launcher."""
+    environment = settings.get("env", {})
+    names = [client.prefix_variable for client in CLIENTS if client.prefix_variable in environment]
+    return {name: environment[name] for name in names if str(environment[name]).endswith("writeguard-shell")}
+
+
 def without_ours(settings: Settings) -> Settings:
     """Containers go too if we were all that they held."""
     result = copy.deepcopy(settings)
-    hooks, environment = result.get("hooks", {}), result.get("env")
+    hooks, environment = result.get("hooks", {}), result.get("env", {})
     for event in [event for event in hooks if any(our_entries(result, event))]:
         for group, entry in list(our_entries(result, event)):
             if group is not entry:
@@ -50,8 +58,8 @@ def without_ours(settings: Settings) -> Settings:
                 hooks[event].remove(group)
         if not hooks[event]:
             del hooks[event]
-    if isinstance(environment, dict) and str(environment.get(PREFIX_VARIABLE)).endswith("writeguard-shell"):
-        del environment[PREFIX_VARIABLE]
+    for name in fence_prefixes(result):
+        del environment[name]
         environment.pop(FENCE_VARIABLE, None)
     return {key: value for key, value in result.items() if value or key not in ("hooks", "env") or not settings[key]}
 

@@ -1,0 +1,145 @@
+"""The registry of coding clients.
+
+An entry holds the names and places that count whichever client is calling, so that the hook need load only one
+adapter. All else about a client is in that adapter, `guard/agents/NAME.py`.
+"""
+
+from __future__ import annotations
+
+from guard.environment import expand_home, variable
+
+
+class Client:
+    """Paths are from a project's root (`project_…`), or from the client's own folder in the home (`user_…`)."""
+
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        *,
+        home: str,
+        home_variable: str = "",
+        home_parent_variable: str = "",
+        project_folders: tuple[str, ...] = (),
+        project_settings: tuple[str, ...] = (),
+        user_settings: tuple[str, ...] = (),
+        managed_settings: tuple[str, ...] = (),
+        project_notes: tuple[str, ...] = (),
+        user_notes: tuple[str, ...] = (),
+        project_worktrees: str = "",
+        temporary_variable: str = "",
+        session_variable: str = "",
+        launch_variable: str = "",
+        prefix_variable: str = "",
+    ) -> None:
+        self.name = name
+        self.title = title
+        self._home = home
+        self.home_variable = home_variable  # names another folder in place of its own
+        self.home_parent_variable = home_parent_variable  # names the folder that its own lies in
+        self.project_folders = project_folders  # those that hold its settings
+        # The files and folders that could switch the hook off.
+        self.project_settings = project_settings
+        self.user_settings = user_settings
+        self.managed_settings = managed_settings
+        # Where its agent keeps plans and memory. A `*` stands for one folder.
+        self.project_notes = project_notes
+        self.user_notes = user_notes
+        self.project_worktrees = project_worktrees  # where it makes worktrees of its own
+        self.temporary_variable = temporary_variable  # names its folder for temporary files
+        self.session_variable = session_variable  # tells a shell command its conversation
+        self.launch_variable = launch_variable  # tells a hook the folder that the client was started in
+        self.prefix_variable = prefix_variable  # names a program that it runs each shell command through
+
+    def home(self) -> str:
+        if moved := variable(self.home_variable):
+            return moved
+        if parent := variable(self.home_parent_variable):
+            return f"{parent}/{self._home.rpartition('/')[2]}"
+        return expand_home(f"~/{self._home}")
+
+
+CLIENTS = (
+    Client(
+        "claude",
+        "Claude Code",
+        home=".claude",
+        home_variable="CLAUDE_CONFIG_DIR",
+        project_folders=(".claude",),
+        project_settings=(".claude/settings.json", ".claude/settings.local.json"),
+        user_settings=("settings.json", "settings.local.json"),
+        managed_settings=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+        project_notes=(".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/"),
+        user_notes=("plans", "tasks", "todos", "agent-memory", "projects/*/memory"),
+        project_worktrees=".claude/worktrees/",
+        temporary_variable="CLAUDE_CODE_TMPDIR",
+        session_variable="CLAUDE_CODE_SESSION_ID",
+        launch_variable="CLAUDE_PROJECT_DIR",
+        prefix_variable="CLAUDE_CODE_SHELL_PREFIX",
+    ),
+    Client(
+        "codex",
+        "Codex",
+        home=".codex",
+        home_variable="CODEX_HOME",
+        project_folders=(".codex",),
+        project_settings=(".codex/hooks.json", ".codex/config.toml"),
+        user_settings=("hooks.json", "config.toml"),
+        managed_settings=("/etc/codex",),
+    ),
+    Client(
+        "gemini",
+        "Gemini CLI",
+        home=".gemini",
+        home_parent_variable="GEMINI_CLI_HOME",
+        project_folders=(".gemini",),
+        project_settings=(".gemini/settings.json",),
+        user_settings=("settings.json", "trustedFolders.json"),
+        managed_settings=("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
+        user_notes=("tmp",),
+        launch_variable="GEMINI_PROJECT_DIR",
+    ),
+    Client(
+        "copilot",
+        "Copilot CLI",
+        home=".copilot",
+        home_variable="COPILOT_HOME",
+        project_folders=(".github/hooks", ".github/copilot"),
+        project_settings=(".github/hooks", ".github/copilot/settings.json", ".github/copilot/settings.local.json"),
+        user_settings=("config.json", "settings.json", "hooks"),
+        user_notes=("session-state",),
+        launch_variable="CLAUDE_PROJECT_DIR",
+    ),
+    Client(
+        "cursor",
+        "Cursor",
+        home=".cursor",
+        project_folders=(".cursor",),
+        project_settings=(".cursor/hooks.json",),
+        user_settings=("hooks.json",),
+        managed_settings=("/etc/cursor",),
+        user_notes=("plans",),
+    ),
+)
+NAMES = tuple(client.name for client in CLIENTS)
+DEFAULT = CLIENTS[0]
+WORKTREE_FOLDERS = tuple(client.project_worktrees for client in CLIENTS if client.project_worktrees)
+
+
+def client_named(name: str) -> Client:
+    return CLIENTS[NAMES.index(name)]
+
+
+def session_in_environment() -> str:
+    """The conversation that a shell command belongs to, where its client says so."""
+    return next(filter(None, (variable(client.session_variable) for client in CLIENTS)), "")
+
+
+def launch_folder_in_environment() -> str:
+    """The folder that a hook's client was started in, where it says so."""
+    return next(filter(None, (variable(client.launch_variable) for client in CLIENTS)), "")
+
+
+def has_fence_prefix() -> bool:
+    """Whether the client runs each shell command through the fence's launcher."""
+    return any(variable(client.prefix_variable).endswith("writeguard-shell") for client in CLIENTS)

@@ -1,0 +1,134 @@
+"""What `doctor` says about one client: its entries, and all in its settings that would silence them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from guard.agents.adapter import Adapter
+from guard.agents.event import PROMPT, STOP
+from guard.agents.wiring import LOCAL, SHARED, USER
+from guard.clients import DEFAULT
+from guard.errors import GuardError
+from guard.setup.checks import FAIL, NOTE, OK, Check
+from guard.setup.entry_checks import fault_in_running, fault_in_text
+from guard.setup.installing import settings_path
+from guard.setup.settings import SettingsFile, fence_prefixes, our_entries
+from guard.state.places import conversation_file
+from guard.text import counted
+from parsers.machine import Machine
+
+
+class ClientSetup:
+    def __init__(self, adapter: Adapter, root: str) -> None:
+        self.adapter = adapter
+        self.root = root
+        self.files: dict[str, SettingsFile] = {}  # by reach
+        self.unreadable: list[Check] = []
+        reaches = (LOCAL, SHARED, USER) if adapter.SHARED_FILE else (LOCAL, USER)
+        for reach in reaches:
+            self._read(reach)
+        self._with_ours = {reach: file for reach, file in self.files.items() if file.has_ours}
+        self.is_installed = bool(self._with_ours)
+
+    def _read(self, reach: str) -> None:
+        path = settings_path(self.adapter, reach, self.root)
+        try:
+            self.files[reach] = SettingsFile(path)
+        except GuardError as error:
+            if self.adapter.client is DEFAULT or "writeguard" in path.read_text(errors="replace"):
+                fix = "correct the file: a client drops all the hooks in one that it cannot read"
+                self.unreadable.append(Check(FAIL, str(error), fix))
+
+    @property
+    def fence_launcher(self) -> str:
+        launchers = (launcher for file in self.files.values() for launcher in fence_prefixes(file.settings).values())
+        return next(launchers, "")
+
+    @property
+    def has_diff_events(self) -> bool:
+        return {PROMPT, STOP} <= {kind for name, kind in self.adapter.EVENTS.items() if self._has_entry(name)}
+
+    def _has_entry(self, event_name: str) -> bool:
+        return any(any(our_entries(file.settings, event_name)) for file in self.files.values())
+
+    def _reinstall(self, reach: str) -> str:
+        words = ["writeguard", "install"]
+        if self.adapter.client is not DEFAULT:
+            words += ["--agent", self.adapter.NAME]
+        if reach != LOCAL:
+            words.append(f"--{reach}")
+        return f"run `{' '.join(words)}`"
+
+    def examine(self, can_probe: bool) -> Iterator[Check]:
+        yield from self._examine_coverage()
+        yield from self._examine_entries(can_probe)
+        for file in [*self.files.values(), *self._further_files()]:
+            for problem, fix in self.adapter.silencers(file.settings, file.has_ours):
+                yield Check(FAIL, f"{file.path} {problem}", fix)
+        yield from (Check(NOTE, limit) for limit in self.adapter.LIMITS)
+        yield from self._unseen_conversations()
+
+    def _examine_coverage(self) -> Iterator[Check]:
+        adapter, fix = self.adapter, self._reinstall(next(iter(self._with_ours)))
+        groups = [group for file in self.files.values() for group, _ in our_entries(file.settings, adapter.EVENT)]
+        missed = [tool for tool in adapter.TOOLS if not any(_matches(group.get("matcher"), tool) for group in groups)]
+        if missed:
+            yield Check(FAIL, f"{adapter.NAME}: the hook's matcher misses {', '.join(missed)}", fix)
+        absent = [name for name in adapter.EVENTS if name != adapter.EVENT and not self._has_entry(name)]
+        if absent:
+            message = f"{adapter.NAME}: no entry for {', '.join(absent)}, which scopes and the diff check need"
+            yield Check(NOTE, message, fix)
+
+    def _examine_entries(self, can_probe: bool) -> Iterator[Check]:
+        adapter = self.adapter
+        for reach, file in self._with_ours.items():
+            for _, entry in our_entries(file.settings, adapter.EVENT):
+                fault = fault_in_text(adapter, entry)
+                if can_probe and not fault:
+                    fault = fault_in_running(adapter, entry, self.root)
+                if fault:
+                    yield Check(FAIL, f"{adapter.NAME}: the hook in {file.path} {fault}", self._reinstall(reach))
+                elif can_probe:
+                    proof = "blocks a write to the policy, and lets a read pass"
+                    yield Check(OK, f"hook layer, {adapter.NAME}: {file.path} {proof}")
+
+    def _further_files(self) -> Iterator[SettingsFile]:
+        """The client's other settings: the managed ones, and those of the subfolders that it may be launched in."""
+        client = self.adapter.client
+        paths = [path for folder in client.managed_settings for path in sorted(Path(folder).glob("*.json"))]
+        paths += [Path(client.home(), name) for name in client.user_settings]
+        paths += [Path(folder, name) for folder in (self.root, os.getcwd()) for name in client.project_settings]
+        below = [f"*/{name}" for name in client.project_settings]
+        listing = Machine(os.environ).git(self.root, "ls-files", "-z", "-co", "--exclude-standard", *below)
+        paths += [Path(self.root, name) for name in (listing or "").split("\0")[:-1]]
+        known = {file.path for file in self.files.values()}
+        for path in dict.fromkeys(paths):
+            if path.is_file() and path not in known:
+                with contextlib.suppress(GuardError):  # the client drops a file that it cannot read
+                    yield SettingsFile(path)
+
+    def _unseen_conversations(self) -> Iterator[Check]:
+        installed_at = min(file.path.stat().st_mtime for file in self._with_ours.values())
+        unseen = [
+            session
+            for session, transcript in self.adapter.transcripts(self.root).items()
+            if os.path.getmtime(transcript) > installed_at and not os.path.exists(conversation_file(session, "root"))
+        ]
+        if unseen:
+            how_many = counted(len(unseen), "conversation")
+            message = f"the guard saw nothing of {how_many} since it was installed, such as {unseen[-1]}"
+            yield Check(NOTE, message, "`writeguard replay` shows what they did; some options of the client skip hooks")
+
+
+def _matches(matcher: object, tool: str) -> bool:
+    """A tool that is itself a pattern, as for MCP, is tried with an example."""
+    if matcher in (None, "", "*"):
+        return True
+    try:
+        return re.fullmatch(str(matcher), tool.replace(".*", "server__tool")) is not None
+    except re.error:
+        return False
