@@ -1,4 +1,4 @@
-"""What every adapter offers. The defaults follow the protocol that most clients share, and an adapter overrides them."""
+"""What every adapter offers. The defaults follow the protocol that most clients share."""
 
 from __future__ import annotations
 

@@ -31,9 +31,7 @@ def read_mcp_call(event: Event, policy: Policy) -> None:
             )
         event.writes(*paths)
     elif _is_named(event.mcp_tool, "move_file") and "source" in arguments:
-        source, destination = event.paths = [
-            expand_home(event.field(name)) for name in ("source", "destination")
-        ]
+        source, destination = event.paths = [expand_home(event.field(name)) for name in ("source", "destination")]
         event.edit = lambda files: transfer.move(files, source, destination)
     elif _is_named(event.mcp_tool, "create_directory") and "path" in arguments:
         event.paths = [expand_home(event.field("path"))]

@@ -6,27 +6,24 @@ from collections.abc import Callable
 
 import click
 
-from guard.agents.adapters import NAMES, adapter_named
+from guard.agents import wiring
+from guard.agents.adapters import adapter_named
 from guard.cli.common import coloured, command, likely_root
+from guard.clients import DEFAULT, NAMES
 from guard.policy.model import NoPolicy, PolicyError, find_root, load_policy
+from guard.setup import checks, installing, validation
 from guard.setup import doctor as examination
-from guard.setup import installing, validation
 from guard.text import counted, printable
-
-_NEXT_STEPS = {
-    "codex": "Codex skips the hook until you approve it: start Codex, and run /hooks.",
-    "copilot": "Copilot runs a project's hooks only once you have trusted the folder.",
-}
 
 
 def where_options(function: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option(
-            "--agent", type=click.Choice(NAMES), default="claude", show_default=True, help="The coding client."
+            "--agent", type=click.Choice(NAMES), default=DEFAULT.name, show_default=True, help="The coding client."
         ),
         click.option("--shared", is_flag=True, help="In the settings that a team commits; the hook is found on PATH."),
         click.option("--user", is_flag=True, help="In your own settings, for every project that has a policy."),
-        click.option("--fence", is_flag=True, help="The kernel fence around each of Claude Code's shell commands."),
+        click.option("--fence", is_flag=True, help="The kernel fence around each of the agent's shell commands."),
     )
     for option in reversed(options):
         function = option(function)
@@ -36,7 +33,9 @@ def where_options(function: Callable[..., None]) -> Callable[..., None]:
 def chosen_reach(shared: bool, user: bool) -> str:
     if shared and user:
         raise click.UsageError("choose one of --shared and --user")
-    return installing.USER if user else installing.SHARED if shared else installing.LOCAL
+    if user:
+        return wiring.USER
+    return wiring.SHARED if shared else wiring.LOCAL
 
 
 def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
@@ -44,11 +43,10 @@ def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
         from guard.fence.launch import mechanisms
 
         mechanisms()
-    path = installing.install(adapter_named(agent), reach, root, fence)
-    click.echo(f"Installed the hook{' and the fence' * fence} in {printable(str(path))}.")
-    click.echo(
-        _NEXT_STEPS.get(agent, "Start a new session to be sure that it is loaded.") + " `writeguard doctor` tests it."
-    )
+    adapter = adapter_named(agent)
+    path = installing.install(adapter, reach, root, fence)
+    click.echo(f"Installed {'the hook and the fence' if fence else 'the hook'} in {printable(str(path))}.")
+    click.echo(f"{adapter.NEXT_STEP} `writeguard doctor` tests it.")
 
 
 @command("writeguard install --agent codex")
@@ -97,12 +95,12 @@ def validate() -> None:
 def doctor(agent: str | None) -> None:
     """Prove that the installed hook blocks, and say which layers are active. Exits 1 if anything fails."""
     try:
-        checks = list(examination.examine(find_root(os.getcwd()), agent))
+        results = list(examination.examine(find_root(os.getcwd()), agent))
     except NoPolicy as error:
-        checks = [examination.Check(examination.FAIL, str(error))]
-    colours = {examination.OK: "green", examination.NOTE: "yellow", examination.FAIL: "red"}
-    for check in checks:
+        results = [checks.Check(checks.FAIL, str(error))]
+    colours = {checks.OK: "green", checks.NOTE: "yellow", checks.FAIL: "red"}
+    for check in results:
         click.echo(f"{coloured(check.level.ljust(4), colours[check.level])}  {printable(check.message)}")
         if check.fix:
             click.echo(f"      fix: {check.fix}")
-    sys.exit(int(any(check.level == examination.FAIL for check in checks)))
+    sys.exit(int(any(check.level == checks.FAIL for check in results)))

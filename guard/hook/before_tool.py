@@ -30,12 +30,12 @@ def judge_call(session: Session) -> Verdict | None:
 
 def before_tool(session: Session) -> Reply:
     event = session.event
+    verdict = judge_call(session)
     if event.launch:
         from guard.scopes.subagents import admit_launch
 
-        verdict: Verdict | None = admit_launch(session)
-    else:
-        verdict = judge_call(session)
+        verdict = Verdict()
+        admit_launch(session, event.launch, verdict)
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
     if verdict.decision == ALLOW and (stray := _stray_from_guess(session, verdict)):

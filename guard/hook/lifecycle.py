@@ -1,4 +1,4 @@
-"""The events around tool calls. None of them can stop the user."""
+"""The events around tool calls. Only a prompt whose `@scope:` cannot be honoured is ever refused."""
 
 from __future__ import annotations
 
@@ -25,17 +25,21 @@ def _start(session: Session) -> Reply:
         subagents.free_all(session)
     layers = "hook" + ", fence" * is_fence_on() + ", diff check" * watching.is_on(session)
     for_user = f"writeguard is on ({session.policy.mode} mode; {layers}). Writable: {writable}"
-    return session.adapter.notice(session.event, for_user, f"writeguard limits where you may write. Writable: {writable}.")
+    return session.adapter.notice(
+        session.event, for_user, f"writeguard limits where you may write. Writable: {writable}."
+    )
 
 
 def _prompt(session: Session) -> Reply:
-    from guard.scopes.prompts import take_prompt
+    from guard.scopes.prompts import PromptRefused, take_prompt
 
     if not session.event.is_from_user:
         return Reply()
     try:
         for_user, for_model = take_prompt(session, session.event.prompt)
         watching.take_baseline(session)
+    except PromptRefused as refusal:
+        return session.adapter.refuse_prompt(session.event, str(refusal))
     except BaseException:
         watching.forget_baseline(session)  # or the user's edits since the last one would be blamed on the agent
         raise
@@ -45,7 +49,7 @@ def _prompt(session: Session) -> Reply:
 def _after_tool(session: Session) -> Reply:
     event = session.event
     if event.launch:
-        subagents.note_launch_result(session)
+        subagents.note_launch_result(session, event.launch)
         return Reply()
     report = watching.after_call(session, lambda: judge_call(session))
     advice = ""

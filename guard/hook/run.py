@@ -9,7 +9,7 @@ import sys
 
 from guard.agents.adapter import BLOCK, Adapter
 from guard.agents.adapters import adapter_for
-from guard.agents.event import BEFORE_TOOL, OTHER, Event, Reply
+from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, Event, Reply
 from guard.errors import GuardError
 from guard.judging.verdict import ALLOW, DENY
 from guard.policy.model import NoPolicy
@@ -121,6 +121,8 @@ def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, se
     event = session.event if session else _unread_event(adapter, payload)
     if event.kind == BEFORE_TOOL:
         return adapter.answer(event, DENY, message)
+    if event.kind == PROMPT and "@scope:" in str(payload.get("prompt")).lower():
+        return adapter.refuse_prompt(event, f"writeguard held this prompt back, since it would run unpinned: {cause}")
     return adapter.notice(event, f"writeguard: {cause}", "")
 
 

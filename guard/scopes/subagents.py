@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 
+from guard.agents.event import Launch
 from guard.judging.verdict import DECISIONS, DENY, Verdict
 from guard.session import Session
 from guard.state import store
@@ -41,29 +42,26 @@ def _admitted_kinds(session: Session) -> list[str]:
     return kinds
 
 
-def admit_launch(session: Session) -> Verdict:
-    event, policy, verdict = session.event, session.policy, Verdict()
-    mode, most = DECISIONS.index(policy.mode), policy.max_parallel
+def admit_launch(session: Session, launch: Launch, verdict: Verdict) -> None:
+    """Add objections to the verdict. Unless it then denies, the launch takes a slot."""
+    mode, most = DECISIONS.index(session.policy.mode), session.policy.max_parallel
     kinds = _admitted_kinds(session)
-    kind = (event.arguments.get("subagent_type") if isinstance(event.arguments, dict) else None) or "general-purpose"
-    if event.tool == "Workflow":
+    if not launch.is_counted:
         if most is not None or kinds:
-            verdict.add_objection(
-                "Workflow starts subagents past the policy's limits on them; launch them with the Agent tool", mode
-            )
-    elif kinds and kind not in kinds:
-        verdict.add_objection(
-            f"the pinned scope admits only these subagents: {', '.join(kinds)}; {kind} is not one", mode
-        )
-    if most is not None and event.tool != "Workflow" and verdict.decision != DENY:
-        with store.Changing(session.file("slots")) as slots:
-            if len(_tidy(slots)["waiting"]) + len(slots["running"]) >= most:
-                verdict.add_objection(
-                    f"the policy allows {most} subagent(s) at a time (max_parallel); wait for one to finish", mode
-                )
-            if verdict.decision != DENY:
-                slots["waiting"].append([event.payload.get("tool_use_id"), time.time()])
-    return verdict
+            problem = f"{session.event.tool} starts subagents past the policy's limits on them"
+            verdict.add_objection(f"{problem}; launch them one by one with the Agent tool", mode)
+        return
+    if kinds and launch.subagent_kind not in kinds:
+        problem = f"the pinned scope admits only these subagents: {', '.join(kinds)}"
+        verdict.add_objection(f"{problem}; {launch.subagent_kind} is not one", mode)
+    if most is None or verdict.decision == DENY:
+        return
+    with store.Changing(session.file("slots")) as slots:
+        if len(_tidy(slots)["waiting"]) + len(slots["running"]) >= most:
+            problem = f"the policy allows {most} subagent(s) at a time (max_parallel)"
+            verdict.add_objection(f"{problem}; wait for one to finish", mode)
+        if verdict.decision != DENY:
+            slots["waiting"].append([session.event.call_id, time.time()])
 
 
 def _start(slots: Document, agent: str) -> None:
@@ -88,17 +86,14 @@ def note_stop(session: Session) -> None:
             slots["stopped"].append(agent)
 
 
-def note_launch_result(session: Session) -> None:
-    payload = session.event.payload
-    response = payload["tool_response"] if isinstance(payload.get("tool_response"), dict) else {}
-    agent = str(response.get("agentId", ""))
+def note_launch_result(session: Session, launch: Launch) -> None:
     if os.path.exists(session.file("slots")):
         with store.Changing(session.file("slots")) as slots:
-            if response.get("status") != "async_launched":
-                slots["waiting"] = [slot for slot in _tidy(slots)["waiting"] if slot[0] != payload.get("tool_use_id")]
-                slots["running"].pop(agent, None)
-            elif agent not in _tidy(slots)["stopped"]:
-                _start(slots, agent)
+            if not launch.is_still_running:
+                slots["waiting"] = [slot for slot in _tidy(slots)["waiting"] if slot[0] != session.event.call_id]
+                slots["running"].pop(launch.subagent, None)
+            elif launch.subagent not in _tidy(slots)["stopped"]:
+                _start(slots, launch.subagent)
 
 
 def free_all(session: Session) -> None:
