@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 
 from parsers import effects, limits
@@ -11,12 +10,11 @@ from parsers.machine import Machine
 from parsers.model.files import Files
 from parsers.model.world import World
 from parsers.shell.shells import BASH, Shell
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-_FRAMES_PER_LEVEL = 60
 
 
 def analyse_command(
@@ -25,11 +23,9 @@ def analyse_command(
     machine: Machine,
     declared_programs: Mapping[str, Mapping[str, Any]] | None = None,
     shells: Sequence[Shell] = (BASH,),
-    shell: str | None = None,
 ) -> Effects:
     """The effects of a command line. Where it is not known which shell runs it, the reading of each counts."""
-    if shell:
-        shells = [Shell(shell)]
+    command, cwd = holes.literal(command), holes.literal(cwd)
     found, *others = (_read(command, cwd, machine, declared_programs or {}, shell) for shell in shells)
     for other in others:
         _add_reading(found, other)
@@ -42,6 +38,7 @@ def _add_reading(found: Effects, other: Effects) -> None:
         found.add(effect)
     known_commands = {tuple(argv) for argv, _ in found.commands}
     found.commands += [(argv, variables) for argv, variables in other.commands if tuple(argv) not in known_commands]
+    found.runs += other.runs
     found.imports += [module for module in other.imports if module not in found.imports]
 
 
@@ -64,21 +61,24 @@ def _read(
 def _evaluate(world: World, command: str, cwd: str, shell: Shell) -> Effects:
     from parsers.shell.evaluator import run_command_line
 
-    frames = sys.getrecursionlimit()
-    sys.setrecursionlimit(frames + limits.NESTING.most * _FRAMES_PER_LEVEL)
     try:
-        run_command_line(world, command, cwd, shell)
+        limits.with_stack_room(lambda: run_command_line(world, command, cwd, shell))
     except limits.LimitExceeded as error:
         world.unresolved(f"the command is {error}", "", effects.LIMIT)
     except RecursionError:
         world.unresolved(f"the command is {limits.NESTING}", "", effects.LIMIT)
-    finally:
-        sys.setrecursionlimit(frames)
     return world.effects
+
+
+class _ToolFiles(Files):
+    """A tool's paths come straight from its input, so none of them holds a hole."""
+
+    def resolve(self, path: str, follow: bool = True) -> str:
+        return super().resolve(holes.literal(path), follow)
 
 
 def analyse_edit(edit: Callable[[Files], object], cwd: str, tool: str, machine: Machine) -> Effects:
     """The effects of a tool that works on files directly."""
     world = World(machine, {}, run_program=lambda call: call.opaque(), only_reads=lambda program: False)
-    edit(Files(world, world.disk.resolve(cwd), tool))
+    edit(_ToolFiles(world, world.disk.resolve(holes.literal(cwd)), tool))
     return world.effects

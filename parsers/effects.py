@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 CREATE, MODIFY, DELETE, METADATA = "create", "modify", "delete", "metadata"
 SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
 
 Members = Callable[[], Iterable[tuple[str, bool]]]
+# Given a folder: None if nothing at any depth below it matters, else a test for the names directly in it that do.
+Sieve = Callable[[str], Callable[[str], object] | None]
+Sifted = Callable[[Sieve], Iterator[tuple[str, bool]]]
 
 
 class Formatter:
@@ -32,9 +35,20 @@ class Write:
 
     A path that ends in `holes.DEEP` stands for a folder's contents. `members` then lists them, as pairs of path and
     is-a-folder, for a caller that cannot judge the folder as a whole. It is None when the names are not known.
+    `sifted`, where it is set, lists only those that a sieve wants, and only as far as it is read.
     """
 
-    __slots__ = ("action", "formatter", "is_branch_move", "is_checkout", "is_folder", "members", "path", "via")
+    __slots__ = (
+        "action",
+        "formatter",
+        "is_branch_move",
+        "is_checkout",
+        "is_folder",
+        "members",
+        "path",
+        "sifted",
+        "via",
+    )
 
     def __init__(
         self, path: str, action: str, via: str, is_folder: bool = False, members: Members | None = None
@@ -44,6 +58,7 @@ class Write:
         self.via = via
         self.is_folder = is_folder
         self.members = members
+        self.sifted: Sifted | None = None
         self.is_branch_move = False
         self.is_checkout = False  # part of a new clone or worktree
         self.formatter: Formatter | None = None  # if set, the file may well be left as it is
@@ -69,10 +84,22 @@ class Opaque:
         self.name = name
 
 
+class Run:
+    """One program that is started, with its path as it was spelled."""
+
+    __slots__ = ("arguments", "cwd", "environment", "path")
+
+    def __init__(self, path: str, arguments: list[str], cwd: str, environment: Mapping[str, str | None]) -> None:
+        self.path = path
+        self.arguments = arguments
+        self.cwd = cwd
+        self.environment = environment  # what the command sets or unsets for it
+
+
 class Effects:
     """All that one command does, each effect once, in the order found."""
 
-    __slots__ = ("_seen", "commands", "imports", "opaque", "unresolved", "writes")
+    __slots__ = ("_seen", "commands", "imports", "opaque", "runs", "unresolved", "writes")
 
     def __init__(self) -> None:
         self.writes: list[Write] = []
@@ -80,6 +107,7 @@ class Effects:
         self.opaque: list[Opaque] = []
         # Each program's arguments, after wrappers and expansion, with the variables that the command sets for it.
         self.commands: list[tuple[list[str], Mapping[str, str | None]]] = []
+        self.runs: list[Run] = []  # the same, with more about each
         self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
         self._seen: set[object] = set()
 

@@ -1,5 +1,16 @@
 """Bounds on the work one command may cause. Each lies far above real use."""
 
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Value = TypeVar("Value")
+
 
 class LimitExceeded(Exception):
     """The message names the limit."""
@@ -28,11 +39,12 @@ BRACES = Limit("brace expansion", 10_000, "words")
 GLOB = Limit("glob expansion", 20_000, "paths")
 LOOP = Limit("loop unrolling", 5_000, "rounds")
 STEPS = Limit("evaluation", 40_000, "steps")
-WALK = Limit("tree walk", 200_000, "entries")
+WALK = Limit("tree walk", 2_000_000, "entries")
 READ = Limit("file reading", 50_000_000, "bytes")
 QUERIES = Limit("git query", 200, "queries")
 WALK_TIME = Limit("tree walk time", 4, "seconds")  # a cold or remote disk must not run into the hook's deadline
 _SHORT_WALK = 2000  # entries
+_MOST_STACKS = 16
 
 
 class WalkBudget:
@@ -53,8 +65,49 @@ class WalkBudget:
         self._entries -= entries
         self._seconds -= seconds
         if self._entries < 0 or self._seconds < 0:
-            limit, self.was_exceeded = WALK if self._entries < 0 else WALK_TIME, True
+            limit = WALK if self._entries < 0 else WALK_TIME
+            self.was_exceeded = True
             if self._refills:
                 self.shorten()
-                self._seconds, self._refills = 0.2, self._refills - 1
+                self._seconds = 0.2
+                self._refills -= 1
             raise LimitExceeded(str(limit))
+
+
+def with_stack_room(action: Callable[[], Value]) -> Value:
+    """Run one level of a recursion, on a fresh stack if this one is half full.
+
+    Deep nesting needs more frames than Python allows, and the recursion limit is the host program's to set.
+    """
+    try:
+        sys._getframe(sys.getrecursionlimit() // 2)
+    except ValueError:
+        is_deep = False
+    else:
+        is_deep = True
+    return _on_fresh_stack(action) if is_deep else action()
+
+
+def _on_fresh_stack(action: Callable[[], Value]) -> Value:
+    """Each thread counts its own frames. This one waits meanwhile, so nothing runs side by side."""
+    import threading
+
+    results: list[Value] = []
+    errors: list[BaseException] = []
+
+    def run() -> None:
+        try:
+            results.append(action())
+        except BaseException as error:
+            errors.append(error)
+
+    stacks = getattr(threading.current_thread(), "stacks_below", 0) + 1
+    if stacks > _MOST_STACKS:
+        raise RecursionError
+    thread = threading.Thread(target=run, daemon=True)
+    thread.stacks_below = stacks  # type: ignore[attr-defined]
+    thread.start()
+    thread.join()
+    if errors:
+        raise errors[0]
+    return results[0]

@@ -14,6 +14,7 @@ from guard.judging.verdict import ALLOW
 from parsers.analysis import analyse_command
 from parsers.machine import Machine
 from parsers.model.disk import is_within
+from parsers.shell.shells import Shell
 from parsers.text import holes
 from tests.project import FIXTURES, read_lines
 
@@ -51,7 +52,7 @@ def is_allowed(project, case):
 
 def check_paths(project, case):
     machine = Machine(project.environment)
-    effects = analyse_command(case["command"], str(project.root), machine, shell=case.get("shell", "bash"))
+    effects = analyse_command(case["command"], str(project.root), machine, shells=[Shell(case.get("shell", "bash"))])
     predicted = predicted_paths(project, effects)
     changed = {os.path.normpath(project.root / path) for path in case["changed"]}
     missed = {path for path in changed if not is_covered(path, predicted)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.dispatch.registry import HANDLERS, PRINTERS, READERS, SILENT
+from parsers.effects import Run
 from parsers.machine import LINK
 from parsers.model.call import Call
 from parsers.model.world import LIKELY, UNDECIDED, Status
@@ -14,10 +15,15 @@ from parsers.text import holes
 def run_program(call: Call) -> Status:
     call.world.step()
     call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
+    call.world.effects.runs.append(Run(call.path, list(call.arguments), call.cwd, call.environment))
     status = _run(call)
-    if not call.has_printed and (call.name not in SILENT or any(re.match(r"-\w*v|--verb", a) for a in call.arguments)):
+    if not call.has_printed and _may_print(call):
         call.print(lambda: None)
     return status
+
+
+def _may_print(call: Call) -> bool:
+    return call.name not in SILENT or any(re.match(r"-\w*v|--verb", argument) for argument in call.arguments)
 
 
 def only_reads(program: str) -> bool:

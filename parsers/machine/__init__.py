@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 import sys
@@ -10,6 +11,8 @@ from enum import StrEnum
 
 FILE, FOLDER, LINK, SPECIAL, ABSENT, UNSURE = "file", "folder", "link", "special", "absent", "unsure"
 SMALL_FILE = 4_000_000
+_KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
+_NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
 
 class Platform(StrEnum):
@@ -54,10 +57,14 @@ class Machine:
             return None
 
     def kind(self, path: str) -> str:
-        status = self.status(path)
-        if status is None:
-            return ABSENT
-        return {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}.get(stat.S_IFMT(status.st_mode), SPECIAL)
+        """What cannot be looked at is not thereby absent: the command may have more rights, or give itself them."""
+        try:
+            mode = os.lstat(path).st_mode
+        except OSError as error:
+            return ABSENT if error.errno in _NOT_THERE else UNSURE
+        except ValueError:
+            return ABSENT  # no name holds a NUL
+        return _KINDS.get(stat.S_IFMT(mode), SPECIAL)
 
     def link_target(self, path: str) -> str | None:
         try:
@@ -69,12 +76,19 @@ class Machine:
         """Each name with its kind, in the order that `find` meets them."""
         try:
             with os.scandir(folder) as listing:
-                return {
-                    e.name: LINK if e.is_symlink() else FILE if e.is_file() else FOLDER if e.is_dir() else SPECIAL
-                    for e in listing
-                }
+                return {entry.name: _kind_of(entry) for entry in listing}
         except (OSError, ValueError):
             return {}
+
+    def is_unreadable(self, folder: str) -> bool:
+        """Whether it may hold entries that cannot be listed."""
+        try:
+            with os.scandir(folder) as listing:
+                return next(listing, None) is not None and not self.entries(folder)
+        except OSError as error:
+            return error.errno not in _NOT_THERE
+        except ValueError:
+            return False
 
     def read(self, path: str) -> bytes | None:
         """A small regular file. Anything else is never opened, since a FIFO would hang and a device may react."""
@@ -94,3 +108,11 @@ class Machine:
         from parsers.machine.gitquery import query
 
         return query(folder, arguments, self.environment)
+
+
+def _kind_of(entry: os.DirEntry[str]) -> str:
+    if entry.is_symlink():
+        return LINK
+    if entry.is_file():
+        return FILE
+    return FOLDER if entry.is_dir() else SPECIAL

@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from _thread import get_ident
 from binascii import crc32
 from collections.abc import Callable
 
@@ -35,7 +36,7 @@ def cached(folder: str | None, name: str, key: bytes, build: Callable[[], Value]
 
 
 def _store(path: str, body: bytes) -> None:
-    draft = f"{path}.{os.getpid()}"
+    draft = f"{path}.{os.getpid()}.{get_ident()}"
     try:
         folder = os.path.dirname(path)
         for private in (os.path.dirname(folder), folder):

@@ -43,7 +43,7 @@ class Call:
     def variable(self, name: str) -> str | None:
         if name == "PWD":
             return self.cwd
-        return self.environment[name] if name in self.environment else self.world.machine.environment.get(name)
+        return self.environment[name] if name in self.environment else self.world.environment.get(name)
 
     def input(self, path: str = "-") -> str:
         if path != "-":

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from time import monotonic
 
 from parsers import limits
+from parsers.effects import Sieve
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, Machine
 from parsers.model.streams import Branch, Stream, leads_to
 from parsers.text import holes
@@ -37,7 +38,11 @@ class Node:
 
     @property
     def exists(self) -> bool | None:
-        return False if self.kind == ABSENT else True if self.is_certain and self.kind != UNSURE else None
+        if self.kind == ABSENT:
+            return False
+        if self.is_certain and self.kind != UNSURE:
+            return True
+        return None
 
 
 class _Change:
@@ -58,6 +63,10 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(child(folder, ""))
 
 
+def _any_name(name: str) -> object:
+    return True
+
+
 class Disk:
     """Paths are absolute, with the links in their folders resolved, except where `resolve` takes them."""
 
@@ -76,17 +85,22 @@ class Disk:
         self._has_new_links = False
         self.uncertain_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
         self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
+        self._spellings: dict[str, dict[str, str] | None] = {}
         self.walking = limits.WalkBudget()
         self._bytes_read = 0
 
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it."""
         self.time = self._latest = self._latest + 1
-        self._has_new_links |= node.kind == LINK or (copied_from not in ("", path) and node.kind == FOLDER)
+        is_copied_folder = node.kind == FOLDER and copied_from not in ("", path)
+        if node.kind == LINK or is_copied_folder:
+            self._has_new_links = True
         self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
         self._shortest_changed = min(self._shortest_changed, len(path) or 1)
         folder, _, name = path.rpartition("/")
         self._changed_names.setdefault(folder or "/", {})[name] = None
+        if (spellings := self._spellings_in(folder)) is not None:
+            spellings.setdefault(name.casefold(), name)
 
     def add_unknown_names(self, folder: str) -> None:
         self._unlisted.add(folder)
@@ -144,7 +158,9 @@ class Disk:
         node = self._on_machine.get(path)
         if node is None:
             kind = self.machine.kind(path) if holes.is_definite(path) else UNSURE
-            target = (self.machine.link_target(path) or self._unknown(f"the link {path}")) if kind == LINK else ""
+            target = ""
+            if kind == LINK:
+                target = holes.literal(self.machine.link_target(path) or "") or self._unknown(f"the link {path}")
             node = self._on_machine[path] = Node(kind, target=target, source=path)
         return node
 
@@ -154,37 +170,83 @@ class Disk:
         if path in self._link_free and path and not self._has_new_links:
             return path
         follow = follow or path.endswith(("/", "/."))
-        resolved, pending, links = "", path.split("/")[::-1], 0
-        if not self._has_new_links and (folder := path.rpartition("/")[0]) in self._link_free:
-            resolved, pending = folder, pending[:1]
+        folder, _, name = path.rpartition("/")
+        if folder in self._link_free and not self._has_new_links:
+            return self._resolve_from(folder, [name], follow, path)
+        return self._resolve_from("", path.split("/")[::-1], follow, path)
+
+    def _resolve_from(self, resolved: str, pending: list[str], follow: bool, whole: str) -> str:
+        """`pending` holds the names that are still to be walked, the next one last."""
+        links = 0
         while pending:
             name = pending.pop()
             if name in ("", "."):
                 continue
             if name == "..":
                 if holes.DEEP in resolved:
-                    return self._unknown(holes.display(path))
+                    return self._unknown(holes.display(whole))
                 resolved = resolved.rpartition("/")[0]
                 continue
-            step = f"{resolved}/{name}"
-            if holes.open_hole(name) or step in PER_PROCESS:
-                return "/".join([step, *pending[::-1]])
-            if (pending or follow) and links < MOST_LINKS and (node := self._link_at(step)):
-                links += 1
-                self.uncertain_links += () if node.is_certain else (step,)
-                pending += node.target.split("/")[::-1]
-                resolved = "" if node.target.startswith("/") else resolved
-            else:
+            if holes.open_hole(name) or f"{resolved}/{name}" in PER_PROCESS:
+                return "/".join([resolved, name, *pending[::-1]])
+            step = f"{resolved}/{self._spelling(resolved, name)}"
+            link = self._link_at(step) if (pending or follow) and links < MOST_LINKS else None
+            if link is None:
                 resolved = step
+                continue
+            links += 1
+            if not link.is_certain:
+                self.uncertain_links += (step,)
+            pending += link.target.split("/")[::-1]
+            if link.target.startswith("/"):
+                resolved = ""
         return resolved or "/"
 
+    def _spelling(self, folder: str, name: str) -> str:
+        """The name as the folder has it, where the file system takes `a` and `A` for one name."""
+        spellings = self._spellings_in(folder)
+        if spellings is None:
+            return name
+        if name.casefold() in spellings:
+            return spellings[name.casefold()]
+        found = self._last_change(folder, self.time)
+        if found and found[1].copied_from:
+            place, change = found
+            return (self._spellings_in(change.copied_from + folder[len(place) :]) or {}).get(name.casefold(), name)
+        return name
+
+    def _spellings_in(self, folder: str) -> dict[str, str] | None:
+        """Each name that the folder has or had, by its folded form. None if case matters there."""
+        if folder not in self._spellings:
+            spellings = None
+            if self._folds_case(folder):
+                spellings = {name.casefold(): name for name in self._real_entries(folder or "/")}
+            self._spellings[folder] = spellings
+        return self._spellings[folder]
+
+    def _folds_case(self, folder: str) -> bool:
+        parent = folder.rpartition("/")[0]
+        if parent in self._spellings and self._real(folder).kind != FOLDER:
+            return self._spellings[parent] is not None
+        return self.machine.folds_case(folder)
+
     def _link_at(self, path: str) -> Node | None:
-        if not self._has_new_links and self._real(path).kind != LINK:
-            if path.rpartition("/")[0] in self._link_free:
+        if not self._has_new_links and (kind := self._real(path).kind) != LINK:
+            folder = path.rpartition("/")[0]
+            may_be_respelled = kind == ABSENT and self._spellings_in(folder) is not None
+            if folder in self._link_free and not may_be_respelled:
                 self._link_free.add(path)
             return None
         node = self._node(path, self.time)
         return node if node.kind == LINK else None
+
+    def _real_entries(self, folder: str) -> dict[str, str]:
+        names = self.machine.entries(folder)
+        if not names and self.machine.is_unreadable(folder):
+            return {holes.NAME: UNSURE}
+        if holes.is_known("".join(names)):
+            return names
+        return {holes.literal(name): kind for name, kind in names.items()}
 
     def entries(self, folder: str) -> dict[str, str]:
         """Each known name in the folder, with its kind."""
@@ -195,7 +257,7 @@ class Disk:
 
     def _names(self, folder: str, time: int) -> dict[str, str]:
         found = self._last_change(folder, time) if self._changes else None
-        names = self.machine.entries(folder)
+        names = self._real_entries(folder)
         changed = [*self._changed_names.get(folder, ())]
         if found:
             place, change = found
@@ -206,18 +268,25 @@ class Disk:
             names[name] = self._node(child(folder, name), time).kind
         return {name: kind for name, kind in names.items() if kind != ABSENT} if changed else names
 
-    def walk(self, folder: str, enters: Callable[[str], bool] | None = None) -> Iterator[tuple[str, str]]:
+    def walk(
+        self, folder: str, enters: Callable[[str], bool] | None = None, sieve: Sieve | None = None
+    ) -> Iterator[tuple[str, str]]:
         """Path and kind of all below the folder, without following links. Unknown names come as one `holes.DEEP`."""
         pending = [folder]
         while pending:
             folder = pending.pop()
+            wants = sieve(folder) if sieve else _any_name
+            if wants is None:
+                continue
             for name, kind in self.entries(folder).items():
-                path = child(folder, name)
-                if kind == FOLDER and (enters is None or enters(path)):
-                    pending.append(path)
-                yield path, kind
-                if self._changes and kind in (FOLDER, UNSURE) and (kind == UNSURE or self.node(path).is_unlisted):
-                    yield child(path, holes.DEEP), UNSURE
+                if kind == UNSURE or wants(name) or not holes.is_known(name):
+                    yield child(folder, name), kind
+                if kind in (FOLDER, UNSURE):
+                    path = child(folder, name)
+                    if kind == FOLDER and (enters is None or enters(path)):
+                        pending.append(path)
+                    if kind == UNSURE or (self._changes and self.node(path).is_unlisted):
+                        yield child(path, holes.DEEP), UNSURE
 
     def text(self, path: str) -> str | None:
         """The file's text, which may hold holes. None if it cannot be read."""
@@ -225,7 +294,7 @@ class Disk:
         if node.content:
             return node.content.text()
         data = self.data(path)
-        return None if data is None else os.fsdecode(data)
+        return None if data is None else holes.literal(os.fsdecode(data))
 
     def data(self, path: str) -> bytes | None:
         """The bytes of a file that no earlier step has rewritten."""

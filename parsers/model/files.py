@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Members, Write
+from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Sieve, Write
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
 from parsers.model.disk import PER_PROCESS, Node, child
 from parsers.model.streams import Stream
 from parsers.model.world import World
 from parsers.text import holes
 
+# The paths below a folder, each with whether it is a folder: those that the sieve wants, or all without one.
+Listing = Callable[[Sieve | None], Iterable[tuple[str, bool]]]
 _STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
 class Files:
     """Takes paths as a process in `cwd` spells them."""
 
-    __slots__ = ("cwd", "descriptors", "disk", "via", "world")
+    __slots__ = ("cwd", "descriptors", "disk", "formatter", "via", "world")
 
     def __init__(self, world: World, cwd: str, via: str, descriptors: Mapping[int, Stream] | None = None) -> None:
         self.world = world
@@ -27,12 +29,28 @@ class Files:
         self.cwd = cwd
         self.via = via
         self.descriptors = descriptors or {}
+        self.formatter: Formatter | None = None
+
+    def _copy(self) -> Files:
+        files = Files(self.world, self.cwd, self.via, self.descriptors)
+        files.formatter = self.formatter
+        return files
 
     def inside(self, folder: str) -> Files:
-        return Files(self.world, self.resolve(folder), self.via, self.descriptors)
+        files = self._copy()
+        files.cwd = self.resolve(folder)
+        return files
 
     def named(self, via: str) -> Files:
-        return Files(self.world, self.cwd, via, self.descriptors)
+        files = self._copy()
+        files.via = via
+        return files
+
+    def as_formatter(self, formatter: Formatter) -> Files:
+        """For writes that may well leave their file as it is."""
+        files = self._copy()
+        files.formatter = formatter
+        return files
 
     def resolve(self, path: str, follow: bool = True) -> str:
         path = holes.assume_present(path)
@@ -45,8 +63,9 @@ class Files:
         """The open descriptor that a path such as /dev/stdin names."""
         if not path.startswith(PER_PROCESS):
             return None
-        number = re.fullmatch(r"/(?:dev|proc/[\w-]+)/fd/(\d{1,9})", path)
-        return self.descriptors.get(int(number[1]) if number else _STANDARD_STREAMS.get(path, -1))
+        if numbered := re.fullmatch(r"/(?:dev|proc/[\w-]+)/fd/(\d{1,9})", path):
+            return self.descriptors.get(int(numbered[1]))
+        return self.descriptors.get(_STANDARD_STREAMS[path]) if path in _STANDARD_STREAMS else None
 
     def node(self, path: str, follow: bool = True) -> Node:
         resolved = self.resolve(path, follow)
@@ -75,7 +94,9 @@ class Files:
             return stream.text()
         if resolved == "/proc/sys/kernel/random/uuid":
             return self.world.fresh_name() * 36 + "\n"
-        return "" if resolved == "/dev/null" else None if holes.open_hole(resolved) else self.disk.text(resolved)
+        if resolved == "/dev/null":
+            return ""
+        return None if holes.open_hole(resolved) else self.disk.text(resolved)
 
     def contents(self, path: str) -> str:
         """The file's text, or a hole unless it is sure."""
@@ -108,29 +129,41 @@ class Files:
         is_clash = self.resolve(path, False) != place if old == ABSENT else (old == FOLDER) != (kind == FOLDER)
         is_misspelled = kind != FOLDER and path.endswith(("/", "/."))
         is_refused = is_clash or is_misspelled or not self.can_hold(path)
-        self.world.likely_failures += is_refused
+        if is_refused:
+            self.world.likely_failures += 1
         if may_fail or is_refused:
             self.world.may_fail(lambda: self.disk.put(place, node, copied_from))
         else:
             self.disk.put(place, node, copied_from)
 
     def record(self, path: str, action: str, is_folder: bool = False) -> None:
-        self.world.write(Write(path, action, self.via, is_folder))
+        write = Write(path, action, self.via, is_folder)
+        write.formatter = self.formatter
+        self.world.write(write)
         if action != DELETE and not holes.is_definite(path):
             folder, _, name = path.rpartition("/")
             if holes.is_definite(folder) and holes.is_name(name):
                 self.disk.put(path, Node(UNSURE))  # so that a later listing of the folder has it
 
-    def record_contents(self, folder: str, action: str, members: Members | None) -> None:
-        listing = members and self.world.as_of_now(lambda: list(members()))
-        self.world.write(Write(child(folder, holes.DEEP), action, self.via, members=listing))
+    def record_contents(self, folder: str, action: str, listing: Listing | None) -> None:
+        """All that is below the folder. Without a listing, the names are not known."""
+        write = Write(child(folder, holes.DEEP), action, self.via)
+        write.formatter = self.formatter
+        if listing:
+            write.members = self.world.as_of_now(lambda: list(listing(None)))
+            write.sifted = self.world.listed_as_of_now(listing)
+        self.world.write(write)
 
     def record_tree(self, folder: str, action: str, names_from: str = "") -> None:
         """All that is below the folder, or that will be once `names_from` is copied there."""
         source = names_from or folder
 
-        def members() -> Iterable[tuple[str, bool]]:
-            return ((folder + path[len(source) :], kind == FOLDER) for path, kind in self.disk.walk(source))
+        def landed(path: str) -> str:
+            return folder + path[len(source) :]
+
+        def members(sieve: Sieve | None) -> Iterator[tuple[str, bool]]:
+            for path, kind in self.disk.walk(source, sieve=sieve and (lambda below: sieve(landed(below)))):
+                yield landed(path), kind == FOLDER
 
         node = self.disk.node(source)
         self.record_contents(folder, action, None if node.is_unlisted or node.kind == UNSURE else members)
@@ -148,7 +181,8 @@ class Files:
         self.record(place, CREATE if node.kind == ABSENT else MODIFY)
         stream.path = place
         if not holes.is_definite(place):
-            self.world.likely_failures += not self.can_hold(path)
+            if not self.can_hold(path):
+                self.world.likely_failures += 1
             self._write_through_links(place, follow)
         elif node.kind != SPECIAL:
             whole = stream
@@ -213,14 +247,18 @@ class Files:
         if recursive and node.kind in (FOLDER, UNSURE):
             self.record_tree(place, DELETE)
         if node.kind == FOLDER and self.node(path.rstrip("/") or "/", follow=False).kind == LINK:
-            for name in self.disk.entries(place) if recursive else ():  # `rm -r link/` empties the target and keeps it
-                self.disk.put(child(place, name), Node(ABSENT))
+            if recursive:
+                self._empty(place)  # `rm -r link/` empties the target and keeps it
             return
         if node.kind == FOLDER and not recursive and not self._may_be_empty(place):
             return
         self.record(place, DELETE, node.kind == FOLDER)
         if holes.is_definite(place):
             self.settle(path, place, Node(ABSENT))
+
+    def _empty(self, folder: str) -> None:
+        for name in self.disk.entries(folder):
+            self.disk.put(child(folder, name), Node(ABSENT))
 
     def _may_be_empty(self, folder: str) -> bool:
         names = self.disk.entries(folder)
@@ -255,8 +293,17 @@ class Files:
             self.disk.add_unknown_names(place)
 
     def rewrite_each(self, folder: str, members: Callable[[str], Iterable[str]]) -> None:
+        self.rewrite_below(folder, lambda place, sieve: members(place))
+
+    def rewrite_below(self, folder: str, members: Callable[[str, Sieve | None], Iterable[str]]) -> None:
         """Rewrite the files below the folder that `members` lists, should anyone need their names."""
-        if place := self.locate(folder):
-            is_listed = holes.is_definite(place) and not self.disk.node(place).is_unlisted
-            self.record_contents(place, MODIFY, (lambda: ((p, False) for p in members(place))) if is_listed else None)
-            self.disk.is_disturbed = True
+        place = self.locate(folder)
+        if place is None:
+            return
+
+        def listing(sieve: Sieve | None) -> Iterator[tuple[str, bool]]:
+            return ((path, False) for path in members(place, sieve))
+
+        is_listed = holes.is_definite(place) and not self.disk.node(place).is_unlisted
+        self.record_contents(place, MODIFY, listing if is_listed else None)
+        self.disk.is_disturbed = True

@@ -37,11 +37,8 @@ def _matches_in(files: Files, prefix: str, segment: str, ending: str, options: C
     folder = files.resolve(prefix or ".")
     is_deep = segment == "**" and "globstar" in options
     if not holes.is_definite(folder) or files.disk.node(folder).is_unlisted:
-        yield (
-            prefix
-            + (holes.DEEP if is_deep else unquote(re.sub(rf"(?<!\\)(?:[*?]|{BRACKET})+", holes.NAME, segment)))
-            + ending
-        )
+        name = holes.DEEP if is_deep else unquote(re.sub(rf"(?<!\\)(?:[*?]|{BRACKET})+", holes.NAME, segment))
+        yield prefix + name + ending
         return
     shows_hidden = "dotglob" in options or segment.startswith((".", "\\."))
     if is_deep:

@@ -57,7 +57,7 @@ class Stream:
             for index, chunk in enumerate(stream._chunks):
                 if not isinstance(chunk, str):
                     stream._chunks[index] = holes.MAYBE * 2  # unknown, should it turn out to read itself
-                    chunk = stream._chunks[index] = chunk()
+                    chunk = stream._chunks[index] = limits.with_stack_room(chunk)
                 pieces.append(chunk)
                 size += len(chunk)
                 limits.SIZE.check(size)

@@ -95,12 +95,13 @@ def move(files: Files, source: str, destination: str) -> None:
 
 
 def _move(files: Files, source: str, destination: str) -> None:
-    origin, place, disk = (
-        files.locate(source.rstrip("/") or source, False),
-        files.locate(destination, False),
-        files.disk,
-    )
+    disk = files.disk
+    origin = files.locate(source.rstrip("/") or source, follow=False)
+    place = files.locate(destination, follow=False)
     if origin is not None and origin == place:
+        old_name, new_name = base_name(origin), base_name(destination)
+        if old_name != new_name and old_name.casefold() == new_name.casefold():
+            files.record(origin, MODIFY, disk.node(origin).kind == FOLDER)  # only the case of its name changes
         return
     node = disk.node(origin) if origin else Node(UNSURE)
     if place:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
+from itertools import islice
 
 from parsers import effects, limits
 from parsers.effects import Effects, Opaque, Unresolved, Write
@@ -47,6 +48,7 @@ class World:
         self.declared_programs = declared_programs
         self.run_program = run_program
         self.only_reads = only_reads
+        self.environment = {name: holes.literal(value) for name, value in machine.environment.items()}
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
         self.script = ""  # the script from the disk that is being read, where only definite writes count
@@ -56,6 +58,7 @@ class World:
         self._depth = 0
         self._serial = 0
         self._holes: dict[tuple[str, str], str] = {}
+        self._diversions: list[tuple[str, list[Write]]] = []
         self._states: dict[type, Any] = {}
 
     def state(self, kind: type[Value]) -> Value:
@@ -85,10 +88,24 @@ class World:
         return self._serial
 
     def write(self, write: Write) -> None:
+        for prefix, writes in self._diversions:
+            if write.path.startswith(prefix):
+                writes.append(write)
+                return
         if self.script and (self.open_conditions or (write.members is None and holes.DEEP in write.path)):
             self.opaque(self.script)
         else:
             self.effects.add(write)
+
+    def private_writes(self, prefix: str, action: Callable[[], object]) -> list[Write]:
+        """Run a step to which a program lends files of its own. Writes to those are returned, and are no effects."""
+        writes: list[Write] = []
+        self._diversions.append((prefix, writes))
+        try:
+            action()
+        finally:
+            self._diversions.pop()
+        return writes
 
     def unresolved(self, text: str, via: str, reason: str = effects.DYNAMIC) -> None:
         """Record a write to `text`, naming the unknown piece in it if there is one."""
@@ -102,7 +119,8 @@ class World:
 
     def opaque(self, name: str, disturbs: bool = True) -> Status:
         self.effects.add(Opaque(self.describe(name)))
-        self.disk.is_disturbed |= disturbs
+        if disturbs:
+            self.disk.is_disturbed = True
         return UNDECIDED
 
     def describe(self, text: str) -> str:
@@ -123,7 +141,7 @@ class World:
         self._depth += 1
         try:
             limits.NESTING.check(self._depth)
-            return action()
+            return limits.with_stack_room(action)
         finally:
             self._depth -= 1
 
@@ -152,7 +170,9 @@ class World:
 
     def reading_script(self, name: str, action: Callable[[], Value], otherwise: Other) -> Value | Other:
         outer = self.script, self.open_conditions
-        self.script, self.open_conditions = name, self.open_conditions if self.script else 0
+        if not self.script:
+            self.open_conditions = 0  # the command's own conditions make none of the script's writes less definite
+        self.script = name
         steps = self.steps
         try:
             return action()
@@ -166,16 +186,31 @@ class World:
 
     def as_of_now(self, compute: Callable[[], Value]) -> Callable[[], Value]:
         """Put off a computation, which will still see the disk as it is now."""
+        at_that_time = self._this_moment()
+        return lambda: at_that_time(compute)
+
+    def _this_moment(self) -> Callable[[Callable[[], Value]], Value]:
         disk = self.disk
         then = disk.time, disk.branch, disk.is_disturbed
 
-        def later() -> Value:
+        def at_that_time(compute: Callable[[], Value]) -> Value:
             now = disk.time, disk.branch, disk.is_disturbed
             disk.time, disk.branch, disk.is_disturbed = then
             try:
                 return compute()
             finally:
                 disk.time, disk.branch, disk.is_disturbed = now
+
+        return at_that_time
+
+    def listed_as_of_now(self, listing: Callable[[Other], Iterable[Value]]) -> Callable[[Other], Iterator[Value]]:
+        """Put off a listing. Each item is worked out only when it is asked for, from the disk as it is now."""
+        at_that_time = self._this_moment()
+
+        def later(argument: Other) -> Iterator[Value]:
+            items = at_that_time(lambda: iter(listing(argument)))
+            while taken := at_that_time(lambda: list(islice(items, 1))):
+                yield from taken
 
         return later
 

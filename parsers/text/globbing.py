@@ -43,7 +43,7 @@ def has_wildcards(pattern: str) -> bool:
 def bracket_to_regex(bracket: str) -> str:
     is_negated = bracket[1] in "!^"
     members = ""
-    items = re.findall(r"(?s)\[:(\w+):\]|\\?(.)(?:-\\?(.))?", bracket[1 + is_negated : -1])
+    items = re.findall(r"(?s)\[:(\w+):\]|\\?(.)(?:-\\?(.))?", bracket[2:-1] if is_negated else bracket[1:-1])
     for name, low, high in items:
         if name:
             members += CHARACTER_CLASSES.get(name, "")
@@ -51,36 +51,51 @@ def bracket_to_regex(bracket: str) -> str:
             members += re.escape(low) + (f"-{re.escape(high)}" if high else "")
     if not members:
         return "." if is_negated else "(?!)"
-    return f"[{'^' * is_negated}{members}]"
+    return f"[^{members}]" if is_negated else f"[{members}]"
 
 
 def to_regex(pattern: str) -> str:
     pieces = re.findall(_PIECE, pattern)
-    if sum(piece[1:] == "(" and piece[0] != "\\" for piece in pieces) > pieces.count(")"):
+    if len(list(filter(_opens_group, pieces))) > pieces.count(")"):
         return re.escape(unquote(pattern))
     return _translate(pieces[::-1], inside_group=False)
+
+
+def _opens_group(piece: str) -> bool:
+    return piece[1:] == "(" and piece[0] != "\\"
 
 
 def _translate(pending: list[str], inside_group: bool) -> str:
     regex = ""
     while pending:
         piece = pending.pop()
-        if inside_group and piece in "|)":
-            if piece == ")":
-                break
+        if inside_group and piece == ")":
+            break
+        if inside_group and piece == "|":
             regex += "|"
-        elif piece[1:] == "(" and piece[0] != "\\":
-            group = f"(?:{_translate(pending, inside_group=True)})"
-            if piece[0] == "!":
-                rest = "" if inside_group else _translate(pending, inside_group=False)
-                regex += rf"(?!{group}{rest}\Z).*{rest}"
-            else:
-                regex += group + piece[0].replace("@", "")
-        elif piece[0] in "*?":
-            regex += ".*" if piece[0] == "*" else "."
+        elif _opens_group(piece):
+            regex += _translate_group(piece[0], pending, inside_group)
         else:
-            regex += bracket_to_regex(piece) if piece[0] == "[" and len(piece) > 1 else re.escape(piece[-1])
+            regex += _translate_piece(piece)
     return regex
+
+
+def _translate_group(operator: str, pending: list[str], inside_group: bool) -> str:
+    group = f"(?:{_translate(pending, inside_group=True)})"
+    if operator != "!":
+        return group + operator.replace("@", "")
+    rest = "" if inside_group else _translate(pending, inside_group=False)
+    return rf"(?!{group}{rest}\Z).*{rest}"
+
+
+def _translate_piece(piece: str) -> str:
+    if piece[0] == "*":
+        return ".*"
+    if piece[0] == "?":
+        return "."
+    if piece[0] == "[" and len(piece) > 1:
+        return bracket_to_regex(piece)
+    return re.escape(piece[-1])
 
 
 @lru_cache(256)
@@ -91,7 +106,7 @@ def matcher(pattern: str, ignores_case: bool = False) -> re.Pattern[str]:
         first, *rest = re.split(r"(?<!\\)\.\*", regex)
         if rest:
             regex = first + "".join(f"(?>.*?{middle})" for middle in rest[:-1]) + f".*{rest[-1]}"
-    return re.compile(regex, re.DOTALL | (re.IGNORECASE if ignores_case else 0))
+    return re.compile(regex, re.DOTALL | (re.IGNORECASE if ignores_case else re.NOFLAG))
 
 
 def matches(pattern: str, text: str, ignores_case: bool = False) -> bool:

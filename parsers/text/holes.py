@@ -1,7 +1,7 @@
 """Partly known text.
 
 A value is an ordinary string in which each unknown piece is one private-use character, a hole. Joining, splitting
-and path functions therefore work on it unchanged. Input that holds such a character reads as unknown, which is safe.
+and path functions therefore work on it unchanged. Input that really holds such a character passes through `literal`.
 """
 
 import re
@@ -17,10 +17,23 @@ DIGITS = "\U0010fff3"  # a number
 
 _LOWEST = chr(FIRST_OPEN)
 _FRESH = chr(FIRST_FRESH)
+_PATTERNS = {DEEP: ".+", DIGITS: "[-.0-9]+"}
+_SHOWN = {DEEP: "**", MAYBE: ""}
+_SPELLED_AS_BYTES = "\udcf4[\udc8e\udc8f][\udc80-\udcbf]{2}"
 
 
 def is_known(text: str) -> bool:
     return text.isascii() or max(text) < _LOWEST
+
+
+def literal(text: str) -> str:
+    """Real text, with each character that would be taken for a hole spelled as its bytes.
+
+    Python spells undecodable bytes the same way, so the result still names the same file. `display` undoes it.
+    """
+    if is_known(text):
+        return text
+    return "".join(c.encode().decode("ascii", "surrogateescape") if is_hole(c) else c for c in text)
 
 
 def is_hole(character: str) -> bool:
@@ -60,13 +73,13 @@ def _without_repeats(text: str) -> str:
 
 def to_pattern(text: str) -> re.Pattern[str]:
     """Matches all that a path with bounded holes can stand for."""
-    text = _without_repeats(text)
-    pieces = ({DEEP: ".+", DIGITS: "[-.0-9]+"}.get(c, "[^/]*") if is_hole(c) else re.escape(c) for c in text)
+    pieces = (_PATTERNS.get(c, "[^/]*") if is_hole(c) else re.escape(c) for c in _without_repeats(text))
     return re.compile("".join(pieces), re.DOTALL)
 
 
 def display(text: str) -> str:
-    if is_known(text):
+    """For people: stars for the holes."""
+    if text.isascii():
         return text
-    text = _without_repeats(text)
-    return "".join(c if c < _LOWEST else "**" if c == DEEP else "" if c == MAYBE else "*" for c in text)
+    shown = "".join(_SHOWN.get(c, "*") if is_hole(c) else c for c in _without_repeats(text))
+    return re.sub(_SPELLED_AS_BYTES, lambda found: found[0].encode("ascii", "surrogateescape").decode(), shown)

@@ -88,7 +88,7 @@ def test_a_fifo_or_device_is_never_opened(project, command):
         ("touch src/loop/x", 0),
         ("touch " + "a/" * 5000, 2),
     ],
-    ids=ascii,
+    ids=lambda value: ascii(value)[:40],
 )
 def test_odd_input_gets_a_verdict(project, command, status):
     (project.root / "src/loop").symlink_to("loop")

@@ -24,7 +24,8 @@ _SAFE_OPTIONS = {
     "rev-parse": r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|"
     r"git-path|abbrev-ref|"
     r"short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
-    "ls-files": r"-[zcmodistv]+|--(?:stage|cached|modified|others|deleted|ignored|exclude-standard|full-name|directory)",
+    "ls-files": r"-[zcmodistv]+|--(?:stage|cached|modified|others|"
+    r"deleted|ignored|exclude-standard|full-name|directory)",
     "ls-tree": r"-[rzd]+|--name-only|--full-tree",
     "diff": _DIFF,
     "show": _DIFF + "|" + _HISTORY,
