@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 CREATE, MODIFY, DELETE, METADATA = "create", "modify", "delete", "metadata"
 SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
+UNAVAILABLE = "unavailable"  # a program that we must ask, such as git, does not answer
 
 Members = Callable[[], Iterable[tuple[str, bool]]]
 # Given a folder: None if nothing at any depth below it matters, else a test for the names directly in it that do.
@@ -40,6 +41,7 @@ class Write:
 
     __slots__ = (
         "action",
+        "additions",
         "formatter",
         "is_branch_move",
         "is_checkout",
@@ -58,6 +60,7 @@ class Write:
         self.via = via
         self.is_folder = is_folder
         self.members = members
+        self.additions: list[Callable[[], str]] | None = None  # the texts, if the file is only appended to
         self.sifted: Sifted | None = None
         self.is_branch_move = False
         self.is_checkout = False  # part of a new clone or worktree
@@ -99,7 +102,7 @@ class Run:
 class Effects:
     """All that one command does, each effect once, in the order found."""
 
-    __slots__ = ("_seen", "commands", "imports", "opaque", "runs", "unresolved", "writes")
+    __slots__ = ("_seen", "_writes", "commands", "imports", "opaque", "runs", "unresolved", "writes")
 
     def __init__(self) -> None:
         self.writes: list[Write] = []
@@ -109,6 +112,7 @@ class Effects:
         self.commands: list[tuple[list[str], Mapping[str, str | None]]] = []
         self.runs: list[Run] = []  # the same, with more about each
         self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
+        self._writes: dict[object, Write] = {}
         self._seen: set[object] = set()
 
     def add(self, effect: Write | Unresolved | Opaque) -> None:
@@ -121,8 +125,13 @@ class Effects:
                 effect.members,
                 effect.formatter,
             )
-            if self._is_new(key):
+            first = self._writes.setdefault(key, effect)
+            if first is effect:
                 self.writes.append(effect)
+            elif first.additions is not None and effect.additions is not None:
+                first.additions += effect.additions
+            else:
+                first.additions = None
         elif isinstance(effect, Unresolved):
             if self._is_new((effect.reason, effect.text)):
                 self.unresolved.append(effect)

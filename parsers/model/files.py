@@ -136,8 +136,9 @@ class Files:
         else:
             self.disk.put(place, node, copied_from)
 
-    def record(self, path: str, action: str, is_folder: bool = False) -> None:
+    def record(self, path: str, action: str, is_folder: bool = False, added: Stream | None = None) -> None:
         write = Write(path, action, self.via, is_folder)
+        write.additions = [added.text] if added else None
         write.formatter = self.formatter
         self.world.write(write)
         if action != DELETE and not holes.is_definite(path):
@@ -178,7 +179,7 @@ class Files:
         if node.kind == FOLDER and node.is_certain:
             self.world.likely_failures += 1
             return stream
-        self.record(place, CREATE if node.kind == ABSENT else MODIFY)
+        self.record(place, CREATE if node.kind == ABSENT else MODIFY, added=stream if appends else None)
         stream.path = place
         if not holes.is_definite(place):
             if not self.can_hold(path):

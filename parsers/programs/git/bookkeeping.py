@@ -14,34 +14,52 @@ COMMIT_OPTIONS = (
 )
 
 
-def keep_books(git: Git) -> None:
-    repository, name = git.find_repository(), git.subcommand
-    if not isinstance(repository, Repository):
-        return
+def keep_books(git: Git, repository: Repository) -> None:
+    name = git.subcommand
     if name in ("add", "stage", "update-index"):
-        options = git.scan("-u|--update -n|--dry-run -f|--force --chmod=")
-        if not options.has("-n"):
-            _stage(git, repository, options, adds_new=not options.has("-u"))
+        _add(git, repository)
     elif name == "commit":
         _commit(git, repository)
-    elif name in ("fetch", "remote"):
-        repository.has_fetched |= name == "fetch" or bool({"update", "-f"}.intersection(git.arguments))
-        if name == "fetch":
-            _fetch(git, repository)
+    elif name == "fetch":
+        _fetch(git, repository)
+    elif name == "remote":
+        if "update" in git.arguments or "-f" in git.arguments:
+            repository.has_fetched = True
     else:
         _point_ref(git, repository)
 
 
 def _fetch(git: Git, repository: Repository) -> None:
     """The refs that it sets, by the last fetched state."""
+    repository.has_fetched = True
     remote, *specs = git.scan("--depth= --deepen= -j|--jobs= --filter=").operands or [""]
-    for spec in reversed(specs) if specs and holes.is_known(remote + "".join(specs)) else [""]:
+    if not specs or not holes.is_known(remote + "".join(specs)):
+        specs = [""]
+    for spec in reversed(specs):
         source, _, destination = spec.removeprefix("+").partition(":")
-        source = source.removeprefix("refs/heads/")
-        if commit := repository.commit_of(source if remote == "." else f"{remote}/{source}" if source else "@{u}"):
-            repository.refs |= dict.fromkeys(
-                filter(None, ("FETCH_HEAD", destination.removeprefix("refs/heads/"))), commit
-            )
+        if commit := repository.commit_of(_fetched_name(remote, source.removeprefix("refs/heads/"))):
+            repository.refs["FETCH_HEAD"] = commit
+            if destination:
+                repository.refs[destination.removeprefix("refs/heads/")] = commit
+
+
+def _fetched_name(remote: str, branch: str) -> str:
+    if remote == ".":
+        return branch
+    return f"{remote}/{branch}" if branch else "@{u}"
+
+
+def _add(git: Git, repository: Repository) -> None:
+    options = git.scan("-u|--update -n|--dry-run -f|--force --chmod= --force-remove --index-info --cacheinfo --stdin")
+    if options.has("-n"):
+        return
+    is_followed = holes.is_known("".join(options.operands))
+    if not is_followed or options.has("--index-info", "--cacheinfo", "--stdin", "--chmod"):
+        git.state.unknown_stagings += 1
+    if is_followed and options.has("--force-remove") and options.operands:
+        take(repository.index, {}, list(filter(git.selector(repository, options, options.operands), repository.index)))
+    else:
+        _stage(git, repository, options, adds_new=not options.has("-u"))
 
 
 def _stage(git: Git, repository: Repository, options: Options, adds_new: bool) -> None:
@@ -69,13 +87,16 @@ def _point_ref(git: Git, repository: Repository) -> None:
     options = git.scan(
         "-m|--message= -F= -u|--set-upstream-to= -d|-D|--delete -l|--list --contains= --merged=? --sort="
     )
+    names = options.operands
     if git.subcommand == "branch" and {"-m", "-M", "-c", "-C", "--move", "--copy"}.intersection(git.arguments):
         *old, new = [word for word in git.arguments if not word.startswith("-")] or [""]
-        options.operands = [new, *old]
-    if not options.operands or options.has("-d", "-l", "-u") or not holes.is_known("".join(options.operands)):
-        repository.has_fetched |= not holes.is_known("".join(options.operands))
+        names = [new, *old]
+    if not holes.is_known("".join(names)):
+        repository.has_fetched = True  # as after a fetch, any ref may be new
         return
-    name, start = (*options.operands, "HEAD")[:2]
+    if not names or options.has("-d", "-l", "-u"):
+        return
+    name, start = (*names, "HEAD")[:2]
     if commit := repository.commit_of(start.removeprefix("refs/heads/")):
         name = name.removeprefix("refs/heads/")
         repository.refs[name] = commit

@@ -42,12 +42,11 @@ def clone(git: Git) -> Status | None:
         return None
     for folder in options.values("--separate-git-dir"):
         git.files.fill(folder)
-    name = (
-        transfer.base_name(options.operands[0].rstrip("/").removesuffix("/.git"))
-        .rpartition(":")[2]
-        .removesuffix(".git")
-    )
-    return _new_checkout(git, options.operands[1] if options.operands[1:] else name + ".git" * options.has("--bare"))
+    if options.operands[1:]:
+        return _new_checkout(git, options.operands[1])
+    address = options.operands[0].rstrip("/").removesuffix("/.git")
+    name = transfer.base_name(address).rpartition(":")[2].removesuffix(".git")
+    return _new_checkout(git, f"{name}.git" if options.has("--bare") else name)
 
 
 def init(git: Git) -> Status:
@@ -68,7 +67,7 @@ def worktree(git: Git) -> Status | None:
     if action not in ("remove", "move") or not words:
         return None
     git.require_known(*words)
-    listing = git.repository().ask("worktree", "list", "--porcelain") or ""
+    listing = git.repository().require("worktree", "list", "--porcelain")
     by_name = [path for path in re.findall(r"(?m)^worktree (.*)$", listing)[1:] if path.endswith(f"/{words[0]}")]
     path = by_name[0] if by_name and not git.files.is_folder(words[0]) else words[0]
     already = len(git.world.effects.writes)
@@ -95,8 +94,9 @@ def submodule(git: Git) -> Status | None:
         repository, code = git.repository(), " ".join(git.arguments[git.arguments.index("foreach") + 1 :])
         for path in (path for path, entry in repository.index.items() if entry.startswith(SUBMODULE)):
             git.call.run_shell(re.sub(r"^(?:--\w+ )+", "", code), child(repository.root, path))
-    for path in words if action == "deinit" else ():
-        git.files.remove(path, recursive=True)
+    if action == "deinit":
+        for path in words:
+            git.files.remove(path, recursive=True)
     return git.call.opaque(git.via)
 
 

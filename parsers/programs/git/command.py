@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.state import GitState
-from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.programs.git.repository import Repository
 
 # These change no file of the work tree, unless told to write their output to one.
 PASSING = frozenset(
@@ -23,43 +23,68 @@ PASSING = frozenset(
 # These change only refs and the index, which matters to the steps after them.
 BOOKKEEPING = frozenset("add stage commit branch tag fetch remote update-ref symbolic-ref update-index".split())
 HANDLERS = {
-    "switching": "checkout switch restore reset checkout-index read-tree",
+    "switching": "checkout switch",
+    "restoring": "restore reset checkout-index read-tree",
     "merging": "merge rebase pull cherry-pick revert",
     "stashing": "stash",
+    "bisecting": "bisect",
+    "filtering": "filter-branch",
     "paths": "clean rm mv apply am merge-file",
     "checkouts": "clone init worktree submodule sparse-checkout",
     "settings": "config lfs",
     "exporting": "archive bundle format-patch",
 }
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
+_MAY_EDIT = frozenset("commit tag merge pull revert cherry-pick rebase config notes branch add replace".split())
+_CONDITIONS = frozenset("rev-parse show-ref cat-file".split())
+_STAGING = frozenset("add stage commit update-index".split())
 
 
 def git(call: Call) -> Status:
     invocation = Git(call)
-    name, world = invocation.subcommand, call.world
+    name = invocation.subcommand
     if not name or invocation.arguments[:1] in (["--help"], ["-h"]):
         return UNDECIDED
+    if name in _MAY_EDIT and not _has_its_message(invocation):
+        from parsers.programs.git.editing import run_editors
+
+        run_editors(invocation)
     if name in _MODULES:
         module = __import__(f"parsers.programs.git.{_MODULES[name]}", fromlist=["_"])
-        handler: Callable[[Git], Status | None] = getattr(module, name.replace("-", "_"))
-        status = invocation.attempt(handler)
-        world.state(GitState).has_changed = True
-        return status
-    if name not in PASSING and name not in BOOKKEEPING:
-        return _run_alias(invocation)
-    if any(argument.startswith("--o") for argument in invocation.arguments) and name in PASSING:
-        for path in invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline").values(
-            "--output"
-        ):
+        status = invocation.attempt(getattr(module, name.replace("-", "_")))
+        invocation.state.has_changed = True
+    elif name in PASSING or name in BOOKKEEPING:
+        status = _leave_work_tree_alone(invocation)
+    else:
+        return invocation.attempt(_run_alias)
+    invocation.state.steps.append(invocation)
+    return status
+
+
+def _has_its_message(invocation: Git) -> bool:
+    """A quick test that spares the everyday `git add` and `git commit -m` a closer look."""
+    flags = [argument for argument in invocation.arguments if argument.startswith("-")]
+    if invocation.subcommand == "add":
+        return set(flags) <= {"-A", "-u", "-f", "--all", "--"}
+    return invocation.subcommand == "commit" and flags in (["-m"], ["-am"], ["-qm"], ["-q", "-m"], ["-a", "-m"])
+
+
+def _leave_work_tree_alone(invocation: Git) -> Status:
+    name, state = invocation.subcommand, invocation.state
+    if name in PASSING and any(argument.startswith("--o") for argument in invocation.arguments):
+        options = invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline")
+        for path in options.values("--output"):
             invocation.files.write(path)
-    has_git_changed = world.state(GitState).has_changed
-    call.print(lambda: _output(invocation, has_git_changed))
+    is_stale = state.has_changed
+    invocation.call.print(lambda: _output(invocation, is_stale))
     if name in BOOKKEEPING:
-        # Put off, so that `git add && git commit` costs no query.
-        world.state(GitState).bookkeeping.append(world.as_of_now(lambda: _keep_books(invocation)))
-        world.state(GitState).has_changed |= name in ("add", "stage", "commit", "update-index")
-    if name == "rev-parse" and "--show-toplevel" in invocation.arguments and invocation.find_repository():
-        return 0
+        invocation.later(lambda repository: _keep_books(invocation, repository))
+    if name in _STAGING:
+        state.has_changed = True
+    if name in _CONDITIONS:
+        from parsers.programs.git.conditions import status_of
+
+        return status_of(invocation)
     return UNDECIDED
 
 
@@ -69,34 +94,26 @@ def _output(invocation: Git, is_stale: bool) -> str | None:
     return output_of(invocation, is_stale)
 
 
-def _keep_books(invocation: Git) -> None:
+def _keep_books(invocation: Git, repository: Repository) -> None:
     from parsers.programs.git.bookkeeping import keep_books
 
-    keep_books(invocation)
+    keep_books(invocation, repository)
 
 
 def _run_alias(invocation: Git) -> Status:
-    call, key = invocation.call, f"alias.{invocation.subcommand}".lower()
-    settings = dict(setting.partition("=")[::2] for setting in invocation.global_options.values("-c"))
-    for number in range(8):
-        settings.setdefault(
-            call.variable(f"GIT_CONFIG_KEY_{number}") or "", call.variable(f"GIT_CONFIG_VALUE_{number}") or ""
-        )
-    alias = {name.lower(): value for name, value in (call.world.state(GitState).settings | settings).items()}.get(key)
-    repository = invocation.find_repository()
-    root = repository if isinstance(repository, str) else repository.root if repository else invocation.files.cwd
-    if alias is None and holes.is_known(key + root):
-        alias = (call.world.machine.git(root, "config", "--get", key) or "").strip()
+    import shlex
+
+    call, arguments = invocation.call, invocation.arguments
+    alias = (invocation.setting(f"alias.{invocation.subcommand}") or "").strip()
     if not alias:
         return call.opaque(invocation.via)
     if alias.startswith("!"):
-        return call.run(
-            ["sh", "-c", alias[1:] + ' "$@"' * bool(invocation.arguments), "git", *invocation.arguments], root
-        )
-    import shlex
-
-    leading = call.arguments[: len(call.arguments) - len(invocation.arguments) - 1]
+        code = f'{alias[1:]} "$@"' if arguments else alias[1:]
+        repository = invocation.find_repository()
+        return call.run(["sh", "-c", code, "git", *arguments], repository.root if repository else invocation.files.cwd)
     try:
-        return call.run(["git", *leading, *shlex.split(alias), *invocation.arguments])
+        words = shlex.split(alias)
     except ValueError:
         return UNDECIDED  # git rejects an alias with an open quote too
+    global_options = call.arguments[: len(call.arguments) - len(arguments) - 1]
+    return call.run(["git", *global_options, *words, *arguments])

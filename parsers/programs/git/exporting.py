@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 
+from parsers.machine.gitquery import GitFailure
 from parsers.model.streams import Stream
-from parsers.programs.files.members import MadeArchives
+from parsers.programs.files.members import MadeArchives, Member
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import NO_DRIVERS, output_of
-from parsers.programs.git.repository import Repository
-from parsers.programs.git.state import GitState
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -23,29 +22,37 @@ def archive(git: Git) -> None:
     if stream is None or not options.operands or options.has("--remote") or not holes.is_known("".join(git.arguments)):
         return
 
-    def members() -> list[tuple[str, bool, str]] | None:
-        repository = git.find_repository()
-        commit = repository.commit_of(options.operands[0]) if isinstance(repository, Repository) else None
-        if not isinstance(repository, Repository) or commit is None or git.files.cwd != repository.root:
+    def members() -> list[Member] | None:
+        try:
+            paths = _archived_paths(git, options)
+        except GitFailure:
             return None
-        selects = git.selector(repository, options, options.operands[1:])
-        return [
-            ((options.value("--prefix") or "") + path, False, "") for path in repository.tree(commit) if selects(path)
-        ]
+        prefix = options.value("--prefix") or ""
+        return None if paths is None else [(prefix + path, False, "") for path in paths]
 
     git.world.state(MadeArchives).by_stream[stream.identity] = members
 
 
+def _archived_paths(git: Git, options: Options) -> list[str] | None:
+    repository = git.seen_repository()
+    if repository is None or git.files.cwd != repository.root:
+        return None
+    commit = repository.commit_of(options.operands[0])
+    if commit is None:
+        return None
+    return list(filter(git.selector(repository, options, options.operands[1:]), repository.tree(commit)))
+
+
 def bundle(git: Git) -> None:
-    words = [word for word in git.arguments if not word.startswith("--")]
-    if words[:1] == ["create"] and words[1:2] != ["-"]:
-        git.files.write("".join(words[1:2]))
+    action, path, *_ = *git.scan("-q|--quiet --version=").operands, "", ""
+    if action == "create" and path != "-":
+        git.files.write_if_named(path)
 
 
 def format_patch(git: Git) -> None:
     options = git.scan("-o|--output-directory= --output= --stdout --suffix= -v|--reroll-count= --subject-prefix=")
     if options.has("--stdout"):
-        is_stale = git.world.state(GitState).has_changed
+        is_stale = git.state.has_changed
         git.call.print(lambda: output_of(git, is_stale))
     elif options.has("--output"):
         git.files.write_if_named(options.value("--output"))
@@ -62,11 +69,11 @@ def format_patch(git: Git) -> None:
 
 def _patches(git: Git, options: Options) -> list[tuple[str, str]] | None:
     """Each commit's subject, as it goes into a file's name, and its patch."""
-    repository = git.find_repository()
+    repository = git.seen_repository()
     counts = [word for word in git.arguments if re.fullmatch(r"-\d+", word)]
     is_plain = all(name in ("-o", "--suffix", "-q") or name[1:].isdigit() for name, _ in options.found)
-    is_known = holes.is_known("".join(options.operands)) and not git.world.state(GitState).has_changed
-    if not (isinstance(repository, Repository) and is_plain and is_known):
+    is_known = holes.is_known("".join(options.operands)) and not git.state.has_changed
+    if not (repository and is_plain and is_known):
         return None
     text = repository.ask("format-patch", "--stdout", *NO_DRIVERS, *counts, "--end-of-options", *options.operands)
     patches = re.split(r"(?m)^(?=From [0-9a-f]{40,64} Mon Sep 17 )", text or "")[1:]

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 
 from parsers.model.call import Call
+from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax
+from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 _GH = Syntax(
     "-R|--repo= -D|--dir= -O|--output= -p|--pattern= -n|--name= -A|--archive= -b|--branch= -u|--upstream-remote-name= "
     "-d|--delete-branch -c|--clone|--checkout"
 )
+_WRITE_NO_FILE = "api auth browse cache gist issue label pr release repo run search status workflow".split()
 
 
 def gh(call: Call) -> Status:
@@ -28,19 +30,21 @@ def gh(call: Call) -> Status:
             ["git", "clone", "--", *(f"https://github.com/{name}" for name in operands[:1]), *operands[1:2]]
         )
     if command in ("release download", "run download"):
-        folder, output, names = options.value("-D") or ".", options.value("-O"), options.values("-p")
-        if output:
-            files.write("" if output == "-" else output)
-        elif names and command == "release download":
-            files.make_folder(folder)
-            for name in names:
-                files.write(f"{folder}/{re.sub(r'[*?]', holes.NAME, name)}")
-        else:
-            files.fill(folder)
+        _download(files, command, options)
         return UNDECIDED
-    is_plain = (
-        command.partition(" ")[0]
-        in "api auth browse cache gist issue label pr release repo run search status workflow".split()
-    )
+    is_plain = command.partition(" ")[0] in _WRITE_NO_FILE
     moves_branch = command == "repo sync" or (command in ("pr merge", "pr close") and options.has("-d"))
     return UNDECIDED if is_plain and not moves_branch else call.opaque()
+
+
+def _download(files: Files, command: str, options: Options) -> None:
+    folder, names = options.value("-D") or ".", options.values("-p")
+    if output := options.value("-O"):
+        if output != "-":
+            files.write(output)
+    elif names and command == "release download":
+        files.make_folder(folder)
+        for name in names:
+            files.write(f"{folder}/{re.sub(r'[*?]', holes.NAME, name)}")
+    else:
+        files.fill(folder)

@@ -5,16 +5,18 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
+from parsers.effects import MODIFY, UNAVAILABLE
 from parsers.machine import FOLDER
+from parsers.machine.gitquery import GitFailure
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.git.state import GitState
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from parsers.machine.gitquery import Setting
     from parsers.programs.git.repository import Repository
 
 GLOBAL_OPTIONS = Syntax(
@@ -26,15 +28,31 @@ class NoRepository(Exception):
     """The subcommand has been dealt with as far as it can be without one."""
 
 
-class _Repositories:
+class UnseenRepository:
+    """One that an earlier step made, or whose place is not known. Git cannot be asked about it."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+
+class GitState:
+    """What the git steps of one command share."""
+
     def __init__(self) -> None:
-        self.found: dict[tuple[str, ...], Repository | None] = {}
+        self.steps: list[Git] = []  # those so far
+        self.bookkeeping: list[Callable[[], None]] = []  # earlier steps, until a later one depends on them
+        self.settings: list[Setting] = []  # made by `git config`
+        self.has_changed = False  # an earlier step has changed the index or a ref
+        self.unknown_stagings = 0  # how many steps have changed the index in a way that is not followed
+        self.failure: GitFailure | None = None  # met in the bookkeeping, so that the model is not to be trusted
 
 
 class Git:
     def __init__(self, call: Call) -> None:
         self.call = call
         self.world = call.world
+        self.state = call.world.state(GitState)
+        self.branch = call.world.disk.branch
         self.global_options = GLOBAL_OPTIONS.scan(call.arguments)
         self.subcommand, *self.arguments = self.global_options.operands or [""]
         self.via = f"git {self.subcommand}"
@@ -43,61 +61,90 @@ class Git:
             self.files = self.files.inside(folder or ".")
 
     def scan(self, specification: str) -> Options:
-        return Syntax(specification + " --pathspec-from-file= --pathspec-file-nul", abbreviates=True).scan(
-            self.arguments
-        )
+        syntax = Syntax(f"{specification} --pathspec-from-file= --pathspec-file-nul", abbreviates=True)
+        return syntax.scan(self.arguments)
 
     def location(self) -> list[str]:
         """The options that point git away from the working folder."""
-        chosen = {"--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE"}
-        paths = {
-            option: self.global_options.value(option) or self.call.environment.get(name)
-            for option, name in chosen.items()
-        }
-        return [f"{option}={self.files.resolve(path)}" for option, path in paths.items() if path]
+        location = []
+        for option, variable in (("--git-dir", "GIT_DIR"), ("--work-tree", "GIT_WORK_TREE")):
+            if path := self.global_options.value(option) or self.call.environment.get(variable):
+                location.append(f"{option}={self.files.resolve(path)}")
+        return location
 
-    def find_repository(self) -> Repository | str | None:
-        """Or the folder of one that an earlier step made, and whose contents are unknown."""
-        from parsers.programs.git.repository import Repository
+    def given_settings(self) -> list[Setting]:
+        """Those that the command makes, the strongest last."""
+        from parsers.programs.git.configuration import settings_of_call
 
-        world, folder, location = self.world, self.files.cwd, self.location()
+        return [*self.state.settings, *settings_of_call(self.call, self.global_options)]
+
+    def setting(self, key: str) -> str | None:
+        from parsers.programs.git.configuration import look_up
+
+        found = self.find_repository()
+        return look_up(self.call, self.given_settings(), found.root if found else self.files.cwd, key)
+
+    def find_repository(self) -> Repository | UnseenRepository | None:
+        """Raises GitFailure if git cannot say."""
+        from parsers.programs.git.configuration import trust_of
+        from parsers.programs.git.repository import Repositories
+
+        folder, location = self.files.cwd, self.location()
         if holes.open_hole(folder + "".join(location)):
-            return folder + "".join(location)
+            return UnseenRepository(folder + "".join(location))
         while folder != "/":
-            marker = world.disk.node(f"{folder}/.git")
-            if marker.kind == FOLDER and marker.source != f"{folder}/.git" and not location:
-                return folder
-            if holes.is_known(folder) and world.machine.kind(folder) == FOLDER:
+            if not location and self._is_made_by_command(folder):
+                return UnseenRepository(folder)
+            if self._is_on_machine(folder):
                 break
-            if world.disk.node(folder).exists is False and world.disk.is_disturbed and not location:
-                return folder
             folder = posixpath.dirname(folder)
-        key = (folder, *location)
-        if key not in world.state(_Repositories).found:
-            answer = world.machine.git(
-                folder, *location, "rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir"
-            )
-            world.state(_Repositories).found[key] = None
-            if answer and answer.count("\n") == 3:
-                root, common, own = answer.splitlines()
-                pinned = [f"--git-dir={own}", f"--work-tree={root}"] if location else []
-                repository = Repository(world, root, posixpath.normpath(posixpath.join(folder, common)), pinned)
-                world.state(_Repositories).found[key] = world.state(_Repositories).found.setdefault(
-                    (root, "in", own), repository
-                )
-        return world.state(_Repositories).found[key]
+        trust = trust_of(self.call, self.given_settings())
+        return self.world.state(Repositories).find(self.world, folder, location, trust)
+
+    def _is_on_machine(self, folder: str) -> bool:
+        return holes.is_known(folder) and self.world.machine.kind(folder) == FOLDER
+
+    def _is_made_by_command(self, folder: str) -> bool:
+        disk = self.world.disk
+        marker = disk.node(f"{folder}/.git")
+        if marker.kind == FOLDER and marker.source != f"{folder}/.git":
+            return True
+        return disk.is_disturbed and disk.node(folder).exists is False and not self._is_on_machine(folder)
+
+    def seen_repository(self) -> Repository | None:
+        found = self.find_repository()
+        return None if isinstance(found, UnseenRepository) else found
+
+    def later(self, keep_books: Callable[[Repository], None]) -> None:
+        """Put off a step that changes only refs and the index, so that `git add && git commit` costs no query."""
+
+        def apply() -> None:
+            try:
+                if repository := self.seen_repository():
+                    keep_books(repository)
+            except NoRepository:
+                pass  # git would refuse the step
+
+        self.state.bookkeeping.append(self.world.as_of_now(apply))
 
     def catch_up(self) -> None:
         """Apply the bookkeeping of earlier steps."""
-        while self.world.state(GitState).bookkeeping:
-            self.world.state(GitState).bookkeeping.pop(0)()
+        if self.state.failure:
+            raise self.state.failure
+        try:
+            while self.state.bookkeeping:
+                self.state.bookkeeping.pop(0)()
+        except GitFailure as failure:
+            self.state.failure = failure
+            raise
 
     def repository(self) -> Repository:
         self.catch_up()
         found = self.find_repository()
-        if isinstance(found, str):
-            self.files.fill(found, "modify")
-        if found is None or isinstance(found, str):
+        if found is None:
+            raise NoRepository
+        if isinstance(found, UnseenRepository):
+            self.files.fill(found.root, MODIFY)
             raise NoRepository
         if found.may_have_failed:
             self.world.opaque(f"{self.via}, after a step that may fail", disturbs=False)
@@ -126,17 +173,21 @@ class Git:
         from parsers.programs.git.pathspecs import selector
 
         if source := options.value("--pathspec-from-file"):
+            separator = "\0" if options.has("--pathspec-file-nul") else "\n"
             text = self.call.input() if source == "-" else self.files.contents(source)
-            specs = [
-                holes.assume_present(s) for s in lines_of(text, "\0" if options.has("--pathspec-file-nul") else "\n")
-            ]
+            specs = [holes.assume_present(line) for line in lines_of(text, separator)]
         self.require_known(*specs)
+        specs = [self.files.resolve(spec, follow=False) if spec.startswith("/") else spec for spec in specs]
         cwd = self.files.cwd if self.files.cwd.startswith(repository.root) else repository.root
-        return selector([self.files.resolve(s, False) if s.startswith("/") else s for s in specs], repository.root, cwd)
+        folds_case = self.global_options.has("--icase-pathspecs") or self.world.machine.folds_case(repository.root)
+        return selector(specs, repository.root, cwd, folds_case)
 
     def attempt(self, handler: Callable[[Git], Status | None]) -> Status:
         try:
             status = handler(self)
         except NoRepository:
+            return UNDECIDED
+        except GitFailure as failure:
+            self.world.unresolved(f"`{self.via}` cannot be judged, because {failure}", self.via, UNAVAILABLE)
             return UNDECIDED
         return UNDECIDED if status is None else status

@@ -6,6 +6,7 @@ import re
 
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.git.switching import move_to
 from parsers.programs.options import Options
 
 _RESUMING = ("--continue", "--abort", "--quit", "--skip", "--edit-todo", "--show-current-patch")
@@ -14,7 +15,8 @@ _SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cl
 
 def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:
     """Bring in what changed from the base to theirs."""
-    ours, merged = repository.tree(repository.head) if is_branch_move else repository.index, dict(repository.index)
+    ours = repository.tree(repository.head) if is_branch_move else repository.index
+    merged = dict(repository.index)
     paths = [path for path in differences(base, theirs) if ours.get(path) != theirs.get(path)]
     take(merged, theirs, paths)
     repository.may_have_failed |= bool(repository.edited_files()) or not paths or repository.is_in_the_way(paths)
@@ -83,8 +85,6 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
 
 
 def rebase(git: Git) -> None:
-    from parsers.programs.git.switching import move_to
-
     options = git.scan(
         _SHARED + " --onto= -x|--exec= -i|--interactive -f|--force-rebase|--no-ff --root -C= --whitespace= --empty="
     )
@@ -142,4 +142,4 @@ def _commits(git: Git, repository: Repository, revision: str) -> list[str]:
         return [git.commit(repository, revision.removeprefix("^"))]
     start, end = (repository.on_disk(git.commit(repository, name or "HEAD")) for name in (span[1], span[3]))
     order = [] if git.subcommand == "revert" else ["--reverse"]
-    return (repository.ask("rev-list", *order, f"{start}{span[2]}{end}") or "").split()
+    return repository.require("rev-list", *order, f"{start}{span[2]}{end}").split()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from parsers.programs.git.invocation import Git
+from parsers.machine.gitquery import GitFailure
+from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
 from parsers.text import holes
 
@@ -45,21 +46,33 @@ _DESCRIBES_WORK_TREE = {"diff", "status", "grep"}
 
 def output_of(git: Git, is_stale: bool) -> str | None:
     """`is_stale` says that an earlier step may have changed the answer."""
-    name, arguments = git.subcommand, git.arguments
-    flags = [argument for argument in arguments if argument.startswith("-") and argument != "--"]
+    flags = [argument for argument in git.arguments if argument.startswith("-") and argument != "--"]
+    if not _is_safe(git, flags):
+        return None
+    try:
+        repository = git.find_repository()
+        if isinstance(repository, UnseenRepository):
+            return repository.root + "\n" if git.arguments == ["--show-toplevel"] else None
+        if repository is None or not holes.is_known("".join([git.files.cwd, *git.arguments])):
+            return None
+        return _answer(git, repository, flags, is_stale)
+    except GitFailure:
+        return None
+
+
+def _is_safe(git: Git, flags: list[str]) -> bool:
+    name = git.subcommand
     if name not in _SAFE_OPTIONS or not all(re.fullmatch(_SAFE_OPTIONS[name], flag) for flag in flags):
-        return None
-    operands = len(arguments) - len(flags)
-    if (name == "branch" and (operands or not flags)) or (name == "symbolic-ref" and operands != 1):
-        return None
-    repository = git.find_repository()
-    if isinstance(repository, str) and arguments == ["--show-toplevel"]:
-        return repository + "\n"
-    if not isinstance(repository, Repository) or not holes.is_known("".join([git.files.cwd, *arguments])):
-        return None
-    is_about_places = (
-        name == "rev-parse" and all(re.match("--(?:show|git|abs|is|path)", flag) for flag in flags) and flags
-    )
+        return False
+    operands = len(git.arguments) - len(flags)
+    if name == "branch":
+        return bool(flags) and operands == 0
+    return name != "symbolic-ref" or operands == 1
+
+
+def _answer(git: Git, repository: Repository, flags: list[str], is_stale: bool) -> str | None:
+    name = git.subcommand
+    is_about_places = name == "rev-parse" and flags and all(re.match("--(?:show|git|abs|is|path)", f) for f in flags)
     if is_stale and name == "ls-files" and not set(flags) - {"-z"} and git.files.cwd == repository.root:
         return _tracked_by_now(git, repository)
     if is_stale and not is_about_places and not _is_between_fixed_commits(git, repository):
@@ -68,7 +81,7 @@ def output_of(git: Git, is_stale: bool) -> str | None:
         return None
     if name == "diff" and "--name-only" in flags:
         return _changed_names(git, repository)
-    return repository.ask(name, *_PRECAUTIONS.get(name, ()), *arguments, folder=git.files.cwd)
+    return repository.ask(name, *_PRECAUTIONS.get(name, ()), *git.arguments, folder=git.files.cwd)
 
 
 def _tracked_by_now(git: Git, repository: Repository) -> str:
@@ -84,14 +97,10 @@ def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
     git.catch_up()
     words = git.arguments[: git.arguments.index("--")] if "--" in git.arguments else git.arguments
     revisions = [r for word in words if not word.startswith("-") for r in re.split(r"\.{2,3}", word)]
-    is_enough = len(revisions) >= (2 if git.subcommand == "diff" else 1) and git.subcommand in (
-        "diff",
-        "show",
-        "merge-base",
-    )
-    return is_enough and all(
-        r and "HEAD" not in r and r not in repository.refs and repository.commit_of(r) for r in revisions
-    )
+    fewest = {"diff": 2, "show": 1, "merge-base": 1}.get(git.subcommand)
+    if fewest is None or len(revisions) < fewest:
+        return False
+    return all(r and "HEAD" not in r and r not in repository.refs and repository.commit_of(r) for r in revisions)
 
 
 def _changed_names(git: Git, repository: Repository) -> str | None:

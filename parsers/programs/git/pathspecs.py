@@ -9,21 +9,34 @@ from collections.abc import Callable
 from parsers.text import globbing, holes
 
 
-def selector(specs: list[str], root: str, cwd: str) -> Callable[[str], bool]:
+def selector(specs: list[str], root: str, cwd: str, folds_case: bool = False) -> Callable[[str], bool]:
     """Whether the pathspecs, as given in `cwd`, select a path that is relative to the root."""
     included: list[re.Pattern[str]] = []
     excluded: list[re.Pattern[str]] = []
     for spec in specs:
-        magic = re.match(r":\(([^)]*)\)|:([/!^]*):?", spec)
-        words = [*(magic[1] or "").split(","), *(magic[2] or "")] if magic else []
-        base = root if "top" in words or "/" in words else cwd
-        pattern = posixpath.relpath(posixpath.join(base, spec[magic.end() :] if magic else spec), root)
-        is_exclusion = bool({"exclude", "!", "^"}.intersection(words))
-        if holes.is_known(pattern) or not is_exclusion:
-            (excluded if is_exclusion else included).append(_compile(pattern, words))
-    return lambda path: (
-        (not included or any(p.match(path) for p in included)) and not any(p.match(path) for p in excluded)
-    )
+        magic, rest = _without_magic(spec)
+        if folds_case:
+            magic.append("icase")
+        base = root if "top" in magic or "/" in magic else cwd
+        pattern = posixpath.relpath(posixpath.join(base, rest), root)
+        if not {"exclude", "!", "^"}.intersection(magic):
+            included.append(_compile(pattern, magic))
+        elif holes.is_known(pattern):
+            excluded.append(_compile(pattern, magic))
+
+    def selects(path: str) -> bool:
+        is_included = not included or any(pattern.match(path) for pattern in included)
+        return is_included and not any(pattern.match(path) for pattern in excluded)
+
+    return selects
+
+
+def _without_magic(spec: str) -> tuple[list[str], str]:
+    if long_form := re.match(r":\(([^)]*)\)", spec):
+        return long_form[1].split(","), spec[long_form.end() :]
+    if short_form := re.match(r":([/!^]*):?", spec):
+        return list(short_form[1]), spec[short_form.end() :]
+    return [], spec
 
 
 def _compile(pattern: str, magic: list[str]) -> re.Pattern[str]:
@@ -36,5 +49,5 @@ def _compile(pattern: str, magic: list[str]) -> re.Pattern[str]:
     literal = re.escape(pattern) + r"(?:/|\Z)"
     return re.compile(
         literal if "literal" in magic else rf"{literal}|{wild}\Z",
-        re.DOTALL | (re.IGNORECASE if "icase" in magic else 0),
+        re.DOTALL | (re.IGNORECASE if "icase" in magic else re.NOFLAG),
     )

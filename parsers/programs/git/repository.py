@@ -9,11 +9,11 @@ from functools import cached_property
 
 from parsers import limits
 from parsers.effects import CREATE, DELETE, MODIFY, Write
-from parsers.machine import ABSENT, FILE, FOLDER, LINK
-from parsers.machine.gitquery import tree_in
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, gitquery
+from parsers.machine.gitquery import Reply, Setting, tree_in
 from parsers.model.disk import Node, child
 from parsers.model.world import World
-from parsers.programs.git.state import GitState
+from parsers.text import holes
 from parsers.text.escapes import decode_escapes
 
 Tree = dict[str, str]  # each file's path from the root, with its mode and the name of its contents
@@ -32,6 +32,17 @@ def take(tree: Tree, source: Tree, paths: Iterable[str]) -> None:
             tree.pop(path, None)
 
 
+def _generations(suffix: str) -> int:
+    """How far back a suffix such as `~2^` leads."""
+    steps = 0
+    for mark, count in re.findall(r"([~^])(\d{0,6})", suffix):
+        if mark == "~":
+            steps += int(count or 1)
+        elif count != "0":
+            steps += 1
+    return steps
+
+
 class Stash:
     def __init__(self, base: Tree, saved: Tree, writes: list[Write]) -> None:
         self.base = base
@@ -39,10 +50,44 @@ class Stash:
         self.writes = writes  # what putting it away did
 
 
+class Repositories:
+    """Those that one command meets, each once."""
+
+    def __init__(self) -> None:
+        self.queries = 0
+        self._by_place: dict[tuple[object, ...], Repository | None] = {}
+        self._by_identity: dict[tuple[str, str], Repository] = {}
+
+    def find(self, world: World, folder: str, location: list[str], trust: list[Setting]) -> Repository | None:
+        key = (folder, *location, *trust)
+        if key not in self._by_place:
+            self._by_place[key] = self._discover(world, folder, location, trust)
+        return self._by_place[key]
+
+    def _discover(self, world: World, folder: str, location: list[str], trust: list[Setting]) -> Repository | None:
+        question = [*location, "rev-parse", "--show-toplevel", "--git-common-dir", "--absolute-git-dir"]
+        reply = gitquery.ask(folder, question, world.machine.environment, trust)
+        if reply.finds_no_work_tree:
+            return None
+        lines = holes.literal(reply.required()).split("\n")
+        if len(lines) != 4:
+            raise gitquery.GitFailure("git's answer on where the repository lies cannot be read")
+        gitquery.require_recent_git(world.machine.environment)
+        root, common, own, _ = lines
+        pinned = [f"--git-dir={own}", f"--work-tree={root}"] if location else []
+        repository = Repository(world, root, own, posixpath.normpath(posixpath.join(folder, common)), pinned, trust)
+        return self._by_identity.setdefault((root, own), repository)
+
+
 class Repository:
-    def __init__(self, world: World, root: str, common_folder: str, location: list[str]) -> None:
+    """Each query raises GitFailure if git cannot answer it."""
+
+    def __init__(
+        self, world: World, root: str, own_folder: str, common_folder: str, location: list[str], trust: list[Setting]
+    ) -> None:
         self.world = world
         self.root = root
+        self.own_folder = own_folder  # `.git`, or a worktree's part of it
         self.common_folder = common_folder
         self.refs: dict[str, str] = {}  # made or moved by earlier steps
         self.moved_head: str | None = None
@@ -53,20 +98,40 @@ class Repository:
         self.has_fetched = False
         self.may_have_failed = False  # an earlier step met edits or a conflict, so this model may be off
         self._location = location
+        self._trust = trust
         self._trees: dict[str, Tree] = {"": {}}
         self._parents: dict[str, str] = {}  # of the commits that earlier steps make
 
+    def _query(self, arguments: Iterable[str], folder: str = "") -> Reply:
+        repositories = self.world.state(Repositories)
+        repositories.queries += 1
+        limits.QUERIES.check(repositories.queries)
+        environment = self.world.machine.environment
+        return gitquery.ask(folder or self.root, [*self._location, *arguments], environment, self._trust)
+
     def ask(self, *arguments: str, folder: str = "") -> str | None:
-        self.world.state(GitState).queries += 1
-        limits.QUERIES.check(self.world.state(GitState).queries)
-        return self.world.machine.git(folder or self.root, *self._location, *arguments)
+        """For output that is simply unknown, None, if git refuses the question."""
+        reply = self._query(arguments, folder)
+        return holes.literal(reply.output) if reply.status == 0 else None
+
+    def require(self, *arguments: str, folder: str = "") -> str:
+        return holes.literal(self._query(arguments, folder).required())
+
+    def _look_up(self, *arguments: str) -> str:
+        """The name of an object, or nothing where git says by its status 1 that there is none."""
+        reply = self._query(arguments)
+        return "" if reply.status == 1 else reply.required().strip()
 
     def _listing(self, *arguments: str) -> list[str]:
-        return (self.ask(*arguments) or "").split("\0")[:-1]
+        return self.require(*arguments).split("\0")[:-1]
+
+    @cached_property
+    def refs_on_disk(self) -> set[str]:
+        return set(self.require("for-each-ref", "--format=%(refname)").split())
 
     @cached_property
     def _head_on_disk(self) -> str:
-        return (self.ask("rev-parse", "-q", "--verify", "HEAD") or "").strip()
+        return self._look_up("rev-parse", "-q", "--verify", "HEAD")
 
     @property
     def head(self) -> str:
@@ -74,7 +139,7 @@ class Repository:
 
     @cached_property
     def _branch_on_disk(self) -> str:
-        return (self.ask("branch", "--show-current") or "").strip()
+        return self.require("branch", "--show-current").strip()
 
     @property
     def branch_name(self) -> str:
@@ -89,25 +154,29 @@ class Repository:
         if revision in ("-", "@{-1}"):
             return self.commit_of(self.previous[-1]) if self.previous else self._verify("@{-1}")
         name, suffix = re.split(r"(?=[~^]|$)", revision, maxsplit=1)
-        is_moved_head = name in ("HEAD", "@") and self.moved_head is not None
-        commit = self.moved_head if is_moved_head else self.refs.get(name, name if name in self._parents else None)
+        commit = self._set_by_earlier_step(name)
         if commit is None:
             upstream = re.sub(r"^(?=@\{u(?:pstream)?\})", lambda _: self.branch or "", revision)
             return self._verify(upstream)
-        steps = sum(
-            int(count or 1) if mark == "~" else count != "0" for mark, count in re.findall(r"([~^])(\d{0,6})", suffix)
-        )
         if commit not in self._parents:
             return self._verify(commit + suffix) if suffix else commit
+        steps = _generations(suffix)
         while steps and commit in self._parents:
-            commit, steps = self._parents[commit], steps - 1
+            commit = self._parents[commit]
+            steps -= 1
         return self._verify(f"{commit}~{steps}") if steps else commit
 
+    def _set_by_earlier_step(self, name: str) -> str | None:
+        if name in ("HEAD", "@") and self.moved_head is not None:
+            return self.moved_head
+        return name if name in self._parents else self.refs.get(name)
+
     def _verify(self, revision: str) -> str | None:
-        found = self.ask(
-            "rev-parse", "-q", "--verify", "--end-of-options", revision if ":" in revision else f"{revision}^{{}}"
-        )
-        return found.strip() if found else None
+        question = ["rev-parse", "-q", "--verify", "--end-of-options"]
+        question.append(revision if ":" in revision else f"{revision}^{{}}")
+        if "@{" in revision or ":" in revision:  # git dies of a missing upstream or entry of a reflog
+            return (self.ask(*question) or "").strip() or None
+        return self._look_up(*question) or None
 
     def on_disk(self, commit: str) -> str:
         """The nearest ancestor that git itself knows."""
@@ -121,7 +190,8 @@ class Repository:
         return commit
 
     def merge_base(self, one: str, other: str) -> str:
-        return (self.ask("merge-base", self.on_disk(one), self.on_disk(other)) or "").strip()
+        ends = self.on_disk(one), self.on_disk(other)
+        return self._look_up("merge-base", *ends) if all(ends) else ""
 
     def tree(self, commit: str | None) -> Tree:
         commit = commit or ""
@@ -161,8 +231,10 @@ class Repository:
 
     def removable(self, folder: str, *arguments: str) -> list[str]:
         """What `git clean` with these arguments would remove, as absolute paths."""
+        if self.world.machine.kind(folder) != FOLDER:
+            return []  # an earlier step makes it
         spellings = re.findall(
-            r"(?m)^Would remove (.*)$", self.ask("clean", "--dry-run", *arguments, folder=folder) or ""
+            r"(?m)^Would remove (.*)$", self.require("clean", "--dry-run", *arguments, folder=folder)
         )
         names = (decode_escapes(name[1:-1]) if name.startswith('"') else name for name in spellings)
         return [posixpath.normpath(f"{folder}/{name}") for name in names]
@@ -172,23 +244,32 @@ class Repository:
 
     def check_out(self, source: Tree, paths: Iterable[str], via: str, is_branch_move: bool = False) -> list[Write]:
         """Make these files of the work tree as they are in the source."""
-        writes, disk = [], self.world.disk
+        writes = []
         for path in paths:
-            entry, place = source.get(path), child(self.root, path)
-            node = disk.node(place)
-            if entry is None and node.kind == ABSENT and "/" in path:
-                place = place.rpartition("/")[0]  # the file is gone already, but its empty folder goes now
-                node = disk.node(place) if disk.node(place).kind == FOLDER and not disk.entries(place) else node
-            if (entry or self.work.get(path) or "").startswith(SUBMODULE) or (entry is None and node.kind == ABSENT):
+            entry = source.get(path)
+            write = self._write_for(path, entry, via)
+            if write is None:
                 continue
-            write = Write(place, DELETE if entry is None else CREATE if node.kind == ABSENT else MODIFY, via)
-            write.is_folder = entry is None and node.kind == FOLDER
             write.is_branch_move = is_branch_move
             self.world.write(write)
             writes.append(write)
-            self._simulate(place, entry)
+            self._simulate(write.path, entry)
             take(self.work, source, [path])
         return writes
+
+    def _write_for(self, path: str, entry: str | None, via: str) -> Write | None:
+        disk, place = self.world.disk, child(self.root, path)
+        if (entry or self.work.get(path) or "").startswith(SUBMODULE):
+            return None
+        kind = disk.node(place).kind
+        if entry is not None:
+            return Write(place, CREATE if kind == ABSENT else MODIFY, via)
+        if kind != ABSENT:
+            return Write(place, DELETE, via, is_folder=kind == FOLDER)
+        folder = place.rpartition("/")[0]
+        if "/" in path and disk.node(folder).kind == FOLDER and not disk.entries(folder):
+            return Write(folder, DELETE, via, is_folder=True)  # the file is gone already, but its empty folder goes now
+        return None
 
     def _simulate(self, place: str, entry: str | None) -> None:
         disk = self.world.disk
@@ -199,9 +280,7 @@ class Repository:
         for folder in reversed(missing):
             disk.put(folder, Node(FOLDER))
         if entry and entry.startswith(_LINK):
-            disk.put(
-                place,
-                Node(LINK, target=self.ask("cat-file", "blob", entry[7:]) or self.world.unknown(f"the link {place}")),
-            )
+            target = self.ask("cat-file", "blob", entry[7:]) or self.world.unknown(f"the link {place}")
+            disk.put(place, Node(LINK, target=target))
         else:
             disk.put(place, Node(FILE if entry else ABSENT))

@@ -5,17 +5,23 @@ from __future__ import annotations
 import re
 
 from parsers.model.world import Status
-from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository
-from parsers.programs.git.state import GitState
+from parsers.programs.git.invocation import Git, UnseenRepository
+from parsers.programs.options import Options
 
 # Settings that can make git neither run a program nor look elsewhere for its files.
 _INERT_KEYS = (
-    r"(?:branch|user|author|committer|pull|push|fetch|color|advice|status|log|gc|rerere|rebase|column|i18n|"
+    r"(?:branch|user|author|committer|pull|push|fetch|color|advice|status|log|rerere|rebase|column|i18n|"
     r"init(?=\.defaultbranch))\..*"
     r"|remote\.(?:.*\.(?:url|pushurl|fetch|push|prune|tagopt|gh-resolved)|pushdefault)"
     r"|core\.(?:autocrlf|eol|safecrlf|filemode|ignorecase|quotepath|longpaths|whitespace|abbrev|commentchar)"
     r"|(?:commit|tag)\.(?:gpgsign|verbose|sort)|merge\.(?:ff|conflictstyle|log)|diff\.(?:renames|algorithm|colormoved)"
+    r"|gc\.(?!recentobjectshook).*|(?:index|pack|feature|checkout|stash|grep|blame|worktree)\..*"
+    r"|submodule\.(?:.*\.(?:url|active|branch|shallow|ignore)|active|recurse)"
+    r"|remote\..*\.(?:promisor|partialclonefilter|mirror|prunetags)"
+    r"|core\.(?:sparsecheckout\w*|symlinks|precomposeunicode|logallrefupdates|untrackedcache|preloadindex|compression)"
+    r"|gpg\.format|http\.postbuffer|lfs\.(?:repositoryformatversion|.*\.(?:access|locksverify))"
+    r"|diff\.(?:context|mnemonicprefix|noprefix|submodule|indentheuristic)"
+    r"|merge\.(?:autostash|renames|renamelimit|stat)"
 )
 _CONFIG_WRITES = ("--unset", "--unset-all", "--add", "--replace-all", "--rename-section", "--remove-section", "-e")
 _CONFIG_READS = ("--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color", "--get-colorbool", "-l")
@@ -28,27 +34,35 @@ def config(git: Git) -> None:
     )
     action, words = "", options.operands
     if words and words[0] in ("get", "list", "set", "unset", "edit", "rename-section", "remove-section"):
-        action, words = words[0], words[1:]
-    if (
-        action in ("get", "list")
-        or options.has(*_CONFIG_READS)
-        or not (action or options.has(*_CONFIG_WRITES) or words[1:])
-    ):
+        action, *words = words
+    if action in ("get", "list") or options.has(*_CONFIG_READS):
+        return
+    if not (action or options.has(*_CONFIG_WRITES) or words[1:]):
         return
     key = words[0].lower() if words else ""
-    git.world.state(GitState).settings[key] = "".join(words[1:2])
+    git.state.settings.append((key, "".join(words[1:2])))
     if path := options.value("-f"):
         git.files.write(path)
-    elif options.has("--global", "--system"):
-        personal = git.call.variable("GIT_CONFIG_GLOBAL") or f"{git.call.variable('HOME')}/.gitconfig"
-        git.files.write(personal if options.has("--global") else "/etc/gitconfig")
-    elif not re.fullmatch(
-        _INERT_KEYS, key + "." * ("section" in action or options.has("--remove-section"))
-    ) or options.has("--rename-section"):
-        found = git.find_repository()
-        if found:
-            folder = found.common_folder if isinstance(found, Repository) else f"{found}/.git"
-            git.files.write(f"{folder}/config")
+    elif options.has("--global"):
+        git.files.write(git.call.variable("GIT_CONFIG_GLOBAL") or f"{git.call.variable('HOME')}/.gitconfig")
+    elif options.has("--system"):
+        git.files.write(git.call.variable("GIT_CONFIG_SYSTEM") or "/etc/gitconfig")
+    elif not _is_inert(key, action, options) and (found := git.find_repository()):
+        folder = f"{found.root}/.git" if isinstance(found, UnseenRepository) else found.common_folder
+        git.files.write(f"{folder}/config")
+
+
+def _is_inert(key: str, action: str, options: Options) -> bool:
+    if action == "rename-section" or options.has("--rename-section"):
+        return False
+    if action == "remove-section" or options.has("--remove-section"):
+        key += "."
+    return is_inert_key(key)
+
+
+def is_inert_key(key: str) -> bool:
+    """The key is in lower case."""
+    return re.fullmatch(_INERT_KEYS, key) is not None
 
 
 def lfs(git: Git) -> Status:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from parsers.effects import DELETE, Write
 from parsers.model.disk import is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash, differences, take
-from parsers.programs.git.state import GitState
 from parsers.programs.git.switching import move_to
 from parsers.programs.options import Options
 
@@ -25,9 +25,9 @@ def stash(git: Git) -> None:
         _push(git, git.repository(), options, words if action == "push" else [])
     elif action in ("pop", "apply", "branch"):
         _apply(git, git.repository(), action, words)
-    elif action in ("drop", "clear") and git.world.state(GitState).has_changed:
+    elif action in ("drop", "clear") and git.state.has_changed:
         repository = git.repository()
-        for dropped in repository.stashes[-1 if action == "drop" else 0 :]:
+        for dropped in repository.stashes[-1:] if action == "drop" else list(repository.stashes):
             repository.stashes.remove(dropped)
             for write in dropped.writes:
                 write.is_branch_move = False  # stashed and thrown away is discarded
@@ -38,20 +38,39 @@ def _push(git: Git, repository: Repository, options: Options, specs: list[str]) 
     selects = git.selector(repository, options, specs)
     if options.has("-a"):
         work |= {path: f"100644 edited {path}" for path in repository.ignored_files()}
-    changed = set(differences(head, index)) | set(() if options.has("-S") else differences(index, work))
+    changed = set(differences(head, index))
+    if not options.has("-S"):
+        changed.update(differences(index, work))
     paths = sorted(p for p in changed if selects(p) and (p in head or p in index or options.has("-u", "-a")))
     saved = dict(head)
     take(saved, work, paths)
     kept = dict(index) if options.has("-k") else head
     writes = repository.check_out(kept, paths, git.via, is_branch_move=True)
     take(index, kept, paths)
-    for folder in repository.removable(repository.root, "-d") if options.has("-u", "-a") else ():
-        path = folder[len(repository.root) + 1 :]
-        if git.files.is_folder(folder) and selects(path) and not any(is_within(p, path) for p in index):
-            git.world.write(emptied := Write(folder, DELETE, git.via, is_folder=True))
-            emptied.is_branch_move = True
+    if options.has("-u", "-a"):
+        _remove_untracked_folders(git, repository, selects)
     if paths:
         repository.stashes.append(Stash(head, saved, writes))
+
+
+def _remove_untracked_folders(git: Git, repository: Repository, selects: Callable[[str], bool]) -> None:
+    for folder in repository.removable(repository.root, "-d"):
+        path = folder[len(repository.root) + 1 :]
+        if git.files.is_folder(folder) and selects(path) and not any(is_within(p, path) for p in repository.index):
+            emptied = Write(folder, DELETE, git.via, is_folder=True)
+            emptied.is_branch_move = True
+            git.world.write(emptied)
+
+
+def _from_disk(git: Git, repository: Repository, revision: str, new_branch: str) -> Stash:
+    commit = git.commit(repository, revision)
+    base = repository.commit_of(f"{commit}^1")
+    if base is None:
+        raise NoRepository
+    untracked = repository.tree(repository.commit_of(f"{commit}^3"))
+    if new_branch:
+        move_to(git, repository, base, new_branch)
+    return Stash(repository.tree(base), repository.tree(commit) | untracked, [])
 
 
 def _apply(git: Git, repository: Repository, action: str, words: list[str]) -> None:
@@ -59,22 +78,15 @@ def _apply(git: Git, repository: Repository, action: str, words: list[str]) -> N
     name = words[0] if words else "0"
     git.require_known(name)
     numbered = re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", name)
-    number = int(numbered[1]) if numbered else -1
-    if 0 <= number < len(repository.stashes):
-        chosen = repository.stashes[-1 - number]
+    if numbered and int(numbered[1]) < len(repository.stashes):
+        chosen = repository.stashes[::-1][int(numbered[1])]
         if action != "apply":
             repository.stashes.remove(chosen)
     else:
-        commit = git.commit(
-            repository, f"stash@{{{number - len(repository.stashes) + repository.popped}}}" if numbered else name
-        )
-        base = repository.commit_of(f"{commit}^1")
-        if base is None:
-            raise NoRepository
-        untracked = repository.tree(repository.commit_of(f"{commit}^3"))
-        chosen = Stash(repository.tree(base), repository.tree(commit) | untracked, [])
-        repository.popped += action != "apply"
-        if branch:
-            move_to(git, repository, base, branch)
+        if numbered:
+            name = f"stash@{{{int(numbered[1]) - len(repository.stashes) + repository.popped}}}"
+        chosen = _from_disk(git, repository, name, branch)
+        if action != "apply":
+            repository.popped += 1
     repository.may_have_failed |= bool(repository.edited_files()) or chosen.base != repository.tree(repository.head)
     repository.check_out(chosen.saved, differences(chosen.base, chosen.saved), git.via, is_branch_move=True)

@@ -1,0 +1,141 @@
+"""restore, reset, checkout-index and read-tree: files taken from a commit or from the index."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from parsers.programs.git.invocation import Git, NoRepository
+from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.options import Options
+from parsers.text import holes
+
+
+def source_tree(git: Git, repository: Repository, revision: str, specs: list[str]) -> Tree:
+    """The tree that paths are taken from. Of one that cannot be seen yet, each named file may differ."""
+    if not revision:
+        return dict(repository.index)
+    is_outdated = revision == "FETCH_HEAD" and repository.has_fetched and revision not in repository.refs
+    if holes.is_known(revision) and not is_outdated and repository.commit_of(revision):
+        return repository.tree(git.commit(repository, revision))
+    if holes.is_known(revision) and not git.may_have_new_refs(repository):
+        raise NoRepository
+    git.require_known(*specs)
+    git.world.opaque(git.via)
+    new = [git.files.resolve(spec, False) for spec in specs if git.files.node(spec).exists is False and "*" not in spec]
+    return dict.fromkeys([*repository.index, *(path[len(repository.root) + 1 :] for path in new)], "100644 unseen")
+
+
+def _every_path(path: str) -> bool:
+    return True
+
+
+def take_paths(
+    git: Git,
+    repository: Repository,
+    source: Tree,
+    selects: Callable[[str], bool] = _every_path,
+    *,
+    to_index: bool = True,
+    to_work: bool = True,
+    removes: bool = True,
+) -> None:
+    """`removes` says whether a tracked file that the source lacks goes away."""
+
+    def is_taken(path: str) -> bool:
+        return (path in source or (removes and path in repository.index)) and selects(path)
+
+    if source and not any(map(is_taken, {*source, *repository.index})):
+        repository.may_have_failed = True
+    if to_work:
+        stale = {*differences(repository.work, source), *differences(repository.index, source)}
+        repository.check_out(source, sorted(filter(is_taken, stale)), git.via)
+    if to_index:
+        take(repository.index, source, list(filter(is_taken, differences(repository.index, source))))
+
+
+def _index_only(git: Git, action: Callable[[Repository], None]) -> None:
+    """Unknown paths are harmless here, and then nothing is assumed."""
+    if holes.open_hole("".join(git.arguments)):
+        git.state.unknown_stagings += 1
+    else:
+        git.later(action)
+
+
+def restore(git: Git) -> None:
+    options = git.scan("-s|--source= -S|--staged -W|--worktree -p|--patch --overlay --conflict=")
+    if not options.operands and not options.has("-p", "--pathspec-from-file"):
+        return
+    to_index = options.has("-S")
+    to_work = options.has("-W") or not to_index
+
+    def restore_paths(repository: Repository) -> None:
+        revision = options.value("-s") or ("HEAD" if to_index else "")
+        source = source_tree(git, repository, revision, options.operands)
+        selects = git.selector(repository, options, options.operands)
+        removes = not options.has("--overlay")
+        take_paths(git, repository, source, selects, to_index=to_index, to_work=to_work, removes=removes)
+
+    if to_work:
+        restore_paths(git.repository())
+    else:
+        _index_only(git, restore_paths)
+
+
+def reset(git: Git) -> None:
+    options = git.scan("--hard --soft --mixed --merge --keep -p|--patch -q|--quiet")
+    if options.has("--hard", "--merge", "--keep"):
+        _reset_work_tree(git, git.repository(), options)
+    else:
+        _index_only(git, lambda repository: _reset_index(git, repository, options))
+
+
+def _reset_index(git: Git, repository: Repository, options: Options) -> None:
+    words, count = options.operands, options.separator
+    if count is None:
+        count = 1 if words and repository.commit_of(words[0]) else 0
+    commit = git.commit(repository, words[0] if count else "HEAD")
+    specs = words[count:]
+    if not options.has("--soft"):
+        take_paths(git, repository, repository.tree(commit), git.selector(repository, options, specs), to_work=False)
+    if not specs:
+        repository.move_head(commit)
+
+
+def _reset_work_tree(git: Git, repository: Repository, options: Options) -> None:
+    revision = options.operands[0] if options.operands else "HEAD"
+    if options.has("--hard") and git.may_have_new_refs(repository) and not repository.commit_of(revision):
+        take_paths(git, repository, repository.tree(repository.head))  # whatever the commit, the edits are lost
+    commit = git.commit(repository, revision)
+    target = repository.tree(commit)
+    if options.has("--hard"):
+        take_paths(git, repository, target)
+    else:
+        paths = differences(repository.index if options.has("--merge") else repository.tree(repository.head), target)
+        repository.may_have_failed |= repository.is_in_the_way(paths)
+        repository.check_out(target, paths, git.via)
+        repository.index = dict(target)
+    repository.move_head(commit)
+
+
+def checkout_index(git: Git) -> None:
+    options = git.scan("--prefix= -f|--force -a|--all --stdin")
+    repository = git.repository()
+    selects = git.selector(repository, options, options.operands)
+    if prefix := options.value("--prefix"):
+        for path in filter(selects, repository.index):
+            git.files.inside(repository.root).write(prefix + path)
+        return
+
+    def is_written(path: str) -> bool:
+        return selects(path) and (options.has("-f") or path not in repository.work)
+
+    take_paths(git, repository, dict(repository.index), is_written, to_index=False, removes=False)
+
+
+def read_tree(git: Git) -> None:
+    options = git.scan("--prefix= -u --index-output=")
+    repository = git.repository()
+    source = repository.tree(git.commit(repository, options.operands[-1])) if options.operands else {}
+    if prefix := options.value("--prefix"):
+        source = {f"{prefix.rstrip('/')}/{path}": entry for path, entry in source.items()}
+    take_paths(git, repository, source, to_work=options.has("-u"), removes=not prefix)

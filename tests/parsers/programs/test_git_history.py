@@ -1,0 +1,96 @@
+"""Bisecting, filtering, editors and conditions: each prediction is compared with what git then does."""
+
+import pytest
+
+from parsers.analysis import analyse_command
+from parsers.machine import Machine
+from parsers.programs.git.excludes import covered_by
+
+HISTORY = "git commit -qam wip; for n in 1 2 3 4 5 6; do echo $n > docs/$n; git add docs; git commit -qm $n; done"
+BISECTING = f"{HISTORY}; git bisect start HEAD HEAD~6"
+CLEAN = "git commit -qam wip"
+
+
+def changed_files(project, command):
+    before = project.snapshot()
+    project.run("bash", "-c", command, FILTER_BRANCH_SQUELCH_WARNING="1")
+    after = project.snapshot()
+    changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
+    return {path for path in changed if len(after.get(path) or before[path]) > 1}
+
+
+@pytest.mark.parametrize(
+    ("setup", "command"),
+    [
+        (HISTORY, "git bisect start; git bisect bad; git bisect good HEAD~5"),
+        (HISTORY, "git bisect start --term-new=slow --term-old=fast && git bisect slow && git bisect fast HEAD~2"),
+        (HISTORY, "git bisect start --no-checkout HEAD HEAD~6; touch src/x"),
+        (HISTORY, "git bisect start HEAD HEAD~6 -- docs/5 docs/6"),
+        (BISECTING, "git bisect bad"),
+        (BISECTING, "git bisect good && git bisect good"),
+        (BISECTING, "git bisect start"),
+        (BISECTING, "git bisect log; git bisect reset HEAD; touch src/x"),
+        (CLEAN, "git filter-branch --tree-filter 'rm -rf archive notes.txt; mv README.md src/R; echo > new'"),
+        (CLEAN, "git filter-branch --tree-filter 'rm -f README.md; touch @ROOT@/src/x' legacy; touch src/x"),
+        (CLEAN, "git filter-branch --index-filter 'git update-index --force-remove README.md' -- --all"),
+        (CLEAN, "git filter-branch --subdirectory-filter archive"),
+        (":", "git bundle create -q docs/all.bundle --all"),
+        (":", "git bundle -q create --version=2 x main; git bundle create --version 3 docs/b main"),
+        (":", "GIT_EDITOR='tee docs/x' git commit -a"),
+        (":", "EDITOR='touch docs/x; echo m >' git tag -a v1"),
+        ("git config core.editor 'echo m | tee docs/x'", "git commit --amend"),
+        (":", "GIT_EDITOR='touch docs/x' git commit -am m --no-edit; GIT_EDITOR='touch docs/x' git tag v; touch src/x"),
+        (":", "GIT_EDITOR='sed -i.bak s/first/one/' git commit --amend; touch src/x"),
+        (CLEAN, "git -c sequence.editor='touch docs/x; false' rebase -i HEAD"),
+        (":", "git show-ref -q --heads legacy || touch docs/a; git show-ref --tags legacy || touch docs/b"),
+        (":", "git cat-file -e HEAD:README.md && touch docs/a; git rev-parse --verify HEAD~9 && touch docs/b"),
+        (":", "git branch x; git show-ref --verify refs/heads/x || touch docs/a; git show-ref y || touch docs/b"),
+        (":", "git tag x; git show-ref --verify refs/heads/x || touch docs/a; git rev-parse --verify x || touch b"),
+    ],
+)
+def test_the_prediction_is_what_git_does(project, setup, command):
+    project.sh(setup)
+    command = command.replace("@ROOT@", str(project.root))
+    predicted = project.written(command)
+    changed = changed_files(project, command)
+    assert changed and {path for path in predicted if path in changed or (project.root / path).is_file()} == changed
+
+
+@pytest.mark.parametrize("command", ["git bisect run test ! -e docs/2", "git bisect run true", "git bisect skip"])
+def test_a_search_that_cannot_be_foreseen_may_visit_any_commit_in_question(project, command):
+    project.sh(BISECTING)
+    predicted = project.written(command)
+    assert predicted == {f"docs/{number}" for number in range(2, 7)}
+    assert changed_files(project, command) <= predicted
+
+
+@pytest.mark.parametrize(
+    "earlier", ["git branch -D legacy", "python3 -m unseen", "test $RANDOM = 1 && git branch -m legacy x"]
+)
+def test_a_ref_that_an_earlier_step_may_remove_is_undecided(shared, earlier):
+    assert shared.written(f"{earlier}; git show-ref -q legacy && touch docs/a || touch docs/b") == {"docs/a", "docs/b"}
+
+
+def test_an_index_filter_that_is_not_followed_is_unresolved(shared):
+    command = "git filter-branch --index-filter 'git ls-files -s | sed s/a/b/ | git update-index --index-info'"
+    assert "index filter" in shared.judge(command).unresolved[0].text
+
+
+@pytest.mark.parametrize(
+    ("command", "covered"),
+    [
+        ("echo '*.orig' >> .git/info/exclude; printf '# mine\\nbuild/\\n' | tee -a .git/info/exclude", []),
+        ("echo notes.txt >> .git/info/exclude", ["notes.txt"]),
+        ("echo a >> .git/info/exclude; echo archive/ >> .git/info/exclude", ["archive/pentest-2026-03.md"]),
+        ("unseen >> .git/info/exclude", None),
+    ],
+)
+def test_what_appended_excludes_would_cover(shared, command, covered):
+    machine = Machine(shared.environment)
+    (write,) = analyse_command(command, str(shared.root), machine).writes
+    assert covered_by(machine, str(shared.root), "".join(text() for text in write.additions)) == covered
+
+
+def test_a_file_that_is_also_overwritten_has_no_additions(shared):
+    effects = analyse_command("echo a >> README.md; echo b > README.md", str(shared.root), Machine(shared.environment))
+    assert [write.additions for write in effects.writes] == [None]
