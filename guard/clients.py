@@ -8,6 +8,9 @@ from __future__ import annotations
 
 from guard.environment import expand_home, variable
 
+# Marks the commands of an agent whose client has no mark of its own for them.
+CONVERSATION_VARIABLE = "WRITEGUARD_CONVERSATION"
+
 
 class Client:
     """Paths are from a project's root (`project_…`), or from the client's own folder in the home (`user_…`)."""
@@ -17,6 +20,7 @@ class Client:
         name: str,
         title: str,
         *,
+        programs: tuple[str, ...],
         home: str,
         home_variable: str = "",
         home_parent_variable: str = "",
@@ -31,9 +35,16 @@ class Client:
         session_variable: str = "",
         launch_variable: str = "",
         prefix_variable: str = "",
+        shell_mark: str = "",
+        plugin_variable: str = "",
+        rewritten: dict[str, tuple[str, ...]] | None = None,
+        unhooking_words: tuple[str, ...] = (),
+        unhooking_variables: tuple[str, ...] = (),
+        resuming_words: tuple[str, ...] = (),
     ) -> None:
         self.name = name
         self.title = title
+        self.programs = programs  # its commands and its packages
         self._home = home
         self.home_variable = home_variable  # names another folder in place of its own
         self.home_parent_variable = home_parent_variable  # names the folder that its own lies in
@@ -50,6 +61,14 @@ class Client:
         self.session_variable = session_variable  # tells a shell command its conversation
         self.launch_variable = launch_variable  # tells a hook the folder that the client was started in
         self.prefix_variable = prefix_variable  # names a program that it runs each shell command through
+        self.shell_mark = shell_mark  # a variable that its agent's commands get, and its own hooks do not
+        self.plugin_variable = plugin_variable  # tells a hook the folder of the plugin that it came with
+        # The project settings that it writes itself, each with the keys there that bear on the guard.
+        self.rewritten = rewritten or {}
+        # What starts it with the hook off, or leaves it so. Each word of a phrase is a regular expression.
+        self.unhooking_words = unhooking_words
+        self.unhooking_variables = unhooking_variables
+        self.resuming_words = resuming_words  # these send its prompt to a conversation that exists
 
     def home(self) -> str:
         if moved := variable(self.home_variable):
@@ -63,11 +82,19 @@ CLIENTS = (
     Client(
         "claude",
         "Claude Code",
+        programs=("claude", "claude-code", "@anthropic-ai/claude-code"),
         home=".claude",
         home_variable="CLAUDE_CONFIG_DIR",
         project_folders=(".claude",),
-        project_settings=(".claude/settings.json", ".claude/settings.local.json"),
-        user_settings=("settings.json", "settings.local.json"),
+        project_settings=(".claude/settings.json", ".claude/settings.local.json", ".claude/scheduled_tasks.json"),
+        user_settings=(
+            "settings.json",
+            "settings.local.json",
+            "plugins/installed_plugins.json",
+            "plugins/known_marketplaces.json",
+            "plugins/cache/writeguard",
+            "plugins/marketplaces/writeguard",
+        ),
         managed_settings=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
         project_notes=(".claude/plans/", ".claude/agent-memory/", ".claude/agent-memory-local/"),
         user_notes=("plans", "tasks", "todos", "agent-memory", "projects/*/memory"),
@@ -76,20 +103,45 @@ CLIENTS = (
         session_variable="CLAUDE_CODE_SESSION_ID",
         launch_variable="CLAUDE_PROJECT_DIR",
         prefix_variable="CLAUDE_CODE_SHELL_PREFIX",
+        plugin_variable="CLAUDE_PLUGIN_ROOT",
+        rewritten={
+            ".claude/settings.local.json": ("hooks", "env", "disableAllHooks", "enabledPlugins"),
+            ".claude/scheduled_tasks.json": (),
+        },
+        unhooking_words=(
+            "--bare|--safe-mode|--restricted",
+            r"--settings [^{].*|.*(hook|env|plugin|\\).*",
+            "--setting-sources (?!(?=.*user)(?=.*project)(?=.*local)).*",
+            "config set|add|remove|rm .*(hook|env|plugin).*",
+            "plugins? disable|uninstall|remove|rm writeguard.*|--all|-a",
+        ),
+        unhooking_variables=("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
+        resuming_words=("-c", "--continue", "-r", "--resume", "--session-id"),
     ),
     Client(
         "codex",
         "Codex",
+        programs=("codex", "@openai/codex"),
         home=".codex",
         home_variable="CODEX_HOME",
         project_folders=(".codex",),
         project_settings=(".codex/hooks.json", ".codex/config.toml"),
         user_settings=("hooks.json", "config.toml"),
         managed_settings=("/etc/codex",),
+        session_variable="CODEX_SESSION_ID",
+        shell_mark="CODEX_THREAD_ID",
+        unhooking_words=(
+            "--ignore-user-config",  # which holds the user's approval of the hook
+            "--disable (codex_)?hooks",
+            "features disable (codex_)?hooks",
+            r"-c|--config (hooks|projects|features\.(codex_)?hooks\s*=\W*false|features\s*=.*hooks).*",
+        ),
+        resuming_words=("resume", "queue", "fork"),
     ),
     Client(
         "gemini",
         "Gemini CLI",
+        programs=("gemini", "@google/gemini-cli"),
         home=".gemini",
         home_parent_variable="GEMINI_CLI_HOME",
         project_folders=(".gemini",),
@@ -98,27 +150,44 @@ CLIENTS = (
         managed_settings=("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
         user_notes=("tmp",),
         launch_variable="GEMINI_PROJECT_DIR",
+        shell_mark="GEMINI_CLI",
+        rewritten={".gemini/settings.json": ("hooks", "hooksConfig")},
+        unhooking_words=("hooks? disable|disable-all",),
+        unhooking_variables=(
+            "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+            "GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
+            "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+        ),
+        resuming_words=("-r", "--resume", "--session-id", "--session-file"),
     ),
     Client(
         "copilot",
         "Copilot CLI",
+        programs=("copilot", "@github/copilot"),
         home=".copilot",
         home_variable="COPILOT_HOME",
         project_folders=(".github/hooks", ".github/copilot"),
         project_settings=(".github/hooks", ".github/copilot/settings.json", ".github/copilot/settings.local.json"),
         user_settings=("config.json", "settings.json", "hooks"),
         user_notes=("session-state",),
+        session_variable="COPILOT_AGENT_SESSION_ID",
         launch_variable="CLAUDE_PROJECT_DIR",
+        shell_mark="COPILOT_AGENT_SESSION_ID",
+        unhooking_words=("--config-dir", "config .*(hook|trusted).*", "plugin disable|uninstall writeguard.*"),
+        resuming_words=("--continue", "-r", "--resume", "--session-id"),
     ),
     Client(
         "cursor",
         "Cursor",
+        programs=("cursor-agent",),
         home=".cursor",
         project_folders=(".cursor",),
         project_settings=(".cursor/hooks.json",),
         user_settings=("hooks.json",),
         managed_settings=("/etc/cursor",),
         user_notes=("plans",),
+        unhooking_variables=("CURSOR_CONFIG_DIR",),
+        resuming_words=("resume", "--resume", "--continue"),
     ),
 )
 NAMES = tuple(client.name for client in CLIENTS)
@@ -128,6 +197,15 @@ WORKTREE_FOLDERS = tuple(client.project_worktrees for client in CLIENTS if clien
 
 def client_named(name: str) -> Client:
     return CLIENTS[NAMES.index(name)]
+
+
+def guarding_keys(path: str) -> tuple[str, ...] | None:
+    """For a settings file that its client writes itself, the keys that must not change. None for any other file."""
+    for client in CLIENTS:
+        for name, keys in client.rewritten.items():
+            if f"/{path}".endswith(f"/{name}"):
+                return keys
+    return None
 
 
 def session_in_environment() -> str:

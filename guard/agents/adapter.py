@@ -28,6 +28,7 @@ class Adapter:
     EVENT = "PreToolUse"  # its name for the moment before a tool call
     EVENTS: Mapping[str, str]  # the kind of each event that the hook is installed for
     TOOLS: tuple[str, ...]  # those that the hook must see
+    TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
     SHELL_TOOL = "Bash"
     CAN_ASK = False  # whether it can put a call to the user; if not, `ask` blocks
     CAN_FENCE = False  # whether `install --fence` works
@@ -83,6 +84,8 @@ class Adapter:
         payload = event.payload
         event.result = "\n".join(texts_in([payload.get("error"), payload.get("tool_response")]))
         event.has_failed = payload.get("hook_event_name") == "PostToolUseFailure"
+        if isinstance(payload.get("duration_ms"), int | float):
+            event.seconds = payload["duration_ms"] / 1000
 
     def is_from_user(self, event: Event) -> bool:
         return not event.subagent
@@ -141,6 +144,10 @@ class Adapter:
         """What in one settings file keeps the hook from running, each with its fix."""
         if settings.get("disableAllHooks"):
             yield "sets disableAllHooks, which silences the hook", "remove disableAllHooks from that file"
+
+    def subagent_kinds(self, root: str) -> set[str]:
+        """Those that a scope's `agents` may name."""
+        return set()
 
     def transcripts(self, root: str) -> dict[str, str]:
         """The file of each conversation that was started in the project's root, by the conversation's id."""

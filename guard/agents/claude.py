@@ -20,6 +20,7 @@ _SHELL_TOOLS = ("Bash", "Monitor")
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
 _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
+_BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
 # The fields that other clients' payloads are told by.
 _FOREIGN_FIELDS = frozenset(
     "timestamp turn_id toolName sessionId hookEventName workspace_roots cursor_version conversation_id".split()
@@ -46,7 +47,6 @@ class Claude(Adapter):
     CAN_ASK = True
     CAN_FENCE = True
     IS_BORROWED = True
-    BUILT_IN_SUBAGENTS = frozenset({"general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide"})
 
     def recognises(self, payload: Payload) -> bool:
         session = variable(self.client.session_variable)
@@ -128,6 +128,16 @@ class Claude(Adapter):
         )
         if has_ours and not is_well_typed:
             yield "has a wrongly typed `permissions`, so its hooks are dropped", "make it an object of lists"
+
+    def subagent_kinds(self, root: str) -> set[str]:
+        from pathlib import Path
+
+        names = set(_BUILT_IN_SUBAGENTS)
+        for folder in (Path(root, ".claude"), Path(self.client.home())):
+            for file in (folder / "agents").rglob("*.md"):
+                names.add(file.stem)
+                names.update(re.findall(r"""(?m)^name:\s*["']?([^\s"']+)""", file.read_text(errors="replace"))[:1])
+        return names
 
     def transcripts(self, root: str) -> dict[str, str]:
         folder = f"{self.client.home()}/projects/{re.sub(r'[^A-Za-z0-9]', '-', root)}"

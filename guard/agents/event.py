@@ -69,6 +69,7 @@ class Event:
         # After a tool call.
         self.result = ""
         self.has_failed = False
+        self.seconds: float | None = None  # how long it ran, if the client says
 
         # A prompt.
         self.prompt = ""

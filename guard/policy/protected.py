@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 from collections.abc import Iterator
 
 import guard
 import parsers
 from guard.clients import CLIENTS, client_named
+from guard.environment import variable
 from guard.policy.checkouts import Checkouts
 from guard.policy.model import POLICY_FILE
 from guard.state.places import state_folder
@@ -18,6 +20,8 @@ from parsers.model.disk import is_within
 PROJECT_SETTINGS = tuple(name for client in CLIENTS for name in client.project_settings)
 SETTINGS_FOLDERS = tuple(name for client in CLIENTS for name in client.project_folders)
 _SETTINGS_ENDINGS = tuple(f"/{name}" for name in (*PROJECT_SETTINGS, *SETTINGS_FOLDERS))
+# The last parts of the paths that `reason_by_name` objects to. It also objects to all below a settings folder.
+SETTINGS_NAMES = frozenset(name.rpartition("/")[2] for name in (POLICY_FILE, *_SETTINGS_ENDINGS))
 _PROGRAMS = ("writeguard", "writeguard-hook", "writeguard-shell")
 _SETTINGS = "an agent's settings can switch the guard off"
 INSTALLATION = "it is part of the guard's installation"
@@ -44,6 +48,8 @@ def _settings_outside_projects() -> Iterator[str]:
         yield from client.managed_settings
         home = client.home()
         yield from (f"{home}/{name}" for name in client.user_settings)
+        if plugin := variable(client.plugin_variable):
+            yield plugin
 
 
 def _git_files(checkouts: Checkouts) -> list[str]:
@@ -53,18 +59,41 @@ def _git_files(checkouts: Checkouts) -> list[str]:
     return files
 
 
+class _Resolver:
+    """Like `realpath`, for many paths with folders in common, of which few exist."""
+
+    def __init__(self) -> None:
+        self._known = {"/": ("/", True)}
+
+    def resolve(self, path: str) -> tuple[str, bool]:
+        """The real path, and whether something is there."""
+        if path not in self._known:
+            self._known[path] = self._look_up(path)
+        return self._known[path]
+
+    def _look_up(self, path: str) -> tuple[str, bool]:
+        folder, _, name = path.rpartition("/")
+        if name in ("", ".", "..") or not path.startswith("/"):
+            return os.path.realpath(path), True
+        real_folder, has_folder = self.resolve(folder or "/")
+        path = f"{real_folder.rstrip('/')}/{name}"
+        if not has_folder:
+            return path, False
+        try:
+            is_link = stat.S_ISLNK(os.lstat(path).st_mode)
+        except OSError:
+            return path, False
+        return (os.path.realpath(path) if is_link else path), True
+
+
 def _with_links_resolved(places: dict[str, str]) -> dict[str, str]:
     """A link is protected, and so is what it leads to."""
+    resolver = _Resolver()
     resolved = {}
-    real_folders: dict[str, str] = {}
     for path, reason in places.items():
         folder, name = os.path.split(path)
-        if folder not in real_folders:
-            real_folders[folder] = os.path.realpath(folder)
-        path = os.path.join(real_folders[folder], name)
-        resolved[path] = reason
-        if os.path.islink(path):
-            resolved[os.path.realpath(path)] = reason
+        resolved[os.path.join(resolver.resolve(folder)[0], name)] = reason
+        resolved[resolver.resolve(path)[0]] = reason
     return resolved
 
 
