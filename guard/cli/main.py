@@ -8,6 +8,7 @@ import click
 
 from guard import __version__
 from guard.cli import (
+    adopting,
     auditing,
     checking,
     diffing,
@@ -48,6 +49,7 @@ for subcommand in (
     checking.check,
     checking.hook,
     granting.grant,
+    adopting.adopt,
     scoping.scope,
     auditing.log,
     auditing.report,

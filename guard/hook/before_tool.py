@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from guard.agents.event import Reply
 from guard.judging.judge import judge_command, judge_edit, judge_effects
+from guard.judging.moves import watch_moves
 from guard.judging.verdict import ALLOW, ASK, WARN, Verdict
+from guard.policy.keeping import Keeper
 from guard.session import Session
 from parsers.effects import SYNTAX, Effects, Unresolved
 
@@ -38,12 +40,20 @@ def before_tool(session: Session) -> Reply:
         admit_launch(session, event.launch, verdict)
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
+    watch_moves(session.boundary, verdict, event.session)
+    decision, message = _outcome(session, verdict)
+    if notice := kept_policy_notice(session):
+        decision, message = max(decision, WARN), f"{message}\n{notice}".strip()
+    return session.adapter.answer(event, decision, message)
+
+
+def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:
     if verdict.decision == ALLOW and (stray := _stray_from_guess(session, verdict)):
         verdict.add_objection(stray, WARN)
-        return session.adapter.answer(event, WARN, f"writeguard: {stray}" + _record(session, verdict)[1])
+        return WARN, f"writeguard: {stray}" + _record(session, verdict)[1]
     if verdict.decision == ALLOW:
         problem = _record(session, verdict)[1] if session.policy.logs_allowed else ""
-        return session.adapter.answer(event, WARN if problem else ALLOW, problem.strip())
+        return (WARN if problem else ALLOW), problem.strip()
     from guard.judging.message import explain
 
     if verdict.decision == ASK:
@@ -51,7 +61,12 @@ def before_tool(session: Session) -> Reply:
 
         note_question(session, verdict)
     notes, problem = _record(session, verdict)
-    return session.adapter.answer(event, verdict.decision, explain(session.boundary, verdict, notes) + problem)
+    return verdict.decision, explain(session.boundary, verdict, notes) + problem
+
+
+def kept_policy_notice(session: Session) -> str:
+    """Said once, at the first event after the move."""
+    return Keeper(session.boundary.checkouts).take_notice(session.root) if session.policy.is_kept else ""
 
 
 def _stray_from_guess(session: Session, verdict: Verdict) -> str:

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from guard.agents import event as kinds
 from guard.agents.event import Reply
 from guard.diff import watching
-from guard.hook.before_tool import judge_call
+from guard.hook.before_tool import judge_call, kept_policy_notice
 from guard.judging.conduct import is_fence_on
+from guard.policy.checkouts import Checkouts
+from guard.policy.keeping import Keeper
 from guard.scopes import subagents
 from guard.session import Session
 from guard.text import printable
@@ -25,6 +27,8 @@ def _start(session: Session) -> Reply:
         subagents.free_all(session)
     layers = "hook" + ", fence" * is_fence_on() + ", diff check" * watching.is_on(session)
     for_user = f"writeguard is on ({session.policy.mode} mode; {layers}). Writable: {writable}"
+    if session.policy.is_kept:
+        for_user += "\nThis is the policy from before a branch move; `writeguard adopt` takes this branch's."
     return session.adapter.notice(
         session.event, for_user, f"writeguard limits where you may write. Writable: {writable}."
     )
@@ -52,6 +56,8 @@ def _after_tool(session: Session) -> Reply:
         subagents.note_launch_result(session, event.launch)
         return Reply()
     report = watching.after_call(session, lambda: judge_call(session))
+    if not report and event.command is not None:
+        report = kept_policy_notice(session)
     advice = ""
     if (
         event.command is not None
@@ -69,9 +75,14 @@ def _after_tool(session: Session) -> Reply:
 
 def _stop(session: Session) -> Reply:
     if session.event.has_background_tasks is False:
-        subagents.free_all(session)
+        _go_idle(session)
     report = watching.check(session)
     return session.adapter.notice(session.event, report, "" if session.event.is_repeated_stop else report)
+
+
+def _go_idle(session: Session) -> None:
+    subagents.free_all(session)
+    Keeper(Checkouts(session.root)).stop_watching(session.root, session.event.session)
 
 
 def _quietly(action: Callable[[Session], None]) -> Callable[[Session], Reply]:
@@ -87,7 +98,7 @@ HANDLERS: dict[str, Callable[[Session], Reply]] = {
     kinds.PROMPT: _prompt,
     kinds.AFTER_TOOL: _after_tool,
     kinds.STOP: _stop,
-    kinds.END: _quietly(subagents.free_all),
+    kinds.END: _quietly(_go_idle),
     kinds.SUBAGENT_START: _quietly(subagents.note_start),
     kinds.SUBAGENT_STOP: _quietly(subagents.note_stop),
 }

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from guard.judging.verdict import DENY, Verdict
+from guard import client_commands, clients, environment
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects
 from parsers.text import holes
@@ -15,6 +14,7 @@ HARMLESS_COMMANDS = {
     "check",
     "validate",
     "doctor",
+    "status",
     "log",
     "report",
     "replay",
@@ -24,74 +24,110 @@ HARMLESS_COMMANDS = {
     "scope list",
     "scope route",
 }
-_INSTALLERS = {"pip", "pip3", "pipx", "uv"}
-# With the fence on, these would stop halfway at a read-only file and still exit 0.
-_UNFORESEEN_MOVES = {"git pull", "git merge", "git rebase", "git checkout", "git switch", "gh pr checkout"}
+_CHANGING_COMMANDS = {"init", "install", "uninstall", "grant", "scope", "restore", "adopt", "launch", "hook"}
+_MAIN_MODULES = {"guard", "guard.__main__", "writeguard"}  # for `python -m`
+# The starts of the names of all that may run the guard's code or an installer. No other command loads those checks.
+_PYTHON_TOOLS = tuple(
+    """
+    writeguard py pip uv poetry pdm rye conda mamba micromamba pixi brew apt dnf yum apk pacman zypper port nix mise
+    """.split()
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.judging.pythons import Program
 
 
 def is_fence_on() -> bool:
-    return (
-        os.environ.get("CLAUDE_CODE_SHELL_PREFIX", "").endswith("writeguard-shell") or "WRITEGUARD_FENCED" in os.environ
-    )
+    return clients.has_fence_prefix() or "WRITEGUARD_FENCED" in environment.variables()
 
 
-def check_conduct(boundary: Boundary, found: Effects, verdict: Verdict) -> bool:
-    """Add objections to the verdict. Returns whether the command runs inside the fence."""
-    is_fenced = is_fence_on()
-    for (name, *arguments), environment in found.commands:
-        if name.startswith("writeguard"):
-            is_fenced |= arguments[:1] == ["run"]
-            if not _is_harmless(name, arguments):
-                verdict.add_objection(
-                    f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for "
-                    "the user to run",
-                    DENY,
-                )
-        elif name in _INSTALLERS and _reinstalls_guard(arguments):
-            verdict.add_objection("installing or removing writeguard is for the user to do", DENY)
-        elif (
-            name in ("git", "pre-commit")
-            and _skips_commit_check(name, arguments, environment)
-            and boundary.checkouts.has_commit_check()
-        ):
-            verdict.add_objection(
-                "this would skip writeguard's check of the commit; commit without skipping the hooks", DENY
-            )
-    imported = {module.partition(".")[0] for module in found.imports}
-    if "writeguard_launcher" in imported or ("guard" in imported and not _has_own_guard_package(boundary)):
-        verdict.add_objection("calling writeguard's own code is for the user to do", DENY)
-    for effect in found.opaque if is_fenced else ():
-        if effect.name in _UNFORESEEN_MOVES:
-            advice = "run `git fetch` in one call, and then `git merge`, `git rebase` or `git switch` in the next"
-            verdict.add_objection(
-                f"with the fence on, `{effect.name}` could stop halfway at a file that it may not write: {advice}", DENY
-            )
-    return is_fenced
+def objections_to(boundary: Boundary, command: str, found: Effects) -> list[str]:
+    return list(dict.fromkeys(filter(None, _objections(boundary, command, found))))
+
+
+def _objections(boundary: Boundary, command: str, found: Effects) -> Iterator[str]:
+    for argv, variables in found.commands:
+        yield client_commands.objection(argv, variables) or client_commands.prompt_objection(argv, command)
+        if _skips_commit_check(argv, variables) and boundary.checkouts.has_commit_check():
+            yield "this would skip writeguard's check of the commit; commit without skipping the hooks"
+    if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):
+        yield from _python_objections(boundary, found)
+
+
+def _python_objections(boundary: Boundary, found: Effects) -> Iterator[str]:
+    from guard.judging.pythons import programs_in
+
+    programs = list(programs_in(found))
+    for program in programs:
+        yield _guard_command_objection(boundary, program)
+        if not program.is_python or "pip" in program.option("-c"):
+            from guard.judging import installers
+
+            yield installers.objection(program)
+    run_as_modules = {module for program in programs for module in program.module_call[:1]}
+    imported = {module.partition(".")[0] for module in found.imports if module not in run_as_modules & _MAIN_MODULES}
+    imports_guard = "guard" in imported and not _has_own_guard_package(boundary)
+    if "writeguard_launcher" in imported or (imports_guard and any(map(_may_reach_guard, programs))):
+        yield "calling writeguard's own code is for the user to do"
+
+
+def _guard_command_objection(boundary: Boundary, program: Program) -> str:
+    module, *arguments = program.module_call or [""]
+    if module in _MAIN_MODULES and _may_reach_guard(program):
+        # In a project that has a `guard` of its own, only the guard's own commands are taken for the guard's.
+        is_ours = not _has_own_guard_package(boundary) or not _CHANGING_COMMANDS.isdisjoint(arguments[:1])
+        name = "writeguard"
+    else:
+        is_ours = program.name.startswith("writeguard") and not (program.parent and program.parent.module_call)
+        name, arguments = program.name, program.arguments
+    if not is_ours or _is_harmless(name, arguments):
+        return ""
+    return f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for the user to run"
+
+
+def _may_reach_guard(program: Program) -> bool:
+    """Whether this is a Python in which `guard` may be writeguard's package."""
+    from guard.judging.pythons import is_guards_environment, is_virtual
+
+    if not program.is_python:
+        return False
+    folders = [program.path_to(folder) for folder in program.variable("PYTHONPATH").split(":") if folder]
+    is_isolated = any(word in ("-I", "-P", "-Im", "-Pm") for word in program.arguments)
+    first = next(filter(_holds_guard_module, [program.run.cwd, *folders]), None)
+    if first and not is_isolated:
+        return os.path.isfile(f"{first}/writeguard_launcher.py")
+    prefix = program.prefix()
+    return prefix is None or is_guards_environment(prefix) or not is_virtual(prefix)
+
+
+def _holds_guard_module(folder: str) -> bool:
+    return any(os.path.isfile(f"{folder}/{name}") for name in ("guard.py", "guard/__init__.py"))
+
+
+def _has_own_guard_package(boundary: Boundary) -> bool:
+    return any(os.path.exists(f"{boundary.home}/{name}") for name in ("guard", "guard.py", "src/guard", "src/guard.py"))
 
 
 def _is_harmless(name: str, arguments: list[str]) -> bool:
     if name != "writeguard":
         return name not in ("writeguard-hook", "writeguard-shell")
     words = [word for word in arguments if not word.startswith("-")]
-    only_helps = arguments[-1:] == ["--help"] and len(words) == len(arguments) - 1 and words[:1] != ["hook"]
-    return (
-        not words
-        or only_helps
-        or words == ["scope"]
-        or words[0] in HARMLESS_COMMANDS
-        or " ".join(words[:2]) in HARMLESS_COMMANDS
-    )
+    if words in ([], ["scope"]):
+        return True
+    only_helps = arguments[-1] == "--help" and len(words) == len(arguments) - 1
+    if only_helps and words[0] not in ("hook", "launch"):
+        return True
+    if words == ["launch"]:
+        return only_helps
+    return words[0] in HARMLESS_COMMANDS or " ".join(words[:2]) in HARMLESS_COMMANDS
 
 
-def _reinstalls_guard(arguments: list[str]) -> bool:
-    verbs = {"install", "uninstall", "remove", "upgrade", "reinstall", "inject"}
-    return not verbs.isdisjoint(arguments[:3]) and any(re.match(r"(?i)writeguard(?![\w-])", word) for word in arguments)
-
-
-def _skips_commit_check(name: str, arguments: list[str], environment: Mapping[str, str | None]) -> bool:
+def _skips_commit_check(argv: list[str], variables: Mapping[str, str | None]) -> bool:
+    name, *arguments = argv
     if name == "pre-commit":
         return arguments[:1] == ["uninstall"]
-    if "commit" not in arguments:
+    if name != "git" or "commit" not in arguments:
         return False
     from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
     from parsers.programs.git.invocation import GLOBAL_OPTIONS
@@ -100,15 +136,8 @@ def _skips_commit_check(name: str, arguments: list[str], environment: Mapping[st
     operands = GLOBAL_OPTIONS.scan(arguments).operands
     if operands[:1] != ["commit"]:
         return False
-    at = len(arguments) - len(operands)
-    settings = " ".join(
-        [*arguments[:at], *(value or "" for key, value in environment.items() if key.startswith("GIT_CONFIG"))]
-    )
-    skips_by_name = "writeguard" in (environment.get("SKIP") or "") or environment.get("HUSKY") == "0"
-    return (
-        skips_by_name or "core.hookspath" in settings.lower() or gnu(COMMIT_OPTIONS).scan(arguments[at + 1 :]).has("-n")
-    )
-
-
-def _has_own_guard_package(boundary: Boundary) -> bool:
-    return any(os.path.exists(f"{boundary.home}/{name}") for name in ("guard", "guard.py", "src/guard", "src/guard.py"))
+    if "writeguard" in (variables.get("SKIP") or "") or variables.get("HUSKY") == "0":
+        return True
+    settings = arguments[: -len(operands)]
+    settings += [value for key, value in variables.items() if value and key.startswith("GIT_CONFIG")]
+    return "core.hookspath" in " ".join(settings).lower() or gnu(COMMIT_OPTIONS).scan(operands[1:]).has("-n")

@@ -2,31 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
-from guard.policy.boundary import Boundary, Ruling
-from guard.policy.protected import reason_by_name
+from guard.policy.boundary import SCRATCH, Boundary, Ruling
+from guard.policy.problems import POLICY_FILE
 from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
-from parsers.effects import CREATE, Effects, Unresolved, Write
+from parsers.effects import CREATE, DELETE, Effects, Unresolved, Write
+from parsers.machine import Machine
 from parsers.model.disk import is_within
 from parsers.model.files import Files
+from parsers.shell.shells import BASH, Shell
 from parsers.text import holes
 
-MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor the advice
+BRANCH_MOVES = "branch_moves"  # as the rule of a ruling
 
 
-def judge_command(boundary: Boundary, command: str, cwd: str) -> Verdict:
-    from guard.judging.conduct import check_conduct
+def judge_command(
+    boundary: Boundary,
+    command: str,
+    cwd: str,
+    shells: Sequence[Shell] = (BASH,),
+    bundled_programs: frozenset[str] = frozenset(),
+    platform: str | None = None,
+) -> Verdict:
+    from guard.judging.conduct import objections_to
 
-    found = analyse_command(command, cwd, boundary.machine, boundary.policy.programs)
+    machine = Machine(boundary.machine.environment, boundary.machine.cache_folder, platform, bundled_programs)
+    found = analyse_command(command, cwd, machine, boundary.policy.programs, shells)
     verdict = Verdict()
     verdict.commands = [argv for argv, _ in found.commands]
-    is_fenced = check_conduct(boundary, found, verdict)
-    return judge_effects(
-        boundary, found, verdict, lets_branches_move=boundary.policy.allows_branch_moves and not is_fenced
-    )
+    for objection in objections_to(boundary, command, found):
+        verdict.add_objection(objection, DENY)
+    return judge_effects(boundary, found, verdict, boundary.policy.allows_branch_moves)
 
 
 def judge_edit(boundary: Boundary, edit: Callable[[Files], object], cwd: str, tool: str) -> Verdict:
@@ -34,79 +44,123 @@ def judge_edit(boundary: Boundary, edit: Callable[[Files], object], cwd: str, to
 
 
 def judge_effects(boundary: Boundary, found: Effects, verdict: Verdict, lets_branches_move: bool = False) -> Verdict:
-    policy = boundary.policy
-    mode = DECISIONS.index(policy.mode)
     verdict.unresolved = list(found.unresolved)
     verdict.opaque = [effect.name for effect in found.opaque]
-    roots = boundary.roots
-    try:
-        for write in found.writes:
-            verdict.findings += _findings(boundary, write, lets_branches_move)
-    except limits.LimitExceeded as error:
-        verdict.unresolved.append(Unresolved(effects.LIMIT, f"{boundary.shown(write.path)} is {error}", write.via))
-    finally:
-        boundary.roots = roots
+    verdict.formatter_writes = [write for write in found.writes if write.formatter]
+    judge = _WriteJudge(boundary, lets_branches_move)
+    for write in found.writes:
+        try:
+            for finding in judge.findings(write):
+                verdict.findings.append(finding)
+        except limits.LimitExceeded as error:
+            verdict.unresolved.append(Unresolved(effects.LIMIT, f"{boundary.shown(write.path)} is {error}", write.via))
+            break
+    _decide(boundary, verdict)
+    return verdict
+
+
+def _decide(boundary: Boundary, verdict: Verdict) -> None:
+    policy = boundary.policy
+    mode = DECISIONS.index(policy.mode)
     for finding in verdict.refused:
         verdict.raise_to(DENY if finding.ruling.is_protected else mode)
     for item in verdict.unresolved:
         verdict.raise_to(DENY if item.reason == effects.LIMIT else min(mode, DECISIONS.index(policy.unresolved)))
     if verdict.opaque:
         verdict.raise_to(min(mode, DECISIONS.index(policy.opaque)))
-    return verdict
 
 
-def _findings(boundary: Boundary, write: Write, lets_branches_move: bool) -> Iterator[Finding]:
-    if write.is_checkout:
-        yield Finding(write, _checkout_ruling(boundary, write, lets_branches_move))
-        return
-    ruling = boundary.rule(write.path, write.is_folder, write.action == CREATE)
-    if (
-        write.is_branch_move
-        and lets_branches_move
-        and not ruling.is_protected
-        and boundary.relative(write.path) is not None
-    ):
-        ruling = ruling if ruling.is_allowed else Ruling(True, "branch_moves")
-    if not (ruling.is_allowed or ruling.is_protected) and _removes_git_lock(boundary, write):
-        ruling = Ruling(True, "scratch")
-    if write.members is None or (ruling.is_allowed and not _may_bring_settings(boundary, write)):
-        yield Finding(write, ruling)
-        return
-    refusals = 0
-    for path, is_folder in write.members():
-        member = Finding(
-            Write(path, write.action, write.via, is_folder), boundary.rule(path, is_folder, write.action == CREATE)
-        )
-        yield member
-        refusals += not member.ruling.is_allowed
-        if refusals >= MOST_REFUSALS:
+class _WriteJudge:
+    """For the writes of one call, in their order: a worktree that it adds counts for the later ones."""
+
+    def __init__(self, boundary: Boundary, lets_branches_move: bool) -> None:
+        self._boundary = boundary
+        self._lets_branches_move = lets_branches_move
+
+    def findings(self, write: Write) -> Iterator[Finding]:
+        if write.is_checkout:
+            yield Finding(write, self._checkout_ruling(write))
             return
+        ruling = self._ruling(write)
+        if write.members is not None:
+            yield from self._folder_findings(write, ruling)
+        elif ruling.is_allowed or ruling.is_protected or holes.is_known(write.path):
+            yield Finding(write, ruling)
+        else:
+            yield self._finding_for_unknown_names(write, ruling)
 
+    def _ruling(self, write: Write) -> Ruling:
+        programs = write.via.split()[:1]
+        ruling = self._boundary.rule(write.path, write.is_folder, write.action == CREATE, programs)
+        if ruling.is_allowed:
+            return ruling
+        if self._passes_as_branch_move(write, ruling):
+            return Ruling(True, BRANCH_MOVES)
+        if ruling.is_protected or not self._boundary.policy.has_scratch:
+            return ruling
+        return self._ruling_in_git_folder(write) or ruling
 
-def _removes_git_lock(boundary: Boundary, write: Write) -> bool:
-    """As git itself advises after a crash."""
-    folder = boundary.checkouts.common_folder
-    is_lock = write.action == effects.DELETE and write.path.endswith(".lock") and not write.is_folder
-    return is_lock and bool(folder) and write.path.startswith(f"{folder}/") and boundary.policy.has_scratch
+    def _passes_as_branch_move(self, write: Write, ruling: Ruling) -> bool:
+        if not (write.is_branch_move and self._lets_branches_move) or self._boundary.relative(write.path) is None:
+            return False
+        if not ruling.is_protected:
+            return True
+        return os.path.basename(write.path) == POLICY_FILE  # the policy in force is kept across the move
 
+    def _ruling_in_git_folder(self, write: Write) -> Ruling | None:
+        """For the few direct writes there that git itself advises."""
+        folder = self._boundary.checkouts.common_folder
+        if not folder or not write.path.startswith(f"{folder}/"):
+            return None
+        name = write.path[len(folder) + 1 :]
+        removes_lock = write.action == DELETE and name.endswith(".lock") and not write.is_folder
+        prepares_excludes = name == "info" and write.action == CREATE and write.is_folder
+        if removes_lock or prepares_excludes or (name == "info/exclude" and write.via == "touch"):
+            return Ruling(True, SCRATCH)
+        if name == "info/exclude" and write.additions is not None:
+            return self._ruling_on_excludes("".join(text() for text in write.additions))
+        return None
 
-def _may_bring_settings(boundary: Boundary, write: Write) -> bool:
-    """Whether a folder that is copied or moved into the project holds a policy or settings of its own."""
-    if write.action != CREATE or write.members is None or boundary.relative(write.path) is None:
-        return False
-    try:
-        return any(reason_by_name(boundary.relative(path) or "", is_folder) for path, is_folder in write.members())
-    except limits.LimitExceeded:
-        return False  # the diff check finds them
+    def _ruling_on_excludes(self, lines: str) -> Ruling | None:
+        from parsers.programs.git.excludes import covered_by
 
+        top = self._boundary.checkouts.top
+        covered = covered_by(self._boundary.machine, top, lines)
+        if covered is None:
+            return None
+        for path in covered:
+            if not self._boundary.rule(f"{top}/{path}").is_allowed:
+                return Ruling(False, None, f"it would hide {holes.display(path)} from the diff check")
+        return Ruling(True, SCRATCH)
 
-def _checkout_ruling(boundary: Boundary, write: Write, lets_branches_move: bool) -> Ruling:
-    """A whole clone or worktree is judged by where its folder lies. The policy and settings in it are mere copies."""
-    folder = write.path.removesuffix(f"/{holes.DEEP}")
-    ruling = boundary.rule_for_checkout(folder)
-    if ruling.is_allowed or ruling.is_protected or not (write.is_branch_move and lets_branches_move):
-        return ruling
-    if write.action == CREATE and write.path != folder:
-        boundary.roots = [folder + boundary.policy.root[len(boundary.checkouts.top) :], *boundary.roots]
-    is_worktree = write.action == CREATE or any(is_within(root, folder) for root in boundary.roots)
-    return Ruling(True, "branch_moves") if is_worktree else ruling
+    def _folder_findings(self, write: Write, ruling: Ruling) -> Iterator[Finding]:
+        """A folder that is copied or moved into the project may bring a policy or settings of its own."""
+        may_bring_settings = write.action == CREATE and self._boundary.relative(write.path) is not None
+        if ruling.is_allowed:
+            yield Finding(write, ruling)
+        if not ruling.is_allowed or may_bring_settings:
+            from guard.judging.members import member_findings
+
+            yield from member_findings(self._boundary, write, is_known_allowed=ruling.is_allowed)
+
+    def _finding_for_unknown_names(self, write: Write, ruling: Ruling) -> Finding:
+        """A name such as `*.pem` stops a tool that fills a folder only if such a file is there to be overwritten."""
+        trusting = self._boundary.trusting_unknown_names().rule(write.path, write.is_folder, write.action == CREATE)
+        if not trusting.is_allowed:
+            return Finding(write, ruling)
+        from guard.judging.members import refused_on_disk
+
+        return next(refused_on_disk(self._boundary, write), Finding(write, trusting))
+
+    def _checkout_ruling(self, write: Write) -> Ruling:
+        """A whole clone or worktree is judged by where its folder lies. The policy and settings in it are copies."""
+        boundary = self._boundary
+        folder = write.path.removesuffix(f"/{holes.DEEP}")
+        ruling = boundary.rule_for_checkout(folder)
+        if ruling.is_allowed or ruling.is_protected or not (write.is_branch_move and self._lets_branches_move):
+            return ruling
+        if write.action == CREATE and write.path != folder:
+            new_root = folder + boundary.policy.root[len(boundary.checkouts.top) :]
+            self._boundary = boundary.with_roots([new_root, *boundary.roots])
+        is_worktree = write.action == CREATE or any(is_within(root, folder) for root in boundary.roots)
+        return Ruling(True, BRANCH_MOVES) if is_worktree else ruling

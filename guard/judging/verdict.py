@@ -12,11 +12,12 @@ DECISIONS = ("allow", "warn", "ask", "deny")
 
 
 class Finding:
-    __slots__ = ("ruling", "write")
+    __slots__ = ("is_member", "ruling", "write")
 
-    def __init__(self, write: Write, ruling: Ruling) -> None:
+    def __init__(self, write: Write, ruling: Ruling, is_member: bool = False) -> None:
         self.write = write
         self.ruling = ruling
+        self.is_member = is_member  # found in a folder that the call names
 
 
 class Verdict:
@@ -27,6 +28,7 @@ class Verdict:
         self.opaque: list[str] = []
         self.objections: list[str] = []  # reasons that are about no path
         self.commands: list[list[str]] = []
+        self.formatter_writes: list[Write] = []  # as the call names them, with no folder spelled out
 
     def raise_to(self, decision: int) -> None:
         self.decision = max(self.decision, decision)

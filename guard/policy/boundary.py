@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection
 
 from guard import environment
 from guard.policy import scratch
 from guard.policy.checkouts import Checkouts
 from guard.policy.model import Policy
-from guard.policy.patterns import Patterns, Rule, compile_rule, normalised
+from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins
 from guard.policy.protected import Protected, reason_by_name
 from guard.state.grants import grants_of
@@ -18,6 +17,13 @@ from guard.state.places import cache_folder
 from parsers.machine import Machine
 from parsers.model.disk import is_within
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.policy.ignored import IgnoredFiles
+
+GENERATED, SCRATCH = "generated", "scratch"  # the names of two built-in rules
+_ON_THE_WAY = "leads to an allowed path"
 
 
 class Ruling:
@@ -49,58 +55,80 @@ class Boundary:
         self.checkouts = checkouts = Checkouts(policy.root)
         linked = checkouts.linked_roots()
         cwd = os.path.realpath(cwd)
-        self.home = max(
-            (root for root in linked if is_within(cwd, root)), key=len, default=policy.root
-        )  # the agent's checkout
-        is_in_main = self.home == checkouts.main
-        self.roots = sorted({self.home, *linked, *[policy.root] * is_in_main}, key=len, reverse=True)
-        self.protected = Protected(checkouts, list({*self.roots, policy.root, checkouts.main}))
+        around = [root for root in linked if is_within(cwd, root)]
+        self.home = max(around, key=len, default=policy.root)  # the agent's checkout
+        roots = {self.home, *linked}
+        if self.home == checkouts.main:
+            roots.add(policy.root)
+        self._set_roots(roots)
+        self.protected = Protected(checkouts, list({*roots, policy.root, checkouts.main}))
         self._scratch = scratch.Scratch([policy.root, checkouts.main])
         self._granted_since = granted_since
         self._grants: list[tuple[bool, Patterns]] | None = None
         self._outside: list[tuple[str, Patterns]] | None = None
+        self._ignored: IgnoredFiles | None = None
+        self._trusts_unknown_names = False
+
+    def _set_roots(self, roots: Collection[str]) -> None:
+        self.roots = sorted(roots, key=len, reverse=True)
+        self._prefixes = [f"{normalised(holes.literal(root)).rstrip('/')}/" for root in self.roots]
+
+    def _copy(self) -> Boundary:
+        other = object.__new__(Boundary)
+        vars(other).update(vars(self))
+        return other
+
+    def with_roots(self, roots: Collection[str]) -> Boundary:
+        """As it would be with these checkouts."""
+        other = self._copy()
+        other._set_roots(roots)
+        return other
+
+    def trusting_unknown_names(self) -> Boundary:
+        """Where the policy allows everything else, an unknown name is not taken for one such as `*.pem`."""
+        other = self._copy()
+        other._trusts_unknown_names = True
+        return other
 
     def relative(self, path: str) -> str | None:
         """From the root of the checkout that holds it, or None if none does."""
         path = normalised(path)
-        for root in map(normalised, self.roots):
-            head = path[: len(root)]
-            if (head == root or (self.policy.ignores_case and head.lower() == root.lower())) and path[len(root) :][
-                :1
-            ] in ("", "/"):
-                return path[len(root) + 1 :]
+        for prefix in self._prefixes:
+            head = f"{path}/"[: len(prefix)]
+            if head == prefix or (self.policy.ignores_case and head.lower() == prefix.lower()):
+                return path[len(prefix) :]
         return None
 
     def shown(self, path: str) -> str:
-        return holes.display(path[len(self.home) + 1 :] or "." if is_within(path, self.home) else path)
+        if is_within(path, self.home):
+            path = path[len(self.home) + 1 :] or "."
+        return holes.display(path)
 
     def rule(self, path: str, is_folder: bool = False, is_new: bool = False, programs: Collection[str] = ()) -> Ruling:
         """A partly known path is allowed only if all that it can stand for is. `programs` name what writes it."""
         if scratch.is_device(path):
-            return Ruling(True, "scratch")
+            return Ruling(True, SCRATCH)
         inside = self.relative(path)
         return self._protection(path, inside, is_folder) or self._permission(path, inside, is_folder, is_new, programs)
 
     def rule_for_checkout(self, folder: str) -> Ruling:
         """For a whole clone or worktree, as if it were not yet, or no longer, one of the project's own."""
-        roots, self.roots = (
-            self.roots,
-            [root for root in self.roots if root == self.policy.root or not is_within(root, folder)],
-        )
-        try:
-            inside = self.relative(folder)
-            whole = f"{folder}/{holes.DEEP}"
-            return self._protection(folder, inside, True) or self._permission(whole, self.relative(whole), False, True)
-        finally:
-            self.roots = roots
+        others = [root for root in self.roots if root == self.policy.root or not is_within(root, folder)]
+        without = self.with_roots(others).trusting_unknown_names()
+        if protection := without._protection(folder, without.relative(folder), is_folder=True):
+            return protection
+        whole = f"{folder}/{holes.DEEP}"
+        return without._permission(whole, without.relative(whole), is_folder=False, is_new=True)
 
     def _protection(self, path: str, inside: str | None, is_folder: bool) -> Ruling | None:
-        reason = self.protected.reason_for(path) or (reason_by_name(inside, is_folder) if inside else "")
+        reason = self.protected.reason_for(path)
+        if not reason and inside:
+            reason = reason_by_name(inside, is_folder)
         if not reason and holes.DEEP in path:
             reason = self.protected.reason_below(path.partition(holes.DEEP)[0].rstrip("/") or "/")
         if reason:
             return Ruling(False, "always protected", f"always protected: {reason}", is_protected=True)
-        rule = self.policy.protect.deciding(inside + "/" * is_folder, least=False) if inside else None
+        rule = self.policy.protect.deciding(subject_of(inside, is_folder), least=False) if inside else None
         if rule and rule.includes:
             return Ruling(False, rule.text, f"protected by {_cited(rule)}", is_protected=True)
         return None
@@ -116,59 +144,93 @@ class Boundary:
                 ruling = _outside_pin(pin)
         if ruling.is_allowed:
             return ruling
-        if self.policy.has_scratch and (
-            scratch.is_cache(inside or "") or f"{inside}/".startswith(scratch.PROJECT_NOTES)
-        ):
-            return Ruling(True, "scratch")
-        for is_outside, patterns in self.grants():
-            subject = (normalised(path)[1:] if is_outside else inside or "") + "/" * is_folder
-            if is_outside == (inside is None) and (
-                patterns.includes(subject) or (is_folder and is_new and _leads_to(patterns, subject))
-            ):
+        if inside and self.policy.has_scratch and scratch.is_in_project(inside):
+            return Ruling(True, SCRATCH)
+        if inside and self.is_generated(path, is_folder):
+            return Ruling(True, GENERATED)
+        if inside and is_folder and is_new and self.policy.generated.leads_to(inside):
+            return Ruling(True, _ON_THE_WAY)
+        return self._grant_ruling(path, inside, is_folder, is_new) or ruling
+
+    def is_generated(self, path: str, is_folder: bool = False) -> bool:
+        """Whether the policy calls it output, and git ignores it and tracks nothing of it."""
+        inside = self.relative(path)
+        if not inside or not self.policy.generated.includes(subject_of(inside, is_folder)):
+            return False
+        if inside.lower().partition("/")[0] == ".git":
+            return False  # git neither tracks nor ignores its own files
+        if self._ignored is None:
+            from guard.policy.ignored import IgnoredFiles
+
+            self._ignored = IgnoredFiles(self.machine, self.policy.ignores_case)
+        return self._ignored.holds(path, is_folder)
+
+    def _grant_ruling(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling | None:
+        is_outside = inside is None
+        subject = subject_of(normalised(path)[1:] if inside is None else inside, is_folder)
+        for is_for_outside, patterns in self.grants():
+            if is_for_outside != is_outside:
+                continue
+            if patterns.includes(subject) or (is_folder and is_new and patterns.leads_to(subject)):
                 return Ruling(True, f"grant {patterns.rules[0].text}")
-        return ruling
+        return None
 
     def _closing_pin(self, inside: str, is_folder: bool, is_new: bool, programs: Collection[str]) -> Pin | None:
         """The pin that takes away a path which the policy allows."""
-        subject = f"{inside}/" if is_folder else inside
+        subject = subject_of(inside, is_folder)
         for pin in self.pins.by_place:
             lists = [pin.places]
             if pin.scopes:
                 lists += [self.policy.allow, *(self.policy.scopes[name].allow for name in pin.scopes)]
             is_kept = any(patterns.includes(subject) for patterns in lists)
-            is_on_the_way = is_folder and is_new and any(_leads_to(patterns, subject) for patterns in lists)
+            is_on_the_way = is_folder and is_new and any(patterns.leads_to(subject) for patterns in lists)
             if not (is_kept or is_on_the_way or pin.shares_lock_file(inside, programs)):
                 return pin
         return None
 
     def grants(self) -> list[tuple[bool, Patterns]]:
+        """Each with whether it is for a place outside the project."""
         if self._grants is None:
-            grants = grants_of(self.policy.root, self._granted_since, self.pins.conversation)
             self._grants = [
-                (g.is_outside, Patterns(list(map(compile_rule, g.lines)), self.policy.ignores_case)) for g in grants
+                (grant.is_outside, Patterns(list(map(compile_rule, grant.lines)), self.policy.ignores_case))
+                for grant in grants_of(self.policy.root, self._granted_since, self.pins.conversation)
             ]
         return self._grants
 
     def _inside_ruling(self, inside: str, is_folder: bool, is_new: bool) -> Ruling:
         if not inside:
             return Ruling(False, None, "it is the project's root")
-        subject = inside + "/" * is_folder
-        if rule := self.policy.allow.deciding(subject):
-            return Ruling(rule.includes, rule.text, "" if rule.includes else f"excluded by {_cited(rule)}")
-        reason = "no allow pattern matches" if holes.is_known(inside) else "no allow pattern matches all that it may be"
+        subject = subject_of(inside, is_folder)
+        if rule := self._deciding_allow(subject):
+            return _ruling_by(rule, rule.text)
+        ruling = self._scope_ruling(subject)
+        if ruling and ruling.is_allowed:
+            return ruling
+        if is_folder and is_new and any(patterns.leads_to(subject) for patterns in self.allow_lists()):
+            return Ruling(True, _ON_THE_WAY)
+        if holes.is_known(inside):
+            return ruling or Ruling(False, None, "no allow pattern matches")
+        return ruling or Ruling(False, None, "no allow pattern matches all that it may be")
+
+    def _deciding_allow(self, subject: str) -> Rule | None:
+        if self._trusts_unknown_names and any(rule.is_everything for rule in self.policy.allow.rules):
+            return self.policy.allow.deciding_by_place(subject)
+        return self.policy.allow.deciding(subject)
+
+    def _scope_ruling(self, subject: str) -> Ruling | None:
+        """None if the path belongs to no scope."""
+        ruling = None
         for scope in self.policy.scopes.values():
-            if (rule := scope.allow.deciding(subject)) and rule.includes:
-                if scope in self.scopes:
-                    ruling = Ruling(True, rule.text)
-                    ruling.scope = scope.name
-                    return ruling
-                reason = (
-                    f"it belongs to the scope {scope.name}, and the pinned scope is "
-                    f"{', '.join(self.pinned or ['none'])}"
-                )
-        if is_folder and is_new and any(_leads_to(patterns, subject) for patterns in self.allow_lists()):
-            return Ruling(True, "leads to an allowed path")
-        return Ruling(False, None, reason)
+            rule = scope.allow.deciding(subject)
+            if rule is None or not rule.includes:
+                continue
+            if scope in self.scopes:
+                ruling = Ruling(True, rule.text)
+                ruling.scope = scope.name
+                return ruling
+            pinned = ", ".join(self.pinned or ["none"])
+            ruling = Ruling(False, None, f"it belongs to the scope {scope.name}, and the pinned scope is {pinned}")
+        return ruling
 
     def allow_lists(self) -> list[Patterns]:
         return [self.policy.allow, *(scope.allow for scope in self.scopes)]
@@ -178,10 +240,9 @@ class Boundary:
 
     def outside_places(self) -> list[tuple[str, Patterns]]:
         if self._outside is None:
-            root = self.policy.root
             self._outside = [
-                (os.path.realpath(os.path.join(root, environment.expand_home(base))), p)
-                for base, p in self.policy.outside
+                (os.path.realpath(os.path.join(self.policy.root, environment.expand_home(base))), patterns)
+                for base, patterns in self.policy.outside
             ]
         return self._outside
 
@@ -189,18 +250,14 @@ class Boundary:
         if is_within(path, self.checkouts.main) or is_within(path, self.policy.root):
             return Ruling(False, None, "it is in another checkout than the worktree that the agent works in")
         for (base, patterns), (written, _) in zip(self.outside_places()[::-1], self.policy.outside[::-1], strict=True):
+            if not _is_decided_by_place(path, is_folder, base, patterns):
+                continue
             rule = patterns.rules[0]
-            text = rule.text.replace("/base", written.rstrip("/"), 1)
-            rest = "base" + normalised(path)[len(normalised(base).rstrip("/")) :] + "/" * is_folder
-            may_hold_it = (
-                not rule.includes and holes.DEEP in path and is_within(base, path.partition(f"/{holes.DEEP}")[0])
-            )
-            if may_hold_it or (is_within(normalised(path), normalised(base)) and patterns.deciding(rest)):
-                if rule.includes and self.pins.by_place and not self._is_scratch(path):
-                    return _outside_pin(self.pins.by_place[-1])
-                return Ruling(rule.includes, text, "" if rule.includes else f"excluded by `{text}` (line {rule.line})")
+            if rule.includes and self.pins.by_place and not self._is_scratch(path):
+                return _outside_pin(self.pins.by_place[-1])
+            return _ruling_by(rule, rule.text.replace("/base", written.rstrip("/"), 1))
         if self._is_scratch(path):
-            return Ruling(True, "scratch")
+            return Ruling(True, SCRATCH)
         return Ruling(False, None, "it is outside the project")
 
     def _is_scratch(self, path: str) -> bool:
@@ -210,22 +267,27 @@ class Boundary:
         """In a few words, for the agent."""
         from guard.policy.summary import writable
 
-        return writable(self.policy, self.allow_lists(), self.pins)
+        text = writable(self.policy, self.allow_lists(), self.pins)
+        if self.pinned is not None and self.policy.generated.rules:
+            return f"{text}, and generated output"
+        return text
+
+
+def _ruling_by(rule: Rule, text: str) -> Ruling:
+    if rule.includes:
+        return Ruling(True, text)
+    return Ruling(False, text, f"excluded by `{text}` (line {rule.line})")
+
+
+def _is_decided_by_place(path: str, is_folder: bool, base: str, patterns: Patterns) -> bool:
+    """For one entry of `outside`, whose pattern calls its folder `base`."""
+    if not patterns.rules[0].includes and holes.DEEP in path and is_within(base, path.partition(f"/{holes.DEEP}")[0]):
+        return True  # the excluded folder may be among the contents
+    path, base = normalised(path), normalised(base)
+    if not is_within(path, base):
+        return False
+    return patterns.deciding(subject_of(f"base{path[len(base.rstrip('/')) :]}", is_folder)) is not None
 
 
 def _outside_pin(pin: Pin) -> Ruling:
     return Ruling(False, None, f"it is outside the pinned scope, which is {', '.join(pin.labels)}")
-
-
-def _leads_to(patterns: Patterns, folder: str) -> bool:
-    """Whether the folder must be made on the way to something that an anchored pattern allows."""
-    depth = folder.count("/")
-    for rule in patterns.rules:
-        parts = rule.text.strip("/").split("/")
-        if rule.includes and rule.is_anchored and (len(parts) > depth or "**" in parts):
-            from parsers.text.globbing import matches
-
-            reach = parts[: parts.index("**")] if "**" in parts else parts
-            if all(matches(part, name) for part, name in zip(reach, re.findall("[^/]+", folder), strict=False)):
-                return True
-    return False

@@ -4,30 +4,64 @@ from __future__ import annotations
 
 import os
 import re
-from functools import cache
 
-from guard.policy.model import nearest_holding
+from guard import environment
+from guard.errors import GuardError
 
 
-def _text(path: str) -> str:
+def nearest_holding(start: str, name: str) -> str | None:
+    """The folder, from `start` upward, that has an entry of this name."""
+    return next((folder for folder in upward_from(start) if is_there(os.path.join(folder, name))), None)
+
+
+def upward_from(start: str) -> list[str]:
+    folders = [os.path.realpath(start)]
+    while folders[-1] != "/":
+        folders.append(os.path.dirname(folders[-1]))
+    return folders
+
+
+def is_there(path: str) -> bool:
+    """A disk that fails to answer is an error: a policy that cannot be seen must not count as none."""
+    try:
+        os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise GuardError(f"cannot look for {path}: {error.strerror}") from error
+    return True
+
+
+def text_of(path: str) -> str:
+    """Empty if there is no such file."""
     try:
         with open(path, "rb") as file:
-            return os.fsdecode(file.read()).strip()
-    except OSError:
+            return os.fsdecode(file.read())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return ""
+    except OSError as error:
+        raise GuardError(f"{path} cannot be read: {error.strerror}") from error
 
 
 class Checkouts:
+    """Outside git, `top`, `git_folder` and `common_folder` are empty."""
+
     def __init__(self, root: str) -> None:
         self.root = root
-        self.top = nearest_holding(root, ".git") or ""  # of the checkout that holds the root; "" outside git
-        marker = os.path.join(self.top, ".git")
-        own = marker if os.path.isdir(marker) else os.path.join(self.top, _text(marker).removeprefix("gitdir: "))
-        self.git_folder = os.path.realpath(own) if self.top else ""
-        self.common_folder = os.path.realpath(os.path.join(own, _text(f"{own}/commondir"))) if self.top else ""
-        is_linked = self.common_folder != self.git_folder
-        # A bare repository has no main checkout, and stands for it itself.
-        self.main = self._counterpart(self.common_folder.removesuffix("/.git")) if is_linked else root
+        self.top = nearest_holding(root, ".git") or ""  # of the checkout that holds the root
+        self.git_folder = ""
+        self.common_folder = ""
+        self.main = root
+        if not self.top:
+            return
+        own = os.path.join(self.top, ".git")
+        if not os.path.isdir(own):
+            own = os.path.join(self.top, text_of(own).strip().removeprefix("gitdir: "))
+        self.git_folder = os.path.realpath(own)
+        self.common_folder = os.path.realpath(os.path.join(own, text_of(f"{own}/commondir").strip()))
+        if self.common_folder != self.git_folder:
+            # A bare repository has no main checkout, and stands for it itself.
+            self.main = self._counterpart(self.common_folder.removesuffix("/.git"))
 
     def _counterpart(self, top: str) -> str:
         return os.path.realpath(top) + self.root[len(self.top) :]
@@ -35,29 +69,33 @@ class Checkouts:
     def linked_roots(self) -> list[str]:
         """Where the project's root is in each linked worktree."""
         folder = f"{self.common_folder}/worktrees"
-        names = os.listdir(folder) if self.top and os.path.isdir(folder) else []
-        markers = (os.path.join(folder, name, _text(f"{folder}/{name}/gitdir")) for name in names)
+        if not self.top or not os.path.isdir(folder):
+            return []
+        markers = [
+            os.path.join(folder, name, text_of(f"{folder}/{name}/gitdir").strip()) for name in os.listdir(folder)
+        ]
         return [self._counterpart(os.path.dirname(marker)) for marker in markers if os.path.isfile(marker)]
 
     def hook_folders(self) -> list[str]:
         if not self.top:
             return []
-        config = _text(f"{self.common_folder}/config")
-        chosen = re.findall(r'(?im)^\s*hookspath\s*=\s*"?([^"\n]+)', config) if "hookspath" in config.lower() else []
-        return [
-            f"{self.common_folder}/hooks",
-            *(os.path.join(self.top, os.path.expanduser(p)) for p in chosen if p != "/dev/null"),
-        ]
+        folders = [f"{self.common_folder}/hooks"]
+        config = text_of(f"{self.common_folder}/config")
+        if "hookspath" in config.lower():
+            for quoted, bare in re.findall(r'(?im)^\s*hookspath\s*=[ \t]*(?:"([^"\n]+)|([^\n#;]+))', config):
+                chosen = quoted or bare.strip()
+                if chosen not in ("", "/dev/null"):
+                    folders.append(os.path.join(self.top, environment.expand_home(chosen)))
+        return folders
 
     def has_commit_check(self) -> bool:
         """Whether `writeguard diff` runs before each commit."""
-        hooks = "".join(_text(f"{folder}/pre-commit") for folder in self.hook_folders())
-        return "writeguard" in hooks or (
-            "pre_commit" in hooks and "writeguard" in _text(f"{self.top}/.pre-commit-config.yaml")
-        )
+        hooks = "".join(text_of(f"{folder}/pre-commit") for folder in self.hook_folders())
+        if "writeguard" in hooks:
+            return True
+        return "pre_commit" in hooks and "writeguard" in text_of(f"{self.top}/.pre-commit-config.yaml")
 
 
-@cache
 def project_of(root: str) -> str:
     """What a project's state and log records are filed under, in whichever of its worktrees the root lies."""
     return Checkouts(root).main

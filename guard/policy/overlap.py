@@ -8,9 +8,11 @@ from parsers.text import globbing, holes
 
 # A step takes one character that its regular expression accepts, or any number of them if it repeats.
 Step = tuple[str, bool]
+Position = tuple[int, int]  # in the pattern's steps, and in the path's
 _ANYTHING: Step = (".", True)
 _NAME: Step = ("[^/]", True)
 _FOLDERS: Step = ("folders", True)  # `**/`: nothing, or anything that ends in a slash
+_NUMBER: Step = ("[-0-9]", True)
 _NUMBER_CHARACTERS = "0123456789-"
 
 
@@ -23,58 +25,69 @@ def may_overlap(pattern: str, template: str, ignores_case: bool) -> bool:
 def _hole_step(hole: str) -> Step:
     if holes.is_fresh(hole):
         return "\U000f0000", False  # random, so that no literal name matches it
-    return _ANYTHING if hole == holes.DEEP else ("[-0-9]", True) if hole == holes.DIGITS else _NAME
+    return {holes.DEEP: _ANYTHING, holes.DIGITS: _NUMBER}.get(hole, _NAME)
 
 
 def _readings(pattern: str) -> list[list[Step]]:
     """The pattern as it matches a path itself, and as it matches all below a folder."""
-    body = pattern.strip("/")
-    steps = [] if "/" in pattern.rstrip("/") else [_FOLDERS]
-    for piece in re.findall(rf"(?s)\\.|(?<![^/])\*\*(?:/|$)|\*+|{globbing.BRACKET}|.", body):
-        if piece[0] == "*":
-            steps.append(_FOLDERS if piece == "**/" else _ANYTHING if piece == "**" else _NAME)
-        else:
-            is_class = piece[0] == "[" and len(piece) > 1
-            steps.append(
-                (
-                    globbing.bracket_to_regex(piece) if is_class else "[^/]" if piece == "?" else re.escape(piece[-1]),
-                    False,
-                )
-            )
+    pieces = re.findall(rf"(?s)\\.|(?<![^/])\*\*(?:/|$)|\*+|{globbing.BRACKET}|.", pattern.strip("/"))
+    steps = [_pattern_step(piece) for piece in pieces]
+    if "/" not in pattern.rstrip("/"):
+        steps.insert(0, _FOLDERS)
     below = [*steps, ("/", False), _ANYTHING]
     return [below] if pattern.endswith("/") else [steps, below]
+
+
+def _pattern_step(piece: str) -> Step:
+    if piece.startswith("*"):
+        return {"**/": _FOLDERS, "**": _ANYTHING}.get(piece, _NAME)
+    if piece == "?":
+        return "[^/]", False
+    if piece.startswith("[") and len(piece) > 1:
+        return globbing.bracket_to_regex(piece), False
+    return re.escape(piece[-1]), False
 
 
 def _share_a_character(wanted: str, offered: Step, flags: int) -> bool:
     text, repeats = offered
     if not repeats:
         return re.fullmatch(wanted, text, flags) is not None
-    if text == "[-0-9]":
+    if offered == _NUMBER:
         return any(re.fullmatch(wanted, sample, flags) for sample in _NUMBER_CHARACTERS)
     return text == "." or wanted != "/"
 
 
 def _intersect(pattern: list[Step], path: list[Step], flags: int) -> bool:
+    """Search the pairs of positions that one text can lead to, for the pair of ends."""
     steps: list[Step] = []
-    skips = {}
     for step in pattern:
-        if step is _FOLDERS:
-            skips[len(steps)] = len(steps) + 3
-            steps += [("(?!)", True), _ANYTHING, ("/", False)]
-        else:
-            steps.append(step)
+        steps += [_FOLDERS, _ANYTHING, ("/", False)] if step is _FOLDERS else [step]
     pending, seen = [(0, 0)], set()
     while pending:
-        i, j = position = pending.pop()
-        if position in seen:
-            continue
-        seen.add(position)
-        if (i, j) == (len(steps), len(path)):
+        position = pending.pop()
+        if position == (len(steps), len(path)):
             return True
-        if i in skips:
-            pending += [(skips[i], j), (i + 1, j)]
-            continue
-        pending += [(i + 1, j)] * (i < len(steps) and steps[i][1]) + [(i, j + 1)] * (j < len(path) and path[j][1])
-        if i < len(steps) and j < len(path) and _share_a_character(steps[i][0], path[j], flags):
-            pending.append((i + (not steps[i][1]), j + (not path[j][1])))
+        if position not in seen:
+            seen.add(position)
+            pending += _next_positions(steps, path, position, flags)
     return False
+
+
+def _next_positions(steps: list[Step], path: list[Step], position: Position, flags: int) -> list[Position]:
+    i, j = position
+    wanted = steps[i] if i < len(steps) else None
+    offered = path[j] if j < len(path) else None
+    if wanted is _FOLDERS:
+        return [(i + 3, j), (i + 1, j)]  # past the two steps that spell it out, or into them
+    following = []
+    if wanted and _repeats(wanted):
+        following.append((i + 1, j))
+    if offered and _repeats(offered):
+        following.append((i, j + 1))
+    if wanted and offered and _share_a_character(wanted[0], offered, flags):
+        following.append((i if _repeats(wanted) else i + 1, j if _repeats(offered) else j + 1))
+    return following
+
+
+def _repeats(step: Step) -> bool:
+    return step[1]

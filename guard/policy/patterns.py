@@ -10,7 +10,8 @@ from parsers.text import holes
 # As pathspec compiled it: the pattern's text, whether it includes, its regular expression, and its line in the policy.
 RuleData = tuple[str, bool, str, int]
 # What stands in for a hole when asking whether a pattern matches whatever it may be. Only wildcards match these.
-_STAND_INS = ("\U000f0000", "\U000f0000" * 300)
+ANY_NAME = "\U000f0000"
+_STAND_INS = (ANY_NAME, ANY_NAME * 300)
 
 
 class BadPattern(ValueError):
@@ -30,31 +31,72 @@ def escaped(path: str) -> str:
     return re.sub(r"([\\*?\[\]]| $)", r"\\\1", path)
 
 
+def subject_of(path: str, is_folder: bool) -> str:
+    """As patterns are asked about it."""
+    return f"{path}/" if is_folder else path
+
+
+def known_folder(template: str) -> str:
+    """The deepest folder above a path whose name is wholly known."""
+    folder = template.rstrip("/").rpartition("/")[0]
+    while not holes.is_known(folder):
+        folder = folder.rpartition("/")[0]
+    return folder
+
+
 def compile_rule(text: str, line: int = 0) -> RuleData:
-    import warnings
-
-    from pathspec import PathSpec
-
-    from parsers.text.globbing import CHARACTER_CLASSES
-
     text = re.sub(r"^(!?)\./", r"\1/", normalised(text))
     body = text.removeprefix("!")
     if problem := _problem_with(body):
         raise BadPattern(problem)
+    return text, body == text, _regex_for(body), line
+
+
+def ignore_lines(text: str) -> list[str]:
+    """The patterns in a file such as `.gitignore`."""
+    lines = (re.sub(r"(?<!\\) +$", "", line.removesuffix("\r")) for line in text.removeprefix("\ufeff").split("\n"))
+    return [normalised(line) for line in lines if line.strip("!/") and not line.startswith("#")]
+
+
+def compile_ignore_file(text: str) -> list[RuleData]:
+    rules = []
+    for line in ignore_lines(text):
+        body = line.removeprefix("!")
+        try:
+            rules.append((line, body == line, _regex_for(body), 0))
+        except BadPattern:
+            continue  # git takes it to match nothing
+    return rules
+
+
+def _regex_for(body: str) -> str:
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    from parsers.text.globbing import CHARACTER_CLASSES
+
     # pathspec knows no POSIX classes, and reads `a/**/` as `a/`.
-    spelled = re.sub(r"\[:(\w+):\]", lambda match: CHARACTER_CLASSES.get(match[1], match[0]), body)
+    spelled = re.sub(r"\[:(\w+):\]", lambda match: CHARACTER_CLASSES.get(match[1], match[0]), holes.literal(body))
+    spelled = re.sub(r"(?<=/)\*\*/$", "*/", spelled)
+    if spelled.startswith(("#", "!")):
+        spelled = f"\\{spelled}"
     try:
-        with warnings.catch_warnings(action="ignore"):
-            (pattern,) = PathSpec.from_lines(
-                "gitignore", [re.sub(r"(?<=/)\*\*/$", "*/", re.sub(r"^(?=[#!])", r"\\", spelled))], backend="simple"
-            ).patterns
+        regex, _ = GitIgnoreBasicPattern.pattern_to_regex(spelled)
+        if regex is None:
+            raise ValueError("it would match nothing")
+        regex = re.sub(r"(?s)\\.|\[(\^?)(\]?(?:\\.|[^\]])*)\]", _mended_class, regex)
+        regex = re.sub(r"\$(?=\)?$)", r"\\Z", regex)  # a name may hold a newline
+        re.compile(regex)
     except (ValueError, re.error) as error:
         raise BadPattern(str(error)) from error
-    assert pattern.regex is not None
-    regex: str = pattern.regex.pattern
-    # A name may hold a newline, and a negated class must not match a slash.
-    regex = re.sub(r"\$(?=\)?$)", r"\\Z", re.sub(r"(?<!\\)\[\^(?!/\])", "(?!/)[^", regex))
-    return text, body == text, regex, line
+    return regex
+
+
+def _mended_class(match: re.Match[str]) -> str:
+    """No negated class matches a slash, and nothing in a class is what `re` warns of as a set operation."""
+    if not match[0].startswith("[") or match[0] == "[^/]":
+        return match[0]
+    members = re.sub(r"\\.|([\[&|~]|(?<=-)-)", lambda found: f"\\{found[1]}" if found[1] else found[0], match[2])
+    return f"(?!/)[^{members}]" if match[1] else f"[{members}]"
 
 
 def _problem_with(body: str) -> str:
@@ -72,27 +114,64 @@ def _problem_with(body: str) -> str:
 
 
 class Rule:
-    __slots__ = ("_flags", "_regex", "_source", "includes", "line", "text")
+    __slots__ = ("_flags", "_needle", "_regex", "_source", "includes", "line", "text")
 
     def __init__(self, data: RuleData, ignores_case: bool) -> None:
         self.text, self.includes, self._source, self.line = data
         self._flags = re.DOTALL | (re.IGNORECASE if ignores_case else 0)
         self._regex: re.Pattern[str] | None = None
+        self._needle: str | None = None
 
     def matches(self, path: str) -> bool:
         """The path itself; a folder ends in a slash."""
-        self._regex = self._regex or re.compile(self._source, self._flags)
+        if self._regex is None:
+            if self._lacks_literal_part(path):
+                return False  # which saves compiling most of a long policy
+            self._regex = re.compile(self._source, self._flags)
         return self._regex.search(path) is not None
+
+    def _lacks_literal_part(self, path: str) -> bool:
+        if self._needle is None:
+            body = self.text.removeprefix("!").partition("[")[0].partition("\\")[0]
+            pieces = body.replace("?", "*").replace("/", "*").split("*")
+            self._needle = max(pieces, key=len).strip().lower() if body.isascii() else ""
+        return path.isascii() and self._needle not in path.lower()
 
     def covers(self, path: str) -> bool:
         """The path or a folder above it."""
         return self.matches(path) or any(self.matches(path[: slash.end()]) for slash in re.finditer("/", path))
+
+    def covers_all(self, template: str) -> bool:
+        """Every path that the partly known one can stand for."""
+        if self.has_negated_class:  # which matches a stand-in, and yet not every name
+            return self.covers(f"{known_folder(template)}/")
+        instances = (_instance(template, stand_in, depth) for stand_in in _STAND_INS for depth in (1, 9))
+        return all(map(self.covers, instances))
 
     def may_cover(self, template: str) -> bool:
         """Some path that the partly known one can stand for."""
         from guard.policy.overlap import may_overlap
 
         return may_overlap(self.text.removeprefix("!"), template, ignores_case=bool(self._flags & re.IGNORECASE))
+
+    def leads_to(self, folder: str) -> bool:
+        """Whether the folder lies on the way to what an anchored pattern names."""
+        names = folder.strip("/").split("/")
+        parts = self.text.removeprefix("!").strip("/").split("/")
+        if not self.is_anchored or (len(parts) <= len(names) and "**" not in parts):
+            return False
+        from parsers.text.globbing import matches
+
+        reach = parts[: parts.index("**")] if "**" in parts else parts
+        return all(matches(part, name) for part, name in zip(reach, names, strict=False))
+
+    @property
+    def has_negated_class(self) -> bool:
+        return "[!" in self.text or "[^" in self.text
+
+    @property
+    def is_everything(self) -> bool:
+        return self.text in ("*", "**", "/*", "/**", "**/*")
 
     @property
     def is_anchored(self) -> bool:
@@ -114,16 +193,25 @@ class Patterns:
 
     def __init__(self, rules: Sequence[RuleData], ignores_case: bool = False) -> None:
         self.rules = [Rule(data, ignores_case) for data in rules]
-        self._by_folder = {"": -1}
+        self._by_folder = {"": 0}
 
     def _last_match(self, path: str) -> int:
+        """The number, from 1, of the last rule that matches the path or a folder above it. 0 if none does."""
         folder = path[: path.rstrip("/").rfind("/") + 1]
         if folder not in self._by_folder:
-            for slash in re.finditer("/", folder):  # from the top, so that a deep path does not recurse
-                if folder[: slash.end()] not in self._by_folder:
-                    self._by_folder[folder[: slash.end()]] = self._last_match(folder[: slash.end()])
-        inherited = self._by_folder[folder]
-        return next((i for i in range(len(self.rules) - 1, inherited, -1) if self.rules[i].matches(path)), inherited)
+            above = ""
+            for name in folder.split("/")[:-1]:  # from the top, so that a deep path does not recurse
+                step = f"{above}{name}/"
+                if step not in self._by_folder:
+                    self._by_folder[step] = self._later_match(step, self._by_folder[above])
+                above = step
+        return self._later_match(path, self._by_folder[folder])
+
+    def _later_match(self, path: str, inherited: int) -> int:
+        for number in range(len(self.rules), inherited, -1):
+            if self.rules[number - 1].matches(path):
+                return number
+        return inherited
 
     def deciding(self, path: str, least: bool = True) -> Rule | None:
         """The last rule that matches.
@@ -134,11 +222,17 @@ class Patterns:
         if not self.rules:
             return None
         if holes.is_known(path):
-            index = self._last_match(path)
-            return self.rules[index] if index >= 0 else None
-        instances = [_instance(path, stand_in, depth) for stand_in in _STAND_INS for depth in (1, 9)]
+            number = self._last_match(path)
+            return self.rules[number - 1] if number else None
         for rule in reversed(self.rules):
-            if all(map(rule.covers, instances)) or (rule.includes != least and rule.may_cover(path)):
+            if rule.covers_all(path) or (rule.includes != least and rule.may_cover(path)):
+                return rule
+        return None
+
+    def deciding_by_place(self, template: str) -> Rule | None:
+        """As `deciding`, but taking unknown names not to be those that an unanchored `!` pattern singles out."""
+        for rule in reversed(self.rules):
+            if rule.covers_all(template) or (not rule.includes and rule.is_anchored and rule.may_cover(template)):
                 return rule
         return None
 
@@ -146,7 +240,11 @@ class Patterns:
         rule = self.deciding(path, least)
         return rule is not None and rule.includes
 
+    def leads_to(self, folder: str) -> bool:
+        """Whether the folder must be made on the way to something that is included."""
+        return any(rule.includes and rule.leads_to(folder) for rule in self.rules)
+
 
 def _instance(template: str, stand_in: str, depth: int) -> str:
     below = "/".join([stand_in[:20]] * depth)
-    return "".join(below if c == holes.DEEP else stand_in if holes.is_hole(c) else c for c in template)
+    return "".join(stand_in if holes.is_hole(c) else c for c in template.replace(holes.DEEP, below))

@@ -9,8 +9,8 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from guard.policy.model import PolicyError
 from guard.policy.patterns import BadPattern, RuleData, compile_rule
+from guard.policy.problems import PolicyError
 from parsers.programs.tables.row import LIST_FIELDS, OPERANDS
 
 Table = dict[str, Any]
@@ -22,33 +22,57 @@ CHOICES = {
     "branch_moves": ("check", "allow"),
 }
 SWITCHES = {"defaults": True, "diff": True, "log_allowed": False}
-_KEYS = ("allow", "protect", "outside", *CHOICES, *SWITCHES, "scopes", "subagents", "programs", "mcp")
+_KEYS = ("allow", "protect", "generated", "outside", *CHOICES, *SWITCHES, "scopes", "subagents", "programs", "mcp")
 _SCOPE_KEYS = ("allow", "keywords", "context", "agents")
+_BACKSLASH_HINT = "folders are separated by /, not by a backslash"
 
 
 def compile_policy(data: bytes, path: str) -> Table:
-    try:
-        text = data.decode("utf-8-sig")
-        document = tomllib.loads(text)
-    except UnicodeDecodeError as error:
-        raise PolicyError(
-            [f"{path}:{data.count(10, 0, error.start) + 1}: the file is not UTF-8; save it as UTF-8"]
-        ) from error
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        hint = (
-            "; folders are separated by /, not by a backslash"
-            if "\\" in str(error) or "hex value" in str(error)
-            else ""
-        )
-        raise PolicyError(
-            [f"{path}:{line[1] if line else len(text.splitlines())}: not valid TOML: {error}{hint}"]
-        ) from error
+    text = _decoded(data, path)
     checker = _Checker(text, path)
-    policy = checker.policy(document)
+    policy = checker.policy(_parsed(text, path))
     if checker.problems:
         raise PolicyError(checker.problems)
     return policy | {"hash": hashlib.sha256(data).hexdigest()[:12]}
+
+
+def _decoded(data: bytes, path: str) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PolicyError([f"{path}:{line}: the file is not UTF-8; save it as UTF-8"]) from error
+
+
+def _parsed(text: str, path: str) -> Table:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        lines = text.split("\n")
+        position = re.search(r"at line (\d+)", str(error))
+        number = int(position[1]) if position else len(text.splitlines())
+        hint = _syntax_hint(str(error), lines[min(number, len(lines)) - 1])
+        raise PolicyError([f"{path}:{number}: not valid TOML: {error}{hint}"]) from error
+
+
+def _syntax_hint(error: str, line: str) -> str:
+    if re.search("[\u2018\u2019\u201c\u201d]", line):
+        return '; use straight quotes (")'
+    if re.search("[\u00a0\u200b]", line):
+        return "; the line holds an invisible character, such as a no-break space"
+    if line.startswith("<<<<<<<"):
+        return "; the file has a merge conflict"
+    if "\\" in line and ("\\" in error or "hex value" in error):
+        return f"; {_BACKSLASH_HINT}"
+    return ""
+
+
+def _key_hint(key: str, keys: Collection[str]) -> str:
+    if key in _KEYS:
+        return "it belongs above the first [table]"
+    if nearest := difflib.get_close_matches(key.lower(), keys, 1, 0.5):
+        return f"did you mean `{nearest[0]}`?"
+    return f"the keys here are {', '.join(keys)}"
 
 
 class _Checker:
@@ -73,11 +97,9 @@ class _Checker:
         if not isinstance(value, dict):
             self._complain(place, f"`{'.'.join(place)}` must be a table")
             return {}
-        for key in value.keys() - keys if keys else ():
-            nearest = difflib.get_close_matches(key.lower(), keys or (), 1, 0.5)
-            hint = f"did you mean `{nearest[0]}`?" if nearest else f"the keys here are {', '.join(keys or ())}"
-            hint = "it belongs above the first [table]" if place and key in _KEYS else hint
-            self._complain((*place, key), f"unknown key `{'.'.join((*place, key))}`; {hint}")
+        for key in value:
+            if keys and key not in keys:
+                self._complain((*place, key), f"unknown key `{'.'.join((*place, key))}`; {_key_hint(key, keys)}")
         return value
 
     def _strings(self, table: Table, place: tuple[str, ...], key: str) -> list[str]:
@@ -94,7 +116,7 @@ class _Checker:
     def _rule(self, pattern: str, written: str, place: tuple[str, ...]) -> list[RuleData]:
         try:
             if re.search(r"[\x00-\x1f]", pattern):  # what TOML makes of `src\tests`
-                raise BadPattern("it holds a control character; folders are separated by /, not by a backslash")
+                raise BadPattern(f"it holds a control character; {_BACKSLASH_HINT}")
             return [compile_rule(pattern, self._line((*place, written)))]
         except BadPattern as error:
             self._complain((*place, written), f"bad pattern {written!r} in `{place[-1]}`: {error}")
@@ -111,13 +133,10 @@ class _Checker:
                 )
                 continue
             base = re.sub(r"(?:/[^/]*[*?\[].*|/+)$", "", body, count=1)
-            for _, includes, regex, line in self._rule("/base" + body[len(base) :], text, ("outside",)):
-                places.append(
-                    (
-                        base or "/",
-                        ("!" * (body != text) + "/base" + body[len(base) :], includes and body == text, regex, line),
-                    )
-                )
+            pattern = f"/base{body[len(base) :]}"
+            includes = body == text
+            for _, _, regex, line in self._rule(pattern, text, ("outside",)):
+                places.append((base or "/", (pattern if includes else f"!{pattern}", includes, regex, line)))
         return places
 
     def _setting(self, table: Table, key: str, options: tuple[Any, ...], place: tuple[str, ...] = ()) -> Any:
@@ -157,7 +176,9 @@ class _Checker:
         return {
             "allow": self._rules(document, (), "allow"),
             "protect": self._rules(document, (), "protect"),
+            "generated": self._rules(document, (), "generated"),
             "outside": self._outside(document),
+            "sets_unresolved": "unresolved" in document,
             **{key: self._setting(document, key, options) for key, options in CHOICES.items()},
             **{key: self._setting(document, key, (default, not default)) for key, default in SWITCHES.items()},
             "scopes": {name: self._scope(name, value) for name, value in tables["scopes"].items()},

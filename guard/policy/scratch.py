@@ -3,14 +3,24 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from guard.clients import CLIENTS
 from guard.environment import expand_home, variable
 from parsers.model.disk import is_within
 
+# What tools keep in a project only to save time, and make anew when it is gone. Files and folders alike.
 CACHE_FOLDERS = frozenset(
-    "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .eslintcache .stylelintcache .DS_Store".split()
+    """
+    __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .pytype .dmypy.json .import_linter_cache .grimp_cache
+    .coverage .testmondata .ipynb_checkpoints .eslintcache .stylelintcache .cspellcache .prettiercache .nyc_output
+    .parcel-cache .rollup.cache .rpt2_cache .sass-cache .jekyll-cache .jekyll-metadata .phpunit.cache
+    .phpunit.result.cache .php-cs-fixer.cache .php_cs.cache .rspec_status .zig-cache .DS_Store
+    """.split()
 )
+_CACHE_ENDINGS = (".tsbuildinfo",)
+_COVERAGE_PART = ".coverage."  # then the host, process and a random word, for a run in parallel
+_SETTINGS_ENDINGS = (".toml", ".ini", ".cfg", ".json", ".yml", ".yaml", ".rc", ".xml", ".md", ".py", ".js", ".sh")
 DEVICES = frozenset(f"/dev/{name}" for name in "null zero full random urandom tty stdout stderr".split())
 PROJECT_NOTES = tuple(name for client in CLIENTS for name in client.project_notes)
 
@@ -21,42 +31,56 @@ def is_device(path: str) -> bool:
 
 def temporary_folders() -> list[str]:
     chosen = [variable("TMPDIR"), *(variable(client.temporary_variable) for client in CLIENTS)]
-    folders = [
-        os.path.realpath(f) for f in ("/tmp", "/private/tmp", "/var/tmp", "/dev/shm", *chosen) if os.path.isabs(f)
-    ]
-    return [folder for folder in dict.fromkeys(folders) if folder not in ("/", expand_home("~"))]
+    named = filter(os.path.isabs, ("/tmp", "/private/tmp", "/var/tmp", "/dev/shm", *chosen))
+    folders = dict.fromkeys(map(os.path.realpath, named))
+    return [folder for folder in folders if folder not in ("/", expand_home("~"))]
 
 
 def branch_holding(root: str, folder: str) -> str | None:
     """The entry of the folder that the root lies in."""
-    return f"{folder}/{root[len(folder) + 1 :].partition('/')[0]}".rstrip("/") if is_within(root, folder) else None
+    if not is_within(root, folder):
+        return None
+    name = root[len(folder) + 1 :].partition("/")[0]
+    return f"{folder}/{name}".rstrip("/")
 
 
 def is_cache(path: str) -> bool:
-    return not CACHE_FOLDERS.isdisjoint(path.split("/"))
+    names = path.split("/")
+    if not CACHE_FOLDERS.isdisjoint(names) or path.endswith(_CACHE_ENDINGS):
+        return True
+    return names[-1].startswith(_COVERAGE_PART) and not path.endswith(_SETTINGS_ENDINGS)
+
+
+def is_in_project(path: str) -> bool:
+    """For a path from the project's root."""
+    return is_cache(path) or f"{path}/".startswith(PROJECT_NOTES)
 
 
 class Scratch:
     """For paths outside the project."""
 
     def __init__(self, roots: list[str]) -> None:
-        self._folders = [
-            (folder, [b for root in roots if (b := branch_holding(root, folder))]) for folder in temporary_folders()
-        ]
+        self._closed_branches = {
+            folder: [branch for root in roots if (branch := branch_holding(root, folder))]
+            for folder in temporary_folders()
+        }
 
     def holds(self, path: str) -> bool:
-        return any(
-            path.startswith(f"{f}/") and not any(is_within(path, b) for b in branches) for f, branches in self._folders
-        ) or _is_agent_note(path)
+        for folder, branches in self._closed_branches.items():
+            if path.startswith(f"{folder}/") and not any(is_within(path, branch) for branch in branches):
+                return True
+        return self._is_agent_note(path)
 
+    @cached_property
+    def _notes_by_home(self) -> dict[str, tuple[str, ...]]:
+        return {os.path.realpath(client.home()): client.user_notes for client in CLIENTS}
 
-def _is_agent_note(path: str) -> bool:
-    for client in CLIENTS:
-        home = os.path.realpath(client.home())
-        if is_within(path, home):
-            names = path[len(home) + 1 :].split("/")
-            return any(_starts_with(names, note.split("/")) for note in client.user_notes)
-    return False
+    def _is_agent_note(self, path: str) -> bool:
+        for home, notes in self._notes_by_home.items():
+            if is_within(path, home):
+                names = path[len(home) + 1 :].split("/")
+                return any(_starts_with(names, note.split("/")) for note in notes)
+        return False
 
 
 def _starts_with(names: list[str], pattern: list[str]) -> bool:

@@ -9,17 +9,31 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from guard import clients, environment
+from guard.agents.adapters import adapter_named
+from guard.policy import proposal
+from guard.policy.checkouts import Checkouts
+from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
-from guard.policy.patterns import Patterns, Rule, normalised
-from guard.policy.protected import client_home
+from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised
 from guard.scopes import router
-from parsers import limits
+from guard.scopes.voiding import voided
 from parsers.machine import Machine
 from parsers.text import holes
 
 ERROR, WARNING = "error", "warning"
-_BUILT_IN_AGENTS = {"general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide"}
+MOST_PATHS = 200_000
 _NOT_ENTERED = {".git", "node_modules", ".venv", "__pycache__"}
+# What `init` writes whether or not there is such a file yet.
+_PRECAUTIONS = {
+    "**",
+    *proposal.SECRET_TEMPLATES,
+    *(f"!{pattern}" for pattern in (*proposal.SECRETS, *proposal.CI, proposal.GIT)),
+}
+_KEPT = (
+    "a branch move has changed this file, and the policy from before the move is the one in force and checked here; "
+    "`writeguard adopt` puts the file in force"
+)
 
 
 @dataclass(frozen=True)
@@ -30,100 +44,126 @@ class Problem:
 
 
 def validate(policy: Policy) -> list[Problem]:
-    paths = list(islice(_paths(policy.root), limits.WALK.most))
-    problems = [
-        *_list_problems(policy, policy.allow, paths),
-        *_list_problems(policy, policy.protect, paths, is_protect=True),
-    ]
+    paths = list(islice(_paths(policy.root), MOST_PATHS))
+    problems = [*_unmatched(policy, policy.allow, paths), *_unmatched(policy, policy.protect, paths)]
+    problems += _overridden(policy.allow, paths) + _overridden(policy.protect, paths)
+    problems += _unanchored(policy.allow, paths)
+    problems += _never_generated(policy)
     for scope in policy.scopes.values():
-        missing = list(_missing_parts(policy, scope))
-        problems += missing + list(_keyword_problems(policy, scope))
-        problems += [
-            p for p in _list_problems(policy, scope.allow, paths) if not missing or "matches nothing" not in p.message
-        ]
+        problems += _scope_problems(policy, scope, paths)
+    if policy.is_kept:
+        problems.append(Problem(WARNING, 1, _KEPT))
     return sorted(problems, key=lambda problem: problem.line)
 
 
 def _paths(root: str) -> Iterator[str]:
     for folder, folders, files in os.walk(root):
-        prefix = normalised(folder[len(root) + 1 :]) + "/" * (folder != root)
+        prefix = normalised(f"{folder}/"[len(root) + 1 :])
         yield from (f"{prefix}{normalised(name)}/" for name in folders)
         yield from (prefix + normalised(name) for name in files)
         folders[:] = [name for name in folders if name not in _NOT_ENTERED]
 
 
-def _list_problems(policy: Policy, patterns: Patterns, paths: list[str], is_protect: bool = False) -> Iterator[Problem]:
-    for index, rule in enumerate(patterns.rules):
-        matched = [path for path in paths if rule.matches(path)]
-        if not matched:
-            if not _is_ignored(policy, rule):
-                yield Problem(WARNING, rule.line, f"`{rule.text}` matches nothing{_hint(policy, rule)}")
+def _scope_problems(policy: Policy, scope: Scope, paths: list[str]) -> list[Problem]:
+    problems = [*_missing_folders(policy, scope), *_missing_helpers(policy, scope)]
+    if not problems:
+        problems += _unmatched(policy, scope.allow, paths)
+    problems += _keyword_problems(policy, scope)
+    problems += _overridden(scope.allow, paths, outer=policy.allow) + _unanchored(scope.allow, paths)
+    if text := voided(policy, scope):
+        problems.append(Problem(WARNING, scope.line, text))
+    return problems
+
+
+def _unmatched(policy: Policy, patterns: Patterns, paths: list[str]) -> Iterator[Problem]:
+    for rule in patterns.rules:
+        if rule.text in _PRECAUTIONS or any(map(rule.matches, paths)) or _is_ignored(policy, rule):
             continue
-        later = [
-            other for other in patterns.rules[index + 1 :] if other.includes != rule.includes or other.text == rule.text
-        ]
-        if patterns is not policy.allow and not is_protect and rule.includes:
-            later += [
-                other
-                for other in policy.allow.rules
-                if not other.includes and policy.allow.deciding(matched[0]) is other
-            ]
-        reach = matched + [path + holes.DEEP for path in matched[:1] if path.endswith("/")]
-        if winner := next((other for other in later if all(map(other.covers, reach))), None):
-            yield Problem(WARNING, rule.line, f"`{rule.text}` is overridden by `{winner.text}` (line {winner.line})")
-        name = rule.text.removeprefix("!")
-        deeper = next(
-            (path for path in matched if not path.startswith(name.rstrip("/") + "/") and "/" in path.rstrip("/")), None
-        )
-        if deeper and not is_protect and rule.includes and not rule.is_anchored and not re.search(r"[*?\[]", name):
-            yield Problem(
-                WARNING,
-                rule.line,
-                f"`{rule.text}` is not anchored, so it also matches {deeper}; write `/{name}` for the top one alone",
-            )
+        yield Problem(WARNING, rule.line, f"`{rule.text}` matches nothing{_hint(policy, rule)}")
+
+
+def _overridden(patterns: Patterns, paths: list[str], outer: Patterns | None = None) -> list[Problem]:
+    """`outer` is the list whose exclusions these patterns cannot reopen."""
+    problems = []
+    for index, rule in enumerate(patterns.rules):
+        matched = list(filter(rule.matches, paths))
+        if not matched or rule.text in _PRECAUTIONS:
+            continue
+        later = patterns.rules[index + 1 :]
+        rivals = [other for other in later if other.includes != rule.includes or other.text == rule.text]
+        excluding = outer.deciding(matched[0]) if outer and rule.includes else None
+        if excluding and not excluding.includes:
+            rivals.append(excluding)
+        if matched[0].endswith("/"):
+            matched.append(matched[0] + holes.DEEP)
+        if winner := next((other for other in rivals if all(map(other.covers, matched))), None):
+            message = f"`{rule.text}` is overridden by `{winner.text}` (line {winner.line})"
+            problems.append(Problem(WARNING, rule.line, message))
+    return problems
+
+
+def _unanchored(patterns: Patterns, paths: list[str]) -> list[Problem]:
+    problems = []
+    for rule in patterns.rules:
+        if not rule.includes or rule.is_anchored or re.search(r"[*?\[]", rule.text):
+            continue
+        top = rule.text.rstrip("/") + "/"
+        nested = (path for path in paths if "/" in path.rstrip("/") and not path.startswith(top))
+        if deeper := next(filter(rule.matches, nested), None):
+            remedy = f"write `/{rule.text}` for the top one alone"
+            message = f"`{rule.text}` is not anchored, so it also matches {deeper}; {remedy}"
+            problems.append(Problem(WARNING, rule.line, message))
+    return problems
+
+
+def _never_generated(policy: Policy) -> Iterator[Problem]:
+    """A place that is named, is there, and that git does not ignore."""
+    if not Checkouts(policy.root).top:
+        return
+    ignored = IgnoredFiles(Machine(environment.variables()), policy.ignores_case)
+    for rule in policy.generated.rules:
+        path = os.path.join(policy.root, rule.literal_prefix)
+        if not rule.includes or rule.text.strip("/") != rule.literal_prefix or not os.path.exists(path):
+            continue
+        if not ignored.is_listed(f"{path}/{ANY_NAME}" if os.path.isdir(path) else path, is_folder=False):
+            yield Problem(WARNING, rule.line, f"`{rule.text}` in `generated` opens nothing: git does not ignore it")
 
 
 def _hint(policy: Policy, rule: Rule) -> str:
     if rule.text.removeprefix("!").startswith(f"{policy.root}/"):
         return "; patterns start at the project's root, not at the disk's"
-    return (
-        "; the trailing / asks for a folder"
-        if rule.text.endswith("/") and Path(policy.root, rule.literal_prefix).is_file()
-        else ""
-    )
+    if rule.text.endswith("/") and Path(policy.root, rule.literal_prefix).is_file():
+        return "; the trailing / asks for a folder"
+    return ""
 
 
 def _is_ignored(policy: Policy, rule: Rule) -> bool:
-    """Build folders come and go."""
-    return bool(
-        rule.literal_prefix and Machine(os.environ).git(policy.root, "check-ignore", "--", f"{rule.literal_prefix}/")
-    )
+    """Build folders and secrets come and go."""
+    sample = rule.text.removeprefix("!").strip("/").replace("**/", "").replace("*", "x")
+    samples = [f"{sample}/", f"{rule.literal_prefix}/"] if rule.literal_prefix else [f"{sample}/"]
+    is_telling = rule.literal_prefix or not rule.includes
+    return bool(is_telling and Machine(environment.variables()).git(policy.root, "check-ignore", "--", *samples))
 
 
-def _missing_parts(policy: Policy, scope: Scope) -> Iterator[Problem]:
+def _missing_folders(policy: Policy, scope: Scope) -> Iterator[Problem]:
     for rule in scope.allow.rules:
-        folder = rule.literal_prefix if rule.is_anchored or not re.fullmatch(r"[^*?\[]+/", rule.text) else ""
+        folder = rule.literal_prefix
         is_file = not rule.text.endswith("/") and rule.text.endswith(folder) and "." in os.path.basename(folder)
-        folder = os.path.dirname(folder) if is_file else folder
+        if is_file:
+            folder = os.path.dirname(folder)
         if rule.includes and not Path(policy.root, folder).exists() and not _is_ignored(policy, rule):
             yield Problem(ERROR, rule.line, f"scope {scope.name}: the folder {folder} does not exist")
+
+
+def _missing_helpers(policy: Policy, scope: Scope) -> Iterator[Problem]:
     for name in scope.context:
         if not Path(policy.root, name.lstrip("/")).exists():
-            hint = "; folders are separated by /, not by a backslash" * ("\\" in name)
+            hint = "; folders are separated by /, not by a backslash" if "\\" in name else ""
             yield Problem(ERROR, scope.line, f"scope {scope.name}: the context file {name} does not exist{hint}")
     for agent in scope.agents:
-        if ":" not in agent and agent not in _known_agents(policy.root):  # a plugin's agents cannot be seen from here
+        is_from_plugin = ":" in agent  # those cannot be seen from here
+        if not is_from_plugin and agent not in adapter_named(clients.DEFAULT.name).subagent_kinds(policy.root):
             yield Problem(ERROR, scope.line, f"scope {scope.name}: the agent {agent} does not exist in .claude/agents")
-
-
-def _known_agents(root: str) -> set[str]:
-    files = [
-        file
-        for folder in (Path(root, ".claude"), Path(client_home(".claude")))
-        for file in (folder / "agents").rglob("*.md")
-    ]
-    declared = (re.search(r"""(?m)^name:\s*["']?([^\s"']+)""", file.read_text(errors="replace")) for file in files)
-    return _BUILT_IN_AGENTS | {file.stem for file in files} | {match[1] for match in declared if match}
 
 
 def _keyword_problems(policy: Policy, scope: Scope) -> Iterator[Problem]:

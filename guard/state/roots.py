@@ -4,26 +4,47 @@ from __future__ import annotations
 
 import os
 
-from guard.policy.model import find_root
-from guard.state import store
+from guard.policy.model import NoPolicy, PolicyError, find_root
+from guard.state import launches, store
 from guard.state.places import conversation_file
 
 
 def remembered_root(session: str, launch_folder: str | None = None) -> str | None:
+    root = _stored_root(session, launch_folder)
+    return root if os.path.isdir(root) else None
+
+
+def _stored_root(session: str, launch_folder: str | None) -> str:
     """A conversation that is resumed from another folder starts afresh."""
-    known = store.read_or_forget(conversation_file(session, "root")) if session else {}
-    root: str = known.get("root", "")
-    return root if os.path.isdir(root) and launch_folder in (None, known.get("launch")) else None
+    if not session:
+        return ""
+    # Without the launch folder, a root that is lost would be looked for wherever the agent has gone since.
+    read = store.read_or_forget if launch_folder else store.read
+    known = read(conversation_file(session, "root"))
+    return str(known.get("root", "")) if launch_folder in (None, known.get("launch")) else ""
 
 
 def root_of_conversation(session: str, launch_folder: str, cwd: str) -> str:
     """Remembered from the first event, so that neither a `cd` nor a deleted policy changes which one rules."""
-    if root := remembered_root(session, launch_folder):
-        return root
-    root = find_root(launch_folder or cwd)
-    try:
-        if session:
+    stored = _stored_root(session, launch_folder)
+    if launch := launches.current():
+        root = launch.root
+    elif os.path.isdir(stored):
+        root = stored
+    else:
+        root = _found_anew(launch_folder or cwd, stored)
+    if session and root != stored:
+        try:
             store.write(conversation_file(session, "root"), {"root": root, "launch": launch_folder})
-    except OSError:
-        pass  # it is found again next time
+        except OSError:
+            pass  # it is found again next time
     return root
+
+
+def _found_anew(start: str, lost_root: str) -> str:
+    try:
+        return find_root(start)
+    except NoPolicy:
+        if lost_root:
+            raise PolicyError([f"this conversation's project, {lost_root}, has disappeared"]) from None
+        raise

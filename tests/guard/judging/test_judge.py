@@ -1,5 +1,8 @@
 import pytest
 
+from guard.policy import model, schema
+from guard.policy.schema import compile_policy
+
 
 @pytest.mark.parametrize(
     ("settings", "decisions"),
@@ -79,14 +82,29 @@ def test_skipping_the_commit_check_is_blocked_where_it_is_installed(project, com
     assert (project.decision(command), project.decision("git commit -m -n")) == ("deny", "allow")
 
 
-def test_with_the_fence_on_branch_moves_are_checked_and_pull_is_split(project, monkeypatch):
-    project.sh("git commit -qam x")
-    project.set_policy('branch_moves = "allow"')
-    assert [project.decision(command) for command in ("git merge legacy", "git pull")] == ["allow", "allow"]
-    monkeypatch.setenv("CLAUDE_CODE_SHELL_PREFIX", "/x/writeguard-shell")
-    assert [project.decision(command) for command in ("git merge legacy", "git pull", "git merge feature")] == [
-        "deny",
-        "deny",
-        "allow",
-    ]
-    assert "git fetch" in project.judge("git pull").objections[0]
+@pytest.mark.parametrize("command", ["claude --bare -p x", "echo @grant:docs | claude -p"])
+def test_a_client_is_started_neither_unguarded_nor_with_the_users_words(shared, command):
+    assert shared.judge(command).objections
+
+
+@pytest.mark.parametrize(
+    ("writer", "decision"),
+    [
+        ("mkdir -p .git/info; echo '*.orig' >>", "allow"),
+        ("touch", "allow"),
+        ("echo notes.txt >>", "deny"),
+        ("echo '*' >>", "deny"),
+        ("echo x >", "deny"),
+    ],
+)
+def test_gits_exclude_file_may_grow_if_that_hides_nothing_out_of_scope(shared, writer, decision):
+    assert shared.decision(f"{writer} .git/info/exclude") == decision
+
+
+def test_a_compiled_policy_is_not_read_by_another_compiler(project, monkeypatch):
+    compiled = []
+    monkeypatch.setattr(schema, "compile_policy", lambda *given: compiled.append(1) or compile_policy(*given))
+    for stamp in (b"old", b"old", b"new"):
+        monkeypatch.setattr(model, "compiler_stamp", lambda stamp=stamp: stamp)
+        project.boundary()
+    assert len(compiled) == 2

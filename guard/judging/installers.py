@@ -1,0 +1,282 @@
+"""Installers that would remove or replace the guard, or a package that it needs, where the guard is installed."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from guard.judging.pythons import Program, is_guards_environment, is_virtual
+from parsers.machine import Machine
+from parsers.text import holes
+
+GUARD = "writeguard"
+_ABOUT_GUARD = "installing or removing writeguard is for the user to do"
+_REMOVES = {
+    "uninstall",
+    "remove",
+    "rm",
+    "purge",
+    "autoremove",
+    "erase",
+    "del",
+    "unlink",
+    "uninject",
+    "-R",
+    "-Rs",
+    "-Rns",
+}
+_REPLACES = {"install", "reinstall", "upgrade", "update", "add", "inject"}
+_FORCES = {"-U", "--upgrade", "--force-reinstall", "--reinstall", "-I", "--ignore-installed"}
+_VALUED = {"--python", "-p", "--prefix", "-n", "--name", "--directory", "--project", "-C", "--cache-dir", "--log"}
+_VALUED |= {"--index-url", "-i", "--extra-index-url", "--find-links", "-f", "--constraint", "-c", "--group", "-G"}
+
+
+class _Change:
+    """What an installer would do to the environment at `prefix`, which is None if it is not known."""
+
+    def __init__(self, prefix: str | None, removes: bool, packages: Iterable[str], takes_all: bool = False) -> None:
+        self.prefix = prefix
+        self.removes = removes
+        self.packages = set(packages)
+        self.takes_all = takes_all
+
+
+def objection(program: Program) -> str:
+    """Nothing if the guard stays as it is."""
+    read = _READERS.get(program.name)
+    if read is None or not {"--dry-run", "--help", "-h"}.isdisjoint(program.arguments):
+        return ""
+    change = read(program)
+    if change is None:
+        return ""
+    is_own = change.prefix is not None and is_guards_environment(change.prefix)
+    if GUARD in change.packages and (is_own or not is_virtual(change.prefix)):
+        return _ABOUT_GUARD
+    if not (is_own or (change.prefix is None and change.removes)):
+        return ""
+    if change.takes_all:
+        return f"this could remove or replace writeguard, which is installed in {sys.prefix}; it is for the user to do"
+    if needed := sorted(filter(_is_needed, change.packages)):
+        return (
+            f"writeguard needs {', '.join(needed)} in its own environment, {sys.prefix}; "
+            "name the project's environment, as in `.venv/bin/pip`"
+        )
+    return ""
+
+
+def _is_needed(package: str) -> bool:
+    needed = _needed_packages()
+    return needed is None or package in needed
+
+
+@cache
+def _needed_packages() -> frozenset[str] | None:
+    """All that the guard needs, at any remove. None if its installation does not say."""
+    from importlib import metadata
+
+    needed, pending = {"python"}, [GUARD]
+    while pending:
+        package = pending.pop()
+        needed.add(package)
+        try:
+            requirements = metadata.requires(package) or []
+        except metadata.PackageNotFoundError:
+            if package == GUARD:
+                return None
+            continue  # it is for another platform
+        pending += {_package_in(line) for line in requirements if "extra ==" not in line} - needed
+    return frozenset(needed)
+
+
+def _package_in(requirement: str) -> str:
+    """Its normalised name, from a requirement, a URL, or the path of a wheel or an archive."""
+    name = requirement.rpartition("#egg=")[2].strip()
+    if "/" in name and not re.match(r"[\w.-]+(?:\[.*\])?\s*@\s*\w[\w+]*:", name):
+        name = name.rstrip("/").rpartition("/")[2]
+    name = re.split(r"[^\w.-]|-\d|\.git$", name, maxsplit=1)[0]
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _operands(arguments: list[str]) -> list[str]:
+    befores = ["", *arguments]
+    return [w for before, w in zip(befores, arguments, strict=False) if not w.startswith("-") and before not in _VALUED]
+
+
+def _text_of(path: str) -> str | None:
+    data = Machine({}).read(os.path.realpath(path)) if holes.is_known(path) else None
+    return None if data is None else data.decode("utf-8-sig", errors="replace")
+
+
+def _requirements(program: Program, words: list[str]) -> list[str] | None:
+    """Those among the words, in the files that `-r` names and in a project's folder. None if some are unknown."""
+    files = [word for before, word in zip(program.arguments, program.arguments[1:], strict=False) if before == "-r"]
+    files += filter(None, [program.option("--requirement", "--requirements")])
+    requirements = []
+    for word in dict.fromkeys([*words, *files]):
+        if word in files:
+            text = _text_of(program.path_to(word))
+            if text is None:
+                return None
+            requirements += re.findall(r"(?m)^\s*(\w[^#\n]*)", text)
+        elif not holes.is_known(word):
+            return None
+        elif word.startswith((".", "/")) and (text := _text_of(f"{program.path_to(word)}/pyproject.toml")):
+            requirements += re.findall(r"""(?m)^name\s*=\s*["']([^"']+)""", text)[:1]
+        else:
+            requirements.append(word)
+    return requirements
+
+
+def _is_replaced(requirement: str) -> bool:
+    """Without a flag that forces it, pip leaves a package alone if the installed version will do."""
+    from importlib import metadata
+
+    package = _package_in(requirement)
+    condition = re.sub(r"^[\w.-]+(?:\[.*?\])?|;.*|[\s\\]+|--hash\S+", "", requirement)
+    if package == GUARD or requirement.endswith((".whl", ".tar.gz", ".zip")):
+        return True
+    if not condition or not _is_needed(package):
+        return False
+    try:
+        installed = metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return False
+    return not all(_is_met(clause, installed) for clause in condition.split(","))
+
+
+def _is_met(clause: str, installed: str) -> bool:
+    """Only plain bounds are worked out. Any other may call for another version."""
+    bound = re.fullmatch(r"(==|>=|<=|<|>)([\d.]+)", clause)
+    if not bound:
+        return False
+    have, want = ([int(part) for part in re.findall(r"\d+", text)] for text in (installed, bound[2]))
+    return {"==": have == want, ">=": have >= want, "<=": have <= want, "<": have < want, ">": have > want}[bound[1]]
+
+
+def _pip_change(program: Program, prefix: str | None, words: list[str]) -> _Change | None:
+    verb, *named = words or [""]
+    flags = set(program.arguments)
+    if verb == "sync" or (verb == "install" and "--exact" in flags):
+        return _Change(prefix, removes=False, packages=[], takes_all=True)
+    if verb not in ("install", "uninstall") or program.option("--target", "-t", "--root"):
+        return None
+    requirements = _requirements(program, named)
+    if verb == "uninstall":
+        return _Change(prefix, True, map(_package_in, requirements or []), takes_all=requirements is None)
+    is_forced = not _FORCES.isdisjoint(flags)
+    may_be_own = prefix is None or is_guards_environment(prefix)
+    if not is_forced and may_be_own:
+        requirements = list(filter(_is_replaced, requirements or []))
+    singled_out = program.option("--upgrade-package", "-P", "--reinstall-package")
+    packages = map(_package_in, [*(requirements or []), singled_out])
+    return _Change(prefix, removes=False, packages=packages, takes_all=requirements is None)
+
+
+def _pip(program: Program) -> _Change | None:
+    if program.parent and program.parent.name == "uv" and _operands(program.parent.arguments)[:1] == ["pip"]:
+        return None  # judged as uv's own
+    python = program.option("--python") or program.variable("PIP_PYTHON")
+    prefix = program.prefix_of(python) if python else program.prefix()
+    return _pip_change(program, prefix, _operands(program.arguments))
+
+
+def _pip_sync(program: Program) -> _Change:
+    return _Change(program.prefix(), removes=False, packages=[], takes_all=True)
+
+
+def _uv(program: Program) -> _Change | None:
+    command, *words = _operands(program.arguments) or [""]
+    if command == "tool":
+        return _tool_change(program, words)
+    if command != "pip":
+        return _project_change(program)
+    if python := program.option("--python", "-p") or program.variable("UV_PYTHON"):
+        is_version = re.fullmatch(r"[\d.]+", python)
+        prefix = program.active_prefix() if is_version else program.prefix_of(python)
+    elif "--system" in program.arguments:
+        prefix = sys.base_prefix
+    elif program.parent and program.parent.module_call:
+        prefix = program.parent.prefix()
+    else:
+        prefix = program.active_prefix()
+    return _pip_change(program, prefix, words)
+
+
+def _tool_change(program: Program, words: list[str]) -> _Change | None:
+    """For pipx and `uv tool`, which keep an environment for each tool."""
+    verb, *named = words or [""]
+    if verb == "runpip" and list(map(_package_in, named[:1])) == [GUARD]:
+        return _pip_change(program, sys.prefix, named[1:])
+    action = verb.removesuffix("-all")
+    if action not in _REMOVES | _REPLACES or verb == "install-all":
+        return None
+    takes_all = action != verb or "--all" in program.arguments
+    if takes_all and GUARD in program.arguments and "--skip" in program.arguments:
+        return None
+    if takes_all or (action != "install" and not all(map(holes.is_known, named))):
+        return _Change(sys.prefix, action in _REMOVES, [], takes_all=True)
+    if action in ("inject", "uninject"):
+        named = named[:1]
+    return _Change(None, removes=False, packages={GUARD}.intersection(map(_package_in, named)))
+
+
+def _pipx(program: Program) -> _Change | None:
+    return _tool_change(program, _operands(program.arguments))
+
+
+def _project_change(program: Program) -> _Change | None:
+    """A project manager brings its environment in line with the lock file."""
+    verb, *named = _operands(program.arguments) or [""]
+    if verb in ("env", "venv") and not _REMOVES.isdisjoint(named[:1]):
+        return _Change(program.project_prefix(), removes=True, packages=[], takes_all=True)
+    if verb in _REMOVES:
+        return _Change(program.project_prefix(), removes=True, packages=map(_package_in, named))
+    if verb == "sync" or "--sync" in program.arguments:
+        manifest = _text_of(f"{program.project_folder()}/pyproject.toml") or ""
+        keeps_guard = "--inexact" in program.arguments or GUARD in manifest
+        return _Change(program.project_prefix(), removes=True, packages=[], takes_all=not keeps_guard)
+    if verb in _REPLACES:
+        return _Change(program.project_prefix(), False, map(_package_in, filter(_is_replaced, named)))
+    return None
+
+
+def _conda(program: Program) -> _Change | None:
+    verb, *named = _operands(program.arguments) or [""]
+    if verb == "env" and named[:1] == ["remove"]:
+        return _Change(program.conda_prefix(), removes=True, packages=[], takes_all=True)
+    if verb not in _REMOVES | _REPLACES:
+        return None
+    return _Change(program.conda_prefix(), verb in _REMOVES, map(_package_in, named), "--all" in program.arguments)
+
+
+def _system_manager(program: Program) -> _Change | None:
+    """These change the machine's own Python, under names such as `python3-click` and `pipx:writeguard`."""
+    if (_REMOVES | _REPLACES).isdisjoint(program.arguments[:3]):
+        return None
+    names = [re.sub(r"^(?:python3?-|\w+:|\w+#)", "", word) for word in _operands(program.arguments)]
+    packages = set(map(_package_in, names))
+    removes = not _REMOVES.isdisjoint(program.arguments[:3])
+    return _Change("/usr", removes, packages if removes else packages & {GUARD})
+
+
+def _python(program: Program) -> _Change | None:
+    """Inline code that calls pip's own `main`."""
+    code = program.option("-c")
+    if not re.search(r"\b(?:import|from) pip\b", code) or not re.search(r"""["']uninstall["']""", code):
+        return None
+    return _Change(program.prefix(), True, map(_package_in, re.findall(r"""["']([\w.-]+)["']""", code)))
+
+
+_READERS: dict[str, Callable[[Program], _Change | None]] = {
+    "pip": _pip,
+    "pip-sync": _pip_sync,
+    "uv": _uv,
+    "pipx": _pipx,
+    "python": _python,
+    **dict.fromkeys(("poetry", "pdm", "rye", "pipenv"), _project_change),
+    **dict.fromkeys(("conda", "mamba", "micromamba"), _conda),
+    **dict.fromkeys("brew apt apt-get dnf yum apk pacman zypper port nix mise pixi".split(), _system_manager),
+}

@@ -1,0 +1,171 @@
+"""Judge what is in a folder that cannot be judged as a whole, without looking at every file of a large one.
+
+Where any ordinary name may be written, an entry can be refused only by a rule that takes something away, and only if
+its name fits that rule's last part. So the walk skips folders that no such rule reaches, and judges only such names.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from guard.judging.verdict import Finding
+from guard.policy.boundary import GENERATED, Boundary, Ruling
+from guard.policy.patterns import ANY_NAME, Rule, known_folder, normalised
+from guard.policy.protected import SETTINGS_NAMES
+from parsers.effects import CREATE, Sieve, Write
+from parsers.machine import FOLDER
+from parsers.model.disk import Disk, child
+from parsers.text import globbing, holes
+
+MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor the advice
+MOST_LISTED = 1000  # members are judged and listed one by one up to this number, and sifted past it
+
+NameTest = Callable[[str], object]
+
+
+def sifted_members(write: Write, sieve: Sieve) -> Iterable[tuple[str, bool]]:
+    if write.sifted:
+        return write.sifted(sieve)
+    return write.members() if write.members else ()
+
+
+def member_findings(boundary: Boundary, write: Write, is_known_allowed: bool = False) -> Iterator[Finding]:
+    """`is_known_allowed` says that only policies and settings which come with the folder can be refused."""
+    sieve = _Sieve(boundary, brings_settings=write.action == CREATE)
+    sieve.wants_all = not is_known_allowed
+    refusals = 0
+    for count, (path, is_folder) in enumerate(sifted_members(write, sieve), start=1):
+        ruling = boundary.rule(path, is_folder, write.action == CREATE)
+        is_listed = sieve.wants_all if ruling.is_allowed else refusals < MOST_REFUSALS
+        if is_listed or ruling.is_protected:
+            yield _member(write, path, is_folder, ruling)
+        if count >= MOST_LISTED:
+            sieve.wants_all = False
+        if not ruling.is_allowed:
+            refusals += 1
+        if refusals >= MOST_REFUSALS:
+            if ruling.is_protected or boundary.policy.mode == "deny":
+                return
+            sieve.seek_only_protected()  # in the other modes, one of those would still change the verdict
+    if not refusals and not sieve.wants_all and not is_known_allowed:
+        yield Finding(write, Ruling(True, "each of its files"))
+
+
+def refused_on_disk(boundary: Boundary, write: Write) -> Iterator[Finding]:
+    """The files that are there now, that a partly known path may stand for, and that may not be written."""
+    fits = holes.to_pattern(write.path).fullmatch
+    folder = known_folder(write.path)
+    disk = Disk(boundary.machine, lambda description: holes.NAME)
+    depth = write.path.count("/")
+
+    def enters(path: str) -> bool:
+        return holes.DEEP in write.path or path.count("/") < depth
+
+    for path, kind in disk.walk(folder, enters, sieve=_Sieve(boundary, brings_settings=False)):
+        if fits(path) and not (ruling := boundary.rule(path, kind == FOLDER)).is_allowed:
+            yield _member(write, path, kind == FOLDER, ruling)
+            return
+
+
+def _member(write: Write, path: str, is_folder: bool, ruling: Ruling) -> Finding:
+    member = Write(path, write.action, write.via, is_folder)
+    member.formatter = write.formatter
+    return Finding(member, ruling, is_member=True)
+
+
+class _Reach:
+    """What may refuse something below one folder. With `is_open`, nothing else can."""
+
+    __slots__ = ("is_open", "rules")
+
+    def __init__(self, is_open: bool, rules: tuple[Rule, ...]) -> None:
+        self.is_open = is_open
+        self.rules = rules
+
+
+class _Sieve:
+    def __init__(self, boundary: Boundary, brings_settings: bool) -> None:
+        self.wants_all = False
+        self._boundary = boundary
+        self._brings_settings = brings_settings
+        self._seeks_only_protected = False
+        self._rules = _closing_rules(boundary)
+        self._reaches: dict[str, _Reach] = {}
+        self._name_tests: dict[tuple[Rule, ...], NameTest] = {}
+
+    def seek_only_protected(self) -> None:
+        if not self._seeks_only_protected:
+            self._seeks_only_protected = True
+            self._rules = [rule for rule in self._boundary.policy.protect.rules if rule.includes]
+            self._reaches.clear()
+
+    def __call__(self, folder: str) -> NameTest | None:
+        if self.wants_all:
+            return bool
+        reach = self._reaches[folder] = self._reach(folder)
+        if not reach.is_open:
+            return bool
+        if not reach.rules and not self._brings_settings:
+            return None
+        return self._name_test(reach.rules)
+
+    def _reach(self, folder: str) -> _Reach:
+        above, name = os.path.split(folder)
+        parent = self._reaches.get(above)
+        if parent and parent.is_open and not self._name_test(parent.rules)(name):
+            if not any(rule.is_anchored for rule in parent.rules):
+                return parent
+            return _Reach(True, self._reaching(folder, parent.rules))
+        return _Reach(self._is_open(folder), self._reaching(folder, self._rules))
+
+    def _is_open(self, folder: str) -> bool:
+        boundary = self._boundary
+        if boundary.protected.reason_below(folder):
+            return False
+        ruling = boundary.rule(child(folder, ANY_NAME))
+        if self._seeks_only_protected:
+            return not ruling.is_protected
+        if ruling.rule == GENERATED:
+            return boundary.is_generated(child(folder, holes.DEEP))  # or it may hold tracked files
+        return ruling.is_allowed and boundary.relative(folder) is not None
+
+    def _reaching(self, folder: str, rules: Iterable[Rule]) -> tuple[Rule, ...]:
+        inside = f"{self._boundary.relative(folder) or ''}/".lstrip("/").lower()
+        reaching = []
+        for rule in rules:
+            prefix = f"{rule.literal_prefix}/".lstrip("/").lower()
+            if prefix.startswith(inside) or inside.startswith(prefix):
+                reaching.append(rule)
+        return tuple(reaching)
+
+    def _name_test(self, rules: tuple[Rule, ...]) -> NameTest:
+        if rules not in self._name_tests:
+            choices = [*map(re.escape, SETTINGS_NAMES), *map(_name_regex, rules)]
+            self._name_tests[rules] = re.compile("|".join(choices), re.DOTALL | re.IGNORECASE).fullmatch
+        return self._name_tests[rules]
+
+
+def _closing_rules(boundary: Boundary) -> list[Rule]:
+    """All that can refuse one name in a folder where another may be written."""
+    policy = boundary.policy
+    opening = [*boundary.allow_lists_and_grants(), policy.generated, *(pin.places for pin in boundary.pins.by_place)]
+    rules = [rule for patterns in opening for rule in patterns.rules if not rule.includes or _is_choosy(rule)]
+    return rules + [rule for rule in policy.protect.rules if rule.includes]
+
+
+def _is_choosy(rule: Rule) -> bool:
+    """Whether it may match the stand-in for any name, and yet not every name."""
+    return rule.has_negated_class or rule.text.rstrip("/*").endswith("?")
+
+
+def _name_regex(rule: Rule) -> str:
+    """For the names of the entries at which the rule can begin to hold."""
+    name = rule.text.removeprefix("!").rstrip("/").removesuffix("/**").rpartition("/")[2].rstrip(" ")
+    if rule.includes and _is_choosy(rule):
+        return ".*"
+    if not normalised(name).isascii() or "?" in name or "[" in name:
+        # Such a part may match a letter that the disk spells as two characters.
+        return f"(?:{globbing.matcher(name).pattern})|.*[^\\x00-\\x7f].*"
+    return f"(?:{globbing.matcher(name).pattern})"

@@ -1,0 +1,82 @@
+"""The same run of a formatter, on only those of its files that may be written."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from itertools import islice
+
+from guard.judging.members import sifted_members
+from guard.judging.verdict import Verdict
+from guard.policy.boundary import Boundary
+from guard.policy.patterns import ANY_NAME, known_folder
+from guard.text import printable
+from parsers.effects import Formatter, Write
+from parsers.limits import LimitExceeded
+from parsers.model.disk import is_within
+from parsers.text import holes
+
+MOST_PATHS = 30  # in a command that is offered
+MOST_MEMBERS = 5000  # past it, the policy's own folders are offered
+
+
+def offers(boundary: Boundary, verdict: Verdict) -> list[str]:
+    """One line for each formatter that was refused, and that has other files to work on."""
+    lines = []
+    for formatter in dict.fromkeys(finding.write.formatter for finding in verdict.refused):
+        if formatter is None:
+            continue
+        writes = [write for write in verdict.formatter_writes if write.formatter is formatter]
+        try:
+            paths = [path for write in writes for path in _allowed_parts(boundary, write)]
+        except LimitExceeded:
+            continue  # the verdict stands without the advice
+        if paths:
+            lines.append(_offer(boundary, formatter, paths))
+    return list(dict.fromkeys(lines))
+
+
+def _offer(boundary: Boundary, formatter: Formatter, paths: list[str]) -> str:
+    words = formatter.command_for([os.path.relpath(path, formatter.cwd) for path in paths])
+    if words is None or len(paths) > MOST_PATHS or not holes.is_known("".join(words)):
+        return "Run it on only the files that you changed."
+    place = "" if formatter.cwd == boundary.home else f" in {printable(boundary.shown(formatter.cwd))}"
+    return f"To stay in scope, run this instead{place}: {printable(shlex.join(words), 4000)}"
+
+
+def _allowed_parts(boundary: Boundary, write: Write) -> list[str]:
+    if not write.path.endswith(holes.DEEP):
+        return [write.path] if boundary.rule(write.path).is_allowed else []
+    folder = known_folder(write.path)
+    if boundary.rule(write.path).is_allowed:
+        return [folder]
+    members = [path for path, _ in islice(sifted_members(write, lambda _: bool), MOST_MEMBERS + 1)]
+    if len(members) > MOST_MEMBERS:
+        return _allowed_folders(boundary, folder)
+    refused = {path for path in members if not boundary.rule(path).is_allowed}
+    mixed = {above for path in refused for above in _way_to(path, folder)}
+    tops = (next(step for step in _way_to(path, folder) if step not in mixed) for path in set(members) - refused)
+    return sorted(set(tops))
+
+
+def _way_to(path: str, folder: str) -> list[str]:
+    """The folder, each folder below it on the way, and the path."""
+    steps = [folder]
+    for name in path[len(folder) + 1 :].split("/"):
+        steps.append(f"{steps[-1]}/{name}")
+    return steps
+
+
+def _allowed_folders(boundary: Boundary, folder: str) -> list[str]:
+    """Those in it that the policy or a pin names, with nothing closed in them but single names."""
+    lists = [*boundary.allow_lists(), *(pin.places for pin in boundary.pins.by_place)]
+    prefixes = {rule.literal_prefix for patterns in lists for rule in patterns.rules if rule.includes}
+    chosen: list[str] = []
+    for place in sorted(f"{boundary.home}/{prefix}" for prefix in prefixes if prefix):
+        is_candidate = is_within(place, folder) and os.path.isdir(place) and not boundary.is_generated(place, True)
+        if is_candidate and not any(is_within(place, other) for other in chosen):
+            rules = (rule for patterns in lists for rule in patterns.rules if not rule.includes)
+            has_exclusion = any(f"{boundary.home}/{rule.literal_prefix}".startswith(f"{place}/") for rule in rules)
+            if not has_exclusion and boundary.rule(f"{place}/{ANY_NAME}").is_allowed:
+                chosen.append(place)
+    return chosen

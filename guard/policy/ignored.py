@@ -1,0 +1,129 @@
+"""Which paths git ignores and does not track. The ignore files are read here, since a query for each path is slow."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from guard import environment
+from guard.policy.checkouts import Checkouts, text_of
+from guard.policy.model import compiler_stamp
+from guard.policy.patterns import Patterns, compile_ignore_file, known_folder, normalised
+from guard.state.places import file_name_for
+from parsers.machine import Machine
+from parsers.machine.cache import cached
+from parsers.text import holes
+
+# The patterns of one ignore file, with the folder that they start from.
+IgnoreList = tuple[str, Patterns]
+
+
+class _Repository:
+    def __init__(self, top: str, machine: Machine) -> None:
+        self.top = top
+        self._machine = machine
+
+    @cached_property
+    def _tracked(self) -> set[str] | None:
+        """The files that are tracked though ignored, with their folders. None if git cannot say."""
+        query = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+        # With the last commit, since a file is still tracked after `git rm --cached`.
+        listing = self._machine.git(self.top, *query, "--with-tree=HEAD")
+        if listing is None:
+            listing = self._machine.git(self.top, *query)
+        if listing is None:
+            return None
+        paths: set[str] = set()
+        for name in listing.split("\0"):
+            while name:
+                paths.add(normalised(f"{self.top}/{name}").lower())
+                name = os.path.dirname(name)
+        return paths
+
+    def may_track(self, path: str) -> bool:
+        """Case is folded on every disk, since that can only close a path."""
+        if self._tracked is None:
+            return True
+        if holes.is_known(path):
+            return path.lower() in self._tracked
+        return any(map(holes.to_pattern(path.lower()).fullmatch, self._tracked))
+
+
+class _Folder:
+    __slots__ = ("is_ignored", "lists", "repository")
+
+    def __init__(self, repository: _Repository | None, lists: list[IgnoreList], is_ignored: bool = False) -> None:
+        self.repository = repository
+        self.lists = lists  # those that hold in it, the strongest first
+        self.is_ignored = is_ignored
+
+
+class IgnoredFiles:
+    """Paths are absolute, and may be partly known. What is read is remembered for the object's life."""
+
+    def __init__(self, machine: Machine, ignores_case: bool) -> None:
+        self._machine = machine
+        self._ignores_case = ignores_case
+        self._folders: dict[str, _Folder] = {"": _Folder(None, [])}
+
+    def holds(self, path: str, is_folder: bool) -> bool:
+        """Outside git nothing is tracked, so all counts as ignored."""
+        repository = self._folder(known_folder(path)).repository
+        return repository is None or (self.is_listed(path, is_folder) and not repository.may_track(normalised(path)))
+
+    def is_listed(self, path: str, is_folder: bool) -> bool:
+        """Whether an ignore file covers it, tracked or not."""
+        folder = self._folder(known_folder(path))
+        return folder.is_ignored or _is_listed(folder.lists, path, is_folder)
+
+    def _folder(self, path: str) -> _Folder:
+        missing = []
+        while path not in self._folders:
+            missing.append(path)
+            path = path.rpartition("/")[0]
+        folder = self._folders[path]
+        for path in reversed(missing):
+            folder = self._folders[path] = self._entered(folder, path)
+        return folder
+
+    def _entered(self, parent: _Folder, path: str) -> _Folder:
+        if parent.is_ignored:
+            return parent
+        if os.path.lexists(f"{path}/.git"):
+            files = [f"{path}/.gitignore", f"{Checkouts(path).common_folder}/info/exclude", self._users_file(path)]
+            return _Folder(_Repository(path, self._machine), self._lists(path, files))
+        if parent.repository is None:
+            return parent
+        if _is_listed(parent.lists, path, is_folder=True):
+            return _Folder(parent.repository, [], is_ignored=True)
+        return _Folder(parent.repository, self._lists(path, [f"{path}/.gitignore"]) + parent.lists)
+
+    def _users_file(self, top: str) -> str:
+        chosen = (self._machine.git(top, "config", "--path", "core.excludesFile") or "").strip()
+        settings = environment.variable("XDG_CONFIG_HOME") or environment.expand_home("~/.config")
+        return os.path.join(top, chosen) if chosen else f"{settings}/git/ignore"
+
+    def _lists(self, folder: str, files: list[str]) -> list[IgnoreList]:
+        return [(normalised(folder), self._patterns_in(file)) for file in files if os.path.isfile(file)]
+
+    def _patterns_in(self, file: str) -> Patterns:
+        text = text_of(file)
+        name, key = f"ignore-{file_name_for(file)}", compiler_stamp() + os.fsencode(text)
+        rules = cached(self._machine.cache_folder, name, key, lambda: compile_ignore_file(text))
+        return Patterns(rules, self._ignores_case)
+
+
+def _is_listed(lists: list[IgnoreList], path: str, is_folder: bool) -> bool:
+    """For a path in a folder that is not itself ignored."""
+    for start, patterns in lists:
+        subject = normalised(path)[len(start) + 1 :]
+        if is_folder:
+            subject += "/"
+        if not holes.is_known(subject):
+            if deciding := patterns.deciding(subject):
+                return deciding.includes
+            continue
+        for rule in reversed(patterns.rules):
+            if (is_folder or not rule.text.endswith("/")) and rule.matches(subject):
+                return rule.includes
+    return False
