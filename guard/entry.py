@@ -16,13 +16,24 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         hook()
-    if arguments[:2] == ["run", "--"] and arguments[2:]:
-        from guard.fence.launch import run_for_user
-
-        os._exit(run_for_user(arguments[2:]))
+    if arguments[:1] == ["run"] and "--" in arguments[:-1]:
+        _run_without_click(arguments[1:])
     from guard.cli.main import cli
 
     cli(prog_name="writeguard")
+
+
+def _run_without_click(arguments: list[str]) -> None:
+    """It may wrap each of a client's commands, so it must start quickly. Returns if the options are unusual."""
+    gc.disable()
+    from guard.clients import NAMES
+    from guard.fence.launch import run_for_user
+
+    end = arguments.index("--")
+    options = dict(zip(arguments[0:end:2], arguments[1:end:2], strict=False))
+    session, client = options.pop("--session", ""), options.pop("--client", "")
+    if end % 2 == 0 and not options and client in ("", *NAMES):
+        os._exit(run_for_user(arguments[end + 1 :], session, client))
 
 
 def hook() -> None:
@@ -41,7 +52,8 @@ def hook() -> None:
 
 
 def fenced_shell() -> None:
+    gc.disable()
     _in_utf8()
     from guard.fence.shell_prefix import run_client_command
 
-    sys.exit(run_client_command(sys.argv[1:]))
+    os._exit(run_client_command(sys.argv[1:]))

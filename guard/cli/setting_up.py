@@ -40,9 +40,9 @@ def chosen_reach(shared: bool, user: bool) -> str:
 
 def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
     if fence:
-        from guard.fence.launch import mechanisms
+        from guard.fence.coverage import check_fence_works
 
-        mechanisms()
+        check_fence_works()
     adapter = adapter_named(agent)
     path = installing.install(adapter, reach, root, fence)
     click.echo(f"Installed {'the hook and the fence' if fence else 'the hook'} in {printable(str(path))}.")

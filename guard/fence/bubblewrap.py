@@ -7,11 +7,17 @@ import os
 import signal
 import sys
 
-from guard.fence import landlock
+from guard.fence import processes
 
-_BASE = ("--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--cap-drop", "ALL")
-_PASSED_ON = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
-_SENT_BY_KERNEL = 0x80
+# Without a user namespace, root could write through /proc/PID/root of a process outside.
+_BASE = ("--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--cap-drop", "ALL", "--unshare-user-try")
+# Its arguments are the signals to stop ignoring, and then the command.
+_STARTER = """
+import os, signal, sys
+for number in sys.argv[1].split(","):
+    signal.signal(int(number), signal.SIG_DFL)
+os.execv("/bin/sh", ["sh", "-c", 'exec "$@"', "writeguard", *sys.argv[2:]])
+"""
 
 
 def is_available() -> bool:
@@ -24,35 +30,29 @@ def is_available() -> bool:
     return os.waitpid(process, 0)[1] == 0
 
 
-def run(mounts: dict[str, bool], grants: dict[str, int], command: list[str], default_signals: list[int]) -> int:
-    """bubblewrap would die of a signal and leave the command running. So it ignores them, and we pass them on."""
-    passed_on = [number for number in _PASSED_ON if signal.signal(number, signal.SIG_IGN) != signal.SIG_IGN]
+def run(mounts: dict[str, bool], command: list[str]) -> int:
+    """`mounts` says whether each path is writable. All else is read-only.
+
+    bubblewrap would die of a signal and leave the command running. So it ignores them, and we pass them on.
+    """
     reading, writing = os.pipe()
     os.set_inheritable(writing, True)
     argv = ["bwrap", *_BASE, "--die-with-parent", "--info-fd", str(writing), "--chdir", os.getcwd()]
-    # Or root could write through /proc/PID/root of a process outside. Landlock forbids that by itself.
-    argv += [] if grants else ["--unshare-user-try"]
     for path in sorted(mounts, key=len):
         argv += ["--bind" if mounts[path] else "--ro-bind", path, path]
-    # Landlock comes second, because a process under it can mount nothing.
-    argv += [sys.executable, "-IS", landlock.__file__, ",".join(str(int(n)) for n in (*passed_on, *default_signals))]
-    argv += [*(f"{rights}:{path}" for path, rights in grants.items()), "--", *command]
-    awaited = {*passed_on, signal.SIGCHLD}
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
-    sandbox = os.posix_spawnp("bwrap", argv, os.environ, setsigmask=mask)
+    mask = processes.hold_signals()
+    heeded = [number for number in processes.PASSED_ON if signal.getsignal(number) != signal.SIG_IGN]
+    argv += [sys.executable, "-ISc", _STARTER, ",".join(map(str, heeded + processes.IGNORED_BY_PYTHON)), *command]
+    sandbox = processes.fork(lambda: _become_bubblewrap(argv, mask))
     os.close(writing)
-    for number in passed_on:
-        signal.signal(number, signal.SIG_DFL)
     with open(reading) as information:
-        inner = json.loads(information.read() or "{}").get("child-pid")
-    while not (ended := os.waitpid(sandbox, os.WNOHANG))[0]:
-        received = signal.sigwaitinfo(awaited)
-        # What the terminal sends has reached the command already.
-        if inner and received.si_signo != signal.SIGCHLD and received.si_code != _SENT_BY_KERNEL:
-            try:
-                os.kill(inner, received.si_signo)
-            except ProcessLookupError:
-                pass
-    status = os.waitstatus_to_exitcode(ended[1])
-    return status if status >= 0 else 128 - status
+        inner = json.loads(information.read() or "{}").get("child-pid", sandbox)
+    processes.pass_signals_on(inner, lambda: bool(os.waitid(os.P_PID, sandbox, os.WEXITED | os.WNOHANG | os.WNOWAIT)))
+    return processes.shell_status(os.waitpid(sandbox, 0)[1])
+
+
+def _become_bubblewrap(argv: list[str], mask: set[int]) -> int:
+    for number in processes.PASSED_ON:
+        signal.signal(number, signal.SIG_IGN)
+    processes.release_signals(mask)
+    return processes.become(argv)

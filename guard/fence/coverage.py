@@ -1,62 +1,64 @@
-"""What the fence can and cannot hold on this machine, for this policy."""
+"""Which fence this machine offers, and what it cannot hold of a policy."""
 
 from __future__ import annotations
 
+import sys
+from dataclasses import dataclass, field
+
 from guard.errors import GuardError
-from guard.fence.launch import mechanisms
-from guard.fence.places import shared_places
-from guard.fence.plan import Plan
+from guard.fence import proof
+from guard.fence.job import Origin
 from guard.policy.boundary import Boundary
-from parsers.text import holes
+
+MOST_NAMED = 5
+PROVEN = "a trial write was refused, and an allowed one passed"
 
 
-def describe_fence(boundary: Boundary) -> tuple[bool, str, list[str]]:
-    """Whether it can run here, with what, and each thing that it cannot hold."""
-    try:
-        has_landlock, has_mounts = mechanisms()
-        plan = Plan(boundary, has_landlock, has_mounts).build(shared_places(boundary))
-    except GuardError as error:
-        return False, str(error), []
-    by_rule: dict[str, list[str]] = {}
-    for path in dict.fromkeys(plan.exposed):
-        ruling = boundary.rule(path, is_folder=True)
-        by_rule.setdefault(f"`{ruling.rule}`" if ruling.rule else "links outside the scope", []).append(
-            boundary.shown(path)
-        )
-    gaps = [
-        f"{rule}: {', '.join(paths[:5])}{', and more' * (len(paths) > 5)} can be changed"
-        for rule, paths in by_rule.items()
+@dataclass(frozen=True)
+class Coverage:
+    """`limits` are sentences, each about something that this fence does worse than the exact one."""
+
+    summary: str
+    limits: list[str] = field(default_factory=list)
+
+
+def check_fence_works() -> None:
+    if sys.platform != "linux":
+        raise GuardError("the fence needs Linux; the hook and the diff check work without it")
+    proof.prove()
+
+
+def coverage_of(boundary: Boundary) -> Coverage:
+    """Raises if no fence works here."""
+    check_fence_works()
+    from guard.fence import landlock
+    from guard.fence.exact import greeting, probing
+
+    obstacle = "" if greeting.is_answered(greeting.PREFIX) else probing.obstacle()
+    if obstacle:
+        return _coarse(boundary, obstacle)
+    limits = []
+    if not landlock.is_available():
+        limits.append("there is no Landlock here (Linux 6.2 or newer), so no outer wall stands behind the supervisor")
+    if boundary.policy.mode == "ask":
+        limits.append("the fence cannot ask, so it refuses what the hook did not ask about")
+    return Coverage(f"the exact fence works here: {PROVEN}", limits)
+
+
+def _coarse(boundary: Boundary, obstacle: str) -> Coverage:
+    from guard.fence.coarse import running
+    from guard.fence.coarse.plan import Plan
+
+    has_mounts = running.has_mounts(obstacle)
+    limits = [
+        "the coarser fence holds whole folders and existing files, so it refuses most new files beside allowed ones",
+        "the coarser fence names and logs no refusal, refuses in every mode, and does not let branches move",
     ]
-    if plan.open_folders:
-        folders = ", ".join(f"{boundary.shown(folder)}/" for folder in plan.open_folders[:5])
-        gaps.append(f"{_patterns_for_files(boundary)} exactly: files of any name can be made in {folders}")
-    exclusions = [rule for patterns in boundary.allow_lists() for rule in patterns.rules if not rule.includes]
-    for rule in exclusions + [rule for rule in boundary.policy.protect.rules if rule.includes]:
-        place = f"{boundary.home}/{rule.literal_prefix}"
-        is_literal = rule.text.strip("!/") == rule.literal_prefix
-        may_be_made = plan.is_open(place) or (
-            not is_literal and any(rule.may_cover(f"{boundary.relative(p)}/{holes.DEEP}") for p in plan.grants)
-        )
-        if may_be_made and f"`{rule.text}`" not in by_rule:
-            gaps.append(f"`{rule.text}` for files that do not exist yet")
+    if exposed := Plan(boundary, Origin(), can_close=has_mounts).exposed():
+        names = ", ".join(map(boundary.shown, exposed[:MOST_NAMED]))
+        more = f" and {len(exposed) - MOST_NAMED} more" if len(exposed) > MOST_NAMED else ""
+        limits.append(f"the coarser fence cannot hold {names}{more}; bubblewrap with user namespaces could")
     if not has_mounts:
-        gaps.append("permissions and times: Landlock does not restrict chmod, chown or utime")
-    if has_landlock and has_mounts:
-        return True, "Landlock and bubblewrap both work here", gaps
-    return (
-        True,
-        "only Landlock works here; bubblewrap needs installing, or user namespaces"
-        if has_landlock
-        else "only bubblewrap works here",
-        gaps,
-    )
-
-
-def _patterns_for_files(boundary: Boundary) -> str:
-    rules = [
-        rule
-        for patterns in boundary.allow_lists()
-        for rule in patterns.rules
-        if rule.includes and not rule.text.endswith(("/", "**"))
-    ]
-    return ", ".join(f"`{rule.text}`" for rule in rules) or "grants of single files"
+        limits.append("the coarser fence cannot hold permissions and times, which Landlock does not restrict")
+    mechanism = "bubblewrap" if has_mounts else "Landlock"
+    return Coverage(f"only the coarser fence works here, through {mechanism}, because {obstacle}; {PROVEN}", limits)

@@ -1,67 +1,53 @@
-"""Run a command inside the fence. It never runs unfenced."""
+"""Run a command inside the best fence that this machine offers. It never runs unfenced."""
 
 from __future__ import annotations
 
 import os
-import signal
 import sys
 
+from guard.clients import client_named, session_in_environment
 from guard.errors import GuardError
-from guard.fence import bubblewrap, landlock, places
-from guard.fence.plan import Plan
-from guard.policy import scratch
+from guard.fence import processes
+from guard.fence.job import Job, Origin
 from guard.policy.boundary import Boundary
 from guard.policy.model import find_root, load_policy
-from guard.scopes.pins import pinned_scopes
+from guard.state.roots import remembered_root
 
-IGNORED_BY_PYTHON = [int(signal.SIGPIPE), int(signal.SIGXFSZ)]
-
-
-def mechanisms() -> tuple[bool, bool]:
-    """Whether Landlock and bubblewrap can be used here."""
-    if sys.platform != "linux":
-        raise GuardError("the fence needs Linux; the hook and the diff check work without it")
-    has_landlock, has_mounts = landlock.is_available(), bubblewrap.is_available()
-    if not (has_landlock or has_mounts):
-        raise GuardError(
-            "the fence needs Landlock (Linux 6.2 or newer) or bubblewrap with user namespaces, and neither works here"
-        )
-    return has_landlock, has_mounts
+FENCED_VARIABLE, SESSION_VARIABLE = "WRITEGUARD_FENCED", "WRITEGUARD_SESSION"
 
 
-def run_for_user(
-    command: list[str], root: str | None = None, session: str = "", extra_files: tuple[str, ...] = ()
-) -> int:
+def run_for_user(command: list[str], session: str = "", client: str = "", is_whole_client: bool = False) -> int:
+    """Returns the command's status, or 125 if it has not run. The process may become the command instead."""
+    if is_whole_client:
+        return run_fenced(command, Origin(client=client, places=[client_named(client).home()], is_whole_client=True))
+    if session:
+        return run_fenced(command, Origin(session, client), remembered_root(session))
+    return run_fenced(command, Origin(os.environ.get(SESSION_VARIABLE) or session_in_environment(), client))
+
+
+def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> int:
     try:
-        policy = load_policy(root or find_root(os.getcwd()))
-        pinned = pinned_scopes(policy, session or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
-        return _run(Boundary(policy, os.getcwd(), pinned), command, extra_files)
+        job = Job(command, load_policy(root or find_root(os.getcwd())), os.getcwd(), origin)
+        boundary = job.current_boundary()
+        os.environ[FENCED_VARIABLE] = "1"
+        if origin.session:
+            os.environ[SESSION_VARIABLE] = origin.session
+        if sys.platform != "linux":
+            raise GuardError("the fence needs Linux; the hook and the diff check work without it")
+        return _run_on_linux(job, boundary)
     except (GuardError, OSError) as error:
-        print(f"writeguard: nothing ran: {error}", file=sys.stderr)
-        return landlock.FAILED
+        print(f"writeguard: nothing ran: {error}", file=sys.stderr, flush=True)
+        return processes.FAILED
 
 
-def _run(boundary: Boundary, command: list[str], extra_files: tuple[str, ...]) -> int:
-    has_landlock, has_mounts = mechanisms()
-    places.make_missing_folders(boundary, command)
-    if not has_mounts:
-        _move_temporary_files_aside(boundary)
-    shared = places.shared_places(boundary) + list(extra_files)
-    plan = Plan(boundary, has_landlock, has_mounts).build(shared)
-    if has_mounts and plan.is_open(boundary.home) and places.make_settings_folders(boundary.home):
-        plan = Plan(boundary, has_landlock, has_mounts).build(shared)
-    # `> /dev/stderr` opens anew the file behind the descriptor.
-    grants = plan.grants | dict.fromkeys((*places.DEVICES, "/proc/self/fd/1", "/proc/self/fd/2"), landlock.EVERYTHING)
-    os.environ["WRITEGUARD_FENCED"] = "1"
-    if has_mounts:
-        return bubblewrap.run(plan.mounts, grants if has_landlock else {}, command, IGNORED_BY_PYTHON)
-    landlock.restrict([(rights, path) for path, rights in grants.items()])
-    return landlock.become(command, IGNORED_BY_PYTHON)
+def _run_on_linux(job: Job, boundary: Boundary) -> int:
+    from guard.fence.exact import greeting, seccomp, starting
 
+    if greeting.is_answered(greeting.for_boundary(boundary)):
+        return processes.become(job.command)  # a fence around us holds the same limits already
+    try:
+        return starting.run(job, boundary)
+    except seccomp.Unavailable as obstacle:
+        from guard.fence.coarse import running
 
-def _move_temporary_files_aside(boundary: Boundary) -> None:
-    """Landlock alone cannot open a temporary folder without opening a project that lies in it."""
-    folder = os.path.realpath(os.environ.get("TMPDIR") or "/tmp")
-    if boundary.policy.has_scratch and scratch.branch_holding(boundary.policy.root, folder):
-        os.environ["TMPDIR"] = f"{folder}/writeguard-{os.getuid()}"
-        os.makedirs(os.environ["TMPDIR"], 0o700, exist_ok=True)
+        return running.run(job, boundary, str(obstacle))

@@ -7,35 +7,48 @@ import re
 import shlex
 import sys
 
-from guard.fence import landlock
-from guard.fence.launch import IGNORED_BY_PYTHON, run_for_user
+from guard.clients import launch_folder_in_environment, session_in_environment
+from guard.fence import processes
+from guard.fence.job import Origin
+from guard.fence.launch import run_fenced
 from guard.policy.model import NoPolicy, find_root
 from guard.state.roots import remembered_root
 
-# A tool call's script ends by noting the working folder in a file.
-_ENDING = r"""pwd -P >\|? ?((?:'[^']*'|"[^"]*"|\\.|[^\s'"])*claude-\w+-cwd['"]?)\s*\Z"""
+CLIENT = "claude"
+# A tool call's script runs the agent's command through `eval`, and ends by noting the working folder in a file.
+_WORD = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])"""
+_ENDING = rf"""pwd -P >\|? ?({_WORD}*claude-\w+-cwd['"]?)\s*\Z"""
+_EVALUATED = rf"(?s)&& eval ({_WORD}+)"
 
 
 def run_client_command(arguments: list[str]) -> int:
     if len(arguments) != 1:
-        print(
-            "writeguard-shell is started by Claude Code; to fence a command yourself, use `writeguard run --`",
-            file=sys.stderr,
-        )
-        return landlock.FAILED
-    shell = os.environ.get("SHELL", "")
-    command = [shell if os.path.basename(shell) in ("bash", "zsh") else "bash", "-c", arguments[0]]
-    ending = re.search(_ENDING, arguments[0][-4096:])
-    session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+        advice = "writeguard-shell is started by Claude Code; to fence a command yourself, use `writeguard run --`"
+        print(advice, file=sys.stderr, flush=True)
+        return processes.FAILED
+    script = arguments[0]
+    command = [_shell(), "-c", script]
+    ending = re.search(_ENDING, script[-4096:])
+    session = session_in_environment()
     root = remembered_root(session)
     # Hooks and MCP servers come through here too. Only one that shows both their signs is left unfenced.
-    is_exempt = ending is None and "CLAUDE_PROJECT_DIR" in os.environ
+    is_exempt = ending is None and bool(launch_folder_in_environment())
     if is_exempt or (root is None and os.environ.get("WRITEGUARD_FENCE") == "user" and not _has_policy()):
-        return landlock.become(command, IGNORED_BY_PYTHON)
+        return processes.become(command)
     cwd_files = shlex.split(ending[1]) if ending else []
     for path in cwd_files:  # unless it can be written, the client reports every command as failed
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
-    return run_for_user(command, root, session, tuple(map(os.path.realpath, cwd_files)))
+    return run_fenced(command, Origin(session, CLIENT, cwd_files, _agents_command(script)), root)
+
+
+def _shell() -> str:
+    shell = os.environ.get("SHELL", "")
+    return shell if os.path.basename(shell) in ("bash", "zsh") else "bash"
+
+
+def _agents_command(script: str) -> str:
+    evaluated = re.search(_EVALUATED, script)
+    return "".join(shlex.split(evaluated[1])) if evaluated else script
 
 
 def _has_policy() -> bool:

@@ -1,0 +1,85 @@
+"""Answer one trapped call. Whatever goes wrong, the call is refused."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Sequence
+
+from guard.errors import GuardError
+from guard.fence.exact import calls, greeting, seccomp
+from guard.fence.exact.attempts import AttemptReader
+from guard.fence.exact.caller import Caller, Unreadable
+from guard.fence.exact.calls import Call, Kind
+from guard.fence.exact.referee import Referee
+from guard.fence.exact.seccomp import Listener
+from guard.fence.exact.wall import Wall
+
+MOST_PROBLEMS = 20
+
+
+class Answerer:
+    def __init__(self, listener: Listener, referee: Referee, wall: Wall, own_greeting: str) -> None:
+        self._listener = listener
+        self._referee = referee
+        self._wall = wall
+        self._own_greeting = own_greeting
+        processor, readings = seccomp.this_processor(), AttemptReader().readings
+        self._architecture = processor.audit_number
+        self._calls = {number: (call, readings[call.kind]) for number, call in calls.calls_of(processor).items()}
+
+    def answer(self) -> None:
+        try:
+            cookie, thread, number, architecture, *arguments = self._listener.receive()
+        except FileNotFoundError:
+            return  # the caller was interrupted, or has ended
+        caller = Caller(thread)
+        if architecture != self._architecture or number not in self._calls:
+            self._refuse(cookie, caller, "it is a 32-bit program, whose calls the fence cannot read", errno.ENOSYS)
+            return
+        try:
+            self._decide(cookie, caller, number, arguments)
+        except OSError as error:
+            if error.errno == errno.ENOTDIR and self._is_greeting(caller, self._calls[number][0], arguments):
+                self._listener.succeed(cookie)
+            else:
+                self._listener.fail(cookie, error.errno or errno.EACCES)
+        except Unreadable:
+            self._refuse(cookie, caller, "its memory cannot be read, as when its file may be run but not read")
+        except Exception as error:
+            self._refuse(cookie, caller, str(error) if isinstance(error, GuardError) else f"internal error: {error!r}")
+
+    def _decide(self, cookie: int, caller: Caller, number: int, arguments: Sequence[int]) -> None:
+        call, read = self._calls[number]
+        attempt = read(caller, call, arguments)
+        if attempt is None:
+            self._listener.let_through(cookie)
+            return
+        self._referee.check(caller, attempt)
+        if self._wall.lets_pass(attempt):
+            self._listener.let_through(cookie)
+            return
+        from guard.fence.exact.proxy import carry_out
+
+        self._listener.succeed(cookie, carry_out(self._listener, cookie, caller, attempt))
+        if attempt.is_folder and attempt.kind is not Kind.MAKE_FOLDER:
+            self._wall.forget(attempt.source or attempt.path)
+
+    def _is_greeting(self, caller: Caller, call: Call, arguments: Sequence[int]) -> bool:
+        if call.kind is not Kind.MAKE_FOLDER or call.path is None:
+            return False
+        try:
+            text = caller.text(arguments[call.path])
+            if text.startswith(greeting.CONVERSATION):
+                return self._referee.follow_conversation(caller, text.removeprefix(greeting.CONVERSATION))
+            return text in (self._own_greeting, greeting.PREFIX)
+        except (OSError, Unreadable):
+            return False
+
+    def _refuse(self, cookie: int, caller: Caller, cause: str, error: int = errno.EACCES) -> None:
+        problems = self._referee.refusals.problems
+        try:
+            if len(problems) < MOST_PROBLEMS:
+                problems[f"refused a call by `{caller.program()}`, because it could not check it: {cause}"] = None
+        except OSError:
+            pass  # it has ended
+        self._listener.fail(cookie, error)

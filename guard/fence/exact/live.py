@@ -1,0 +1,57 @@
+"""The boundary of a running command, kept up with the user's grants and pins."""
+
+from __future__ import annotations
+
+from time import monotonic
+
+from guard.errors import GuardError
+from guard.fence.job import Job
+from guard.policy.boundary import Boundary, Ruling
+
+# In seconds. A grant counts almost at once, and a narrowing a little later.
+FRESH_FOR_REFUSING, FRESH_FOR_ALLOWING = 0.02, 1.0
+MOST_REMEMBERED = 10_000
+
+
+def _limits(boundary: Boundary) -> object:
+    pins = [(pin.scopes, pin.rules) for pin in boundary.pins.layers]
+    grants = [(is_outside, patterns.rules[0].text) for is_outside, patterns in boundary.grants()]
+    return boundary.roots, pins, grants
+
+
+class LiveBoundary:
+    def __init__(self, job: Job, boundary: Boundary) -> None:
+        self.boundary = boundary
+        self._job = job
+        self._read_at = monotonic()
+        self._rulings: dict[tuple[str, bool, bool], Ruling] = {}
+
+    def rule(self, path: str, is_folder: bool, is_new: bool) -> Ruling:
+        if monotonic() - self._read_at > FRESH_FOR_ALLOWING or len(self._rulings) > MOST_REMEMBERED:
+            self.refresh()
+        key = (path, is_folder, is_new and is_folder)
+        ruling = self._rulings.get(key)
+        if ruling is None:
+            ruling = self._rulings[key] = self.boundary.rule(path, is_folder, is_new)
+        return ruling
+
+    def has_just_changed(self) -> bool:
+        """To be asked before a refusal."""
+        return monotonic() - self._read_at > FRESH_FOR_REFUSING and self.refresh()
+
+    def expire(self) -> None:
+        self._read_at -= FRESH_FOR_ALLOWING
+
+    def refresh(self) -> bool:
+        """Returns whether it was replaced."""
+        self._read_at = monotonic()
+        is_full = len(self._rulings) > MOST_REMEMBERED
+        try:
+            current = self._job.current_boundary()
+        except (GuardError, OSError):
+            current = self.boundary  # a pin that can no longer be read keeps holding
+        if not is_full and _limits(current) == _limits(self.boundary):
+            return False
+        self.boundary = current
+        self._rulings = {}
+        return True

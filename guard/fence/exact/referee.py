@@ -1,0 +1,190 @@
+"""Decide whether an attempt goes ahead, and note it if it does not."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Iterator
+
+from guard.fence.exact.allowances import SYSTEM_PREFIXES, Allowances, rule_for_system_file
+from guard.fence.exact.attempts import EXCHANGE, UNNAMED_FILE, Attempt
+from guard.fence.exact.caller import Caller
+from guard.fence.exact.calls import Kind
+from guard.fence.exact.git import BRANCH_MOVE, GitRules
+from guard.fence.exact.live import LiveBoundary
+from guard.fence.exact.paths import failure
+from guard.fence.exact.refusals import Refusals
+from guard.fence.exact.temporaries import Maker, Temporaries
+from guard.fence.job import Job
+from guard.policy.boundary import Ruling
+from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
+
+_NEEDED = Ruling(True, "needed by programs")
+_TEMPORARY = Ruling(True, "temporary")
+
+
+class Referee:
+    def __init__(self, job: Job, live: LiveBoundary, outputs: list[str]) -> None:
+        self.refusals = Refusals(job.policy.mode)
+        self.temporaries = Temporaries(live)
+        self._live = live
+        self._origin = job.origin
+        self._git = GitRules(live)
+        self._allowances = Allowances(live, job.origin, outputs)
+        self._git_folder = live.boundary.checkouts.common_folder or f"{live.boundary.home}/.git"
+        self._git_prefix = f"{self._git_folder}/"
+        self._folders_on_the_way: set[str] = set()
+
+    def check(self, caller: Caller, attempt: Attempt) -> None:
+        """Raises the error that the caller is to get."""
+        path = attempt.path
+        if path.startswith(self._git_prefix):
+            self._check_git_command(caller)
+        if attempt.kind is Kind.RENAME:
+            self._check_rename(caller, attempt)
+        elif attempt.kind is Kind.LINK:
+            self._check_link(caller, attempt)
+        elif attempt.flags & UNNAMED_FILE:
+            self._check_unnamed_file(caller, path)
+        else:
+            self._check_write(caller, path, attempt.action, attempt.is_folder)
+
+    def follow_conversation(self, caller: Caller, session: str) -> bool:
+        """Around a whole client, its hook says whose pin and grants count from now on. Returns whether it was heard."""
+        if not self._allowances.is_hook(caller):
+            return False
+        self._origin.session = session
+        self._live.refresh()
+        return True
+
+    def _check_git_command(self, caller: Caller) -> None:
+        findings = self._git.foreseen_refusals(caller)
+        for finding in findings:
+            self.refusals.note(finding.write, finding.ruling)
+        if any(self.refusals.stops(finding.ruling) for finding in findings):
+            raise failure(errno.EACCES)
+
+    def _rule(self, caller: Caller, path: str, action: str, is_folder: bool, source: str = "") -> Ruling:
+        if path.startswith(SYSTEM_PREFIXES) and (special := rule_for_system_file(path, action)):
+            return special
+        is_in_git_folder = path.startswith(self._git_prefix) or (path == self._git_folder and action == CREATE)
+        if is_in_git_folder and (special := self._git.rule_in_own_folder(caller, path, action, source)):
+            return special
+        ruling = self._live.rule(path, is_folder, action == CREATE)
+        if not ruling.is_allowed:
+            return self._reconsider(caller, path, action, is_folder, ruling)
+        if is_folder and action == CREATE and not self._live.rule(path, is_folder, is_new=False).is_allowed:
+            self._folders_on_the_way.add(path)  # whoever made it can set its times, and remove it again
+        return ruling
+
+    def _reconsider(self, caller: Caller, path: str, action: str, is_folder: bool, ruling: Ruling) -> Ruling:
+        if self._allowances.admits(caller, path, action, is_folder, ruling):
+            return _NEEDED
+        if is_folder and path in self._folders_on_the_way and action in (DELETE, METADATA):
+            return _NEEDED
+        if self._git.admits(caller, path, action, is_folder, ruling):
+            return BRANCH_MOVE
+        if self._live.has_just_changed():
+            return self._rule(caller, path, action, is_folder)
+        return _TEMPORARY if self.temporaries.holds(path, is_folder, ruling) else ruling
+
+    def _check_write(self, caller: Caller, path: str, action: str, is_folder: bool) -> None:
+        ruling = self._rule(caller, path, action, is_folder)
+        if ruling is _TEMPORARY:
+            self._follow_temporary(path, action)
+        if ruling.is_allowed:
+            return
+        if action == DELETE and is_folder and os.listdir(path):
+            raise failure(errno.ENOTEMPTY)  # git tries to remove the folders above each file that it removes
+        if not (action == CREATE and self._tolerates(caller, path, is_folder, ruling)):
+            self._refuse(caller, Write(path, action, "", is_folder), ruling)
+
+    def _follow_temporary(self, path: str, action: str) -> None:
+        if action == DELETE:
+            self.temporaries.note_leaving(path)
+        else:
+            self.temporaries.note_making(path)
+
+    def _tolerates(self, caller: Caller, path: str, is_folder: bool, ruling: Ruling) -> bool:
+        _check_folder_exists(path)
+        if path.startswith(self._git_prefix) or not self.temporaries.may_become_one(path, is_folder, ruling):
+            return False
+        self.temporaries.add(path, Maker(int(caller.statuses("Tgid")[0]), caller.program()))
+        return True
+
+    def _refuse(self, caller: Caller, write: Write, ruling: Ruling) -> None:
+        """Returns if the policy only warns."""
+        self.refusals.note_attempt(caller, write, ruling)
+        if self.refusals.stops(ruling):
+            raise failure(errno.EACCES)
+
+    def _check_unnamed_file(self, caller: Caller, folder: str) -> None:
+        """It is judged when it is given a name. Where that could not be, programs make a named file instead."""
+        if not self._rule(caller, f"{folder}/tmp", CREATE, False).is_allowed:
+            raise failure(errno.EOPNOTSUPP)
+
+    def _check_link(self, caller: Caller, attempt: Attempt) -> None:
+        """The file could be changed through its new name, so it must be writable under its old one."""
+        if attempt.source:
+            ruling = self._rule(caller, attempt.source, MODIFY, False)
+            if not ruling.is_allowed and self._git.role(caller).leader:
+                raise failure(errno.EXDEV)  # a local clone then copies the objects
+            if not ruling.is_allowed:
+                self._refuse(caller, Write(attempt.source, METADATA, ""), ruling)
+        self._check_write(caller, attempt.path, CREATE, False)
+
+    def _check_rename(self, caller: Caller, attempt: Attempt) -> None:
+        _check_folder_exists(attempt.path)
+        moves = [(attempt.source, attempt.path, attempt.is_folder)]
+        if attempt.flags & EXCHANGE:
+            moves.append((attempt.path, attempt.source, _is_real_folder(attempt.path)))
+        for source, target, is_folder in moves:
+            self._check_move(caller, source, target, is_folder, attempt.action)
+            for member, is_inner_folder in _members(source) if is_folder else ():
+                self._check_move(caller, source + member, target + member, is_inner_folder, CREATE)
+
+    def _check_move(self, caller: Caller, source: str, target: str, is_folder: bool, action: str) -> None:
+        """Only a temporary file may take a temporary name. An older one would be swept away with it."""
+        leaving = self._rule(caller, source, DELETE, is_folder)
+        if not leaving.is_allowed:
+            self._refuse(caller, Write(source, DELETE, "", is_folder), leaving)
+        arriving = self._rule(caller, target, action, is_folder, source)
+        if leaving is _TEMPORARY:
+            self.temporaries.note_leaving(source)
+            self.temporaries.note_making(target)
+            if (
+                not arriving.is_allowed
+                and action == CREATE
+                and self._tolerates_move(caller, target, is_folder, arriving)
+            ):
+                return
+        elif arriving is _TEMPORARY:
+            arriving = self._live.rule(target, is_folder, is_new=False)
+        if not arriving.is_allowed:
+            self._refuse(caller, Write(target, action, "", is_folder), arriving)
+
+    def _tolerates_move(self, caller: Caller, target: str, is_folder: bool, ruling: Ruling) -> bool:
+        is_member_of_folder = not os.path.isdir(os.path.dirname(target))
+        return not is_member_of_folder and self._tolerates(caller, target, is_folder, ruling)
+
+
+def _check_folder_exists(path: str) -> None:
+    if not os.path.isdir(os.path.dirname(path)):
+        raise failure(errno.ENOENT)
+
+
+def _is_real_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path)
+
+
+def _members(folder: str) -> Iterator[tuple[str, bool]]:
+    """All below it, each as the rest of its path and whether it is a folder. What cannot be listed is an error."""
+    pending = [""]
+    while pending:
+        above = pending.pop()
+        with os.scandir(folder + above) as entries:
+            for entry in entries:
+                is_folder = entry.is_dir(follow_symlinks=False)
+                yield f"{above}/{entry.name}", is_folder
+                if is_folder:
+                    pending.append(f"{above}/{entry.name}")

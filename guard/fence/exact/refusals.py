@@ -1,0 +1,59 @@
+"""The writes that were refused, each path once, until they are logged and reported."""
+
+from __future__ import annotations
+
+import os
+
+from guard.fence.exact.caller import Caller
+from guard.judging.verdict import Finding
+from guard.policy.boundary import Ruling
+from guard.state.places import cache_folder
+from parsers.effects import CREATE, MODIFY, Write
+
+MOST_PER_PROGRAM = 500
+_IN_PLACE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "sd", "dos2unix", "unix2dos")
+
+
+class Refusals:
+    def __init__(self, mode: str) -> None:
+        self._only_warns = mode in ("warn", "allow")
+        self._seen: dict[str, set[str]] = {}
+        self.fresh: list[Finding] = []
+        self.problems: dict[str, None] = {}  # refusals that are about no path, in order
+        self.left_out = 0
+
+    def stops(self, ruling: Ruling) -> bool:
+        return ruling.is_protected or not self._only_warns
+
+    def note_attempt(self, caller: Caller, write: Write, ruling: Ruling) -> None:
+        if _is_mere_caching(write.path):
+            return
+        write.via = caller.program()
+        if write.action == CREATE and write.via in _IN_PLACE_EDITORS and (edited := _edited_file(caller, write.path)):
+            write = Write(edited, MODIFY, write.via)
+        self.note(write, ruling)
+
+    def note(self, write: Write, ruling: Ruling) -> None:
+        paths = self._seen.setdefault(write.via, set())
+        if write.path in paths:
+            return
+        if len(paths) >= MOST_PER_PROGRAM:
+            self.left_out += 1
+            return
+        paths.add(write.path)
+        self.fresh.append(Finding(write, ruling))
+
+
+def _is_mere_caching(path: str) -> bool:
+    """Python tries to store bytecode beside each library that it loads, and the guard to fill its own cache."""
+    return "/__pycache__" in path or path.startswith(cache_folder())
+
+
+def _edited_file(caller: Caller, draft: str) -> str:
+    """The file that an editor meant to replace, since nobody could grant its draft's random name."""
+    arguments, cwd = caller.arguments()[1:], caller.link("cwd")
+    if not any(word.startswith("-") and "i" in word for word in arguments) and caller.executable() in ("perl", "ruby"):
+        return ""
+    named = [os.path.realpath(os.path.join(cwd, word)) for word in arguments]
+    beside = [path for path in named if os.path.dirname(path) == os.path.dirname(draft) and os.path.isfile(path)]
+    return beside[-1] if beside and draft not in named else ""

@@ -1,0 +1,177 @@
+"""Tell the log and the agent what the fence refused, and set leftover files aside."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Iterable
+
+from guard.audit import logfile
+from guard.audit.masking import loggable
+from guard.audit.recording import MOST_TARGETS, record_change
+from guard.fence.exact.live import LiveBoundary
+from guard.fence.exact.refusals import Refusals
+from guard.fence.exact.temporaries import Maker
+from guard.fence.job import Job
+from guard.judging.message import describe
+from guard.judging.suggestions import grant_patterns
+from guard.judging.verdict import DENY, WARN, Finding, Verdict
+from guard.state.tally import note_stop
+from guard.text import counted, printable
+from parsers.effects import CREATE, Write
+from parsers.text import holes
+
+TOOL = "fence"  # as the log names it
+MOST_LINES = 20
+MOST_LINES_PER_GROUP = 8
+MOST_GRANTS = 12
+MOST_GROUPS = 50  # at one time; each is a record in the log
+_REFUSED = "writeguard's fence refused these writes; that is the scope, and not a broken disk:"
+_WARNED = "writeguard warning: these writes were let through, but the policy does not allow them:"
+_SET_ASIDE = "writeguard's fence took away these new files, which the policy does not allow:"
+
+
+class Group:
+    """One program's refusals of one kind, which share a record in the log."""
+
+    def __init__(self, headline: str, findings: list[Finding], is_in_project: bool) -> None:
+        self.headline = headline
+        self.findings = findings
+        self.is_in_project = is_in_project
+        self.identity = logfile.new_id()
+
+
+class Report:
+    def __init__(self, job: Job, live: LiveBoundary, refusals: Refusals) -> None:
+        self._job = job
+        self._live = live
+        self._refusals = refusals
+        self._groups: list[Group] = []  # logged, and not yet told
+        self._remarks: list[str] = []
+        self._logged_problems = 0
+        self._has_counted_stop = False
+
+    def log_refusals(self) -> None:
+        findings, self._refusals.fresh = self._refusals.fresh, []
+        self._log(_REFUSED, [finding for finding in findings if self._refusals.stops(finding.ruling)])
+        self._log(_WARNED, [finding for finding in findings if not self._refusals.stops(finding.ruling)])
+        for problem in list(self._refusals.problems)[self._logged_problems :]:
+            self._logged_problems += 1
+            self._remarks.append(f"writeguard's fence {printable(problem)}")
+            self._record("error", f"the fence {problem}")
+
+    def set_aside(self, leftovers: Iterable[tuple[str, Maker]]) -> None:
+        """Where the policy only warns, they stay."""
+        from guard.diff.replaced import Replaced
+
+        replaced = Replaced(self._job.policy.root)
+        taken, left = [], []
+        for path, maker in leftovers:
+            write = Write(path, CREATE, maker.program, os.path.isdir(path) and not os.path.islink(path))
+            finding = Finding(write, self._live.rule(path, write.is_folder, is_new=False))
+            if not self._refusals.stops(finding.ruling):
+                left.append(finding)
+                continue
+            try:
+                replaced.take(path)
+                taken.append(finding)
+            except OSError as error:
+                self._refusals.problems[f"could not take away {path}, which is not allowed: {error.strerror}"] = None
+        self._log(_SET_ASIDE, taken, kept_in=replaced.folder)
+        self._log(_WARNED, left)
+        if taken:
+            self._remarks.append(f"Nothing was deleted: what was taken away is kept in {printable(replaced.folder)}")
+
+    def _log(self, headline: str, findings: list[Finding], **details: object) -> None:
+        boundary = self._live.boundary
+        by_kind: dict[tuple[str, bool, str], list[Finding]] = {}
+        for finding in findings:
+            write = finding.write
+            area = "" if boundary.relative(write.path) is not None else _area(write.path)
+            by_kind.setdefault((area, finding.ruling.is_protected, write.via), []).append(finding)
+        kinds = sorted(by_kind, key=lambda kind: bool(kind[0]))
+        self._refusals.left_out += sum(len(by_kind[kind]) for kind in kinds[MOST_GROUPS:])
+        for kind in kinds[:MOST_GROUPS]:
+            group = Group(headline, by_kind[kind], is_in_project=not kind[0])
+            self._log_group(group, details)
+            if len(self._groups) < MOST_GROUPS or group.is_in_project:
+                self._groups.append(group)
+
+    def _log_group(self, group: Group, details: dict[str, object]) -> None:
+        verdict = Verdict()
+        verdict.decision = WARN if group.headline == _WARNED else DENY
+        verdict.findings = group.findings[:MOST_TARGETS]
+        first = group.findings[0].ruling
+        fields = verdict.as_json() | details
+        fields |= {
+            "id": group.identity,
+            "targets": [holes.display(finding.write.path) for finding in verdict.findings],
+            "rule": first.rule,
+            "grant": [] if first.is_protected else grant_patterns(self._live.boundary, verdict.findings),
+        }
+        self._record(str(fields.pop("decision")), first.reason, **fields)
+        if verdict.decision == DENY and not self._has_counted_stop:
+            self._has_counted_stop = True
+            try:
+                note_stop(self._job.policy.root, self._job.origin.session)
+            except OSError:
+                pass  # the log's own failure is reported
+
+    def _record(self, decision: str, reason: str, **fields: object) -> None:
+        job, boundary = self._job, self._live.boundary
+        command, is_partial = loggable(job.origin.text or shlex.join(job.command))
+        fields |= {"session": job.origin.session or None, "client": job.origin.client or None, "tool": TOOL}
+        fields |= {"command": command, "partial": is_partial, "cwd": job.cwd, "scope": boundary.pinned}
+        if boundary.home != job.policy.root:
+            fields["checkout"] = boundary.home
+        problem = record_change(job.policy, decision, reason, **fields).strip()
+        if problem and problem not in self._remarks:
+            self._remarks.append(problem)
+
+    def take_text(self) -> str:
+        """All that has not been told yet. What lies in the project comes first, and no probe can crowd it out."""
+        self.log_refusals()
+        groups = sorted(self._groups, key=lambda group: not group.is_in_project)
+        lines = []
+        for headline in (_REFUSED, _SET_ASIDE, _WARNED):
+            section = [line for group in groups if group.headline == headline for line in self._lines(group)]
+            if section:
+                lines += [headline, *section[:MOST_LINES]]
+            if len(section) > MOST_LINES:
+                lines.append(f"  and more, which `writeguard log --tool {TOOL}` shows")
+        if self._refusals.left_out:
+            lines.append(f"  and {counted(self._refusals.left_out, 'further attempt')}, too many to log")
+        lines += self._remarks
+        lines += self._advice([group for group in groups if group.headline != _WARNED])
+        self._groups, self._remarks, self._refusals.left_out = [], [], 0
+        return "\n".join(lines)
+
+    def _lines(self, group: Group) -> list[str]:
+        shown = group.findings[: MOST_LINES_PER_GROUP if group.is_in_project else 2]
+        lines = [f"{describe(self._live.boundary, finding)} (log {group.identity})" for finding in shown]
+        if len(shown) < len(group.findings):
+            program = printable(shown[0].write.via, 40)
+            lines.append(f"  and {len(group.findings) - len(shown):,} more by `{program}` (log {group.identity})")
+        return lines
+
+    def _advice(self, groups: list[Group]) -> list[str]:
+        if not groups:
+            return []
+        boundary = self._live.boundary
+        findings = [finding for group in groups for finding in group.findings[:MOST_TARGETS]]
+        grantable = [finding for finding in findings if not finding.ruling.is_protected]
+        in_project = [finding for finding in grantable if boundary.relative(finding.write.path) is not None]
+        lines = [f"Writable: {printable(boundary.writable())}."]
+        if len(grantable) < len(findings):
+            lines.append("No grant opens what is protected; if it must change, ask the user to change it.")
+        if patterns := grant_patterns(boundary, in_project or grantable):
+            grant = f"writeguard grant {printable(shlex.join(patterns[:MOST_GRANTS]))}"
+            lines.append(f"Do not reach these files another way. If the task needs them, ask the user to run: {grant}")
+        return lines
+
+
+def _area(path: str) -> str:
+    """The top of the tree in which a program keeps its files, such as ~/.config/NAME."""
+    home = os.path.expanduser("~")
+    depth = home.count("/") + 3 if path.startswith(f"{home}/") else 4
+    return "/".join(os.path.dirname(path).split("/")[:depth]) or "/"

@@ -1,0 +1,44 @@
+"""One command to be fenced, and whose it is."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from guard.policy.boundary import Boundary
+from guard.policy.model import Policy
+from guard.scopes.pins import pinned_scopes
+
+
+class Origin:
+    """Where a command comes from.
+
+    `places` are the files and folders that its client must write. `text` is the command as the agent gave it.
+    With `is_whole_client`, the command is the client itself, and so the hook runs inside the fence.
+    """
+
+    def __init__(
+        self,
+        session: str = "",
+        client: str = "",
+        places: Sequence[str] = (),
+        text: str = "",
+        is_whole_client: bool = False,
+    ) -> None:
+        self.session = session
+        self.client = client
+        self.places = [os.path.realpath(place) for place in places]
+        self.text = text
+        self.is_whole_client = is_whole_client
+
+
+class Job:
+    def __init__(self, command: list[str], policy: Policy, cwd: str, origin: Origin) -> None:
+        self.command = command
+        self.policy = policy
+        self.cwd = cwd
+        self.origin = origin
+
+    def current_boundary(self) -> Boundary:
+        """With the pins, grants and worktrees of this moment."""
+        return Boundary(self.policy, self.cwd, pinned_scopes(self.policy, self.origin.session))

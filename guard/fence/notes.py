@@ -1,0 +1,32 @@
+"""Reports that had no standard error to go to, such as those about a background process. They wait here."""
+
+from __future__ import annotations
+
+import os
+
+from guard.state import store
+from guard.state.places import conversation_file, project_file
+
+MOST_KEPT = 5
+_NAME = "fence-notes"
+
+
+def _path(root: str, session: str) -> str:
+    return conversation_file(session, _NAME) if session else project_file(root, _NAME)
+
+
+def leave(root: str, session: str, text: str) -> None:
+    with store.Changing(_path(root, session)) as document:
+        document["notes"] = [*document.get("notes", []), text][-MOST_KEPT:]
+
+
+def take(root: str, session: str) -> str:
+    """Those for the conversation, and those for none in particular. Each is given once."""
+    notes = []
+    for path in dict.fromkeys([_path(root, ""), _path(root, session)]):
+        if os.path.exists(path):
+            with store.Lock(path):
+                notes += store.read_or_forget(path).get("notes", [])
+                if os.path.exists(path):
+                    os.unlink(path)
+    return "\n".join(notes)

@@ -1,0 +1,41 @@
+"""What the hook asks the exact fence, and tells it."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+
+from guard import environment
+from guard.clients import CLIENTS
+from guard.fence.exact import greeting
+
+# Words and quoted text in which the outer shell finds nothing to run and nowhere to write.
+_PLAIN_WORDS = r"""(?:[\w \t./:=,+@%*?~{}\[\]-]|'[^']*'|"[^"`$\\]*")*"""
+_SOLE_RUN = rf"\s*writeguard run -- {_PLAIN_WORDS}\s*"
+
+
+def is_fence_certain(command: str, has_prefix: bool) -> bool:
+    """`has_prefix` says that the call is a shell command which its client runs through the fence's launcher."""
+    is_sent_there = (has_prefix and _launcher_exists()) or re.fullmatch(_SOLE_RUN, command)
+    if sys.platform != "linux" or not (is_sent_there or environment.variable("WRITEGUARD_FENCED")):
+        return False
+    if greeting.is_answered(greeting.PREFIX):
+        return True
+    from guard.fence.exact import probing
+
+    return bool(is_sent_there) and not probing.obstacle()
+
+
+def note_conversation(session: str) -> None:
+    """A fence around the whole client then holds this conversation's pin and grants. Elsewhere it does nothing."""
+    if environment.variable("WRITEGUARD_FENCED") and "\0" not in session:
+        greeting.is_answered(greeting.CONVERSATION + session)
+
+
+def _launcher_exists() -> bool:
+    import shutil
+
+    launchers = [environment.variable(client.prefix_variable) for client in CLIENTS]
+    path = environment.variable("PATH")
+    return any(os.path.basename(name) == "writeguard-shell" and shutil.which(name, path=path) for name in launchers)

@@ -1,0 +1,40 @@
+"""Show that the fence works, by one write that it must refuse and one that it must let pass."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import guard
+from guard.errors import GuardError
+from guard.policy.model import POLICY_FILE
+
+_POLICY = 'allow = ["/open/"]\n'
+_SCRIPT = "echo new > open/file; echo new > closed/file"
+_STARTER = "import sys; sys.path.insert(0, sys.argv.pop(1)); from guard.entry import main; main()"
+
+
+def prove() -> None:
+    """In a throw-away project with a state of its own, so that nothing reaches the user's log. Raises if it fails."""
+    with tempfile.TemporaryDirectory(prefix="writeguard-proof-") as folder:
+        project = Path(os.path.realpath(folder), "project")
+        allowed, refused = project / "open/file", project / "closed/file"
+        for path in (allowed, refused):
+            path.parent.mkdir(parents=True)
+            path.write_text("old\n")
+        (project / POLICY_FILE).write_text(_POLICY)
+        variables = {name: value for name, value in os.environ.items() if not name.startswith("WRITEGUARD_")}
+        variables["XDG_STATE_HOME"] = f"{folder}/state"
+        installation = str(Path(guard.__file__).parent.parent)
+        argv = [sys.executable, "-I", "-c", _STARTER, installation, "run", "--", "/bin/sh", "-c", _SCRIPT]
+        done = subprocess.run(
+            argv, cwd=project, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+        if refused.read_text() != "old\n":
+            raise GuardError("the fence let a write outside the scope pass in a trial")
+        if allowed.read_text() != "new\n":
+            cause = done.stderr.strip().partition("\n")[0].removeprefix("writeguard: nothing ran: ")
+            raise GuardError(f"the fence did not let an allowed write pass in a trial: {cause}")
