@@ -1,25 +1,29 @@
-"""Bash arithmetic. A number that is not known is None."""
+"""The shell's arithmetic. A number that is not known is None."""
 
 from __future__ import annotations
 
 import operator
 import re
 from collections.abc import Callable
+from functools import cache
 
-from parsers.model.world import World
-from parsers.shell import variables
-from parsers.shell.state import State
+from parsers.shell import elements, variables
+from parsers.shell.state import Attribute
 from parsers.text import holes
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.shell.protocols import Expanding
+
 Number = int | None
-_TOKEN = r"[\w#\U0010e000-\U0010ffff]+(?:\[[^\]]*\])?|\*\*|<<=|>>=|\+\+|--|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|\S"
-_LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %", "**"]
-_PRECEDENCE = {symbol: level for level, symbols in enumerate(_LEVELS) for symbol in symbols.split()}
+_TOKEN = re.compile(r"(?:[\w#]|[^\x00-\x7f])+|\*\*|<<=|>>=|\+\+|--|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|\S")
 _ASSIGNMENTS = "= += -= *= /= %= &= |= ^= <<= >>=".split()
 
 
 def _divide(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+    """Towards zero."""
+    quotient = abs(a) // abs(b)
+    return quotient if (a < 0) == (b < 0) else -quotient
 
 
 _BINARY: dict[str, Callable[[int, int], int]] = {
@@ -30,38 +34,70 @@ _BINARY: dict[str, Callable[[int, int], int]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": _divide, "%": lambda a, b: a - b * _divide(a, b),
     "**": lambda a, b: pow(a, abs(b), 2**64),
 }  # fmt: skip
+_UNARY: dict[str, Callable[[int], int]] = {"+": operator.pos, "-": operator.neg, "!": operator.not_, "~": operator.inv}
 
 
-def calculate(world: World, state: State, expression: str) -> Number:
-    calculator = _Calculator(world, state, re.findall(_TOKEN, expression)[::-1])
+def calculate(expander: Expanding, expression: str) -> Number:
+    calculator = _Calculator(expander, _tokens(expression)[::-1])
     if not calculator.pending:
         return 0
     try:
-        value = world.nested(calculator.sequence)
-    except IndexError:
+        value = expander.world.nested(calculator.sequence)
+    except _Incomplete:
         return None
     return None if calculator.pending else value
 
 
-def as_text(number: Number) -> str:
-    return holes.DIGITS if number is None else str(number)
+def _tokens(expression: str) -> list[str]:
+    """A name and its subscript are one token."""
+    tokens, position = [], 0
+    while token := _TOKEN.search(expression, position):
+        position = token.end()
+        if token[0].isidentifier() and expression.startswith("[", position):
+            position = _end_of_subscript(expression, position)
+        tokens.append(expression[token.start() : position])
+    return tokens
+
+
+def _end_of_subscript(expression: str, start: int) -> int:
+    depth = 0
+    for bracket in re.compile(r"[][]").finditer(expression, start):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            return bracket.end()
+    return len(expression)
+
+
+@cache
+def _precedence(levels: tuple[str, ...]) -> dict[str, int]:
+    return {symbol: level for level, symbols in enumerate(levels) for symbol in symbols.split()}
 
 
 def _apply(symbol: str, left: Number, right: Number) -> Number:
-    if left is None or right is None or (symbol in "/%" and right == 0):
+    if left is None or right is None or (symbol in ("/", "%") and right == 0):
         return None
     return (int(_BINARY[symbol](left, right)) + 2**63) % 2**64 - 2**63
 
 
+class _Incomplete(Exception):
+    """The expression ends where an operand is due."""
+
+
 class _Calculator:
-    def __init__(self, world: World, state: State, pending: list[str]) -> None:
-        self.world = world
-        self.state = state
+    def __init__(self, expander: Expanding, pending: list[str]) -> None:
+        self.expander = expander
+        self.dialect = expander.evaluator.dialect
+        self.precedence = _precedence(self.dialect.arithmetic_levels)
         self.pending = pending
         self.is_conditional = False  # within an operand that may be skipped
 
-    def _take(self, *symbols: str) -> str:
-        return self.pending.pop() if self.pending and self.pending[-1] in symbols else ""
+    def _take(self, *symbols: str) -> str | None:
+        return self.pending.pop() if self.pending and self.pending[-1] in symbols else None
+
+    def _next(self) -> str:
+        if not self.pending:
+            raise _Incomplete
+        return self.pending.pop()
 
     def sequence(self) -> Number:
         value = self._assignment()
@@ -70,62 +106,79 @@ class _Calculator:
         return value
 
     def _assignment(self) -> Number:
-        if len(self.pending) > 1 and self.pending[-2] in _ASSIGNMENTS:
-            name, symbol = self.pending.pop(), self.pending.pop()
-            value = self._assignment()
-            return self._store(name, value if symbol == "=" else _apply(symbol[:-1], self._load(name), value))
+        if len(self.pending) < 2 or self.pending[-2] not in _ASSIGNMENTS:
+            return self._choice()
+        name, key = elements.locate(self.expander, self.pending.pop())
+        symbol, value = self.pending.pop(), self._assignment()
+        if symbol != "=":
+            value = _apply(symbol[:-1], self._load(name, key), value)
+        return self._store(name, key, value)
+
+    def _choice(self) -> Number:
         condition = self._binary(0)
         if not self._take("?"):
             return condition
         self.is_conditional = True
-        then, _, otherwise = self.sequence(), self._take(":"), self._assignment()
-        return None if condition is None else then if condition else otherwise
+        then = self.sequence()
+        self._take(":")
+        otherwise = self._assignment()
+        if condition is None:
+            return None
+        return then if condition else otherwise
 
     def _binary(self, lowest: int) -> Number:
         left = self._unary()
-        while self.pending and (level := _PRECEDENCE.get(self.pending[-1], -1)) >= lowest:
+        while self.pending and (level := self.precedence.get(self.pending[-1])) is not None and level >= lowest:
             symbol = self.pending.pop()
-            self.is_conditional |= symbol in ("&&", "||")
-            left = _apply(symbol, left, self._binary(level + (symbol != "**")))
+            if symbol in ("&&", "||"):
+                self.is_conditional = True
+            groups_to_the_right = symbol == "**"
+            left = _apply(symbol, left, self._binary(level if groups_to_the_right else level + 1))
         return left
 
     def _unary(self) -> Number:
-        token = self.pending.pop()
+        token = self._next()
         if token in ("++", "--"):
-            name = self.pending.pop()
-            return self._store(name, _apply(token[0], self._load(name), 1))
-        if token in ("+", "-", "!", "~"):
+            name, key = elements.locate(self.expander, self._next())
+            return self._store(name, key, _apply(token[0], self._load(name, key), 1))
+        if token in _UNARY:
             value = self._unary()
-            return None if value is None else {"+": value, "-": -value, "!": int(not value), "~": ~value}[token]
+            return None if value is None else int(_UNARY[token](value))
         if token == "(":
             value = self.sequence()
             return value if self._take(")") else None
-        value = self._load(token)
+        return self._constant(token) if token[0].isdigit() else self._variable(token)
+
+    def _constant(self, token: str) -> Number:
+        base, _, digits = token.rpartition("#")
+        if token.startswith(("0x", "0X")):
+            base = "16"
+        elif not base:
+            base = "8" if token[0] == "0" and self.dialect.reads_octal else "10"
+        try:
+            return int(digits, int(base))
+        except ValueError:
+            return None
+
+    def _variable(self, token: str) -> Number:
+        name, key = elements.locate(self.expander, token)
+        value = self._load(name, key)
         if step := self._take("++", "--"):
-            self._store(token, _apply(step[0], value, 1))
+            self._store(name, key, _apply(step[0], value, 1))
         return value
 
-    def _load(self, token: str) -> Number:
-        if token[0].isdigit():
-            base, _, digits = token.rpartition("#")
-            try:
-                return int(
-                    digits, int(base) if base else 16 if token[:2] in ("0x", "0X") else 8 if token[0] == "0" else 10
-                )
-            except ValueError:
-                return None
-        name, _, index = token.removesuffix("]").partition("[")
+    def _load(self, name: str, key: str | None) -> Number:
+        """A variable's text is an expression too."""
         if not name.isidentifier():
             return None
-        value = variables.lookup(self.world, self.state, name)
-        if index:
-            key = calculate(self.world, self.state, index)
-            return calculate(self.world, self.state, value.get(str(key), "?")) if isinstance(value, dict) else None
+        value = self.expander.lookup(name) if key is None else elements.element(self.expander, name, key)
         text = variables.scalar(value) or ""
-        return calculate(self.world, self.state, text) if holes.is_known(text) and text != name else None
+        return None if text == name else calculate(self.expander, text)
 
-    def _store(self, token: str, value: Number) -> Number:
-        name, _, index = token.partition("[")
-        stored = as_text(None if self.is_conditional or index else value)
-        variables.assign(self.world, self.state, name, {holes.DIGITS: stored} if index else stored)
+    def _store(self, name: str, key: str | None, value: Number) -> Number:
+        expander = self.expander
+        if self.dialect.declares_integers and key is None and expander.lookup(name) is None:
+            variables.change_attributes(expander.world, expander.state, name, {Attribute.INTEGER}, set())
+        is_sure = value is not None and not self.is_conditional
+        expander.assign(name, str(value) if is_sure else holes.DIGITS, key)
         return value

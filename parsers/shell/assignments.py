@@ -1,97 +1,79 @@
-"""Assignments, and the builtins that declare variables."""
+"""`name=value`, `name[index]+=value` and `name=(words)`, as bash performs them."""
 
 from __future__ import annotations
 
 import re
 
 from parsers.shell import variables
-from parsers.shell.expansion import Expander
-from parsers.shell.syntax.tree import ArrayLiteral, Assignment, Literal, Parameter, Word
-from parsers.text import holes
+from parsers.shell.elements import in_order
+from parsers.shell.state import Attribute
+from parsers.shell.syntax.tree import ArrayLiteral, Assignment, Parameter, Word
 
-DECLARING = {"declare", "typeset", "local", "export", "readonly"}
-_ATTRIBUTES = {"A": variables.ASSOCIATIVE, "i": variables.INTEGER, "n": variables.REFERENCE}
-
-
-def perform(expander: Expander, assignment: Assignment) -> None:
-    world, state, name, word = expander.world, expander.state, assignment.name, assignment.value
-    first = word.parts[0] if word.parts else None
-    if isinstance(first, Parameter) and first.name == name and variables.is_unheard_of(world, state, name):
-        state.variables[name] = None  # `LIST="$LIST more"` starts from nothing
-    current = variables.lookup(world, state, name) if assignment.appends or assignment.index else None
-    array = dict(current) if isinstance(current, dict) else {} if current is None else {"0": current}
-    if isinstance(first, ArrayLiteral):
-        variables.assign(world, state, name, _filled(expander, name, array, first.items))
-        return
-    key = expander.key(name, assignment.index, array) if assignment.index else "0"
-    earlier = array.get(key, "") if assignment.appends else ""
-    if variables.INTEGER + name in state.options:
-        number = expander.number(Word([Literal(f"{earlier or 0}+", True), *word.parts], word.text))
-        text = holes.DIGITS if number is None else str(number)
-    else:
-        text = earlier + expander.text(word, is_assignment=True)
-    variables.assign(world, state, name, array | {key: text} if assignment.index else text)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.shell.protocols import Expanding
 
 
-def _filled(expander: Expander, name: str, array: dict[str, str], items: list[Word]) -> dict[str, str]:
-    position = max((int(key) + 1 for key in array if key.isdigit()), default=0)
-    for item in items:
-        if re.match(r"\[.*\]=", item.text):
-            key, _, value = expander.text(item)[1:].partition("]=")
-            array[key] = value
-            position = int(key) + 1 if key.isascii() and key.isdigit() else position
-        else:
-            for value in expander.fields([item]):
-                array[str(position)] = value
-                position += 1
-    return array
+def perform(expander: Expanding, assignment: Assignment) -> bool:
+    """Says whether the variable took the value."""
+    name, word = assignment.name, assignment.value
+    start_from_nothing(expander, assignment)
+    if word.parts and isinstance(literal := word.parts[0], ArrayLiteral):
+        earlier = variables.as_array(expander.lookup(name)) if assignment.appends else {}
+        return expander.assign(name, filled(expander, name, earlier, literal.items))
+    key = expander.key(name, expander.text(assignment.index)) if assignment.index else None
+    text = expander.text(word, is_assignment=True)
+    if assignment.appends:
+        text = appended(expander, name, key, text)
+    return expander.assign(name, text, key)
 
 
-def declare(expander: Expander, builtin: str, words: list[Word], in_function: bool) -> None:
-    flags = "x" if builtin == "export" else ""
-    for word in words:
-        if word.assignment:
-            _declare(expander, builtin, flags, word.assignment.name, word.assignment, in_function)
-            continue
-        for text in expander.fields([word]):
-            name, equals, value = text.partition("=")
-            if text.startswith("-"):
-                flags += text[1:]
-            elif not holes.is_known(name):
-                variables.forget_all(expander.state)
-            elif "f" in flags and name in expander.state.functions:
-                _pass_function_on(expander, name, is_exported="x" in flags)
-            elif name.isidentifier() and not set(flags) & set("fFp"):
-                assignment = Assignment(name, None, False, Word([Literal(value, True)], value)) if equals else None
-                _declare(expander, builtin, flags, name, assignment, in_function)
+def start_from_nothing(expander: Expanding, assignment: Assignment) -> None:
+    """`LIST="$LIST more"` is meant to, so the variable is not taken for one that only the agent's shell has."""
+    name, parts = assignment.name, assignment.value.parts
+    starts_with_itself = bool(parts) and isinstance(parts[0], Parameter) and parts[0].name == name
+    if starts_with_itself and variables.is_unheard_of(expander.world, expander.state, name):
+        variables.unset(expander.state, name)
 
 
-def _pass_function_on(expander: Expander, name: str, is_exported: bool) -> None:
+def has_attribute(expander: Expanding, name: str, attribute: Attribute) -> bool:
     state = expander.state
-    variable, value = variables.function_setting(expander.world, state, name)
-    if is_exported:
-        state.variables[variable] = value
-        state.exported |= {variable}
-    elif 1 in state.descriptors:
-        state.descriptors[1].write(f"{variable}={value}\n", state.branch)  # in place of its definition
+    return attribute in variables.attributes_of(expander.world, state, variables.referent(state, name))
 
 
-def _declare(
-    expander: Expander, builtin: str, flags: str, name: str, assignment: Assignment | None, in_function: bool
-) -> None:
-    world, state = expander.world, expander.state
-    if builtin not in ("export", "readonly"):
-        state.options -= {attribute + name for attribute in _ATTRIBUTES.values()}
-        if in_function and "g" not in flags:
-            state.shadowed += ((name, variables.lookup(world, state, name)),)
-            if assignment is None:
-                state.variables[name] = None
-        state.options |= {_ATTRIBUTES[flag] + name for flag in flags if flag in "Ai"}
-    if assignment:
-        perform(expander, assignment)
-    if isinstance(value := state.variables.get(name), str) and ("l" in flags or "u" in flags):
-        state.variables[name] = value.lower() if "l" in flags else value.upper()
-    if "n" in flags and builtin != "export":
-        state.options |= {variables.REFERENCE + name}
-    elif "x" in flags:
-        state.exported = state.exported - {name} if "n" in flags else state.exported | {name}
+def appended(expander: Expanding, name: str, key: str | None, text: str) -> str:
+    earlier = variables.as_array(expander.lookup(name)).get("0" if key is None else key, "")
+    if has_attribute(expander, name, Attribute.INTEGER):
+        return f"{earlier or 0}+({text or 0})"
+    return earlier + text
+
+
+def names_key(item: Word) -> bool:
+    """Whether the word in an array's parentheses is `[key]=value`."""
+    return item.text.startswith("[") and re.match(r"(?s)\[.*\]\+?=", item.text) is not None
+
+
+def filled(expander: Expanding, name: str, earlier: dict[str, str], items: list[Word]) -> dict[str, str]:
+    array = dict(earlier)
+    if has_attribute(expander, name, Attribute.ASSOCIATIVE) and not any(map(names_key, items)):
+        texts = [expander.text(item) for item in items]
+        return array | dict(zip(texts[::2], [*texts[1::2], ""], strict=False))
+    position = max((int(key) + 1 for key in array if key.isascii() and key.isdigit()), default=0)
+    for item in items:
+        if names_key(item):
+            key = _set_named(expander, name, array, item)
+            position = int(key) + 1 if key.isascii() and key.isdigit() else position
+            continue
+        for value in expander.fields([item]):
+            array[str(position)] = value
+            position += 1
+    is_indexed = not has_attribute(expander, name, Attribute.ASSOCIATIVE)
+    return in_order(array) if is_indexed else array
+
+
+def _set_named(expander: Expanding, name: str, array: dict[str, str], item: Word) -> str:
+    subscript, operator, value = re.split(r"\](\+?=)", expander.text(item)[1:] + "]=", maxsplit=1)
+    key = expander.key(name, subscript)
+    earlier = array.get(key, "") if operator == "+=" else ""
+    array[key] = earlier + value.removesuffix("]=")
+    return key

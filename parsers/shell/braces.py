@@ -18,21 +18,22 @@ def expand_braces(parts: list[Part]) -> list[list[Part]]:
 def _to_parts(atoms: list[str | Part]) -> list[Part]:
     parts: list[Part] = []
     for atom in atoms:
-        last = parts[-1] if parts else None
-        if not isinstance(atom, str):
+        if isinstance(atom, str):
+            _add_bare_text(parts, atom)
+        else:
             parts.append(atom)
-            continue
-        # `$a{b,c}` reads the variables ab and ac.
-        if (
-            isinstance(last, Parameter)
-            and not last.quoted
-            and last.text[1:].isidentifier()
-            and (more := re.match(r"\w+", atom))
-        ):
-            parts[-1] = Parameter(last.name + more[0], False, last.text + more[0])
-            atom = atom[more.end() :]
-        if isinstance(last, Literal) and not last.quoted:
-            parts[-1] = Literal(last.text + atom, False)
-        elif atom:
-            parts.append(Literal(atom, False))
     return parts
+
+
+def _add_bare_text(parts: list[Part], text: str) -> None:
+    last = parts[-1] if parts else None
+    if isinstance(last, Literal) and not last.quoted:
+        parts[-1] = Literal(last.text + text, False)
+        return
+    follows_name = isinstance(last, Parameter) and not last.quoted and last.text[1:].isidentifier()
+    if follows_name and isinstance(last, Parameter) and (more := re.match(r"\w+", text)):
+        # `$a{b,c}` reads the variables ab and ac.
+        parts[-1] = Parameter(last.name + more[0], False, last.text + more[0])
+        text = text[more.end() :]
+    if text:
+        parts.append(Literal(text, False))

@@ -9,14 +9,23 @@ from parsers.machine import FILE, FOLDER, LINK
 from parsers.model.answers import Answer, both, either, negated
 from parsers.model.files import Files
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
-from parsers.shell import variables
-from parsers.shell.expansion import QUOTED, Expander
+from parsers.shell.state import State
 from parsers.shell.syntax.tree import Literal, Word
 from parsers.text import globbing, holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.shell.protocols import Evaluating, Expanding
 
 _NUMERIC = {f"-{name}": getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 _BINARY = {"=", "==", "!=", "=~", "<", ">", "-nt", "-ot", "-ef", *_NUMERIC}
 _KINDS = {"-f": FILE, "-d": FOLDER, "-L": LINK, "-h": LINK}
+
+
+def status_of(answer: Answer) -> Status:
+    if answer is None:
+        return UNDECIDED
+    return OK if answer else FAILED
 
 
 def match(pattern: str, text: str) -> Answer:
@@ -25,16 +34,33 @@ def match(pattern: str, text: str) -> Answer:
     return globbing.matches(pattern, text) if holes.is_known(pattern + text) else None
 
 
-def test_arguments(expander: Expander, arguments: list[str]) -> Status:
-    return _Test(expander, [Word([Literal(argument, True)], argument) for argument in arguments], False).status()
+def match_any(expander: Expanding, patterns: list[Word], text: str) -> Status:
+    answer: Answer = False
+    for word in patterns:
+        answer = either(answer, match(expander.pattern(word), text))
+    return status_of(answer)
 
 
-def test_words(expander: Expander, words: list[Word]) -> Status:
-    return _Test(expander, words, True).status()
+def test(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
+    name, *arguments = argv
+    if name == "[":
+        if arguments[-1:] != ["]"]:
+            return state.with_status(UNDECIDED)
+        arguments.pop()
+    words = [Word([Literal(argument, True)], argument) for argument in arguments]
+    return state.with_status(_Test(evaluator.expander(state), words, is_keyword=False).status())
+
+
+def test_words(expander: Expanding, words: list[Word]) -> Status:
+    return _Test(expander, words, is_keyword=True).status()
+
+
+class _Incomplete(Exception):
+    """The expression ends where an operand is due."""
 
 
 class _Test:
-    def __init__(self, expander: Expander, words: list[Word], is_keyword: bool) -> None:
+    def __init__(self, expander: Expanding, words: list[Word], is_keyword: bool) -> None:
         self.expander = expander
         self.pending = words[::-1]
         self.is_keyword = is_keyword
@@ -42,14 +68,17 @@ class _Test:
     def status(self) -> Status:
         try:
             answer = self._any() if self.pending else False
-        except IndexError:
+        except _Incomplete:
             answer = None
         for word in self.pending:
             self.expander.text(word)  # for the commands in it
-        return UNDECIDED if answer is None or self.pending else OK if answer else FAILED
+        return UNDECIDED if self.pending else status_of(answer)
 
     def _take(self, text: str) -> bool:
-        return bool(self.pending and self.pending[-1].text == text and self.pending.pop())
+        if not self.pending or self.pending[-1].text != text:
+            return False
+        self.pending.pop()
+        return True
 
     def _any(self) -> Answer:
         answer = self._all()
@@ -64,6 +93,8 @@ class _Test:
         return answer
 
     def _primary(self) -> Answer:
+        if not self.pending:
+            raise _Incomplete
         word = self.pending.pop()
         if len(self.pending) > 1 and self.pending[-1].text in _BINARY:
             return self._compare(word, self.pending.pop().text, self.pending.pop())
@@ -73,17 +104,25 @@ class _Test:
             answer = self.expander.world.nested(self._any)
             return answer if self._take(")") else None
         if self.pending and re.fullmatch("-[a-zA-Z]", word.text):
-            return self._unary(word.text, self.expander.text(self.pending.pop()))
-        return self._unary("-n", self.expander.text(word))
+            return self._unary(word.text, self.pending.pop())
+        return self._unary("-n", word)
 
-    def _unary(self, flag: str, text: str) -> Answer:
-        world, state = self.expander.world, self.expander.state
+    def _unary(self, flag: str, word: Word) -> Answer:
+        text = self.expander.text(word)
+        if "(#q" in word.text:  # zsh globs such a word, even here
+            return None
         if flag in ("-n", "-z"):
             is_unsure = text and (text[0] == holes.MAYBE or all(map(holes.open_hole, text)))
             return None if is_unsure else bool(text) == (flag == "-n")
-        if flag in ("-t", "-o", "-v", "-R") or world.disk.is_disturbed:
+        if flag == "-v":
+            self.expander.lookup(text)  # for the commands in its subscript
+        if flag in ("-t", "-o", "-v", "-R") or self.expander.world.disk.is_disturbed:
             return None
-        node = Files(world, state.cwd, "").node(text, follow=_KINDS.get(flag) != LINK)
+        return self._file_test(flag, text)
+
+    def _file_test(self, flag: str, path: str) -> Answer:
+        world = self.expander.world
+        node = Files(world, self.expander.state.cwd, "").node(path, follow=_KINDS.get(flag) != LINK)
         if not node.exists or flag in ("-e", "-a"):
             return node.exists
         if flag == "-s" and node.source and (status := world.machine.status(node.source)):
@@ -99,8 +138,9 @@ class _Test:
         if symbol == "=~":
             return self._search(left, right_word)
         right = expander.pattern(right_word)
-        answer = None if "nocasematch" in expander.state.options else match(right, left)
-        return answer if symbol in ("=", "==") else negated(answer) if symbol == "!=" else None
+        if symbol not in ("=", "==", "!=") or "nocasematch" in expander.state.options:
+            return None
+        return negated(match(right, left)) if symbol == "!=" else match(right, left)
 
     def _number(self, word: Word) -> int | None:
         if self.is_keyword:
@@ -110,13 +150,11 @@ class _Test:
     def _search(self, text: str, word: Word) -> Answer:
         from parsers.text.posix_regex import compile_posix
 
-        world, state = self.expander.world, self.expander.state
-        pieces = self.expander.pieces(word)
-        regex = compile_posix("".join(re.escape(t) if kind == QUOTED else t for t, kind in pieces), is_extended=True)
+        expander = self.expander
+        regex = compile_posix(expander.regex(word), is_extended=True)
         if regex is None or not holes.is_known(text):
-            variables.assign(world, state, "BASH_REMATCH", {"0": world.unknown("$BASH_REMATCH")})
+            expander.evaluator.dialect.note_match(expander, None)
             return None
         found = regex.search(text)
-        groups = (found[0], *found.groups("")) if found else ()
-        variables.assign(world, state, "BASH_REMATCH", {str(number): group for number, group in enumerate(groups)})
+        expander.evaluator.dialect.note_match(expander, [found[0], *found.groups("")] if found else [])
         return found is not None

@@ -1,21 +1,18 @@
-"""Walk the syntax tree as bash would, with every state that the shell may be in."""
+"""Walk the syntax tree as the shell would, with every state that it may be in."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
 
-from parsers import effects
-from parsers.limits import LimitExceeded
-from parsers.model.call import Call
-from parsers.model.streams import Chunk, ForkingStream, Stream
+from parsers import effects, limits
+from parsers.model.streams import ForkingStream, Stream
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World, is_failure
-from parsers.shell.choices import MOST_CHOICES, conditional_substitution
-from parsers.shell.expansion import Expander
-from parsers.shell.redirects import apply_redirects
+from parsers.shell.dialects import dialect_named
 from parsers.shell.shells import Shell
 from parsers.shell.simple import run_simple
-from parsers.shell.state import EXIT, State, merge, split
+from parsers.shell.state import Jump, OutsideInput, ShellError, State, common_status, merge, split
+from parsers.shell.substitutions import Substitutions, conditional_substitution
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.parser import parse
 from parsers.text import holes
@@ -24,95 +21,102 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FIRST_PROCESS_DESCRIPTOR = 63
+    from parsers.shell.protocols import Dialect, Expanding
+
 _TESTS = {"[", "test", "grep", "command", "which", "type"}
 
 
-def options_of(shell: str) -> frozenset[str]:
-    """Those in which a shell differs from bash when it starts."""
-    if shell == "bash":
-        return frozenset()
-    if shell == "zsh":
-        return frozenset({"expand_aliases", "globstar", "zsh"})
-    return frozenset({"expand_aliases"})
-
-
 def run_command_line(world: World, command: str, cwd: str, shell: Shell) -> None:
-    state = State(cwd, {0: Stream(lambda: world.unknown("standard input"))}, ())
-    state.options = options_of(shell.name)
-    Evaluator(world).run_to_exit(command, state)
-
-
-def run_new_shell(call: Call, code: str, parameters: list[str], options: frozenset[str] = frozenset()) -> Status:
-    state = State(call.cwd, dict(call.descriptors), call.world.disk.branch)
-    state.variables |= call.environment
-    state.variables["BASH_SOURCE"] = parameters[0]
-    state.exported = frozenset(call.environment)
-    state.parameters, state.options = tuple(parameters), options
-    call.has_printed = True
-    return Evaluator(call.world).run_to_exit(code, state)
+    evaluator = Evaluator(world, dialect_named(shell.name), is_clients_shell=True)
+    state = State(cwd, {0: OutsideInput(lambda: world.unknown("standard input"))}, ())
+    state.parameters = (shell.name,)
+    evaluator.dialect.start(state, shell.settings)
+    evaluator.exit(evaluator.run_code(command, state))
+    world.disk.branch = ()
 
 
 class Evaluator:
-    def __init__(self, world: World) -> None:
+    """One shell process, with its subshells."""
+
+    def __init__(self, world: World, dialect: Dialect, is_clients_shell: bool = False) -> None:
         self.world = world
+        self.dialect = dialect
+        self.is_clients_shell = is_clients_shell
         self.loop_depth = 0
+        self.return_depth = 0  # how many functions and sourced files are running
         self.active_functions: list[str] = []
         self.has_read_line = False
         self.tracks_last_argument = False  # only on demand, since `$_` would keep all states apart
         self._condition_depth = 0
-        self._chosen: dict[tree.Substitution, Chunk] = {}  # worked out ahead
-        self._readers: list[tuple[tree.Command, State, Stream]] = []  # `>(...)`, until their input is written
+        self._substitutions = Substitutions(self)
 
-    def expander(self, state: State) -> Expander:
+    def expander(self, state: State) -> Expanding:
         self.world.disk.branch = state.branch
-        return Expander(self.world, state, self._substitute)
+        return self.dialect.expander(self, state)
 
-    def take_progress(self) -> bool:
-        """Whether `read` has moved on through known input since the last time this was asked."""
-        has_read_line, self.has_read_line = self.has_read_line, False
-        return has_read_line
+    def parse(self, code: str) -> tree.Command:
+        return parse(code, self.world.machine.cache_folder, self.dialect.lexicon)
 
-    def run_code(self, code: str, state: State) -> list[State]:
-        """Run text in this shell, as `eval` and `source` do."""
+    def substitute(self, substitution: tree.Substitution, state: State) -> str:
+        return self._substitutions.expand(substitution, state)
+
+    def run_code(self, code: str, state: State, is_file: bool = False) -> list[State]:
+        """Run text in this shell, as `eval` and `source` do. An error in it does not outlast it."""
         code = code.replace(holes.MAYBE, "")
         self.tracks_last_argument |= "$_" in code or "${_}" in code
         try:
-            command = parse(code, self.world.machine.cache_folder)
+            command = self.parse(code)
         except tree.ShellSyntaxError as error:
             self.world.unresolved(holes.display(str(error)), "", effects.SYNTAX)
             return state.with_status(UNDECIDED)
-        return self.world.nested(lambda: self.run(command, [state]))
+        outer_aliases = state.active_aliases
+        is_read_whole = self.dialect.reads_strings_whole and not is_file
+        states = self.world.nested(lambda: self._run_lines([command] if is_read_whole else _lines(command), state))
+        for after in states:
+            after.active_aliases = outer_aliases
+            if after.jump is Jump.ERROR:
+                after.jump = None
+        return states
 
-    def run_to_exit(self, code: str, state: State) -> Status:
-        branch = self.world.disk.branch
-        status = self._exit(self.run_code(code, state))
-        self.world.disk.branch = branch
-        return status
+    def _run_lines(self, lines: list[tree.Command], first: State) -> list[State]:
+        states = [first]
+        for line in lines:
+            for state in states:
+                state.active_aliases = state.aliases if "expand_aliases" in state.options else {}
+                if state.jump is Jump.ERROR and not self.dialect.errors_end_script:
+                    state.jump = None
+            states = self.run(line, states)
+        return states
 
     def run_apart(self, command: tree.Command, state: State, descriptors: dict[int, Stream] | None = None) -> Status:
         """Run in a subshell, whose state is thrown away."""
         inner = state.copy()
         inner.traps, inner.descriptors = (), inner.descriptors | (descriptors or {})
-        readers, self._readers = self._readers, []
-        status = self._exit(self.world.nested(lambda: self.run(command, [inner])))
-        self._readers, self.world.disk.branch = readers, state.branch
+        status = self.exit(self.world.nested(lambda: self.run(command, [inner])))
+        self.world.disk.branch = state.branch
         return status
 
-    def _exit(self, states: list[State]) -> Status:
-        statuses = {state.status for state in states}
+    def exit(self, states: list[State]) -> Status:
+        """End the shell. Any of its traps may have fired by now."""
+        status = common_status({state.status for state in states})
         for state in states:
-            traps, state.traps, state.jump = state.traps, (), ""
+            traps, state.traps, state.jump = state.traps, (), None
             for _, code in traps:
                 self.run_code(code, state.copy())
-        return statuses.pop() if len(statuses) == 1 else LIKELY if statuses == {OK, LIKELY} else UNDECIDED
+        return status
 
     def run(self, command: tree.Command, states: list[State]) -> list[State]:
         results: list[State] = []
         handle = _HANDLERS[type(command)]
         for state in states:
-            results += [state] if state.jump else handle(self, command, state)
-        return merge(self.world, results)
+            if state.jump is not None:
+                results.append(state)
+                continue
+            try:
+                results += handle(self, command, state)
+            except ShellError:  # from the words of this command itself, so `state` is still the only one
+                results += state.stopped_by_error()
+        return merge(self.world, results) if len(results) > 1 else results
 
     def run_as_condition(self, command: tree.Command, states: list[State]) -> list[State]:
         self._condition_depth += 1
@@ -121,74 +125,31 @@ class Evaluator:
         finally:
             self._condition_depth -= 1
 
-    def _capture(self, substitution: tree.Substitution, state: State, stream: Stream) -> None:
-        quiet = state.copy()
-        quiet.options -= {"errexit"}
-        state.status = self.run_apart(_reading_shortcut(substitution.body), quiet, {1: stream})
-
-    def _substitute(self, substitution: tree.Substitution, state: State) -> str:
-        world, stream = self.world, Stream("", state.branch)
-        if substitution in self._chosen:
-            stream.write(self._chosen.pop(substitution), state.branch)
-        elif substitution.kind == ">":
-            self._readers.append((substitution.body, state.copy(), stream))
-        else:
-            self._capture(substitution, state, stream)
-        if substitution.kind != "$":
-            number = max(FIRST_PROCESS_DESCRIPTOR - 1, *state.descriptors, 0) + 1
-            state.descriptors = state.descriptors | {number: stream}
-            return f"/dev/fd/{number}"
-        text = world.bounded(stream.text, substitution.text).rstrip("\n").replace("\0", "")
-        if len(text) == 1 and holes.open_hole(text) and not world.is_past_limit(text):
-            return world.unknown(substitution.text)
-        return text
-
-    def _finish(self, states: list[State]) -> list[State]:
-        readers, self._readers = self._readers, []
-        for command, state, stream in readers:
-            self.run_apart(command, state, {0: stream})
-        return self._exit_on_error(states)
-
-    def _exit_on_error(self, states: list[State]) -> list[State]:
-        for state in states:
-            if is_failure(state.status) and "errexit" in state.options and not (self._condition_depth or state.jump):
-                state.jump = EXIT
-        return states
-
     def _simple(self, command: tree.Simple, state: State) -> list[State]:
         substitution = conditional_substitution(command)
         if substitution is None:
             return self._run_simple(command, state)
-        self.world.disk.branch = state.branch
-        self._capture(substitution, state, stream := ForkingStream(state.branch))
-        try:
-            texts = list(dict.fromkeys(stream.texts()))
-        except LimitExceeded:
-            texts = []
-        choices: list[Chunk] = [*texts] if 0 < len(texts) <= MOST_CHOICES else [stream.text]
-        states = []
-        for choice in choices:
-            side = state.copy()
-            side.branch += (self.world.serial(),) * (len(choices) > 1)
-            self._chosen[substitution] = choice
-            states += self.world.under_condition(len(choices) > 1, partial(self._run_simple, command, side))
-        return states
+        return self._substitutions.with_each_output(substitution, state, partial(self._run_simple, command))
 
     def _run_simple(self, command: tree.Simple, state: State) -> list[State]:
         self.world.step()
         if isinstance(output := state.descriptors.get(1), ForkingStream):
             output.start_command()
-        outer, self._readers = self._readers, []
-        failures = self.world.likely_failures
-        states = self._finish(self._allow_for_failures(run_simple(self, command, state), failures))
-        self._readers = outer
+        readers, failures = len(self._substitutions.readers), self.world.likely_failures
+        states = run_simple(self, command, state)
+        self._allow_for_failures(states, failures)
+        self._substitutions.feed_readers(since=readers)
+        for after in states:
+            exits_on_error = "errexit" in after.options and not self._condition_depth
+            if exits_on_error and is_failure(after.status) and after.jump is None:
+                after.jump = Jump.EXIT
         return states
 
-    def _allow_for_failures(self, states: list[State], earlier_failures: int) -> list[State]:
-        for state in states if self.world.likely_failures > earlier_failures else ():
-            if state.status in (OK, LIKELY) and not state.jump:
-                state.status = UNDECIDED
-        return states
+    def _allow_for_failures(self, states: list[State], earlier_failures: int) -> None:
+        if self.world.likely_failures > earlier_failures:
+            for state in states:
+                if state.status in (OK, LIKELY) and state.jump is None:
+                    state.status = UNDECIDED
 
     def _sequence(self, sequence: tree.Sequence, state: State) -> list[State]:
         states = [state] if sequence.commands else state.with_status(OK)
@@ -197,14 +158,29 @@ class Evaluator:
         return states
 
     def _pipeline(self, pipeline: tree.Pipeline, state: State) -> list[State]:
+        *earlier, last = self.dialect.pipeline_stages(pipeline, state)
         descriptors: dict[int, Stream] = {}
         statuses = set()
-        for command in pipeline.commands[:-1]:
+        for command in earlier:
             pipe = Stream("", state.branch)
             statuses.add(self.run_apart(command, state, descriptors | {1: pipe}))
             descriptors = {0: pipe}
-        status = self.run_apart(pipeline.commands[-1], state, descriptors)
-        return state.with_status(UNDECIDED if "pipefail" in state.options and statuses - {OK, LIKELY} else status)
+        if "lastpipe" in state.options:
+            states = self._run_with_input(last, state, descriptors[0])
+        else:
+            states = state.with_status(self.run_apart(last, state, descriptors))
+        if "pipefail" in state.options and statuses - {OK, LIKELY}:
+            for after in states:
+                after.status = UNDECIDED
+        return states
+
+    def _run_with_input(self, command: tree.Command, state: State, pipe: Stream) -> list[State]:
+        descriptors = state.descriptors
+        state.descriptors = descriptors | {0: pipe}
+        states = self.run(command, [state])
+        for after in states:
+            after.restore_descriptors(descriptors)
+        return states
 
     def _and_or(self, chain: tree.AndOr, state: State) -> list[State]:
         world = self.world
@@ -213,97 +189,138 @@ class Evaluator:
         for operator, command in chain.rest:
             if operator == "||":
                 self._should_it_fail(command, states)
-            succeeded, failed, is_undecided = split(world, [state for state in states if not state.jump])
+            jumped, running = _by_jump(states)
+            succeeded, failed, is_undecided = split(world, running)
             taken, skipped = (succeeded, failed) if operator == "&&" else (failed, succeeded)
-            is_conditional |= is_undecided and (operator == "||" or _is_test(previous))
-            run = self.run if command is chain.rest[-1][1] else self.run_as_condition
-            jumped = [state for state in states if state.jump]
-            may_have_failed = any(state.status == LIKELY for state in taken)
-            taken = world.under_condition(is_conditional, lambda: run(command, taken))  # noqa: B023
-            for state in taken if may_have_failed else ():
-                if state.status == OK and not state.jump:
-                    state.status = LIKELY  # as in `cp a b && echo done || echo failed > log`
+            if is_undecided and (operator == "||" or _is_test(previous)):
+                is_conditional = True
+            link = partial(self._run_link, command, taken, is_last=command is chain.rest[-1][1])
+            taken = world.under_condition(is_conditional, link)
             # Those that were skipped are not folded with those that ran: the next operator may tell them apart.
             states, previous = merge(world, jumped + skipped) + taken, command
         return merge(world, states)
 
+    def _run_link(self, command: tree.Command, states: list[State], is_last: bool) -> list[State]:
+        may_have_failed = any(state.status is LIKELY for state in states)
+        states = self.run(command, states) if is_last else self.run_as_condition(command, states)
+        if may_have_failed:
+            for state in states:
+                if state.status == OK and state.jump is None:
+                    state.status = LIKELY  # as in `cp a b && echo done || echo failed > log`
+        return states
+
     def _should_it_fail(self, command: tree.Command, states: list[State]) -> None:
         """What follows an unlikely failure still counts, though its state is not carried on."""
         for state in states:
-            if state.status == LIKELY and not state.jump:
+            if state.status is LIKELY and state.jump is None:
                 self.world.disk.branch = state.branch
                 failed = state.copy()
                 failed.branch, failed.status = (*state.branch, self.world.serial()), FAILED
                 failed.descriptors = {0: state.descriptors[0]} if 0 in state.descriptors else {}
-                self.world.under_condition(True, lambda: self.run(command, [failed]))  # noqa: B023
+                limits.with_stack_room(partial(self.world.under_condition, True, partial(self.run, command, [failed])))
 
     def _negation(self, negation: tree.Negation, state: State) -> list[State]:
-        states = self.run_as_condition(negation.body, [state])
-        for state in states:
-            if state.jump:
-                continue
-            if isinstance(state.status, int):
-                state.status = FAILED if state.status == OK else OK
+        jumped, running = _by_jump(self.run_as_condition(negation.body, [state]))
+        for after in running:
+            if isinstance(after.status, int):
+                after.status = FAILED if after.status == OK else OK
             else:
-                state.status = UNDECIDED
-        return states
+                after.status = UNDECIDED
+        return running + jumped
 
     def _subshell(self, subshell: tree.Subshell, state: State) -> list[State]:
         status = self.run_apart(subshell.body, state)
         return state.with_status(OK if subshell.in_background else status)
 
     def _redirected(self, redirected: tree.Redirected, state: State) -> list[State]:
-        descriptors, outer = state.descriptors, self._readers
-        self._readers = []
-        failures = self.world.likely_failures
-        apply_redirects(self.expander(state), redirected.redirects)
-        states = self._allow_for_failures(self.run(redirected.body, [state]), failures)
-        for state in states:
-            state.restore_descriptors(descriptors)
-        self._finish([])
-        self._readers = outer
+        descriptors = state.descriptors
+        readers, failures = len(self._substitutions.readers), self.world.likely_failures
+        try:
+            self.dialect.redirect(self.expander(state), redirected.redirects)
+        except ShellError:  # a subshell's error is its own
+            is_apart = isinstance(redirected.body, tree.Subshell)
+            states = state.with_status(FAILED) if is_apart else state.stopped_by_error()
+        else:
+            states = self.run(redirected.body, [state])
+        self._allow_for_failures(states, failures)
+        for after in states:
+            after.restore_descriptors(descriptors)
+        self._substitutions.feed_readers(since=readers)
         return states
 
     def _if(self, branch: tree.If, state: State) -> list[State]:
         states = self.run_as_condition(branch.condition, [state])
         if branch.otherwise:
             self._should_it_fail(branch.otherwise, states)
-        succeeded, failed, is_undecided = split(self.world, [state for state in states if not state.jump])
-        jumped = [state for state in states if state.jump]
+        jumped, running = _by_jump(states)
+        succeeded, failed, is_undecided = split(self.world, running)
+        otherwise = partial(self.run, branch.otherwise or tree.NOTHING, failed)  # each `elif` nests one deeper
         return jumped + self.world.under_condition(
             is_undecided or bool(succeeded and failed),
-            lambda: self.run(branch.then, succeeded) + self.run(branch.otherwise or tree.Sequence([]), failed),
+            lambda: self.run(branch.then, succeeded) + limits.with_stack_room(otherwise),
         )
 
     def _case(self, case: tree.Case, state: State) -> list[State]:
-        from parsers.shell.conditions import match
-
         subject = self.expander(state).text(case.subject)
-        waiting, falling, done, is_conditional = [state], list[State](), list[State](), False
+        waiting, is_conditional = [state], False
+        falling: list[State] = []
+        done: list[State] = []
         for clause in case.clauses:
-            for state in waiting:
-                answers = [match(self.expander(state).pattern(word), subject) for word in clause.patterns]
-                state.status = OK if True in answers else UNDECIDED if None in answers else FAILED
-            matched, waiting, is_undecided = split(self.world, waiting)
+            stopped, tested = _by_jump([self._test_clause(clause, subject, state) for state in waiting])
+            matched, waiting, is_undecided = split(self.world, tested)
             is_conditional |= is_undecided
-            after = self.world.under_condition(is_conditional, lambda: self.run(clause.body, matched + falling))  # noqa: B023
-            falling = []
-            for state in after:
-                (done if state.jump else {";;": done, ";&": falling, ";;&": waiting}[clause.terminator]).append(state)
-        return done + falling + [state.with_status(OK)[0] for state in waiting]
+            body = partial(self.run, clause.body, matched + falling)
+            jumped, ended = _by_jump(self.world.under_condition(is_conditional, body))
+            done += stopped + jumped
+            falling = ended if clause.terminator == ";&" else []
+            if clause.terminator == ";;":
+                done += ended
+            elif clause.terminator == ";;&":
+                waiting += ended
+        for unmatched in waiting:
+            unmatched.status = OK
+        return done + falling + waiting
 
-    def _loop(self, loop: tree.For | tree.While, state: State) -> list[State]:
+    def _test_clause(self, clause: tree.CaseClause, subject: str, state: State) -> State:
+        from parsers.shell.conditions import match_any
+
+        try:
+            state.status = match_any(self.expander(state), clause.patterns, subject)
+        except ShellError:
+            state.stopped_by_error()
+        return state
+
+    def _loop(self, loop: tree.For | tree.While | tree.Repeat, state: State) -> list[State]:
         from parsers.shell.loops import Loop
 
-        return Loop(self).run_for(loop, state) if isinstance(loop, tree.For) else Loop(self).run_while(loop, state)
+        if isinstance(loop, tree.For):
+            return Loop(self).run_for(loop, state)
+        if isinstance(loop, tree.While):
+            return Loop(self).run_while(loop, state)
+        return Loop(self).run_repeat(loop, state)
+
+    def _always(self, block: tree.Always, state: State) -> list[State]:
+        """The cleanup runs however the body ended, and the body's way out is then taken up again."""
+        states = []
+        for ended in self.run(block.body, [state]):
+            jump, status, ended.jump = ended.jump, ended.status, None
+            if jump is Jump.ERROR:
+                jump, status = None, UNDECIDED  # the cleanup may clear the error
+            for after in self.run(block.cleanup, [ended]):
+                if after.jump is None:
+                    after.jump, after.status = jump, status
+                states.append(after)
+        return states
 
     def _function(self, function: tree.Function, state: State) -> list[State]:
-        state.functions = state.functions | {function.name: function.body}
+        self.dialect.define_function(function, state)
         return state.with_status(OK)
 
     def _calculation(self, calculation: tree.Calculation, state: State) -> list[State]:
         number = self.expander(state).number(calculation.expression)
-        return state.with_status(UNDECIDED if number is None else OK if number else FAILED)
+        if number is None:
+            return state.with_status(UNDECIDED)
+        return state.with_status(FAILED if number == 0 else OK)
 
     def _condition(self, condition: tree.Condition, state: State) -> list[State]:
         from parsers.shell.conditions import test_words
@@ -311,11 +328,17 @@ class Evaluator:
         return state.with_status(test_words(self.expander(state), condition.words))
 
 
-def _reading_shortcut(body: tree.Command) -> tree.Command:
-    """`$(< file)` is `$(cat < file)`."""
-    if isinstance(body, tree.Simple) and not body.words and [r.operator for r in body.redirects] == ["<"]:
-        return tree.Simple(body.assignments, [tree.Word([tree.Literal("cat", True)], "cat")], body.redirects)
-    return body
+def _lines(script: tree.Command) -> list[tree.Command]:
+    """A shell reads a script a line at a time, and runs each before it reads the next."""
+    if not isinstance(script, tree.Sequence) or not script.commands:
+        return [script]
+    starts = sorted({0, *script.line_starts, len(script.commands)})
+    return [tree.Sequence(script.commands[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+
+
+def _by_jump(states: list[State]) -> tuple[list[State], list[State]]:
+    """Those that have jumped, and those that still run."""
+    return [state for state in states if state.jump], [state for state in states if state.jump is None]
 
 
 def _is_test(command: tree.Command) -> bool:
@@ -337,6 +360,8 @@ _HANDLERS: dict[type, Callable[[Evaluator, Any, State], list[State]]] = {
     tree.Case: Evaluator._case,
     tree.For: Evaluator._loop,
     tree.While: Evaluator._loop,
+    tree.Repeat: Evaluator._loop,
+    tree.Always: Evaluator._always,
     tree.Function: Evaluator._function,
     tree.Calculation: Evaluator._calculation,
     tree.Condition: Evaluator._condition,

@@ -4,54 +4,147 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
 
 from parsers import effects, limits
 from parsers.model import globs
 from parsers.model.files import Files
-from parsers.model.world import World
-from parsers.shell import variables
-from parsers.shell.state import State
+from parsers.shell import pieces, variables
+from parsers.shell.pieces import BARE, EXPANDED, QUOTED, Piece
+from parsers.shell.state import Attribute, State, Value
 from parsers.shell.syntax import tree
+from parsers.shell.syntax.parser import parse_text
 from parsers.shell.syntax.tree import Literal, Parameter, Part, Word
 from parsers.text import globbing, holes
 
-# How a piece of a word is treated next: left alone, globbed, split and globbed, or as the end of a field.
-QUOTED, BARE, EXPANDED, BOUNDARY = range(4)
-Piece = tuple[str, int]
-_SPECIAL = re.compile(r"[*?\[{~(]")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.shell.protocols import Evaluating
+
+_FOLDER_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}  # of `~`, `~+` and `~-`
+_NEUTRAL_ATTRIBUTES = frozenset({Attribute.EXPORTED})
 
 
 class Expander:
-    """`substitute` evaluates a command or process substitution, and gives the text that replaces it."""
+    """Expands as bash does, in one state, which it changes where an expansion assigns."""
 
-    __slots__ = ("state", "substitute", "world")
+    __slots__ = ("evaluator", "state", "world")
+    _special = frozenset("*?[{~(")  # bare text without these is its own expansion
 
-    def __init__(self, world: World, state: State, substitute: Callable[[tree.Substitution, State], str]) -> None:
-        self.world = world
+    def __init__(self, evaluator: Evaluating, state: State) -> None:
+        self.evaluator = evaluator
+        self.world = evaluator.world
         self.state = state
-        self.substitute = substitute
 
-    def fields(self, words: list[Word]) -> list[str]:
+    def fields(self, words: list[Word], globs: bool = True) -> list[str]:
         """A field that may be absent starts with `holes.MAYBE`."""
+        globs = globs and "noglob" not in self.state.options
         fields: list[str] = []
         for word in words:
-            first = word.parts[0] if len(word.parts) == 1 else None
-            if isinstance(first, Literal) and (first.quoted or not _SPECIAL.search(first.text)):
-                fields.append(first.text)
-            elif isinstance(first, Parameter) and self._is_absent_flag(first) and (word is not words[-1] or not fields):
+            only = word.parts[0] if len(word.parts) == 1 else None
+            if isinstance(only, Literal) and (only.quoted or self._special.isdisjoint(only.text)):
+                fields.append(only.text)
                 continue
-            else:
-                for parts in self._brace_choices(word):
-                    for field in self._split(self._pieces(parts, is_assignment=word.assignment is not None)):
-                        fields += self._glob(field)
-                limits.GLOB.check(len(fields))
+            is_last_argument = word is words[-1] and bool(fields)
+            if isinstance(only, Parameter) and not is_last_argument and self._is_absent_flag(only):
+                continue
+            for field in self._unglobbed(word):
+                fields += self._glob(field) if globs else [pieces.text_of(field)]
+            limits.GLOB.check(len(fields))
         return fields
+
+    def text(self, word: Word, is_assignment: bool = False) -> str:
+        """Neither split nor globbed."""
+        return pieces.text_of(self._pieces(word.parts, is_assignment))
+
+    def pieces(self, word: Word) -> list[Piece]:
+        return self._pieces(word.parts, False)
+
+    def pattern(self, word: Word) -> str:
+        """As `text.globbing` reads it."""
+        return pieces.pattern_of(self.pieces(word))
+
+    def regex(self, word: Word) -> str:
+        return "".join(re.escape(text) if treatment is QUOTED else text for text, treatment in self.pieces(word))
+
+    def number(self, word: Word) -> int | None:
+        return self.calculate(self.text(word))
+
+    def calculate(self, expression: str) -> int | None:
+        from parsers.shell.arithmetic import calculate
+
+        return calculate(self, expression)
+
+    def expand_again(self, text: str) -> str:
+        """Expand a value, as the shell does with a subscript or a prompt. The commands in it run."""
+        if "$" not in text and "`" not in text:
+            return text
+        word = parse_text(text, self.world.machine.cache_folder, self.evaluator.dialect.lexicon)
+        return self.world.nested(lambda: self.text(word))
+
+    def separated(self, text: str, most_cuts: int = 0) -> list[str]:
+        """Fields and the separators between them, in turn."""
+        separators = variables.scalar(self.lookup("IFS"))
+        return pieces.separated(text, variables.DEFAULT_SEPARATORS if separators is None else separators, most_cuts)
+
+    def key(self, name: str, subscript: str) -> str:
+        """Under which key an array keeps the element with this subscript."""
+        name = variables.referent(self.state, name)
+        if Attribute.ASSOCIATIVE in variables.attributes_of(self.world, self.state, name):
+            return subscript
+        number = self.calculate(subscript)
+        if number is None:
+            return holes.DIGITS
+        keys = list(variables.as_array(self.lookup(name)))
+        if number >= 0:
+            return self._key_from_start(number)
+        return keys[number] if -number <= len(keys) else ""
+
+    def _key_from_start(self, number: int) -> str:
+        return str(number)
+
+    def lookup(self, name: str) -> Value:
+        """The name may be that of a reference, or of an element such as `list[i + 1]`."""
+        name = variables.referent(self.state, name)
+        if not name.endswith("]"):
+            return variables.value_of(self.world, self.state, name)
+        from parsers.shell.elements import read_element
+
+        return read_element(self, name)
+
+    def assign(self, name: str, value: Value, key: str | None = None) -> bool:
+        """Takes the same names as `lookup`, or an array's name and a key. Says whether the variable took the value."""
+        name = variables.referent(self.state, name)
+        current = self.state.variables.get(name)
+        is_plain = current is None or (
+            current.attributes <= _NEUTRAL_ATTRIBUTES and not isinstance(current.value, dict)
+        )
+        if is_plain and key is None and not name.endswith("]"):
+            variables.store(self.world, self.state, name, value)
+        else:
+            from parsers.shell.elements import assign_with_attributes
+
+            if not assign_with_attributes(self, name, value, key):
+                self.world.likely_failures += 1
+                return False
+        self._after_assignment(name)
+        return True
+
+    def _after_assignment(self, name: str) -> None:
+        if name == "HISTFILESIZE":
+            from parsers.shell.builtins.history import cut_history_file
+
+            cut_history_file(self.world, self.state)
 
     def _is_absent_flag(self, parameter: Parameter) -> bool:
         """As in `$SUDO rm $FLAGS x`, where an empty value is meant to vanish."""
-        is_plain = not (parameter.quoted or parameter.operator or parameter.prefix)
+        is_plain = not (parameter.quoted or parameter.operator or parameter.prefix) and parameter.is_understood
         return is_plain and variables.is_unheard_of(self.world, self.state, parameter.name)
+
+    def _unglobbed(self, word: Word) -> list[list[Piece]]:
+        fields = []
+        for parts in self._brace_choices(word):
+            fields += self._split(self._pieces(parts, is_assignment=word.assignment is not None))
+        return fields
 
     def _brace_choices(self, word: Word) -> list[list[Part]]:
         if "{" in word.text and any(isinstance(p, Literal) and not p.quoted and "{" in p.text for p in word.parts):
@@ -60,126 +153,102 @@ class Expander:
             return expand_braces(word.parts)
         return [word.parts]
 
-    def text(self, word: Word, is_assignment: bool = False) -> str:
-        """Neither split nor globbed."""
-        return "".join(text for text, _ in self._pieces(word.parts, is_assignment))
-
-    def pattern(self, word: Word) -> str:
-        return "".join(globbing.quote(text) if kind == QUOTED else text for text, kind in self.pieces(word))
-
-    def pieces(self, word: Word) -> list[Piece]:
-        return self._pieces(word.parts, False)
-
-    def number(self, word: Word) -> int | None:
-        from parsers.shell.arithmetic import calculate
-
-        return calculate(self.world, self.state, self.text(word))
-
-    def key(self, name: str, index: Word, array: dict[str, str]) -> str:
-        if variables.ASSOCIATIVE + name in self.state.options:
-            return self.text(index)
-        number = self.number(index)
-        if number is not None and number < 0:
-            return list(array)[number] if -number <= len(array) else ""
-        return holes.DIGITS if number is None else str(number)
-
     def _pieces(self, parts: list[Part], is_assignment: bool) -> list[Piece]:
-        pieces: list[Piece] = []
+        found: list[Piece] = []
         for part in parts:
-            if isinstance(part, Literal):
-                if part.quoted or "~" not in part.text:
-                    pieces.append((part.text, QUOTED if part.quoted else BARE))
-                else:
-                    pieces += self._tildes(part.text, pieces, is_assignment, is_last=part is parts[-1])
-            elif isinstance(part, Parameter):
-                pieces += self._parameter(part, is_first=not pieces)
-            elif isinstance(part, tree.Substitution):
-                pieces.append((self.substitute(part, self.state), QUOTED if part.quoted else EXPANDED))
-            elif isinstance(part, tree.Arithmetic):
-                number = self.number(part.expression)
-                pieces.append((holes.DIGITS if number is None else str(number), QUOTED))
-            elif isinstance(part, tree.ArrayLiteral):
-                pieces.append((f"({' '.join(self.fields(part.items))})", QUOTED))
+            if isinstance(part, Parameter):
+                found += self._parameter(part, is_first=not found)
+            elif not isinstance(part, Literal):
+                found += self._computed(part)
+            elif part.quoted:
+                found.append((part.text, QUOTED))
+            elif "~" in part.text:
+                found += self._tildes(part.text, found, is_assignment, is_last=part is parts[-1])
             else:
-                # Bash runs a line only once it parses, so only earlier lines can have done anything.
-                if "\n" in part.text and part.text.startswith("`"):
-                    self.world.unresolved(f"bad syntax in {part.text[:80]}", "", effects.SYNTAX)
-                pieces.append((self.world.unknown(part.text), QUOTED))
-        if len(pieces) > 1:
-            limits.SIZE.check(sum(len(text) for text, _ in pieces))
-        return pieces
+                found.append((part.text, BARE))
+        if len(found) > 1:
+            limits.SIZE.check(sum(len(text) for text, _ in found))
+        return found
+
+    def _computed(self, part: tree.Substitution | tree.Arithmetic | tree.ArrayLiteral | tree.Malformed) -> list[Piece]:
+        if isinstance(part, tree.Substitution):
+            return [(self.evaluator.substitute(part, self.state), QUOTED if part.quoted else EXPANDED)]
+        if isinstance(part, tree.Arithmetic):
+            number = self.number(part.expression)
+            return [(holes.DIGITS if number is None else str(number), QUOTED)]
+        if isinstance(part, tree.ArrayLiteral):
+            return [(f"({' '.join(self.fields(part.items))})", QUOTED)]
+        # Bash runs a line only once it parses, so only earlier lines can have done anything.
+        if "\n" in part.text and part.text.startswith("`"):
+            self.world.unresolved(f"bad syntax in {part.text[:80]}", "", effects.SYNTAX)
+        return [(self.world.unknown(part.text), QUOTED)]
 
     def _parameter(self, parameter: Parameter, is_first: bool) -> list[Piece]:
-        kind = QUOTED if parameter.quoted else EXPANDED
-        value: str | list[str] | Word
-        if parameter.operator or parameter.prefix or parameter.index or parameter.name in "@*":
+        treatment = QUOTED if parameter.quoted else EXPANDED
+        value = self._parameter_value(parameter, is_first)
+        if isinstance(value, str):
+            return [(holes.assume_present(value) if parameter.quoted else value, treatment)]
+        if isinstance(value, list):
+            return pieces.as_fields(value, treatment)
+        operand = [(text, treatment if inner is BARE else inner) for text, inner in self.pieces(value)]
+        return [("", treatment), *operand]
+
+    def _parameter_value(self, parameter: Parameter, is_first: bool) -> str | list[str] | Word:
+        is_plain = parameter.is_understood and not (parameter.operator or parameter.prefix or parameter.index)
+        if not is_plain or parameter.name in ("@", "*"):
             from parsers.shell.parameters import expand_parameter
 
-            value = expand_parameter(self, parameter)
-        elif is_first and variables.is_unheard_of(self.world, self.state, parameter.name):
-            value = self.world.unknown(f"${parameter.name}, which is not set here")
-        else:
-            value = variables.text_of(self.world, self.state, parameter.name)
-        if isinstance(value, str):
-            return [(value if kind == EXPANDED else holes.assume_present(value), kind)]
-        if isinstance(value, Word):
-            return [("", kind), *((text, kind if k == BARE else k) for text, k in self.pieces(value))]
-        return [piece for item in value for piece in ((" ", BOUNDARY), (item, kind))][1:]
+            return expand_parameter(self, parameter)
+        if is_first and variables.is_unheard_of(self.world, self.state, parameter.name):
+            return self.world.unknown(f"${parameter.name}, which is not set here")
+        return variables.scalar(self.lookup(parameter.name)) or ""
 
     def _tildes(self, text: str, before: list[Piece], is_assignment: bool, is_last: bool) -> list[Piece]:
-        starts = not before or (is_assignment and before[-1][1] == BARE and before[-1][0].endswith("="))
-        pieces: list[Piece] = []
-        for position, element in enumerate(re.split("(?<=:)", text) if is_assignment else [text]):
-            prefix = re.match(r"~([\w.+-]*)(?=[/:]|$)", element) if position or starts else None
-            home = self._home(prefix[1]) if prefix and (is_last or prefix.end() < len(element)) else None
-            pieces += [(home, QUOTED), (element[prefix.end() :], BARE)] if prefix and home else [(element, BARE)]
-        return pieces
+        """A tilde counts at the start of a word, and in an assignment after its `=` and after each colon."""
+        follows_equals = bool(before) and before[-1][1] is BARE and before[-1][0].endswith("=")
+        is_at_start = not before or (is_assignment and follows_equals)
+        first, *others = re.split("(?<=:)", text) if is_assignment else [text]
+        found = self._with_home(first, is_last) if is_at_start else [(first, BARE)]
+        for element in others:
+            found += self._with_home(element, is_last)
+        return found
+
+    def _with_home(self, text: str, ends_word: bool) -> list[Piece]:
+        prefix = re.match(r"~([\w.+-]*)(?=[/:]|$)", text)
+        if prefix is None or (prefix.end() == len(text) and not ends_word):
+            return [(text, BARE)]
+        home = self._home(prefix[1])
+        return [(home, QUOTED), (text[prefix.end() :], BARE)] if home else [(text, BARE)]
 
     def _home(self, user: str) -> str | None:
-        name = {"": "HOME", "+": "PWD", "-": "OLDPWD"}.get(user)
-        home = variables.text_of(self.world, self.state, name) if name else ""
-        return home or (path if (path := os.path.expanduser(f"~{user}"))[0] != "~" else None)
+        if user in _FOLDER_VARIABLES and (folder := variables.text_of(self.world, self.state, _FOLDER_VARIABLES[user])):
+            return folder
+        path = os.path.expanduser(f"~{user}")
+        return None if path.startswith("~") else path
 
-    def _split(self, pieces: list[Piece]) -> list[list[Piece]]:
-        fields: list[list[Piece]] = [[]]
-        for text, kind in pieces:
-            if kind == BOUNDARY:
-                fields.append([])
-            elif kind != EXPANDED:
-                fields[-1].append((text, kind))
-            elif text:
-                for position, chunk in enumerate(self.separated(text)):
-                    if position % 2:
-                        if chunk.strip(" \t\n"):
-                            fields[-1].append(("", QUOTED))  # a visible separator ends even an empty field
-                        fields.append([])
-                    elif chunk:
-                        fields[-1].append((chunk, BARE))
-        return [field for field in fields if field]
+    def _split(self, unsplit: list[Piece]) -> list[list[Piece]]:
+        found: list[Piece] = []
+        for piece in unsplit:
+            if piece[1] is not EXPANDED:
+                found.append(piece)
+            elif piece[0]:
+                found += pieces.split_text(self.separated(piece[0]), BARE)
+        return pieces.cut_at_boundaries(found)
 
-    def separated(self, text: str, most_cuts: int = 0) -> list[str]:
-        """Fields and the separators between them, in turn."""
-        separators = variables.scalar(variables.lookup(self.world, self.state, "IFS"))
-        separators = " \t\n" if separators is None else separators
-        if not separators or not holes.is_known(separators):
-            return [text + separators]
-        blank = "".join(c for c in separators if c in " \t\n")
-        visible = re.escape("".join(c for c in separators if c not in blank))
-        choices = [f"[{blank}]*+[{visible}][{blank}]*" if blank else f"[{visible}]"] if visible else []
-        return re.split(f"({'|'.join(choices + [f'[{blank}]+'] * bool(blank))})", text, maxsplit=most_cuts)
+    def _has_special(self, field: list[Piece]) -> bool:
+        return any(treatment is BARE and not self._special.isdisjoint(text) for text, treatment in field)
 
     def _glob(self, field: list[Piece]) -> list[str]:
-        text = "".join(text for text, _ in field)
-        options = self.state.options
-        if "noglob" in options or not any(kind == BARE and _SPECIAL.search(text) for text, kind in field):
+        text, options = pieces.text_of(field), self.state.options
+        if not self._has_special(field):
             return [text]
-        pattern = holes.assume_present("".join(globbing.quote(t) if kind == QUOTED else t for t, kind in field))
-        if "zsh" in options:
-            pattern = re.sub(r"\([./@ND]+\)$", "", pattern)  # without its qualifiers, it matches no less
+        pattern = holes.assume_present(pieces.pattern_of(field))
         if not globbing.has_wildcards(pattern):
             return [text]
         try:
             paths = globs.expand(Files(self.world, self.state.cwd, ""), pattern, options)
         except limits.LimitExceeded as error:
             return [self.world.unknown(f"{text} is {error}", effects.LIMIT)]
-        return paths or ([] if "nullglob" in options and not self.world.disk.is_disturbed else [text])
+        if paths or ("nullglob" in options and not self.world.disk.is_disturbed):
+            return paths
+        return [text]

@@ -2,30 +2,85 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax
 from parsers.programs.runners.scripts import read_script, run_from_input
-from parsers.shell.builtins import SHORT_OPTIONS
-from parsers.shell.evaluator import options_of, run_new_shell
+from parsers.shell import variables
+from parsers.shell.builtins.settings import take_options
+from parsers.shell.dialects import dialect_named
+from parsers.shell.evaluator import Evaluator
+from parsers.shell.state import State, Variable
+from parsers.text import holes
 
-_SHELL = Syntax("-o= -O= --rcfile= --init-file=", stops=True)
+_LONG_OPTIONS_WITH_VALUES = ("--rcfile", "--init-file", "--emulate")
 
 
 def shell(call: Call) -> Status:
-    arguments = ["--rcfile" if argument in ("+o", "+O") else argument for argument in call.arguments]
-    options = _SHELL.scan([argument for argument in arguments if argument not in ("+x", "+e", "+u", "+v")])
-    operands = options.operands[options.operands[:1] == ["-"] :]
-    settings = {name for flag, name in SHORT_OPTIONS.items() if options.has(f"-{flag}")} | {*options.values("-o", "-O")}
-    settings |= options_of(call.name)
-
-    def run(code: str, parameters: list[str]) -> Status:
-        return call.world.nested(lambda: run_new_shell(call, code, parameters, frozenset(settings)))
-
-    if options.has("-n"):
+    launch = _Launch(call)
+    flags, operands = launch.flags, launch.operands
+    if "n" in flags:
         return UNDECIDED
-    if options.has("-c"):
-        return run(operands[0], operands[1:] or [call.name]) if operands else UNDECIDED
-    if operands and not options.has("-s"):
-        return read_script(call.files, operands[0], lambda code: run(code, operands), UNDECIDED)
-    return run_from_input(call, lambda code: run(code, [call.name, *operands]))
+    if "c" in flags:
+        return launch.run(operands[1:] or [call.name], operands[0]) if operands else UNDECIDED
+    if operands and "s" not in flags:
+        return read_script(call.files, operands[0], partial(launch.run, operands), UNDECIDED)
+    return run_from_input(call, partial(launch.run, [call.name, *operands]))
+
+
+class _Launch:
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.evaluator = Evaluator(call.world, dialect_named(_spoken(call)))
+        self.state = State(call.cwd, {}, call.world.disk.branch)
+        self.evaluator.dialect.start(self.state, ())
+        self.flags = ""
+        pending = call.arguments[::-1]
+        while pending and pending[-1] not in ("-", "--") and pending[-1].startswith(("-", "+")):
+            if pending[-1].startswith("--"):
+                self._long_option(pending)
+            else:
+                self.flags += take_options(self.evaluator.dialect, self.state, pending)
+        if pending and pending[-1] in ("-", "--"):
+            pending.pop()
+        self.operands = pending[::-1]
+
+    def _long_option(self, pending: list[str]) -> None:
+        option = pending.pop()
+        if option not in _LONG_OPTIONS_WITH_VALUES:
+            self.evaluator.dialect.set_option(self.state, option[2:], True)
+        elif pending:
+            pending.pop()
+
+    def run(self, parameters: list[str], code: str) -> Status:
+        call, state = self.call, self.state
+        call.has_printed = True
+        state.descriptors, state.parameters = dict(call.descriptors), tuple(parameters)
+        if call.name != "zsh":
+            state.variables["BASH_SOURCE"] = Variable(parameters[0])
+        variables.inherit(state, dict(call.environment))
+        branch = call.world.disk.branch
+        status = call.world.nested(lambda: self._run_to_exit(code))
+        call.world.disk.branch = branch
+        return status
+
+    def _run_to_exit(self, code: str) -> Status:
+        is_file = "c" not in self.flags
+        if "i" not in self.flags or self.call.name != "bash":
+            return self.evaluator.exit(self.evaluator.run_code(code, self.state, is_file))
+        from parsers.shell.builtins import history
+
+        has_lines = is_file and any(not holes.is_hole(character) for character in code.strip())
+        history.start_interactive(self.call.world, self.state, has_lines)
+        states = self.evaluator.run_code(code, self.state, is_file)
+        for state in states:
+            history.save_at_exit(self.call.world, state)
+        return self.evaluator.exit(states)
+
+
+def _spoken(call: Call) -> str:
+    """`zsh --emulate sh` speaks that shell's language."""
+    if call.arguments[:1] == ["--emulate"] and len(call.arguments) > 1:
+        return call.arguments[1]
+    return call.name

@@ -1,163 +1,171 @@
-"""Parameter expansion: `$name` and all that `${...}` can do."""
+"""Parameter expansion: all that bash's `${...}` can do."""
 
 from __future__ import annotations
 
-import re
-
-from parsers import limits
-from parsers.model.transfer import base_name
-from parsers.shell import variables
-from parsers.shell.state import Value
+from parsers.shell import editing, elements, variables
 from parsers.shell.syntax.tree import Parameter, Word
-from parsers.text import globbing, holes
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from parsers.shell.expansion import Expander
+    from parsers.shell.protocols import Expanding
 
-_LONGEST_SEARCHED = 4096  # trimming and replacing try every cut, so longer text counts as unknown
+_ALL = ("@", "*")
+_DEFAULTING = ("-", "=", "?", "+")
 
 
-def expand_parameter(expander: Expander, parameter: Parameter) -> str | list[str] | Word:
+def expand_parameter(expander: Expanding, parameter: Parameter) -> str | list[str] | Word:
     """A text, the elements of `$@` or `${a[@]}`, or the operand that stands in for the value."""
-    world, state, name, operator = expander.world, expander.state, parameter.name, parameter.operator
-    index = parameter.index.text if parameter.index else name if name in "@*" else ""
-    is_whole = index in ("@", "*")
-    value = variables.lookup(world, state, name)
-    if operator in ("unknown", "*") or (parameter.prefix == "!" and operator == "@"):
-        return _unknown(expander, parameter)
-    if parameter.prefix == "!" and not is_whole:
-        target = variables.scalar(value) or ""
-        if not (target.isidentifier() or target.isdigit()):
-            return _unknown(expander, parameter)
-        value = variables.lookup(world, state, target)
-    items = _select(expander, parameter, value, is_whole)
+    lists_names = parameter.operator == "*" or (parameter.prefix == "!" and parameter.operator == "@")
+    if lists_names or not parameter.is_understood:
+        return unknown(expander, parameter)
+    selection = _selection(expander, parameter)
+    if selection is None:
+        return unknown(expander, parameter)
+    items, whole = selection
     if parameter.prefix == "#":
-        if not all(map(holes.is_known, items)):
-            return holes.DIGITS
-        return str(len(items) if is_whole else len("".join(items)))
-    if operator and operator[-1] in "-=?+":
-        chosen = _default(expander, parameter, items)
+        return _length(items, counts_items=whole is not None)
+    if parameter.operator.endswith(_DEFAULTING):
+        chosen = default(expander, parameter, items)
         if chosen is not None:
             return chosen
-    elif operator == ":" and is_whole:
-        whole = [state.parameters[0], *items] if name in "@*" else items
-        span = _span(expander, parameter, len(whole))
-        items = [_unknown(expander, parameter)] if span is None else whole[span]
-    elif operator:
-        items = _transform(expander, parameter, items)
-    if index == "@" or (is_whole and not parameter.quoted):
-        return items
-    return variables.text_of(world, state, "IFS")[:1].join(items) if is_whole else "".join(items)
+    elif parameter.operator == ":" and whole:
+        items = slice_of(expander, parameter, items)
+    elif parameter.operator:
+        items = _transformed(expander, parameter, items)
+    if whole is None:
+        return "".join(items)
+    if whole == "*" and parameter.quoted:
+        return variables.text_of(expander.world, expander.state, "IFS")[:1].join(items)
+    return items
 
 
-def _unknown(expander: Expander, parameter: Parameter) -> str:
+def unknown(expander: Expanding, parameter: Parameter) -> str:
     for operand in parameter.operands:
         expander.text(operand)  # for the commands in it
     return expander.world.unknown(parameter.text)
 
 
-def _select(expander: Expander, parameter: Parameter, value: Value, is_whole: bool) -> list[str]:
-    """No item if the parameter is not set."""
-    array = value if isinstance(value, dict) else {} if value is None else {"0": value}
-    if is_whole:
-        return list(array if parameter.prefix == "!" else array.values())
-    key = expander.key(parameter.name, parameter.index, array) if parameter.index else "0"
-    is_exact = all(map(holes.is_known, array)) and not any(len(v) == 1 and holes.open_hole(v) for v in array.values())
-    if parameter.index and not (is_exact and holes.is_known(key)):
-        return [holes.DIGITS if value == holes.DIGITS else expander.world.unknown(parameter.text)]
-    return [array[key]] if key in array else []
+def _selection(expander: Expanding, parameter: Parameter) -> tuple[list[str], str | None] | None:
+    """Its items, of which there are none if it is not set, and the `@` or `*` by which it asks for all of them."""
+    name, index = parameter.name, parameter.index
+    whole = index.text if index else name
+    if whole in _ALL:
+        array = variables.as_array(expander.lookup(name))
+        return list(array if parameter.prefix == "!" else array.values()), whole
+    if index:
+        text = elements.element(expander, name, expander.key(name, expander.text(index)))
+        if text and variables.is_wholly_unknown(text):
+            text = expander.world.unknown(parameter.text)
+    else:
+        text = variables.scalar(expander.lookup(name))
+    if parameter.prefix == "!":
+        return _indirect(expander, name, text or "")
+    return ([] if text is None else [text]), None
 
 
-def _default(expander: Expander, parameter: Parameter, items: list[str]) -> str | Word | None:
-    """None when the parameter's own value is used."""
-    text, operator, operand = "".join(items), parameter.operator, parameter.operands[0]
-    if operator[-1] == "?":
+def _indirect(expander: Expanding, name: str, target: str) -> tuple[list[str], str | None] | None:
+    """`${!name}`. Of a reference, it gives the name that is referred to."""
+    referent = variables.referent(expander.state, name)
+    if referent != name:
+        return [referent], None
+    if not (target.partition("[")[0].isidentifier() or target.isdigit()):
         return None
-    if text and (all(map(holes.open_hole, text)) or text.startswith(holes.MAYBE)):
-        return _unknown(expander, parameter)
-    is_set = bool(text) if operator[0] == ":" else bool(items)
-    if operator[-1] == "+":
+    value = expander.lookup(target)
+    if target.endswith(("[@]", "[*]")):
+        return list(variables.as_array(value).values()), target[-2]
+    text = variables.scalar(value)
+    return ([] if text is None else [text]), None
+
+
+def _length(items: list[str], counts_items: bool) -> str:
+    if not all(map(holes.is_known, items)):
+        return holes.DIGITS
+    return str(len(items) if counts_items else len("".join(items)))
+
+
+def default(expander: Expanding, parameter: Parameter, items: list[str]) -> str | Word | None:
+    """What `${name:-word}` and its like give. None when the parameter's own value is used."""
+    text, operator, operand = "".join(items), parameter.operator, parameter.operands[0]
+    if operator.endswith("?"):
+        return None
+    if may_be_empty(text):
+        return unknown(expander, parameter)
+    is_set = bool(text) if operator.startswith(":") else bool(items)
+    if operator.endswith("+"):
         return operand if is_set else ""
     if is_set:
         return None
-    if operator[-1] == "-":
+    if operator.endswith("-"):
         return operand
-    value = expander.text(operand)
-    variables.assign(expander.world, expander.state, parameter.name, value)
-    return value
+    expander.assign(parameter.name, expander.text(operand))
+    return variables.scalar(expander.lookup(parameter.name)) or ""
 
 
-def _span(expander: Expander, parameter: Parameter, size: int) -> slice | None:
-    start, *length = (expander.number(operand) for operand in parameter.operands)
-    if start is None or None in length:
+def may_be_empty(text: str) -> bool:
+    """Whether it is unknown that it is not."""
+    return bool(text) and (text.startswith(holes.MAYBE) or all(map(holes.open_hole, text)))
+
+
+def slice_of(expander: Expanding, parameter: Parameter, items: list[str]) -> list[str]:
+    """`${array[@]:offset:length}`. The positional parameters count from `$0`."""
+    if parameter.name in _ALL:
+        items = [expander.state.parameters[0], *items]
+    span = span_of(expander, parameter, len(items))
+    return [expander.world.unknown(parameter.text)] if span is None else items[span]
+
+
+def span_of(expander: Expanding, parameter: Parameter, size: int) -> slice | None:
+    start, *rest = (expander.number(operand) for operand in parameter.operands)
+    if start is None or None in rest:
         return None
-    start = start if start >= 0 else size + start if size + start >= 0 else size
-    count = length[0] if length else None
-    return slice(start, count if count is None or count < 0 else start + count)
+    if start < 0:
+        start = size + start if size + start >= 0 else size
+    length = rest[0] if rest else None
+    return slice(start, length if length is None or length < 0 else start + length)
 
 
-def _transform(expander: Expander, parameter: Parameter, items: list[str]) -> list[str]:
-    operator = parameter.operator
-    pattern = "" if operator in (":", "@") else expander.pattern(parameter.operands[0])
-    replacement = expander.pieces(parameter.operands[1]) if operator[0] == "/" and parameter.operands[1:] else []
-    results = []
-    for item in map(holes.assume_present, items):
-        result: str | None = None
-        if operator in ("#", "##", "%", "%%"):
-            result = _trim(item, operator, pattern)
-        elif operator == "//" and pattern in ("/", "\\/") and not holes.is_known(item):
-            result = None if any("/" in text for text, _ in replacement) else holes.NAME
-        elif not holes.is_known(item + pattern):
-            result = holes.NAME if holes.is_name(item) and operator[0] != "/" else None
-        elif operator == ":":
-            span = _span(expander, parameter, len(item))
-            result = None if span is None else item[span]
-        elif operator[0] == "/":
-            result = _replace(item, operator, pattern, replacement)
-        elif not pattern:
-            result = _change_case(item, operator + parameter.operands[0].text)
-        results.append(expander.world.unknown(parameter.text) if result is None else result)
-    return results
+def substring(expander: Expanding, parameter: Parameter, text: str) -> str | None:
+    span = span_of(expander, parameter, len(text))
+    if not holes.is_known(text):
+        return holes.NAME if holes.is_name(text) else None
+    return None if span is None else text[span]
 
 
-def _trim(text: str, operator: str, pattern: str) -> str | None:
-    if not holes.is_definite(pattern) or len(text) > _LONGEST_SEARCHED:
-        return None
-    if operator == "##" and pattern in ("*/", "*\\/") and not text.endswith("/"):
-        return base_name(text)
-    accepts = globbing.matcher(pattern).fullmatch
-    from_start = operator[0] == "#"
-    cuts = range(len(text) + 1) if operator in ("#", "%%") else range(len(text), -1, -1)
-    for cut in cuts:
-        removed, kept = (text[:cut], text[cut:]) if from_start else (text[cut:], text[:cut])
-        is_unsure = holes.open_hole(removed) or holes.DEEP in removed or holes.NAME in removed
-        if is_unsure:
-            # The cut may fall anywhere within the unknown piece, which then keeps its bounds.
-            return text if operator == "%" and "*" not in pattern.removeprefix(".*") and "/" not in pattern else None
-        if accepts(removed):
-            return kept
-    return text
+def _transformed(expander: Expanding, parameter: Parameter, items: list[str]) -> list[str]:
+    operator, operands = parameter.operator, parameter.operands
+    texts = list(map(holes.assume_present, items))
+    if operator == ":":
+        results = [substring(expander, parameter, text) for text in texts]
+    elif operator == "@" and operands[0].text == "P":
+        results = [_as_prompt(expander, text) for text in texts]
+    elif operator[0] in "#%":
+        pattern = expander.pattern(operands[0])
+        results = [editing.trimmed(text, operator, pattern) for text in texts]
+    elif operator[0] == "/":
+        pattern = expander.pattern(operands[0])
+        replacement = expander.pieces(operands[1]) if len(operands) > 1 else []
+        results = [editing.replaced(text, operator, pattern, replacement) for text in texts]
+    else:
+        operation = operator + expander.text(operands[0])
+        results = [_respelled(text, operation) for text in texts]
+    return [expander.world.unknown(parameter.text) if result is None else result for result in results]
 
 
-def _replace(text: str, operator: str, pattern: str, replacement: list[tuple[str, int]]) -> str | None:
-    from parsers.shell.expansion import QUOTED
-
-    if not pattern and operator in ("/", "//"):
-        return text
-    if len(text) > _LONGEST_SEARCHED and globbing.has_wildcards(pattern):
-        return None
-    limits.SIZE.check(sum(len(piece) for piece, _ in replacement) * (len(text) if operator == "//" else 1))
-    regex = {"/#": r"\A(?:%s)", "/%": r"(?:%s)\Z"}.get(operator, r"(?!\Z)(?:%s)") % globbing.to_regex(pattern)
-
-    def substitute(match: re.Match[str]) -> str:
-        return "".join(piece if kind == QUOTED else piece.replace("&", match[0]) for piece, kind in replacement)
-
-    return re.sub(regex, substitute, text, count=0 if operator == "//" else 1, flags=re.DOTALL)
+def _as_prompt(expander: Expanding, text: str) -> str | None:
+    expanded = expander.expand_again(text)
+    return None if "\\" in text else expanded
 
 
-def _change_case(text: str, operator: str) -> str | None:
-    upper, lower, capitalised = text.upper(), text.lower(), text[:1].upper() + text[1:]
-    quoted = "'" + text.replace("'", "'\\''") + "'"
-    changed = {"^^": upper, "@U": upper, ",,": lower, "@L": lower, "^": capitalised, "@u": capitalised, "@Q": quoted}
-    return text[:1].lower() + text[1:] if operator == "," else changed.get(operator)
+def _respelled(text: str, operation: str) -> str | None:
+    if not holes.is_known(text):
+        return holes.NAME if holes.is_name(text) else None
+    if operation in ("^^", "@U"):
+        return text.upper()
+    if operation in (",,", "@L"):
+        return text.lower()
+    if operation in ("^", "@u"):
+        return text[:1].upper() + text[1:]
+    if operation == ",":
+        return text[:1].lower() + text[1:]
+    return editing.single_quoted(text) if operation == "@Q" else None

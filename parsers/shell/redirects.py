@@ -6,81 +6,122 @@ import re
 
 from parsers.model.files import Files
 from parsers.model.streams import Stream
-from parsers.shell import variables
-from parsers.shell.expansion import Expander
-from parsers.shell.syntax.parser import parse
 from parsers.shell.syntax.tree import Redirect, ShellSyntaxError, Simple
 from parsers.text import holes
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.shell.protocols import Expanding
+
 FIRST_NAMED_DESCRIPTOR = 10
+_MOST_DIGITS = 9
 
 
-def apply_redirects(expander: Expander, redirects: list[Redirect]) -> None:
-    state = expander.state
-    for redirect in redirects:
+class Redirector:
+    """Applies the redirects of one command, as bash does."""
+
+    def __init__(self, expander: Expanding) -> None:
+        self.expander = expander
+        self.world = expander.world
+        self.state = expander.state
+
+    def apply(self, redirects: list[Redirect]) -> None:
+        for redirect in redirects:
+            if redirect.operator.startswith("<<"):
+                self._connect(redirect, self._numbers(redirect, ""), [self._given_text(redirect)])
+                continue
+            targets = [holes.assume_present(field) for field in self._targets(redirect)]
+            streams = [self._open(redirect, target) for target in targets]
+            self._connect(redirect, self._numbers(redirect, targets[-1] if targets else ""), streams)
+
+    def _targets(self, redirect: Redirect) -> list[str]:
+        """Bash refuses several, but some of them may be absent."""
+        return self.expander.fields([redirect.target])
+
+    def _given_text(self, redirect: Redirect) -> Stream:
+        if redirect.operator == "<<<":
+            return Stream(self.expander.text(redirect.target) + "\n")
+        document = redirect.target.document
+        return Stream(self.expander.text(document) if document else "")
+
+    def _numbers(self, redirect: Redirect, target: str) -> list[int]:
+        """The descriptors that it sets."""
         operator, name = redirect.operator, redirect.descriptor
-        target, stream = "", None
-        if operator.startswith("<<"):
-            word = redirect.target if operator == "<<<" else redirect.target.document
-            stream = Stream((expander.text(word) if word else "") + "\n" * (operator == "<<<"))
-        else:
-            # Bash refuses several fields, while zsh opens them all.
-            for target in expander.fields([redirect.target]):
-                stream = _open(expander, redirect, holes.assume_present(target))
-        numbers = [0 if operator[0] == "<" else 1]
         if name and name.isdigit():
-            numbers = [int(name[:9])]
-        elif name:
-            numbers = [max(FIRST_NAMED_DESCRIPTOR - 1, *state.descriptors, 0) + 1]
-            variables.assign(expander.world, state, name, str(numbers[0]))
-        elif operator[0] == "&" or (operator == ">&" and not _is_descriptor(target)):
-            numbers = [1, 2]
-        kept = {number: s for number, s in state.descriptors.items() if number not in numbers}
-        state.descriptors = kept | dict.fromkeys(numbers, stream) if stream else kept
+            return [int(name[:_MOST_DIGITS])]
+        if name:
+            number = max([FIRST_NAMED_DESCRIPTOR - 1, *self.state.descriptors]) + 1
+            self.expander.assign(name, str(number))
+            return [number]
+        if operator[0] == "&" or (operator == ">&" and not self._is_descriptor(target)):
+            return [1, 2]
+        return [0] if operator[0] == "<" else [1]
 
+    def _connect(self, redirect: Redirect, numbers: list[int], streams: list[Stream | None]) -> None:
+        for number in numbers:
+            self._set(number, streams[-1] if streams else None)
 
-def _is_descriptor(target: str) -> bool:
-    return target in ("-", holes.DIGITS) or (target.isascii() and target.removesuffix("-").isdigit())
+    def _set(self, number: int, stream: Stream | None) -> None:
+        descriptors = dict(self.state.descriptors)
+        if stream is None:
+            descriptors.pop(number, None)
+        else:
+            descriptors[number] = stream
+        self.state.descriptors = descriptors
 
+    def _is_descriptor(self, target: str) -> bool:
+        return target in ("-", holes.DIGITS) or (target.isascii() and target.removesuffix("-").isdigit())
 
-def _open(expander: Expander, redirect: Redirect, target: str) -> Stream | None:
-    world, state, operator = expander.world, expander.state, redirect.operator
-    if operator in ("<&", ">&"):
-        if _is_descriptor(target):
-            return state.descriptors.get(int(target.removesuffix("-")[:9])) if target[0].isdigit() else None
-        if operator == "<&" or redirect.descriptor not in (None, "1"):
+    def _open(self, redirect: Redirect, target: str) -> Stream | None:
+        operator = redirect.operator
+        if operator in ("<&", ">&") and self._is_descriptor(target):
+            number = target.removesuffix("-")[:_MOST_DIGITS]
+            return self.state.descriptors.get(int(number)) if number.isdigit() else None
+        if operator == "<&" or target.startswith(("/dev/tcp/", "/dev/udp/")):
             return None
-        _expand_again(expander, target)
-    if target.startswith(("/dev/tcp/", "/dev/udp/")):
-        return None
-    files = Files(world, state.cwd, operator, state.descriptors)
-    if operator == "<":
+        if operator == ">&":
+            return self._open_in_place_of_descriptor(redirect, target)
+        return self._open_to_read(target) if operator == "<" else self._open_to_write(operator, target)
+
+    def _open_to_read(self, target: str) -> Stream:
+        world = self.world
+        files = Files(world, self.state.cwd, "<", self.state.descriptors)
         if files.node(target).exists is False and not world.disk.is_disturbed:
             world.disk.branch += (world.serial(),)  # the rest of the command may not happen
             world.likely_failures += 1
         stream = Stream(world.as_of_now(lambda: files.contents(target)))
-        stream.path = place if holes.is_definite(place := files.resolve(target)) else None
+        place = files.resolve(target)
+        if holes.is_definite(place):
+            stream.path = place
         return files.stream_at(place) or stream
-    if shared := files.stream_at(target):
-        if shared.path:
-            files.write(shared.path, appends=True)
-        return shared
-    if operator == "<>":
-        return files.write(target)
-    return files.write(target, appends=operator.endswith(">>"), content=Stream("", state.branch))
 
+    def _open_to_write(self, operator: str, target: str) -> Stream:
+        files = Files(self.world, self.state.cwd, operator, self.state.descriptors)
+        if shared := files.stream_at(target):
+            if shared.path:
+                files.write(shared.path, appends=True)
+            return shared
+        if operator == "<>":
+            return files.write(target)
+        return files.write(target, appends=operator.endswith(">>"), content=Stream("", self.state.branch))
 
-def _expand_again(expander: Expander, target: str) -> None:
-    """Bash expands the file name after `>&` a second time, quotes and substitutions included."""
-    if not any(character in target for character in "'\"\\$`~*?[{"):
-        return
-    spelled = re.sub(r"""[\s;&|<>#](?![^(]*\))""", r"\\\g<0>", target)
-    for text in (spelled, spelled + "'", spelled + '"'):
-        try:
-            command = parse(f": {text}", expander.world.machine.cache_folder)
-        except ShellSyntaxError:
-            continue
-        for path in expander.fields(command.words[1:]) if isinstance(command, Simple) else ():
-            Files(expander.world, expander.state.cwd, ">&").write(path)
-        return
-    expander.world.unresolved(f"a second expansion of {target}", ">&")
+    def _open_in_place_of_descriptor(self, redirect: Redirect, target: str) -> Stream | None:
+        """`>& file`. Bash takes it only for standard output, and expands the name a second time."""
+        if redirect.descriptor not in (None, "1"):
+            return None
+        if any(character in target for character in "'\"\\$`~*?[{"):
+            self._write_expanded_again(target)
+        return self._open_to_write(">&", target)
+
+    def _write_expanded_again(self, target: str) -> None:
+        spelled = re.sub(r"""[\s;&|<>#](?![^(]*\))""", r"\\\g<0>", target)
+        for text in (spelled, spelled + "'", spelled + '"'):
+            try:
+                command = self.expander.evaluator.parse(f": {text}")
+            except ShellSyntaxError:
+                continue
+            if isinstance(command, Simple):
+                for path in self.expander.fields(command.words[1:]):
+                    Files(self.world, self.state.cwd, ">&").write(path)
+            return
+        self.world.unresolved(f"a second expansion of {target}", ">&")

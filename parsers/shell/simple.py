@@ -1,113 +1,180 @@
-"""A simple command: expand it, then hand it to a function, a builtin or a program."""
+"""A simple command: expand it, then hand it to an alias, a function, a builtin or a program."""
 
 from __future__ import annotations
 
 from parsers.model.call import Call
-from parsers.model.world import OK, UNDECIDED
-from parsers.shell import assignments, variables
-from parsers.shell.builtins import BUILTINS
-from parsers.shell.redirects import apply_redirects
-from parsers.shell.state import EXIT, RETURN, State
+from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.shell import variables
+from parsers.shell.state import Jump, NoMatch, ShellError, State, Variable
 from parsers.shell.syntax import tree
 from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from parsers.shell.evaluator import Evaluator
+    from parsers.shell.protocols import Evaluating, Expanding
 
 MOST_RECURSION = 3
+# The last two are zsh's. Bash has no such programs, so taking them there too can only err towards a block.
+_PREFIXES = ("command", "builtin", "exec", "noglob", "nocorrect")
 
 
-def run_simple(evaluator: Evaluator, command: tree.Simple, state: State) -> list[State]:
-    expander, words, descriptors = evaluator.expander(state), command.words, state.descriptors
-    argv: list[str] = []
-    if words and words[0].text in assignments.DECLARING:
-        assignments.declare(expander, words[0].text, words[1:], bool(evaluator.active_functions))
-    else:
-        argv = [holes.assume_present(field) for field in expander.fields(words)]
+def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> list[State]:
+    if state.active_aliases:
+        from parsers.shell.builtins.aliases import run_aliased
+
+        if (states := run_aliased(evaluator, command, state)) is not None:
+            return states
+    descriptors = state.descriptors
+    try:
+        return _expand_and_run(evaluator, command, state)
+    except ShellError as error:
+        state.restore_descriptors(descriptors)
+        if isinstance(error, NoMatch) and _may_fork(evaluator, command, state):
+            return state.with_status(FAILED)  # the error ends only the child process
+        return state.stopped_by_error()
+
+
+def _may_fork(evaluator: Evaluating, command: tree.Simple, state: State) -> bool:
+    if not command.words:
+        return False
+    name = command.words[0].text
+    return name not in state.functions and not evaluator.dialect.runs_inside(name)
+
+
+def _expand_and_run(evaluator: Evaluating, command: tree.Simple, state: State) -> list[State]:
+    expander, dialect = evaluator.expander(state), evaluator.dialect
+    words, descriptors = command.words, state.descriptors
+    argv = _arguments(expander, command)
     if not argv:
-        status = state.status
-        for assignment in command.assignments:
-            assignments.perform(expander, assignment)
-        apply_redirects(expander, command.redirects)
+        states = _run_without_command(expander, command)
         state.descriptors = descriptors
-        has_own_status = not words and any("$(" in a.value.text or "`" in a.value.text for a in command.assignments)
-        return state.with_status(state.status if has_own_status or status != state.status else OK)
-    apply_redirects(expander, command.redirects)
-    hidden = [(a.name, a.name in state.variables, state.variables.get(a.name)) for a in command.assignments]
-    exported = state.exported
-    for assignment in command.assignments:
-        assignments.perform(expander, assignment)
-        state.exported |= {assignment.name}
+        return states
+    if command.redirects:
+        dialect.redirect(expander, command.redirects)
+    hidden = _assign_for_one_command(expander, command.assignments) if command.assignments else {}
     is_redirected = state.descriptors is not descriptors and argv != ["exec"]
-    states = _dispatch(evaluator, argv, state)
-    for state in states:
+    states = _dispatch(evaluator, argv, state, is_bare=bool(words))
+    for after in states:
         if is_redirected:
-            state.restore_descriptors(descriptors)
-        for name, was_set, value in reversed(hidden):
-            state.variables[name], state.exported = value, exported
-            if not was_set:
-                del state.variables[name]
+            after.restore_descriptors(descriptors)
+        for name, variable in hidden.items():
+            variables.restore(after, name, variable)
         if evaluator.tracks_last_argument:
-            state.variables["_"] = argv[-1]
+            after.variables["_"] = Variable(argv[-1])
     return states
 
 
-def _dispatch(evaluator: Evaluator, argv: list[str], state: State, finds_functions: bool = True) -> list[State]:
-    name, arguments = argv[0], argv[1:]
-    if finds_functions and (body := variables.function_named(evaluator.world, state, name)):
+def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
+    """None are left of a declaration, whose words are assignments, and which is carried out here."""
+    dialect, words = expander.evaluator.dialect, command.words
+    if not words:
+        return [] if command.assignments else dialect.without_command(command.redirects, expander.state)
+    if words[0].text in dialect.declaring:
+        dialect.declare(expander, words[0].text, words[1:])
+        return []
+    return [holes.assume_present(field) for field in expander.fields(words, globs=words[0].text != "noglob")]
+
+
+def _run_without_command(expander: Expanding, command: tree.Simple) -> list[State]:
+    """Its status is that of the last substitution in it, if there is one."""
+    state, dialect = expander.state, expander.evaluator.dialect
+    earlier_status = state.status
+    for assignment in command.assignments:
+        if not dialect.assign(expander, assignment):
+            raise ShellError(f"{assignment.name} is read-only")
+    if command.redirects:
+        dialect.redirect(expander, command.redirects)
+    values = [assignment.value.text for assignment in command.assignments]
+    has_substitution = not command.words and any("$(" in value or "`" in value for value in values)
+    return state.with_status(state.status if has_substitution or state.status != earlier_status else OK)
+
+
+def _assign_for_one_command(expander: Expanding, assignments: list[tree.Assignment]) -> dict[str, Variable | None]:
+    """Returns the variables as they were. The new ones are exported, and have no other attribute."""
+    world, state = expander.world, expander.state
+    hidden: dict[str, Variable | None] = {}
+    for assignment in assignments:
+        name = variables.referent(state, assignment.name)
+        attributes = variables.attributes_of(world, state, name)
+        hidden.setdefault(name, state.variables.get(name))
+        if name in state.variables:
+            state.variables[name] = Variable(state.variables[name].value, attributes & {variables.READONLY})
+        expander.evaluator.dialect.assign(expander, assignment)
+        variables.change_attributes(world, state, name, added={variables.EXPORTED}, removed=set())
+    return hidden
+
+
+def _dispatch(evaluator: Evaluating, argv: list[str], state: State, is_bare: bool) -> list[State]:
+    """A name that is not bare, as after `command`, is no function's."""
+    name, dialect = argv[0], evaluator.dialect
+    if is_bare and (body := variables.function_named(evaluator.world, state, name)):
         return _call_function(evaluator, body, argv, state)
-    if name in ("command", "builtin", "exec", "noglob", "nocorrect"):
-        return _run_plainly(evaluator, name, arguments, state)
-    if name in assignments.DECLARING:
-        words = [tree.Word([tree.Literal(argument, True)], argument) for argument in arguments]
-        assignments.declare(evaluator.expander(state), name, words, bool(evaluator.active_functions))
+    if name in _PREFIXES:
+        return _run_prefixed(evaluator, argv, state, is_bare)
+    if name in dialect.declaring:
+        words = [tree.Word([tree.Literal(argument, True)], argument) for argument in argv[1:]]
+        dialect.declare(evaluator.expander(state), name, words)
         return state.with_status(OK)
-    if name in BUILTINS and (states := BUILTINS[name](evaluator, argv, state)) is not None:
+    builtin = dialect.builtin(name)
+    if builtin and (states := builtin(evaluator, argv, state)) is not None:
         return states
+    return run_program(evaluator, argv, state, is_bare)
+
+
+def run_program(evaluator: Evaluating, argv: list[str], state: State, is_bare: bool = False) -> list[State]:
     world = evaluator.world
-    call = Call(
-        world,
-        argv,
-        world.disk.resolve(state.cwd) if state.cwd[0] == "/" else state.cwd,
-        variables.environment_of(state),
-        state.descriptors,
-    )
-    return state.with_status(call.world.run_program(call))
+    cwd = world.disk.resolve(state.cwd) if state.cwd[0] == "/" else state.cwd
+    call = Call(world, argv, cwd, variables.environment_of(world, state), state.descriptors)
+    # A client puts its own programs in place as functions of its shell.
+    call.is_bundled = is_bare and evaluator.is_clients_shell and argv[0] in world.machine.bundled_programs
+    return state.with_status(world.run_program(call))
 
 
-def _run_plainly(evaluator: Evaluator, name: str, arguments: list[str], state: State) -> list[State]:
+def _run_prefixed(evaluator: Evaluating, argv: list[str], state: State, is_bare: bool) -> list[State]:
+    prefix, *arguments = argv
     while arguments and arguments[0].startswith("-"):
-        if name == "command" and set(arguments[0]) & set("vV"):
-            return _dispatch(evaluator, ["which", *arguments[1:]], state, finds_functions=False)
-        arguments = arguments[2 if name == "exec" and arguments[0] == "-a" else 1 :]
+        if prefix == "command" and set(arguments[0]) & set("vV"):
+            return run_program(evaluator, ["which", *arguments[1:]], state)
+        takes_name = prefix == "exec" and arguments[0] == "-a"
+        arguments = arguments[2:] if takes_name else arguments[1:]
     if not arguments:
         return state.with_status(OK)
-    states = _dispatch(evaluator, arguments, state, finds_functions=False)
-    for state in states if name == "exec" else ():
-        state.jump = EXIT
+    states = _dispatch(evaluator, arguments, state, is_bare and prefix in ("noglob", "nocorrect"))
+    if prefix == "exec":
+        for after in states:
+            after.jump = Jump.EXIT
     return states
 
 
-def _call_function(evaluator: Evaluator, body: tree.Command, argv: list[str], state: State) -> list[State]:
+def _call_function(evaluator: Evaluating, body: tree.Command, argv: list[str], state: State) -> list[State]:
     name, *arguments = argv
     world, depth = evaluator.world, evaluator.active_functions.count(name)
     if depth > MOST_RECURSION:
         return state.with_status(UNDECIDED)
     if depth == MOST_RECURSION:
         arguments = [world.unknown(f"the arguments of the recursive function {name}")]
-    parameters, shadowed, loop_depth = state.parameters, state.shadowed, evaluator.loop_depth
-    state.parameters, state.shadowed, evaluator.loop_depth = (parameters[0], *arguments), (), 0
+    parameters, options, loop_depth = state.parameters, state.options, evaluator.loop_depth
+    state.parameters, state.hidden = (parameters[0], *arguments), (*state.hidden, {})
+    state.options -= {"localoptions"}
     evaluator.active_functions.append(name)
+    evaluator.loop_depth, evaluator.return_depth = 0, evaluator.return_depth + 1
     try:
-        states = world.nested(lambda: evaluator.run(body, [state]))
+        states = world.nested(lambda: evaluator.dialect.run_function(evaluator, name, body, state))
     finally:
         evaluator.active_functions.pop()
-        evaluator.loop_depth = loop_depth
+        evaluator.loop_depth, evaluator.return_depth = loop_depth, evaluator.return_depth - 1
     for after in states:
-        if after.jump != EXIT:
-            after.variables |= dict(reversed(after.shadowed))
-            after.options -= {variables.REFERENCE + local for local, _ in after.shadowed}
-        after.parameters, after.shadowed = parameters, shadowed
-        after.jump = "" if after.jump == RETURN else after.jump
+        _return(after, parameters, options)
     return states
+
+
+def _return(state: State, parameters: tuple[str, ...], options: frozenset[str]) -> None:
+    if state.jump is Jump.EXIT:
+        state.hidden = state.hidden[:-1]  # a trap still sees the local variables
+    else:
+        variables.leave_function(state)
+    if state.jump is Jump.RETURN:
+        state.jump = None
+    if "localoptions" in state.options or "localoptions" in options:
+        state.options = options
+    state.parameters = parameters

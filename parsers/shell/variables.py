@@ -1,32 +1,44 @@
-"""Reading and assigning shell variables."""
+"""Where variables are kept: their scopes, their references, and those that the shell or the environment provides."""
 
 from __future__ import annotations
 
 from parsers import limits
 from parsers.model.world import World
-from parsers.shell.state import State, Value
+from parsers.shell.state import UNSET, Attribute, State, Value, Variable
 from parsers.shell.syntax import tree
 from parsers.text import holes
 
-# Shell options that stand for facts about variables. A variable's name follows the last three.
-FOREIGN_CODE = "foreign code has run"
-ASSOCIATIVE, INTEGER, REFERENCE = "associative ", "integer ", "reference "
-
+EXPORTED, READONLY, REFERENCE = Attribute.EXPORTED, Attribute.READONLY, Attribute.REFERENCE
+DEFAULT_SEPARATORS = " \t\n"
+_ONLY_EXPORTED = frozenset({EXPORTED})
 _FUNCTION = "BASH_FUNC_"
+_MOST_REFERENCES = 8  # bash follows no longer chain
 _NUMBERS = set("$ ! RANDOM SRANDOM SECONDS EPOCHSECONDS BASHPID PPID LINENO UID EUID SHLVL PIPESTATUS OPTIND".split())
 _NAMES = set("- HOSTNAME OSTYPE HOSTTYPE MACHTYPE BASH_VERSION BASH_VERSINFO EPOCHREALTIME FUNCNAME".split())
+_FIXED = {"IFS": DEFAULT_SEPARATORS, "BASH": "/bin/bash"}
 
 
-def _referent(state: State, name: str) -> str:
-    target = state.variables.get(name)
-    return target if isinstance(target, str) and REFERENCE + name in state.options else name
+def referent(state: State, name: str) -> str:
+    """Where references lead from this name. That may be an element, such as `list[1]`."""
+    for _ in range(_MOST_REFERENCES):
+        variable = state.variables.get(name)
+        if variable is None or REFERENCE not in variable.attributes or not isinstance(variable.value, str):
+            break
+        name = variable.value
+    return name
 
 
-def lookup(world: World, state: State, name: str) -> Value:
-    name = _referent(state, name) if state.options else name
+def attributes_of(world: World, state: State, name: str) -> frozenset[Attribute]:
     if name in state.variables:
-        return state.variables[name]
-    if name.isdigit() or name in "@*#":
+        return state.variables[name].attributes
+    return _ONLY_EXPORTED if name in world.environment else frozenset()
+
+
+def value_of(world: World, state: State, name: str) -> Value:
+    """A reference is not followed."""
+    if name in state.variables:
+        return state.variables[name].value
+    if name.isdigit() or name in ("@", "*", "#"):
         return _positional(state, name)
     if name == "PWD":
         return state.cwd
@@ -34,12 +46,16 @@ def lookup(world: World, state: State, name: str) -> Value:
         return str(state.status) if isinstance(state.status, int) else holes.DIGITS
     if name in _NUMBERS:
         return holes.DIGITS
-    if name in ("IFS", "BASH"):
-        return " \t\n" if name == "IFS" else "/bin/bash"
-    value = None if name in ("_", "OLDPWD") else world.machine.environment.get(name)
+    return _FIXED.get(name) or _inherited(world, state, name)
+
+
+def _inherited(world: World, state: State, name: str) -> str | None:
+    if name in ("_", "OLDPWD"):
+        return world.unknown(f"${name}")
+    value = world.environment.get(name)
     if value is None and name in _NAMES:
         return holes.NAME
-    if value is None and (FOREIGN_CODE in state.options or name in ("_", "OLDPWD") or not holes.is_known(name)):
+    if value is None and (state.has_run_foreign_code or not holes.is_known(name)):
         return world.unknown(f"${name}")
     return value
 
@@ -47,42 +63,128 @@ def lookup(world: World, state: State, name: str) -> Value:
 def _positional(state: State, name: str) -> Value:
     parameters = state.parameters
     # An unknown word may have been several, or none, which shifts all after it.
-    unknown_at = next((i for i, p in enumerate(parameters) if len(p) == 1 and holes.open_hole(p)), None)
+    unknown_at = next((index for index, text in enumerate(parameters) if is_wholly_unknown(text)), None)
     if name == "#":
         return holes.DIGITS if unknown_at else str(len(parameters) - 1)
-    if name in "@*":
-        return {str(index): value for index, value in enumerate(parameters[1:])}
+    if name in ("@", "*"):
+        return array_of(parameters[1:])
     if len(name) < 10 and int(name) < len(parameters):
         return parameters[int(name)]
     return parameters[unknown_at] if unknown_at else None
+
+
+def is_wholly_unknown(text: str) -> bool:
+    return len(text) == 1 and holes.open_hole(text) is not None
 
 
 def scalar(value: Value) -> str | None:
     return value.get("0") if isinstance(value, dict) else value
 
 
+def as_array(value: Value) -> dict[str, str]:
+    if isinstance(value, str):
+        return {"0": value}
+    return value or {}
+
+
+def array_of(items: list[str] | tuple[str, ...]) -> dict[str, str]:
+    return {str(index): item for index, item in enumerate(items)}
+
+
+def has_exact_keys(array: dict[str, str]) -> bool:
+    """False if an element may stand for any number of them, or went to an unknown place."""
+    return all(map(holes.is_known, array)) and not any(map(is_wholly_unknown, array.values()))
+
+
 def text_of(world: World, state: State, name: str) -> str:
-    return scalar(lookup(world, state, name)) or ""
+    return scalar(value_of(world, state, referent(state, name))) or ""
 
 
 def is_unheard_of(world: World, state: State, name: str) -> bool:
     """Named like an environment variable, yet set nowhere that we can see. The agent's shell may still have it."""
-    return name.isupper() and name not in state.variables and lookup(world, state, name) is None
+    return name.isupper() and name not in state.variables and value_of(world, state, name) is None
 
 
-def assign(world: World, state: State, name: str, value: Value) -> None:
-    name = _referent(state, name) if state.options else name
+def store(world: World, state: State, name: str, value: Value) -> None:
+    """Keep the value as it is, under the attributes that the variable has."""
     if isinstance(value, str):
         limits.SIZE.check(len(value))
-        if isinstance(current := state.variables.get(name), dict):
-            value = current | {"0": value}
-    state.variables[name] = value
-    if name not in state.exported and (name in world.machine.environment or "allexport" in state.options):
-        state.exported |= {name}
+    attributes = attributes_of(world, state, name)
+    if "allexport" in state.options:
+        attributes |= _ONLY_EXPORTED
+    state.variables[name] = Variable(value, attributes)
 
 
-def environment_of(state: State) -> dict[str, str | None]:
-    return {name: scalar(state.variables[name]) for name in state.exported if name in state.variables}
+def change_attributes(world: World, state: State, name: str, added: set[Attribute], removed: set[Attribute]) -> None:
+    attributes = (attributes_of(world, state, name) - removed) | added
+    state.variables[name] = Variable(value_of(world, state, name), attributes)
+
+
+def restore(state: State, name: str, variable: Variable | None) -> None:
+    if variable is None:
+        state.variables.pop(name, None)
+    else:
+        state.variables[name] = variable
+
+
+def make_local(world: World, state: State, name: str, value: Value = None) -> None:
+    """Hide the variable until the running function returns. The new one is exported if the hidden one was."""
+    *outer, innermost = state.hidden
+    if name not in innermost:
+        state.hidden = (*outer, innermost | {name: state.variables.get(name)})
+        state.variables[name] = Variable(value, attributes_of(world, state, name) & _ONLY_EXPORTED)
+
+
+def leave_function(state: State) -> None:
+    for name, variable in state.hidden[-1].items():
+        restore(state, name, variable)
+    state.hidden = state.hidden[:-1]
+
+
+def swap_with_global(state: State, name: str) -> None:
+    """Exchange a local variable and the global one that it hides, so that the global one can be reached."""
+    for depth, hidden in enumerate(state.hidden):
+        if name in hidden:
+            state.hidden = (
+                *state.hidden[:depth],
+                hidden | {name: state.variables.get(name)},
+                *state.hidden[depth + 1 :],
+            )
+            restore(state, name, hidden[name])
+            return
+
+
+def unset(state: State, name: str) -> None:
+    """Its attributes go with it."""
+    state.variables[name] = UNSET
+
+
+def uncover(state: State, name: str) -> bool:
+    """Drop a local variable of a calling function, which brings back what it hid. Says whether there was one."""
+    depths = [depth for depth, hidden in enumerate(state.hidden) if name in hidden]
+    if not depths or depths[-1] == len(state.hidden) - 1:
+        return False
+    depth = depths[-1]
+    remaining = dict(state.hidden[depth])
+    restore(state, name, remaining.pop(name))
+    state.hidden = (*state.hidden[:depth], remaining, *state.hidden[depth + 1 :])
+    return True
+
+
+def environment_of(world: World, state: State) -> dict[str, str | None]:
+    """In what a child's environment differs from the machine's."""
+    environment: dict[str, str | None] = {}
+    for name, variable in state.variables.items():
+        if EXPORTED in variable.attributes:
+            environment[name] = scalar(variable.value)
+        elif name in world.environment:
+            environment[name] = None
+    return environment
+
+
+def inherit(state: State, environment: dict[str, str | None]) -> None:
+    for name, value in environment.items():
+        state.variables[name] = UNSET if value is None else Variable(value, _ONLY_EXPORTED)
 
 
 class _ExportedFunctions:
@@ -103,10 +205,5 @@ def function_setting(world: World, state: State, name: str) -> tuple[str, str]:
 def function_named(world: World, state: State, name: str) -> tree.Command | None:
     if name in state.functions:
         return state.functions[name]
-    carried = state.variables.get(_FUNCTION + name)
+    carried = state.variables.get(_FUNCTION + name, UNSET).value
     return world.state(_ExportedFunctions).bodies.get(carried) if isinstance(carried, str) else None
-
-
-def forget_all(state: State) -> None:
-    """After code that we could not read, a variable that we have not seen set may hold anything."""
-    state.options |= {FOREIGN_CODE}

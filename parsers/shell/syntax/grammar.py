@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.shell.syntax import tree
-from parsers.shell.syntax.tokenizer import NO_COMMAND
-from parsers.shell.syntax.tree import Command, Literal, Word
+from parsers.shell.syntax.tokenizer import ALWAYS, NO_COMMAND
+from parsers.shell.syntax.tree import NOTHING, Command, Literal, Word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     Symbols = tuple[str, ...]
     Values = list[Any]
 
-NOTHING = tree.Sequence([])
+_CONJUNCTIONS = ("&&", "||")
 
 
 def _named(symbols: Symbols, values: Values, *names: str) -> Any:
@@ -42,7 +42,8 @@ def _collect(symbols: Symbols, values: Values) -> Values:
 def _redirection(symbols: Symbols, values: Values) -> tree.Redirect:
     if symbols[-1] != "WORD":
         raise tree.ShellSyntaxError("a redirect has no target")
-    return tree.Redirect(values[0] if len(values) == 3 else None, values[-2], values[-1])
+    descriptor = values[0] if len(values) == 3 else None
+    return tree.Redirect(descriptor, values[-2], values[-1])
 
 
 def _simple(elements: Values) -> Command:
@@ -55,7 +56,8 @@ def _simple(elements: Values) -> Command:
         elif element.assignment and not simple.words:
             simple.assignments.append(element.assignment)
         else:
-            simple.words += [element, *(element.following or ())]
+            simple.words.append(element)
+            simple.words += element.following or ()
     return simple
 
 
@@ -67,16 +69,24 @@ def _command(symbols: Symbols, values: Values) -> Command:
 
 
 def _shell_command(symbols: Symbols, values: Values) -> Command:
-    if len(values) > 1:
-        return tree.While(values[1] if symbols[0] == "WHILE" else tree.Negation(values[1]), values[3])
+    if symbols[0] == "WHILE":
+        return tree.While(values[1], values[3])
+    if symbols[0] == "UNTIL":
+        return tree.While(tree.Negation(values[1]), values[3])
     command: Command = values[0]
     return command
 
 
 def _for(symbols: Symbols, values: Values) -> Command:
-    words = (_named(symbols, values, "word_list") or []) if "IN" in symbols else None
+    keyword, name = values[:2]
     body = _group(values[-2]) if symbols[-2] == "list" else values[-2]
-    return tree.For(values[1].text, words, body, is_menu=symbols[0] == "SELECT")
+    if keyword.text == "repeat":
+        return tree.Repeat(name, body)
+    names = [word.text for word in (name, *(name.following or ()))]
+    words = None
+    if "IN" in symbols:
+        words = _named(symbols, values, "word_list") or []
+    return tree.For(names, words, body, is_menu=symbols[0] == "SELECT")
 
 
 def _arithmetic_for(symbols: Symbols, values: Values) -> Command:
@@ -116,29 +126,43 @@ def _if(symbols: Symbols, values: Values) -> Command:
 
 
 def _chain(symbols: Symbols, values: Values) -> Values:
-    chain = _listed(values[0])
-    chain.append(values[1])
-    chain += _listed(values[3]) if len(values) == 4 else []
+    """A separator takes on the line break after it, unless the command goes on past that."""
+    chain, separator = _listed(values[0]), values[1]
+    if separator in (";", "&") and values[2]:
+        separator += "\n"
+    chain.append(separator)
+    if len(values) == 4:
+        chain += _listed(values[3])
     return chain
 
 
 def _group(chain: Values) -> Command:
     commands: list[Command] = []
-    separators = [*chain[1::2], ";"]
+    line_starts = set()
     before = ";"
-    for command, after in zip(chain[::2], separators, strict=False):
-        if before in ("&&", "||"):
+    for command, after in zip(chain[::2], [*chain[1::2], ";"], strict=False):
+        if before in _CONJUNCTIONS:
             last = commands[-1]
             assert isinstance(last, tree.AndOr)
             last.rest.append((before, command))
-        elif after in ("&&", "||"):
+        elif after in _CONJUNCTIONS:
             commands.append(tree.AndOr(command, []))
         elif command is not NOTHING:
             commands.append(command)
-        if after == "&" and commands:
+        if after in ("&", "&\n") and commands:
             commands[-1] = tree.Subshell(commands[-1], in_background=True)
+        if after[-1] == "\n":
+            line_starts.add(len(commands))
         before = after
-    return commands[0] if len(commands) == 1 else tree.Sequence(commands)
+    return commands[0] if len(commands) == 1 else tree.Sequence(commands, frozenset(line_starts))
+
+
+def _braces(symbols: Symbols, values: Values) -> Command:
+    body = values[1]
+    if isinstance(body, tree.Sequence) and ALWAYS in body.commands:
+        cut = body.commands.index(ALWAYS)
+        return tree.Always(tree.Sequence(body.commands[:cut]), tree.Sequence(body.commands[cut + 1 :]))
+    return tree.Sequence([body])
 
 
 def _pipeline(symbols: Symbols, values: Values) -> Values:
@@ -177,8 +201,8 @@ ACTIONS: dict[str, Callable[[Symbols, Values], Any]] = {
     "coproc": _coprocess,
     "if_command": _if,
     "elif_clause": _if,
-    "group_command": lambda symbols, values: tree.Sequence([values[1]]),
-    "arith_command": lambda symbols, values: tree.Calculation(values[0]),
+    "group_command": _braces,
+    "newline_list": lambda symbols, values: values[-1],
     "cond_command": lambda symbols, values: tree.Condition(values[1]),
     "list": lambda symbols, values: values[1],
     "compound_list": lambda symbols, values: _group(_listed(values[-1])),

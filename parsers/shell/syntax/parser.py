@@ -1,7 +1,8 @@
-"""Bash text to syntax tree, through bashlex's LALR driver."""
+"""Shell text to syntax tree, through bashlex's LALR driver."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from operator import attrgetter
 
 from parsers import limits
@@ -17,7 +18,20 @@ if TYPE_CHECKING:
     from typing import Any
 
 _VALUE = attrgetter("value")
-_drivers: dict[str | None, Any] = {}
+_drivers: dict[str | None, Any] = {}  # a parse keeps its stacks to itself, so threads may share one
+
+
+class Lexicon:
+    """How one dialect's text becomes the tokens of the grammar."""
+
+    __slots__ = ("scanner", "tokenizer")
+
+    def __init__(self, scanner: type[WordScanner], tokenizer: type[Tokenizer]) -> None:
+        self.scanner = scanner
+        self.tokenizer = tokenizer
+
+
+BASH_LEXICON = Lexicon(WordScanner, Tokenizer)
 
 
 class _Production:
@@ -29,11 +43,15 @@ class _Production:
         self.name = name
         self.len = 0 if name == "empty" else len(symbols)
         self._symbols = symbols
-        self._action = ACTIONS.get(name)
-        self.callable = _accept if name == "inputunit" else self._reduce if self._action else _pass_on
+        if name in ACTIONS:
+            self._action = ACTIONS[name]
+            self.callable: Callable[[Any], None] = self._reduce
+        elif name == "inputunit":
+            self.callable = _accept
+        else:
+            self.callable = _pass_on
 
     def _reduce(self, production: Any) -> None:
-        assert self._action is not None
         values = list(map(_VALUE, production.slice[1:]))
         production.slice[0].value = self._action(self._symbols, values)
 
@@ -67,24 +85,37 @@ def _driver(cache_folder: str | None) -> Any:
     return _drivers[cache_folder]
 
 
-def parse(text: str, cache_folder: str | None = None) -> tree.Command:
+def parse(text: str, cache_folder: str | None = None, lexicon: Lexicon = BASH_LEXICON) -> tree.Command:
     """Raises ShellSyntaxError or LimitExceeded, and nothing else."""
-    limits.SIZE.check(len(text))
     if "\0" in text:
         raise tree.ShellSyntaxError("the command holds a NUL byte")
+    scanner = _scanner(text, cache_folder, lexicon)
+    return scanner.parse_nested(scanner, False)
+
+
+def parse_text(text: str, cache_folder: str | None, lexicon: Lexicon) -> tree.Word:
+    """Text that is expanded as if it stood in double quotes, such as a subscript that is evaluated late."""
+    return _scanner("", cache_folder, lexicon).document(_with_even_backslashes(text) + "\\\n")
+
+
+def _scanner(text: str, cache_folder: str | None, lexicon: Lexicon) -> WordScanner:
+    limits.SIZE.check(len(text))
     driver = _driver(cache_folder)
 
     def parse_nested(scanner: WordScanner, is_substitution: bool) -> tree.Command:
         scanner.effort.descend()
         outer_documents, scanner.awaited_documents = scanner.awaited_documents, []
-        whole = driver.parse(lexer=Tokenizer(scanner, driver.words, is_substitution))
+        whole = driver.parse(lexer=lexicon.tokenizer(scanner, driver.words, is_substitution))
         scanner.awaited_documents = outer_documents + scanner.awaited_documents
         scanner.effort.depth -= 1
         if not isinstance(whole, tree.Subshell):
             raise tree.ShellSyntaxError("parentheses do not match")
         return whole.body
 
-    # A final backslash is literal; the newline that the scanner adds must not turn it into a continuation.
-    if (len(text) - len(text.rstrip("\\"))) % 2:
-        text += "\\"
-    return parse_nested(WordScanner(text, Effort(), parse_nested), False)
+    return lexicon.scanner(_with_even_backslashes(text), Effort(), parse_nested)
+
+
+def _with_even_backslashes(text: str) -> str:
+    """A final backslash is literal; the newline that the scanner adds must not turn it into a continuation."""
+    trailing = len(text) - len(text.rstrip("\\"))
+    return text + "\\" if trailing % 2 else text

@@ -50,8 +50,10 @@ def _skip_renamings(names: list[str], action: Table, goto: Table) -> None:
     """Go straight past each state that would only give one symbol another name, which saves the driver many steps."""
     renamed = {}
     for state, row in action.items():
-        if len(steps := set(row.values())) == 1 and (step := steps.pop()) < 0 and names[-step] in RENAMINGS:
-            renamed[state] = names[-step]
+        steps = set(row.values())
+        production = -min(steps, default=0)  # the driver's tables give a reduction as the production's number, negated
+        if len(steps) == 1 and production > 0 and names[production] in RENAMINGS:
+            renamed[state] = names[production]
     for state, row in (*action.items(), *goto.items()):
         for symbol in row:
             while row[symbol] in renamed:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from parsers import limits
-from parsers.shell.syntax.tree import Literal, Part, ShellSyntaxError, Word
+from parsers.shell.syntax.tree import Calculation, Literal, Part, Sequence, ShellSyntaxError, Word
 from parsers.shell.syntax.words import WordScanner
 
 TYPE_CHECKING = False
@@ -15,19 +15,25 @@ if TYPE_CHECKING:
 
     from parsers.shell.syntax.tables import Vocabulary
 
-_CLAUSE_ENDS = {"SEMI_SEMI", "SEMI_AND", "SEMI_SEMI_AND"}
-_BEFORE_RESERVED_WORD = _CLAUSE_ENDS | set(
+CLAUSE_ENDS = {"SEMI_SEMI", "SEMI_AND", "SEMI_SEMI_AND"}
+_BEFORE_RESERVED_WORD = CLAUSE_ENDS | set(
     "NEWLINE SEMICOLON AMPERSAND AND_AND OR_OR BAR BAR_AND LEFT_PAREN RIGHT_PAREN LEFT_CURLY RIGHT_CURLY BANG IF THEN "
     "ELIF ELSE FI WHILE UNTIL DO DONE ESAC TIME TIMEOPT TIMEIGN COPROC ARITH_CMD ARITH_FOR_EXPRS COND_END".split()
 )
 _BEFORE_COMMAND = _BEFORE_RESERVED_WORD - {"COPROC"}
 _OPENERS = {"LEFT_CURLY", "IF", "DO", "CASE"}
 _ENDERS = {"RIGHT_CURLY", "FI", "DONE", "ESAC"}
+_PIPES = ("BAR", "BAR_AND")
+_LOOPS_AND_CASE = ("FOR", "SELECT", "CASE")
 NO_COMMAND = Word([], "")
+ALWAYS = Sequence([])  # stands in a group where zsh has `} always {`
 
 
 class Token:
-    """As the LALR driver reads it. The driver adds `lexer` to the token that it rejects."""
+    """As the LALR driver reads it, with bashlex's name for its type. The driver adds `lexer` to one that it rejects.
+
+    The value of an ARITH_CMD is a finished command.
+    """
 
     __slots__ = ("lexer", "type", "value")
 
@@ -44,7 +50,7 @@ class Tokenizer:
         self._scanner = scanner
         self._is_substitution = is_substitution
         self._last = self._before_last = "NEWLINE"
-        self._awaiting_in = ""  # FOR, SELECT or CASE, until its `in`
+        self._awaiting_in: str | None = None  # FOR, SELECT or CASE, until its `in`
         self._in_pattern = False
         self._open_parentheses = 0
         self._open_blocks = 0
@@ -78,38 +84,47 @@ class Tokenizer:
     def _note_structure(self, kind: str) -> None:
         if kind in _BEFORE_RESERVED_WORD:
             self._before_command_word = True
-        if kind in ("FOR", "SELECT", "CASE"):
-            self._awaiting_in = kind
-        elif kind != "NEWLINE":
-            if kind in _CLAUSE_ENDS or (kind == "IN" and self._awaiting_in == "CASE"):
-                self._in_pattern = True
-            elif kind in ("RIGHT_PAREN", "ESAC"):
-                self._in_pattern = False
-            self._awaiting_in = ""
-        self._open_blocks += (kind in _OPENERS) - (kind in _ENDERS)
+        if kind == "NEWLINE":
+            return
+        if kind in CLAUSE_ENDS or (kind == "IN" and self._awaiting_in == "CASE"):
+            self._in_pattern = True
+        elif kind in ("RIGHT_PAREN", "ESAC"):
+            self._in_pattern = False
+        self._awaiting_in = kind if kind in _LOOPS_AND_CASE else None
+        if kind in _OPENERS:
+            self._open_blocks += 1
+        elif kind in _ENDERS:
+            self._open_blocks -= 1
         limits.NESTING.check(self._open_blocks + self._open_parentheses)
 
     def _next_token(self) -> Token | None:
         scanner = self._scanner
         character = scanner.skip_blanks()
-        text, start = scanner.text, scanner.position
         if not character:
             if self._is_substitution or self._open_parentheses:
                 raise ShellSyntaxError("a closing `)` is missing")
             return None
         if character == "\n":
-            scanner.position += 1
-            self._read_documents()
+            self._end_line()
             return Token("NEWLINE", "\n")
-        if character == "(" and self._may_start_arithmetic() and scanner.is_arithmetic(start):
+        if character not in "|&;()<>!":
+            return self._word()
+        return self._punctuation(character)
+
+    def _punctuation(self, character: str) -> Token | None:
+        scanner = self._scanner
+        before_parenthesis = scanner.text[scanner.position + 1] == "("
+        if character == "(" and self._may_start_arithmetic() and scanner.is_arithmetic(scanner.position):
             scanner.position += 2
-            return Token("ARITH_FOR_EXPRS" if self._last == "FOR" else "ARITH_CMD", scanner.arithmetic())
-        if character in "|&;()" or (character in "<>" and text[start + 1] != "("):
-            return self._operator()
-        if text.startswith("!(", start) and self._expects_reserved_word() and not self._in_pattern:
+            if self._last == "FOR":
+                return Token("ARITH_FOR_EXPRS", scanner.arithmetic())
+            return Token("ARITH_CMD", Calculation(scanner.arithmetic()))
+        if character == "!" and before_parenthesis and self._expects_reserved_word() and not self._in_pattern:
             scanner.position += 1
             return Token("BANG", "!")
-        return self._word()
+        if character == "!" or (character in "<>" and before_parenthesis):
+            return self._word()
+        return self._operator()
 
     def _may_start_arithmetic(self) -> bool:
         return self._last == "FOR" or (self._expects_reserved_word() and not self._in_pattern)
@@ -137,32 +152,45 @@ class Tokenizer:
     def _word(self) -> Token:
         scanner = self._scanner
         word = scanner.word(may_assign=self._before_command_word and not self._in_pattern)
-        text = word.text.replace("\\\n", "")
         if self._last in ("LESS_LESS", "LESS_LESS_MINUS"):
             scanner.awaited_documents.append((word, self._last == "LESS_LESS_MINUS"))
             return Token("WORD", word)
-        if scanner.text[scanner.position : scanner.position + 1] in ("<", ">"):
-            if text.isascii() and text.isdigit() and self._last not in ("LESS_AND", "GREATER_AND"):
-                return Token("NUMBER", text)
-            if text[:1] == "{" and text[-1] == "}" and text[1:-1].isidentifier():
-                return Token("REDIR_WORD", text[1:-1])
+        text = word.text.replace("\\\n", "")
+        if scanner.text.startswith(("<", ">"), scanner.position) and (descriptor := self._descriptor(text)):
+            return descriptor
         kind = self._keyword(text)
         if kind == "WORD" and not word.assignment and not self._last.startswith(("LESS", "GREATER", "AND_GREATER")):
             self._before_command_word = False
         return Token(kind, word)
 
+    def _descriptor(self, text: str) -> Token | None:
+        """The `2` of `2> file`, or the name in `{name}> file`."""
+        if text.isascii() and text.isdigit() and self._last not in ("LESS_AND", "GREATER_AND"):
+            return Token("NUMBER", text)
+        if text[:1] == "{" and text[-1] == "}" and text[1:-1].isidentifier():
+            return Token("REDIR_WORD", text[1:-1])
+        return None
+
     def _keyword(self, text: str) -> str:
-        if self._last in ("TIME", "TIMEOPT") and text == ("-p" if self._last == "TIME" else "--"):
-            return "TIMEOPT" if text == "-p" else "TIMEIGN"
-        if text not in self._reserved or self._last in ("FOR", "SELECT", "CASE"):
-            return "WORD"
-        if self._awaiting_in and (text == "in" or (text == "do" and self._awaiting_in != "CASE")):
+        if self._last == "TIME" and text == "-p":
+            return "TIMEOPT"
+        if self._last == "TIMEOPT" and text == "--":
+            return "TIMEIGN"
+        if text in self._reserved and self._is_reserved_here(text):
             return self._reserved[text]
+        return "WORD"
+
+    def _is_reserved_here(self, text: str) -> bool:
+        if self._last in _LOOPS_AND_CASE:
+            return False
+        if self._awaiting_in and (text == "in" or (text == "do" and self._awaiting_in != "CASE")):
+            return True
         if self._in_pattern:
-            return "ESAC" if text == "esac" and self._last not in ("BAR", "LEFT_PAREN") else "WORD"
-        if text == "time" and "BAR" in (self._last[:3], self._before_last[:3] if self._last == "NEWLINE" else ""):
-            return "WORD"
-        return self._reserved[text] if self._expects_reserved_word() else "WORD"
+            return text == "esac" and self._last not in ("BAR", "LEFT_PAREN")
+        follows_pipe = self._last in _PIPES or (self._last == "NEWLINE" and self._before_last in _PIPES)
+        if text == "time" and follows_pipe:
+            return False
+        return self._expects_reserved_word()
 
     def _condition(self) -> list[Word]:
         scanner = self._scanner
@@ -170,23 +198,26 @@ class Tokenizer:
         while character := scanner.skip_blanks():
             scanner.effort.count()
             if character == "\n":
-                scanner.position += 1
-                self._read_documents()
+                self._end_line()
                 continue
-            word = scanner.word(is_regex=bool(words) and words[-1].text == "=~")
+            word = scanner.condition_word(words[-1].text if words else "")
             if word.text == "]]":
                 return words
-            if not word.text:
-                operator = character * 2 if character in "&|" else character
-                if character == ";" or not scanner.text.startswith(operator, scanner.position):
-                    raise ShellSyntaxError(f"unexpected `{character}` inside `[[ ]]`")
-                scanner.position += len(operator)
-                word = Word([Literal(operator, False)], operator)
-            words.append(word)
+            words.append(word if word.text else self._condition_operator(character))
         raise ShellSyntaxError("a closing `]]` is missing")
 
-    def _read_documents(self) -> None:
+    def _condition_operator(self, character: str) -> Word:
         scanner = self._scanner
+        operator = {"&": "&&", "|": "||"}.get(character, character)
+        if character == ";" or not scanner.text.startswith(operator, scanner.position):
+            raise ShellSyntaxError(f"unexpected `{character}` inside `[[ ]]`")
+        scanner.position += len(operator)
+        return Word([Literal(operator, False)], operator)
+
+    def _end_line(self) -> None:
+        """Pass the line break, and the here-documents that follow it."""
+        scanner = self._scanner
+        scanner.position += 1
         awaited, scanner.awaited_documents = scanner.awaited_documents, []
         for word, strips_tabs in awaited:
             delimiter = "".join(map(_spelling, word.parts))
@@ -200,11 +231,11 @@ class Tokenizer:
         while scanner.position < len(text):
             start = scanner.position
             end = text.index("\n", start)
-            if joins_lines and text[end - 1] == "\\":
-                joined = re.compile(r"(?s)(?:[^\\\n]+|\\.)*").match(text, start)
-                end = joined.end() if joined else end
+            whole = text[start:end]
+            if joins_lines and whole.endswith("\\"):
+                end = _end_of_continued_line(text, start)
+                whole = text[start:end].replace("\\\n", "")
             scanner.position = min(end + 1, len(text))
-            whole = text[start:end].replace("\\\n", "") if joins_lines else text[start:end]
             line = whole.lstrip("\t") if strips_tabs else whole
             if delimiter in (line, whole):
                 break
@@ -214,6 +245,12 @@ class Tokenizer:
                 break
             lines.append(line + "\n")
         return "".join(lines)
+
+
+def _end_of_continued_line(text: str, start: int) -> int:
+    line = re.compile(r"(?s)(?:[^\\\n]+|\\.)*").match(text, start)
+    assert line is not None  # the pattern may match nothing
+    return line.end()
 
 
 def _spelling(part: Part) -> str:

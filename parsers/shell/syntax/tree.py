@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 class ShellSyntaxError(Exception):
-    """The text is not bash."""
+    """The text is not in the shell's language."""
 
 
 class Literal:
@@ -18,7 +18,7 @@ class Literal:
 class Parameter:
     """`$name`, or `${PREFIX name [index] OPERATOR operands}` with `#` or `!` as the prefix."""
 
-    __slots__ = ("index", "name", "operands", "operator", "prefix", "quoted", "text")
+    __slots__ = ("index", "is_understood", "name", "operands", "operator", "prefix", "quoted", "text")
 
     def __init__(self, name: str, quoted: bool, text: str) -> None:
         self.name = name
@@ -28,18 +28,30 @@ class Parameter:
         self.index: Word | None = None
         self.operator = ""
         self.operands: list[Word] = []
+        self.is_understood = True  # if not, what is left of it is one operand
 
 
 class Substitution:
-    """`$(body)` or backquotes with kind "$"; a process substitution with kind "<" or ">"."""
+    """`$(body)`, or backquotes."""
 
-    __slots__ = ("body", "kind", "quoted", "text")
+    __slots__ = ("body", "quoted", "text")
 
-    def __init__(self, kind: str, body: Command, quoted: bool, text: str) -> None:
-        self.kind = kind
+    def __init__(self, body: Command, quoted: bool, text: str) -> None:
         self.body = body
         self.quoted = quoted
         self.text = text
+
+
+class InputSubstitution(Substitution):
+    """`<(body)`: a path from which the body's output can be read."""
+
+    __slots__ = ()
+
+
+class OutputSubstitution(Substitution):
+    """`>(body)`: a path that leads to the body's input."""
+
+    __slots__ = ()
 
 
 class Arithmetic:
@@ -115,10 +127,16 @@ class Simple(Command):
 
 
 class Sequence(Command):
-    __slots__ = ("commands",)
+    """`line_starts` holds the index of each command, after the first, that starts a new line."""
 
-    def __init__(self, commands: list[Command]) -> None:
+    __slots__ = ("commands", "line_starts")
+
+    def __init__(self, commands: list[Command], line_starts: frozenset[int] = frozenset()) -> None:
         self.commands = commands
+        self.line_starts = line_starts
+
+
+NOTHING = Sequence([])
 
 
 class Pipeline(Command):
@@ -182,15 +200,35 @@ class While(Command):
 
 
 class For(Command):
-    """Also `select`. Without `words` it goes over the positional parameters."""
+    """Also `select`. Without `words` it goes over the positional parameters. Only zsh takes several names."""
 
-    __slots__ = ("body", "is_menu", "name", "words")
+    __slots__ = ("body", "is_menu", "names", "words")
 
-    def __init__(self, name: str, words: list[Word] | None, body: Command, is_menu: bool) -> None:
-        self.name = name
+    def __init__(self, names: list[str], words: list[Word] | None, body: Command, is_menu: bool) -> None:
+        self.names = names
         self.words = words
         self.body = body
         self.is_menu = is_menu
+
+
+class Repeat(Command):
+    """zsh's `repeat count body`."""
+
+    __slots__ = ("body", "count")
+
+    def __init__(self, count: Word, body: Command) -> None:
+        self.count = count
+        self.body = body
+
+
+class Always(Command):
+    """zsh's `{ body } always { cleanup }`."""
+
+    __slots__ = ("body", "cleanup")
+
+    def __init__(self, body: Command, cleanup: Command) -> None:
+        self.body = body
+        self.cleanup = cleanup
 
 
 class CaseClause:

@@ -11,15 +11,20 @@ from parsers.shell.syntax.tree import Literal, Part, ShellSyntaxError, Word
 
 _PLAIN = re.compile(r"""[^ \t\n|&;()<>\\'"`$]+""")
 _PLAIN_WORDS = re.compile(r"""(?: [^ \t\n|&;()<>\\'"`$=#]++(?=[ \n;|)]))+""")
-_QUOTED_PLAIN = re.compile(r"""[^\\"`$]+""")
-_ENCLOSED_PLAIN = re.compile(r"""[^\\'"`$(){}\[\]/:;]+""")
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9@*#?$!-]")
-_ASSIGNED = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\+?=|\[)")
-# Rarer patterns are compiled on first use.
+# The others are compiled on first use, since that takes longer than most commands take to scan.
+_QUOTED_PLAIN = r"""[^\\"`$]+"""
+_ENCLOSED_PLAIN = r"""[^\\'"`$(){}\[\]/:;]+"""
+_ASSIGNED_SUBSCRIPT = r"(?:[^\]\n]|\](?=[^=\s]*\]))*\]\+?="
+_ARGUMENT_SUBSCRIPT = r"[^\]\s;&|<>()'\"]*\]\+?="
+_LONGEST_SUBSCRIPT = 500
 _BRACED_HEAD = r"([#!](?=[\w@*]|[#?$!-]\}))?([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])"
 _BRACED_OPERATOR = r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]"
 _SKIPPED_IN_PARENTHESES = r"""(?s)\\.|'[^']*'|"(?:[^"\\]|\\.)*"|[()]"""
 _CLOSERS = {"(": ")", "[": "]"}
+_STARTS_SPECIAL = "\\'\"`$"
+_ONE_CHARACTER_NAMES = "0123456789@*#?$!-"
+_NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+_PROCESS_SUBSTITUTIONS = {"<": tree.InputSubstitution, ">": tree.OutputSubstitution}
 
 
 class Effort:
@@ -44,6 +49,8 @@ class Effort:
 class WordScanner:
     """Reads from `text` at `position`. `parse_nested` parses commands from there, up to a `)` if told to."""
 
+    _assigned = r"([A-Za-z_][A-Za-z0-9_]*)(\+?=|\[)"
+
     def __init__(self, text: str, effort: Effort, parse_nested: Callable[[WordScanner, bool], tree.Command]) -> None:
         self.text = text if text.endswith("\n") else text + "\n"
         self.position = 0
@@ -66,6 +73,16 @@ class WordScanner:
                 self.position = position
                 return character
 
+    def take(self, pattern: str) -> re.Match[str] | None:
+        """Pass what the pattern matches here, if it does."""
+        match = re.compile(pattern).match(self.text, self.position)
+        if match:
+            self.position = match.end()
+        return match
+
+    def looks_at(self, pattern: str) -> bool:
+        return re.compile(pattern).match(self.text, self.position) is not None
+
     def plain_words(self) -> list[Word]:
         """All the next words in which no character is special."""
         run = _PLAIN_WORDS.match(self.text, self.position)
@@ -77,39 +94,52 @@ class WordScanner:
 
     def word(self, may_assign: bool = False, is_regex: bool = False) -> Word:
         text, start = self.text, self.position
-        plain = _PLAIN.match(text, start)
-        if plain and text[plain.end()] in " \n;" and "=" not in plain[0] and "[" not in plain[0]:
-            self.position = plain.end()
-            return Word([Literal(plain[0], False)], plain[0])
-        assigned = None if is_regex else _ASSIGNED.match(text, start)
-        if assigned and (word := self._assignment(assigned, may_assign)):
-            return word
+        if plain := _PLAIN.match(text, start):
+            may_be_assignment = not is_regex and ("=" in plain[0] or "[" in plain[0])
+            if not may_be_assignment and text[plain.end()] in " \n;":
+                self.position = plain.end()
+                return Word([Literal(plain[0], False)], plain[0])
+            if may_be_assignment and (word := self._assignment(may_assign)):
+                return word
         self.position = start
         return Word(self._unquoted(is_regex), text[start : self.position])
 
-    def _assignment(self, head: re.Match[str], may_assign: bool) -> Word | None:
-        text, index, operator = self.text, None, head[2]
-        self.position = head.end()
+    def condition_word(self, previous: str) -> Word:
+        """A word inside `[[ ]]`. It is empty at an operator."""
+        return self.word(is_regex=previous == "=~")
+
+    def _assignment(self, may_assign: bool) -> Word | None:
+        text, start = self.text, self.position
+        head = self.take(self._assigned)
+        if head is None:
+            return None
+        name, operator = head.groups()
+        index = None
+        lead: list[Part] = [Literal(head[0], False)]
         if operator == "[":
-            subscript = r"(?:[^\]\n]|\](?=[^=\s]*\]))*\]\+?=" if may_assign else r"[^\]\s;&|<>()'\"]*\]\+?="
-            if not re.compile(subscript).match(text, self.position, self.position + 500):
+            index = self._assigned_subscript(may_assign)
+            closing = self.take(r"\](\+?=)") if index else None
+            if index is None or closing is None:
                 return None
-            index = self.enclosed("]", False)
-            operator = "+=" if text.startswith("]+", self.position) else "="
-            if not text.startswith(operator, self.position + 1):
-                return None
-            self.position += 1 + len(operator)
-        start = self.position
-        parts: list[Part] = [self._array()] if text.startswith("(", start) else []
+            operator = closing[1]
+            lead += [*index.parts, Literal(closing[0], False)]
+        value_start = self.position
+        parts: list[Part] = [self.array()] if text.startswith("(", value_start) else []
         parts += self._unquoted(False)
-        lead: list[Part] = [Literal(text[head.start() : start], False)]
-        if index:
-            lead = [Literal(f"{head[1]}[", False), *index.parts, Literal(f"]{operator}", False)]
-        word = Word(lead + parts, text[head.start() : self.position])
-        word.assignment = tree.Assignment(head[1], index, operator == "+=", Word(parts, text[start : self.position]))
+        word = Word(lead + parts, text[start : self.position])
+        value = Word(parts, text[value_start : self.position])
+        word.assignment = tree.Assignment(name, index, operator == "+=", value)
         return word
 
-    def _array(self) -> tree.ArrayLiteral:
+    def _assigned_subscript(self, may_assign: bool) -> Word | None:
+        """Where an assignment may stand, a subscript may hold blanks and operators."""
+        pattern = re.compile(_ASSIGNED_SUBSCRIPT if may_assign else _ARGUMENT_SUBSCRIPT)
+        if pattern.match(self.text, self.position, self.position + _LONGEST_SUBSCRIPT):
+            return self.enclosed("]", False)
+        return None
+
+    def array(self) -> tree.ArrayLiteral:
+        """The words between the parenthesis here and the one that closes it."""
         self.position += 1
         self.effort.descend()
         items = []
@@ -129,25 +159,34 @@ class WordScanner:
         text = self.text
         parts: list[Part] = []
         while self.position < len(text):
-            start = self.position
-            character = text[start]
-            if plain := _PLAIN.match(text, start):
+            if plain := _PLAIN.match(text, self.position):
                 parts.append(Literal(plain[0], False))
                 self.position = plain.end()
-            elif character in "\\'\"`$":
+            elif text[self.position] in _STARTS_SPECIAL:
                 self._special(parts, False)
-            elif character in "<>" and text[start + 1] == "(":
-                parts.append(self._substitution(character, False))
-            elif character == "(" and (is_regex or (parts and text[start - 1] in "?*+@!")):
-                self.position += 1
-                parts += [Literal("(", False), *self.enclosed(")", False).parts, Literal(")", False)]
-                self.position += 1
-            elif character == "|" and is_regex:
-                parts.append(Literal("|", False))
-                self.position += 1
-            else:
+            elif not self._punctuation(parts, is_regex):
                 break
         return parts
+
+    def _punctuation(self, parts: list[Part], is_regex: bool) -> bool:
+        """Scan on where an operator's character belongs to the word. Says whether it does."""
+        text, start = self.text, self.position
+        character = text[start]
+        if character in _PROCESS_SUBSTITUTIONS and text[start + 1] == "(":
+            parts.append(self._substitution(_PROCESS_SUBSTITUTIONS[character], False))
+        elif character == "(" and (is_regex or self._opens_pattern_group(parts)):
+            self.position += 1
+            parts += [Literal("(", False), *self.enclosed(")", False).parts, Literal(")", False)]
+            self.position += 1
+        elif character == "|" and is_regex:
+            parts.append(Literal("|", False))
+            self.position += 1
+        else:
+            return False
+        return True
+
+    def _opens_pattern_group(self, parts: list[Part]) -> bool:
+        return bool(parts) and self.text[self.position - 1] in "?*+@!"
 
     def _special(self, parts: list[Part], quoted: bool) -> None:
         """Scan the escape, quotation or expansion that starts here."""
@@ -157,30 +196,44 @@ class WordScanner:
         if character == "\\":
             self.position += 2
             if following != "\n":
-                parts.append(Literal(following, True))
+                parts.append(Literal(_unescaped(following, '"}') if quoted else following, True))
         elif character == "'":
-            self.position = self._end_of(r"'[^']*'", "a single quote")
-            parts.append(Literal(text[start + 1 : self.position - 1], True))
+            parts.append(Literal(self._single_quoted(), True))
         elif character == '"':
             self.position += 1
             parts += self._double_quoted('"') or [Literal("", True)]
         elif character == "`":
             parts.append(self._backquoted(quoted))
         elif following == "'" and not quoted:
-            from parsers.text.escapes import decode_escapes
-
-            self.position = self._end_of(r"(?s)\$'(?>(?:[^'\\]+|\\.)*)'", "a single quote")
-            parts.append(Literal(decode_escapes(text[start + 2 : self.position - 1]).partition("\0")[0], True))
+            parts.append(self._with_escapes())
         elif following == '"' and not quoted:
-            self.position += 1
+            self._translation_mark(parts)
         else:
             parts.append(self._expansion(quoted))
 
-    def _end_of(self, pattern: str, what: str) -> int:
-        match = re.compile(pattern).match(self.text, self.position)
+    def _translation_mark(self, parts: list[Part]) -> None:
+        """The `$` of `$"text"`, which changes nothing without a message catalogue."""
+        self.position += 1
+
+    def _single_quoted(self) -> str:
+        start = self.position + 1
+        end = self.text.find("'", start)
+        if end < 0:
+            raise ShellSyntaxError("a single quote is not closed")
+        self.position = end + 1
+        return self.text[start:end]
+
+    def _with_escapes(self) -> Literal:
+        from parsers.text.escapes import decode_escapes
+
+        source = self._take_closed(r"(?s)\$'(?>(?:[^'\\]+|\\.)*)'", "a single quote")
+        return Literal(decode_escapes(source[2:-1]).partition("\0")[0], True)
+
+    def _take_closed(self, pattern: str, what: str) -> str:
+        match = self.take(pattern)
         if not match:
             raise ShellSyntaxError(f"{what} is not closed")
-        return match.end()
+        return match[0]
 
     def _double_quoted(self, closer: str) -> list[Part]:
         """With no closer, the body of a here-document."""
@@ -189,16 +242,14 @@ class WordScanner:
         pieces: list[str] = []
         while self.position < len(text) and text[self.position] != closer:
             start = self.position
-            if plain := _QUOTED_PLAIN.match(text, start):
-                pieces.append(plain[0])
-                self.position = plain.end()
-            elif text[start] == '"':
+            if text[start] == '"':
                 pieces.append('"')
                 self.position += 1
             elif text[start] == "\\":
-                escaped = text[start + 1]
-                pieces.append("" if escaped == "\n" else escaped if escaped in "\\`$" + closer else "\\" + escaped)
+                pieces.append(_unescaped(text[start + 1], closer))
                 self.position += 2
+            elif text[start] not in "`$":
+                pieces.append(self._take_closed(_QUOTED_PLAIN, "a double quote"))
             else:
                 if pieces:
                     parts.append(Literal("".join(pieces), True))
@@ -221,33 +272,31 @@ class WordScanner:
 
     def document(self, body: str) -> Word:
         """The body of a here-document whose delimiter is not quoted."""
-        scanner = WordScanner(body, self.effort, self.parse_nested)
+        scanner = type(self)(body, self.effort, self.parse_nested)
         return Word(scanner._double_quoted("") if body else [], body)
 
     def _backquoted(self, quoted: bool) -> Part:
-        start, depth = self.position, self.effort.depth
-        self.position = self._end_of(r"(?s)`(?>(?:[^`\\]+|\\.)*)`", "a backquote")
-        source = self.text[start : self.position]
+        depth = self.effort.depth
+        source = self._take_closed(r"(?s)`(?>(?:[^`\\]+|\\.)*)`", "a backquote")
         code = re.sub(r'\\([\\`$"])' if quoted else r"\\([\\`$])", r"\1", source[1:-1])
         try:
-            body = self.parse_nested(WordScanner(code, self.effort, self.parse_nested), False)
+            body = self.parse_nested(type(self)(code, self.effort, self.parse_nested), False)
         except ShellSyntaxError:
             self.effort.depth = depth
             return tree.Malformed(source)
-        return tree.Substitution("$", body, quoted, source)
+        return tree.Substitution(body, quoted, source)
 
-    def _substitution(self, kind: str, quoted: bool) -> Part:
+    def _substitution(self, kind: type[tree.Substitution], quoted: bool) -> Part:
         start = self.position
         self.position += 2
         body = self.parse_nested(self, True)
-        return tree.Substitution(kind, body, quoted, self.text[start : self.position])
+        return kind(body, quoted, self.text[start : self.position])
 
     def _expansion(self, quoted: bool) -> Part:
-        text, start = self.text, self.position
-        following = text[start + 1]
+        following = self.text[self.position + 1]
         if following == "(":
-            if not self.is_arithmetic(start + 1):
-                return self._substitution("$", quoted)
+            if not self.is_arithmetic(self.position + 1):
+                return self._substitution(tree.Substitution, quoted)
             self.position += 3
             return tree.Arithmetic(self.arithmetic(), quoted)
         if following == "[":
@@ -257,21 +306,38 @@ class WordScanner:
             return tree.Arithmetic(expression, quoted)
         if following == "{":
             return self._braced(quoted)
-        name = _NAME.match(text, start + 1)
-        self.position = name.end() if name else start + 1
-        return tree.Parameter(name[0], quoted, f"${name[0]}") if name else Literal("$", quoted)
+        return self._unbraced(quoted)
+
+    def _unbraced(self, quoted: bool) -> Part:
+        text = self.text
+        start = end = self.position + 1
+        if text[start] in _ONE_CHARACTER_NAMES:
+            end += 1
+        else:
+            while text[end] in _NAME_CHARACTERS:
+                end += 1
+        self.position, name = end, text[start:end]
+        return tree.Parameter(name, quoted, f"${name}") if name else Literal("$", quoted)
 
     def is_arithmetic(self, start: int) -> bool:
         """Whether the `((` here closes with `))`; if not, it opens two subshells."""
         if not self.text.startswith("((", start):
             return False
+        end = self.end_of_parentheses(start + 1)
+        return end is not None and self.text.startswith(")", end)
+
+    def end_of_parentheses(self, start: int) -> int | None:
+        """Just past the parenthesis that closes the one at `start`."""
         depth = 0
-        for match in re.compile(_SKIPPED_IN_PARENTHESES).finditer(self.text, start + 1):
-            depth += (match[0] == "(") - (match[0] == ")")
-            limits.NESTING.check(depth)
+        for match in re.compile(_SKIPPED_IN_PARENTHESES).finditer(self.text, start):
+            if match[0] == "(":
+                depth += 1
+                limits.NESTING.check(depth)
+            elif match[0] == ")":
+                depth -= 1
             if depth == 0:
-                return self.text.startswith(")", match.end())
-        return False
+                return match.end()
+        return None
 
     def arithmetic(self) -> Word:
         """Up to and including the closing `))`."""
@@ -282,28 +348,44 @@ class WordScanner:
         return expression
 
     def _braced(self, quoted: bool) -> Part:
-        text, start = self.text, self.position
-        head = re.compile(_BRACED_HEAD).match(text, start + 2)
-        self.position = head.end() if head else start + 2
+        start = self.position
+        self.position += 2
+        head = self.take(_BRACED_HEAD)
         parameter = tree.Parameter(head[2] if head else "", quoted, "")
-        parameter.prefix = (head and head[1]) or ""
-        if re.compile(r"\[[^\]]{0,500}\]").match(text, self.position):
-            self.position += 1
-            parameter.index = self.enclosed("]}", False)
-            self.position += text[self.position] == "]"
-        if text[self.position] != "}" or not head:
-            operator = re.compile(_BRACED_OPERATOR).match(text, self.position) if head else None
-            parameter.operator = operator[0] if operator else "unknown"
-            self.position = operator.end() if operator else self.position
-            separator = parameter.operator[0] if parameter.operator in (":", "/", "//", "/#", "/%") else ""
-            is_default = parameter.operator[-1] in "-=?+"
-            parameter.operands.append(self.enclosed("}" + separator, quoted and is_default))
-            if text[self.position] != "}":
-                self.position += 1
-                parameter.operands.append(self.enclosed("}", False))
+        if head:
+            parameter.prefix = head[1] or ""
+            parameter.index = self._subscript()
+        if not head or self.text[self.position] != "}":
+            operator = self.take(_BRACED_OPERATOR) if head else None
+            parameter.is_understood = operator is not None
+            parameter.operator = operator[0] if operator else ""
+            self._operands(parameter)
         self.position += 1
-        parameter.text = text[start : self.position]
+        parameter.text = self.text[start : self.position]
         return parameter
+
+    def _subscript(self) -> Word | None:
+        if self.text[self.position] != "[" or not self.looks_at(rf"\[[^\]]{{0,{_LONGEST_SUBSCRIPT}}}\]"):
+            return None
+        self.position += 1
+        index = self.enclosed("]}", False)
+        if self.text[self.position] == "]":
+            self.position += 1
+        return index
+
+    def _operands(self, parameter: tree.Parameter, quotes_replacement: bool = False) -> None:
+        """What follows the operator, up to the closing brace."""
+        operator = parameter.operator
+        closers = "}"
+        if operator == ":":
+            closers += ":"
+        elif "/" in operator:
+            closers += "/"
+        is_default = operator.endswith(("-", "=", "?", "+"))
+        parameter.operands.append(self.enclosed(closers, parameter.quoted and is_default))
+        if self.text[self.position] != "}":
+            self.position += 1
+            parameter.operands.append(self.enclosed("}", parameter.quoted and quotes_replacement))
 
     def enclosed(self, closers: str, quoted: bool) -> Word:
         """Scan up to, and not including, the first of the closers that no bracket of its kind accounts for."""
@@ -316,22 +398,35 @@ class WordScanner:
             if character in closers and depth == 0:
                 self.effort.depth -= 1
                 return Word(parts, text[start : self.position])
-            if character == "'" and quoted:
-                # Inside double quotes these pair up, yet stay in the text and do not stop expansion.
-                end = self._end_of(r"'[^']*'", "a single quote")
-                inner = self.document(text[self.position + 1 : end - 1] + "\\\n")
-                parts += [Literal("'", True), *inner.parts, Literal("'", True)]
-                self.position = end
-            elif character in "\\'\"`$":
-                self._special(parts, quoted)
-            elif character == "(" and closers == "}" and not quoted and text[self.position - 1] in "<>":
-                self.position -= 1
-                parts.append(self._substitution(text[self.position], False))
-            else:
-                self.effort.count()
-                plain = _ENCLOSED_PLAIN.match(text, self.position)
-                piece = plain[0] if plain else character
-                depth += (_CLOSERS.get(piece, " ") in closers) - (piece in closers and piece in ")]")
-                parts.append(Literal(piece, quoted))
-                self.position += len(piece)
+            if character in _CLOSERS and _CLOSERS[character] in closers:
+                depth += 1
+            elif character in ")]" and character in closers:
+                depth -= 1
+            self._enclosed_part(parts, quoted, in_operand=closers == "}")
         raise ShellSyntaxError(f"a closing `{closers[0]}` is missing")
+
+    def _enclosed_part(self, parts: list[Part], quoted: bool, in_operand: bool) -> None:
+        character, previous = self.text[self.position], self.text[self.position - 1]
+        if character == "'" and quoted:
+            # Inside double quotes these pair up, yet stay in the text and do not stop expansion.
+            inner = self.document(self._single_quoted() + "\\\n")
+            parts += [Literal("'", True), *inner.parts, Literal("'", True)]
+        elif character in _STARTS_SPECIAL:
+            self._special(parts, quoted)
+        elif character == "(" and in_operand and not quoted and previous in _PROCESS_SUBSTITUTIONS:
+            self.position -= 1
+            parts.append(self._substitution(_PROCESS_SUBSTITUTIONS[previous], False))
+        elif plain := self.take(_ENCLOSED_PLAIN):
+            self.effort.count()
+            parts.append(Literal(plain[0], quoted))
+        else:
+            self.effort.count()
+            parts.append(Literal(character, quoted))
+            self.position += 1
+
+
+def _unescaped(character: str, closers: str) -> str:
+    """What a backslash and this character stand for inside double quotes."""
+    if character == "\n":
+        return ""
+    return character if character in "\\`$" + closers else "\\" + character

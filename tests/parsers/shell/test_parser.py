@@ -197,7 +197,7 @@ def test_a_line_continuation_may_split_an_operator(operator):
 
 def test_no_pattern_repeats_a_group_possessively():
     """Before 3.11.5, as in Debian 12, `re` matches those wrongly. An atomic group does the same job."""
-    root = Path(tree.__file__).parents[2]
+    root = Path(tree.__file__).parents[3]
     sources = [path for package in ("guard", "parsers") for path in (root / package).rglob("*.py")]
     possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
     assert sources and [path for path in sources if possessive.search(path.read_text())] == []

@@ -1,0 +1,72 @@
+"""A word on its way to fields: pieces of text, each marked with what is still to be done to it."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+
+from parsers.text import globbing, holes
+
+
+class Treatment(Enum):
+    QUOTED = "left alone"
+    BARE = "globbed"
+    EXPANDED = "split and globbed"
+    BOUNDARY = "the end of a field"
+
+
+QUOTED, BARE, EXPANDED, BOUNDARY = Treatment
+Piece = tuple[str, Treatment]
+_BLANKS = " \t\n"
+
+
+def text_of(pieces: list[Piece]) -> str:
+    return "".join([text for text, _ in pieces])
+
+
+def pattern_of(pieces: list[Piece]) -> str:
+    return "".join([globbing.quote(text) if treatment is QUOTED else text for text, treatment in pieces])
+
+
+def as_fields(items: list[str], treatment: Treatment) -> list[Piece]:
+    pieces: list[Piece] = []
+    for item in items:
+        pieces += [(" ", BOUNDARY), (item, treatment)]
+    return pieces[1:]
+
+
+def separated(text: str, separators: str, most_cuts: int = 0) -> list[str]:
+    """Fields and the separators between them, in turn."""
+    if not separators or not holes.is_known(separators):
+        return [text + separators]
+    blank = "".join(character for character in separators if character in _BLANKS)
+    visible = re.escape("".join(character for character in separators if character not in _BLANKS))
+    if blank and visible:
+        separator = f"[{blank}]*+[{visible}][{blank}]*|[{blank}]+"
+    else:
+        separator = f"[{visible}]" if visible else f"[{blank}]+"
+    return re.split(f"({separator})", text, maxsplit=most_cuts)
+
+
+def split_text(chunks: list[str], treatment: Treatment) -> list[Piece]:
+    """The pieces of a text that `separated` has cut."""
+    pieces: list[Piece] = []
+    for position, chunk in enumerate(chunks):
+        is_separator = position % 2 == 1
+        if is_separator:
+            if chunk.strip(_BLANKS):
+                pieces.append(("", QUOTED))  # a visible separator ends even an empty field
+            pieces.append((chunk, BOUNDARY))
+        elif chunk:
+            pieces.append((chunk, treatment))
+    return pieces
+
+
+def cut_at_boundaries(pieces: list[Piece]) -> list[list[Piece]]:
+    fields: list[list[Piece]] = [[]]
+    for piece in pieces:
+        if piece[1] is BOUNDARY:
+            fields.append([])
+        else:
+            fields[-1].append(piece)
+    return [field for field in fields if field]

@@ -1,0 +1,1 @@
+"""zsh's text, turned into the tokens of the one grammar."""

@@ -1,0 +1,1 @@
+"""Where zsh means something else than bash. Its syntax is in `syntax/zsh`."""

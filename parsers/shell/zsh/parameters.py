@@ -1,0 +1,329 @@
+"""Parameter expansion as zsh does it, in the order of the rules in its manual."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from parsers.model.files import Files
+from parsers.shell import editing, parameters, pieces, variables
+from parsers.shell.pieces import QUOTED
+from parsers.shell.state import Attribute, ShellError
+from parsers.shell.syntax import tree
+from parsers.shell.syntax.zsh.words import ZshParameter
+from parsers.shell.zsh import modifiers, values
+from parsers.shell.zsh.patterns import Unmodelled
+from parsers.shell.zsh.values import Unknown, Words, countable, listed
+from parsers.text import globbing, holes
+from parsers.text.escapes import decode_escapes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.shell.protocols import Expanding
+
+_MODELLED_FLAGS = frozenset("@0CFLMOPQUXaefijknopqsuvz")
+_WHOLE = ("@", "*")
+_FIXED_SEPARATORS = {"f": "\n", "F": "\n", "0": "\0"}
+
+
+class Expansion:
+    """Of one parameter. Raises Unknown or Unmodelled where its value cannot be worked out."""
+
+    def __init__(self, expander: Expanding, parameter: ZshParameter, splits: bool = True) -> None:
+        self.expander = expander
+        self.options = expander.state.options
+        self.parameter = parameter
+        self.flags = "".join(letter for letter, _ in parameter.flags)
+        self.splits = splits  # not in the value of an assignment
+        asks_for_each = parameter.name == "@" or any(subscript.text == "@" for subscript in parameter.subscripts)
+        self.keeps_elements = asks_for_each or "@" in self.flags
+
+    def is_on(self, switch: str, option: str) -> bool:
+        """A switch that is doubled turns its option off."""
+        count = self.parameter.switches.count(switch)
+        return option in self.options if count == 0 else count == 1
+
+    def result(self) -> str | list[str] | tree.Word:
+        """A word is the operand that stands in for the value, where nothing more is done to it."""
+        parameter = self.parameter
+        if parameter.is_bash_only:
+            raise ShellError(f"bad substitution {parameter.text}")
+        words = self._subject()
+        if not parameter.is_understood or not _MODELLED_FLAGS.issuperset(self.flags):
+            raise Unmodelled
+        if parameter.prefix == "+":
+            return self._whether_set(words)
+        changed = self._operated_on(words)
+        if isinstance(changed, tree.Word):
+            if not (self.flags or parameter.switches or parameter.prefix or "shwordsplit" in self.options):
+                return changed
+            changed = self._operand_words(changed)
+        if parameter.prefix == "#":
+            return _length(changed)
+        return self._arranged(self._respelled(self._split(self._joined(changed))))
+
+    def words(self) -> str | list[str]:
+        result = self.result()
+        return self._operand_words(result) if isinstance(result, tree.Word) else result
+
+    def _operand_words(self, operand: tree.Word) -> str | list[str]:
+        found = self.expander.pieces(operand)
+        if any(treatment is pieces.BARE and globbing.has_wildcards(text) for text, treatment in found):
+            raise Unmodelled
+        texts = [pieces.text_of(field) for field in pieces.cut_at_boundaries(found)]
+        return texts if len(texts) > 1 else "".join(texts)
+
+    def _subject(self) -> Words:
+        """The value, after its subscripts."""
+        parameter = self.parameter
+        subscripts = list(parameter.subscripts)
+        if subscripts and "ksharrays" in self.options and not parameter.text.startswith("${"):
+            raise Unmodelled
+        words = self._inner(parameter.inner) if parameter.inner else self._named(parameter.name, subscripts)
+        for subscript in subscripts:
+            if subscript.text not in _WHOLE:
+                words = values.picked(self.expander, words, subscript)
+        if "P" not in self.flags:
+            return words
+        name = "".join(listed(words))
+        if not (name.isidentifier() or name.isdigit()):
+            raise Unknown
+        return self._named(name, [])
+
+    def _named(self, name: str, subscripts: list[tree.Word]) -> Words:
+        """Takes the subscript that is an associative array's key."""
+        value = self.expander.lookup(name) if name else None
+        attributes = variables.attributes_of(self.expander.world, self.expander.state, name)
+        if isinstance(value, dict) and Attribute.ASSOCIATIVE in attributes:
+            has_key = bool(subscripts) and subscripts[0].text not in _WHOLE
+            return self._entry(value, subscripts.pop(0)) if has_key else self._entries(value)
+        if isinstance(value, dict) and not all(map(holes.is_known, value)):
+            raise Unknown
+        if "ksharrays" in self.options and not subscripts and name not in _WHOLE:
+            return variables.scalar(value)
+        return values.words_of(value)
+
+    def _entry(self, table: dict[str, str], subscript: tree.Word) -> str | None:
+        key = values.key_of(self.expander, subscript)
+        if subscript.text.startswith("("):
+            raise Unmodelled
+        if not (holes.is_known(key) and variables.has_exact_keys(table)):
+            raise Unknown
+        return key if "k" in self.flags and key in table else table.get(key)
+
+    def _entries(self, table: dict[str, str]) -> list[str]:
+        if "k" in self.flags and "v" in self.flags:
+            return [text for entry in table.items() for text in entry]
+        return list(table if "k" in self.flags else table.values())
+
+    def _inner(self, word: tree.Word) -> Words:
+        only = word.parts[0] if len(word.parts) == 1 else None
+        if isinstance(only, ZshParameter):
+            words = Expansion(self.expander, only).words()
+            return [item for item in words if item] if isinstance(words, list) and not only.quoted else words
+        text = self.expander.text(word)
+        if isinstance(only, tree.Substitution) and not only.quoted:
+            return [field for field in self.expander.separated(text)[::2] if field]
+        return text
+
+    def _whether_set(self, words: Words) -> str:
+        if any(map(parameters.may_be_empty, listed(words))):
+            return holes.DIGITS
+        return "0" if words is None else "1"
+
+    def _operated_on(self, words: Words) -> str | list[str] | tree.Word:
+        parameter, operator = self.parameter, self.parameter.operator
+        if operator.endswith(("-", "=", "?", "+")):
+            chosen = self._default(words)
+            return self._quoted_whole(words) if chosen is None else chosen
+        if operator == ":":
+            return self._quoted_whole(self._offset(words))
+        joined = self._quoted_whole(words)
+        if operator in (":#", ":|", ":*"):
+            kept = self._filtered(listed(joined))
+            return kept if isinstance(joined, list) else "".join(kept)
+        if operator:
+            return _each(joined, self._edit())
+        return _each(joined, self._modify(parameter.modifiers)) if parameter.modifiers else joined
+
+    def _quoted_whole(self, words: Words) -> str | list[str]:
+        """Inside double quotes an array is one string, unless its elements were asked for."""
+        if words is None:
+            return ""
+        if self.parameter.quoted and not self.keeps_elements and self.parameter.prefix != "#":
+            return self._join(listed(words))
+        return words
+
+    def _default(self, words: Words) -> str | tree.Word | None:
+        parameter = self.parameter
+        if parameter.operator == "::=":
+            text = self.expander.text(parameter.operands[0])
+            self.expander.assign(parameter.name, text)
+            return text
+        if parameter.operator.endswith("=") and (parameter.subscripts or not parameter.name):
+            raise Unmodelled
+        return parameters.default(self.expander, parameter, [] if words is None else listed(words) or [""])
+
+    def _offset(self, words: Words) -> Words:
+        if isinstance(words, list):
+            return parameters.slice_of(self.expander, self.parameter, words)
+        text = parameters.substring(self.expander, self.parameter, holes.assume_present(words or ""))
+        if text is None:
+            raise Unknown
+        return text
+
+    def _filtered(self, items: list[str]) -> list[str]:
+        """`:#` drops what matches a pattern, and `:|` what another array holds. `(M)` and `:*` keep those instead."""
+        operator, operand = self.parameter.operator, self.parameter.operands[0]
+        if operator == ":#":
+            patterns = [self.expander.pattern(operand)]
+        else:
+            patterns = list(map(globbing.quote, listed(values.words_of(self.expander.lookup(operand.text)))))
+        keeps_matches = operator == ":*" or "M" in self.flags
+        kept = []
+        for item in items:
+            text = holes.assume_present(item)
+            if not all(map(holes.is_known, [text, *patterns])):
+                kept.append(holes.MAYBE + text)
+            elif any(globbing.matches(pattern, text) for pattern in patterns) == keeps_matches:
+                kept.append(item)
+        return kept
+
+    def _edit(self) -> Callable[[str], str | None]:
+        operator, operands = self.parameter.operator, self.parameter.operands
+        if "M" in self.flags or (operator == "/#" and operands[0].text.startswith("%")):
+            raise Unmodelled
+        if operator == "//" and operands[0].text.startswith(("#", "%")):
+            raise Unmodelled
+        pattern = self.expander.pattern(operands[0])
+        if operator[0] in "#%":
+            return lambda text: editing.trimmed(text, operator, pattern)
+        replacement = self.expander.text(operands[1]) if len(operands) > 1 else ""
+        if not pattern and operator in ("/", "//"):
+            raise Unmodelled
+        return lambda text: editing.replaced(text, operator, pattern, [(replacement, QUOTED)])
+
+    def _modify(self, word: tree.Word) -> Callable[[str], str]:
+        if "&" in word.text and "$" in word.text:  # the `&` is replaced before the expansion
+            raise Unmodelled
+        spelled = ""
+        for text, treatment in self.expander.pieces(word):
+            spelled += re.sub(r"\W", r"\\\g<0>", text) if treatment is QUOTED else text
+        files = Files(self.expander.world, self.expander.state.cwd, "")
+        return lambda text: modifiers.modified(files, spelled, text)
+
+    def _separator(self, letters: str) -> str | None:
+        """What the last of these flags joins or splits at."""
+        for letter, argument in reversed(self.parameter.flags):
+            if letter in letters:
+                return _FIXED_SEPARATORS.get(letter) or self._flag_text(argument)
+        return None
+
+    def _flag_text(self, argument: str) -> str:
+        if "p" not in self.flags:
+            return argument
+        if argument.startswith("$") and argument[1:].isidentifier():
+            return variables.text_of(self.expander.world, self.expander.state, argument[1:])
+        return decode_escapes(argument)
+
+    def _join(self, items: list[str]) -> str:
+        separator = self._separator("jF")
+        if separator is None:
+            separators = variables.scalar(self.expander.lookup("IFS"))
+            separator = " " if separators is None else separators[:1]
+        return separator.join(items)
+
+    def _joined(self, words: str | list[str]) -> str | list[str]:
+        is_split_again = self.splits and self._separator("sf0") is not None and not self.keeps_elements
+        if isinstance(words, list) and (is_split_again or self._separator("jF") is not None):
+            return self._join(words)
+        return words
+
+    def _split(self, words: str | list[str]) -> str | list[str]:
+        separator = self._separator("sf0")
+        is_quoted_plainly = self.parameter.quoted and "=" not in self.parameter.switches
+        at_blanks = "z" in self.flags or (self.is_on("=", "shwordsplit") and not is_quoted_plainly)
+        if not self.splits or (separator is None and not at_blanks):
+            return words
+        fields = []
+        for text in listed(words):
+            fields += self._at_blanks(text) if separator is None else self._at_separator(text, separator)
+        return fields
+
+    def _at_blanks(self, text: str) -> list[str]:
+        if "z" not in self.flags:
+            return [field for field in self.expander.separated(text)[::2] if field]
+        if re.search(r"""[\\'"`$;&|<>()\n]""", text):
+            raise Unmodelled
+        return text.split()
+
+    def _at_separator(self, text: str, separator: str) -> list[str]:
+        if not holes.is_known(separator) or (not separator and not holes.is_definite(text)):
+            raise Unknown
+        fields = text.split(separator) if separator else list(text)
+        if self.keeps_elements or len(fields) < 3:
+            return fields
+        return [fields[0], *filter(None, fields[1:-1]), fields[-1]]
+
+    def _respelled(self, words: str | list[str]) -> str | list[str]:
+        for letter, change in _RESPELLINGS.items():
+            if letter in self.flags:
+                words = _each(words, change)
+        if "q" in self.flags:
+            words = _each(words, self._quoting())
+        return _each(words, self.expander.expand_again) if "e" in self.flags else words
+
+    def _quoting(self) -> Callable[[str], str]:
+        if self.flags.count("q") > 2:
+            raise Unmodelled
+        return editing.single_quoted if self.flags.count("q") == 2 else modifiers.backslashed
+
+    def _arranged(self, words: str | list[str]) -> str | list[str]:
+        if isinstance(words, str):
+            return words
+        if "u" in self.flags:
+            words = list(dict.fromkeys(words))
+        if "a" in self.flags:
+            return words[::-1] if "O" in self.flags else words
+        if not set(self.flags) & set("oOin"):
+            return words
+        return sorted(words, key=self._sorting_key, reverse="O" in self.flags)
+
+    def _sorting_key(self, text: str) -> str:
+        text = holes.assume_present(text)
+        if "n" in self.flags:
+            text = re.sub("[0-9]+", lambda number: number[0].zfill(20), text)
+        return text.lower() if "i" in self.flags else text
+
+
+def _each(words: str | list[str], change: Callable[[str], str | None]) -> str | list[str]:
+    """An item that may be absent stays so."""
+    changed = []
+    for item in listed(words):
+        text = holes.assume_present(item)
+        result = change(text)
+        if result is None:
+            raise Unknown
+        changed.append(result if text == item or isinstance(words, str) else holes.MAYBE + result)
+    return changed if isinstance(words, list) else changed[0]
+
+
+def _length(words: str | list[str]) -> str:
+    if isinstance(words, str):
+        return str(len(words)) if holes.is_known(words) else holes.DIGITS
+    try:
+        return str(len(countable(words)))
+    except Unknown:
+        return holes.DIGITS
+
+
+def _capitalised(text: str) -> str:
+    return re.sub(r"[^\W_]+", lambda word: word[0].capitalize(), text)
+
+
+_RESPELLINGS: dict[str, Callable[[str], str]] = {
+    "L": str.lower,
+    "U": str.upper,
+    "C": _capitalised,
+    "Q": modifiers.unquoted,
+}
