@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
     from guard.audit.logfile import Record
+    from guard.policy.boundary import Boundary
     from guard.session import Session
 
 MOST_TARGETS = 50
@@ -113,7 +114,15 @@ def record_error(cause: str, payload: Payload, session: Session | None) -> str:
     )
 
 
+def record_found(session: Session, boundary: Boundary, summary: str, places: list[str], is_attributed: bool) -> str:
+    """What the diff check found."""
+    details = _about_call(session) | {"scope": boundary.pinned, "attributed": is_attributed}
+    return record_change(boundary.policy, "changed", summary, targets=places, **details)
+
+
 def record_change(project: Policy | str, kind: str, reason: str, **details: object) -> str:
     """A grant, a change of scope, or what the diff check found. The project is its policy, or just its root."""
     about = {"project": project} if isinstance(project, str) else {"project": project.root, "policy": project.hash}
+    if isinstance(targets := details.get("targets"), list):
+        details["targets"] = targets[:MOST_TARGETS]
     return _append({"decision": kind, **about, "reason": reason, **details})

@@ -10,15 +10,16 @@ import stat
 import tempfile
 import time
 
+from guard.state.cleanup import REPLACED
 from guard.state.places import make_private_folder, project_file
-from guard.state.store import DiskFull
+from guard.state.store import DiskFull, replace_file
 
 
 class Replaced:
     """One folder under `replaced/`, made on first use. A file lies below it at its whole path, so no two collide."""
 
     def __init__(self, root: str) -> None:
-        self._parent = project_file(root, "replaced")
+        self._parent = project_file(root, REPLACED)
         self.folder = ""
 
     def take(self, place: str) -> str:
@@ -26,14 +27,21 @@ class Replaced:
 
         On an OSError it is still whole at its place, or whole here.
         """
+        kept = self._free_path(place)
+        move(place, kept)
+        return kept
+
+    def keep(self, place: str, contents: bytes) -> None:
+        """What a file once held."""
+        replace_file(self._free_path(place), contents)
+
+    def _free_path(self, place: str) -> str:
         if not self.folder:
             make_private_folder(self._parent)
             self.folder = tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=os.path.realpath(self._parent))
-        kept = self.folder + place
-        if not _make_room(kept):
-            kept = os.path.join(tempfile.mkdtemp(dir=self.folder), os.path.basename(place))
-        move(place, kept)
-        return kept
+        if _make_room(self.folder + place):
+            return self.folder + place
+        return os.path.join(tempfile.mkdtemp(dir=self.folder), os.path.basename(place))
 
 
 def _make_room(place: str) -> bool:

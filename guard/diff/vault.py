@@ -3,43 +3,80 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
-from collections.abc import Iterable
 
-from guard.state import store
-from guard.state.cleanup import KEPT_DAYS
+from guard.diff import states
+from guard.diff.states import ABSENT, MODE, REPOSITORY, SIZE, Signature
+from guard.state import cleanup, store
 from guard.state.places import make_private_folder, project_file
 
-
-def _path(root: str, version: str) -> str | None:
-    mode, _, name = version.partition(" ")
-    return project_file(root, f"copies/{name}") if mode.isdigit() and name else None
+LARGEST_FILE = 20_000_000
+READING_SECONDS = 4  # for all the files of one event; the hook's deadline is 10
 
 
-def has(root: str, version: str) -> bool:
-    """Asking counts as a use, which keeps the copy from expiring."""
-    path = _path(root, version)
-    if path is None or not os.path.exists(path):
-        return False
-    os.utime(path)
-    return True
+class Vault:
+    """`problem` says why a copy that was wanted could not be made."""
 
+    def __init__(self, root: str, largest_file: int = LARGEST_FILE, seconds: float = READING_SECONDS) -> None:
+        self._folder = project_file(root, cleanup.COPIES)
+        self._root = root
+        self._largest_file = largest_file
+        self._seconds = seconds
+        self._room: int | None = None
+        self._deadline: float | None = None
+        self.problem = ""
 
-def keep(root: str, version: str, contents: Iterable[bytes]) -> None:
-    if (path := _path(root, version)) and not has(root, version):
-        make_private_folder(os.path.dirname(path))
-        store.replace_file(path, b"".join(contents))
+    def has(self, version: str) -> bool:
+        name = states.name_in(version)
+        return bool(name) and os.path.exists(f"{self._folder}/{name}")
 
+    def read(self, version: str) -> bytes | None:
+        """None unless the copy is there, and still holds what its name says."""
+        name = states.name_in(version)
+        if not self.has(version):
+            return None
+        contents = states.contents_of(f"{self._folder}/{name}")
+        return contents if states.name_in(states.version_of(contents, 0, len(name))) == name else None
 
-def read(root: str, version: str) -> bytes | None:
-    if not has(root, version):
-        return None
-    with open(_path(root, version) or "", "rb") as file:
-        return file.read()
+    def take_in(self, place: str, signature: Signature, name_length: int, is_in_scope: bool = False) -> str:
+        """The version of the file, of which a copy is kept if size, time and room allow."""
+        if not signature:
+            return ABSENT
+        if not (stat.S_ISREG(signature[MODE]) or stat.S_ISLNK(signature[MODE])):
+            return REPOSITORY if os.path.lexists(f"{place}/.git") else ABSENT
+        self._deadline = self._deadline or time.monotonic() + self._seconds
+        if signature[SIZE] > self._largest_file or time.monotonic() > self._deadline:
+            return states.unread_version(signature)
+        try:
+            contents = states.contents_of(place)
+        except OSError:
+            return states.unread_version(signature)
+        version = states.version_of(contents, signature[MODE], name_length)
+        if not self.has(version):
+            self._keep(version, contents, is_in_scope)
+        return version
 
+    def _keep(self, version: str, contents: bytes, is_in_scope: bool) -> None:
+        if self._room is None:
+            self._room = cleanup.room_for_copies(self._root)
+        # A file in scope matters only if a pin later closes it, so it leaves room for the others.
+        reserved = cleanup.MOST_BYTES // 2 if is_in_scope else 0
+        size = cleanup.on_disk(len(contents))
+        if size > self._room - reserved:
+            if not is_in_scope:
+                self.problem = f"the guard's state has reached its cap of {cleanup.MOST_BYTES // 10**6} MB"
+            return
+        try:
+            make_private_folder(self._folder)
+            store.replace_file(f"{self._folder}/{states.name_in(version)}", contents)
+            self._room -= size
+        except OSError as error:
+            self.problem = str(store.DiskFull(f"{self._folder}/") if store.is_disk_full(error) else error)
 
-def forget_unused(root: str) -> None:
-    folder = project_file(root, "copies")
-    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
-        if entry.stat().st_mtime < time.time() - KEPT_DAYS * 86400:
-            os.unlink(entry.path)
+    def keep_only(self, versions: set[str]) -> None:
+        wanted = set(map(states.name_in, versions))
+        for entry in cleanup.entries(self._folder):
+            if entry.name not in wanted:
+                os.unlink(entry.path)
+        self._room = None

@@ -2,19 +2,49 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
-import stat
-from collections.abc import Iterator
+from collections.abc import Iterable
 
+from guard import environment
+from guard.diff import states
+from guard.diff.states import ABSENT, UNMERGED, FileState, Signature
 from guard.errors import GuardError
 from guard.policy.model import nearest_holding
-from parsers.machine import Machine
-from parsers.machine.gitquery import tree_in
+from parsers.machine import Machine, gitquery
 
-ABSENT = ""  # in place of a version: a file's mode and the name that git gives its contents
-LINK_MODE, SUBMODULE_MODE = "120000", "160000"
 MOST_STASHES = 20
+_NO = 1  # as an exit status
+_STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
+
+
+class Status:
+    """`files` has each changed or untracked path, with what git knows of it; the work tree's side is not filled in.
+
+    In `ignored`, a folder that is ignored as a whole stands for its contents, and ends in a slash.
+    """
+
+    def __init__(self, lines: list[str]) -> None:
+        self.commit = ""
+        self.files: dict[str, FileState] = {}
+        self.ignored: list[str] = []
+        for line in lines:
+            self._take(line)
+
+    def _take(self, line: str) -> None:
+        kind, _, rest = line.partition(" ")
+        if kind == "1":
+            letters, _, head_mode, staged_mode, _, head, staged, path = rest.split(" ", 7)
+            staged, head = states.version_in_git(staged_mode, staged), states.version_in_git(head_mode, head)
+            self.files[path] = FileState(ABSENT, [], staged, head, is_staged=letters[1] == ".")
+        elif kind == "u":
+            _, _, _, our_mode, _, _, _, ours, _, path = rest.split(" ", 9)
+            self.files[path] = FileState(ABSENT, [], UNMERGED, states.version_in_git(our_mode, ours))
+        elif kind == "?":
+            self.files.setdefault(rest.rstrip("/"), FileState(ABSENT, [], ABSENT, ABSENT)).is_staged = False
+        elif kind == "!":
+            self.ignored.append(rest)
+        elif rest.startswith("branch.oid ") and not rest.endswith("(initial)"):
+            self.commit = rest.partition(" ")[2]
 
 
 class Worktree:
@@ -23,100 +53,122 @@ class Worktree:
         if top is None:
             raise GuardError(f"{folder} is not in a git repository")
         self.top = top
-        self._trees: dict[str, dict[str, str]] = {"": {}}
+        self._real_folders = {"": True}
 
     def ask(self, *arguments: str) -> str | None:
-        return Machine(os.environ).git(self.top, *arguments)
+        """None if git's answer is no, as for a name that it does not know. A git that fails is an error."""
+        try:
+            reply = gitquery.ask(self.top, arguments, environment.variables())
+            return None if reply.status == _NO else reply.required()
+        except gitquery.GitFailure as failure:
+            raise GuardError(f"the diff check cannot look at {self.top}: {failure}") from failure
 
-    def listing(self, *arguments: str) -> list[str]:
-        answer = self.ask(*arguments)
-        if answer is None:
-            raise GuardError(f"`git {' '.join(arguments)}` failed in {self.top}")
-        return answer.split("\0")[:-1]
+    def output(self, *arguments: str, index_file: str = "") -> str:
+        try:
+            return gitquery.ask(self.top, arguments, environment.variables(), index_file=index_file).required()
+        except gitquery.GitFailure as failure:
+            raise GuardError(f"the diff check cannot look at {self.top}: {failure}") from failure
+
+    def listing(self, *arguments: str, index_file: str = "") -> list[str]:
+        return self.output(*arguments, index_file=index_file).split("\0")[:-1]
 
     def commit_of(self, revision: str) -> str:
         """Empty if there is none."""
         return (self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}") or "").strip()
 
-    def status(self) -> dict[str, str]:
-        """Each changed or untracked path, with git's two letters for it."""
-        lines = self.listing("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
-        status = {line[3:].rstrip("/"): line[:2] for line in lines}
-        for path in self._unchanged_in_lfs([path for path, letters in status.items() if letters == " M"]):
-            del status[path]
-        return dict.fromkeys(self._changed_unseen(), " M") | status
+    def name_length(self) -> int:
+        return 64 if self.output("rev-parse", "--show-object-format").strip() == "sha256" else 40
 
-    def _unchanged_in_lfs(self, paths: list[str]) -> Iterator[str]:
+    def status(self) -> Status:
+        return Status(self.listing(*_STATUS, "--branch", "--no-ahead-behind", "--ignored=matching"))
+
+    def overlooked(self) -> dict[str, str]:
+        """The files that are marked skip-worktree or assume-unchanged, with their staged versions."""
+        marked = {line[2:] for line in self.listing("ls-files", "-z", "-v") if line[0] == "S" or line[0].islower()}
+        versions = {}
+        for line in self.listing("ls-files", "-z", "-s") if marked else []:
+            head, _, path = line.partition("\t")
+            if path in marked and self.signature(path):
+                versions[path] = states.version_in_git(*head.split()[:2])
+        return versions
+
+    def unchanged_in_lfs(self, paths: Iterable[str], largest: float = float("inf")) -> list[str]:
         """Without its filter, which no query runs, git takes such a file for changed once it is touched."""
-        for path in set(paths).intersection(self.listing("ls-files", "-z", ":(attr:filter=lfs)") if paths else ()):
-            with open(f"{self.top}/{path}", "rb") as file:
-                name = hashlib.file_digest(file, "sha256").hexdigest()
-            if f"oid sha256:{name}" in (self.ask("cat-file", "blob", f":0:{path}") or ""):
-                yield path
+        import hashlib
 
-    def _changed_unseen(self) -> Iterator[str]:
-        """The changed files that are marked skip-worktree or assume-unchanged."""
-        for line in self.listing("ls-files", "-z", "-v", "-s"):
-            if line[0] == "S" or line[0].islower():
-                head, _, path = line.partition("\t")
-                name = head.split()[2]
-                if self.signature(path) and not self.version(path, len(name)).endswith(name):
-                    yield path
+        unchanged = []
+        for path in set(self.listing("ls-files", "-z", ":(attr:filter=lfs)")).intersection(paths):
+            place = f"{self.top}/{path}"
+            if os.path.isfile(place) and os.path.getsize(place) <= largest:
+                with open(place, "rb") as file:
+                    name = hashlib.file_digest(file, "sha256").hexdigest()
+                if f"oid sha256:{name}".encode() in (self.blob(f":0:{path}") or b""):
+                    unchanged.append(path)
+        return unchanged
 
-    def ignored(self) -> list[str]:
-        """A folder that is ignored as a whole stands for its contents, and ends in a slash."""
-        return self.listing("ls-files", "-z", "-oi", "--exclude-standard", "--directory")
-
-    def nested(self, status: dict[str, str]) -> list[str]:
-        """The submodules and the untracked repositories within it, which `status` does not look into."""
+    def submodules(self) -> list[str]:
+        """Those that are checked out."""
+        if not os.path.exists(f"{self.top}/.gitmodules"):
+            return []
         settings = self.ask("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$") or ""
-        paths = {*status, *(setting.partition("\n")[2] for setting in settings.split("\0")[:-1])}
-        return sorted(path for path in paths if os.path.lexists(f"{self.top}/{path}/.git") and ".." not in path)
+        paths = (setting.partition("\n")[2] for setting in settings.split("\0")[:-1])
+        return [path for path in paths if path and self.is_repository(path) and ".." not in path.split("/")]
+
+    def is_repository(self, path: str) -> bool:
+        return os.path.lexists(f"{self.top}/{path}/.git") and self.is_real_folder(path)
+
+    def is_linked_worktree(self, path: str) -> bool:
+        marker = Machine(environment.variables()).read(f"{self.top}/{path}/.git") or b""
+        return b"/worktrees/" in marker and b"/modules/" not in marker.rpartition(b"/worktrees/")[2]
 
     def reflog_size(self) -> int:
-        return int(self.ask("rev-list", "-g", "--count", "HEAD") or 0)
+        return int(self.output("rev-list", "-g", "--count", "--ignore-missing", "HEAD", "--"))
 
     def stashes(self) -> list[str]:
-        return (self.ask("rev-list", "-g", f"-{MOST_STASHES}", "refs/stash") or "").split()
+        return self.output("rev-list", "-g", f"-{MOST_STASHES}", "--ignore-missing", "refs/stash", "--").split()
 
-    def is_stashed(self, stash: str) -> bool:
-        return stash in self.stashes()
+    def blob(self, name: str) -> bytes | None:
+        """None if git does not have it."""
+        if self.ask("rev-parse", "-q", "--verify", name) is None or self.ask("cat-file", "-e", name) is None:
+            return None
+        return os.fsencode(self.output("cat-file", "blob", name))
 
     def stashed_files(self, stash: str) -> dict[str, str]:
-        edited = self.between(self.commit_of(f"{stash}^1"), stash)
-        return {path: self.tree(stash).get(path, ABSENT) for path in edited} | self.tree(self.commit_of(f"{stash}^3"))
+        files = {path: new for path, (_, new) in self.between(f"{stash}^1", stash).items()}
+        return files | self.tree(self.commit_of(f"{stash}^3"))
 
     def tree(self, commit: str) -> dict[str, str]:
-        if commit not in self._trees:
-            self._trees[commit] = tree_in(self.listing("ls-tree", "-r", "-z", commit))
-        return self._trees[commit]
+        versions = {}
+        for line in self.listing("ls-tree", "-r", "-z", commit) if commit else []:
+            head, _, path = line.partition("\t")
+            mode, _, name = head.split()
+            versions[path] = states.version_in_git(mode, name)
+        return versions
 
-    def between(self, old: str, new: str) -> list[str]:
-        if not (old and new):
-            return list(self.tree(old or new))
-        return self.listing("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new) if old != new else []
+    def between(self, old: str, new: str) -> dict[str, tuple[str, str]]:
+        """Each path that differs, with its two versions. An empty commit stands for none."""
+        if old == new:
+            return {}
+        if not old:
+            return {path: (ABSENT, version) for path, version in self.tree(new).items()}
+        if not new:
+            return {path: (version, ABSENT) for path, version in self.tree(old).items()}
+        fields = self.listing("diff-tree", "-r", "-z", "--no-renames", old, new)
+        versions = {}
+        for head, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_name, new_name, _ = head[1:].split()
+            versions[path] = states.version_in_git(old_mode, old_name), states.version_in_git(new_mode, new_name)
+        return versions
 
-    def contents(self, path: str) -> Iterator[bytes]:
-        place = f"{self.top}/{path}"
-        if os.path.islink(place):
-            yield os.fsencode(os.readlink(place))
-        else:
-            with open(place, "rb") as file:
-                yield from iter(lambda: file.read(1 << 20), b"")
+    def is_real_folder(self, folder: str) -> bool:
+        """False if it, or one above it, is a link."""
+        if folder not in self._real_folders:
+            is_link = os.path.islink(f"{self.top}/{folder}")
+            self._real_folders[folder] = not is_link and self.is_real_folder(folder.rpartition("/")[0])
+        return self._real_folders[folder]
 
-    def signature(self, path: str) -> list[int]:
-        """Changes whenever the file does, and is cheap."""
-        status = Machine(os.environ).status(f"{self.top}/{path}")
-        return [status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns] if status else []
-
-    def version(self, path: str, name_length: int = 40) -> str:
-        mode, size, *_ = self.signature(path) or [0, 0]
-        if not (stat.S_ISREG(mode) or stat.S_ISLNK(mode)):
-            return SUBMODULE_MODE if os.path.lexists(f"{self.top}/{path}/.git") else ABSENT
-        digest = hashlib.new("sha256" if name_length == 64 else "sha1", b"blob %d\0" % size, usedforsecurity=False)
-        try:
-            for chunk in self.contents(path):
-                digest.update(chunk)
-        except PermissionError:
-            return f"unreadable {self.signature(path)}"
-        return f"{LINK_MODE if stat.S_ISLNK(mode) else '100755' if mode & 0o100 else '100644'} {digest.hexdigest()}"
+    def signature(self, path: str) -> Signature:
+        """As git sees it, nothing lies below a link."""
+        if not self.is_real_folder(path.rpartition("/")[0]):
+            return []
+        return states.signature_of(f"{self.top}/{path}")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from guard.agents.event import Reply
+from guard.diff import watching
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.moves import watch_moves
-from guard.judging.verdict import ALLOW, ASK, WARN, Verdict
+from guard.judging.verdict import ALLOW, WARN, Verdict
 from guard.policy.keeping import Keeper
 from guard.session import Session
 from parsers.effects import SYNTAX, Effects, Unresolved
@@ -41,6 +42,7 @@ def before_tool(session: Session) -> Reply:
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
     watch_moves(session.boundary, verdict, event.session)
+    watching.before_call(session, verdict)
     decision, message = _outcome(session, verdict)
     if notice := kept_policy_notice(session):
         decision, message = max(decision, WARN), f"{message}\n{notice}".strip()
@@ -56,10 +58,6 @@ def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:
         return (WARN if problem else ALLOW), problem.strip()
     from guard.judging.message import explain
 
-    if verdict.decision == ASK:
-        from guard.diff.approvals import note_question
-
-        note_question(session, verdict)
     notes, problem = _record(session, verdict)
     return verdict.decision, explain(session.boundary, verdict, notes) + problem
 

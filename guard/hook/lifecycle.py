@@ -41,13 +41,13 @@ def _prompt(session: Session) -> Reply:
         return Reply()
     try:
         for_user, for_model = take_prompt(session, session.event.prompt)
-        watching.take_baseline(session)
+        report = watching.at_prompt(session)
     except PromptRefused as refusal:
         return session.adapter.refuse_prompt(session.event, str(refusal))
     except BaseException:
-        watching.forget_baseline(session)  # or the user's edits since the last one would be blamed on the agent
+        watching.stop_watching(session)  # or this turn would be judged by the last one's scope
         raise
-    return session.adapter.notice(session.event, for_user, for_model)
+    return session.adapter.notice(session.event, _joined(for_user, report), for_model)
 
 
 def _after_tool(session: Session) -> Reply:
@@ -55,9 +55,9 @@ def _after_tool(session: Session) -> Reply:
     if event.launch:
         subagents.note_launch_result(session, event.launch)
         return Reply()
-    report = watching.after_call(session, lambda: judge_call(session))
+    report, for_model = watching.after_call(session, lambda: judge_call(session))
     if not report and event.command is not None:
-        report = kept_policy_notice(session)
+        report = for_model = kept_policy_notice(session)
     advice = ""
     if (
         event.command is not None
@@ -70,14 +70,23 @@ def _after_tool(session: Session) -> Reply:
             f"Writable: {printable(session.boundary.writable())}. "
             "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
         )
-    return session.adapter.notice(event, report, "\n".join(filter(None, (report, advice))))
+    return session.adapter.notice(event, report, _joined(for_model, advice))
 
 
 def _stop(session: Session) -> Reply:
     if session.event.has_background_tasks is False:
         _go_idle(session)
-    report = watching.check(session)
-    return session.adapter.notice(session.event, report, "" if session.event.is_repeated_stop else report)
+    report, for_model = watching.at_stop(session)
+    return session.adapter.notice(session.event, report, "" if session.event.is_repeated_stop else for_model)
+
+
+def _end(session: Session) -> None:
+    _go_idle(session)
+    watching.at_end(session)
+
+
+def _joined(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
 
 
 def _go_idle(session: Session) -> None:
@@ -98,7 +107,7 @@ HANDLERS: dict[str, Callable[[Session], Reply]] = {
     kinds.PROMPT: _prompt,
     kinds.AFTER_TOOL: _after_tool,
     kinds.STOP: _stop,
-    kinds.END: _quietly(_go_idle),
+    kinds.END: _quietly(_end),
     kinds.SUBAGENT_START: _quietly(subagents.note_start),
     kinds.SUBAGENT_STOP: _quietly(subagents.note_stop),
 }

@@ -1,16 +1,119 @@
-"""Forget conversations that are long over."""
+"""Keep the state within its age and its size."""
+
+from __future__ import annotations
 
 import os
-import shutil
 import time
 
-from guard.state.places import state_folder
+from guard.state import store
+from guard.state.places import project_file, state_folder
 
+DAY = 86400
 KEPT_DAYS = 30
+SAFE_DAYS = 7  # for which a replaced file stays, whatever its size
+MOST_BYTES = 500_000_000
+_BLOCK = 4096
+
+# In a project's folder:
+COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"
+_OTHER_USE = "other-use"
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            return list(listing)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def is_older(path: str, days: float) -> bool:
+    try:
+        return os.lstat(path).st_mtime < time.time() - days * DAY
+    except FileNotFoundError:
+        return False
+
+
+def on_disk(size: int) -> int:
+    return -(-size // _BLOCK) * _BLOCK
+
+
+def size_of(path: str) -> int:
+    """What a file, or all that is in a folder, takes of the disk."""
+    try:
+        if os.path.isdir(path) and not os.path.islink(path):
+            return sum(size_of(entry.path) for entry in entries(path))
+        return os.lstat(path).st_blocks * 512
+    except OSError:
+        return 0  # another process has just removed it
+
+
+def _remove(path: str) -> None:
+    import shutil
+
+    if os.path.isdir(path):
+        shutil.rmtree(path, ignore_errors=True)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def _in_each_project(name: str) -> list[str]:
+    projects = entries(f"{state_folder()}/projects")
+    return [entry.path for project in projects for entry in entries(f"{project.path}/{name}")]
 
 
 def forget_old_conversations() -> None:
-    folder, oldest = f"{state_folder()}/conversations", time.time() - KEPT_DAYS * 86400
-    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
-        if entry.stat().st_mtime < oldest:
-            shutil.rmtree(entry.path, ignore_errors=True)
+    folders = entries(f"{state_folder()}/conversations") + entries(f"{state_folder()}/launches")
+    for folder in folders:
+        if is_older(folder.path, KEPT_DAYS):
+            _remove(folder.path)
+
+
+def room_for_copies(root: str) -> int:
+    """All but the project's own copies count as they were at its last prompt."""
+    others: int = store.read_or_forget(project_file(root, _OTHER_USE)).get("bytes", 0)
+    return MOST_BYTES - others - size_of(project_file(root, COPIES))
+
+
+def make_room(root: str) -> None:
+    """Remove what is past its age. Then, while the state is over half its cap, remove the oldest that may go."""
+    copies = project_file(root, COPIES)
+    _forget_old(os.path.dirname(copies))
+    used = _counted_size()
+    if used > MOST_BYTES // 2:
+        for path in sorted(_dispensable(os.path.dirname(copies)), key=os.path.getmtime):
+            used -= size_of(path)
+            _remove(path)
+            if used <= MOST_BYTES // 2:
+                break
+    store.write(project_file(root, _OTHER_USE), {"bytes": max(used - size_of(copies), 0)})
+
+
+def _forget_old(own_project: str) -> None:
+    for path in _in_each_project(REPLACED) + _in_each_project(CONVERSATIONS):
+        if is_older(path, KEPT_DAYS):
+            _remove(path)
+    for project in entries(f"{state_folder()}/projects"):
+        if project.path != own_project and is_older(project.path, KEPT_DAYS):
+            for name in (COPIES, SNAPSHOTS, CHANGES):
+                if is_older(f"{project.path}/{name}", KEPT_DAYS):
+                    _remove(f"{project.path}/{name}")
+
+
+def _counted_size() -> int:
+    """Without what was replaced lately, since one huge file among that would leave no room for any copy."""
+    size = sum(size_of(entry.path) for entry in entries(state_folder()) if entry.name != "projects")
+    for project in entries(f"{state_folder()}/projects"):
+        size += sum(size_of(entry.path) for entry in entries(project.path) if entry.name != REPLACED)
+    return size + sum(size_of(path) for path in _in_each_project(REPLACED) if is_older(path, SAFE_DAYS))
+
+
+def _dispensable(own_project: str) -> list[str]:
+    """Old replaced files, and the copies of idle projects in which no change waits to be restored."""
+    paths = [path for path in _in_each_project(REPLACED) if is_older(path, SAFE_DAYS)]
+    for project in entries(f"{state_folder()}/projects"):
+        copies = f"{project.path}/{COPIES}"
+        is_idle = project.path != own_project and is_older(f"{project.path}/{SNAPSHOTS}", 1)
+        if is_idle and os.path.isdir(copies) and not os.path.exists(f"{project.path}/{CHANGES}"):
+            paths.append(copies)
+    return paths

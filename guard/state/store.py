@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import json
 import os
+import time
 
 from guard.errors import GuardError
 from guard.state.places import make_private_folder
@@ -81,17 +82,42 @@ def write(path: str, document: Document) -> None:
 
 
 class Lock:
-    """Exclusive among processes, and released by the kernel if its holder dies."""
+    """Exclusive among processes, and released by the kernel if its holder dies.
 
-    def __init__(self, path: str) -> None:
+    With `patience`, it gives up after that many seconds.
+    """
+
+    def __init__(self, path: str, patience: float | None = None) -> None:
         self._path = f"{path}.lock"
+        self._patience = patience
 
     def __enter__(self) -> None:
         import fcntl
 
-        make_private_folder(os.path.dirname(self._path))
-        self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-        fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+        try:
+            make_private_folder(os.path.dirname(self._path))
+            self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        except OSError as error:
+            if is_disk_full(error):
+                raise DiskFull(self._path) from error
+            raise
+        if self._patience is None:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX)
+        else:
+            self._wait(time.monotonic() + self._patience)
+
+    def _wait(self, deadline: float) -> None:
+        import fcntl
+
+        while True:
+            try:
+                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    os.close(self._descriptor)
+                    raise
+                time.sleep(0.005)
 
     def __exit__(self, *exception: object) -> None:
         os.close(self._descriptor)

@@ -1,0 +1,133 @@
+"""Whose a change is, told from when it was made, which calls were running, and what each of them might write."""
+
+from __future__ import annotations
+
+import time
+
+from guard.diff.calls import FINISHED, LONGEST_CALL, RUNNING, Call, Conversation
+from guard.diff.history import AGENT, IN_DOUBT, NO_CALL, PENDING, RIGHTFUL, Step
+from guard.diff.states import CHANGED, FileState
+from guard.diff.terms import boundary_of
+from guard.policy.boundary import Boundary
+from guard.policy.pin import PACKAGE_MANAGERS
+
+
+class Attribution:
+    def __init__(self, conversations: list[Conversation]) -> None:
+        self._conversations = conversations
+        self._boundaries: dict[tuple[str, str, str, int], Boundary] = {}
+        self._calls: dict[tuple[int, int], list[tuple[Conversation, Call]]] = {}
+
+    def settle(self, top: str, place: str, step: Step) -> None:
+        """Sets who made the step, and which conversations are to hear of it."""
+        calls = [(owner, call) for owner, call in self._calls_during(step) if _may_write(owner, call, top, place)]
+        if any(self._is_entitled(owner, call, top, place) for owner, call in calls):
+            step.assign(RIGHTFUL, [])
+            return
+        suspects = [(owner, call) for owner, call in calls if _is_suspect(owner, call, place)]
+        sessions = sorted({owner.session for owner, _ in suspects})
+        sure = [call for _, call in suspects if call.spans(step.earliest, step.latest)]
+        is_told_by_time_alone = not any(call.is_announced for _, call in suspects)
+        if is_told_by_time_alone and self._may_be_unannounced_work(top, place, step, sessions):
+            step.assign(RIGHTFUL, [])
+        elif sure:
+            step.assign(AGENT if len(sessions) == 1 else IN_DOUBT, sessions)
+        elif any(_is_awaited(call) for _, call in suspects):
+            step.assign(PENDING, sessions)
+        elif suspects:
+            step.assign(IN_DOUBT, sessions)
+        else:
+            self._settle_between_calls(top, place, step)
+
+    def lets_branches_move(self, top: str, step: Step) -> bool:
+        """The user may always move them. So may a call whose move the hook has judged."""
+        calls = [(owner, call) for owner, call in self._calls_during(step) if call.is_opaque and top in owner.checkouts]
+        if not any(call.status == FINISHED for _, call in calls):
+            return True
+        for owner, call in calls:
+            if call.moves_branches or self._boundary(owner, call, top).policy.allows_branch_moves:
+                return True
+        return False
+
+    def left_by_earlier_call(self, place: str, since: int, step: Step) -> FileState | None:
+        """How an edit that ended after the last look left the file, if it has changed again since."""
+        calls = [call for owner in self._conversations for call in owner.calls if place in call.left]
+        ended = [(call.ended, call.left[place]) for call in calls if call.ended and since < call.ended <= step.latest]
+        if not ended:
+            return None
+        _, (version, signature) = max(ended)
+        if signature == step.after.signature or (signature and signature[CHANGED] > step.latest):
+            return None
+        return FileState(version, signature, step.before.staged, step.before.head)
+
+    def _calls_during(self, step: Step) -> list[tuple[Conversation, Call]]:
+        span = step.earliest, step.latest
+        if span not in self._calls:
+            pairs = ((owner, call) for owner in self._conversations for call in owner.calls)
+            self._calls[span] = [(owner, call) for owner, call in pairs if call.overlaps(*span)]
+        return [(owner, call) for owner, call in self._calls[span] if not _is_ruled_out_by_looks(call, step)]
+
+    def _boundary(self, owner: Conversation, call: Call | None, top: str) -> Boundary:
+        """Without a call, that of the conversation's turn."""
+        terms, since = (call.terms, call.started) if call else (owner.terms, owner.turn_started)
+        key = owner.session, terms, owner.checkouts.get(top, owner.root), since
+        if key not in self._boundaries:
+            self._boundaries[key] = boundary_of(owner, *key[1:])
+        return self._boundaries[key]
+
+    def _allows(self, owner: Conversation, call: Call | None, top: str, place: str) -> bool:
+        return self._boundary(owner, call, top).rule(place, programs=PACKAGE_MANAGERS).is_allowed
+
+    def _is_entitled(self, owner: Conversation, call: Call, top: str, place: str) -> bool:
+        """A call that the user was asked about has run only if they said yes."""
+        if call.is_asked and call.status == FINISHED and call.names(place):
+            return True
+        return self._allows(owner, call, top, place)
+
+    def _in_turn(self, top: str) -> list[Conversation]:
+        return [owner for owner in self._conversations if owner.is_in_turn and top in owner.checkouts]
+
+    def _may_be_unannounced_work(self, top: str, place: str, step: Step, suspects: list[str]) -> bool:
+        """A conversation that sends no before events may be running a call at any time.
+
+        A file that one of its finished edits has left is done with, though.
+        """
+        for owner in self._in_turn(top):
+            if owner.announces_calls or owner.session in suspects:
+                continue
+            is_done_with = any(place in call.left and call.started >= owner.turn_started for call in owner.calls)
+            if not is_done_with and self._allows(owner, None, top, place):
+                return True
+        return False
+
+    def _settle_between_calls(self, top: str, place: str, step: Step) -> None:
+        """Between turns, and in the scope of anyone who is at work, it is nothing to report."""
+        present = [owner for owner in self._in_turn(top) if owner.turn_started <= step.latest]
+        if not present or step.was_committed or any(self._allows(owner, None, top, place) for owner in present):
+            step.assign(RIGHTFUL, [])
+        else:
+            step.assign(NO_CALL, [owner.session for owner in present])
+
+
+def _is_ruled_out_by_looks(call: Call, step: Step) -> bool:
+    """The step was there at the look before the call, or not yet there at the look after it."""
+    if call.was_looked_before and call.started >= step.seen:
+        return True
+    return call.looked_after is not None and call.looked_after <= step.since
+
+
+def _may_write(owner: Conversation, call: Call, top: str, place: str) -> bool:
+    if call.names(place):
+        return True
+    return (call.is_opaque or call.has_more_paths) and top in owner.checkouts
+
+
+def _is_suspect(owner: Conversation, call: Call, place: str) -> bool:
+    if not owner.is_watched:
+        return False
+    return call.is_opaque or (call.is_stray and (call.has_more_paths or call.names(place)))
+
+
+def _is_awaited(call: Call) -> bool:
+    """Whether its after event may still come."""
+    return call.status == RUNNING and time.time_ns() < call.started + LONGEST_CALL
