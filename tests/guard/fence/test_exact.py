@@ -209,7 +209,7 @@ def test_a_whole_client_writes_its_folder_and_only_its_hook_the_state(project):
 def test_around_a_whole_client_only_its_hook_names_the_conversation(project):
     project.event("UserPromptSubmit", prompt="@grant:README.md")
     code = "from guard.fence.presence import note_conversation; note_conversation('s1')"
-    for name, text in (("other", "# old\ntext\n"), ("writeguard-hook", "x\n")):
+    for name, text in (("stranger", "# old\ntext\n"), ("writeguard-hook", "x\n")):
         script = f"python {project.write(f'../{name}', code)}; echo x > README.md"
         project.cli("run", "--whole-client", "codex", "--", "bash", "-c", script)
         assert project.read("README.md") == text
