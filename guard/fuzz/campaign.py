@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 
 import hypothesis
 
-from guard.fuzz.constructs import examples
+from guard.fuzz.constructs import examples as bash_examples
 from guard.fuzz.example import Example
 from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, Outcome, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
+from guard.fuzz.zsh.commands import examples as zsh_examples
+from parsers.shell.shells import BASH, ZSH, Shell
 
 ROUND = 1000  # examples; hypothesis remembers all those of one round
 _KINDS = (EXACT, OVER, UNRESOLVED, MISSED)
@@ -39,11 +41,12 @@ class Results:
             yield f"{tag:22}" + "".join(f"{self.counts[tag][kind]:,}".rjust(len(kind) + 3) for kind in _KINDS)
 
 
-def run_campaign(count: int, seed: int, on_example: Callable[[], None]) -> Results:
+def run_campaign(count: int, seed: int, on_example: Callable[[], None], shell: Shell = BASH) -> Results:
+    examples = zsh_examples if shell == ZSH else bash_examples
     results = Results(can_jail())
     with tempfile.TemporaryDirectory(prefix="writeguard-fuzz-") as folder:
         hypothesis.configuration.set_hypothesis_home_dir(f"{folder}/hypothesis")
-        sandbox = Sandbox(folder, results.is_jailed)
+        sandbox = Sandbox(folder, results.is_jailed, shell)
 
         def check(example: Example) -> None:
             outcome = judge_example(example, sandbox)

@@ -1,4 +1,4 @@
-"""Compare what was predicted with what bash did."""
+"""Compare what was predicted with what the shell did."""
 
 from __future__ import annotations
 
@@ -35,7 +35,8 @@ def _paths(write: Write) -> list[str]:
 def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
     sandbox.reset(example.history)
     before = sandbox.snapshot()
-    effects = analyse_command(example.command, str(sandbox.project), Machine(sandbox.environment))
+    machine = Machine(sandbox.environment)
+    effects = analyse_command(example.command, str(sandbox.project), machine, shells=[sandbox.shell])
     predicted = {path: write for write in effects.writes for path in _paths(write)}
     if sandbox.snapshot() != before:
         return Outcome(example, MISSED, [], "The analysis itself changed the disk")

@@ -1,4 +1,4 @@
-"""A throw-away folder in which real bash runs a command, and the disk before and after."""
+"""A throw-away folder in which a real shell runs a command, and the disk before and after."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from guard.fuzz.example import History
+from parsers.shell.shells import BASH, Shell
 
 FILES = ("a.txt", "b c.txt", "é.txt", "-n", "line\nbreak", "it's", "d/e.txt", "d/f/g.py", "s p/h.txt")
 FOLDERS = ("d", "d/f", "s p", "empty")
@@ -18,6 +19,8 @@ TRACKED = ("a.txt", "b c.txt", "é.txt", "d/e.txt", "d/f/g.py")
 # No generated command climbs more than a few folders, so from this deep it cannot leave the sandbox.
 _DEPTH = "1/2/3/4/5/6/7/8/project"
 _LONG_AGO = (10**9, 10**9)
+_LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+_WITHOUT_STARTUP_FILES = {"bash": "--norc", "zsh": "-f"}
 Snapshot = dict[str, tuple[int, ...]]
 
 
@@ -30,12 +33,14 @@ def can_jail() -> bool:
 
 
 class Sandbox:
-    def __init__(self, folder: str, is_jailed: bool) -> None:
+    def __init__(self, folder: str, is_jailed: bool, shell: Shell = BASH) -> None:
+        self.shell = shell
         self.top = Path(os.path.realpath(folder), "box")
         self.project = self.top / _DEPTH
         self.is_jailed = is_jailed
         path = f"{os.path.dirname(sys.executable)}:{os.environ.get('PATH', os.defpath)}"
-        self.environment = {"PATH": path, "HOME": str(self.top), "TMPDIR": str(self.top), "LC_ALL": "C.UTF-8"}
+        self.environment = {"PATH": path, "HOME": str(self.top), "TMPDIR": str(self.top), "LC_ALL": _LOCALE}
+        self.environment["TMPPREFIX"] = f"{self.top}/zsh"
         self.environment |= {
             f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
         }
@@ -121,7 +126,9 @@ class Sandbox:
             str(self.top),
             "--die-with-parent",
         ]
-        argv = [*jail * self.is_jailed, "bash", "--norc", "-c", command]
+        argv = [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
+        if self.is_jailed:
+            argv = jail + argv
         done = subprocess.run(
             argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
         )

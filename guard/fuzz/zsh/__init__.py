@@ -1,0 +1,1 @@
+"""Commands in zsh's own language."""
