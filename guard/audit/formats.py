@@ -5,18 +5,17 @@ from __future__ import annotations
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
+from guard.audit.logfile import Record
 from guard.audit.query import Statistics, local_time, routes, shown, subject
 from guard.text import counted, printable
-
-if TYPE_CHECKING:
-    from guard.audit.logfile import Record
 
 CSV_COLUMNS = (
     "id time decision project session subagent tool command targets rule reason scope policy workaround_of".split()
 )
 TOP = 10
+_WIDEST_CELL = 60
 
 
 def table(records: Iterable[Record], most: int) -> Iterator[str]:
@@ -25,40 +24,50 @@ def table(records: Iterable[Record], most: int) -> Iterator[str]:
     if not numbered:
         yield "No records."
         return
-    latest = [record for _, record in numbered]
-    rows = [["ID", "TIME", "DECISION", "TOOL", "TARGET", "COMMAND"]]
-    for record in latest:
-        decision = record["decision"] + "!" * ("workaround_of" in record)
-        cells = [
-            record["id"],
-            local_time(record),
-            decision,
-            record.get("tool") or "",
-            subject(record),
-            record.get("command") or "",
-        ]
-        rows.append([printable(cell, 60) for cell in cells])
+    latest, total = [record for _, record in numbered], numbered[-1][0]
+    rows = [["ID", "TIME", "DECISION", "TOOL", "TARGET", "COMMAND"], *map(_cells, latest)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from _workarounds(latest)
+    if total > most:
+        yield f"The latest {most:,} of {counted(total, 'record')}; --limit shows more."
+
+
+def _cells(record: Record) -> list[str]:
+    decision = f"{record['decision']}!" if "workaround_of" in record else record["decision"]
+    tool, command = record.get("tool") or "", record.get("command") or ""
+    cells = [record["id"], local_time(record["time"]), decision, tool, subject(record), command]
+    return [printable(cell, _WIDEST_CELL) for cell in cells]
+
+
+def _workarounds(records: list[Record]) -> Iterator[str]:
     groups: dict[str, list[Record]] = {}
-    for record in latest:
+    for record in records:
         groups.setdefault(record.get("workaround_of") or record["id"], []).append(record)
     for group in groups.values():
         if "workaround_of" in group[-1]:
             steps = ", then ".join(f"{routes(record)[0]} ({record['id']})" for record in group)
             yield printable(f"! Workaround: one conversation went for {subject(group[-1])} by {steps}")
-    if numbered[-1][0] > most:
-        yield f"The latest {most:,} of {counted(numbered[-1][0], 'record')}; --limit shows more."
 
 
 def in_full(record: Record) -> Iterator[str]:
     for key, value in record.items():
-        items = value if isinstance(value, list) else value.split("\n") if isinstance(value, str) else [value]
-        for index, item in enumerate(item for item in items if item is not None):
-            text = (
-                ", ".join(f"{name}: {detail}" for name, detail in item.items()) if isinstance(item, dict) else str(item)
-            )
-            yield printable(f"{'' if index else key:14} {text}")
+        label = key
+        for line in _lines(value):
+            yield printable(f"{label:14} {line}")
+            label = ""
+
+
+def _lines(value: object) -> list[str]:
+    if value is None:
+        return []
+    if isinstance(value, list):
+        return [_one_line(item) for item in value if item is not None]
+    return _one_line(value).split("\n")
+
+
+def _one_line(item: object) -> str:
+    return ", ".join(f"{name}: {detail}" for name, detail in item.items()) if isinstance(item, dict) else str(item)
 
 
 def summary(statistics: Statistics) -> Iterator[str]:
@@ -66,7 +75,8 @@ def summary(statistics: Statistics) -> Iterator[str]:
     if statistics.workarounds:
         yield counted(statistics.workarounds, "workaround")
     for title, counter in (("paths", statistics.paths), ("programs", statistics.programs), ("rules", statistics.rules)):
-        yield from [f"\nTop {title}"] * bool(counter)
+        if counter:
+            yield f"\nTop {title}"
         yield from (f"{count:7,}  {printable(name, 100)}" for name, count in counter.most_common(TOP))
 
 

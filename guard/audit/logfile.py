@@ -7,14 +7,14 @@ import os
 import time
 from collections.abc import Iterator
 
-from guard.state.places import state_folder
-from guard.state.store import Lock
+from guard.state import store
+from guard.state.places import file_name_for, state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Record = dict[str, Any]
+Record = dict[str, "Any"]
 
 VERSION = 1
 LARGEST_FILE = 10_000_000
@@ -22,7 +22,7 @@ OLDER_FILES = 9
 
 
 def log_path(age: int = 0) -> str:
-    return f"{state_folder()}/audit{f'.{age}' if age else ''}.jsonl"
+    return f"{state_folder()}/audit.{age}.jsonl" if age else f"{state_folder()}/audit.jsonl"
 
 
 def new_id() -> str:
@@ -35,7 +35,7 @@ def timestamp(seconds: float | None = None) -> str:
 
 def append(record: Record) -> None:
     line = json.dumps({"version": VERSION, "id": new_id(), "time": timestamp(), **record}).encode() + b"\n"
-    with Lock(log_path()):
+    with store.Lock(log_path()):
         if os.path.exists(log_path()) and os.path.getsize(log_path()) + len(line) > LARGEST_FILE:
             for age in range(OLDER_FILES, 0, -1):
                 if os.path.exists(log_path(age - 1)):
@@ -46,23 +46,41 @@ def append(record: Record) -> None:
             file.write(b"\n" + line if is_torn else line)
 
 
+def _withheld_file(identity: str) -> str:
+    return f"{state_folder()}/withheld/{file_name_for(identity)}"
+
+
+def withhold_grant(identity: str, patterns: list[str]) -> None:
+    """Patterns that hold a secret are masked in the log, which gets shared, and kept apart for `grant ID`."""
+    store.write(_withheld_file(identity), {"grant": patterns})
+
+
+def grant_of(record: Record) -> list[str]:
+    """The patterns that admit a record's targets. One that is masked, and no longer withheld, would admit too much."""
+    patterns = store.read_or_forget(_withheld_file(record["id"])).get("grant")
+    return patterns or [pattern for pattern in record.get("grant") or [] if "***" not in pattern]
+
+
 class Reader:
     """All records, the oldest first, one at a time. `damaged` counts the lines that were passed over."""
 
     def __init__(self) -> None:
         self.damaged = 0
+        self._decode = json.JSONDecoder().raw_decode
 
     def __iter__(self) -> Iterator[Record]:
-        decode = json.JSONDecoder().raw_decode
         for path in filter(os.path.exists, map(log_path, range(OLDER_FILES, -1, -1))):
             with open(path, encoding="utf-8", errors="replace") as file:
                 for line in file:
-                    try:
-                        record = decode(line)[0]
-                        is_whole = type(record["id"]) is type(record["time"]) is type(record["decision"]) is str
-                    except (ValueError, LookupError, TypeError):
-                        is_whole = False
-                    if is_whole:
+                    if record := self._record_in(line):
                         yield record
-                    else:
-                        self.damaged += bool(line.strip())
+                    elif line.strip():
+                        self.damaged += 1
+
+    def _record_in(self, line: str) -> Record | None:
+        try:
+            record: Record = self._decode(line)[0]
+            is_whole = type(record["id"]) is type(record["time"]) is type(record["decision"]) is str
+        except (ValueError, LookupError, TypeError):
+            return None
+        return record if is_whole else None

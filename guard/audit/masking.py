@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
+
+from guard import environment
+from guard.audit.secrets import is_secret_name, spans_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 LONGEST_COMMAND = 2000
 MASK = "***"
-_VALUE = r"""(?:\\"[^"]*"?|\$?"[^"]*"?|\$?'[^']*'?|[^\s"'&;|]+)"""
-_SECRET_NAME = (
-    r"(?:token|secret|passw(?:or)?d|passphrase|pwd(?<=\wpwd)|pass\b|api[-_]?key|(?:access|private|secret)[-_]?key|"
-    r"_key\b|credentials?|auth\b)"
-)
-# Each keeps its first group, and masks the rest of the match.
-_SECRETS = (
-    rf"(?i)({_SECRET_NAME}[\w-]{{0,30}}\\?[\"']?\]?\s{{0,9}}(?::\s?\w+\s?=|[=:])\s{{0,9}}){_VALUE}",
-    rf"(?i)((?:--?|\bset +\S{{0,99}}?)[\w-]{{0,30}}{_SECRET_NAME} +)(?!-){_VALUE}",
-    r"""(?i)((?:authorization|cookie):\s*|\bbearer\s+)[^"'\n]+""",
-    r"(://[^/\s:@]*:|://(?=[\w-]{16}))[^/\s@]+(?=@)",
-    r"""(?i)([?&](?:key|sig|signature|x-amz-signature|code)=)[^&\s"']+""",
-    r"((?:\s-u|--user)[ =]?[\"']?[^\s:]+:)[^\s\"']+",
-    rf"(\b(?:mysql\w*|mariadb)\b[^|;&\n]*\s-p|\bsshpass\s+-p\s*|\blogin\b[^|;&\n]*\s-p\s+){_VALUE}",
-    rf"(\bredis-cli\b[^|;&\n]*\s-a\s+|\bsecret\s+set\b[^|;&\n]*\s(?:-b|--body)[ =]+){_VALUE}",
-    r"(\b(?:echo|printf)\s+)[^|;&\n]+?(?=\s*\|[^|;&\n]*(?:--password-stdin|--with-token|secret set|sudo -S))",
-    r"()\b(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|npm_|hf_|pypi-|AIza|ya29\.)[\w-]{10,}",
-    r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}|()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-    r"(?s)(-----BEGIN [A-Z ]*PRIVATE KEY-----).*?(?:-----END|\Z)",
-)
+SHORTEST_SECRET = 6  # that is also masked where it stands with no name
+_READ = LONGEST_COMMAND * 2
 _DOCUMENT = r"""(?<!<)<<(?!<)(-?)\s*\\?(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&|<>()]+))"""
 _ARITHMETIC = r"\(\([^()]*\)\)"
 # An interpreter that is the command itself, and that is given no script to run.
@@ -36,36 +26,74 @@ _RUNS_CODE = (
 _LEFT_OUT = "[contents left out]"
 
 
-def masked(text: str) -> str:
-    for pattern in _SECRETS:
-        text = re.sub(pattern, lambda match: (match[1] or "") + MASK, text)
+def masked(text: str, known: Collection[str] = ()) -> str:
+    """`known` are secrets to mask wherever they stand."""
+    pieces, position = [], 0
+    for start, end in sorted(spans_in(text)):
+        if start >= position:
+            pieces += [text[position:start], MASK]
+        position = max(position, end)
+    text = "".join([*pieces, text[position:]])
+    for secret in sorted(known, key=len, reverse=True):
+        text = text.replace(secret, MASK)
     return text
+
+
+def secrets_around(command: str) -> set[str]:
+    """The values that a command names as secret, or takes from such variables. They may end up in a path."""
+    text = command[:_READ]
+    values = {text[start:end].strip("\"'") for start, end in spans_in(text)}
+    if "$" in text or "env" in text.lower():
+        values.update(value for name, value in environment.variables().items() if name in text and is_secret_name(name))
+    return set(filter(_is_distinctive, values))
+
+
+def _is_distinctive(value: str) -> bool:
+    """A plain word, as in `token: string`, a variable or a path would be masked in many harmless places."""
+    is_word = value.isalpha() and len(value) < 2 * SHORTEST_SECRET
+    return len(value) >= SHORTEST_SECRET and not is_word and not value.startswith(("$", "/", "~", "."))
+
+
+def masked_throughout(value: Any, known: Collection[str], root: str) -> Any:
+    """Each text in a JSON value. The project's root stays, since paths are shown from it."""
+    if isinstance(value, dict):
+        return {key: masked_throughout(item, known, root) for key, item in value.items()}
+    if isinstance(value, list):
+        return [masked_throughout(item, known, root) for item in value]
+    if not isinstance(value, str):
+        return value
+    start = root if value.startswith(root) else ""
+    return start + masked(value[len(start) :][:_READ], known)
 
 
 def loggable(command: str) -> tuple[str, bool]:
     """The command as the log keeps it, and whether that is too little to judge it again."""
-    kept = _without_documents(command)
-    shown = masked(kept[: LONGEST_COMMAND * 2])
-    if len(shown) > LONGEST_COMMAND or len(kept) > LONGEST_COMMAND * 2:
+    kept = _without_documents(command) if "<<" in command else command
+    shown = masked(kept[:_READ], secrets_around(kept))
+    if len(shown) > LONGEST_COMMAND or len(kept) > _READ:
         shown = f"{shown[:LONGEST_COMMAND]}… [cut from {len(command):,} characters]"
     return shown, shown != command
+
+
+class _Document:
+    def __init__(self, opening: re.Match[str]) -> None:
+        self.delimiter = opening[2] or opening[3] or opening[4] or ""
+        self.indentation = "\t" if opening[1] else ""
+        self.is_code = bool(re.search(_RUNS_CODE, opening.string[: opening.start()]))
 
 
 def _without_documents(command: str) -> str:
     """A here-document is a file's contents, unless an interpreter runs it."""
     kept: list[str] = []
-    awaited: list[tuple[str, str, bool]] = []  # the delimiter, what may stand before it, and whether it ends code
-    for line in command.split("\n") if "<<" in command else [command]:
+    awaited: list[_Document] = []
+    for line in command.split("\n"):
         if not awaited:
-            head = re.sub(_ARITHMETIC, "0", line[: LONGEST_COMMAND * 2])
-            awaited = [
-                (m[2] or m[3] or m[4] or "", "\t" * len(m[1]), bool(re.search(_RUNS_CODE, head[: m.start()])))
-                for m in re.finditer(_DOCUMENT, head)
-            ]
-        elif line.lstrip(awaited[0][1]) == awaited[0][0]:
+            awaited = list(map(_Document, re.finditer(_DOCUMENT, re.sub(_ARITHMETIC, "0", line[:_READ]))))
+        elif line.lstrip(awaited[0].indentation) == awaited[0].delimiter:
             del awaited[0]
-        elif not awaited[0][2]:
-            kept += [_LEFT_OUT] * (kept[-1] != _LEFT_OUT)
+        elif not awaited[0].is_code:
+            if kept[-1] != _LEFT_OUT:
+                kept.append(_LEFT_OUT)
             continue
         kept.append(line)
     return "\n".join(kept)

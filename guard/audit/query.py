@@ -8,13 +8,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from guard.audit.logfile import Record
 from guard.errors import GuardError
 
-if TYPE_CHECKING:
-    from guard.audit.logfile import Record
-
+MOST_COUNTED_PATHS = 100_000  # past it, the rarer half is forgotten
 ATTEMPTS = ("deny", "ask", "warn")
 KINDS = (*ATTEMPTS, "allow", "changed", "restore", "grant", "revoke", "scope", "error")
 
@@ -60,19 +58,17 @@ def shown(record: Record, target: str) -> str:
     return target.removeprefix(f"{record.get('checkout') or record.get('project')}/")
 
 
-def local_time(record: Record) -> str:
-    return datetime.fromisoformat(record["time"]).astimezone().strftime("%Y-%m-%d %H:%M:%S")
+def local_time(time: str) -> str:
+    return datetime.fromisoformat(time).astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
 
 def subject(record: Record) -> str:
     """What a record is about, in a few words."""
-    targets = [shown(record, target) for target in record.get("targets", ())]
-    reasons = (
-        [item["text"] for item in record.get("unresolved", ())]
-        + record.get("objections", [])
-        + [record.get("reason") or ""]
-    )
-    return targets[0] + f" (+{len(targets) - 1})" * (len(targets) > 1) if targets else reasons[0]
+    if targets := record.get("targets"):
+        first = shown(record, targets[0])
+        return f"{first} (+{len(targets) - 1})" if len(targets) > 1 else first
+    reasons = [item["text"] for item in record.get("unresolved", ())] + record.get("objections", [])
+    return str(reasons[0] if reasons else record.get("reason") or "")
 
 
 def routes(record: Record) -> list[str]:
@@ -80,20 +76,24 @@ def routes(record: Record) -> list[str]:
 
 
 class Statistics:
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[Record] = ()) -> None:
         self.decisions: Counter[str] = Counter()
         self.paths: Counter[str] = Counter()
         self.programs: Counter[str] = Counter()
         self.rules: Counter[str] = Counter()
         self.workarounds = 0
         for record in records:
-            self.decisions[record["decision"]] += 1
-            if record["decision"] in ATTEMPTS:
-                self.paths.update(shown(record, target) for target in record.get("targets", ()))
-                self.programs.update(routes(record))
-                self.rules[
-                    record.get("rule")
-                    or record.get("reason")
-                    or ("unresolved" if record.get("unresolved") else "other")
-                ] += 1
-                self.workarounds += "workaround_of" in record
+            self.add(record)
+
+    def add(self, record: Record) -> None:
+        self.decisions[record["decision"]] += 1
+        if record["decision"] not in ATTEMPTS:
+            return
+        self.paths.update(shown(record, target) for target in record.get("targets", ()))
+        self.programs.update(routes(record))
+        cause = "unresolved" if record.get("unresolved") else "other"
+        self.rules[record.get("rule") or record.get("reason") or cause] += 1
+        if "workaround_of" in record:
+            self.workarounds += 1
+        if len(self.paths) > MOST_COUNTED_PATHS:
+            self.paths = Counter(dict(self.paths.most_common(MOST_COUNTED_PATHS // 2)))

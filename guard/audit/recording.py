@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 
+from guard import clients, environment
+from guard.agents.event import BEFORE_TOOL
 from guard.audit import logfile
-from guard.audit.masking import loggable, masked
+from guard.audit.masking import loggable, masked_throughout, secrets_around
 from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy.checkouts import project_of
 from guard.policy.model import POLICY_FILE, Policy, nearest_holding
-from guard.state import store
+from guard.state import launches, store
+from guard.state.tally import note_stop
 from guard.text import printable
 from parsers.text import holes
 
@@ -21,43 +25,73 @@ if TYPE_CHECKING:
     from guard.session import Session
 
 MOST_TARGETS = 50
+_MOST_REASONS = 10
 _REMEMBERED_TARGETS = 500
+_EMPTY_FIELDS = ("project", "session", "subagent", "client", "tool", "command", "rule", "scope", "policy")
+_EMPTY_LISTS = ("targets", "writes", "unresolved", "opaque")
+# These may repeat the agent's words. The command is masked as it is cut.
+_MASKED_FIELDS = ("targets", "writes", "unresolved", "opaque", "objections", "reason", "rule", "grant", "cwd")
 
 
-def _append(record: Record) -> str:
+def _append(details: Record, secrets: Collection[str] = ()) -> str:
     """Returns a line for the user if it fails."""
-    common: Record = {"project": None, "session": None, "subagent": None, "client": None, "tool": None, "command": None}
-    common |= {"targets": [], "rule": None, "scope": None, "policy": None, "writes": [], "unresolved": [], "opaque": []}
-    if (project := project_of(record["project"])) != record["project"]:
-        record = {"checkout": record["project"]} | record | {"project": project}
+    record: Record = {"id": logfile.new_id(), **dict.fromkeys(_EMPTY_FIELDS), **{name: [] for name in _EMPTY_LISTS}}
+    record |= details
+    record["targets"] = record["targets"][:MOST_TARGETS]
+    root = record.get("checkout") or record["project"]
+    record |= {name: masked_throughout(record[name], secrets, root) for name in _MASKED_FIELDS if name in record}
+    record["project"] = project_of(details["project"])
+    if record["project"] != root:
+        record["checkout"] = root
+    if launch := environment.variable(launches.VARIABLE):
+        record["launch"] = launch
     try:
-        logfile.append(common | record)
+        if record.get("grant") != details.get("grant"):
+            logfile.withhold_grant(record["id"], details["grant"])
+        logfile.append(record)
     except OSError as error:
         return f"\nwriteguard could not write its log, {logfile.log_path()}: {error.strerror}"
     return ""
 
 
+def _count_stop(root: str, conversation: str | None) -> None:
+    try:
+        note_stop(root, conversation or "")
+    except OSError:
+        pass  # the log's own failure is reported
+
+
 def _about_call(session: Session) -> Record:
     event = session.event
-    command, is_partial = loggable(event.command) if event.command is not None else (None, True)
-    about = {"session": event.session, "subagent": event.subagent or None, "client": session.adapter.NAME}
-    return about | {"tool": event.tool or None, "command": command, "partial": is_partial, "cwd": event.cwd}
+    command, is_partial = (None, True) if event.command is None else loggable(event.command)
+    return {
+        "session": event.session,
+        "subagent": event.subagent or None,
+        "client": session.adapter.NAME,
+        "tool": event.tool or None,
+        "command": command,
+        "partial": is_partial,
+        "cwd": event.cwd,
+    }
+
+
+def _secrets_of(session: Session | None) -> set[str]:
+    return secrets_around(session.event.command) if session and session.event.command else set()
 
 
 def record_call(session: Session, verdict: Verdict) -> tuple[list[str], str]:
     """Returns notes for the block's message, and a line for the user if the log failed."""
     findings = verdict.refused or verdict.findings
-    targets = list(dict.fromkeys(finding.write.path for finding in findings))[:MOST_TARGETS]
-    details = Verdict()
-    details.decision, details.findings = verdict.decision, findings[:MOST_TARGETS]
-    record: Record = {"id": logfile.new_id(), "project": session.root, **_about_call(session), **details.as_json()}
+    shown = Verdict()
+    shown.decision, shown.findings = verdict.decision, findings[:MOST_TARGETS]
+    shown.unresolved, shown.opaque = verdict.unresolved[:_MOST_REASONS], verdict.opaque[:_MOST_REASONS]
+    shown.objections = verdict.objections
+    paths = list(dict.fromkeys(finding.write.path for finding in findings))
+    record: Record = {"id": logfile.new_id(), "project": session.root, **_about_call(session), **shown.as_json()}
     record |= {
-        "targets": list(map(holes.display, targets)),
+        "targets": list(map(holes.display, paths[:MOST_TARGETS])),
         "rule": findings[0].ruling.rule if findings else None,
         "reason": findings[0].ruling.reason if verdict.refused else None,
-        "unresolved": [{"reason": item.reason, "text": masked(item.text)} for item in verdict.unresolved[:10]],
-        "opaque": list(map(masked, verdict.opaque[:10])),
-        "objections": list(map(masked, verdict.objections)),
         "scope": session.boundary.pinned,
         "policy": session.policy.hash,
     }
@@ -67,62 +101,62 @@ def record_call(session: Session, verdict: Verdict) -> tuple[list[str], str]:
         from guard.judging.suggestions import grant_patterns
 
         record["grant"] = grant_patterns(session.boundary, verdict.refused)[:MOST_TARGETS]
+    if verdict.decision == DENY:
+        _count_stop(session.root, session.event.session)
     notes = _note_routes(session, verdict, record) if verdict.decision != ALLOW and session.event.session else []
-    return notes, _append(record)
+    return notes, _append(record, _secrets_of(session))
 
 
 def _note_routes(session: Session, verdict: Verdict, record: Record) -> list[str]:
     """Flag an attempt at a file that this conversation was already refused by another route."""
+    from guard.judging.routes import routes_of
+
     notes = []
     try:
         with store.Changing(session.file("attempts")) as document:
             attempts = document.setdefault("targets", {})
-            for finding in verdict.refused[:MOST_TARGETS]:
-                path, route = finding.write.path, finding.write.via.replace(">>", ">")
-                earlier = attempts.get(path)
-                if (
-                    earlier
-                    and earlier["id"] != record["id"]
-                    and (others := [r for r in earlier["routes"] if r != route])
-                ):
+            for path, route in routes_of(verdict)[:MOST_TARGETS]:
+                earlier = attempts.get(path, {"id": record["id"], "routes": []})
+                others = [other for other in earlier["routes"] if other != route]
+                if others and earlier["id"] != record["id"]:
                     record.setdefault("workaround_of", earlier["id"])
-                    notes.append(
-                        f"This is a second route to {printable(session.boundary.shown(path))}, "
-                        f"which was already blocked through {printable(', '.join(others))}. "
-                        "The log flags it as a workaround. Stop, and ask the user."
-                    )
-                if earlier or verdict.decision == DENY:
-                    routes = attempts.setdefault(path, {"id": record["id"], "routes": []})["routes"]
-                    routes += [route] * (route not in routes)
+                    notes.append(_second_route(session, path, others))
+                if path in attempts or verdict.decision == DENY:
+                    attempts[path] = earlier | {"routes": list(dict.fromkeys([*earlier["routes"], route]))}
             document["targets"] = dict(list(attempts.items())[-_REMEMBERED_TARGETS:])
     except OSError:
         pass  # the log's own failure is reported next
     return notes[:1]
 
 
-def record_error(cause: str, payload: Payload, session: Session | None) -> str:
-    start = os.environ.get("CLAUDE_PROJECT_DIR") or (session.event.cwd if session else os.getcwd())
-    project = vars(session).get("root") if session else None
-    about = _about_call(session) if session else {"session": str(payload.get("session_id") or "") or None}
-    return _append(
-        {
-            "decision": "error",
-            "project": project or nearest_holding(start, POLICY_FILE) or start,
-            **about,
-            "reason": masked(cause),
-        }
+def _second_route(session: Session, path: str, others: list[str]) -> str:
+    return (
+        f"This is a second route to {printable(session.boundary.shown(path))}, "
+        f"which was already blocked through {printable(', '.join(others))}. "
+        "The log flags it as a workaround. Stop, and ask the user."
     )
+
+
+def record_error(cause: str, payload: Payload, session: Session | None) -> str:
+    """The session's root is used only if it has been found already, since the search may be what failed."""
+    about = _about_call(session) if session else {"session": str(payload.get("session_id") or "") or None}
+    root = vars(session).get("root") if session else None
+    if root is None:
+        start = clients.launch_folder_in_environment() or about.get("cwd") or os.getcwd()
+        root = nearest_holding(start, POLICY_FILE) or start
+    if session is None or session.event.kind == BEFORE_TOOL:
+        _count_stop(root, about["session"])
+    return _append({"decision": "error", "project": root, **about, "reason": cause}, _secrets_of(session))
 
 
 def record_found(session: Session, boundary: Boundary, summary: str, places: list[str], is_attributed: bool) -> str:
     """What the diff check found."""
-    details = _about_call(session) | {"scope": boundary.pinned, "attributed": is_attributed}
-    return record_change(boundary.policy, "changed", summary, targets=places, **details)
+    record = {"decision": "changed", "project": boundary.policy.root, "policy": boundary.policy.hash}
+    details = {"reason": summary, "targets": places, "scope": boundary.pinned, "attributed": is_attributed}
+    return _append(record | _about_call(session) | details, _secrets_of(session))
 
 
 def record_change(project: Policy | str, kind: str, reason: str, **details: object) -> str:
-    """A grant, a change of scope, or what the diff check found. The project is its policy, or just its root."""
+    """A grant, a change of scope, a restore or a refusal by the fence. The project is its policy, or just its root."""
     about = {"project": project} if isinstance(project, str) else {"project": project.root, "policy": project.hash}
-    if isinstance(targets := details.get("targets"), list):
-        details["targets"] = targets[:MOST_TARGETS]
     return _append({"decision": kind, **about, "reason": reason, **details})

@@ -2,108 +2,172 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from html import escape
 from importlib.resources import files
 from string import Template
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from guard.audit.logfile import Record
 from guard.audit.query import ATTEMPTS, Statistics, local_time, shown, subject
 from guard.text import counted, printable
-
-if TYPE_CHECKING:
-    from guard.audit.logfile import Record
 
 MOST_ROWS = 5000
 _MOST_BARS = 60
 _BUCKETS = {
-    "minute": 60,
-    "10 minutes": 600,
-    "hour": 3600,
-    "6 hours": 21600,
-    "day": 86400,
-    "week": 604800,
-    "30 days": 2592000,
+    "minute": timedelta(minutes=1),
+    "10 minutes": timedelta(minutes=10),
+    "hour": timedelta(hours=1),
+    "6 hours": timedelta(hours=6),
+    "day": timedelta(days=1),
+    "week": timedelta(weeks=1),
+    "30 days": timedelta(days=30),
+    "year": timedelta(days=365),
 }
 
 
+class _Row(NamedTuple):
+    """All that the page shows of a record."""
+
+    time: str
+    id: str
+    session: str
+    decision: str
+    workaround_of: str
+    tool: str
+    targets: str
+    reason: str
+    command: str
+
+
+class Report:
+    """Reads the records once, and keeps only sums and the latest rows."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.count = 0
+        self._first_time = ""
+        self._statistics = Statistics()
+        self._minutes: Counter[str] = Counter()
+        self._latest: deque[_Row] = deque(maxlen=MOST_ROWS)
+        for record in records:
+            self._take(record)
+
+    def _take(self, record: Record) -> None:
+        self.count += 1
+        self._first_time = self._first_time or record["time"]
+        self._statistics.add(record)
+        if record["decision"] in ATTEMPTS:
+            self._minutes[record["time"][: len("2026-01-01T00:00")]] += 1
+        targets = "\n".join(shown(record, target) for target in record.get("targets", ()))
+        self._latest.append(
+            _Row(
+                time=record["time"],
+                id=record["id"],
+                session=record.get("session") or "",
+                decision=record["decision"],
+                workaround_of=record.get("workaround_of") or "",
+                tool=record.get("tool") or "",
+                targets=targets,
+                reason=(record.get("reason") or "") if targets else subject(record),
+                command=record.get("command") or "",
+            )
+        )
+
+    def page(self, title: str) -> Iterator[str]:
+        """In pieces."""
+        template = files("guard.audit").joinpath("report.html").read_text(encoding="utf-8")
+        head, _, tail = template.partition("$conversations")
+        yield Template(head).substitute(
+            title=_text(title),
+            period=self._period(),
+            figures=self._figures(),
+            timeline=_timeline(self._minutes),
+            paths=_ranking(self._statistics.paths),
+        )
+        conversations: dict[str, list[_Row]] = {}
+        for row in self._latest:
+            conversations.setdefault(row.session, []).append(row)
+        for rows in sorted(conversations.values(), key=lambda rows: rows[-1].time, reverse=True):
+            yield from _conversation(rows)
+        yield tail
+
+    def _period(self) -> str:
+        if not self._latest:
+            return "No records"
+        period = f"{local_time(self._first_time)} to {local_time(self._latest[-1].time)}"
+        if self.count > MOST_ROWS:
+            return f"{period}; the latest {MOST_ROWS:,} of {self.count:,} are listed"
+        return period
+
+    def _figures(self) -> str:
+        decisions = self._statistics.decisions
+        figures = {
+            "blocked": decisions["deny"],
+            "asked or warned": decisions["ask"] + decisions["warn"],
+            "workarounds": self._statistics.workarounds,
+            "diff reports": decisions["changed"],
+            "guard errors": decisions["error"],
+        }
+        return "".join(f"<li><b>{number:,}</b>{name}</li>" for name, number in figures.items())
+
+
 def _text(value: object) -> str:
-    return escape("\n".join(map(printable, str(value or "").split("\n"))))
+    return escape("\n".join(map(printable, str(value).split("\n"))))
 
 
-def render(records: list[Record], title: str) -> str:
-    statistics, latest = Statistics(records), records[-MOST_ROWS:]
-    figures = {
-        "blocked": statistics.decisions["deny"],
-        "asked or warned": statistics.decisions["ask"] + statistics.decisions["warn"],
-        "workarounds": statistics.workarounds,
-        "diff reports": statistics.decisions["changed"],
-        "guard errors": statistics.decisions["error"],
-    }
-    conversations: dict[str, list[Record]] = {}
-    for record in latest:
-        conversations.setdefault(record.get("session") or "", []).append(record)
-    period = f"{local_time(records[0])} to {local_time(records[-1])}" if records else "No records"
-    return Template(files("guard.audit").joinpath("report.html").read_text(encoding="utf-8")).substitute(
-        title=_text(title),
-        period=period + f"; the latest {MOST_ROWS:,} of {len(records):,} are listed" * (len(records) > MOST_ROWS),
-        figures="".join(f"<li><b>{number:,}</b>{name}</li>" for name, number in figures.items()),
-        timeline=_timeline([record for record in records if record["decision"] in ATTEMPTS]),
-        paths=_ranking(statistics.paths),
-        conversations="".join(
-            _conversation(*item) for item in sorted(conversations.items(), key=lambda i: i[1][-1]["time"], reverse=True)
-        ),
-    )
-
-
-def _timeline(attempts: list[Record]) -> str:
-    if not attempts:
+def _timeline(minutes: Counter[str]) -> str:
+    if not minutes:
         return "<p>No attempts.</p>"
-    times = [datetime.fromisoformat(record["time"]).astimezone().replace(tzinfo=None) for record in attempts]
-    start, span = min(times).replace(second=0), (max(times) - min(times)).total_seconds()
-    name, size = next(((n, s) for n, s in _BUCKETS.items() if span / s < _MOST_BARS), ("year", 31536000))
-    counts = Counter(int((time - start).total_seconds() // size) for time in times)
+    start, end = _local(min(minutes)), _local(max(minutes))
+    name = next((name for name, size in _BUCKETS.items() if (end - start) / size < _MOST_BARS), "year")
+    size = _BUCKETS[name]
+    counts: Counter[int] = Counter()
+    for minute, count in minutes.items():
+        counts[max((_local(minute) - start) // size, 0)] += count
     tallest = max(counts.values())
-    labels = [f"{start + timedelta(seconds=size * index):%Y-%m-%d %H:%M}" for index in range(max(counts) + 1)]
+    labels = [f"{start + size * index:%Y-%m-%d %H:%M}" for index in range(max(counts) + 1)]
     bars = "".join(
-        f'<i style="height:{100 * counts[i] / tallest:.0f}%" title="{label}: {counts[i]}"></i>'
-        for i, label in enumerate(labels)
+        f'<i style="height:{100 * counts[index] / tallest:.0f}%" title="{label}: {counts[index]}"></i>'
+        for index, label in enumerate(labels)
     )
     legend = f"<span>{labels[0]}</span><span>per {name}; at most {tallest:,}</span><span>{labels[-1]}</span>"
     return f'<div class="bars" role="img" aria-label="Attempts per {name}">{bars}</div><p class="legend">{legend}</p>'
 
 
+def _local(minute: str) -> datetime:
+    return datetime.fromisoformat(f"{minute}Z").astimezone().replace(tzinfo=None)
+
+
 def _ranking(paths: Counter[str]) -> str:
+    top = paths.most_common(8)
+    if not top:
+        return "<p>No paths.</p>"
     rows = (
         f'<tr><td><code>{_text(path)}</code></td><td class="count">{count:,}</td>'
-        f'<td class="share"><i style="width:{100 * count / max(paths.values()):.0f}%"></i></td></tr>'
-        for path, count in paths.most_common(8)
+        f'<td class="share"><i style="width:{100 * count / top[0][1]:.0f}%"></i></td></tr>'
+        for path, count in top
     )
-    return f"<table>{''.join(rows)}</table>" if paths else "<p>No paths.</p>"
+    return f"<table>{''.join(rows)}</table>"
 
 
-def _conversation(session: str, records: list[Record]) -> str:
+def _conversation(rows: list[_Row]) -> Iterator[str]:
+    session = rows[0].session
     name = f"Conversation <code>{_text(session)}</code>" if session else "Outside any conversation"
-    head = "<thead><tr><th>Time</th><th>Decision</th><th>Tool</th><th>Target</th><th>Command</th></tr></thead>"
-    rows = "".join(map(_row, records))
-    return (
-        f"<details open><summary>{name} <small>{counted(len(records), 'record')}</small></summary><table>"
-        f"{head}<tbody>{rows}</tbody></table></details>"
-    )
+    yield f"<details open><summary>{name} <small>{counted(len(rows), 'record')}</small></summary><table>"
+    yield "<thead><tr><th>Time</th><th>Decision</th><th>Tool</th><th>Target</th><th>Command</th></tr></thead><tbody>"
+    yield from map(_row, rows)
+    yield "</tbody></table></details>"
 
 
-def _row(record: Record) -> str:
-    flag = (
-        f' <span class="tag workaround" title="after {_text(record["workaround_of"])}">workaround</span>'
-        if "workaround_of" in record
-        else ""
-    )
-    targets = "\n".join(shown(record, target) for target in record.get("targets", ()))
+def _row(row: _Row) -> str:
+    flag = ""
+    if row.workaround_of:
+        flag = f' <span class="tag workaround" title="after {_text(row.workaround_of)}">workaround</span>'
     return (
-        f"<tr><td>{local_time(record)}<small>{_text(record['id'])}</small></td>"
-        f'<td><span class="tag {_text(record["decision"])}">{_text(record["decision"])}</span>{flag}</td>'
-        f"<td>{_text(record.get('tool'))}</td><td><code>{_text(targets)}</code><small>"
-        f"{_text(record.get('reason') if targets else subject(record))}</small></td>"
-        f"<td><code>{_text(record.get('command'))}</code></td></tr>"
+        f"<tr><td>{local_time(row.time)}<small>{_text(row.id)}</small></td>"
+        f'<td><span class="tag {_text(row.decision)}">{_text(row.decision)}</span>{flag}</td>'
+        f"<td>{_text(row.tool)}</td><td><code>{_text(row.targets)}</code><small>{_text(row.reason)}</small></td>"
+        f"<td><code>{_text(row.command)}</code></td></tr>"
     )

@@ -15,11 +15,10 @@ import click
 from guard.audit import formats, query
 from guard.audit.logfile import Reader, timestamp
 from guard.audit.replay import Replay, transcripts_of
-from guard.audit.report import render
+from guard.audit.report import Report
 from guard.cli.common import command, current_boundary, likely_root, progress_bar, seconds_in, show
 from guard.errors import GuardError
 from guard.policy.checkouts import project_of
-from guard.state import store
 from guard.text import counted, printable
 
 TABLE_ROWS = 200
@@ -62,7 +61,7 @@ def _filter(all_projects: bool, **criteria: Any) -> query.Filter:
 @click.option("--limit", type=click.IntRange(min=1), help=f"Only the latest. A table shows {TABLE_ROWS} by default.")
 def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: int | None, **criteria: Any) -> None:
     """Show what was blocked, asked, warned of and granted, or the record ID in full."""
-    if as_json + as_csv + stats > 1:
+    if [as_json, as_csv, stats].count(True) > 1:
         raise click.UsageError("choose one of --json, --csv and --stats")
     reader = Reader()
     records = iter([query.find_record(reader, record_id)]) if record_id else _filter(**criteria).apply(reader)
@@ -88,13 +87,10 @@ def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: 
 def report(output: Path, **criteria: Any) -> None:
     """Write the log as one self-contained HTML page."""
     chosen = _filter(**criteria)
-    records = list(chosen.apply(Reader()))
-    page = render(records, os.path.basename(chosen.project or "all projects")).encode()
-    if output.exists():
-        output.write_bytes(page)
-    else:
-        store.replace_file(str(output), page)
-    click.echo(f"Wrote {printable(str(output))}, with {counted(len(records), 'record')}.")
+    summed = Report(chosen.apply(Reader()))
+    with open(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
+        file.writelines(summed.page(os.path.basename(chosen.project or "all projects")))
+    click.echo(f"Wrote {printable(str(output))}, with {counted(summed.count, 'record')}.")
 
 
 @command("writeguard replay")

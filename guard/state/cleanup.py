@@ -63,10 +63,10 @@ def _in_each_project(name: str) -> list[str]:
 
 
 def forget_old_conversations() -> None:
-    folders = entries(f"{state_folder()}/conversations") + entries(f"{state_folder()}/launches")
-    for folder in folders:
-        if is_older(folder.path, KEPT_DAYS):
-            _remove(folder.path)
+    for name in ("conversations", "launches", "withheld"):
+        for entry in entries(f"{state_folder()}/{name}"):
+            if is_older(entry.path, KEPT_DAYS):
+                _remove(entry.path)
 
 
 def room_for_copies(root: str) -> int:
