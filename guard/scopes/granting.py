@@ -6,7 +6,7 @@ import os
 import re
 
 from guard import environment
-from guard.audit.logfile import Reader, timestamp
+from guard.audit.logfile import Reader, grant_of, timestamp
 from guard.audit.query import find_record
 from guard.audit.recording import record_change
 from guard.errors import GuardError
@@ -48,9 +48,10 @@ def _patterns_of(boundary: Boundary, cwd: str, word: str) -> list[str]:
     record = find_record(Reader(), word)
     if record["project"] != boundary.checkouts.main:
         raise GuardError(f"record {word} belongs to the project {record['project']}; grant it from there")
-    if not record.get("grant"):
+    patterns = grant_of(record)
+    if not patterns:
         raise GuardError(f"record {word} names no path that can be granted")
-    return [os.path.join(boundary.home, pattern) for pattern in record["grant"]]
+    return [os.path.join(boundary.home, pattern) for pattern in patterns]
 
 
 def _pattern_for(boundary: Boundary, cwd: str, word: str) -> tuple[str, bool]:
