@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
-from guard.policy.boundary import SCRATCH, Boundary, Ruling
+from guard.policy.boundary import FORMATTED, SCRATCH, Boundary, Ruling
 from guard.policy.problems import POLICY_FILE
 from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
@@ -51,15 +51,18 @@ def judge_effects(boundary: Boundary, found: Effects, verdict: Verdict, lets_bra
     for write in found.writes:
         try:
             for finding in judge.findings(write):
-                verdict.findings.append(finding)
+                if finding.ruling.rule == FORMATTED:
+                    verdict.add_opaque([write.via])
+                else:
+                    verdict.findings.append(finding)
         except limits.LimitExceeded as error:
             verdict.unresolved.append(Unresolved(effects.LIMIT, f"{boundary.shown(write.path)} is {error}", write.via))
             break
-    _decide(boundary, verdict)
+    decide(boundary, verdict)
     return verdict
 
 
-def _decide(boundary: Boundary, verdict: Verdict) -> None:
+def decide(boundary: Boundary, verdict: Verdict) -> None:
     policy = boundary.policy
     mode = DECISIONS.index(policy.mode)
     for finding in verdict.refused:

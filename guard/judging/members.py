@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from guard.judging.verdict import Finding
-from guard.policy.boundary import GENERATED, Boundary, Ruling
+from guard.policy.boundary import FORMATTED, GENERATED, Boundary, Ruling
 from guard.policy.patterns import ANY_NAME, Rule, known_folder, normalised
 from guard.policy.protected import SETTINGS_NAMES
 from parsers.effects import CREATE, Sieve, Write
@@ -37,9 +37,9 @@ def member_findings(boundary: Boundary, write: Write, is_known_allowed: bool = F
     sieve.wants_all = not is_known_allowed
     refusals = 0
     for count, (path, is_folder) in enumerate(sifted_members(write, sieve), start=1):
-        ruling = boundary.rule(path, is_folder, write.action == CREATE)
+        ruling = _ruling(boundary, write, path, is_folder)
         is_listed = sieve.wants_all if ruling.is_allowed else refusals < MOST_REFUSALS
-        if is_listed or ruling.is_protected:
+        if is_listed or ruling.is_protected or ruling.rule == FORMATTED:
             yield _member(write, path, is_folder, ruling)
         if count >= MOST_LISTED:
             sieve.wants_all = False
@@ -51,6 +51,12 @@ def member_findings(boundary: Boundary, write: Write, is_known_allowed: bool = F
             sieve.seek_only_protected()  # in the other modes, one of those would still change the verdict
     if not refusals and not sieve.wants_all and not is_known_allowed:
         yield Finding(write, Ruling(True, "each of its files"))
+
+
+def _ruling(boundary: Boundary, write: Write, path: str, is_folder: bool) -> Ruling:
+    if write.formatter:
+        return boundary.rule_for_formatter(path)
+    return boundary.rule(path, is_folder, write.action == CREATE)
 
 
 def refused_on_disk(boundary: Boundary, write: Write) -> Iterator[Finding]:

@@ -37,6 +37,10 @@ class Verdict:
         self.objections.append(reason)
         self.raise_to(decision)
 
+    def add_opaque(self, names: list[str]) -> None:
+        """Programs whose writes are left to the other layers."""
+        self.opaque = list(dict.fromkeys([*self.opaque, *filter(None, names)]))
+
     @property
     def refused(self) -> list[Finding]:
         return [finding for finding in self.findings if not finding.ruling.is_allowed]

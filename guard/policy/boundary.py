@@ -22,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.policy.ignored import IgnoredFiles
 
-GENERATED, SCRATCH = "generated", "scratch"  # the names of two built-in rules
+FORMATTED, GENERATED, SCRATCH = "formatted", "generated", "scratch"  # the names of built-in rules
 _ON_THE_WAY = "leads to an allowed path"
 
 
@@ -110,6 +110,14 @@ class Boundary:
             return Ruling(True, SCRATCH)
         inside = self.relative(path)
         return self._protection(path, inside, is_folder) or self._permission(path, inside, is_folder, is_new, programs)
+
+    def rule_for_formatter(self, path: str) -> Ruling:
+        """For a file that a formatter meets in a folder, and will most likely leave as it is."""
+        ruling = self.rule(path)
+        if ruling.is_allowed or ruling.is_protected:
+            return ruling
+        inside = self.relative(path)
+        return Ruling(True, FORMATTED) if inside and self.policy.formatted.includes(inside) else ruling
 
     def rule_for_checkout(self, folder: str) -> Ruling:
         """For a whole clone or worktree, as if it were not yet, or no longer, one of the project's own."""

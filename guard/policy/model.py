@@ -53,6 +53,7 @@ class Policy:
         self.allow = Patterns(data["allow"], ignores_case)
         self.protect = Patterns(data["protect"], ignores_case)
         self.generated = Patterns(data["generated"], ignores_case)
+        self.formatted = Patterns(data["formatted"], ignores_case)
         self.outside = [(str(base), Patterns([rule], ignores_case)) for base, rule in data["outside"]]
         self.scopes = {name: Scope(name, scope, ignores_case) for name, scope in data["scopes"].items()}
         self.mode: str = data["mode"]

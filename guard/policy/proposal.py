@@ -63,7 +63,7 @@ def allow_groups(survey: Survey) -> list[Group]:
         Group("The whole project, new files included", ["**"]),
         _excluded("Secrets and keys", _secrets(survey)),
         Group("Their templates hold none", list(SECRET_TEMPLATES)),
-        _excluded("CI, which runs with the project's credentials", [*CI, *_existing(survey, _OTHER_CI)]),
+        _excluded("CI, which runs with the project's credentials", _ci(survey)),
         _excluded("Vendored and third-party code", _vendored(survey)),
         _excluded("Archives", _archives(survey)),
         _excluded("Submodules, which are other repositories", list(map(_folder_pattern, survey.submodules()))),
@@ -75,11 +75,26 @@ def generated_groups(survey: Survey) -> list[Group]:
     output = [pattern for pattern in survey.ignore_patterns if _is_output(pattern)]
     by_tools = [pattern for pattern in output if _last_name(pattern) in TOOL_FOLDERS]
     others = [pattern for pattern in output if pattern not in by_tools]
+    by_tools += _ignored_from_within(survey, known=by_tools)
     return [
         Group("From the ignore files", others),
         _excluded("Secrets are never output", _secrets(survey) if others else []),
         Group("Folders that a tool makes, with all that is in them", by_tools),
     ]
+
+
+def _ignored_from_within(survey: Survey, known: list[str]) -> list[str]:
+    """A tool may put an ignore file of its own in the folder that it makes, as uv does in `.venv`."""
+    names = sorted(TOOL_FOLDERS - set(map(_last_name, known)))
+    return [f"/{name}/" for name in names if "*" in survey.text(f"{name}/.gitignore").split()]
+
+
+def formatted_groups(survey: Survey) -> list[Group]:
+    return [Group("CI, which `prettier --write .` and the like go through", _ci(survey))]
+
+
+def _ci(survey: Survey) -> list[str]:
+    return [*CI, *_existing(survey, _OTHER_CI)]
 
 
 def _excluded(comment: str, patterns: list[str]) -> Group:

@@ -22,7 +22,19 @@ CHOICES = {
     "branch_moves": ("check", "allow"),
 }
 SWITCHES = {"defaults": True, "diff": True, "log_allowed": False}
-_KEYS = ("allow", "protect", "generated", "outside", *CHOICES, *SWITCHES, "scopes", "subagents", "programs", "mcp")
+_KEYS = (
+    "allow",
+    "protect",
+    "generated",
+    "formatted",
+    "outside",
+    *CHOICES,
+    *SWITCHES,
+    "scopes",
+    "subagents",
+    "programs",
+    "mcp",
+)
 _SCOPE_KEYS = ("allow", "keywords", "context", "agents")
 _BACKSLASH_HINT = "folders are separated by /, not by a backslash"
 
@@ -60,6 +72,10 @@ def _syntax_hint(error: str, line: str) -> str:
         return '; use straight quotes (")'
     if re.search("[\u00a0\u200b]", line):
         return "; the line holds an invisible character, such as a no-break space"
+    if "\r" in line.removesuffix("\r"):
+        return "; its lines end in CR alone, and must end in LF or CRLF"
+    if line.startswith("```"):
+        return "; take out the lines of backticks"
     if line.startswith("<<<<<<<"):
         return "; the file has a merge conflict"
     if "\\" in line and ("\\" in error or "hex value" in error):
@@ -177,6 +193,7 @@ class _Checker:
             "allow": self._rules(document, (), "allow"),
             "protect": self._rules(document, (), "protect"),
             "generated": self._rules(document, (), "generated"),
+            "formatted": self._rules(document, (), "formatted"),
             "outside": self._outside(document),
             "sets_unresolved": "unresolved" in document,
             **{key: self._setting(document, key, options) for key, options in CHOICES.items()},

@@ -63,7 +63,7 @@ class Survey:
     def submodules(self) -> list[str]:
         entries = self.git("ls-files", "-z", "--stage").split("\0")
         paths = [entry.partition("\t")[2] for entry in entries if entry.startswith(_SUBMODULE_MODE)]
-        declared = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\r\n]+?)"?\s*$', self._text(".gitmodules"))
+        declared = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\r\n]+?)"?\s*$', self.text(".gitmodules"))
         return sorted({*paths, *declared})
 
     def subtrees(self) -> list[str]:
@@ -82,7 +82,7 @@ class Survey:
         commits = [paths for paths in self._recent_changes if any(map(patterns.includes, filter(None, paths)))]
         return len(commits) >= BUSY_COMMITS
 
-    def _text(self, path: str) -> str:
+    def text(self, path: str) -> str:
         file = self.root / path
         return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
 
@@ -90,7 +90,7 @@ class Survey:
         """Each such file's folder and text, from the top down."""
         paths = [path for path in self.files if os.path.basename(path) == name]
         for path in sorted({name, *paths}, key=lambda path: (path.count("/"), path)):
-            yield os.path.dirname(path), self._text(path)
+            yield os.path.dirname(path), self.text(path)
 
     @cached_property
     def ignore_patterns(self) -> list[str]:

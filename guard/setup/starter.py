@@ -30,6 +30,7 @@ _HEADING = """\
 """
 NARROWING = "To hold a task to a folder or package, pin it: @scope:PATH in its prompt, or `writeguard scope use PATH`."
 _ABOUT_GENERATED = "# Git-ignored output, which stays writable under every pin. Never a tracked or a protected file.\n"
+_ABOUT_FORMATTED = "# Closed files that do not stop a formatter's run on a folder. A real change is still reported.\n"
 _ABOUT_BRANCH_MOVES = (
     "# Let the agent switch branches, pull, merge, rebase and stash, even where that changes other files.\n"
 )
@@ -80,6 +81,7 @@ def proposed_policy(root: Path) -> str:
     paragraphs = [
         f"{_HEADING}# {NARROWING}\n{_array('allow', proposal.allow_groups(survey))}",
         _generated(proposal.generated_groups(survey)),
+        _ABOUT_FORMATTED + _array("formatted", proposal.formatted_groups(survey)),
         f'{_ABOUT_BRANCH_MOVES}branch_moves = "allow"\n',
         _OTHER_KEYS,
     ]

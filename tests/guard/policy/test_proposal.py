@@ -1,0 +1,91 @@
+"""The policy that a bare `init` writes."""
+
+import tomllib
+
+import pytest
+
+from guard.errors import GuardError
+from guard.policy.boundary import Boundary
+from guard.policy.pin import Pin, Pins, rule_for_path
+from guard.setup import starter
+from guard.setup.validation import validate
+
+IGNORED = "node_modules/\n.env*\n!.env.example\n/public/posts/\ndev.sqlite*\nservice-account.json\n*.local\n.idea/\n"
+
+
+def propose(project):
+    project.write(".writeguard.toml", starter.proposed_policy(project.root))
+    return project.boundary()
+
+
+def writable(boundary, paths):
+    return [path for path in paths.split() if boundary.rule(f"{boundary.home}/{path}").is_allowed]
+
+
+@pytest.fixture
+def typical(project):
+    project.write(".gitignore", IGNORED)
+    project.write("web/.gitignore", "\ufeffout/\r\n/cache\r\nsecrets/\r\n")
+    project.write(".gitattributes", "lib/jquery.js linguist-vendored\nconf/prod.yml filter=git-crypt\n* text=auto\n")
+    project.write(".gitmodules", '[submodule "x"]\n\tpath = libs/my engine\n')
+    project.write(".venv/.gitignore", "*\n")
+    names = ".github/workflows/ci.yml Jenkinsfile deps/zlib/LICENSE deps/zlib/a.c external/api.py lib/jquery.js"
+    names += " conf/prod.yml src/archive/tar.py old.zip libs/my_engine/a node_modules/x/cacert.pem"
+    for name in names.split():
+        project.write(name)
+    project.sh("git add -A; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub; git commit -qm all")
+    return project
+
+
+def test_the_project_is_open_but_for_what_an_agent_should_not_touch_unasked(typical):
+    boundary = propose(typical)
+    work = "README.md plans/a.md package.json new/pkg/a.ts .env.example web/.env.local.example .gitignore"
+    work += " external/api.py src/archive/tar.py src/secrets.py .github/dependabot.yml node_modules/x/cacert.pem"
+    closed = ".env web/.env.production certs/a.pem service-account.json web/secrets/a conf/prod.yml .git/HEAD"
+    closed += " .github/workflows/new.yml Jenkinsfile src/vendor/lib.py deps/zlib/a.c lib/jquery.js sub/a"
+    closed += " archive/pentest-2026-03.md old.zip"
+    assert (writable(boundary, work), writable(boundary, closed)) == (work.split(), [])
+    assert not boundary.rule(f"{typical.root}/libs/my engine/a").is_allowed
+    assert boundary.policy.allows_branch_moves
+    assert typical.decision("rm -rf node_modules") == "allow"
+
+
+def test_under_a_pin_output_stays_open_and_secrets_and_personal_files_do_not(typical):
+    policy = propose(typical).policy
+    pinned = Boundary(policy, policy.root, Pins([Pin(["tests"], [], [rule_for_path("tests", True)], False)]))
+    output = "public/posts/a.html dev.sqlite-wal web/a/out/b web/cache/c web/node_modules/a/.env .venv/bin/x"
+    others = ".env public/posts/.env service-account.json web/secrets/a vite.local .idea/a.xml out/a README.md"
+    assert (writable(pinned, output), writable(pinned, others)) == (output.split(), [])
+
+
+def test_a_folder_that_is_worked_on_is_the_projects_own_whatever_its_name(project):
+    project.sh("for n in 1 2 3 4 5; do echo $n >> src/vendor/lib.py; git commit -qam $n; done")
+    project.write("tools/imported/a.c")
+    project.sh("git add tools; git commit -qm Import -m 'git-subtree-dir: tools/imported'")
+    assert writable(propose(project), "src/vendor/lib.py tools/imported/a.c") == ["src/vendor/lib.py"]
+
+
+def test_it_is_valid_and_each_group_has_its_comment(project):
+    project.write(".gitignore", IGNORED)
+    policy = propose(project).policy
+    assert validate(policy) == []
+    text = policy.source.decode()
+    assert '  # Archives\n  "!/archive/",\n' in text and "@scope:" in text
+
+
+def test_given_patterns_open_no_other_ignored_file(typical):
+    policy = tomllib.loads(starter.starter_policy(typical.root, ["/src/", "!/.venv/"]))
+    assert policy == {"allow": ["/src/", "/.venv/", "/node_modules/", "!/.venv/"], "generated": ["/node_modules/"]}
+
+
+def test_outside_git_it_goes_by_the_files(project):
+    project.sh("rm -rf .git")
+    assert writable(propose(project), "README.md archive/a src/vendor/a .env") == ["README.md"]
+
+
+def test_it_proposes_nothing_for_the_home_folder_or_a_repository_that_git_cannot_read(project):
+    with pytest.raises(GuardError, match="is no project"):
+        starter.proposed_policy(project.home)
+    project.write(".git/index", "damaged")
+    with pytest.raises(GuardError, match="git"):
+        starter.proposed_policy(project.root)
