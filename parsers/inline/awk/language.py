@@ -1,85 +1,140 @@
-"""awk: where `print` is redirected to, and the commands that it runs."""
+"""awk: where `print` is redirected to, and the commands that it runs.
+
+A variable stands for every value that is assigned to it anywhere. An expression that is more than strings, fields and
+variables joined together is unknown.
+"""
 
 from __future__ import annotations
 
 import re
+from itertools import islice, product
 
-from parsers.inline.engine.scanning import MARK, TEMPLATE, WORD, Scanner, Tokens
+from parsers.inline.awk.tokens import Kind, Tokens, is_enclosed, mark, scan, split_at_commas, split_operands, until_end
 from parsers.model.call import Call
 from parsers.text import holes
+from parsers.text.escapes import decode_escapes
 
-_MOST_LINES = 500
-_STATEMENT_ENDS = frozenset({";", "\n"})
+MOST_LINES = 500
+MOST_VALUES = 2000
+_STATEMENT_ENDS = (";", "\n")
+_REDIRECTIONS = (">", ">>", "|")
+_RESHAPES_FIELDS = r"[FR]S|sub|getline|\$\w+\s*=[^=]"
 
 
 def run_awk(call: Call, code: str, settings: dict[str, str], paths: list[str], separator: str | None) -> None:
     if re.search(r"[>|]|system", code):
-        awk = _Awk(call, code)
-        awk.paths, awk.separator = paths, separator
-        awk.has_plain_fields = len(separator or "") < 2 and not re.search(r"[FR]S|sub|getline|\$\w+\s*=[^=]", code)
-        awk.has_plain_fields &= not {"FS", "RS"} & settings.keys()
-        awk.given = {name: [value] for name, value in settings.items()} | ({"FILENAME": paths} if paths else {})
-        awk.run()
+        _Awk(call, code, settings, paths, separator).run()
 
 
-class _Awk(Scanner):
-    paths: list[str]
-    separator: str | None
-    has_plain_fields: bool
+class _Awk:
+    def __init__(
+        self, call: Call, code: str, settings: dict[str, str], paths: list[str], separator: str | None
+    ) -> None:
+        self._call = call
+        self._tokens = list(scan(code))
+        self._paths = paths
+        self._separator = separator
+        has_own_separators = len(separator or "") > 1 or "FS" in settings or "RS" in settings
+        self._has_plain_fields = not has_own_separators and not re.search(_RESHAPES_FIELDS, code)
+        self._given = {name: [value] for name, value in settings.items()}
+        if paths:
+            self._given["FILENAME"] = paths
+        self._resolving: set[str] = set()
+
+    def run(self) -> None:
+        tokens = self._tokens
+        for index, (kind, text) in enumerate(tokens):
+            if kind is not Kind.WORD:
+                continue
+            if text == "system":
+                self._run_commands(until_end(tokens[index + 2 :], ()))
+            elif text == "getline" and index > 1 and tokens[index - 1] == mark("|"):
+                self._run_commands([tokens[index - 2]])
+            elif text in ("print", "printf"):
+                self._print(tokens[index + 1 :])
+
+    def _print(self, following: Tokens) -> None:
+        rest = following[len(until_end(following, _STATEMENT_ENDS + _REDIRECTIONS)) :]
+        if rest[:1] == [mark("|")]:
+            self._run_commands(until_end(rest[1:], _STATEMENT_ENDS))
+        elif rest[:1] in ([mark(">")], [mark(">>")]):
+            for path in self._values(until_end(rest[1:], _STATEMENT_ENDS)):
+                self._call.files.write(path)
+
+    def _run_commands(self, expression: Tokens) -> None:
+        for code in self._values(expression):
+            self._call.run_shell(code)
+
+    def _values(self, tokens: Tokens) -> list[str]:
+        """Every string that the expression may give."""
+        tokens = [token for token in tokens if token != mark("\n")]
+        if len(parts := split_at_commas(tokens)) != 1:
+            return [value for part in parts for value in self._values(part)]
+        if len(parts := split_operands(tokens)) > 1:
+            return self._joined([self._values(part) for part in parts])
+        if is_enclosed(tokens):
+            return self._values(tokens[1:-1])
+        spelled = "".join(text for _, text in tokens)
+        found = self._single(*tokens[0]) if len(tokens) == 1 else self._computed(tokens, spelled)
+        return [self._call.world.unknown(spelled)] if found is None else found
+
+    def _joined(self, parts: list[list[str]]) -> list[str]:
+        combinations = ["".join(pieces) for pieces in islice(product(*parts), MOST_VALUES + 1)]
+        if len(combinations) > MOST_VALUES:
+            return [self._call.world.unknown("an expression with too many values")]
+        return combinations
+
+    def _single(self, kind: Kind, text: str) -> list[str] | None:
+        if kind in (Kind.STRING, Kind.NUMBER):
+            return [decode_escapes(text)]
+        if kind is not Kind.WORD:
+            return None
+        if re.fullmatch(r"\$(?:\d|NF)", text):
+            return self._field(text) if self._has_plain_fields else None
+        assignments = self._assignments(text)
+        if text not in self._resolving and (assignments or text in self._given):
+            return self._variable(text, assignments)
+        return [holes.DIGITS] if text in ("NR", "FNR") or self._is_counter(text) else None
+
+    def _places_of(self, name: str) -> list[int]:
+        return [index for index, token in enumerate(self._tokens) if token == (Kind.WORD, name)]
+
+    def _assignments(self, name: str) -> list[Tokens]:
+        """The value of one that builds on the old value is left unknown."""
+        found = []
+        for index in self._places_of(name):
+            operator = self._tokens[index + 1 : index + 2]
+            if operator == [mark("=")]:
+                found.append(until_end(self._tokens[index + 2 :], (*_STATEMENT_ENDS, "||", "&&")))
+            elif operator == [mark("+=")]:
+                found.append([mark(name)])
+        return found
+
+    def _variable(self, name: str, assignments: list[Tokens]) -> list[str]:
+        self._resolving.add(name)
+        try:
+            return self._given.get(name, []) + [value for tokens in assignments for value in self._values(tokens)]
+        finally:
+            self._resolving.remove(name)
+
+    def _is_counter(self, name: str) -> bool:
+        return any(mark("+") in self._tokens[max(index - 1, 0) : index + 2] for index in self._places_of(name))
 
     def _field(self, term: str) -> list[str] | None:
         """Its value on each line of the input."""
         from parsers.inline.awk.output import fields_of, term_value
         from parsers.programs.output.filters import joined_input, map_lines
 
-        text = joined_input(self.call, self.paths).replace(holes.MAYBE, "")
-        values = map_lines(text, lambda line: [term_value(term, fields_of(line, self.separator))])
-        return list(dict.fromkeys(values)) if values is not None and len(values) < _MOST_LINES else None
+        text = joined_input(self._call, self._paths).replace(holes.MAYBE, "")
+        values = map_lines(text, lambda line: [term_value(term, fields_of(line, self._separator))])
+        return list(dict.fromkeys(values)) if values is not None and len(values) < MOST_LINES else None
 
-    def run(self) -> None:
-        self.note_assignments()
-        for index, token in enumerate(self.tokens):
-            if token == (WORD, "system"):
-                self.perform("run", self.arguments(index))
-            elif token == (WORD, "getline") and self.mark(index - 1) == "|":
-                self.perform("run", [self.tokens[index - 2 : index - 1]])
-            elif token in ((WORD, "print"), (WORD, "printf")):
-                printed = self.until_end(index + 1, _STATEMENT_ENDS | {">", ">>", "|"})
-                at = index + 1 + len(printed)
-                target = self.until_end(at + 1, _STATEMENT_ENDS)
-                if self.mark(at) in (">", ">>"):
-                    self.perform("write", [target])
-                elif self.mark(at) == "|":
-                    self.perform("run", [target])
-
-    def joined_parts(self, tokens: Tokens) -> list[Tokens]:
-        """Operands that stand side by side are joined."""
-        parts: list[Tokens] = []
-        depth, previous = 0, (MARK, "")
-        for index, token in enumerate(tokens):
-            is_increment = previous[0] == TEMPLATE and tokens[index : index + 2] == [(MARK, "+")] * 2
-            ends_operand = (
-                previous[0] != MARK or previous[1] in (")", "]") or (token[0] == TEMPLATE and previous[1] == "+")
-            )
-            starts_operand = is_increment or token[0] != MARK or (token[1] == "(" and previous[0] != WORD)
-            if not parts or (depth == 0 and ends_operand and starts_operand):
-                parts.append([])
-            parts[-1].append(token)
-            depth += (token[1] in ("(", "[")) - (token[1] in (")", "]")) if token[0] == MARK else 0
-            previous = token
-        return parts
-
-    def computed(self, tokens: Tokens) -> list[str] | None:
-        spelled = "".join(text for _, text in tokens)
-        if len(tokens) == 1 and re.fullmatch(r"\$(?:\d|NF)", spelled) and self.has_plain_fields:
-            return self._field(spelled)
-        if re.search(r"\+\+|--|^\w+[-+*%]\d+$|^int\(", spelled) and all(kind != TEMPLATE for kind, _ in tokens):
+    def _computed(self, tokens: Tokens, spelled: str) -> list[str] | None:
+        has_strings = any(kind is Kind.STRING for kind, _ in tokens)
+        if not has_strings and re.search(r"\+\+|--|^\w+[-+*%]\d+$|^int\(", spelled):
             return [holes.DIGITS]
         if variable := re.fullmatch(r"ENVIRON\[(\w+)\]", spelled):
-            return [self.call.variable(variable[1]) or ""]
-        if tokens[0] == (WORD, "sprintf") and len(tokens) > 3 and "%s" not in tokens[2][1]:
-            return [re.sub(r"%[\d.]*[di]", holes.DIGITS, template) for template in self.values(tokens[2:3])]
-        is_counter = len(tokens) == 1 and any(
-            self.mark(i) == spelled and "+" in (self.mark(i - 1), self.mark(i + 1)) for i in range(len(self.tokens))
-        )
-        return [holes.DIGITS] if is_counter and tokens[0][0] == WORD else None
+            return [self._call.variable(variable[1]) or ""]
+        if tokens[0] == (Kind.WORD, "sprintf") and len(tokens) > 3 and "%s" not in tokens[2][1]:
+            return [re.sub(r"%[\d.]*[di]", holes.DIGITS, template) for template in self._values(tokens[2:3])]
+        return None

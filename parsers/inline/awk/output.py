@@ -25,44 +25,63 @@ def fields_of(line: str, separator: str | None) -> list[str]:
 
 
 def term_value(term: str, fields: list[str], number: int | None = None) -> str:
-    if term[0] == '"':
+    """`number` is that of the line, if it is known."""
+    if term.startswith('"'):
         return decode_escapes(term[1:-1])
-    if term[0] == "$":
-        return fields[-1] if term == "$NF" else "".join(fields[int(term[1:]) :][:1])
-    return {"NR": holes.DIGITS if number is None else str(number), "NF": str(len(fields) - 1)}.get(term, term)
+    if term == "$NF":
+        return fields[-1]
+    if term.startswith("$"):
+        index = int(term[1:])
+        return fields[index] if index < len(fields) else ""
+    if term == "NR":
+        return holes.DIGITS if number is None else str(number)
+    return str(len(fields) - 1) if term == "NF" else term
 
 
 def awk_output(code: str, separator: str | None, text: str) -> str | None:
     rule = re.fullmatch(_RULE, code)
     if not rule or len(separator or "") > 1 or re.search(r"BEGIN|END|getline|system", rule[1]):
         return None
+    condition, statement, terms = rule.groups()
+    has_line_numbers = holes.MAYBE not in text
     output = ""
-    for number, marked in enumerate(lines_of(text), start=1):
+    for count, marked in enumerate(lines_of(text), start=1):
         line = marked.removeprefix(holes.MAYBE)
         if not is_cut_exactly(line, separator or " "):
             return None
-        fields, position = fields_of(line, separator), None if holes.MAYBE in text else number
-        is_selected = _selects(rule[1].strip(), fields, position)
+        fields, number = fields_of(line, separator), count if has_line_numbers else None
+        is_selected = _selects(condition.strip(), fields, number)
         if is_selected is False:
             continue
-        items = [""]
-        for term in re.findall(f"{_TERM}|,", rule[3] or "$0"):
-            items[-1:] = [items[-1], ""] if term == "," else [items[-1] + term_value(term, fields, position)]
-        printed = formatted(["--", *items]) if rule[2] == "printf" else " ".join(items) + "\n"
+        printed = _printed(statement, terms or "$0", fields, number)
         if printed is None:
             return None
-        output += holes.MAYBE * (is_selected is None or marked != line) + printed
+        is_sure = is_selected and marked == line
+        output += printed if is_sure else holes.MAYBE + printed
     return output
 
 
+def _printed(statement: str | None, terms: str, fields: list[str], number: int | None) -> str | None:
+    items = [""]
+    for term in re.findall(f"{_TERM}|,", terms):
+        if term == ",":
+            items.append("")
+        else:
+            items[-1] += term_value(term, fields, number)
+    return formatted(["--", *items]) if statement == "printf" else " ".join(items) + "\n"
+
+
 def _selects(condition: str, fields: list[str], number: int | None) -> bool | None:
-    if not condition or condition == "NF":
-        return not condition or len(fields) > 1
+    if not condition:
+        return True
+    if condition == "NF":
+        return len(fields) > 1
     if search := re.fullmatch(rf"(?:(\$\d{{1,3}}|\$NF)\s*(!?)~\s*|(!?)\s*){_REGEX}", condition):
         subject, regex = term_value(search[1] or "$0", fields), compile_posix(search[4], is_extended=True)
-        return (
-            bool(regex.search(subject)) != bool(search[2] or search[3]) if regex and holes.is_known(subject) else None
-        )
+        if regex is None or not holes.is_known(subject):
+            return None
+        is_negated = bool(search[2] or search[3])
+        return bool(regex.search(subject)) != is_negated
     if comparison := re.fullmatch(rf"({_TERM})\s*([=!<>]=|[<>])\s*({_TERM})", condition):
         sides = [term_value(term, fields, number) for term in (comparison[1], comparison[3])]
         if all(re.fullmatch("[0-9]{1,18}", side) for side in sides):

@@ -1,1 +1,1 @@
-"""The abstract interpreter that the languages share."""
+"""The abstract interpreter that all languages but awk run on. It knows none of their libraries."""

@@ -1,221 +1,92 @@
-"""What the interpreter needs from a language's standard library, and the parts that languages share."""
+"""A language together with its interpreter, and what a model of a library function is given."""
 
 from __future__ import annotations
 
-import posixpath
-import re
+import ast
+from collections.abc import Callable, Mapping
 
-from parsers import limits
 from parsers.inline.engine.interpreter import Interpreter
-from parsers.inline.engine.values import (
-    Either,
-    Instance,
-    Method,
-    PathValue,
-    Reference,
-    Resource,
-    Stepwise,
-    Unknown,
-    Unordered,
-    for_each_choice,
-    is_plain,
-)
-from parsers.machine import LINK
-from parsers.model import globs
+from parsers.inline.engine.language import Language
+from parsers.inline.engine.values import Instance, Unknown, Value, either
 from parsers.model.call import Call
-from parsers.model.streams import Stream
 from parsers.text import holes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.inline.engine.values import Value
 
-
-LONGEST_SPELLED = 64  # characters of a string that is looped over
-
-
-class Library:
+class Library(Language):
     def __init__(self, call: Call, source: str, argv: list[str], language: str) -> None:
-        self.process = call
-        self.world = call.world
-        self.argv = argv
-        self.files = call.files.named(language)
-        self.environment: dict[str, str | None] = {}
-        self.star_imports: list[str] = []
-        self.modules: dict[str, Instance] = {}
+        super().__init__(call, argv, language)
+        self.modules: dict[str, Instance] = {}  # the project's own that have been read, by path
         self.interpreter = Interpreter(self, source)
 
-    def global_name(self, name: str) -> Value:
-        return self.reference(name)
+    def may_fail_here(self) -> None:
+        self.interpreter.may_fail_here()
 
-    def reference(self, name: str) -> Value:
-        return Reference(name)
-
-    def imported(self, module: str) -> Instance | None:
-        """Gives the module's names, if it is one of the project's own and can be read."""
+    def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
+        """The code's tree. `visible` gives the name that the translator chose for each variable in scope."""
         raise NotImplementedError
 
-    def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        raise NotImplementedError
+    def note_unparsed(self, language: str, may_write: bool, reason: str = "") -> None:
+        """The interpreter that runs the code may be newer than our grammar, and accept it."""
+        if may_write:
+            self.cannot_tell(f"{language} code that does not parse: {reason}".removesuffix(": "))
+        else:
+            self.world.opaque(self.files.via)
 
-    def call_method(self, receiver: Value, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        raise NotImplementedError
+    def run_text(self, code: str, visible: dict[str, str] | None = None) -> Value:
+        """Run more code in the current scope, as `eval` and an import do."""
+        program = self.parse(code, visible or {})
+        results: list[Value] = []
+        self.interpreter.outliving_jumps(lambda: results.append(self.interpreter.evaluate(program)))
+        return either(results)
 
-    def writes(self, function: Reference | Method) -> bool:
-        """Whether calling it may write."""
-        raise NotImplementedError
-
-    def attribute(self, owner: Value, name: str) -> Value:
-        return Method(owner, name)
-
-    def entered(self, value: Value) -> Value:
-        """What `with` binds."""
-        return value.path if isinstance(value, Resource) and value.kind == "temporary folder" else value
-
-    def item(self, name: str, key: Value) -> Value:
-        if name not in ("os.environ", "process.env"):
-            return self.reference(f"{name}.{key}") if isinstance(key, str) and key.isidentifier() else Unknown()
-        return self.variable(key, Unknown())
-
-    def store(self, name: str, key: Value, value: Value) -> None:
-        if name in ("os.environ", "process.env"):
-            self.environment[self.text_of(key)] = self.text_of(value)
-
-    def variable(self, name: Value, default: Value) -> Value:
-        if not isinstance(name, str) or not holes.is_known(name):
+    def evaluate_text(self, code: str, visible: dict[str, str] | None = None, via: str = "eval") -> Value:
+        if holes.open_hole(code.lstrip()[:1]):
+            self.world.opaque(f"{self.files.via}: {via}")
             return Unknown()
-        value = self.environment.get(name, self.process.variable(name))
-        return default if value is None else value
+        return self.world.nested(lambda: self.run_text(code, visible))
 
-    def text_of(self, value: Value) -> str:
-        if isinstance(value, str | PathValue):
-            return value if isinstance(value, str) else value.text
-        if isinstance(value, int | float):
-            return str(value)
-        if isinstance(value, Method):
-            value = Unknown(f"{getattr(value.receiver, 'text', '')}.{value.name}")
-        return self.world.unknown(
-            getattr(value, "text", "") or getattr(value, "name", "") or f"a value in the {self.files.via} code"
-        )
+    def apply(self, model: Model, name: str, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
+        return model(self, Arguments(self, name, arguments, keywords or {}))
 
-    def items_of(self, value: Value) -> list[Value]:
-        if isinstance(value, Either):
-            return Unordered(item for choice in value.choices for item in self.items_of(choice))
-        if isinstance(value, Reference) and value.name == "sys.stdin":
-            value = Resource("reader", "-")
-        if isinstance(value, Resource) and value.kind == "reader":
-            return self.lines(self.read(value.path), keeps_ends=True)
-        if isinstance(value, Stepwise):
-            return Unordered(value.items())
-        if isinstance(value, dict):
-            return list(value) if all(map(is_plain, value)) else Unordered(value)
-        if isinstance(value, list):
-            return type(value)(value)
-        if isinstance(value, str) and holes.is_known(value) and len(value) <= LONGEST_SPELLED:
-            return list(value)
-        return Unordered([Unknown(f"an item of {value.text}" if isinstance(value, Unknown) else "")])
 
-    def read(self, path: str) -> str:
-        text = self.process.input() if path == "-" else self.files.contents(path)
-        return text.replace("\r\n", "\n")
+class Arguments:
+    """One call. An argument is found by its position, or else by one of the blank-separated `names`."""
 
-    def lines(self, text: str, keeps_ends: bool = False) -> list[Value]:
-        lines = text.splitlines(keeps_ends)
-        if len(lines) > limits.LOOP.most // 10:
-            return Unordered([Unknown("a line of a long file")])
-        if holes.is_known(text):
-            return list(lines)
-        plain = [line.removeprefix(holes.MAYBE) for line in lines]
-        return Unordered(
-            Unknown(self.world.describe(line.strip())) if holes.open_hole(line) else line for line in plain
-        )
+    def __init__(self, library: Library, name: str, positional: list[Value], keywords: dict[str, Value]) -> None:
+        self._library = library
+        self.name = name
+        self.positional = positional
+        self.keywords = keywords
 
-    def formatted(self, value: Value, specification: Value) -> Value:
-        def apply(one: Value, spec: Value) -> Value:
-            if isinstance(one, Resource) and one.kind == "time" and isinstance(spec, str):
-                return self.date_text(spec)
-            if not isinstance(spec, str) or not re.fullmatch(r"[^/]?[<>^]?\d{0,3}(?:\.\d{1,2})?[a-z]?", spec):
-                return Unknown()
-            try:
-                return format(one, spec) if is_plain(one) else holes.DIGITS if spec[-1:] in "df" and spec else one
-            except (TypeError, ValueError):
-                return Unknown()
+    def get(self, index: int, names: str = "", default: Value = None) -> Value:
+        if index < len(self.positional):
+            return self.positional[index]
+        return self.keyword(names, default)
 
-        return for_each_choice([value, specification], apply)
+    def keyword(self, names: str, default: Value = None) -> Value:
+        return next((self.keywords[name] for name in names.split() if name in self.keywords), default)
 
-    def interpolated(self, template: str, operand: Value) -> Value:
-        """The `%` operator."""
-        pending = operand[::-1] if isinstance(operand, list) else [operand]
+    def text(self, index: int, names: str = "", default: str = "") -> str:
+        value = self.get(index, names)
+        return default if value is None else self._library.text_of(value)
 
-        def fill(match: re.Match[str]) -> str:
-            if match[3] == "%":
-                return "%"
-            if match[1] and isinstance(operand, dict):
-                value = operand.get(match[1], Unknown())
-            else:
-                value = pending.pop() if pending else Unknown()
-            return self.text_of(
-                value if match[0] == "%s" or match[1] else self.formatted(value, match[2] + match[3].replace("i", "d"))
-            )
+    def keyword_text(self, names: str, default: str = "") -> str:
+        return self.text(len(self.positional), names, default)
 
-        return re.sub(r"%(?:\((\w+)\))?([-\d.]*)([a-z%])", fill, template)
+    def texts(self, start: int = 0) -> list[str]:
+        return [self._library.text_of(value) for value in self.positional[start:]]
 
-    def date_text(self, template: str) -> str:
-        from parsers.programs.output.printing import date_text
+    def may_be_set(self, names: str) -> bool:
+        """Whether a keyword that is off by default may be on."""
+        return self._library.truth(self.keyword(names)) is not False
 
-        return date_text(template)
+    def all(self) -> list[Value]:
+        return [*self.positional, *self.keywords.values()]
 
-    def open_for_writing(self, path: str, appends: bool = False) -> Resource:
-        stream = self.files.write(path, appends, content=Stream("", self.world.disk.branch))
-        return Resource("writer", path, stream)
 
-    def write_text(self, path: str, text: Value, appends: bool = False) -> None:
-        self.files.write(path, appends, content=Stream(self.text_of(text)))
+Model = Callable[[Library, Arguments], Value]
 
-    def change_folder(self, path: str) -> None:
-        self.files = self.files.inside(path)
 
-    def exists(self, path: str, kind: str = "") -> Value:
-        node = self.files.node(path, follow=kind != LINK)
-        if node.exists is None or self.world.disk.is_disturbed:
-            return Unknown()
-        return node.exists and kind in ("", node.kind)
-
-    def names_in(self, folder: str) -> list[Value]:
-        place = self.files.resolve(folder)
-        if not holes.is_definite(place) or self.files.disk.node(place).is_unlisted:
-            return Unordered([holes.NAME])
-        return Unordered(self.files.disk.entries(place))
-
-    def glob(self, pattern: str, options: list[str]) -> list[Value]:
-        try:
-            return Unordered(globs.expand(self.files, pattern, options))
-        except limits.LimitExceeded as error:
-            return Unordered([Unknown(f"{pattern} is {error}")])
-
-    def temporary_name(self, folder: Value = None, prefix: str = "tmp", suffix: str = "") -> str:
-        base = self.process.variable("TMPDIR") or "/tmp" if folder is None else self.text_of(folder)
-        return posixpath.join(base, prefix + self.world.fresh_name() + suffix)
-
-    def start(self, command: Value, cwd: Value = None, stdin: Value = None, environment: Value = None) -> str:
-        """Run a list of arguments, or a line of shell. Gives what it prints."""
-        output = Stream("", self.world.disk.branch)
-        given = (
-            {k: self.text_of(v) for k, v in environment.items() if isinstance(k, str)}
-            if isinstance(environment, dict)
-            else {}
-        )
-        descriptors = {1: output} | ({} if stdin is None else {0: Stream(self.text_of(stdin))})
-        parent = Call(
-            self.world,
-            [self.process.path],
-            self.files.cwd,
-            {**self.process.environment, **self.environment, **given},
-            descriptors,
-        )
-
-        def run(*words: Value) -> None:
-            parent.run([self.text_of(word) for word in words], None if cwd is None else self.text_of(cwd))
-
-        for_each_choice(command if isinstance(command, list) else ["sh", "-c", "--", command], run)
-        return self.world.bounded(output.text, "a command's output")
+def by_name(groups: Mapping[str, Value]) -> dict[str, Value]:
+    """Spread out a table each of whose keys holds several blank-separated names."""
+    return {name: entry for names, entry in groups.items() for name in names.split()}

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum
 from itertools import product
 
+from parsers.model.streams import Stream
 from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeAlias
 
-    from parsers.model.streams import Stream
-
-    Value = Any
+    Value: TypeAlias = Any
+else:
+    Value = object
 
 MOST_CHOICES = 24
+MOST_COMBINATIONS = 96
 
 
 class Unknown:
@@ -44,13 +47,24 @@ class PathValue:
 
 
 class Resource:
-    """An open file, archive, database or the like."""
+    """An object of a library's. Unless a subclass says more, using it changes no file that was not judged already."""
 
-    def __init__(self, kind: str, path: str = "", stream: Stream | None = None) -> None:
-        self.kind = kind
+    def __init__(self, path: str = "") -> None:
         self.path = path
+
+
+class Reader(Resource):
+    """A file that is open for reading. The path `-` is standard input."""
+
+
+class Writer(Resource):
+    def __init__(self, path: str, stream: Stream) -> None:
+        super().__init__(path)
         self.stream = stream
-        self.state: list[Value] = []
+
+
+class Moment(Resource):
+    """A date and time."""
 
 
 class Scope:
@@ -67,12 +81,28 @@ class Scope:
         return scope
 
 
+class Binding(Enum):
+    """What a function of a class gives when it is looked up."""
+
+    METHOD = "itself, with the object as its first argument"
+    CLASS_METHOD = "itself, with the class as its first argument"
+    PROPERTY = "its result"
+
+
 class Function:
-    def __init__(self, node: Any, scope: Scope, defaults: dict[str, Value]) -> None:
+    def __init__(self, node: Value, scope: Scope, defaults: dict[str, Value]) -> None:
         self.node = node
         self.scope = scope
         self.defaults = defaults
-        self.binding = ""  # `property` or `classmethod`
+        self.binding = Binding.METHOD
+        self.is_manager = False  # a generator under `contextlib.contextmanager`
+
+
+class Native:
+    """A function that a library makes and hands to the code, such as a promise's `resolve`."""
+
+    def __init__(self, run: Callable[[list[Value]], Value]) -> None:
+        self.run = run
 
 
 class Instance:
@@ -80,14 +110,16 @@ class Instance:
 
     def __init__(self, attributes: dict[str, Value], parents: Sequence[Value] = (), is_class: bool = False) -> None:
         self.attributes = attributes
-        self.parents = parents
+        self.parents = list(parents)
         self.is_class = is_class
 
     def find(self, name: str) -> Value:
         if name in self.attributes:
             return self.attributes[name]
-        found = (parent.find(name) for parent in self.parents if isinstance(parent, Instance))
-        return next((value for value in found if not isinstance(value, Unknown)), Unknown())
+        for parent in self.parents:
+            if isinstance(parent, Instance) and not isinstance(found := parent.find(name), Unknown):
+                return found
+        return Unknown()
 
 
 class Method:
@@ -103,11 +135,17 @@ class Partial:
         self.keywords = keywords
 
 
-class Unordered(list["Value"]):
+class PendingManager(Partial):
+    """The call of a generator under `contextlib.contextmanager`, which runs only once it is entered."""
+
+
+class Unordered(list[Value]):
     """A list of which some items may be absent or stand for several, so that positions and length mean nothing."""
 
+    sure_start = 0  # how many items at its start are where they seem to be
 
-class Defaulting(dict["Value", "Value"]):
+
+class Defaulting(dict[Value, Value]):
     """A `defaultdict`."""
 
     make: Value
@@ -120,15 +158,21 @@ class Stepwise:
         self.items = items
 
 
-def either(values: Sequence[Value]) -> Value:
+def choices_of(value: Value) -> list[Value]:
+    return value.choices if isinstance(value, Either) else [value]
+
+
+def either(values: Iterable[Value]) -> Value:
     choices: list[Value] = []
     for value in values:
-        for choice in value.choices if isinstance(value, Either) else [value]:
+        for choice in choices_of(value):
             if not any(is_same(choice, other) for other in choices):
                 choices.append(choice)
             if len(choices) > MOST_CHOICES:
                 return Unknown()
-    return choices[0] if len(choices) == 1 else Either(choices) if choices else Unknown()
+    if not choices:
+        return Unknown()
+    return choices[0] if len(choices) == 1 else Either(choices)
 
 
 def is_same(one: Value, other: Value) -> bool:
@@ -145,13 +189,13 @@ def for_each_choice(values: Sequence[Value], action: Callable[..., Value]) -> Va
     """Apply the action to every combination of the values' choices."""
     if not any(isinstance(value, Either) for value in values):
         return action(*values)
-    choices = [value.choices if isinstance(value, Either) else [value] for value in values]
+    columns = []
     combinations = 1
-    for index, options in enumerate(choices):
-        combinations *= len(options)
-        if combinations > MOST_CHOICES * 4:
-            choices[index] = [Unknown()] if len(options) > 1 else options
-    return either([action(*combination) for combination in product(*choices)])
+    for choices in map(choices_of, values):
+        combinations *= len(choices)
+        is_too_many = combinations > MOST_COMBINATIONS and len(choices) > 1
+        columns.append([Unknown()] if is_too_many else choices)
+    return either([action(*combination) for combination in product(*columns)])
 
 
 def is_plain(value: Value) -> bool:
@@ -163,12 +207,29 @@ def is_plain(value: Value) -> bool:
     return value is None or isinstance(value, int | float)
 
 
-def truth(value: Value) -> bool | None:
-    if isinstance(value, Either):
-        answers = {truth(choice) for choice in value.choices}
-        return answers.pop() if len(answers) == 1 else None
-    if isinstance(value, Unknown | Unordered | Reference | Method):
-        return None
-    if isinstance(value, str) and value and all(map(holes.is_hole, value)):
-        return None
-    return bool(value)
+def is_known_text(value: Value) -> bool:
+    return isinstance(value, str) and holes.is_known(value)
+
+
+def has_positions(value: Value) -> bool:
+    """Whether it is a list or a text whose length and indexes can be relied on."""
+    return type(value) is list or is_known_text(value)
+
+
+def list_like(model: Value, items: Iterable[Value]) -> list[Value]:
+    """The items, which were derived one by one from the model's, and are as sure of their places."""
+    return Unordered(items) if isinstance(model, Unordered) else list(items)
+
+
+def concatenated(parts: Sequence[list[Value]]) -> list[Value]:
+    items: list[Value] = []
+    for part in parts:
+        if isinstance(part, Unordered) and not isinstance(items, Unordered):
+            items = Unordered(items)
+            items.sure_start = len(items) + part.sure_start
+        items += part
+    return items
+
+
+def as_value(answer: bool | None) -> Value:
+    return Unknown() if answer is None else answer

@@ -2,64 +2,73 @@
 
 from __future__ import annotations
 
-from parsers.inline.engine.values import (
-    Instance,
-    Resource,
-    Unknown,
-)
-from parsers.inline.python.data import Arguments
-from parsers.programs.options import Syntax
+from parsers.inline.engine.library import Arguments, Library
+from parsers.inline.engine.values import Instance, Unknown, Value
+from parsers.inline.python.resources import ArgumentParser
+from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.inline.engine.library import Library
-    from parsers.inline.engine.values import Value
+
+class _Declared:
+    """One call of `add_argument`."""
+
+    def __init__(self, given: Arguments) -> None:
+        self.given = given
+        self.names = given.texts() or ["?"]
+        self.action = given.keyword_text("action")
+        self.is_option = self.names[0].startswith("-")
+        self.is_switch = self.action in ("store_true", "store_false", "count")
+
+    def specification(self) -> str:
+        spellings = "|".join(self.names)
+        return spellings if self.is_switch else f"{spellings}="
+
+    def destination(self) -> str:
+        longest = next((name for name in self.names if name.startswith("--")), self.names[0])
+        return self.given.keyword_text("dest", longest.lstrip("-").replace("-", "_"))
+
+    def take_value(self, options: Options) -> Value:
+        count = self.given.keyword("nargs")
+        if self.is_switch:
+            return options.has(*self.names) != (self.action == "store_false")
+        if self.action or (count and self.is_option):
+            return Unknown()
+        if self.is_option:
+            value = options.value(*self.names)
+            return self.given.keyword("default") if value is None else value
+        if count in ("*", "+"):
+            operands, options.operands = options.operands, []
+            return operands or self.given.keyword("default", [])
+        return options.operands.pop(0) if options.operands else self.given.keyword("default")
 
 
-def parser_method(library: Library, parser: Resource, given: Arguments) -> Value:
-
-    if given.name == "add_argument":
-        parser.state.append(given)
-    elif given.name.startswith("add_") and "group" in given.name:
+def parser_method(library: Library, parser: ArgumentParser, given: Arguments) -> Value:
+    if given.name == "parse_args":
+        is_readable = parser.is_plain and given.get(0) is None and not holes.open_hole("".join(library.argv))
+        return _parse(library, parser) if is_readable else Unknown()
+    if given.name.startswith("add_") and "group" in given.name:
         return parser
-    elif given.name != "parse_args":
-        parser.state.append(None)
-        return Unknown()
-    if (
-        given.name != "parse_args"
-        or None in parser.state
-        or given.get(0) is not None
-        or holes.open_hole("".join(library.argv))
-    ):
-        return Unknown()
-    spellings = [[library.text_of(name) for name in argument.positional] or ["?"] for argument in parser.state]
-    switches = [argument.text(None, "action") in ("store_true", "store_false", "count") for argument in parser.state]
-    syntax = " ".join(
-        "|".join(names) + "=" * (not is_switch)
-        for names, is_switch in zip(spellings, switches, strict=True)
-        if names[0][:1] == "-"
-    )
-    options, values = Syntax(syntax, abbreviates=True).scan(library.argv[1:]), {}
-    for argument, names, is_switch in zip(parser.state, spellings, switches, strict=True):
-        count, action = argument.get(None, "nargs"), argument.text(None, "action")
-        value: Value
-        if is_switch:
-            value = options.has(*names) != (action == "store_false")
-        elif action or (count and names[0][:1] == "-"):
-            value = Unknown()
-        elif count in ("*", "+"):
-            value, options.operands = options.operands or argument.get(None, "default", []), []
-        else:
-            value = (
-                options.value(*names) if names[0][:1] == "-" else options.operands.pop(0) if options.operands else None
-            )
-            value = argument.get(None, "default") if value is None else value
-        if (convert := argument.get(None, "type")) and isinstance(value, str | list) and value != "-":
-            converted = [
-                library.interpreter.call(convert, [item]) for item in ([value] if isinstance(value, str) else value)
-            ]
-            value = converted[0] if isinstance(value, str) else converted
-        longest = next((name for name in names if name.startswith("--")), names[0])
-        values[argument.text(None, "dest", longest.lstrip("-").replace("-", "_"))] = value
+    if given.name == "add_argument":
+        parser.declared.append(given)
+    else:
+        parser.is_plain = False
+    return Unknown()
+
+
+def _parse(library: Library, parser: ArgumentParser) -> Instance:
+    declared = [_Declared(given) for given in parser.declared]
+    specification = " ".join(argument.specification() for argument in declared if argument.is_option)
+    options = Syntax(specification, abbreviates=True).scan(library.argv[1:])
+    values = {}
+    for argument in declared:
+        value = argument.take_value(options)
+        values[argument.destination()] = _converted(library, value, argument.given.keyword("type"))
     return Instance(values)
+
+
+def _converted(library: Library, value: Value, convert: Value) -> Value:
+    if convert and isinstance(value, list):
+        return [library.interpreter.call(convert, [item]) for item in value]
+    if convert and isinstance(value, str) and value != "-":
+        return library.interpreter.call(convert, [value])
+    return value

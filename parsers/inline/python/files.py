@@ -1,148 +1,146 @@
-"""Python's functions that write files or start programs."""
+"""Python's functions that write files."""
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
+from collections.abc import Callable
 
-from parsers.inline.engine.values import Partial, PathValue, Reference, Resource, Unknown, is_plain, truth
-from parsers.inline.python.data import Arguments
+from parsers.inline.common import changes
+from parsers.inline.engine.library import Arguments, Library, Model, by_name
+from parsers.inline.engine.values import (
+    Partial,
+    PathValue,
+    Reader,
+    Reference,
+    Resource,
+    Unknown,
+    Value,
+    Writer,
+    is_plain,
+)
+from parsers.inline.python.resources import Archive, Database, FolderChange, IgnoredNames, TemporaryFolder
 from parsers.model import transfer
-from parsers.model.transfer import edit_in_place
 from parsers.text import holes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.inline.engine.library import Library
-    from parsers.inline.engine.values import Value
-    from parsers.inline.python.data import Model
-
 _ARCHIVE_SUFFIXES = {"zip": ".zip", "tar": ".tar", "gztar": ".tar.gz", "bztar": ".tar.bz2", "xztar": ".tar.xz"}
+_WRITING_WORDS = (
+    "write_|unlink|remove|rename|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|touch|chmod|symlink|save|to_csv"
+)
+_NAMED_TEMPORARY_FILE_SUFFIX_AT = 4
 
 
 def may_write(code: str) -> bool:
     """A guess from the text alone, for code that does not parse."""
-    names = (
-        "write_|unlink|remove|rename|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|touch|chmod|"
-        "symlink|save|to_csv"
-    )
-    return bool(re.search(rf"""{names}|open\(.*['"][rbt]*[wax+][bt+]*['"]""", code))
+    return bool(re.search(rf"""{_WRITING_WORDS}|open\(.*['"][rbt]*[wax+][bt+]*['"]""", code))
 
 
-def open_file(library: Library, target: Value, mode: str, kind: str = "") -> Value:
-    if isinstance(target, Resource | int):
-        return target if isinstance(target, Resource) else Resource("memory")
-    path = library.text_of(target)
-    if holes.is_known(mode) and not set(mode.partition(":")[0].partition("|")[0]) & set("wax+"):
-        return Resource(kind or "reader", path)
-    if kind or "+" in mode:
-        library.files.write(path)
-        return Resource(kind or "memory", path)
-    return library.open_for_writing(path, appends="a" in mode)
+def _path(library: Library, given: Arguments, index: int, names: str, folder_names: str) -> str:
+    value, folder = given.get(index, names), given.keyword(folder_names)
+    if isinstance(value, Resource):
+        return value.path
+    if folder is None:
+        return given.text(index, names)
+    base = folder.path if isinstance(folder, Resource) else library.text_of(Unknown("dir_fd"))
+    return posixpath.join(base, given.text(index, names))
 
 
-def _open(library: Library, given: Arguments) -> Value:
-    kind = "archive" if given.name.startswith(("tarfile", "zipfile")) else "memory"
-    kind = "" if given.name in ("open", "io.open") else kind
-    target = given.get(0, "file filename name", Resource("memory"))
-    return open_file(library, target, given.text(1, "mode", "r"), kind)
+def _first(library: Library, given: Arguments) -> str:
+    return _path(library, given, 0, "path name src filename", "dir_fd src_dir_fd")
 
 
-def _os_open(library: Library, given: Arguments) -> Value:
-    flags = given.get(1, "flags")
-    if not isinstance(flags, int) or flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC):
-        library.files.write(_path(library, given))
-    return Resource("memory", given.text(0, "path"))
+def _second(library: Library, given: Arguments) -> str:
+    return _path(library, given, 1, "dst", "dir_fd dst_dir_fd")
 
 
-def _path(library: Library, given: Arguments, index: int = 0, names: str = "path name src filename") -> str:
-    folder = given.get(None, "dir_fd src_dir_fd" if index == 0 else "dir_fd dst_dir_fd")
-    base = "" if folder is None else folder.path if isinstance(folder, Resource) else library.text_of(Unknown("dir_fd"))
-    value = given.get(index, names)
-    return value.path if isinstance(value, Resource) else posixpath.join(base, given.text(index, names))
+def _on_path(change: Callable[[Library, str], object]) -> Model:
+    return lambda library, given: change(library, _first(library, given))
 
 
-def _copy(library: Library, given: Arguments) -> Value:
-    files, source, destination = library.files, _path(library, given), _path(library, given, 1, "dst")
-    if given.name in ("shutil.copy", "shutil.copy2", "shutil.move"):
-        destination = transfer.landing(files, source, destination)
-    if given.name in ("os.renames", "shutil.copytree"):
-        files.make_folder(posixpath.dirname(destination.rstrip("/")))
-    if given.name == "os.link":
-        transfer.hard_link(files, source, destination)
-    elif isinstance(ignored := given.get(None, "ignore"), Resource) and is_plain(ignored.state):
-        library.start(["rsync", "-aL", *(f"--exclude={name}" for name in ignored.state), f"{source}/", destination])
-    elif given.name.startswith("shutil.copy"):
-        transfer.copy(files, source, destination, given.name == "shutil.copytree", not given.get(None, "symlinks"))
+def _on_two_paths(change: Callable[[Library, str, str], object], enters_folder: bool = False) -> Model:
+    def model(library: Library, given: Arguments) -> Value:
+        source, destination = _first(library, given), _second(library, given)
+        if enters_folder:
+            destination = transfer.landing(library.files, source, destination)
+        change(library, source, destination)
+        return destination
+
+    return model
+
+
+def _open(library: Library, given: Arguments) -> Resource:
+    target = given.get(0, "file filename name", Resource())
+    if isinstance(target, Resource):
+        return target
+    if isinstance(target, int):
+        return Resource()
+    return changes.open_with_mode(library, library.text_of(target), given.text(1, "mode", "r"))
+
+
+def _open_encoded(library: Library, given: Arguments) -> Value:
+    """What the code reads or writes is not the file's own text."""
+    opened = _open(library, given)
+    library.may_fail_here()
+    if isinstance(opened, Writer):
+        library.write_to(opened, Unknown(f"what {given.name} writes"))
+    if given.name.startswith(("tarfile", "zipfile")):
+        return Archive(opened.path)
+    return Resource(opened.path) if isinstance(opened, Reader | Writer) else opened
+
+
+def _make_folders(library: Library, given: Arguments) -> None:
+    make = changes.ensure_folder if library.truth(given.get(2, "exist_ok")) else changes.make_folders
+    make(library, _first(library, given))
+
+
+def _rename_into_new_folder(library: Library, source: str, destination: str) -> None:
+    library.files.make_folder(posixpath.dirname(destination.rstrip("/")))
+    changes.rename(library, source, destination)
+
+
+def _copy_tree(library: Library, given: Arguments) -> Value:
+    source, destination, ignored = _first(library, given), _second(library, given), given.keyword("ignore")
+    library.files.make_folder(posixpath.dirname(destination.rstrip("/")))
+    if isinstance(ignored, IgnoredNames) and is_plain(ignored.patterns):
+        library.start(["rsync", "-aL", *(f"--exclude={name}" for name in ignored.patterns), f"{source}/", destination])
     else:
-        transfer.move(files, source, destination)
+        changes.copy_tree(library, source, destination, follows=not given.keyword("symlinks"))
     return destination
 
 
-def _ignored_names(library: Library, given: Arguments) -> Value:
-    names = Resource("memory")
-    names.state = given.positional
-    return names
+def _temporary_name(library: Library, given: Arguments, suffix_at: int = 0) -> str:
+    prefix, suffix = given.text(suffix_at + 1, "prefix", "tmp"), given.text(suffix_at, "suffix")
+    return library.temporary_name(given.get(suffix_at + 2, "dir"), prefix, suffix)
 
 
-def _temporary(library: Library, given: Arguments) -> Value:
-    first = 4 if "NamedTemporaryFile" in given.name else 0
-    path = library.temporary_name(
-        given.get(first + 2, "dir"), given.text(first + 1, "prefix", "tmp"), given.text(first, "suffix")
-    )
-    if given.name.endswith(("mkdtemp", "Directory")):
-        library.files.make_folder(path, parents=False)
-        return path if given.name.endswith("mkdtemp") else Resource("temporary folder", path)
-    if given.name.endswith("mktemp"):
-        return path
-    file = library.open_for_writing(path)
-    return [file, path] if given.name.endswith("mkstemp") else file
+def _temporary_folder(library: Library, given: Arguments) -> str:
+    path = _temporary_name(library, given)
+    changes.make_folder(library, path)
+    return path
+
+
+def _temporary_descriptor(library: Library, given: Arguments) -> Value:
+    path = _temporary_name(library, given)
+    return [library.open_for_writing(path), path]
+
+
+def _temporary_file(library: Library, given: Arguments) -> Value:
+    return library.open_for_writing(_temporary_name(library, given, _NAMED_TEMPORARY_FILE_SUFFIX_AT))
+
+
+def _change_folder_for_a_while(library: Library, given: Arguments) -> Value:
+    way_back = FolderChange(library.files.cwd)
+    library.change_folder(_first(library, given))
+    return way_back
 
 
 def _fileinput(library: Library, given: Arguments) -> Value:
     chosen = given.get(0, "files") or library.argv[1:]
-    if truth(given.get(1, "inplace")) is not False:
-        for path in [chosen] if isinstance(chosen, str | PathValue) else library.items_of(chosen):
-            edit_in_place(library.files, library.text_of(path), given.text(2, "backup"))
+    if library.truth(given.get(1, "inplace")) is not False:
+        listed = [chosen] if isinstance(chosen, str | PathValue) else library.items_of(chosen)
+        for path in listed:
+            transfer.edit_in_place(library.files, library.text_of(path), given.text(2, "backup"))
     return Unknown()
-
-
-def _subprocess(library: Library, given: Arguments) -> Value:
-    command = given.get(0, "args cmd command")
-    is_shell = given.name.startswith("os.") or given.name.endswith(("getoutput", "getstatusoutput", "_shell"))
-    if is_shell or truth(given.get(None, "shell")):
-        command = command[0] if isinstance(command, list) and command else command
-    elif given.name.endswith("_exec"):
-        command = given.positional
-    elif isinstance(command, str | PathValue):
-        command = [command]
-    output = library.start(command, given.get(None, "cwd"), given.get(None, "input"), given.get(None, "env"))
-    if isinstance(sink := given.get(None, "stdout"), Resource) and sink.stream:
-        sink.stream.write(output, ())
-    if given.name.endswith("output"):
-        return output
-    result = Resource("process")
-    result.state.append(output)
-    return result
-
-
-def _exec_program(library: Library, given: Arguments) -> Value:
-    words = given.positional["spawn" in given.name and "posix" not in given.name :]
-    rest = library.items_of(words[1])[1:] if words[1:] and isinstance(words[1], list) else words[2:]
-    library.start([*words[:1], *rest])
-    return Unknown()
-
-
-def _run_code(library: Library, given: Arguments) -> Value:
-    from parsers.inline.python.language import Python
-
-    assert isinstance(library, Python)
-    code = library.read(given.text(0)) if given.name == "runpy.run_path" else given.text(0)
-    if holes.open_hole(code[:1]):
-        library.world.opaque(f"python: {given.name}")
-        return Unknown()
-    return library.world.nested(lambda: library.run(code.strip() if given.name == "eval" else code))
 
 
 def extract_archive(library: Library, archive: str, folder: str) -> None:
@@ -152,8 +150,14 @@ def extract_archive(library: Library, archive: str, folder: str) -> None:
     extract(library.files.inside(folder), members_of(library.files, archive))
 
 
-def _database(library: Library, given: Arguments) -> Value:
-    return Resource("database", given.text(0, "database"))
+def _make_archive(library: Library, given: Arguments) -> Value:
+    path = given.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(given.text(1, "format"), holes.NAME)
+    changes.write(library, path)
+    return path
+
+
+def _unpack_archive(library: Library, given: Arguments) -> None:
+    extract_archive(library, given.text(0, "filename"), given.text(1, "extract_dir", "."))
 
 
 def _key_value_store(library: Library, given: Arguments) -> Value:
@@ -162,62 +166,60 @@ def _key_value_store(library: Library, given: Arguments) -> Value:
     return Unknown()
 
 
-def _saver(index: int | None, names: str) -> Model:
-    def save(library: Library, given: Arguments) -> Value:
-        target = given.get(index, names)
-        if target is not None and not isinstance(target, Resource | Reference):
-            library.files.write(library.text_of(target))
-        return Resource("memory")
-
-    return save
+def _save(library: Library, target: Value) -> Value:
+    if target is not None and not isinstance(target, Resource | Reference):
+        changes.write(library, library.text_of(target))
+    return Resource()
 
 
-_GROUPS: dict[str, Model] = {
-    "open io.open io.FileIO codecs.open gzip.open gzip.GzipFile bz2.open bz2.BZ2File lzma.open os.fdopen wave.open "
-    "tarfile.open tarfile.TarFile zipfile.ZipFile h5py.File aiofiles.open": _open,
-    "os.open": _os_open,
-    "os.remove os.unlink": lambda lib, given: lib.files.remove(_path(lib, given)),
-    "os.rmdir os.removedirs": lambda lib, given: lib.files.remove(_path(lib, given), folders=True),
-    "shutil.rmtree": lambda lib, given: lib.files.remove(_path(lib, given), recursive=True),
-    "os.mkdir os.makedirs": lambda lib, given: lib.files.make_folder(_path(lib, given), given.name == "os.makedirs"),
-    "os.truncate os.mkfifo os.mknod": lambda lib, given: lib.files.write(_path(lib, given)),
-    "os.chmod os.chown os.lchown os.utime os.setxattr os.removexattr os.fchmod shutil.chown": lambda lib, given: (
-        lib.files.change_metadata(_path(lib, given))
-    ),
-    "shutil.copymode shutil.copystat": lambda lib, given: lib.files.change_metadata(_path(lib, given, 1, "dst")),
-    "os.symlink": lambda lib, given: lib.files.make_link(given.text(0, "src"), _path(lib, given, 1, "dst")),
-    "os.rename os.renames os.replace os.link shutil.move shutil.copy shutil.copy2 shutil.copyfile "
-    "shutil.copytree": _copy,
-    "shutil.make_archive": lambda lib, given: lib.files.write(
-        given.text(0, "base_name") + _ARCHIVE_SUFFIXES.get(given.text(1, "format"), holes.NAME)
-    ),
-    "shutil.unpack_archive": lambda lib, given: extract_archive(
-        lib, given.text(0, "filename"), given.text(1, "extract_dir", ".")
-    ),
-    "shutil.ignore_patterns": _ignored_names,
-    "venv.create": lambda lib, given: lib.files.fill(given.text(0, "env_dir")),
-    "os.chdir contextlib.chdir": lambda lib, given: lib.change_folder(_path(lib, given)),
-    "tempfile.mkdtemp tempfile.mkstemp tempfile.mktemp tempfile.TemporaryDirectory "
-    "tempfile.NamedTemporaryFile": _temporary,
-    "fileinput.input fileinput.FileInput": _fileinput,
-    "os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen "
-    "subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell "
-    "asyncio.create_subprocess_exec": _subprocess,
-    "os.execv os.execvp os.execve os.execvpe os.execl os.execlp os.spawnv os.spawnvp os.spawnl os.spawnlp "
-    "os.posix_spawn os.posix_spawnp": _exec_program,
-    "exec eval runpy.run_path": _run_code,
-    "argparse.FileType": lambda lib, given: Partial(Reference("open"), [], {"mode": given.get(0, "mode", "r")}),
-    "sqlite3.connect": _database,
-    "shelve.open dbm.open": _key_value_store,
-    "logging.basicConfig": _saver(None, "filename"),
-    "logging.FileHandler logging.handlers.RotatingFileHandler logging.handlers.TimedRotatingFileHandler": _saver(
-        0, "filename"
-    ),
-    "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite imageio.imwrite matplotlib.pyplot.imsave "
-    "pandas.ExcelWriter xlsxwriter.Workbook scipy.io.savemat dotenv.set_key dotenv.unset_key": _saver(
-        0, "file fname filename path"
-    ),
-    "urllib.request.urlretrieve torch.save joblib.dump py_compile.compile pyarrow.parquet.write_table "
-    "nbformat.write cProfile.run": _saver(1, "filename f cfile where"),
-}
-FUNCTIONS = {name: model for names, model in _GROUPS.items() for name in names.split()}
+FUNCTIONS: dict[str, Model] = by_name(
+    {
+        "open io.open": _open,
+        "io.FileIO codecs.open gzip.open gzip.GzipFile bz2.open bz2.BZ2File lzma.open wave.open h5py.File "
+        "aiofiles.open tarfile.open tarfile.TarFile zipfile.ZipFile": _open_encoded,
+        "os.fdopen": lambda lib, given: given.get(0) if isinstance(given.get(0), Resource) else Resource(),
+        "os.open": lambda lib, given: changes.open_with_flags(lib, _first(lib, given), given.get(1, "flags")),
+        "os.remove os.unlink": _on_path(changes.remove_file),
+        "os.rmdir": _on_path(changes.remove_folder),
+        "os.removedirs": _on_path(changes.remove_folders),
+        "shutil.rmtree": _on_path(changes.remove_tree),
+        "os.mkdir": _on_path(changes.make_folder),
+        "os.makedirs": _make_folders,
+        "os.truncate os.mkfifo os.mknod": _on_path(changes.write),
+        "os.chmod os.chown os.utime os.setxattr os.removexattr os.fchmod shutil.chown": _on_path(
+            changes.change_metadata
+        ),
+        "os.lchown": _on_path(changes.change_link_metadata),
+        "shutil.copymode shutil.copystat": lambda lib, given: changes.change_metadata(lib, _second(lib, given)),
+        "os.symlink": lambda lib, given: changes.symlink(lib, given.text(0, "src"), _second(lib, given)),
+        "os.link": _on_two_paths(changes.hard_link),
+        "os.rename os.replace": _on_two_paths(changes.rename),
+        "os.renames": _on_two_paths(_rename_into_new_folder),
+        "shutil.move": _on_two_paths(changes.rename, enters_folder=True),
+        "shutil.copy shutil.copy2": _on_two_paths(changes.copy_file, enters_folder=True),
+        "shutil.copyfile": _on_two_paths(changes.copy_file),
+        "shutil.copytree": _copy_tree,
+        "shutil.ignore_patterns": lambda lib, given: IgnoredNames(given.positional),
+        "shutil.make_archive": _make_archive,
+        "shutil.unpack_archive": _unpack_archive,
+        "venv.create": lambda lib, given: lib.files.fill(given.text(0, "env_dir")),
+        "os.chdir": _on_path(Library.change_folder),
+        "contextlib.chdir": _change_folder_for_a_while,
+        "tempfile.mktemp": _temporary_name,
+        "tempfile.mkdtemp": _temporary_folder,
+        "tempfile.TemporaryDirectory": lambda lib, given: TemporaryFolder(_temporary_folder(lib, given)),
+        "tempfile.mkstemp": _temporary_descriptor,
+        "tempfile.NamedTemporaryFile": _temporary_file,
+        "fileinput.input fileinput.FileInput": _fileinput,
+        "argparse.FileType": lambda lib, given: Partial(Reference("open"), [], {"mode": given.get(0, "mode", "r")}),
+        "sqlite3.connect": lambda lib, given: Database(given.text(0, "database")),
+        "shelve.open dbm.open": _key_value_store,
+        "logging.basicConfig": lambda lib, given: _save(lib, given.keyword("filename")),
+        "logging.FileHandler logging.handlers.RotatingFileHandler logging.handlers.TimedRotatingFileHandler "
+        "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite imageio.imwrite "
+        "matplotlib.pyplot.imsave pandas.ExcelWriter xlsxwriter.Workbook scipy.io.savemat dotenv.set_key "
+        "dotenv.unset_key": lambda lib, given: _save(lib, given.get(0, "file fname filename path")),
+        "urllib.request.urlretrieve torch.save joblib.dump py_compile.compile pyarrow.parquet.write_table "
+        "nbformat.write cProfile.run": lambda lib, given: _save(lib, given.get(1, "filename f cfile where")),
+    }
+)

@@ -3,117 +3,143 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Callable
 
-from parsers.inline.engine.values import (
-    Method,
-    PathValue,
-    Unknown,
-    Unordered,
-    truth,
-)
-from parsers.inline.python.data import Arguments, absolute, expand_user, name_matches, walk
-from parsers.inline.python.files import open_file
+from parsers.inline.common import changes, paths, walking
+from parsers.inline.engine.library import Arguments, Library, by_name
+from parsers.inline.engine.values import Method, PathValue, Unknown, Unordered, Value
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.model import transfer
-from parsers.model.transfer import parent_of
-from parsers.text import holes
+from parsers.model.transfer import base_name, parent_of
+from parsers.text import globbing, holes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.inline.engine.library import Library
-    from parsers.inline.engine.values import Value
-
-# On an object of unknown type, these names mean that it is a path.
-PATH_WRITERS = set("write_text write_bytes touch mkdir rmdir unlink chmod lchmod symlink_to hardlink_to".split())
+PathMethod = Callable[[Library, str, Arguments], Value]
+_GLOB_PREFIXES = {"glob": "", "rglob": "**/", "iterdir": "*"}
 
 
 def path_attribute(path: PathValue, name: str) -> Value:
     text = path.text
-    last = transfer.base_name(text)
-    if name == "parent":
-        return PathValue(parent_of(text) or ".")
-    if name == "parents" and holes.is_definite(text):
-        return [
-            PathValue(text.rsplit("/", count)[0] or "/" if count <= text.count("/") else ".")
-            for count in range(1, text.count("/") + 2)
-        ]
-    if name in ("stem", "suffix"):
-        return posixpath.splitext(last)[name == "suffix"] if holes.is_definite(last) else holes.NAME
-    if name == "parts":
-        return [part for part in text.split("/") if part not in ("", ".")] if holes.is_known(text) else Unknown()
-    return last if name == "name" else text if name == "path" else Method(path, name)
+    match name:
+        case "path":  # of an entry from `os.scandir`
+            return text
+        case "name":
+            return base_name(text)
+        case "stem":
+            return paths.stem_and_suffix(text)[0]
+        case "suffix":
+            return paths.stem_and_suffix(text)[1]
+        case "parent":
+            return PathValue(parent_of(text) or ".")
+        case "parents" if holes.is_definite(text):
+            return _parents(text)
+        case "parts" if holes.is_known(text):
+            return [part for part in text.split("/") if part not in ("", ".")]
+        case "parts":
+            return Unknown()
+    return Method(path, name)
+
+
+def _parents(path: str) -> list[Value]:
+    folders = [path.rsplit("/", count)[0] or "/" for count in range(1, path.count("/") + 1)]
+    return [PathValue(folder) for folder in [*folders, "."]]
 
 
 def path_method(library: Library, path: str, given: Arguments) -> Value:
-    name, files = given.name, library.files
-    if name == "open":
-        return open_file(library, path, given.text(0, "mode", "r"))
-    if name in ("read_text", "read_bytes"):
-        return library.read(path)
-    if name in ("exists", "is_file", "is_dir", "is_symlink"):
-        return library.exists(path, {"is_file": FILE, "is_dir": FOLDER, "is_symlink": LINK}.get(name, ""))
-    if name in ("glob", "rglob", "iterdir"):
-        from parsers.text.globbing import quote
-
-        pattern = {"glob": "", "rglob": "**/", "iterdir": "*"}[name] + given.text(0, "pattern")
-        found = library.glob(pattern if path == "." else f"{quote(path)}/{pattern}", ["globstar", "dotglob"])
-        return Unordered(PathValue(library.text_of(match).rstrip("/")) for match in found)
-    if name in ("is_relative_to", "match") and holes.is_known(path + given.text(0)):
-        parts, wanted = (posixpath.normpath(text).split("/") for text in (path, given.text(0)))
-        if name == "is_relative_to":
-            return Unknown() if ".." in path + given.text(0) else wanted == ["."] or parts[: len(wanted)] == wanted
-        return len(wanted) <= len(parts) and all(map(name_matches, parts[::-1], wanted[::-1]))
-    if name == "walk":
-        return walk(library, path, PathValue)
-    if name in ("rename", "replace", "move", "copy", "move_into", "copy_into"):
-        target = (
-            transfer.landing(files, path, given.text(0, "target"), True) if "_" in name else given.text(0, "target")
-        )
-        if name.startswith("copy"):
-            transfer.copy(files, path, target, recursive=True)
-        else:
-            transfer.move(files, path, target)
-        return PathValue(target)
-    if name in PATH_WRITERS:
-        return _write_path(library, path, given)
-    derived = _derived_path(library, path, given)
-    return Unknown() if derived is None else derived if name in ("as_posix", "__str__") else PathValue(derived)
+    if derive := _DERIVERS.get(given.name):
+        return PathValue(derive(library, path, given))
+    method = WRITERS.get(given.name) or _OTHER_METHODS.get(given.name)
+    return method(library, path, given) if method else Unknown()
 
 
-def _write_path(library: Library, path: str, given: Arguments) -> None:
-    name, files = given.name, library.files
-    if name.startswith("write_"):
-        library.write_text(path, given.get(0, "data"))
-    elif name == "touch":
-        files.touch(path)
-    elif name == "mkdir":
-        files.make_folder(path, parents=truth(given.get(1, "parents")) is not False)
-    elif name in ("unlink", "rmdir"):
-        files.remove(path, folders=name == "rmdir")
-    elif name == "symlink_to":
-        files.make_link(given.text(0, "target"), path)
-    elif name == "hardlink_to":
-        transfer.hard_link(files, given.text(0, "target"), path)
+def _glob(library: Library, path: str, given: Arguments) -> Value:
+    pattern = _GLOB_PREFIXES[given.name] + given.text(0, "pattern")
+    if path != ".":
+        pattern = f"{globbing.quote(path)}/{pattern}"
+    found = library.glob(pattern, ["globstar", "dotglob"])
+    return Unordered(PathValue(library.text_of(match).rstrip("/")) for match in found)
+
+
+def _parts(path: str) -> list[str]:
+    return posixpath.normpath(path).split("/")
+
+
+def _is_relative_to(library: Library, path: str, given: Arguments) -> Value:
+    other = given.text(0)
+    if not holes.is_known(path + other) or ".." in path + other:
+        return Unknown()
+    wanted = _parts(other)
+    return wanted == ["."] or _parts(path)[: len(wanted)] == wanted
+
+
+def _matches(library: Library, path: str, given: Arguments) -> Value:
+    if not holes.is_known(path + given.text(0)):
+        return Unknown()
+    parts, wanted = _parts(path), _parts(given.text(0))
+    return len(wanted) <= len(parts) and all(map(paths.name_matches, reversed(parts), reversed(wanted)))
+
+
+def _transfer(library: Library, path: str, given: Arguments) -> Value:
+    target = given.text(0, "target")
+    if given.name.endswith("_into"):
+        target = transfer.landing(library.files, path, target, is_folder=True)
+    if given.name.startswith("copy"):
+        changes.copy_tree(library, path, target)
     else:
-        files.change_metadata(path)
+        changes.rename(library, path, target)
+    return PathValue(target)
 
 
-def _derived_path(library: Library, path: str, given: Arguments) -> str | None:
-    name, argument = given.name, given.text(0)
-    stem, suffix = posixpath.splitext(path)
-    if name in ("with_name", "with_stem"):
-        return posixpath.join(parent_of(path), transfer.base_name(argument) + suffix * (name == "with_stem"))
-    if name == "joinpath":
-        return posixpath.join(path, *map(library.text_of, given.positional))
-    if name == "relative_to":
-        return holes.open_hole(path + argument) or posixpath.relpath(
-            absolute(library, path), absolute(library, argument)
-        )
-    if name in ("resolve", "absolute"):
-        return library.files.resolve(path) if name == "resolve" else posixpath.join(library.files.cwd, path)
-    return {
-        "with_suffix": stem + argument,
-        "expanduser": expand_user(library, path),
-        "as_posix": path,
-        "__str__": path,
-    }.get(name)
+def _make_folder(library: Library, path: str, given: Arguments) -> None:
+    if library.truth(given.get(2, "exist_ok")) and library.files.is_folder(path) and library.files.node(path).exists:
+        return
+    if library.truth(given.get(1, "parents")) is False:
+        changes.make_folder(library, path)
+    else:
+        changes.make_folders(library, path)
+
+
+def _with_name(path: str, name: str) -> str:
+    return posixpath.join(parent_of(path), base_name(name))
+
+
+# On an object of unknown type, the names of these two tables mean that it is a path.
+WRITERS: dict[str, PathMethod] = by_name(
+    {
+        "write_text write_bytes": lambda lib, path, given: changes.write_text(lib, path, given.get(0, "data")),
+        "touch": lambda lib, path, given: changes.touch(lib, path),
+        "mkdir": _make_folder,
+        "rmdir": lambda lib, path, given: changes.remove_folder(lib, path),
+        "unlink": lambda lib, path, given: changes.remove_file(lib, path),
+        "chmod lchmod": lambda lib, path, given: changes.change_metadata(lib, path),
+        "symlink_to": lambda lib, path, given: changes.symlink(lib, given.text(0, "target"), path),
+        "hardlink_to": lambda lib, path, given: changes.hard_link(lib, given.text(0, "target"), path),
+    }
+)
+TELLING_DERIVERS: dict[str, PathMethod] = {
+    "with_suffix": lambda lib, path, given: posixpath.splitext(path)[0] + given.text(0),
+    "with_name": lambda lib, path, given: _with_name(path, given.text(0)),
+    "with_stem": lambda lib, path, given: _with_name(path, given.text(0)) + posixpath.splitext(path)[1],
+    "joinpath": lambda lib, path, given: posixpath.join(path, *given.texts()),
+    "expanduser": lambda lib, path, given: paths.expand_user(lib, path),
+    "absolute": lambda lib, path, given: posixpath.join(lib.files.cwd, path),
+}
+_DERIVERS: dict[str, PathMethod] = TELLING_DERIVERS | {
+    "resolve": lambda lib, path, given: lib.files.resolve(path),
+    "relative_to": lambda lib, path, given: paths.relative(lib, path, given.text(0)),
+}
+_OTHER_METHODS: dict[str, PathMethod] = by_name(
+    {
+        "as_posix __str__": lambda lib, path, given: path,
+        "open": lambda lib, path, given: changes.open_with_mode(lib, path, given.text(0, "mode", "r")),
+        "read_text read_bytes": lambda lib, path, given: lib.read(path),
+        "exists": lambda lib, path, given: lib.exists(path),
+        "is_file": lambda lib, path, given: lib.exists(path, FILE),
+        "is_dir": lambda lib, path, given: lib.exists(path, FOLDER),
+        "is_symlink": lambda lib, path, given: lib.exists(path, LINK),
+        "is_relative_to": _is_relative_to,
+        "match": _matches,
+        "glob rglob iterdir": _glob,
+        "walk": lambda lib, path, given: walking.by_folder(lib, path, PathValue),
+        "rename replace move copy move_into copy_into": _transfer,
+    }
+)

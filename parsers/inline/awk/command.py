@@ -1,0 +1,49 @@
+"""awk's command line."""
+
+from __future__ import annotations
+
+from parsers.inline.awk.language import run_awk
+from parsers.model.call import Call
+from parsers.model.transfer import edit_in_place
+from parsers.model.world import UNDECIDED, Status
+from parsers.programs.options import Syntax
+from parsers.programs.runners.scripts import read_script
+
+_AWK = Syntax(
+    "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True
+)
+_SEPARATORS = {"FS", "OFS", "RS", "ORS"}
+
+
+def _is_setting(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.isidentifier()
+
+
+def awk(call: Call) -> Status:
+    options = _AWK.scan(call.arguments)
+    operands, sources, separator = options.operands, options.values("-e"), options.value("-F")
+    if not options.has("-f", "-e", "-E"):
+        sources, operands = operands[:1], operands[1:]
+    settings = dict(word.split("=", 1) for word in options.values("-v") + operands if "=" in word)
+    paths = [word for word in operands if not _is_setting(word)]
+    if any(library.startswith("inplace") for library in options.values("-i")):
+        backup = settings.get("inplace::suffix") or settings.get("INPLACE_SUFFIX", "")
+        for path in paths:
+            edit_in_place(call.files.named("awk -i inplace"), path, backup)
+    for code in sources:
+        run_awk(call, code, settings, paths, separator)
+    for script in options.values("-f", "-E"):
+        read_script(call.files, script, lambda code: run_awk(call, code, settings, paths, separator), None)
+    if sources and _SEPARATORS.isdisjoint(settings):
+        call.print(lambda: _output(call, "".join(sources), separator, paths))
+    else:
+        call.print(lambda: None)
+    return UNDECIDED
+
+
+def _output(call: Call, code: str, separator: str | None, paths: list[str]) -> str | None:
+    from parsers.inline.awk.output import awk_output
+    from parsers.programs.output.filters import joined_input
+
+    return awk_output(code, separator, joined_input(call, paths))

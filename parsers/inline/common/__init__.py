@@ -1,0 +1,1 @@
+"""Models that several languages build their libraries from."""

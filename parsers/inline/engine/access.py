@@ -1,0 +1,136 @@
+"""Reading and assigning variables, attributes and items."""
+
+from __future__ import annotations
+
+import ast
+
+from parsers.inline.engine.flow import Flow
+from parsers.inline.engine.values import (
+    Binding,
+    Defaulting,
+    Function,
+    Instance,
+    Method,
+    Partial,
+    PathValue,
+    Reference,
+    Resource,
+    Unknown,
+    Unordered,
+    Value,
+    either,
+    for_each_choice,
+    has_positions,
+    is_plain,
+)
+
+
+class Access(Flow):
+    def evaluate(self, node: ast.AST) -> Value:
+        raise NotImplementedError
+
+    def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
+        raise NotImplementedError
+
+    def attribute(self, value: Value, name: str) -> Value:
+        return for_each_choice([value], lambda owner: self._attribute_of(owner, name))
+
+    def _attribute_of(self, owner: Value, name: str) -> Value:
+        if isinstance(owner, Reference):
+            return self.library.reference(f"{owner.name}.{name}")
+        if isinstance(owner, Instance) and not isinstance(found := owner.find(name), Unknown):
+            return self._bound(owner, name, found) if isinstance(found, Function) else found
+        if owner is None or isinstance(owner, Instance):
+            self.may_fail_here()
+        return self.library.attribute(Unknown() if isinstance(owner, Method) else owner, name)
+
+    def _bound(self, owner: Instance, name: str, function: Function) -> Value:
+        if function.binding is Binding.CLASS_METHOD:
+            return Partial(function, [owner if owner.is_class else owner.parents[0]], {})
+        if name in owner.attributes:
+            return function
+        if function.binding is Binding.PROPERTY:
+            return self.call(function, [owner])
+        return function if owner.is_class else Partial(function, [owner], {})
+
+    def item(self, container: Value, index: Value) -> Value:
+        return for_each_choice([container, index], self._item_of)
+
+    def _item_of(self, owner: Value, key: Value) -> Value:
+        if isinstance(owner, Reference):
+            return self.library.item(owner.name, key)
+        if isinstance(owner, Resource):
+            return self.library.call_method(owner, "__getitem__", [key], {})
+        if isinstance(owner, dict):
+            return self._entry_of(owner, key)
+        if has_positions(owner) and isinstance(key, str) and key.isidentifier():
+            return self.attribute(owner, key)
+        if has_positions(owner) and isinstance(key, int) and self.library.has_sure_size(owner):
+            return owner[key] if -len(owner) <= key < len(owner) else Unknown()
+        return either(owner) if isinstance(owner, list) else Unknown()
+
+    def _entry_of(self, table: dict[Value, Value], key: Value) -> Value:
+        if isinstance(table, Defaulting) and isinstance(key, str | int | PathValue) and key not in table:
+            table[key] = self.call(table.make, [])
+        if is_plain(key) and not isinstance(key, list) and all(map(is_plain, table)):
+            return table.get(key, Unknown())
+        return either(table.values())
+
+    def assign(self, target: ast.AST, value: Value) -> None:
+        if isinstance(target, ast.Name):
+            self._assign_name(target, value)
+        elif isinstance(target, ast.Tuple | ast.List):
+            self._unpack(target.elts, value)
+        elif isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
+            self._assign_slice(self.evaluate(target.value), target.slice, value)
+        elif isinstance(target, ast.Subscript):
+            key = self.evaluate(target.slice)
+            self.store(self.evaluate(target.value), key, value)
+        elif isinstance(target, ast.Attribute):
+            self.store(self.evaluate(target.value), target.attr, value)
+
+    def _assign_name(self, target: ast.Name, value: Value) -> None:
+        scope = self.scope
+        if target.id in scope.outer_names or isinstance(target.ctx, ast.Load):
+            scope = scope.holder(target.id) or self.globals
+        scope.names[target.id] = value
+
+    def _unpack(self, targets: list[ast.expr], value: Value) -> None:
+        if not any(isinstance(target, ast.Starred) for target in targets):
+            for index, target in enumerate(targets):
+                self.assign(target, self.item(value, index))
+            return
+        items = self.library.items_of(value)
+        for target in targets:
+            if isinstance(target, ast.Starred):
+                self.assign(target.value, Unordered(items))
+            else:
+                self.assign(target, either(items))
+
+    def _assign_slice(self, items: Value, bounds: ast.Slice, value: Value) -> None:
+        if not isinstance(items, list):
+            return
+        new = self.library.items_of(value)
+        if bounds.lower or bounds.upper or self.world.open_conditions:
+            items[:0] = new
+            self.library.forget_size(items)
+        else:
+            items.clear()
+            self.library.extend(items, new)
+
+    def store(self, owners: Value, key: Value, value: Value) -> None:
+        for_each_choice([owners], lambda owner: self._store_in(owner, key, value))
+
+    def _store_in(self, owner: Value, key: Value, value: Value) -> None:
+        table = owner.attributes if isinstance(owner, Instance) else owner
+        if isinstance(table, dict):
+            key = key if isinstance(key, str | int | PathValue) else self.library.text_of(key)
+            if key not in table:
+                self.library.note_resizing(table)
+            elif self.world.open_conditions:
+                value = either([table[key], value])
+            table[key] = value
+        elif isinstance(table, list):
+            table[:] = [either([item, value]) for item in table] or [value]
+        elif isinstance(owner, Reference):
+            self.library.store(owner.name, key, value)

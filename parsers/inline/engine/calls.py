@@ -1,0 +1,283 @@
+"""Calling the code's own functions and classes, and handing functions to code that we cannot see."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from parsers.inline.engine.expressions import Expressions
+from parsers.inline.engine.flow import Jump, JumpKind
+from parsers.inline.engine.language import Language
+from parsers.inline.engine.values import (
+    Function,
+    Instance,
+    Method,
+    Native,
+    Partial,
+    PathValue,
+    PendingManager,
+    Reference,
+    Scope,
+    Unknown,
+    Unordered,
+    Value,
+    choices_of,
+    either,
+    for_each_choice,
+    is_same,
+)
+
+MOST_RECURSION = 2
+DEEPEST_WALK = 12
+
+
+class _Frame:
+    """One running call of a function of the code's own."""
+
+    def __init__(self, node: Value, arguments: list[Value], conditions: int) -> None:
+        self.node = node
+        self.arguments = arguments
+        self.conditions = conditions  # those that were undecided at its start
+        self.on_yield: Callable[[Value], None] | None = None
+        self.returned: list[Value] = []
+        self.yielded: list[Value] | None = None
+
+
+class _Callback:
+    """A function that has run where it was handed over, though it may really run later."""
+
+    def __init__(self, function: Function, run_again: Callable[[], Value]) -> None:
+        self.function = function
+        self.run_again = run_again
+        self._seen = self._visible()
+
+    def _visible(self) -> dict[str, tuple[Value, int]]:
+        """Each variable that it can see, with its size, since containers change in place."""
+        visible: dict[str, tuple[Value, int]] = {}
+        scope: Scope | None = self.function.scope
+        while scope:
+            for name, value in scope.names.items():
+                visible.setdefault(name, (value, len(value) if isinstance(value, list | dict) else 0))
+            scope = scope.parent
+        return visible
+
+    def is_outdated(self) -> bool:
+        """Whether a variable that it reads, itself or through other functions, has changed since."""
+        now = self._visible()
+        pending, names = [self.function.node], set[str]()
+        while pending:
+            for name in {node.id for node in ast.walk(pending.pop()) if isinstance(node, ast.Name)} - names:
+                names.add(name)
+                if name in now and isinstance(value := now[name][0], Function):
+                    pending.append(value.node)
+        return any(self._has_changed(name, *now[name]) for name in names & now.keys())
+
+    def _has_changed(self, name: str, value: Value, size: int) -> bool:
+        return name not in self._seen or not is_same(self._seen[name][0], value) or self._seen[name][1] != size
+
+
+class Calls(Expressions):
+    def __init__(self, library: Language, source: str) -> None:
+        super().__init__(library, source)
+        self._frames = [_Frame(None, [], self.world.open_conditions)]
+        self._callbacks: dict[ast.AST, _Callback] = {}
+        self._exit_handlers: list[Callable[[], object]] = []
+
+    def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
+        named = keywords or {}
+        if isinstance(function, Function):
+            return self._call_one(function, arguments, named)
+
+        def call_chosen(callee: Value, *values: Value) -> Value:
+            by_name = dict(zip(named, values[len(arguments) :], strict=True))
+            return self._call_one(callee, list(values[: len(arguments)]), by_name)
+
+        return for_each_choice([function, *arguments, *named.values()], call_chosen)
+
+    def _call_one(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        match callee:
+            case Function(is_manager=True):
+                return PendingManager(callee, arguments, keywords)
+            case Function():
+                return self._call_own(callee, arguments, keywords)
+            case Partial():
+                return self.call(callee.function, callee.arguments + arguments, callee.keywords | keywords)
+            case Native():
+                return callee.run(arguments)
+            case Instance(is_class=True):
+                return self._instantiate(callee, arguments, keywords)
+            case Reference(name="super"):
+                return self._parent_view()
+            case Reference():
+                return self.library.call(callee.name, arguments, keywords)
+            case Method():
+                return self.library.call_method(callee.receiver, callee.name, arguments, keywords)
+        return self.escape([*arguments, *keywords.values()])
+
+    def enter(self, manager: PendingManager, on_yield: Callable[[Value], None]) -> None:
+        self._call_own(manager.function, manager.arguments, manager.keywords, on_yield)
+
+    def _call_own(
+        self,
+        function: Function,
+        arguments: list[Value],
+        keywords: dict[str, Value],
+        on_yield: Callable[[Value], None] | None = None,
+    ) -> Value:
+        depth = [frame.node for frame in self._frames].count(function.node)
+        if 0 < depth < DEEPEST_WALK and self._is_walking(arguments):
+            depth = 0
+        if depth > MOST_RECURSION:
+            return Unknown()
+        if depth == MOST_RECURSION:
+            arguments = [Unknown("an argument of a recursive function") for _ in arguments]
+        scope, frame = Scope(function.scope), _Frame(function.node, arguments, self.world.open_conditions)
+        frame.on_yield = on_yield
+        scope.names = _parameters(function, arguments, keywords)
+        run_body = partial(self.catching, JumpKind.RETURN, partial(self._run_body, function, frame))
+        self._frames.append(frame)
+        try:
+            self.world.nested(partial(self.in_scope, scope, run_body))
+        finally:
+            self._frames.pop()
+        return either(frame.returned) if frame.yielded is None else Unordered(frame.yielded)
+
+    def _is_walking(self, arguments: list[Value]) -> bool:
+        """A function that calls itself for a folder that exists comes to an end with the tree."""
+        first: Value = arguments
+        while isinstance(first, list) and first and first is not first[0]:
+            first = first[0]  # Perl and Ruby pass all their arguments as one list
+        is_path = isinstance(first, str | PathValue) and self.world.can_unroll
+        return is_path and self.library.files.is_folder(self.library.text_of(first))
+
+    def _run_body(self, function: Function, frame: _Frame) -> None:
+        body, module = function.node.body, function.scope.module
+        statements = body if isinstance(body, list) else [ast.Return(body)]
+        if module and not self.library.files.node(module).content:
+            self.world.reading_script(module, lambda: self.run(statements), None)
+        else:
+            self.run(statements)
+        frame.returned.append(None)
+
+    def _run_Return(self, node: ast.Return) -> None:
+        value = self.evaluate(node.value) if node.value else None
+        self._frames[-1].returned.append(value)
+        raise Jump(JumpKind.RETURN)
+
+    def _evaluate_Yield(self, node: ast.Yield) -> Value:
+        value = self.evaluate(node.value) if node.value else None
+        frame = self._frames[-1]
+        if not frame.on_yield:
+            return self._give([value])
+        self._frames.pop()  # the body of the `with` belongs to the caller
+        try:
+            frame.on_yield(value)
+        finally:
+            self._frames.append(frame)
+        return None
+
+    def _evaluate_YieldFrom(self, node: ast.YieldFrom) -> Value:
+        return self._give(self.library.items_of(self.evaluate(node.value)))
+
+    def _give(self, items: list[Value]) -> Value:
+        frame = self._frames[-1]
+        if frame.yielded is None:
+            frame.yielded = []
+        frame.yielded += items
+        return Unknown()
+
+    def _instantiate(self, kind: Instance, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        instance = Instance({}, [kind])
+        if isinstance(initialiser := kind.find("__init__"), Function):
+            self.call(initialiser, [instance, *arguments], keywords)
+        else:
+            instance.attributes |= dict(zip(kind.attributes.get("__fields__", ()), arguments, strict=False)) | keywords
+        if any(not isinstance(parent, Instance) for parent in kind.parents):
+            # A base class from elsewhere may call any of them.
+            methods = [method for method in kind.attributes.values() if isinstance(method, Function)]
+            self.escape([Partial(method, [instance], {}) for method in methods])
+        return instance
+
+    def _parent_view(self) -> Value:
+        """`super()`: the methods that the running one's class inherits, bound to its object."""
+        running = self._frames[-1].node
+        parameters = running.args.args if running else []
+        instance = self.scope.names.get(parameters[0].arg) if parameters else None
+        kinds = list(instance.parents) if isinstance(instance, Instance) else []
+        while kinds and isinstance(kind := kinds.pop(0), Instance):
+            if any(isinstance(method, Function) and method.node is running for method in kind.attributes.values()):
+                inherited = Instance({}, kind.parents)
+                names = {name for parent in kind.parents if isinstance(parent, Instance) for name in parent.attributes}
+                return Instance({name: Partial(inherited.find(name), [instance], {}) for name in names})
+            kinds += kind.parents
+        return Unknown()
+
+    def escape(self, values: Sequence[Value]) -> Value:
+        """Code that we cannot see gets these values, and may call the functions among them with anything."""
+        for value in values:
+            for choice in choices_of(value):
+                self._escape_one(choice)
+        return Unknown()
+
+    def _escape_one(self, value: Value) -> None:
+        if isinstance(value, PendingManager):
+            self.enter(value, lambda entered: None)
+        elif isinstance(value, Function | Partial | Native) or self._is_writer(value):
+            arguments = [Unknown("an argument of a callback") for _ in range(3)]
+            self.repeat(partial(self.call, value, arguments))
+            self._remember(value, arguments)
+
+    def _is_writer(self, value: Value) -> bool:
+        return isinstance(value, Reference | Method) and self.library.writes(value)
+
+    def call_later(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
+        """Call a function that really runs at some time from now on, such as a timer's or a thread's."""
+        results: list[Value] = []
+        self.outliving_jumps(lambda: results.append(self.call(function, arguments, keywords)))
+        self._remember(function, arguments, keywords)
+        return either(results)
+
+    def deferred(self, function: Value) -> Native:
+        return Native(partial(self.call_later, function))
+
+    def _remember(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> None:
+        if isinstance(function, Function):
+            self._callbacks[function.node] = _Callback(function, partial(self.call, function, arguments, keywords))
+
+    def call_at_exit(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> None:
+        handler = partial(self.call, function, arguments, keywords)
+        self._exit_handlers.append(partial(self.maybe, handler) if self.is_under_condition else handler)
+
+    @property
+    def is_under_condition(self) -> bool:
+        return self.world.open_conditions > self._frames[0].conditions
+
+    def is_sure_to_change(self, items: list[Value]) -> bool:
+        """Whether a change to the list holds on each way that sees it. Perl makes a list of arguments for each call."""
+        frame = self._frames[-1]
+        if frame.arguments and frame.arguments[0] is items:
+            return self.world.open_conditions == frame.conditions
+        return not self.is_under_condition
+
+    def finish(self) -> None:
+        """Run what waits for the end of the code, and once more each callback that would now see other values."""
+        for callback in list(self._callbacks.values()):
+            if callback.is_outdated():
+                self.maybe(callback.run_again)
+        while self._exit_handlers:
+            self.outliving_jumps(self._exit_handlers.pop())
+
+
+def _parameters(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:
+    signature = function.node.args
+    positional = [parameter.arg for parameter in signature.posonlyargs + signature.args]
+    given = function.defaults | dict(zip(positional, arguments, strict=False)) | keywords
+    names = {}
+    for name in positional + [parameter.arg for parameter in signature.kwonlyargs]:
+        names[name] = given.pop(name, Unknown(name))
+    if signature.vararg:
+        names[signature.vararg.arg] = arguments[len(positional) :]
+    if signature.kwarg:
+        names[signature.kwarg.arg] = given
+    return names

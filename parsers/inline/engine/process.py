@@ -1,0 +1,165 @@
+"""The process that runs the code: its arguments, variables, working folder, files and children."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Sequence
+
+from parsers import effects, limits
+from parsers.inline.engine.values import (
+    Method,
+    PathValue,
+    Reference,
+    Unknown,
+    Unordered,
+    Value,
+    Writer,
+    for_each_choice,
+    is_known_text,
+)
+from parsers.machine import FILE, LINK
+from parsers.model import globs
+from parsers.model.call import Call
+from parsers.model.streams import Stream
+from parsers.text import holes
+
+STANDARD_INPUT = "-"
+MOST_LINES = limits.LOOP.most // 10
+
+
+class Process:
+    def __init__(self, call: Call, argv: list[str], language: str) -> None:
+        self.process = call
+        self.world = call.world
+        self.argv = argv  # the script's name, or a stand-in for it, and then its arguments
+        self.files = call.files.named(language)
+        self.environment: dict[str, str | None] = {}  # what the code has changed
+
+    def may_fail_here(self) -> None:
+        """Note that an error may end the code at this point."""
+        raise NotImplementedError
+
+    @property
+    def script(self) -> str | None:
+        """The absolute path of the file that the code comes from, if it comes from one."""
+        if self.argv[0] in ("-c", "-", ""):
+            return None
+        return self.files.resolve(self.argv[0], follow=False)
+
+    def variable(self, name: Value, default: Value) -> Value:
+        if not is_known_text(name):
+            return Unknown()
+        value = self.environment.get(name, self.process.variable(name))
+        return default if value is None else value
+
+    def text_of(self, value: Value) -> str:
+        if isinstance(value, str):
+            return value
+        if isinstance(value, PathValue):
+            return value.text
+        if isinstance(value, int | float):
+            return str(value)
+        return self.world.unknown(_spelling(value) or f"a value in the {self.files.via} code")
+
+    def cannot_tell(self, what: str) -> Value:
+        """Something may be written that we cannot name."""
+        self.world.unresolved(what, self.files.via, effects.DYNAMIC)
+        return Unknown()
+
+    def expect_present(self, path: str, kind: str = "") -> None:
+        if self.exists(path, kind) is not True:
+            self.may_fail_here()
+
+    def expect_absent(self, path: str) -> None:
+        if self.files.node(path, follow=False).exists is not False:
+            self.may_fail_here()
+
+    def change(self, action: Callable[[], Value]) -> Value:
+        """Run a step that changes files. One that the model refuses, or that finds nothing to do, may be an error."""
+        failures, time = self.world.likely_failures, self.world.disk.time
+        result = action()
+        if self.world.likely_failures != failures or self.world.disk.time == time:
+            self.may_fail_here()
+        return result
+
+    def read(self, path: str) -> str:
+        if path == STANDARD_INPUT:
+            return self.process.input().replace("\r\n", "\n")
+        self.expect_present(path, FILE)
+        return self.files.contents(path).replace("\r\n", "\n")
+
+    def lines(self, text: str, keeps_ends: bool = False) -> list[Value]:
+        lines = text.splitlines(keeps_ends)
+        if len(lines) > MOST_LINES:
+            return Unordered([Unknown("a line of a long file")])
+        if holes.is_known(text):
+            return list(lines)
+        return Unordered(self._line(line.removeprefix(holes.MAYBE)) for line in lines)
+
+    def _line(self, line: str) -> Value:
+        return Unknown(self.world.describe(line.strip())) if holes.open_hole(line) else line
+
+    def open_for_writing(self, path: str, appends: bool = False) -> Writer:
+        stream = self.files.write(path, appends, content=Stream("", self.world.disk.branch))
+        return Writer(path, stream)
+
+    def write_text(self, path: str, text: Value, appends: bool = False) -> None:
+        self.files.write(path, appends, content=Stream(self.text_of(text)))
+
+    def write_to(self, writer: Writer, text: Value) -> None:
+        writer.stream.write(self.text_of(text), self.world.disk.branch)
+
+    def change_folder(self, path: str) -> None:
+        if not self.files.node(path).exists or not self.files.is_folder(path):
+            self.may_fail_here()
+        self.files = self.files.inside(path)
+
+    def exists(self, path: str, kind: str = "") -> Value:
+        node = self.files.node(path, follow=kind != LINK)
+        if node.exists is None or self.world.disk.is_disturbed:
+            return Unknown()
+        return node.exists and kind in ("", node.kind)
+
+    def names_in(self, folder: str) -> list[Value]:
+        self.expect_present(folder)
+        place = self.files.resolve(folder)
+        if not holes.is_definite(place) or self.files.disk.node(place).is_unlisted:
+            return Unordered([holes.NAME])
+        return Unordered(self.files.disk.entries(place))
+
+    def glob(self, pattern: str, options: Sequence[str], folder: str = ".") -> list[Value]:
+        try:
+            return Unordered(globs.expand(self.files.inside(folder), pattern, options))
+        except limits.LimitExceeded as error:
+            return Unordered([Unknown(f"{pattern} is {error}")])
+
+    def temporary_folder(self) -> str:
+        return self.text_of(self.variable("TMPDIR", "")) or "/tmp"
+
+    def temporary_name(self, folder: Value = None, prefix: str = "tmp", suffix: str = "") -> str:
+        base = self.temporary_folder() if folder is None else self.text_of(folder)
+        return posixpath.join(base, prefix + self.world.fresh_name() + suffix)
+
+    def start(self, command: Value, cwd: Value = None, stdin: Value = None, environment: Value = None) -> str:
+        """Run a list of arguments, or a line of shell. Gives what it prints."""
+        output = Stream("", self.world.disk.branch)
+        descriptors = {1: output}
+        if stdin is not None:
+            descriptors[0] = Stream(self.text_of(stdin))
+        variables = {**self.process.environment, **self.environment}
+        if isinstance(environment, dict):
+            variables |= {name: self.text_of(value) for name, value in environment.items() if isinstance(name, str)}
+        parent = Call(self.world, [self.process.path], self.files.cwd, variables, descriptors)
+        folder = None if cwd is None else self.text_of(cwd)
+        words = command if isinstance(command, list) else ["sh", "-c", "--", command]
+        for_each_choice(words, lambda *chosen: parent.run([self.text_of(word) for word in chosen], folder))
+        self.may_fail_here()
+        return self.world.bounded(output.text, "a command's output")
+
+
+def _spelling(value: Value) -> str:
+    if isinstance(value, Method):
+        return f"{getattr(value.receiver, 'text', '')}.{value.name}"
+    if isinstance(value, Reference):
+        return value.name
+    return value.text if isinstance(value, Unknown) else ""

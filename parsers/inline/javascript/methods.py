@@ -1,0 +1,204 @@
+"""The methods of JavaScript's strings, arrays and other values."""
+
+from __future__ import annotations
+
+import re
+
+from parsers.inline.common import containers, strings
+from parsers.inline.common.regexes import Match, Regex, keeps_name
+from parsers.inline.engine.library import Arguments, Library
+from parsers.inline.engine.operators import sliced
+from parsers.inline.engine.values import (
+    Function,
+    Moment,
+    Partial,
+    Resource,
+    Unknown,
+    Unordered,
+    Value,
+    either,
+    is_known_text,
+    is_plain,
+    list_like,
+)
+from parsers.inline.javascript import files
+from parsers.inline.javascript.data import Entry, Status
+from parsers.machine import FILE, FOLDER, LINK
+from parsers.text import holes
+
+_KIND_TESTS = {"isDirectory": FOLDER, "isFile": FILE, "isSymbolicLink": LINK}
+_ITERATORS = {"forEach", "map", "flatMap", "filter", "some", "every", "find"}
+_SAVERS = {"toFile", "screenshot", "pdf"}
+_IN_PYTHON = {
+    "trim": "strip",
+    "toLowerCase": "lower",
+    "toUpperCase": "upper",
+    "startsWith": "startswith",
+    "endsWith": "endswith",
+    "indexOf": "find",
+    "split": "split",
+}
+
+
+def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
+    if receiver == holes.DIGITS or (isinstance(receiver, int) and given.name in ("toString", "toFixed")):
+        return str(receiver) if given.name == "toString" and not given.positional else holes.NAME
+    match receiver:
+        case str():
+            return _text_method(library, receiver, given)
+        case list():
+            return _array_method(library, receiver, given)
+        case Resource():
+            return _resource_method(library, receiver, given)
+        case Function() if given.name in ("call", "apply", "bind"):
+            return _function_method(library, receiver, given)
+        case dict() if given.name == "forEach":
+            for key, value in list(receiver.items()):
+                library.interpreter.call(given.get(0), [value, key])
+            return None
+    return _unknown_method(library, given)
+
+
+def _function_method(library: Library, function: Function, given: Arguments) -> Value:
+    if given.name == "bind":
+        return Partial(function, given.positional[1:], {})
+    arguments = given.positional[1:] if given.name == "call" else library.items_of(given.get(1, default=[]))
+    return library.interpreter.call(function, arguments)
+
+
+def _unknown_method(library: Library, given: Arguments) -> Value:
+    name, first = given.name, given.get(0)
+    if name in _SAVERS:
+        path = first.get("path") if isinstance(first, dict) else first
+        if isinstance(path, str):
+            library.files.write(path)
+    is_telling = name.endswith("Sync") or "File" in name
+    if is_telling and name.removesuffix("Sync") in files.FUNCTIONS:
+        return library.call(f"fs.{name}", given.positional, {})
+    return library.interpreter.escape(given.positional)
+
+
+def _resource_method(library: Library, resource: Resource, given: Arguments) -> Value:
+    match resource, given.name:
+        case Status(), name if name in _KIND_TESTS:
+            if isinstance(resource, Entry) and library.exists(resource.path, LINK) is True:
+                return name == "isSymbolicLink"
+            return library.exists(resource.path, _KIND_TESTS[name])
+        case Regex() as regex, "exec" if not regex.is_global:
+            return regex.search(given.get(0))
+        case Regex() as regex, "test":
+            found = regex.search(given.get(0))
+            return found if isinstance(found, Unknown) else found is not None
+        case Match() as found, "__getitem__":
+            return found.group(given.get(0))
+        case Moment(), name if "Locale" not in name:
+            return holes.NAME
+    return library.interpreter.escape(given.positional)
+
+
+def _text_method(library: Library, text: str, given: Arguments) -> Value:
+    first = given.get(0)
+    match given.name:
+        case "toString":
+            return text
+        case "slice" | "substring":
+            return sliced(text, [first, given.get(1)])
+        case "includes" if is_known_text(text) and first is not None and is_plain(first):
+            return str(first) in text
+        case "match" if isinstance(first, Regex) and not first.is_global:
+            return first.search(text)
+        case "replace" | "replaceAll" if len(given.positional) == 2:
+            return _replace(library, text, given)
+        case "padStart" | "padEnd" if holes.is_name(text) and given.get(1, default="0") == "0":
+            return holes.NAME
+        case name if name in _IN_PYTHON:
+            return strings.apply_method(library, text, _IN_PYTHON[name], given.positional)
+    return library.interpreter.escape(given.positional)
+
+
+def _replace(library: Library, text: str, given: Arguments) -> Value:
+    sought, template = given.positional
+    if isinstance(sought, Regex) and keeps_name(text, template):
+        return holes.NAME
+    if isinstance(sought, Regex) and is_known_text(template):
+        return sought.substitute(text, lambda found: _expand(library, template, found), sought.is_global)
+    if isinstance(sought, Regex) and sought.search(text) is None:
+        return text
+    if isinstance(template, str) and "$" not in template:
+        count = [1] if given.name == "replace" else []
+        return strings.apply_method(library, text, "replace", [sought, template, *count])
+    return library.interpreter.escape(given.positional)
+
+
+def _expand(library: Library, template: str, found: Match) -> str:
+    def group(field: re.Match[str]) -> str:
+        return library.text_of(found.group(0 if field[1] == "&" else int(field[1])) or "")
+
+    return re.sub(r"\$(\d|&)", group, template)
+
+
+def _array_method(library: Library, items: list[Value], given: Arguments) -> Value:
+    """Sets are arrays too."""
+    first = given.get(0)
+    match given.name:
+        case name if name in _ITERATORS:
+            return _over_items(library, items, name, first)
+        case "slice":
+            return sliced(items, [first, given.get(1)])
+        case "join":
+            return strings.joined(library, given.text(0, default=","), items)
+        case "includes" if is_plain(items) and is_plain(first) and library.has_sure_size(items):
+            return first in items
+        case "concat":
+            return Unordered(items + _flattened(given.positional))
+        case "flat":
+            return Unordered(_flattened(items))
+    return _change_array(library, items, given)
+
+
+def _change_array(library: Library, items: list[Value], given: Arguments) -> Value:
+    match given.name:
+        case "push" | "add":
+            library.extend(items, given.positional)
+            return holes.DIGITS
+        case "pop" | "shift":
+            library.forget_size(items)
+            return either(items)
+        case "unshift" | "splice":
+            library.extend(items, Unordered(given.positional if given.name == "unshift" else given.positional[2:]))
+            return Unordered(items)
+        case "sort" | "reverse":
+            result = Unordered(items)
+            library.interpreter.escape(given.positional)
+            containers.shuffle(library, items)
+            return result
+    return library.interpreter.escape(given.positional)
+
+
+def _flattened(values: list[Value]) -> list[Value]:
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+
+
+def _over_items(library: Library, items: list[Value], name: str, function: Value) -> Value:
+    results: list[Value] = []
+
+    def one_round(item: Value) -> None:
+        result = library.interpreter.call(function, [item, holes.DIGITS])
+        if name == "map":
+            results.append(result)
+        elif name == "flatMap":
+            results.extend(library.items_of(result))
+        elif library.truth(result) is not False:
+            results.append(item)
+
+    library.interpreter.for_each(items, one_round)
+    match name:
+        case "map":
+            return list_like(items, results)
+        case "filter" | "flatMap":
+            return Unordered(results)
+        case "find":
+            return either(results)
+        case "forEach":
+            return None
+    return Unknown()

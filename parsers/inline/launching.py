@@ -1,0 +1,43 @@
+"""What the command lines of all interpreters share: where the code comes from, and what its arguments are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from parsers.model.call import Call
+from parsers.model.transfer import edit_in_place
+from parsers.model.world import UNDECIDED, Status
+from parsers.programs.options import Options
+from parsers.programs.runners.scripts import read_script, run_from_input
+from parsers.text import holes
+
+# Takes the code, and the script's name followed by its arguments.
+Runner = Callable[[str, list[str]], None]
+
+
+def run_source(call: Call, options: Options, inline: list[str], run: Runner) -> Status:
+    """Run the lines given on the command line, or else the script that it names, or else standard input."""
+    operands = options.operands
+    if inline:
+        return _run_code(call, run, ["-c", *operands], "\n".join(inline))
+    if operands and operands[0] != "-":
+        return read_script(call.files, operands[0], partial(_run_code, call, run, operands), UNDECIDED)
+    if options.has("-V", "-v"):
+        return UNDECIDED
+    return run_from_input(call, partial(_run_code, call, run, operands or [""]))
+
+
+def _run_code(call: Call, run: Runner, argv: list[str], code: str) -> Status:
+    code = code.replace(holes.MAYBE, "")
+    if any(holes.open_hole(line.strip()[:1]) for line in code.split("\n")):
+        call.opaque()  # a whole statement is unknown
+    call.world.nested(lambda: run(code, argv))
+    return UNDECIDED
+
+
+def edit_operands(call: Call, options: Options) -> None:
+    """The switch `-i` of Perl and Ruby."""
+    paths = options.operands if options.has("-e") else options.operands[1:]
+    for path in paths:
+        edit_in_place(call.files.named(f"{call.name} -i"), path, options.value("-i") or "")

@@ -1,0 +1,142 @@
+"""Perl's strings, numbers and patterns, as the tree that the interpreter runs."""
+
+from __future__ import annotations
+
+import ast
+import re
+import textwrap
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from parsers.inline.common import strings
+from parsers.inline.common.grammars import Names, descendants, text_between, text_of
+from parsers.inline.engine import tree
+from parsers.inline.engine.values import Unknown
+from parsers.inline.perl import patterns
+from parsers.text.escapes import decode_escapes
+
+_ESCAPE = r"(?s)\\(?:x\{([0-9a-fA-F]+)\}|(x[0-9a-fA-F]{1,2}|[0-7]{1,3}|c.|[abefnrt])|(.))"
+_CHANGES_CASE = "ULQFulN"
+_NOT_INTERPOLATED = ("escape_sequence", "escaped_delimiter", "heredoc_end")
+_INTERPOLATED_LISTS = ("array", "array_deref_expression", "slice_expression")
+_HERE_DOCUMENT_OPENINGS = ("heredoc_token", "command_heredoc_token")
+
+
+class Unsure(Exception):
+    """The code holds something whose effects we cannot follow."""
+
+
+def _decoded(text: str) -> ast.expr:
+    def decode(escape: re.Match[str]) -> str:
+        code, known, other = escape.groups()
+        if code:
+            return decode_escapes(rf"\U{code}")
+        return decode_escapes(escape[0]) if known else other
+
+    if any(other and other in _CHANGES_CASE for _, _, other in re.findall(_ESCAPE, text)):
+        return tree.unknown()
+    return ast.Constant(re.sub(_ESCAPE, decode, text))
+
+
+def _is_single_quoted(node: Node) -> bool:
+    return bool(re.match(r"(?:qx|qr|m|s|<<~?)\s*'|<<~?\\", text_of(node)))
+
+
+def modifiers_of(node: Node) -> str:
+    return text_of(node.child_by_field_name("modifiers"))
+
+
+class LiteralTranslator:
+    """A method `_one_X` translates the grammar's node `X` in scalar context, and `_many_X` in list context."""
+
+    def __init__(self, root: Node, names: Names) -> None:
+        self.names = names
+        # The grammar leaves each body where it stands, apart from its opening.
+        nodes = [node for node in descendants(root) if node.type in (*_HERE_DOCUMENT_OPENINGS, "heredoc_content")]
+        openings = [node.start_byte for node in nodes if node.type in _HERE_DOCUMENT_OPENINGS]
+        self._bodies = dict(zip(openings, (node for node in nodes if node.type == "heredoc_content"), strict=False))
+
+    def one(self, node: Node | None) -> ast.expr:
+        raise NotImplementedError
+
+    def many(self, node: Node | None) -> ast.expr:
+        raise NotImplementedError
+
+    def interpolated(self, content: Node | None, read: Callable[[str], ast.expr] = _decoded) -> ast.expr:
+        """`read` makes the text between the variables a value."""
+        if content is None:
+            return ast.Constant("")
+        pieces, position, end = [], content.start_byte, content.end_byte
+        for part in content.named_children:
+            if part.type == "heredoc_end":
+                end = part.start_byte
+            if part.type in _NOT_INTERPOLATED:
+                continue
+            pieces.append(read(text_between(content, position, part.start_byte)))
+            if part.type in _INTERPOLATED_LISTS:
+                pieces.append(tree.Apply(strings.joined, ast.Constant(" "), self.many(part)))
+            else:
+                pieces.append(self.one(part))
+            position = part.start_byte + len((part.text or b"").rstrip())  # the grammar gives `$$` the blank after it
+        return ast.JoinedStr([*pieces, read(text_between(content, position, end))])
+
+    def _one_interpolated_string_literal(self, node: Node) -> ast.expr:
+        return self.interpolated(node.child_by_field_name("content"))
+
+    def _one_string_literal(self, node: Node) -> ast.expr:
+        opening = text_of(node).removeprefix("q").lstrip()[0]
+        escapable = re.escape(opening + text_of(node)[-1])
+        return ast.Constant(re.sub(rf"\\([\\{escapable}])", r"\1", text_of(node.child_by_field_name("content"))))
+
+    def _many_quoted_word_list(self, node: Node) -> ast.expr:
+        return tree.list_of([ast.Constant(word) for word in text_of(node.child_by_field_name("content")).split()])
+
+    def _one_autoquoted_bareword(self, node: Node) -> ast.expr:
+        return ast.Constant(text_of(node))
+
+    def _one_heredoc_token(self, node: Node) -> ast.expr:
+        body = self._bodies.get(node.start_byte)
+        if body is None:
+            raise Unsure
+        text = self.interpolated(body, ast.Constant if _is_single_quoted(node) else _decoded)
+        if text_of(node).startswith("<<~"):
+            return tree.ApplyToEach(lambda library, lines: textwrap.dedent(library.text_of(lines)), text)
+        return text
+
+    def command_text(self, node: Node) -> ast.expr:
+        if node.type == "command_heredoc_token":
+            return self._one_heredoc_token(node)
+        content = node.child_by_field_name("content")
+        return ast.Constant(text_of(content)) if _is_single_quoted(node) else self.interpolated(content)
+
+    def _one_number(self, node: Node) -> ast.expr:
+        text = text_of(node)
+        try:
+            return ast.Constant(int(text, 8) if re.fullmatch("0[0-7]+", text) else int(text, 0))
+        except ValueError:
+            return ast.Constant(text) if re.fullmatch(r"[1-9]\d*\.\d*[1-9]", text) else tree.Known(Unknown(text))
+
+    def _one_quoted_regexp(self, node: Node) -> ast.expr:
+        content = node.child_by_field_name("content")
+        if re.search(r"\([?*]\??\{", text_of(content)):
+            raise Unsure  # code within the pattern
+        pattern = self.interpolated(content, ast.Constant)
+        return tree.ApplyToEach(patterns.compile_regex, pattern, ast.Constant(modifiers_of(node)))
+
+    def replacement(self, node: Node) -> ast.expr:
+        """Of a substitution, as a function."""
+        content = next((part for part in node.named_children if part.type == "replacement"), None)
+        value: ast.expr
+        if "e" in modifiers_of(node):
+            delimiter = text_of(node).removesuffix(modifiers_of(node))[-1]
+            value = ast.Constant(text_of(content).replace(f"\\{delimiter}", delimiter))
+            for _ in range(modifiers_of(node).count("e")):
+                value = tree.evaluating(value, self.names.visible())
+        elif _is_single_quoted(node):
+            value = ast.Constant(text_of(content))
+        elif re.search(r"(?<!\\)\\[1-9]", text_of(content)):
+            value = tree.unknown(self.interpolated(content))
+        else:
+            value = self.interpolated(content)
+        return tree.function_of([], [ast.Return(value)])

@@ -1,0 +1,98 @@
+"""The methods of objects that we know nothing of, judged by their names and arguments."""
+
+from __future__ import annotations
+
+import re
+
+from parsers.inline.engine.library import Arguments, Library
+from parsers.inline.engine.values import PathValue, Reference, Resource, Unknown, Value, Writer
+from parsers.inline.python import paths
+from parsers.inline.python.builtins import map_over
+from parsers.text import holes
+
+# These always take a path. The vaguer ones count only when their argument is visibly one.
+_SAVERS = set(
+    "to_csv to_json to_excel to_parquet to_pickle to_feather to_hdf to_html to_latex to_markdown to_xml to_stata "
+    "to_netcdf savefig write_csv write_parquet write_json write_html write_image tofile save_pretrained "
+    "screenshot".split()
+)
+_VAGUE_SAVERS = {"save", "export", "to_file", "dump", "saveas"}
+_SAVER_KEYWORDS = "path path_or_buf fname filename file fp buf excel_writer"
+_SERIALISERS = ("json", "yaml", "toml", "pickle")
+_RENAME_OTHER_THINGS = ("pandas", "polars", "datetime")
+# Each takes a function and its arguments, and the position of the function.
+_SCHEDULERS = {"submit": 0, "callback": 0, "to_thread": 0, "call_soon": 0, "run_in_executor": 1, "finalize": 1}
+
+
+def unknown_method(library: Library, receiver: Value, given: Arguments) -> Value:
+    name, origin = given.name, getattr(receiver, "origin", "")
+    if _is_path_method(given, origin):
+        return paths.path_method(library, library.text_of(receiver), given)
+    if name in ("map", "imap", "imap_unordered") and len(given.positional) > 1:
+        return _map_elsewhere(library, given)
+    if (saved := _saved_path(given, origin)) is not None:
+        library.files.write(library.text_of(saved))
+    elif name == "extractall":
+        library.files.fill(given.text(0, "path", "."))
+    elif not _schedule(library, given):
+        _hand_over(library, given)
+    if name == "hexdigest":
+        return holes.NAME
+    return Unknown(origin=f"{origin}.{name}" if origin else "")
+
+
+def _looks_like_path(value: Value) -> bool:
+    if isinstance(value, str):
+        return bool(re.fullmatch(r"[^\s<]*(?:/[^\s<]*|\.\w{1,8})", value))
+    return isinstance(value, PathValue)
+
+
+def _is_path_method(given: Arguments, origin: str) -> bool:
+    if given.name == "open":
+        return bool(re.fullmatch(r"[rbt]*[wax+][bt+]*", given.text(0, "mode")))
+    if given.name in ("rename", "replace"):
+        return len(given.all()) == 1 and _looks_like_path(given.get(0)) and not origin.startswith(_RENAME_OTHER_THINGS)
+    return given.name in paths.WRITERS or given.name in paths.TELLING_DERIVERS
+
+
+def _saved_path(given: Arguments, origin: str) -> Value:
+    name, first = given.name, given.get(0, _SAVER_KEYWORDS)
+    if name in _SAVERS:
+        return None if isinstance(first, Resource | Reference) else first
+    saves_tree = name == "write" and "etree" in origin
+    may_save = name in _VAGUE_SAVERS and len(given.positional) < 3 and not origin.startswith(_SERIALISERS)
+    if (saves_tree or may_save) and _looks_like_path(first):
+        return first
+    if name == "dump" and isinstance(given.get(1), PathValue):
+        return given.get(1)
+    return None
+
+
+def _map_elsewhere(library: Library, given: Arguments) -> Value:
+    """A pool keeps an error to itself, and goes on with the other items."""
+    function, *iterables = given.positional
+    later = library.interpreter.deferred(function)
+    return library.apply(map_over, "map", [later, *iterables])
+
+
+def _schedule(library: Library, given: Arguments) -> bool:
+    """Whether the call hands a function to a thread, a pool or an event loop."""
+    interpreter = library.interpreter
+    if given.name in ("Thread", "Process") and "target" in given.keywords:
+        function, arguments, keywords = given.keyword("target"), given.keyword("args", []), given.keyword("kwargs")
+    elif given.name == "Timer" and len(given.positional) > 1:
+        function, arguments, keywords = given.get(1), given.get(2, "args", []), given.keyword("kwargs")
+    elif given.name in _SCHEDULERS and len(given.positional) > _SCHEDULERS[given.name]:
+        function, *arguments = given.positional[_SCHEDULERS[given.name] :]
+        keywords = given.keywords
+    else:
+        return False
+    interpreter.call_later(function, library.items_of(arguments), keywords if isinstance(keywords, dict) else None)
+    return True
+
+
+def _hand_over(library: Library, given: Arguments) -> None:
+    library.interpreter.escape(given.all())
+    for value in given.all():
+        if isinstance(value, Writer):
+            value.stream.write(library.text_of(Unknown(f"what {given.name} writes")), ())

@@ -1,0 +1,45 @@
+"""The objects of Python's library that the models tell apart."""
+
+from __future__ import annotations
+
+from parsers.inline.engine.library import Arguments
+from parsers.inline.engine.values import Resource, Value
+
+
+class Archive(Resource):
+    pass
+
+
+class Database(Resource):
+    pass
+
+
+class TemporaryFolder(Resource):
+    pass
+
+
+class FolderChange(Resource):
+    """`contextlib.chdir`. Its path is the folder to go back to."""
+
+
+class Suppressor(Resource):
+    """`contextlib.suppress`."""
+
+
+class IgnoredNames(Resource):
+    def __init__(self, patterns: list[Value]) -> None:
+        super().__init__()
+        self.patterns = patterns
+
+
+class Child(Resource):
+    def __init__(self, output: str) -> None:
+        super().__init__()
+        self.output = output
+
+
+class ArgumentParser(Resource):
+    def __init__(self) -> None:
+        super().__init__()
+        self.declared: list[Arguments] = []  # the calls of `add_argument`
+        self.is_plain = True  # no other method has shaped it

@@ -1,0 +1,249 @@
+"""Ruby code: its entry point, and how a method call finds its model."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+
+from parsers.inline.common import strings
+from parsers.inline.common.grammars import Names
+from parsers.inline.common.regexes import Match, Regex
+from parsers.inline.engine import operators, tree
+from parsers.inline.engine.library import Library
+from parsers.inline.engine.process import STANDARD_INPUT
+from parsers.inline.engine.values import (
+    Function,
+    Instance,
+    Moment,
+    Native,
+    PathValue,
+    Reader,
+    Reference,
+    Resource,
+    Unknown,
+    Unordered,
+    Value,
+    for_each_choice,
+)
+from parsers.inline.ruby import files, kernel, objects, pathnames, scalars, sequences
+from parsers.inline.ruby.messages import BLOCK, LAST_MATCH, SELF, Message, Method, run_block, send
+from parsers.inline.ruby.sequences import Range
+from parsers.inline.ruby.syntax import translate
+from parsers.model.call import Call
+from parsers.programs.options import Options
+from parsers.text import holes
+
+_FUNCTIONS = files.FUNCTIONS | pathnames.FUNCTIONS | kernel.FUNCTIONS
+_MAY_WRITE = r"File|Dir|IO|Pathname|Temp|Open3|Store|Logger|open|write|system|exec|spawn|eval|send|load|require|`|%x"
+_CONSTANTS: dict[str, Value] = {"File::SEPARATOR": "/", "File::NULL": "/dev/null", "$$": holes.DIGITS, "$/": "\n"}
+_CONSTANTS |= {"File::FNM_DOTMATCH": files.DOT_MATCH, BLOCK: None}
+_ALIASES = {"$PROGRAM_NAME": "$0", "$*": "ARGV", "$<": "ARGF", "$stdin": "STDIN", "$stdout": "STDOUT", "$>": "STDOUT"}
+_ALIASES |= {"$stderr": "STDERR", "FileUtils::Verbose": "FileUtils", "FileTest": "File"}
+
+
+def run_ruby(call: Call, code: str, argv: list[str], options: Options) -> None:
+    ruby = Ruby(call, code, argv)
+    for name in options.values("-r"):
+        kernel.require(ruby, Message(ruby, "Kernel.require", [name]))
+    program = ruby.parse(code, {})
+    if options.has("-n", "-p"):
+        lines = tree.Apply(lambda library: ruby.input_lines(code, keeps_ends=not options.has("-l")))
+        program = tree.Series([ast.For(tree.load("$_"), lines, [ast.Expr(program)], [])], tree.nothing())
+    ruby.interpreter.run_program(program)
+
+
+class Ruby(Library):
+    def __init__(self, call: Call, code: str, argv: list[str]) -> None:
+        super().__init__(call, tree.disguise_holes(code), argv, "ruby")
+        self._mentions_pathnames = "Pathname" in code
+        root_class = Instance({}, is_class=True)
+        self.interpreter.globals.names |= {
+            "Object": root_class,
+            SELF: Instance({}, [root_class]),
+            "ARGV": list(argv[1:]),
+            "$0": "-e" if argv[0] == "-c" else argv[0],
+            "STDIN": Reader(STANDARD_INPUT),
+            "STDOUT": Resource(),
+            "STDERR": Resource(),
+            LAST_MATCH: None,
+        }
+
+    def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
+        translated = translate(tree.disguise_holes(code).removeprefix("\ufeff"), Names(self.world.serial, visible))
+        if translated is None:
+            self.note_unparsed("Ruby", bool(re.search(_MAY_WRITE, code)))
+            return tree.unknown()
+        program, assigned_globals = translated
+        for name in assigned_globals:
+            if re.fullmatch(r"\$[a-z]\w*", name) and name not in _ALIASES:
+                self.interpreter.globals.names.setdefault(name, None)
+        return tree.Labelled("<program>", program)
+
+    def input_lines(self, code: str, keeps_ends: bool) -> list[Value]:
+        """Code that only edits its input is not worth running for each line."""
+        if re.search(_MAY_WRITE, code):
+            return self.lines(kernel.all_input(self), keeps_ends)
+        return Unordered([Unknown("a line of input")])
+
+    def global_name(self, name: str) -> Value:
+        name = _ALIASES.get(name, name)
+        if name in self.interpreter.globals.names:
+            return self.interpreter.globals.names[name]
+        if re.fullmatch(r"\$[1-9]", name):
+            found = self.global_name(LAST_MATCH)
+            return for_each_choice([found], lambda one: one.group(int(name[1])) if isinstance(one, Match) else one)
+        return self.reference(name) if name in _CONSTANTS or name[0].isupper() else Unknown()
+
+    def reference(self, name: str) -> Value:
+        if flag := re.fullmatch(r"(?:File|IO)::(?:Constants::)?([A-Z]+)", name):
+            return _CONSTANTS.get(name, getattr(os, f"O_{flag[1]}", Unknown()))
+        return _CONSTANTS.get(name, Reference(_ALIASES.get(name, name)))
+
+    def truth_of_known(self, value: Value) -> bool | None:
+        return value is not None and value is not False
+
+    def text_of(self, value: Value) -> str:
+        if value is None:
+            return ""
+        if isinstance(value, Resource) and value.path:
+            return value.path
+        if isinstance(value, Moment):
+            return holes.NAME
+        return str(value).lower() if isinstance(value, bool) else super().text_of(value)
+
+    def items_of(self, value: Value) -> list[Value]:
+        return value.items() if isinstance(value, Range) else super().items_of(value)
+
+    def call_method(self, receiver: Value, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        given = Message(self, name, arguments, keywords.get(BLOCK))
+        if isinstance(receiver, Instance) and (method := objects.find_method(receiver, name)):
+            return objects.invoke(self, method, receiver, given)
+        if model := _methods_of(receiver).get(name.removesuffix("!") if isinstance(receiver, str) else name):
+            if isinstance(receiver, str):
+                given.name = name.removesuffix("!")
+            return model(self, receiver, given)
+        if name in _OF_ANY_OBJECT:
+            return _OF_ANY_OBJECT[name](self, receiver, given)
+        return self._call_by_kind(receiver, given)
+
+    def _call_by_kind(self, receiver: Value, given: Message) -> Value:
+        match receiver:
+            case Reference():
+                return self._call_function(receiver.name, given)
+            case Instance():
+                return self._call_inherited(receiver, given)
+            case PathValue():
+                return pathnames.call_method(self, receiver.text, given)
+            case Moment():
+                return _time_method(receiver, given)
+            case Resource():
+                return files.stream_method(self, receiver, given)
+            case Range():
+                return self.call_method(receiver.items(), given.name, given.positional, {BLOCK: given.block})
+            case Function() | Native() if given.name in ("call", "[]", "yield", "==="):
+                return run_block(self, receiver, given.positional)
+            case None if given.name == "to_s":
+                return ""
+        return self._call_unknown(receiver, given)
+
+    def _call_function(self, module: str, given: Message) -> Value:
+        method = given.name
+        given = given.with_keywords()
+        given.name = f"{module}.{method}"
+        if given.name in _FUNCTIONS:
+            return _FUNCTIONS[given.name](self, given)
+        if module in files.LIBRARIES and method not in files.READERS and not method.endswith("?"):
+            return self.cannot_tell(f"{given.name}, which is not understood")
+        return self._hand_over(given)
+
+    def _call_inherited(self, owner: Instance, given: Message) -> Value:
+        name = given.name
+        if name == "new" and owner.is_class:
+            return objects.instantiate(self, owner, given)
+        if name in ("attr_reader", "attr_accessor"):
+            return objects.declare_readers(self, owner, given)
+        if name in ("include", "extend", "prepend"):
+            return objects.include(self, owner, given)
+        if name == "alias_method":
+            return objects.define(self, owner, given.text(0), objects.as_method(self, owner, given.text(1)))
+        if objects.has_reader(owner, name):
+            return objects.instance_variable(self, owner, f"@{name}")
+        if name.endswith("=") and objects.has_reader(owner, name[:-1]):
+            return self.interpreter.store(owner, f"@{name[:-1]}", given.get(0))
+        # Unless `FileUtils` is included, a call of one of its names is only an error.
+        is_utility = f"FileUtils.{name}" in _FUNCTIONS
+        return self._call_function("FileUtils" if is_utility else "Kernel", given)
+
+    def _call_unknown(self, receiver: Value, given: Message) -> Value:
+        name = given.name
+        is_telling = name in pathnames.TELLING_METHODS or (name == "delete" and not given.positional)
+        may_be_path = self._mentions_pathnames and name in ("write", "rename", "open")
+        if isinstance(receiver, Unknown) and (is_telling or may_be_path):
+            return pathnames.call_method(self, self.text_of(receiver), given)
+        if isinstance(receiver, Unknown) and f"FileUtils.{name}" in _FUNCTIONS and "_" in name:
+            return self._call_function("FileUtils", given)
+        if isinstance(receiver, list | dict) and name.endswith(("!", "=")):
+            objects.spoil(self, receiver)
+        return self._hand_over(given)
+
+    def _hand_over(self, given: Message) -> Value:
+        if isinstance(given.block, str):  # as in `&:delete`
+            self.interpreter.maybe(lambda: given.run_block(Unknown("an argument of a block")))
+        if isinstance(into := given.with_keywords().keyword("into"), dict):
+            objects.spoil(self, into)
+        return given.escape()
+
+
+def _methods_of(receiver: Value) -> dict[str, Method]:
+    if operators.is_number(receiver) and not isinstance(receiver, bool):
+        return scalars.NUMBER_METHODS if isinstance(receiver, int) else scalars.STRING_METHODS | scalars.NUMBER_METHODS
+    match receiver:
+        case str():
+            return scalars.STRING_METHODS
+        case list():
+            return sequences.ARRAY_METHODS
+        case dict():
+            return sequences.HASH_METHODS
+        case Regex():
+            return scalars.REGEX_METHODS
+        case Match():
+            return scalars.MATCH_METHODS
+    return {}
+
+
+def _time_method(moment: Moment, given: Message) -> Value:
+    if given.name == "strftime":
+        return strings.date_text(given.text(0))
+    if given.name in ("to_i", "year", "month", "day"):
+        return holes.DIGITS
+    return holes.NAME if given.name in ("to_s", "iso8601") else moment
+
+
+def _equals(library: Library, receiver: Value, given: Message) -> Value:
+    other = None if given.name == "nil?" else given.get(0)
+    return operators.compare(library, ast.Eq(), receiver, other)
+
+
+def _send(library: Library, receiver: Value, given: Message) -> Value:
+    name = given.text(0)
+    if not holes.is_known(name):
+        if isinstance(receiver, PathValue) or (isinstance(receiver, Reference) and receiver.name in files.LIBRARIES):
+            return library.cannot_tell(name)
+        library.world.opaque("ruby: send")
+        return given.escape()
+    return send(library, receiver, name, given.positional[1:], given.block)
+
+
+def _tap(library: Library, receiver: Value, given: Message) -> Value:
+    given.to_block(receiver)
+    return receiver
+
+
+_OF_ANY_OBJECT: dict[str, Method] = {
+    **dict.fromkeys(("==", "===", "eql?", "nil?"), _equals),
+    **dict.fromkeys(("send", "__send__", "public_send"), _send),
+    **dict.fromkeys(("freeze", "itself", "to_proc", "tap"), _tap),
+    "then": lambda lib, receiver, given: given.to_block(receiver),
+    "method": lambda lib, receiver, given: objects.as_method(lib, receiver, given.text(0)),
+}

@@ -1,0 +1,115 @@
+"""The code's own classes, objects and methods, and how a method or a block gets its arguments."""
+
+from __future__ import annotations
+
+from parsers.inline.common import containers
+from parsers.inline.engine.library import Library
+from parsers.inline.engine.values import Function, Instance, Native, Unknown, Unordered, Value, for_each_choice
+from parsers.inline.ruby.messages import BLOCK, SELF, Message, send
+
+OF_CLASS = "self."  # starts the name of a method that a class has itself
+
+
+def open_class(library: Library, name: str, parent: Value) -> Value:
+    constants = library.interpreter.globals.names
+    if not isinstance(constants.get(name), Instance):
+        constants[name] = Instance({}, [parent, constants["Object"]], is_class=True)
+    return constants[name]
+
+
+def _class_of(owner: Instance) -> Instance:
+    return owner if owner.is_class else owner.parents[0]
+
+
+def define(library: Library, owner: Value, name: str, function: Value) -> Value:
+    if not isinstance(owner, Instance):
+        return library.interpreter.escape([function])
+    library.interpreter.store(_class_of(owner), name, function)
+    return name
+
+
+def find_method(owner: Instance, name: str) -> Value:
+    """None if the code has not defined it."""
+    spellings = (OF_CLASS + name, name) if owner.is_class else (name, OF_CLASS + name)
+    return next((found for found in map(owner.find, spellings) if not isinstance(found, Unknown)), None)
+
+
+def invoke(library: Library, method: Value, owner: Value, given: Message) -> Value:
+    return library.interpreter.call(method, [given.positional], {BLOCK: given.block, SELF: owner})
+
+
+def instantiate(library: Library, kind: Instance, given: Message) -> Value:
+    instance = Instance({}, [kind])
+    if initialiser := find_method(instance, "initialize"):
+        invoke(library, initialiser, instance, given)
+    if not isinstance(kind.parents[0], Instance) and kind.parents[0] is not None:
+        # A base class from elsewhere may call any of them.
+        library.interpreter.escape([method for method in kind.attributes.values() if isinstance(method, Function)])
+    return instance
+
+
+def call_inherited(library: Library, owner: Value, kind: Value, name: str, arguments: Value, block: Value) -> Value:
+    """`super`, in a method of that kind."""
+    given = Message(library, name, library.items_of(arguments), block)
+    method = find_method(Instance({}, kind.parents), name) if isinstance(kind, Instance) else None
+    return invoke(library, method, owner, given) if method else given.escape()
+
+
+def declare_readers(library: Library, kind: Instance, given: Message) -> None:
+    """`attr_reader` and `attr_accessor`. A getter is known by the name of its variable."""
+    for name in given.texts():
+        kind.attributes[f"<getter {name}>"] = True
+
+
+def has_reader(owner: Instance, name: str) -> bool:
+    return owner.find(f"<getter {name}>") is True
+
+
+def instance_variable(library: Library, owner: Value, name: str) -> Value:
+    if not isinstance(owner, Instance):
+        return Unknown()
+    return containers.entry(library, owner.attributes, name, None)
+
+
+def as_method(library: Library, receiver: Value, name: str) -> Native:
+    """`method(:name)`, which can be called as a block or a method is."""
+    return Native(lambda arguments: send(library, receiver, name, library.items_of(arguments[0])))
+
+
+def include(library: Library, owner: Instance, given: Message) -> None:
+    kind = _class_of(owner)
+    kind.parents += [module for module in given.positional if isinstance(module, Instance) and module is not kind]
+
+
+def spoil(library: Library, container: Value) -> None:
+    """Code that we cannot see has changed it."""
+    if isinstance(container, dict):
+        container[library.text_of(Unknown())] = Unknown()
+    else:
+        library.extend(container, Unordered([Unknown()]))
+
+
+def spread_single(library: Library, arguments: Value) -> Value:
+    """A block with several parameters takes one list apart."""
+    if not isinstance(arguments, list) or len(arguments) != 1:
+        return arguments
+    return as_list(library, arguments[0])
+
+
+def as_list(library: Library, value: Value) -> Value:
+    def convert(choice: Value) -> Value:
+        if isinstance(choice, Unknown):
+            return Unordered([choice])
+        return choice if isinstance(choice, list) else [choice]
+
+    return for_each_choice([value], convert)
+
+
+def keywords_in(library: Library, arguments: Value) -> Value:
+    if not isinstance(arguments, list) or isinstance(arguments, Unordered):
+        return Unknown()
+    return arguments[-1] if arguments and isinstance(arguments[-1], dict | Unknown) else {}
+
+
+def keyword(library: Library, table: Value, name: str, default: Value) -> Value:
+    return containers.entry(library, table, name, default) if isinstance(table, dict) else Unknown()
