@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from guard import environment
-from guard.clients import CLIENTS, CONVERSATION_VARIABLE, Client
+from guard.clients import CLIENTS, CONVERSATION_VARIABLE, FENCE_VARIABLE, Client
 from parsers.text import holes
 
 _DIRECTIVE = r"""(?i)(?<!\w)@(?:grant|scope):[^\s`]"""
@@ -22,7 +22,7 @@ _GUARDS_VARIABLES = (
     "XDG_STATE_HOME",
     "WRITEGUARD_SCOPE",
     "WRITEGUARD_LAUNCH",
-    "WRITEGUARD_FENCE",
+    FENCE_VARIABLE,
     CONVERSATION_VARIABLE,
 )
 _ONLY_INFORMS = ("--help", "-h", "--version", "-v", "-V")

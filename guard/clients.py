@@ -10,6 +10,8 @@ from guard.environment import expand_home, variable
 
 # Marks the commands of an agent whose client has no mark of its own for them.
 CONVERSATION_VARIABLE = "WRITEGUARD_CONVERSATION"
+FENCE_VARIABLE = "WRITEGUARD_FENCE"  # set beside a shell prefix, to say how far that installation reaches
+_MOVED_BY = {".cache": "XDG_CACHE_HOME", ".local/share": "XDG_DATA_HOME", ".local/state": "XDG_STATE_HOME"}
 
 
 class Client:
@@ -36,6 +38,7 @@ class Client:
         launch_variable: str = "",
         prefix_variable: str = "",
         shell_mark: str = "",
+        other_state: tuple[str, ...] = (),
         plugin_variable: str = "",
         rewritten: dict[str, tuple[str, ...]] | None = None,
         unhooking_words: tuple[str, ...] = (),
@@ -62,6 +65,7 @@ class Client:
         self.launch_variable = launch_variable  # tells a hook the folder that the client was started in
         self.prefix_variable = prefix_variable  # names a program that it runs each shell command through
         self.shell_mark = shell_mark  # a variable that its agent's commands get, and its own hooks do not
+        self._other_state = other_state  # the folders besides its own that it writes to, from the home folder
         self.plugin_variable = plugin_variable  # tells a hook the folder of the plugin that it came with
         # The project settings that it writes itself, each with the keys there that bear on the guard.
         self.rewritten = rewritten or {}
@@ -76,6 +80,14 @@ class Client:
         if parent := variable(self.home_parent_variable):
             return f"{parent}/{self._home.rpartition('/')[2]}"
         return expand_home(f"~/{self._home}")
+
+    def state_folders(self) -> list[str]:
+        """All that the client itself writes to, outside the project."""
+        folders = [self.home()]
+        for name in self._other_state:
+            base, _, last = name.rpartition("/")
+            folders.append(f"{variable(_MOVED_BY.get(base, '')) or expand_home(f'~/{base}')}/{last}")
+        return folders
 
 
 CLIENTS = (
@@ -173,6 +185,7 @@ CLIENTS = (
         session_variable="COPILOT_AGENT_SESSION_ID",
         launch_variable="CLAUDE_PROJECT_DIR",
         shell_mark="COPILOT_AGENT_SESSION_ID",
+        other_state=(".cache/copilot", "Library/Caches/copilot"),
         unhooking_words=("--config-dir", "config .*(hook|trusted).*", "plugin disable|uninstall writeguard.*"),
         resuming_words=("--continue", "-r", "--resume", "--session-id"),
     ),
@@ -188,6 +201,53 @@ CLIENTS = (
         user_notes=("plans",),
         unhooking_variables=("CURSOR_CONFIG_DIR",),
         resuming_words=("resume", "--resume", "--continue"),
+    ),
+    Client(
+        "vscode",
+        "VS Code's Copilot agent",
+        programs=(),
+        home=".copilot",  # it reads the hooks of Copilot CLI and of Claude Code, and has no file of its own for them
+    ),
+    Client(
+        "qwen",
+        "Qwen Code",
+        programs=("qwen", "@qwen-code/qwen-code"),
+        home=".qwen",
+        home_variable="QWEN_HOME",
+        project_folders=(".qwen",),
+        project_settings=(".qwen/settings.json",),
+        user_settings=("settings.json", "trustedFolders.json"),
+        managed_settings=("/etc/qwen-code", "/Library/Application Support/QwenCode"),
+        user_notes=("tmp", "plans", "todos", "memories", "projects/*/memory"),
+        project_worktrees=".qwen/worktrees/",
+        session_variable="QWEN_CODE_SESSION_ID",
+        launch_variable="QWEN_PROJECT_DIR",
+        shell_mark="QWEN_CODE",
+        rewritten={".qwen/settings.json": ("hooks", "env", "disableAllHooks")},
+        unhooking_words=("--bare|--safe-mode",),
+        unhooking_variables=(
+            "QWEN_CODE_SIMPLE",
+            "QWEN_CODE_SAFE_MODE",
+            "QWEN_CODE_SYSTEM_SETTINGS_PATH",
+            "QWEN_CODE_SYSTEM_DEFAULTS_PATH",
+            "QWEN_CODE_TRUSTED_FOLDERS_PATH",
+        ),
+        resuming_words=("-c", "--continue", "-r", "--resume", "--session-id"),
+    ),
+    Client(
+        "opencode",
+        "OpenCode",
+        programs=("opencode", "opencode-ai"),
+        home=".config/opencode",
+        home_parent_variable="XDG_CONFIG_HOME",
+        project_folders=(".opencode", ".opencode/plugins"),
+        project_settings=(".opencode/plugins/writeguard.js",),
+        user_settings=("plugins/writeguard.js",),
+        project_notes=(".opencode/plans/",),
+        other_state=(".cache/opencode", ".local/share/opencode", ".local/state/opencode"),
+        unhooking_words=("--pure",),
+        unhooking_variables=("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_CONFIG_CONTENT"),
+        resuming_words=("-c", "--continue", "-s", "--session"),
     ),
 )
 NAMES = tuple(client.name for client in CLIENTS)
@@ -210,7 +270,13 @@ def guarding_keys(path: str) -> tuple[str, ...] | None:
 
 def session_in_environment() -> str:
     """The conversation that a shell command belongs to, where its client says so."""
-    return next(filter(None, (variable(client.session_variable) for client in CLIENTS)), "")
+    return outer_conversation("")
+
+
+def outer_conversation(own: str) -> str:
+    """Another conversation than this one, whose agent has started this process. Empty if there is no sign of one."""
+    names = (*(client.session_variable for client in CLIENTS), CONVERSATION_VARIABLE)
+    return next((session for session in map(variable, names) if session not in ("", own)), "")
 
 
 def launch_folder_in_environment() -> str:

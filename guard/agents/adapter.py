@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 
 from guard.agents import event as kinds
@@ -10,28 +11,51 @@ from guard.clients import client_named
 from guard.environment import variable
 from guard.errors import GuardError
 from guard.judging.verdict import ALLOW, ASK, WARN
+from parsers.shell.shells import BASH, EITHER, Shell, shell_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
-    from guard.agents.wiring import Wiring
+    from guard.agents.wiring import Run, Wiring
 
-TIMEOUT = 30  # seconds; the hook's own deadline comes first
+DEADLINE = 10  # seconds for the hook to answer in
+TIMEOUT = 30  # seconds for the client to wait; one that gave up first would let the call run
 BLOCK = 2  # the exit status that stops a call
+_OWN_TAG = "writeguard-report"
+# Clients send these to the prompt's event, though an agent or a program wrote them.
+_NOT_THE_USERS = tuple(
+    f"<{tag}"
+    for tag in "task-notification agent-message teammate-message cross-session-message channel subagent".split()
+)
+
+
+def shells_at(path: str) -> tuple[Shell, ...]:
+    """Where the shell is not known, both readings count."""
+    shell = shell_at(path)
+    return (shell,) if shell else EITHER
 
 
 class Adapter:
     NAME: str  # as in guard/clients.py
+    ENTRY_NAME = ""  # the client that its entries name, if it shares another's
     PROJECT_FILE: str  # where its hooks are set, from the project's root
     SHARED_FILE = ""  # the same for a team, if it keeps those apart
     USER_FILE: str  # the same for all projects, from its own folder in the home
     EVENT = "PreToolUse"  # its name for the moment before a tool call
     EVENTS: Mapping[str, str]  # the kind of each event that the hook is installed for
-    TOOLS: tuple[str, ...]  # those that the hook must see
+    TOOLS: tuple[str, ...]  # those that may write, as its matchers spell them
+    PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
     TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
     SHELL_TOOL = "Bash"
+    BUNDLED_PROGRAMS: frozenset[str] = frozenset()  # those that its shell has a build of its own for
+    PROCESS_VARIABLE = ""  # tells a hook which process of the client is calling
+    ACCEPTS_COMMENTS = False  # in the file that holds its hooks
     CAN_ASK = False  # whether it can put a call to the user; if not, `ask` blocks
     CAN_FENCE = False  # whether `install --fence` works
+    CAN_LAUNCH = False  # whether it has `guard_run`
+    RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
+    HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
+    SILENCING_VARIABLES: tuple[str, ...] = ()  # these silence a run's too
     IS_BORROWED = False  # whether other clients also run the entries in its settings
     TIMEOUT_UNIT = 1.0  # in seconds
     NEXT_STEP = "Start a new session to be sure that it is loaded."
@@ -46,13 +70,17 @@ class Adapter:
         """Whether a payload has this client's marks, for an entry that does not settle who sent it."""
         raise NotImplementedError
 
+    def is_borrowing(self, payload: Payload, named: str) -> bool:
+        """Whether it is running an entry from another client's settings."""
+        return named not in ("", self.NAME, self.ENTRY_NAME)
+
     def kind_of(self, payload: Payload) -> str:
         name = payload.get("hook_event_name")
         if name is None and "tool_name" in payload:
             return kinds.BEFORE_TOOL
         if not isinstance(name, str):
             raise GuardError("the payload names no event")
-        if name.lower() in (self.EVENT.lower(), Adapter.EVENT.lower()):
+        if name.lower().replace("_", "") in (self.EVENT.lower(), Adapter.EVENT.lower()):
             return kinds.BEFORE_TOOL
         return self.EVENTS.get(name, kinds.OTHER)
 
@@ -66,8 +94,7 @@ class Adapter:
         if event.kind == kinds.AFTER_TOOL:
             self.read_result(event)
         elif event.kind == kinds.PROMPT:
-            event.prompt = str(payload.get("prompt", ""))
-            event.is_from_user = self.is_from_user(event)
+            self.read_prompt(event)
         elif event.kind == kinds.START:
             event.is_continuation = payload.get("source") == "compact"
         elif event.kind == kinds.STOP:
@@ -87,8 +114,17 @@ class Adapter:
         if isinstance(payload.get("duration_ms"), int | float):
             event.seconds = payload["duration_ms"] / 1000
 
-    def is_from_user(self, event: Event) -> bool:
-        return not event.subagent
+    def read_prompt(self, event: Event) -> None:
+        event.prompt = str(event.payload.get("prompt", ""))
+        is_relayed = event.prompt.lstrip().startswith(_NOT_THE_USERS) or f"<{_OWN_TAG}>" in event.prompt
+        event.is_from_user = not (event.subagent or is_relayed)
+
+    def shells(self, event: Event) -> tuple[Shell, ...]:
+        """Those that may run the event's command."""
+        return (BASH,)
+
+    def mark_commands(self, event: Event) -> None:
+        """At a start, see to it that the agent's commands can be told from the user's, if the client does not."""
 
     # Replies
 
@@ -99,7 +135,11 @@ class Adapter:
         if decision == WARN:
             return self.notice(event, message, message)
         if decision == ASK and self.CAN_ASK:
-            question = {"hookEventName": self.EVENT, "permissionDecision": "ask", "permissionDecisionReason": message}
+            question = {
+                "hookEventName": Adapter.EVENT,
+                "permissionDecision": "ask",
+                "permissionDecisionReason": message,
+            }
             return Reply(0, {"hookSpecificOutput": question})
         return Reply(BLOCK, error=message)
 
@@ -107,16 +147,64 @@ class Adapter:
         """Either text may be empty. At a stop, a text for the model makes it go on."""
         output: Payload = {"systemMessage": for_user} if for_user else {}
         if for_model and event.kind == kinds.STOP:
-            output |= {"decision": "block", "reason": for_model}
+            output |= {"decision": "block", "reason": self.own_prompt(for_model)}
         elif for_model:
             name = event.payload.get("hook_event_name", self.EVENT)
             output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": for_model}
         return Reply(0, output)
 
+    def own_prompt(self, text: str) -> str:
+        """Some clients send the reason for going on to the prompt's event, as if the user had typed it."""
+        return f"<{_OWN_TAG}>\n{text}\n</{_OWN_TAG}>"
+
     def refuse_prompt(self, event: Event, reason: str) -> Reply:
-        return Reply(BLOCK, error=reason)
+        """The JSON holds where an entry changes the status."""
+        return Reply(BLOCK, {"decision": "block", "reason": reason}, reason)
 
     # Settings
+
+    def settings_text(self, text: str) -> str:
+        """The part of its settings file that holds the settings."""
+        return text
+
+    def file_text(self, settings_text: str) -> str:
+        return settings_text
+
+    def parse_settings(self, text: str) -> Payload:
+        """Raises ValueError with the cause."""
+        text = self.settings_text(text).removeprefix("\ufeff")
+        try:
+            settings = json.loads(text.strip() or "{}")
+        except ValueError:
+            from guard.commented_json import comments_in, without_comments
+
+            if comments_in(text) and not self.ACCEPTS_COMMENTS:
+                raise ValueError(f"it holds comments, which {self.client.title} does not accept there") from None
+            settings = json.loads(without_comments(text).rstrip() or "{}")
+        _check_shape(settings)
+        return dict(settings)
+
+    def load_settings(self, path: str) -> Payload:
+        try:
+            with open(path, encoding="utf-8") as file:
+                return self.parse_settings(file.read())
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            raise GuardError(f"{path} cannot be read as settings: {error}") from error
+
+    def merged(self, settings: Payload, wiring: Wiring, source: str) -> Payload:
+        """A copy of the settings with our entries in it."""
+        additions = self.additions(wiring)
+        hooks = dict(settings.get("hooks", {}))
+        for name, groups in additions.pop("hooks").items():
+            hooks[name] = [*hooks.get(name, []), *groups]
+        result = settings | {key: value for key, value in additions.items() if key not in settings}
+        for name, value in additions.get("env", {}).items():
+            if taken := settings.get("env", {}).get(name):
+                raise GuardError(f"{source} already sets {name} to {taken}, and there can be only one")
+            result["env"] = result["env"] | {name: value}
+        return result | {"hooks": hooks}
 
     def additions(self, wiring: Wiring) -> Payload:
         """What to merge into its settings."""
@@ -129,16 +217,22 @@ class Adapter:
         return {"hooks": hooks}
 
     def matcher(self, event_name: str) -> str:
-        return "|".join(self.TOOLS)
+        return "|".join([*self.TOOLS, *self.PROMPTING_TOOLS])
 
     def entry(self, event_name: str, wiring: Wiring) -> Payload:
-        command = wiring.shell_line(must_block=event_name == self.EVENT)
+        command = wiring.shell_line(self.EVENTS[event_name])
         return {"type": "command", "command": command, "timeout": round(TIMEOUT / self.TIMEOUT_UNIT)}
 
     def probe(self, command: str, cwd: str) -> Payload:
         """The payload that it sends before running a shell command."""
         call = {"tool_name": self.SHELL_TOOL, "tool_input": {"command": command}}
         return {"hook_event_name": self.EVENT, "cwd": cwd, **call}
+
+    def guard_run(self, run: Run) -> None:
+        """Add to the run's arguments and variables what has the client call the hook."""
+        raise GuardError(
+            f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.NAME}`"
+        )
 
     def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
         """What in one settings file keeps the hook from running, each with its fix."""
@@ -152,3 +246,13 @@ class Adapter:
     def transcripts(self, root: str) -> dict[str, str]:
         """The file of each conversation that was started in the project's root, by the conversation's id."""
         return {}
+
+
+def _check_shape(settings: object) -> None:
+    if not isinstance(settings, dict) or not all(isinstance(settings.get(key, {}), dict) for key in ("hooks", "env")):
+        raise ValueError("it, its `hooks` and its `env` must be objects")
+    for groups in settings.get("hooks", {}).values():
+        if not isinstance(groups, list):
+            raise ValueError("each event's hooks must be a list")
+        if any(isinstance(group, dict) and not isinstance(group.get("hooks", []), list) for group in groups):
+            raise ValueError("each group's hooks must be a list")

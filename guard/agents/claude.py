@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterator
 
 from guard.agents import event as kinds
-from guard.agents.adapter import TIMEOUT, Adapter
+from guard.agents.adapter import Adapter
 from guard.agents.event import Event, Launch
+from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE
 from guard.environment import variable
+from guard.errors import GuardError
+from parsers.shell.shells import BASH, Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
-    from guard.agents.wiring import Wiring
+    from guard.agents.wiring import Run, Wiring
 
 _SHELL_TOOLS = ("Bash", "Monitor")
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
 _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
 _BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
+_PLUGIN = "writeguard@writeguard"
+# It sets these for each call.
+_ZSH = Shell(
+    "zsh",
+    ("NO_EXTENDED_GLOB", "NO_BARE_GLOB_QUAL", "NO_BRACE_CCL", "NO_MAGIC_EQUAL_SUBST", "NO_RC_QUOTES", "NO_EQUALS"),
+)
 # The fields that other clients' payloads are told by.
 _FOREIGN_FIELDS = frozenset(
-    "timestamp turn_id toolName sessionId hookEventName workspace_roots cursor_version conversation_id".split()
+    "timestamp turn_id toolName sessionId hookEventName workspace_roots cursor_version opencode".split()
 )
 
 
@@ -43,9 +53,17 @@ class Claude(Adapter):
         "SubagentStart": kinds.SUBAGENT_START,
         "SubagentStop": kinds.SUBAGENT_STOP,
     }
-    TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, *_PROMPTING_TOOLS, "mcp__.*")
+    TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
+    PROMPTING_TOOLS = _PROMPTING_TOOLS
+    TRACES = (".claude", "CLAUDE.md")
+    BUNDLED_PROGRAMS = frozenset({"grep", "find"})
+    PROCESS_VARIABLE = "CLAUDE_PID"
     CAN_ASK = True
     CAN_FENCE = True
+    CAN_LAUNCH = True
+    RUN_OVERRIDES = {"disableAllHooks": False}
+    HARMLESS_IN_A_RUN = ("--settings", "--setting-sources", "--restricted")
+    SILENCING_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
     IS_BORROWED = True
 
     def recognises(self, payload: Payload) -> bool:
@@ -56,29 +74,14 @@ class Claude(Adapter):
             return True
         if payload.get("hook_event_name", self.EVENT) not in tuple(self.EVENTS):
             return False
-        return _FOREIGN_FIELDS.isdisjoint(payload) and payload.get("tool_name") != "apply_patch"
+        tool = str(payload.get("tool_name", "Bash"))
+        return _FOREIGN_FIELDS.isdisjoint(payload) and (tool[:1].isupper() or tool.startswith("mcp__"))
 
     def read_tool(self, event: Event) -> None:
-        only_listens = event.argument("ws") is not None and event.argument("command") is None
-        if event.tool in _SHELL_TOOLS and not only_listens:
-            event.runs()
-            event.is_background = event.tool == "Monitor" or event.argument("run_in_background") is True
-        elif event.tool == "PowerShell":
-            event.unread_language = "PowerShell"
-        elif event.tool == "NotebookEdit":
-            event.writes(event.field("notebook_path", "file_path"))
-        elif event.tool in _EDIT_TOOLS:
-            event.writes(event.field("file_path", "path"))
-        elif event.tool in _SUBAGENT_TOOLS:
+        if event.tool in _SUBAGENT_TOOLS:
             subagent_kind = str(event.argument("subagent_type") or "general-purpose")
             event.launch = Launch(subagent_kind, is_counted=event.tool != "Workflow")
-            event.passes_on()
-        elif event.tool in _PROMPTING_TOOLS:
-            event.passes_on()
-        elif event.tool == "EnterWorktree":
-            event.enters_worktree = True
-        elif event.tool.startswith("mcp__"):
-            event.mcp_tool = event.tool.removeprefix("mcp__")
+        read_common_tool(event)
 
     def read_result(self, event: Event) -> None:
         super().read_result(event)
@@ -91,12 +94,26 @@ class Claude(Adapter):
             event.launch.subagent = str(response.get("agentId", ""))
             event.launch.is_still_running = response.get("status") == "async_launched"
 
-    def is_from_user(self, event: Event) -> bool:
-        return not event.subagent and not event.prompt.lstrip().startswith("<task-notification>")
+    def shell_path(self) -> str:
+        for path in (variable("CLAUDE_CODE_SHELL"), variable("SHELL")):
+            if "bash" in os.path.basename(path) or "zsh" in os.path.basename(path):
+                return path
+        # Left to itself the client prefers zsh. Another program that speaks its protocol makes no such choice.
+        folders = variable("PATH").split(":") if variable("CLAUDECODE") else []
+        return next((f"{folder}/zsh" for folder in folders if os.access(f"{folder}/zsh", os.X_OK)), "bash")
+
+    def shells(self, event: Event) -> tuple[Shell, ...]:
+        return (_ZSH,) if "zsh" in os.path.basename(self.shell_path()) else (BASH,)
+
+    def mark_commands(self, event: Event) -> None:
+        """Its own variables will not do, since a client started beneath it sets them anew."""
+        import shlex
+
+        if path := variable("CLAUDE_ENV_FILE"):
+            with open(path, "a", encoding="utf-8") as file:
+                file.write(f"export {CONVERSATION_VARIABLE}={shlex.quote(event.session)}\n")
 
     def additions(self, wiring: Wiring) -> Payload:
-        from guard.agents.wiring import FENCE_VARIABLE
-
         additions = super().additions(wiring)
         if wiring.launcher:
             additions["env"] = {self.client.prefix_variable: wiring.launcher, FENCE_VARIABLE: wiring.reach}
@@ -109,14 +126,31 @@ class Claude(Adapter):
         return tools
 
     def entry(self, event_name: str, wiring: Wiring) -> Payload:
+        from guard.agents.wiring import HOW_TO_INSTALL
+
+        entry = super().entry(event_name, wiring)
         if wiring.launcher:
             # With `args` the client starts the program with no shell, and so not under the fence's prefix.
-            entry = {"type": "command", "command": wiring.program, "timeout": TIMEOUT, "args": wiring.arguments}
-        else:
-            entry = super().entry(event_name, wiring)
+            entry |= {"command": wiring.program, "args": list(wiring.arguments)}
+            if event_name == self.EVENT and not wiring.interpreter:
+                entry["args"].append(f"--if-missing={HOW_TO_INSTALL}")  # the client shows the entry that it cannot run
         if event_name == self.EVENT:
             entry["onFailure"] = "block"
         return entry
+
+    def guard_run(self, run: Run) -> None:
+        """It takes `--settings` once, so the user's are merged with ours."""
+        given, run.arguments = _take_option(run.arguments, "--settings")
+        if given.lstrip().startswith("{"):
+            given = run.write("given.json", given)
+        elif given and not os.path.isfile(given):
+            raise GuardError(f"the file {given}, which --settings names, does not exist")
+        settings = self.load_settings(given) if given else {}
+        settings = self.merged(settings, run.wiring, "--settings") | dict(self.RUN_OVERRIDES)
+        settings["enabledPlugins"] = settings.get("enabledPlugins", {}) | {_PLUGIN: False}  # it would answer too
+        for problem, fix in self.silencers(settings, has_ours=True):
+            raise GuardError(f"--settings {problem}; {fix}")
+        run.arguments = ["--settings", run.write("settings.json", json.dumps(settings)), *run.arguments]
 
     def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
         yield from super().silencers(settings, has_ours)
@@ -143,6 +177,45 @@ class Claude(Adapter):
         folder = f"{self.client.home()}/projects/{re.sub(r'[^A-Za-z0-9]', '-', root)}"
         names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
         return {name.removesuffix(".jsonl"): f"{folder}/{name}" for name in names if name.endswith(".jsonl")}
+
+
+def read_common_tool(event: Event) -> None:
+    """Its tools, whose names and fields other clients use too."""
+    if event.tool in _SHELL_TOOLS:
+        only_listens = event.argument("ws") is not None and event.argument("command") is None
+        if not only_listens:
+            event.runs()
+        event.is_background = event.tool == "Monitor" or event.argument("run_in_background") is True
+    elif event.tool == "PowerShell":
+        event.unread_language = "PowerShell"
+    elif event.tool == "NotebookEdit":
+        event.writes(event.field("notebook_path", "file_path"))
+    elif event.tool in _EDIT_TOOLS:
+        event.writes(event.field("file_path", "path"))
+    elif event.tool in (*_SUBAGENT_TOOLS, *_PROMPTING_TOOLS):
+        event.passes_on()
+    elif event.tool == "EnterWorktree":
+        event.enters_worktree = True
+    elif event.tool.startswith("mcp__"):
+        event.mcp_tool = event.tool.removeprefix("mcp__")
+    else:
+        event.may_run_commands()
+
+
+def _take_option(arguments: list[str], name: str) -> tuple[str, list[str]]:
+    """Its last value, and the other arguments."""
+    value, others = "", []
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--":
+            others += [argument, *remaining]
+        elif argument == name:
+            value = next(remaining, "")
+        elif argument.startswith(f"{name}="):
+            value = argument.partition("=")[2]
+        else:
+            others.append(argument)
+    return value, others
 
 
 ADAPTER = Claude()

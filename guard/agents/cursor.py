@@ -6,9 +6,11 @@ import json
 
 from guard.agents import claude
 from guard.agents import event as kinds
-from guard.agents.adapter import BLOCK, TIMEOUT, Adapter
+from guard.agents.adapter import BLOCK, TIMEOUT, Adapter, shells_at
 from guard.agents.event import Event, Reply
+from guard.environment import variable
 from guard.judging.verdict import WARN
+from parsers.shell.shells import Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +28,8 @@ class Cursor(Adapter):
     EVENTS = {"preToolUse": kinds.BEFORE_TOOL}
     TOOLS = ("Shell", "Write", "Delete", "MCP:.*")
     SHELL_TOOL = "Shell"
-    LIMITS = ("the Cursor adapter is untested against the real client",)
+    TRACES = (".cursor", ".cursorrules")
+    LIMITS = ("the Cursor adapter is untested against the real client, and has the hook layer only",)
 
     def recognises(self, payload: Payload) -> bool:
         has_own_event = payload.get("hook_event_name") in (self.EVENT, _BEFORE_SHELL)
@@ -54,10 +57,15 @@ class Cursor(Adapter):
         elif event.tool == "Delete":
             event.paths = [event.field("file_path", "path")]
             event.edit = lambda files: files.remove(event.paths[0], recursive=True)
+        elif event.tool == "StrReplace":
+            event.writes(event.field("file_path", "path"))
         elif event.tool.startswith("MCP:"):
             event.mcp_tool = event.tool.removeprefix("MCP:")
         else:
-            claude.ADAPTER.read_tool(event)
+            claude.read_common_tool(event)
+
+    def shells(self, event: Event) -> tuple[Shell, ...]:
+        return shells_at(variable("SHELL"))
 
     def answer(self, event: Event, decision: int, message: str) -> Reply:
         told = {"user_message": message, "agent_message": message} if message else {}
@@ -69,7 +77,7 @@ class Cursor(Adapter):
         return {"version": 1} | super().additions(wiring)
 
     def group(self, event_name: str, wiring: Wiring) -> Payload:
-        return {"command": wiring.shell_line(must_block=True), "timeout": TIMEOUT, "failClosed": True}
+        return {"command": wiring.shell_line(kinds.BEFORE_TOOL), "timeout": TIMEOUT, "failClosed": True}
 
     def probe(self, command: str, cwd: str) -> Payload:
         return super().probe(command, cwd) | {"workspace_roots": [cwd]}

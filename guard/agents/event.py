@@ -74,6 +74,7 @@ class Event:
         # A prompt.
         self.prompt = ""
         self.is_from_user = False  # not so for a task's notice, a subagent's prompt or the guard's own report
+        self.is_of_doubtful_origin = False  # it passes for the user's, but the client does not vouch for that
 
         # A start.
         self.is_continuation = False  # the same run goes on, as after its context was compacted
@@ -123,6 +124,11 @@ class Event:
         if "*** Begin Patch" not in text:
             raise GuardError(f"the {self.tool} call holds no patch that can be read")
         self.edit = lambda files: apply_agent_patch(files, encodable(text))
+
+    def may_run_commands(self) -> None:
+        """For a tool that the adapter does not know. If it takes a command, that is in no language known to be read."""
+        if isinstance(self.argument("command"), str):
+            self.unread_language = f"the commands of the {self.tool} tool"
 
     def passes_on(self) -> None:
         """For a tool that prompts an agent. Any of its arguments may end up in that prompt."""

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator
 
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter
-from guard.agents.event import Event
+from guard.agents.event import Event, Reply
 from parsers.model.files import Files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
-    from guard.agents.wiring import Wiring
+    from guard.agents.wiring import Run, Wiring
+
+_MADE_AT_SIGN_IN = ("oauth_creds.json", "google_accounts.json", "installation_id")
 
 
 class Gemini(Adapter):
@@ -21,21 +24,70 @@ class Gemini(Adapter):
     PROJECT_FILE = ".gemini/settings.json"
     USER_FILE = "settings.json"
     EVENT = "BeforeTool"
-    EVENTS = {"BeforeTool": kinds.BEFORE_TOOL}
+    EVENTS = {
+        "BeforeTool": kinds.BEFORE_TOOL,
+        "AfterTool": kinds.AFTER_TOOL,
+        "BeforeAgent": kinds.PROMPT,
+        "SessionStart": kinds.START,
+        "AfterAgent": kinds.STOP,
+        "SessionEnd": kinds.END,
+    }
     TOOLS = ("run_shell_command", "write_file", "replace", "mcp_.*")
+    PROMPTING_TOOLS = ("invoke_agent",)
     SHELL_TOOL = "run_shell_command"
+    TRACES = (".gemini", "GEMINI.md")
+    ACCEPTS_COMMENTS = True
+    CAN_LAUNCH = True
     TIMEOUT_UNIT = 0.001
+    LIMITS = ("Gemini CLI loads a project's hooks only when it is started in the project's root, and trusts it",)
 
     def recognises(self, payload: Payload) -> bool:
-        return payload.get("hook_event_name") in tuple(self.EVENTS)
+        name = payload.get("hook_event_name")
+        return name in tuple(self.EVENTS) and (not str(name).startswith("Session") or "/.gemini/" in str(payload))
 
     def read_tool(self, event: Event) -> None:
         if event.tool == self.SHELL_TOOL:
             event.runs(folder_field="dir_path")
+            event.is_background = event.argument("is_background") is True
         elif event.tool in ("write_file", "replace"):
             _read_edit(event, event.field("file_path"))
+        elif event.tool in self.PROMPTING_TOOLS:
+            event.passes_on()
         elif event.tool.startswith("mcp_"):
             event.mcp_tool = event.tool.removeprefix("mcp_")
+        else:
+            event.may_run_commands()
+
+    def read_result(self, event: Event) -> None:
+        super().read_result(event)
+        event.has_failed = "\nExit Code: " in event.result  # it leaves the line out for 0
+
+    def read_prompt(self, event: Event) -> None:
+        """Around the user's words it puts what hooks have said, and the text of each file that an @ names."""
+        super().read_prompt(event)
+        typed = event.prompt.partition("\n--- Content from referenced files ---")[0]
+        event.prompt = typed.rpartition("</hook_context>")[2] if typed.startswith("<hook_context>") else typed
+
+    def refuse_prompt(self, event: Event, reason: str) -> Reply:
+        return Reply(0, {"decision": "deny", "reason": reason})
+
+    def guard_run(self, run: Run) -> None:
+        """It takes further settings only from a file of root's. So it gets a home of links to all but its settings."""
+        import tempfile
+
+        home = self.client.home()
+        present = f"{home}/{self.USER_FILE}"
+        run.wiring.variables[self.client.home_parent_variable] = os.path.dirname(home)
+        settings = run.write(self.USER_FILE, json.dumps(self.merged(self.load_settings(present), run.wiring, present)))
+        for name in ("tmp", "history"):
+            os.makedirs(f"{home}/{name}", exist_ok=True)
+        parent = tempfile.mkdtemp(prefix="writeguard-", dir=f"{home}/tmp")
+        run.temporary_folders.append(parent)
+        os.mkdir(f"{parent}/.gemini")
+        targets = {name: f"{home}/{name}" for name in (*os.listdir(home), *_MADE_AT_SIGN_IN)}
+        for name, target in (targets | {self.USER_FILE: settings}).items():
+            os.symlink(target, f"{parent}/.gemini/{name}")
+        run.variables[self.client.home_parent_variable] = parent
 
     def entry(self, event_name: str, wiring: Wiring) -> Payload:
         return {"name": "writeguard"} | super().entry(event_name, wiring)

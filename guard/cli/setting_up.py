@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import click
 
-from guard.agents import wiring
+from guard.agents import entries
 from guard.agents.adapters import adapter_named
 from guard.cli.common import coloured, command, likely_root
 from guard.clients import DEFAULT, NAMES
@@ -34,8 +34,8 @@ def chosen_reach(shared: bool, user: bool) -> str:
     if shared and user:
         raise click.UsageError("choose one of --shared and --user")
     if user:
-        return wiring.USER
-    return wiring.SHARED if shared else wiring.LOCAL
+        return entries.USER
+    return entries.SHARED if shared else entries.LOCAL
 
 
 def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
@@ -46,6 +46,9 @@ def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
     adapter = adapter_named(agent)
     path = installing.install(adapter, reach, root, fence)
     click.echo(f"Installed {'the hook and the fence' if fence else 'the hook'} in {printable(str(path))}.")
+    if reach == entries.SHARED and adapter.SHARED_FILE:
+        gap, remedy = installing.subfolder_gap(adapter)
+        click.echo(f"{gap}. To close that, {remedy}.")
     click.echo(f"{adapter.NEXT_STEP} `writeguard doctor` tests it.")
 
 
@@ -64,7 +67,7 @@ def uninstall(agent: str, shared: bool, user: bool, fence: bool) -> None:
     if path := installing.uninstall(adapter, reach, root, fence):
         click.echo(f"Removed the {'fence' if fence else 'hook'} from {printable(str(path))}.")
     else:
-        click.echo(f"The hook is not in {printable(str(installing.settings_path(adapter, reach, root)))}.")
+        click.echo(f"The hook is not in {printable(entries.settings_path(adapter, reach, root))}.")
 
 
 @command("writeguard validate")

@@ -6,10 +6,12 @@ from guard.agents.event import Reply
 from guard.diff import watching
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.moves import watch_moves
-from guard.judging.verdict import ALLOW, WARN, Verdict
+from guard.judging.verdict import ALLOW, DENY, WARN, Verdict
 from guard.policy.keeping import Keeper
 from guard.session import Session
-from parsers.effects import SYNTAX, Effects, Unresolved
+from parsers.effects import Effects, Unresolved
+
+UNREAD_LANGUAGE = "language"  # a reason for which a call is unresolved
 
 
 def judge_call(session: Session) -> Verdict | None:
@@ -20,25 +22,36 @@ def judge_call(session: Session) -> Verdict | None:
 
         read_mcp_call(event, session.policy)
     if event.command is not None:
-        return judge_command(session.boundary, event.command, event.cwd)
+        adapter = session.adapter
+        return judge_command(
+            session.boundary, event.command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS
+        )
     if event.edit:
         return judge_edit(session.boundary, event.edit, event.cwd, event.tool)
     if event.unread_language:
         found = Effects()
         problem = f"writeguard does not read {event.unread_language}; use the {session.adapter.SHELL_TOOL} tool"
-        found.add(Unresolved(SYNTAX, problem, event.tool))
+        found.add(Unresolved(UNREAD_LANGUAGE, problem, event.tool))
         return judge_effects(session.boundary, found, Verdict())
     return None
 
 
+def _judge_prompting(session: Session) -> Verdict:
+    """For a call that starts an agent, or sends one a message."""
+    from guard import client_commands
+    from guard.scopes.subagents import admit_launch
+
+    event, verdict = session.event, Verdict()
+    if any(map(client_commands.has_directive, event.passed_on)):
+        verdict.add_objection(client_commands.NOT_THE_AGENTS_WORDS, DENY)
+    if event.launch:
+        admit_launch(session, event.launch, verdict)
+    return verdict
+
+
 def before_tool(session: Session) -> Reply:
     event = session.event
-    verdict = judge_call(session)
-    if event.launch:
-        from guard.scopes.subagents import admit_launch
-
-        verdict = Verdict()
-        admit_launch(session, event.launch, verdict)
+    verdict = _judge_prompting(session) if event.launch or event.passed_on else judge_call(session)
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
     watch_moves(session.boundary, verdict, event.session)

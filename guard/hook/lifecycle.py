@@ -25,7 +25,8 @@ def _start(session: Session) -> Reply:
     forget_old_conversations()
     if not session.event.is_continuation:
         subagents.free_all(session)
-    layers = "hook" + ", fence" * is_fence_on() + ", diff check" * watching.is_on(session)
+    states = {"hook": True, "fence": is_fence_on(), "diff check": watching.is_on(session)}
+    layers = ", ".join(name for name, is_on in states.items() if is_on)
     for_user = f"writeguard is on ({session.policy.mode} mode; {layers}). Writable: {writable}"
     if session.policy.is_kept:
         for_user += "\nThis is the policy from before a branch move; `writeguard adopt` takes this branch's."
@@ -39,6 +40,10 @@ def _prompt(session: Session) -> Reply:
 
     if not session.event.is_from_user:
         return Reply()
+    if is_fence_on():
+        from guard.fence.presence import note_conversation
+
+        note_conversation(session.event.session)
     try:
         for_user, for_model = take_prompt(session, session.event.prompt)
         report = watching.at_prompt(session)
@@ -58,19 +63,27 @@ def _after_tool(session: Session) -> Reply:
     report, for_model = watching.after_call(session, lambda: judge_call(session))
     if not report and event.command is not None:
         report = for_model = kept_policy_notice(session)
-    advice = ""
-    if (
-        event.command is not None
-        and is_fence_on()
-        and any(error in event.result for error in _FENCE_ERRORS[: None if event.has_failed else 1])
-    ):
-        advice = (
-            "writeguard: this command ran inside a fence that makes all outside your scope read-only. "
-            "If it failed on a write, that is the scope and not a broken disk. "
-            f"Writable: {printable(session.boundary.writable())}. "
-            "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
-        )
-    return session.adapter.notice(event, report, _joined(for_model, advice))
+    return session.adapter.notice(event, report, _joined(for_model, _word_from_fence(session)))
+
+
+def _word_from_fence(session: Session) -> str:
+    """What it could not say on a command's standard error, or else the cause of an error that it may have given."""
+    if not is_fence_on():
+        return ""
+    from guard.fence import notes
+
+    event = session.event
+    if waiting := notes.take(session.root, event.session):
+        return waiting
+    signs = _FENCE_ERRORS if event.has_failed else _FENCE_ERRORS[:1]
+    if event.command is None or "writeguard" in event.result or not any(sign in event.result for sign in signs):
+        return ""
+    return (
+        "writeguard: this command ran inside a fence that makes all outside your scope read-only. "
+        "If it failed on a write, that is the scope and not a broken disk. "
+        f"Writable: {printable(session.boundary.writable())}. "
+        "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
+    )
 
 
 def _stop(session: Session) -> Reply:

@@ -7,10 +7,11 @@ import json
 import os
 import sys
 
-from guard.agents.adapter import BLOCK, Adapter
+from guard.agents.adapter import BLOCK, DEADLINE, Adapter
 from guard.agents.adapters import adapter_for
-from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, Event, Reply
+from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
 from guard.errors import GuardError
+from guard.hook import standby
 from guard.judging.verdict import ALLOW, DENY
 from guard.policy.model import NoPolicy
 from guard.session import Session
@@ -21,7 +22,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
 
-DEADLINE = 10  # seconds; a client that times out first would let the call run
 PAYLOAD = Limit("payload size", 64_000_000, "bytes")
 
 
@@ -51,7 +51,7 @@ def run_hook(arguments: list[str]) -> int:
         payload = _read_payload()
         adapter = adapter_for(payload, _option(arguments, "--agent"))
         session = Session(adapter, adapter.read(payload))
-        reply = _handle(session, needs_policy="--user" not in arguments)
+        reply = _answer(session, arguments)
     except (Exception, Overdue) as error:
         signal.alarm(2)  # for the log
         reply = _failure(error, payload, adapter, session)
@@ -75,22 +75,39 @@ def _read_payload() -> Payload:
     return payload
 
 
-def _handle(session: Session, needs_policy: bool) -> Reply:
+def _rank(session: Session, arguments: list[str]) -> str:
+    if "--standby" in arguments or session.adapter.is_borrowing(session.event.payload, _option(arguments, "--agent")):
+        return standby.STANDBY
+    return standby.USER if "--user" in arguments else standby.PROJECT
+
+
+def _answer(session: Session, arguments: list[str]) -> Reply:
     event = session.event
     try:
-        if event.kind == BEFORE_TOOL:
-            from guard.hook.before_tool import before_tool
-
-            return before_tool(session)
-        if event.kind == OTHER:
-            return Reply()
-        from guard.hook.lifecycle import HANDLERS
-
-        return HANDLERS[event.kind](session)
+        if event.kind != OTHER and not standby.is_answered_by_another(session, _rank(session, arguments)):
+            return _handle(session)
     except NoPolicy:
-        if needs_policy:
+        if "--user" not in arguments:
             raise
-        return session.adapter.answer(event, ALLOW, "") if event.kind == BEFORE_TOOL else Reply()
+    return session.adapter.answer(event, ALLOW, "") if event.kind == BEFORE_TOOL else Reply()
+
+
+def _handle(session: Session) -> Reply:
+    event = session.event
+    if event.kind == BEFORE_TOOL:
+        from guard.hook.before_tool import before_tool
+
+        return before_tool(session)
+    from guard.hook.lifecycle import HANDLERS
+
+    if event.kind == START and session.root:
+        session.adapter.mark_commands(event)
+    if event.kind == PROMPT and "@" in event.prompt and session.root:
+        from guard.hook.provenance import objection_to_prompt
+
+        if objection := objection_to_prompt(session):
+            return session.adapter.refuse_prompt(event, objection)
+    return HANDLERS[event.kind](session)
 
 
 def _cause_of(error: BaseException) -> str:

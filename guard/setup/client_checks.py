@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from guard.agents.adapter import Adapter
+from guard.agents.entries import LOCAL, SHARED, matches, our_entries, reaches_of, settings_path
 from guard.agents.event import PROMPT, STOP
-from guard.agents.wiring import LOCAL, SHARED, USER
 from guard.clients import DEFAULT
 from guard.errors import GuardError
 from guard.setup.checks import FAIL, NOTE, OK, Check
 from guard.setup.entry_checks import fault_in_running, fault_in_text
-from guard.setup.installing import settings_path
-from guard.setup.settings import SettingsFile, fence_prefixes, our_entries
+from guard.setup.installing import other_way_to_fence, subfolder_gap
+from guard.setup.settings import Settings, SettingsFile
 from guard.state.places import conversation_file
 from guard.text import counted
 from parsers.machine import Machine
@@ -28,25 +28,19 @@ class ClientSetup:
         self.root = root
         self.files: dict[str, SettingsFile] = {}  # by reach
         self.unreadable: list[Check] = []
-        reaches = (LOCAL, SHARED, USER) if adapter.SHARED_FILE else (LOCAL, USER)
-        for reach in reaches:
+        for reach in reaches_of(adapter):
             self._read(reach)
         self._with_ours = {reach: file for reach, file in self.files.items() if file.has_ours}
         self.is_installed = bool(self._with_ours)
 
     def _read(self, reach: str) -> None:
-        path = settings_path(self.adapter, reach, self.root)
+        path = Path(settings_path(self.adapter, reach, self.root))
         try:
-            self.files[reach] = SettingsFile(path)
+            self.files[reach] = SettingsFile(self.adapter, path)
         except GuardError as error:
             if self.adapter.client is DEFAULT or "writeguard" in path.read_text(errors="replace"):
                 fix = "correct the file: a client drops all the hooks in one that it cannot read"
                 self.unreadable.append(Check(FAIL, str(error), fix))
-
-    @property
-    def fence_launcher(self) -> str:
-        launchers = (launcher for file in self.files.values() for launcher in fence_prefixes(file.settings).values())
-        return next(launchers, "")
 
     @property
     def has_diff_events(self) -> bool:
@@ -63,21 +57,30 @@ class ClientSetup:
             words.append(f"--{reach}")
         return f"run `{' '.join(words)}`"
 
-    def examine(self, can_probe: bool) -> Iterator[Check]:
+    def examine(self, can_probe: bool, is_asking: bool) -> Iterator[Check]:
         yield from self._examine_coverage()
         yield from self._examine_entries(can_probe)
-        for file in [*self.files.values(), *self._further_files()]:
+        for file in self.all_files():
             for problem, fix in self.adapter.silencers(file.settings, file.has_ours):
                 yield Check(FAIL, f"{file.path} {problem}", fix)
         yield from (Check(NOTE, limit) for limit in self.adapter.LIMITS)
+        if not self.adapter.CAN_FENCE:
+            message = f"{self.adapter.NAME}: the fence cannot be installed in its settings"
+            yield Check(NOTE, message, other_way_to_fence(self.adapter))
+        if not self.adapter.CAN_ASK and is_asking:
+            yield Check(NOTE, f'{self.adapter.NAME}: it cannot ask the user, so mode = "ask" blocks')
         yield from self._unseen_conversations()
 
     def _examine_coverage(self) -> Iterator[Check]:
         adapter, fix = self.adapter, self._reinstall(next(iter(self._with_ours)))
         groups = [group for file in self.files.values() for group, _ in our_entries(file.settings, adapter.EVENT)]
-        missed = [tool for tool in adapter.TOOLS if not any(_matches(group.get("matcher"), tool) for group in groups)]
-        if missed:
+        if missed := _unmatched(adapter.TOOLS, groups):
             yield Check(FAIL, f"{adapter.NAME}: the hook's matcher misses {', '.join(missed)}", fix)
+        if missed := _unmatched(adapter.PROMPTING_TOOLS, groups):
+            tools = ", ".join(missed)
+            yield Check(NOTE, f"{adapter.NAME}: no hook keeps the agent's own @grant: out of {tools}", fix)
+        if set(self._with_ours) == {SHARED}:
+            yield Check(NOTE, *subfolder_gap(adapter))
         absent = [name for name in adapter.EVENTS if name != adapter.EVENT and not self._has_entry(name)]
         if absent:
             message = f"{adapter.NAME}: no entry for {', '.join(absent)}, which scopes and the diff check need"
@@ -96,6 +99,9 @@ class ClientSetup:
                     proof = "blocks a write to the policy, and lets a read pass"
                     yield Check(OK, f"hook layer, {adapter.NAME}: {file.path} {proof}")
 
+    def all_files(self) -> list[SettingsFile]:
+        return [*self.files.values(), *self._further_files()]
+
     def _further_files(self) -> Iterator[SettingsFile]:
         """The client's other settings: the managed ones, and those of the subfolders that it may be launched in."""
         client = self.adapter.client
@@ -105,11 +111,13 @@ class ClientSetup:
         below = [f"*/{name}" for name in client.project_settings]
         listing = Machine(os.environ).git(self.root, "ls-files", "-z", "-co", "--exclude-standard", *below)
         paths += [Path(self.root, name) for name in (listing or "").split("\0")[:-1]]
+        lenient = copy.copy(self.adapter)
+        lenient.ACCEPTS_COMMENTS = True  # a client may allow them in files other than its hooks'
         known = {file.path for file in self.files.values()}
         for path in dict.fromkeys(paths):
             if path.is_file() and path not in known:
                 with contextlib.suppress(GuardError):  # the client drops a file that it cannot read
-                    yield SettingsFile(path)
+                    yield SettingsFile(lenient, path)
 
     def _unseen_conversations(self) -> Iterator[Check]:
         installed_at = min(file.path.stat().st_mtime for file in self._with_ours.values())
@@ -124,11 +132,7 @@ class ClientSetup:
             yield Check(NOTE, message, "`writeguard replay` shows what they did; some options of the client skip hooks")
 
 
-def _matches(matcher: object, tool: str) -> bool:
+def _unmatched(tools: tuple[str, ...], groups: list[Settings]) -> list[str]:
     """A tool that is itself a pattern, as for MCP, is tried with an example."""
-    if matcher in (None, "", "*"):
-        return True
-    try:
-        return re.fullmatch(str(matcher), tool.replace(".*", "server__tool")) is not None
-    except re.error:
-        return False
+    examples = {tool: tool.replace(".*", "server__tool") for tool in tools}
+    return [tool for tool in tools if not any(matches(group, examples[tool]) for group in groups)]

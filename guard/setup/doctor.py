@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from guard import environment
 from guard.agents.adapters import adapter_named
+from guard.agents.entries import fence_launcher
 from guard.audit.logfile import log_path
 from guard.clients import NAMES
 from guard.errors import GuardError
@@ -17,6 +19,7 @@ from guard.setup.fence_checks import examine_fence
 from guard.setup.validation import ERROR, validate
 from guard.state import store
 from guard.state.places import state_folder
+from parsers.machine.gitquery import failure_cause
 
 
 def examine(root: str, agent: str | None) -> Iterator[Check]:
@@ -25,6 +28,9 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
     if boundary and not errors:
         yield Check(OK, f"policy: {boundary.policy.path}, in {boundary.policy.mode} mode")
     yield from _examine_state()
+    if cause := failure_cause(root, environment.variables()):
+        message = f"git cannot be asked here, so its writes are blocked and the diff check is blind: {cause}"
+        yield Check(FAIL, message, "see that `git status` works in this folder, with git 2.31 or newer")
     setups = [ClientSetup(adapter_named(name), root) for name in ([agent] if agent else NAMES)]
     for setup in setups:
         yield from setup.unreadable
@@ -32,11 +38,12 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
     if not installed:
         command = f"writeguard install --agent {agent}" if agent else "writeguard install"
         yield Check(FAIL, "the hook is not installed", f"run `{command}`")
+    is_asking = boundary is not None and boundary.policy.mode == "ask"
     for setup in installed:
-        yield from setup.examine(can_probe=boundary is not None)
+        yield from setup.examine(can_probe=boundary is not None, is_asking=is_asking)
     if boundary:
-        launchers = [setup.fence_launcher for setup in installed if setup.fence_launcher]
-        yield from examine_fence(boundary, launchers[0] if launchers else "")
+        launchers = (fence_launcher(setup.adapter, root) for setup in installed)
+        yield from examine_fence(boundary, next(filter(None, launchers), ""))
         yield _diff_layer(boundary, has_events=any(setup.has_diff_events for setup in installed))
 
 

@@ -8,17 +8,17 @@ import shlex
 import subprocess
 import tempfile
 
-from guard.agents.adapter import BLOCK, TIMEOUT, Adapter
+from guard.agents.adapter import BLOCK, DEADLINE, TIMEOUT, Adapter
+from guard.agents.entries import command_of
 from guard.clients import CLIENTS
-from guard.hook.run import DEADLINE
 from guard.policy.model import POLICY_FILE
-from guard.setup.settings import Settings, command_of
+from guard.setup.settings import Settings
 
 
 def fault_in_text(adapter: Adapter, entry: Settings) -> str:
     command = command_of(entry)
     try:
-        words = [command] if "args" in entry else shlex.split(command.partition(" || ")[0])
+        words = [command] if "args" in entry else shlex.split(command)
     except ValueError:
         return "is not a valid shell command"
     for word in words:

@@ -8,18 +8,15 @@ import sysconfig
 from pathlib import Path
 
 from guard.agents.adapter import Adapter
-from guard.agents.wiring import LOCAL, SHARED, USER, Wiring
+from guard.agents.entries import LOCAL, SHARED, USER, fence_prefixes, settings_path
+from guard.agents.wiring import Wiring
 from guard.errors import GuardError
 from guard.setup import excluding
-from guard.setup.settings import Settings, SettingsFile, fence_prefixes, without_ours
+from guard.setup.settings import SettingsFile, without_ours
 
 
-def settings_path(adapter: Adapter, reach: str, root: str) -> Path:
-    if reach == USER:
-        return Path(adapter.client.home(), adapter.USER_FILE)
-    if reach == SHARED and adapter.SHARED_FILE:
-        return Path(root, adapter.SHARED_FILE)
-    return Path(root, adapter.PROJECT_FILE)
+def settings_file(adapter: Adapter, reach: str, root: str) -> SettingsFile:
+    return SettingsFile(adapter, Path(settings_path(adapter, reach, root)))
 
 
 def program_path(name: str) -> str:
@@ -35,7 +32,7 @@ def program_path(name: str) -> str:
 
 
 def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> Wiring:
-    arguments = ["--agent", adapter.NAME]
+    arguments = ["--agent", adapter.ENTRY_NAME or adapter.NAME]
     if reach == USER:
         arguments.append("--user")
     if reach == SHARED:  # a team's settings cannot hold one machine's paths
@@ -45,25 +42,27 @@ def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> Wiring:
     return Wiring(reach, interpreter, program_path("writeguard-hook"), arguments, launcher)
 
 
-def _merge(settings: Settings, additions: Settings, path: Path) -> None:
-    for name, value in additions.get("env", {}).items():
-        if taken := settings.get("env", {}).get(name):
-            raise GuardError(f"{path} already sets {name} to {taken}, and there can be only one")
-        settings.setdefault("env", {})[name] = value
-    if "version" in additions:
-        settings.setdefault("version", additions["version"])
-    for event, groups in additions["hooks"].items():
-        settings.setdefault("hooks", {}).setdefault(event, []).extend(groups)
+def other_way_to_fence(adapter: Adapter) -> str:
+    if adapter.CAN_LAUNCH:
+        return f"start it with `writeguard launch --fence -- {adapter.client.programs[0]}`"
+    return "a single command can be fenced with `writeguard run --`"
+
+
+def subfolder_gap(adapter: Adapter) -> tuple[str, str]:
+    """What a team's settings leave open, for a client that keeps them apart, and the remedy."""
+    return (
+        f"{adapter.client.title} does not load {adapter.SHARED_FILE} when it is started in a subfolder, and then "
+        "runs unguarded",
+        "each member runs `writeguard install --user` once, or enables the plugin; no call is judged twice",
+    )
 
 
 def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
     if with_fence and not adapter.CAN_FENCE:
-        raise GuardError(f"the fence cannot be installed in {adapter.client.title}; use `writeguard run --`")
-    file = SettingsFile(settings_path(adapter, reach, root))
-    had_fence = bool(fence_prefixes(file.settings))
-    settings = without_ours(file.settings)
-    _merge(settings, adapter.additions(wiring_for(adapter, reach, with_fence or had_fence)), file.path)
-    file.save(settings)
+        raise GuardError(f"the fence cannot be installed in {adapter.client.title}; {other_way_to_fence(adapter)}")
+    file = settings_file(adapter, reach, root)
+    wiring = wiring_for(adapter, reach, with_fence or bool(fence_prefixes(file.settings)))
+    file.save(adapter.merged(without_ours(file.settings), wiring, str(file.path)))
     if reach == LOCAL:
         excluding.exclude(file.path)
     return file.path
@@ -71,7 +70,7 @@ def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
 
 def uninstall(adapter: Adapter, reach: str, root: str, only_fence: bool) -> Path | None:
     """None if it was not installed there."""
-    file = SettingsFile(settings_path(adapter, reach, root))
+    file = settings_file(adapter, reach, root)
     if not file.has_ours:
         return None
     file.remove_ours()

@@ -6,67 +6,58 @@ import copy
 import json
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from guard.agents.wiring import FENCE_VARIABLE
-from guard.clients import CLIENTS
+from guard import commented_json
+from guard.agents.adapter import Adapter
+from guard.agents.entries import fence_prefixes, our_entries
+from guard.clients import FENCE_VARIABLE
 from guard.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 
 Settings = dict[str, Any]
-_WORD = r"""(?>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)"""
-_LAUNCHER = rf"""(?:\w+=(?:{_WORD})?\s+)*(?:(?=['"/]|python|uv|pipx){_WORD}\s+(?:(?:-\w+|run)\s+)*)?"""
-_PROGRAM = r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)"""
-_OURS = rf"{_LAUNCHER}{_PROGRAM}(?: --user| --agent[ =]\w+)*(?: \|\| exit \d)?"
-
-
-def command_of(entry: object) -> str:
-    return str(entry.get("command") or entry.get("bash") or "") if isinstance(entry, dict) else ""
-
-
-def is_ours(entry: object) -> bool:
-    """Whether all that it does is to run the hook."""
-    return re.fullmatch(_OURS, command_of(entry).strip()) is not None
-
-
-def our_entries(settings: Settings, event: str) -> Iterator[tuple[Settings, Settings]]:
-    """Each with the group that holds its matcher, which is the entry itself where a client has no groups."""
-    for group in settings.get("hooks", {}).get(event, []):
-        if isinstance(group, dict):
-            yield from ((group, entry) for entry in group.get("hooks", [group]) if is_ours(entry))
-
-
-def fence_prefixes(settings: Settings) -> dict[str, str]:
-    """The variables that have a client run its commands through the fence's launcher."""
-    environment = settings.get("env", {})
-    names = [client.prefix_variable for client in CLIENTS if client.prefix_variable in environment]
-    return {name: environment[name] for name in names if str(environment[name]).endswith("writeguard-shell")}
+_BYTE_ORDER_MARK = "\ufeff"
+_VERSION_KEYS = ("version", "$version")  # we add the first where a client needs it, and Qwen Code adds the second
 
 
 def without_ours(settings: Settings) -> Settings:
     """Containers go too if we were all that they held."""
     result = copy.deepcopy(settings)
-    hooks, environment = result.get("hooks", {}), result.get("env", {})
-    for event in [event for event in hooks if any(our_entries(result, event))]:
-        for group, entry in list(our_entries(result, event)):
-            if group is not entry:
-                group["hooks"].remove(entry)
-            if group is entry or not group["hooks"]:
-                hooks[event].remove(group)
-        if not hooks[event]:
-            del hooks[event]
+    for event_name in list(result.get("hooks", {})):
+        _remove_entries(result, event_name)
     for name in fence_prefixes(result):
-        del environment[name]
-        environment.pop(FENCE_VARIABLE, None)
-    return {key: value for key, value in result.items() if value or key not in ("hooks", "env") or not settings[key]}
+        del result["env"][name]
+        result["env"].pop(FENCE_VARIABLE, None)
+    for key in ("hooks", "env"):
+        if settings.get(key) and not result[key]:
+            del result[key]
+    return result
+
+
+def _remove_entries(settings: Settings, event_name: str) -> None:
+    groups = settings["hooks"][event_name]
+    for group, entry in list(our_entries(settings, event_name)):
+        if group is not entry:
+            group["hooks"].remove(entry)
+        if group is entry or not group["hooks"]:
+            groups.remove(group)
+        if not groups:
+            del settings["hooks"][event_name]
+
+
+def _essence(settings: Settings) -> Settings:
+    hooks = {event_name: groups for event_name, groups in settings.get("hooks", {}).items() if groups}
+    return {
+        key: value for key, value in (settings | {"hooks": hooks}).items() if value != {} and key not in _VERSION_KEYS
+    }
 
 
 class SettingsFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, adapter: Adapter, path: Path) -> None:
         self.path = path
+        self._adapter = adapter
         self._real = Path(os.path.realpath(path))
         self._original = f"{state_folder()}/installs/{file_name_for(str(self._real))}"
         try:
@@ -75,58 +66,59 @@ class SettingsFile:
         except (OSError, ValueError) as error:
             raise GuardError(f"{path} cannot be read as settings, and was left untouched: {error}") from error
 
-    @staticmethod
-    def _parse(text: str | None) -> Settings:
-        settings = json.loads((text or "").removeprefix("\ufeff").strip() or "{}")
-        hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-        if not isinstance(hooks, dict) or not isinstance(settings.get("env", {}), dict):
-            raise ValueError("it, its `hooks` and its `env` must be objects")
-        groups = [
-            group
-            for listed in hooks.values()
-            if isinstance(listed, list)
-            for group in listed
-            if isinstance(group, dict)
-        ]
-        if not all(
-            isinstance(listed, list) for listed in (*hooks.values(), *(group.get("hooks", []) for group in groups))
-        ):
-            raise ValueError("each event's hooks must be a list")
-        return dict(settings)
+    def _parse(self, text: str | None) -> Settings:
+        return {} if text is None else self._adapter.parse_settings(text)
+
+    def _settings_text(self, text: str | None) -> str:
+        return self._adapter.settings_text(text).removeprefix(_BYTE_ORDER_MARK) if text else ""
 
     @property
     def has_ours(self) -> bool:
         return without_ours(self.settings) != self.settings
 
     def save(self, settings: Settings) -> None:
-        if settings == self.settings:
+        present = self._settings_text(self.text)
+        if settings == self.settings and self._adapter.file_text(present) == self.text:
             return
         if not self.has_ours:
             store.write(self._original, {"text": self.text})
-        indent = re.search(r'(?m)^([ \t]+)"', self.text or "")
-        self._write(json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")
+        self._write(self._adapter.file_text(_changed(present, settings)))
 
     def remove_ours(self) -> None:
         """If nothing else has changed since we came, the file gets back its very bytes, or goes away again."""
-        remaining, original = without_ours(self.settings), store.read_or_forget(self._original)
-
-        def essence(settings: Settings) -> Settings:
-            hooks = {event: groups for event, groups in settings.get("hooks", {}).items() if groups}
-            return {
-                key: value for key, value in (settings | {"hooks": hooks}).items() if value != {} and key != "version"
-            }
-
-        if "text" not in original or essence(self._parse(original["text"])) != essence(remaining):
+        remaining = without_ours(self.settings)
+        original = store.read_or_forget(self._original).get("text")
+        if not self._is_like(original, remaining):
             self.save(remaining)
-        elif original["text"] is not None:
-            self._write(original["text"])
+        elif original is not None:
+            self._write(original)
         else:
-            self._real.unlink()
-            if not any(self._real.parent.iterdir()):
-                self._real.parent.rmdir()
+            self._delete()
+
+    def _is_like(self, original: str | None, remaining: Settings) -> bool:
+        comments_then = commented_json.comments_in(self._settings_text(original))
+        comments_now = commented_json.comments_in(self._settings_text(self.text))
+        return comments_then == comments_now and _essence(self._parse(original)) == _essence(remaining)
+
+    def _delete(self) -> None:
+        self._real.unlink()
+        for folder in self._real.parents[: self._adapter.PROJECT_FILE.count("/")]:
+            if any(folder.iterdir()) or folder == Path.home().resolve():
+                return
+            folder.rmdir()
 
     def _write(self, text: str) -> None:
         self._real.parent.mkdir(parents=True, exist_ok=True)
-        store.replace_file(
-            str(self._real), text.encode(), self._real.stat().st_mode & 0o777 if self._real.exists() else 0o644
-        )
+        mode = self._real.stat().st_mode & 0o777 if self._real.exists() else 0o644
+        store.replace_file(str(self._real), text.encode(), mode)
+
+
+def _changed(text: str, settings: Settings) -> str:
+    """The text of these settings, with the indentation and the comments of the present ones."""
+    found = re.search(r'(?m)^([ \t]+)"', text)
+    indent = found[1] if found else "  "
+    if not commented_json.comments_in(text):
+        return json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
+    if not commented_json.without_comments(text).strip():
+        text += "\n{}\n"
+    return commented_json.Editor(text, indent).changed_to(settings)

@@ -20,7 +20,7 @@ class Run:
         self.output = result["output"]
         self.requests = result["requests"]
         self.told_model = json.dumps(self.requests, ensure_ascii=False)
-        assert result["status"] == 0, self.output[-3000:]
+        self.status = result["status"]
 
     def result_of(self, turn, index=0, script="main"):
         """What Claude Code gave the model for one scripted call."""
@@ -81,28 +81,60 @@ def _copilot(project, prompt):
     return ["-p", prompt, "--allow-all-tools"], variables
 
 
-def drive(client, project, turns, prompt="go", subagents=None, cwd=".", extra=()):
-    """Each turn is one call, or a list of calls made in one message."""
+def _qwen(project, prompt):
+    variables = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": "mock"}
+    project.write("../home/.qwen/settings.json", json.dumps({"memory": {"enableManagedAutoMemory": False}}))
+    return ["--auth-type", "openai", "--yolo", "-p", prompt], variables
+
+
+def _opencode(project, prompt):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{URL}/v1", "apiKey": "dummy"},
+        "models": {"mock": {}},
+    }
+    settings = {"provider": {"mock": provider}, "model": "mock/mock", "snapshot": False}
+    project.write("../home/.config/opencode/opencode.json", json.dumps(settings))
+    variables = {
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        "npm_config_offline": "true",  # it installs its plugins' types, and would wait for the network
+    }
+    return ["run", prompt], variables
+
+
+SETUPS = {
+    "claude": _claude,
+    "codex": _codex,
+    "gemini": _gemini,
+    "copilot": _copilot,
+    "qwen": _qwen,
+    "opencode": _opencode,
+}
+
+
+def drive(client, project, turns, prompt="go", subagents=None, cwd=".", extra=(), before=(), variables=None, status=0):
+    """Each turn is one call, or a list of calls made in one message. `before` is a command that starts the client."""
     need((CLIENTS / client).exists(), f"the {client} client in {CLIENTS}")
     need(can_jail(), "bubblewrap, for a network namespace")
-    setup = {"claude": _claude, "codex": _codex, "gemini": _gemini, "copilot": _copilot}[client]
-    arguments, variables = setup(project, f"{prompt} script:main")
+    arguments, own_variables = SETUPS[client](project, f"{prompt} script:main")
     scratch = project.base / "client-tmp"
     scratch.mkdir(exist_ok=True)
-    variables |= {"TMPDIR": str(scratch), "CLAUDE_CODE_TMPDIR": str(scratch), "SHELL": shutil.which("bash")}
+    own_variables |= {"TMPDIR": str(scratch), "CLAUDE_CODE_TMPDIR": str(scratch), "SHELL": shutil.which("bash")}
     scripts = {
-        name: [t if isinstance(t, list) else [t] for t in script]
+        name: [turn if isinstance(turn, list) else [turn] for turn in script]
         for name, script in {"main": turns, **(subagents or {})}.items()
     }
     job = {
-        "argv": [str(CLIENTS / client), *arguments, *extra],
-        "environment": project.environment | variables,
+        "argv": [*before, str(CLIENTS / client), *arguments, *extra],
+        "environment": project.environment | own_variables | (variables or {}),
         "port": PORT,
         "scripts": scripts,
     }
     jail = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
-    done = project.run(
-        *jail, sys.executable, "-I", str(Path(__file__).with_name("mock_model.py")), stdin=json.dumps(job), cwd=cwd
-    )
+    mock = [sys.executable, "-I", str(Path(__file__).with_name("mock_model.py"))]
+    done = project.run(*jail, *mock, stdin=json.dumps(job), cwd=cwd)
     assert done.returncode == 0, done.stderr[-3000:]
-    return Run(json.loads(done.stdout))
+    run = Run(json.loads(done.stdout))
+    assert status in (None, run.status), run.output[-3000:]
+    return run

@@ -49,6 +49,8 @@ def anthropic(calls):
 def responses(calls):
     def item(call):
         common = {"id": f"item_{call['id']}", "call_id": call["id"], "name": call["name"], "status": "completed"}
+        if "namespace" in call:
+            common["namespace"] = call["namespace"]
         if isinstance(call["input"], str):
             return common | {"type": "custom_tool_call", "input": call["input"]}
         return common | {"type": "function_call", "arguments": json.dumps(call["input"])}

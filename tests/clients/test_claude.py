@@ -138,4 +138,8 @@ def test_with_the_fence_a_makefile_is_stopped_and_all_else_keeps_working(guarded
     assert (guarded.root / "server-started.txt").exists()
     assert guarded.read("src/mcp.txt") == "mcp"
     assert not (guarded.root / "docs/mcp.txt").exists()
-    assert [record["tool"] for record in guarded.log("--decision", "deny")] == ["Bash", "mcp__files__write_file"]
+    assert [record["tool"] for record in guarded.log("--decision", "deny")] == [
+        "fence",
+        "Bash",
+        "mcp__files__write_file",
+    ]

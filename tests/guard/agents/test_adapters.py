@@ -19,12 +19,16 @@ def send(project, payload):
     sorted({p for glob in WRITING.split() for p in (FIXTURES / "payloads").glob(glob)}),
     ids=lambda path: path.stem,
 )
-def test_a_client_that_cannot_ask_is_told_to_block(project, path):
+def test_a_client_asks_if_it_can_and_is_otherwise_told_to_block(project, path):
     project.set_policy('mode = "ask"')
     (project.root / "sub").mkdir()
     done = send(project, path.read_text().replace('"/project', f'"{project.root}'))
-    assert done.returncode == 2 and "no allow pattern" in done.stderr
-    assert json.loads(done.stdout)["permissionDecision"] == "deny" if "copilot" in path.stem else done.stdout == ""
+    if "copilot" in path.stem:
+        reply = json.loads(done.stdout)
+        question = reply["hookSpecificOutput"] if "claude-format" in path.stem else reply
+        assert (done.returncode, question["permissionDecision"]) == (0, "ask")
+    else:
+        assert (done.returncode, done.stdout) == (2, "") and "no allow pattern" in done.stderr
 
 
 @pytest.mark.parametrize(

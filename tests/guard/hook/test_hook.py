@@ -23,6 +23,7 @@ def test_a_block(project):
         "Writable: /src/ /tests/ (not /src/vendor/). Throw-away files can go in /tmp.\n"
         "Do not reach this file another way. If the task needs it, ask the user to run: writeguard grant "
         "docs/guide.md\n"
+        "In this conversation the user can instead reply with: @grant:docs/guide.md\n"
     )
 
 

@@ -1,0 +1,90 @@
+"""Our entries in a client's settings: where they are, and how to tell them from others."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from guard.agents.adapter import Adapter
+from guard.clients import CLIENTS
+from guard.errors import GuardError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.agents.event import Payload
+
+LOCAL, SHARED, USER = "local", "shared", "user"
+_WORD = r"""(?>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)"""
+_HINT = r"(?:command -v writeguard-hook >/dev/null \|\| \{ .* exit 2; \}; )?"
+_LAUNCHER = rf"""(?:\w+=(?:{_WORD})?\s+)*(?:(?=['"/]|python|uv|pipx){_WORD}\s+(?:(?:-\w+|run)\s+)*)?"""
+_PROGRAM = r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)"""
+_OURS = rf"{_HINT}{_LAUNCHER}{_PROGRAM}(?: --user| --agent[ =]\w+)*(?: \|\| exit \d)?"
+
+
+def reaches_of(adapter: Adapter) -> tuple[str, ...]:
+    """Those that have a file of their own."""
+    return (LOCAL, SHARED, USER) if adapter.SHARED_FILE else (LOCAL, USER)
+
+
+def settings_path(adapter: Adapter, reach: str, root: str) -> str:
+    if reach == USER:
+        return os.path.join(adapter.client.home(), adapter.USER_FILE)
+    if reach == SHARED and adapter.SHARED_FILE:
+        return os.path.join(root, adapter.SHARED_FILE)
+    return os.path.join(root, adapter.PROJECT_FILE)
+
+
+def settings_in_force(adapter: Adapter, reach: str, root: str) -> Payload:
+    """Empty for a file that cannot be read, since the client drops it too."""
+    try:
+        return adapter.load_settings(settings_path(adapter, reach, root))
+    except GuardError:
+        return {}
+
+
+def command_of(entry: object) -> str:
+    return str(entry.get("command") or entry.get("bash") or "") if isinstance(entry, dict) else ""
+
+
+def is_ours(entry: object) -> bool:
+    """Whether all that it does is to run the hook."""
+    command = command_of(entry).strip()
+    return "writeguard" in command and re.fullmatch(_OURS, command) is not None
+
+
+def our_entries(settings: Payload, event_name: str) -> Iterator[tuple[Payload, Payload]]:
+    """Each with the group that holds its matcher, which is the entry itself where a client has no groups."""
+    for group in settings.get("hooks", {}).get(event_name, []):
+        if isinstance(group, dict):
+            yield from ((group, entry) for entry in group.get("hooks", [group]) if is_ours(entry))
+
+
+def matches(group: Payload, tool: str) -> bool:
+    matcher = group.get("matcher")
+    if matcher in (None, "", "*"):
+        return True
+    try:
+        return re.fullmatch(str(matcher), tool) is not None
+    except re.error:
+        return False
+
+
+def fence_prefixes(settings: Payload) -> dict[str, str]:
+    """The variables that have a client run its commands through the fence's launcher."""
+    variables = settings.get("env", {})
+    names = [client.prefix_variable for client in CLIENTS if client.prefix_variable in variables]
+    return {name: variables[name] for name in names if str(variables[name]).endswith("writeguard-shell")}
+
+
+def is_installed(adapter: Adapter, root: str) -> bool:
+    found = (our_entries(settings_in_force(adapter, reach, root), adapter.EVENT) for reach in reaches_of(adapter))
+    return any(map(any, found))
+
+
+def fence_launcher(adapter: Adapter, root: str) -> str:
+    """The program that the client's settings name for the fence, or "" if they ask for no fence."""
+    for reach in reaches_of(adapter):
+        for launcher in fence_prefixes(settings_in_force(adapter, reach, root)).values():
+            return launcher
+    return ""

@@ -1,0 +1,37 @@
+"""A prompt that an agent may have written can narrow a new conversation's scope, and nothing more."""
+
+from __future__ import annotations
+
+import os
+
+from guard import clients
+from guard.environment import variable
+from guard.scopes.directives import GRANT, directives_in
+from guard.session import Session
+from guard.state.places import conversation_file
+
+
+def objection_to_prompt(session: Session) -> str:
+    event = session.event
+    directives = directives_in(event.prompt) if event.is_from_user else []
+    widens = any(directive.kind == GRANT or "all" in directive.words for directive in directives)
+    moves_pin = bool(directives) and os.path.exists(session.file("pin"))
+    if not (widens or moves_pin):
+        return ""
+    if event.is_of_doubtful_origin:
+        cause = f"{session.adapter.client.title} does not say that the user typed it"
+    elif _runs_beneath_an_agent(event.session):
+        cause = "this client was started by an agent's command"
+    else:
+        return ""
+    return (
+        f"writeguard held this prompt back, because only the user can widen the scope, and {cause}. "
+        "The user can run `writeguard grant` or `writeguard scope` in a terminal."
+    )
+
+
+def _runs_beneath_an_agent(session: str) -> bool:
+    outer = clients.outer_conversation(session)
+    if outer and os.path.exists(conversation_file(outer, "root")):
+        return True
+    return any(variable(client.shell_mark) for client in clients.CLIENTS)

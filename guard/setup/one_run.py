@@ -1,0 +1,54 @@
+"""Guard one run of a client, with nothing left in the project."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from guard.agents.adapter import Adapter
+from guard.agents.adapters import adapter_named
+from guard.agents.entries import LOCAL
+from guard.agents.wiring import Run
+from guard.client_commands import client_started_by, unhooking_phrase
+from guard.clients import CLIENTS
+from guard.environment import variable
+from guard.errors import GuardError
+from guard.policy.model import nearest_holding
+from guard.setup.client_checks import ClientSetup
+from guard.setup.installing import wiring_for
+
+
+@contextmanager
+def guarded_run(command: list[str], folder: str, with_fence: bool, variables: dict[str, str]) -> Iterator[Run]:
+    """`folder` is the caller's to remove afterwards. `variables` must reach the hook."""
+    client, arguments = client_started_by([os.path.basename(command[0]), *command[1:]])
+    if client is None:
+        known = ", ".join(client.programs[0] for client in CLIENTS if adapter_named(client.name).CAN_LAUNCH)
+        raise GuardError(f"{command[0]} is not a client that writeguard can guard; those are {known}")
+    adapter = adapter_named(client.name)
+    wiring = wiring_for(adapter, LOCAL, with_fence and adapter.CAN_FENCE)
+    wiring.arguments.append("--standby")
+    wiring.variables |= variables
+    run = Run(client.name, command[: len(command) - len(arguments)], arguments, folder, wiring)
+    run.needs_outer_fence = with_fence and not adapter.CAN_FENCE
+    _refuse_if_silenced(adapter, arguments)
+    try:
+        adapter.guard_run(run)
+        yield run
+    finally:
+        for temporary in run.temporary_folders:
+            shutil.rmtree(temporary, ignore_errors=True)
+
+
+def _refuse_if_silenced(adapter: Adapter, arguments: list[str]) -> None:
+    title = adapter.client.title
+    relevant = [argument for argument in arguments if argument.partition("=")[0] not in adapter.HARMLESS_IN_A_RUN]
+    if phrase := unhooking_phrase(adapter.client, relevant):
+        raise GuardError(f"with `{phrase}`, {title} may run without hooks, so it cannot be guarded")
+    for name in adapter.SILENCING_VARIABLES:
+        if variable(name).lower() not in ("", "0", "false"):
+            raise GuardError(f"with {name} set, {title} runs without hooks, so it cannot be guarded")
+    root = nearest_holding(os.getcwd(), ".git") or os.getcwd()
+    for file in ClientSetup(adapter, root).all_files():
+        for problem, fix in adapter.silencers(file.settings | dict(adapter.RUN_OVERRIDES), has_ours=False):
+            raise GuardError(f"{file.path} {problem}, so {title} cannot be guarded; {fix}")
