@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Mapping
 
+from parsers import effects
 from parsers.inline.engine.interpreter import Interpreter
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import Instance, Unknown, Value, either
@@ -28,7 +29,7 @@ class Library(Language):
     def note_unparsed(self, language: str, may_write: bool, reason: str = "") -> None:
         """The interpreter that runs the code may be newer than our grammar, and accept it."""
         if may_write:
-            self.cannot_tell(f"{language} code that does not parse: {reason}".removesuffix(": "))
+            self.cannot_tell(f"{language} code that does not parse: {reason}".removesuffix(": "), effects.SYNTAX)
         else:
             self.world.opaque(self.files.via)
 

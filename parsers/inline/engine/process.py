@@ -61,9 +61,9 @@ class Process:
             return str(value)
         return self.world.unknown(_spelling(value) or f"a value in the {self.files.via} code")
 
-    def cannot_tell(self, what: str) -> Value:
+    def cannot_tell(self, what: str, reason: str = effects.DYNAMIC) -> Value:
         """Something may be written that we cannot name."""
-        self.world.unresolved(what, self.files.via, effects.DYNAMIC)
+        self.world.unresolved(what, self.files.via, reason)
         return Unknown()
 
     def expect_present(self, path: str, kind: str = "") -> None:

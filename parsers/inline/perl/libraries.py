@@ -22,8 +22,8 @@ _STANDARD_MODULES = (
 # Perl's own functions that are not modelled, since they change no file. The first of them give one value.
 _SCALAR_FUNCTIONS = set(
     "abs alarm binmode chr close closedir cos crypt delete eof exp fileno flock getc hex index kill lcfirst log oct "
-    "ord pack pos quotemeta readlink ref rewinddir rindex seek select sin sleep sqrt srand sysseek syswrite tell ucfirst "
-    "umask untie wait waitpid wantarray warn write fc vec fork pipe __PACKAGE__ __LINE__".split()
+    "ord pack pos quotemeta readlink ref rewinddir rindex seek select sin sleep sqrt srand sysseek syswrite tell "
+    "ucfirst umask untie wait waitpid wantarray warn write fc vec fork pipe __PACKAGE__ __LINE__".split()
 )
 _LIST_FUNCTIONS = set(
     "caller each getpwuid getpwnam getgrgid getgrnam gmtime localtime lstat stat times unpack".split()
