@@ -6,7 +6,6 @@ its name fits that rule's last part. So the walk skips folders that no such rule
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -82,13 +81,15 @@ def _member(write: Write, path: str, is_folder: bool, ruling: Ruling) -> Finding
 
 
 class _Reach:
-    """What may refuse something below one folder. With `is_open`, nothing else can."""
+    """The rules that may refuse something below a folder, and a test for the names at which they can."""
 
-    __slots__ = ("is_open", "rules")
+    __slots__ = ("has_anchored", "is_suspect", "rules")
 
-    def __init__(self, is_open: bool, rules: tuple[Rule, ...]) -> None:
-        self.is_open = is_open
+    def __init__(self, rules: tuple[Rule, ...]) -> None:
         self.rules = rules
+        self.has_anchored = any(rule.is_anchored for rule in rules)
+        choices = [*map(re.escape, SETTINGS_NAMES), *map(_name_regex, rules)]
+        self.is_suspect: NameTest = re.compile("|".join(choices), re.DOTALL | re.IGNORECASE).fullmatch
 
 
 class _Sieve:
@@ -98,33 +99,33 @@ class _Sieve:
         self._brings_settings = brings_settings
         self._seeks_only_protected = False
         self._rules = _closing_rules(boundary)
-        self._reaches: dict[str, _Reach] = {}
-        self._name_tests: dict[tuple[Rule, ...], NameTest] = {}
+        self._open_folders: dict[str, _Reach] = {}
+        self._reaches: dict[tuple[Rule, ...], _Reach] = {}
 
     def seek_only_protected(self) -> None:
         if not self._seeks_only_protected:
             self._seeks_only_protected = True
             self._rules = [rule for rule in self._boundary.policy.protect.rules if rule.includes]
-            self._reaches.clear()
+            self._open_folders.clear()
 
     def __call__(self, folder: str) -> NameTest | None:
-        if self.wants_all:
-            return bool
-        reach = self._reaches[folder] = self._reach(folder)
-        if not reach.is_open:
-            return bool
-        if not reach.rules and not self._brings_settings:
-            return None
-        return self._name_test(reach.rules)
+        reach = self._reach(folder)
+        if reach is None or self.wants_all:
+            return any_name
+        return reach.is_suspect if reach.rules or self._brings_settings else None
 
-    def _reach(self, folder: str) -> _Reach:
-        above, name = os.path.split(folder)
-        parent = self._reaches.get(above)
-        if parent and parent.is_open and not self._name_test(parent.rules)(name):
-            if not any(rule.is_anchored for rule in parent.rules):
-                return parent
-            return _Reach(True, self._reaching(folder, parent.rules))
-        return _Reach(self._is_open(folder), self._reaching(folder, self._rules))
+    def _reach(self, folder: str) -> _Reach | None:
+        """None for a folder in which not every ordinary name may be written."""
+        above, _, name = folder.rpartition("/")
+        parent = self._open_folders.get(above)
+        if parent and not parent.is_suspect(name):
+            reach = self._reaching(folder, parent.rules) if parent.has_anchored else parent
+        elif self._is_open(folder):
+            reach = self._reaching(folder, self._rules)
+        else:
+            return None
+        self._open_folders[folder] = reach
+        return reach
 
     def _is_open(self, folder: str) -> bool:
         boundary = self._boundary
@@ -137,20 +138,21 @@ class _Sieve:
             return boundary.is_generated(child(folder, holes.DEEP))  # or it may hold tracked files
         return ruling.is_allowed and boundary.relative(folder) is not None
 
-    def _reaching(self, folder: str, rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    def _reaching(self, folder: str, candidates: Iterable[Rule]) -> _Reach:
         inside = f"{self._boundary.relative(folder) or ''}/".lstrip("/").lower()
-        reaching = []
-        for rule in rules:
-            prefix = f"{rule.literal_prefix}/".lstrip("/").lower()
-            if prefix.startswith(inside) or inside.startswith(prefix):
-                reaching.append(rule)
-        return tuple(reaching)
+        rules = tuple(rule for rule in candidates if _may_reach(rule, inside))
+        if rules not in self._reaches:
+            self._reaches[rules] = _Reach(rules)
+        return self._reaches[rules]
 
-    def _name_test(self, rules: tuple[Rule, ...]) -> NameTest:
-        if rules not in self._name_tests:
-            choices = [*map(re.escape, SETTINGS_NAMES), *map(_name_regex, rules)]
-            self._name_tests[rules] = re.compile("|".join(choices), re.DOTALL | re.IGNORECASE).fullmatch
-        return self._name_tests[rules]
+
+def any_name(name: str) -> bool:
+    return True
+
+
+def _may_reach(rule: Rule, folder: str) -> bool:
+    prefix = f"{rule.literal_prefix}/".lstrip("/").lower()
+    return prefix.startswith(folder) or folder.startswith(prefix)
 
 
 def _closing_rules(boundary: Boundary) -> list[Rule]:

@@ -6,7 +6,7 @@ import os
 import shlex
 from itertools import islice
 
-from guard.judging.members import sifted_members
+from guard.judging.members import any_name, sifted_members
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, known_folder
@@ -50,7 +50,7 @@ def _allowed_parts(boundary: Boundary, write: Write) -> list[str]:
     folder = known_folder(write.path)
     if boundary.rule(write.path).is_allowed:
         return [folder]
-    members = [path for path, _ in islice(sifted_members(write, lambda _: bool), MOST_MEMBERS + 1)]
+    members = [path for path, _ in islice(sifted_members(write, lambda _: any_name), MOST_MEMBERS + 1)]
     if len(members) > MOST_MEMBERS:
         return _allowed_folders(boundary, folder)
     refused = {path for path in members if not boundary.rule(path).is_allowed}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import cached_property
 
 from guard import environment
@@ -19,34 +20,45 @@ IgnoreList = tuple[str, Patterns]
 
 
 class _Repository:
+    """What git tracks. Case is folded on every disk, since that can only close a path."""
+
     def __init__(self, top: str, machine: Machine) -> None:
-        self.top = top
+        self._top = top
         self._machine = machine
+        self._names_by_folder: dict[str, set[str]] = {}
 
     @cached_property
-    def _tracked(self) -> set[str] | None:
-        """The files that are tracked though ignored, with their folders. None if git cannot say."""
-        query = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-        # With the last commit, since a file is still tracked after `git rm --cached`.
-        listing = self._machine.git(self.top, *query, "--with-tree=HEAD")
-        if listing is None:
-            listing = self._machine.git(self.top, *query)
-        if listing is None:
+    def _listing(self) -> str | None:
+        """Each path between two NULs, in one text, which takes far less memory than a set. None if git cannot say."""
+        in_index = self._machine.git(self._top, "ls-files", "-z")
+        if in_index is None:
             return None
-        paths: set[str] = set()
-        for name in listing.split("\0"):
-            while name:
-                paths.add(normalised(f"{self.top}/{name}").lower())
-                name = os.path.dirname(name)
-        return paths
+        # A file still counts after `git rm --cached`. This query fails only where there is no commit yet.
+        removed = self._machine.git(self._top, "diff-index", "--cached", "-z", "--name-only", "--diff-filter=D", "HEAD")
+        return normalised(f"\0{in_index}{removed or ''}").lower()
 
     def may_track(self, path: str) -> bool:
-        """Case is folded on every disk, since that can only close a path."""
-        if self._tracked is None:
+        """The file, or anything in the folder."""
+        if self._listing is None:
             return True
-        if holes.is_known(path):
-            return path.lower() in self._tracked
-        return any(map(holes.to_pattern(path.lower()).fullmatch, self._tracked))
+        inside = normalised(path[len(self._top) + 1 :]).lower()
+        folder = ""
+        for name in inside.split("/"):
+            if not holes.is_known(name):
+                return self._may_track_below(self._listing, folder, inside)
+            if name not in self._names_in(self._listing, folder):
+                return False
+            folder += f"{name}/"
+        return True
+
+    def _names_in(self, listing: str, folder: str) -> set[str]:
+        if folder not in self._names_by_folder:
+            self._names_by_folder[folder] = set(re.findall(f"\0{re.escape(folder)}([^\0/]+)", listing))
+        return self._names_by_folder[folder]
+
+    def _may_track_below(self, listing: str, folder: str, template: str) -> bool:
+        fits = re.compile(f"{holes.to_pattern(template).pattern}(?:/|$)", re.DOTALL).match
+        return any(fits(found[1]) for found in re.finditer(f"\0({re.escape(folder)}[^\0]+)", listing))
 
 
 class _Folder:
@@ -69,7 +81,7 @@ class IgnoredFiles:
     def holds(self, path: str, is_folder: bool) -> bool:
         """Outside git nothing is tracked, so all counts as ignored."""
         repository = self._folder(known_folder(path)).repository
-        return repository is None or (self.is_listed(path, is_folder) and not repository.may_track(normalised(path)))
+        return repository is None or (self.is_listed(path, is_folder) and not repository.may_track(path))
 
     def is_listed(self, path: str, is_folder: bool) -> bool:
         """Whether an ignore file covers it, tracked or not."""

@@ -11,7 +11,7 @@ from guard.policy.patterns import Patterns, compile_rule, escaped
 from guard.policy.survey import Survey
 
 SECRETS = """
-    .env .env.* .envrc .dev.vars *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa id_ecdsa id_ed25519 credentials.json
+    .env .env.* *.pem *.key id_rsa credentials.json .envrc .dev.vars *.p12 *.pfx *.jks *.keystore id_ecdsa id_ed25519
     *.tfstate
     """.split()
 SECRET_TEMPLATES = (".env*.example", ".env*.sample", ".env*.template", ".env*.dist")

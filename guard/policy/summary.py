@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from guard.policy.model import Policy
-from guard.policy.patterns import Patterns, Rule
+from guard.policy.patterns import ANY_NAME, Patterns, Rule
 from guard.policy.pin import Pins
 from parsers.text import holes
 
 MOST_LISTED = 20
-_ANY_NAME = "\U000f0000"  # only a wildcard matches it
+MOST_NAMES = 6  # of the closed patterns that hold at any depth
 
 
 def writable(policy: Policy, allow_lists: list[Patterns], pins: Pins) -> str:
@@ -21,13 +21,23 @@ def writable(policy: Policy, allow_lists: list[Patterns], pins: Pins) -> str:
         closed += [rule for pin in pins.by_place for rule in pin.places.rules if not rule.includes]
         closed = [rule for rule in closed if any(_may_meet(rule, place) for place in places)]
     else:
-        opened = [rule.text for rule in included]
+        opened = ["the project"] if any(rule.is_everything for rule in included) else [rule.text for rule in included]
         opened += [base for base, patterns in policy.outside if patterns.rules[0].includes]
     if not opened:
         return "nothing"
     if not closed:
         return _listed(opened)
-    return f"{_listed(opened)} (not {_listed([rule.text.removeprefix('!') for rule in closed])})"
+    return f"{_listed(opened)} (not {_closed_in_words(closed)})"
+
+
+def _closed_in_words(rules: list[Rule]) -> str:
+    """A long list of names must not push the places out."""
+    places = [rule.text.removeprefix("!") for rule in rules if rule.is_anchored]
+    names = [rule.text.removeprefix("!") for rule in rules if not rule.is_anchored]
+    if len(names) <= MOST_NAMES:
+        return _listed([rule.text.removeprefix("!") for rule in rules])
+    rest = f"{' '.join(names[:MOST_NAMES])} and {len(names) - MOST_NAMES} more names"
+    return f"{_listed(places)} {rest}".lstrip()
 
 
 def _pinned_places(policy: Policy, pins: Pins) -> list[Rule]:
@@ -58,7 +68,7 @@ def sample_of(rule: Rule) -> str:
     prefix = rule.literal_prefix
     if prefix and rule.text.lstrip("!/") == prefix:
         return prefix
-    return f"{prefix}/{_ANY_NAME}".lstrip("/")
+    return f"{prefix}/{ANY_NAME}".lstrip("/")
 
 
 def _holds(outer: Rule, inner: Rule) -> bool:

@@ -137,5 +137,5 @@ def test_through_the_hook_the_user_is_told_once_and_can_adopt(branches):
     assert "stays in force" in json.loads(branches.edit("src/app.py").stdout)["systemMessage"]
     later = branches.edit("docs/guide.md", session="s2")
     assert later.returncode == 2 and "stays in force" not in later.stderr
-    assert "Writable: **" in branches.cli("adopt").stdout
+    assert "Writable: the project" in branches.cli("adopt").stdout
     assert in_force(branches) == WIDE

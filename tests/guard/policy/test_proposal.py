@@ -69,6 +69,7 @@ def test_it_is_valid_and_each_group_has_its_comment(project):
     project.write(".gitignore", IGNORED)
     policy = propose(project).policy
     assert validate(policy) == []
+    assert project.boundary().writable().startswith("the project (not /.github/workflows/ ")
     text = policy.source.decode()
     assert '  # Archives\n  "!/archive/",\n' in text and "@scope:" in text
 
