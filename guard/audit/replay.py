@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
+import shlex
+import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
-from typing import Any
 
-from guard.agents import claude
+from guard.agents.adapters import adapter_named
 from guard.agents.event import BEFORE_TOOL, Event
 from guard.agents.mcp import read_mcp_call
+from guard.agents.transcripts.reader import PastCall
+from guard.audit.past import LOG
+from guard.audit.relocating import Relocation, recorded_root
 from guard.errors import GuardError
 from guard.judging.judge import judge_command, judge_edit
-from guard.judging.verdict import ALLOW, Verdict
+from guard.judging.verdict import ALLOW, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
-from guard.policy.protected import client_home
+from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.text import holes
 
-_UNREADABLE = (ValueError, GuardError, AttributeError, KeyError, TypeError)
+PROTECTED = "(protected)"  # in place of a folder
 
 
 @dataclass
@@ -36,105 +36,123 @@ class Group:
     patterns: dict[str, None] = field(default_factory=dict)  # those that would admit it; none if it is protected
 
 
-def transcripts_of(root: str) -> list[Path]:
-    """Of conversations launched in the project or below it."""
-    name = re.sub(r"[^A-Za-z0-9]", "-", root)
-    folders = [
-        f for f in Path(client_home(".claude"), "projects").glob(f"{name}*") if f.name == name or _starts_in(f, root)
-    ]
-    return sorted(path for folder in folders for path in folder.rglob("*.jsonl"))
-
-
-def _starts_in(folder: Path, root: str) -> bool:
-    """The folder's name cannot tell `app/web` from `app-web`; a transcript can."""
-    for path in folder.glob("*.jsonl"):
-        with path.open("rb") as file:
-            return json.dumps(f"{root}/", ensure_ascii=False)[:-1].encode() in file.read(200_000)
-    return False
-
-
 class Replay:
-    def __init__(self, boundary: Boundary) -> None:
-        self.boundary = boundary
+    """`moved` and `foreign` count calls by where they were recorded: those judged as if made here, and those not.
+
+    `recorded_at` is the user's word for where the project was.
+    """
+
+    def __init__(self, boundary: Boundary, recorded_at: str = "") -> None:
+        self._boundary = boundary
+        self._recorded_at = recorded_at
+        self._first_commits: dict[str, str | None] = {}
         self.calls = 0
         self.stopped = 0
-        self.unreadable = 0
         self.groups: dict[str, Group] = {}
         self.other_reasons: Counter[str] = Counter()
-        self._seen: set[str] = set()
+        self.unreadable: Counter[str] = Counter()
+        self.moved: Counter[str] = Counter()
+        self.foreign: Counter[str] = Counter()
 
-    def take_line(self, line: bytes) -> None:
-        try:
-            entry = json.loads(line) if line.strip() else {}
-            calls = list(self._calls(entry))
-        except _UNREADABLE:
-            self.unreadable += 1
+    def run(self, conversations: list[list[PastCall]], advance: Callable[[int], None]) -> None:
+        has_own = any(self._own_root(calls[0].start) for calls in conversations)
+        logged_projects = [calls for calls in conversations if calls[0].client == LOG]
+        with tempfile.TemporaryDirectory() as folder:
+            alias = self._boundary.home
+            if shlex.quote(alias) != alias:
+                os.symlink(alias, alias := f"{folder}/project")
+            for calls in conversations:
+                if self._is_foreign(calls[0], has_own or len(logged_projects) > 1):
+                    self.foreign[calls[0].start] += len(calls)
+                else:
+                    self._take_conversation(calls, alias)
+                advance(len(calls))
+
+    def _own_root(self, start: str) -> str | None:
+        roots = [*self._boundary.roots, self._boundary.checkouts.main]
+        return next((root for root in roots if is_within(start or self._boundary.home, root)), None)
+
+    def _is_foreign(self, call: PastCall, is_among_others: bool) -> bool:
+        """A folder of transcripts, like the log, may hold all of a user's projects."""
+        if self._own_root(call.start) or is_within(call.start, self._recorded_at or "\0"):
+            return False
+        if self._recorded_at:
+            return not is_within(self._recorded_at, call.start)
+        if not is_among_others or call.client == LOG:
+            return is_among_others
+        return os.path.isdir(call.start) and self._first_commit(call.start) != self._first_commit(self._boundary.home)
+
+    def _first_commit(self, folder: str) -> str | None:
+        """All clones and worktrees of a project share it."""
+        if folder not in self._first_commits:
+            self._first_commits[folder] = self._boundary.machine.git(folder, "rev-list", "--max-parents=0", "HEAD")
+        return self._first_commits[folder]
+
+    def _take_conversation(self, calls: list[PastCall], alias: str) -> None:
+        own = self._own_root(calls[0].start)
+        if not own and not calls[0].start.startswith("/"):
+            self.unreadable["its folder is not a POSIX path"] += len(calls)
             return
-        for read in calls:
+        recorded = own or self._recorded_at or recorded_root(calls, self._boundary.home)
+        relocation, earlier = Relocation(recorded, alias), self.calls
+        for call in calls:
             try:
-                self._take(read())
-            except _UNREADABLE:
-                self.unreadable += 1
+                cwd = os.path.realpath(os.path.join(self._boundary.home, relocation.apply(call.cwd)))
+                if verdict := self._judge(_event(call, cwd, relocation.apply(call.arguments))):
+                    self._count(verdict)
+            except (GuardError, ValueError, TypeError) as error:
+                self.unreadable[str(error)] += 1
+        if not own and self.calls > earlier:
+            self.moved[recorded] += self.calls - earlier
 
-    def _calls(self, entry: dict[str, Any]) -> Iterator[Callable[[], Event]]:
-        cwd = entry.get("cwd") or self.boundary.home
-        if "decision" in entry:
-            if (
-                entry.get("tool")
-                and entry["decision"] in ("deny", "ask", "warn", "allow")
-                and entry["project"] == self.boundary.checkouts.main
-            ):
-                yield partial(_from_log, entry, cwd)
-            return
-        content = entry.get("message", {}).get("content")
-        for block in content if isinstance(content, list) else ():
-            identity = f"{entry.get('sessionId')} {block.get('id')}"
-            if block.get("type") == "tool_use" and (identity not in self._seen or "id" not in block):
-                self._seen.add(identity)
-                payload = {"cwd": cwd, "tool_name": block.get("name"), "tool_input": block.get("input")}
-                yield partial(claude.read, payload)
-
-    def _take(self, event: Event) -> None:
+    def _judge(self, event: Event) -> Verdict | None:
         if event.mcp_tool:
-            read_mcp_call(event, self.boundary.policy)
+            read_mcp_call(event, self._boundary.policy)
         if event.command is not None:
-            self._count(judge_command(self.boundary, event.command, event.cwd))
-        elif event.edit:
-            self._count(judge_edit(self.boundary, event.edit, event.cwd, event.tool))
+            return judge_command(self._boundary, event.command, event.cwd)
+        if event.unread_language:
+            raise GuardError(f"it is in {event.unread_language}")
+        return judge_edit(self._boundary, event.edit, event.cwd, event.tool) if event.edit else None
 
     def _count(self, verdict: Verdict) -> None:
         self.calls += 1
         if verdict.decision == ALLOW:
             return
         self.stopped += 1
-        self.other_reasons.update([*(f"unresolved: {item.text}" for item in verdict.unresolved), *verdict.objections])
-        folders = set()
-        for finding in verdict.refused:
-            path = finding.write.path
-            inside = self.boundary.relative(path)
-            place = path if inside is None else inside
-            folder = holes.display(place if finding.write.is_folder else os.path.dirname(place))
-            folder = "(protected)" if finding.ruling.is_protected else f"{folder or '.'}/"
-            group = self.groups.setdefault(folder, Group())
-            group.calls += folder not in folders
-            folders.add(folder)
-            group.paths[holes.display(place)] += 1
-            if not finding.ruling.is_protected:
-                pattern = holes.display(escaped(place)) if folder == "./" else escaped(folder).replace("\\*", "*")
-                group.patterns[pattern if inside is None else f"/{pattern}"] = None
+        reasons = [*(f"unresolved: {item.text}" for item in verdict.unresolved), *verdict.objections]
+        if not reasons and not verdict.refused:
+            reasons = [f"opaque: {name}" for name in verdict.opaque]
+        self.other_reasons.update(reasons)
+        for folder in {self._add_to_group(finding) for finding in verdict.refused}:
+            self.groups[folder].calls += 1
+
+    def _add_to_group(self, finding: Finding) -> str:
+        """Returns the group's folder."""
+        inside = self._boundary.relative(finding.write.path)
+        place = finding.write.path if inside is None else inside
+        parent = place if finding.write.is_folder else os.path.dirname(place)
+        folder = PROTECTED if finding.ruling.is_protected else f"{holes.display(parent).rstrip('/') or '.'}/"
+        group = self.groups.setdefault(folder, Group())
+        group.paths[holes.display(place) or "."] += 1
+        if folder != PROTECTED and place:
+            pattern = holes.display(escaped(place if folder == "./" else f"{parent}/"))
+            group.patterns[pattern if inside is None else f"/{pattern}"] = None
+        return folder
 
 
-def _from_log(record: dict[str, Any], cwd: str) -> Event:
-    """Where the log keeps only part of a command, its recorded targets are judged."""
+def _event(call: PastCall, cwd: str, arguments: dict[str, object]) -> Event:
+    if call.client != LOG:
+        adapter = adapter_named(call.client)
+        return adapter.read({"cwd": cwd, "tool_name": call.tool, "tool_input": arguments})
     event = Event(BEFORE_TOOL, {}, "", cwd)
-    event.tool = record["tool"]
-    if not record.get("partial") and record.get("command") is not None:
-        event.command = record["command"]
-    elif record["writes"]:
-
-        def edit(files: Files) -> None:
-            for write in record["writes"]:
-                files.record_edit(write["path"].replace("**", holes.DEEP))
-
-        event.edit = edit
+    event.set_tool(call.tool, arguments)
+    if "command" in arguments:
+        event.runs()
+    elif isinstance(paths := arguments["paths"], list) and paths:
+        event.edit = lambda files: _write_all(files, paths)
     return event
+
+
+def _write_all(files: Files, paths: Iterable[str]) -> None:
+    for path in paths:
+        files.record_edit(path.replace("***", holes.NAME).replace("**", holes.DEEP))

@@ -1,4 +1,4 @@
-"""log, report and replay."""
+"""log and report."""
 
 import json
 import os
@@ -14,10 +14,8 @@ import click
 
 from guard.audit import formats, query
 from guard.audit.logfile import Reader, timestamp
-from guard.audit.replay import Replay, transcripts_of
 from guard.audit.report import Report
-from guard.cli.common import command, current_boundary, likely_root, progress_bar, seconds_in, show
-from guard.errors import GuardError
+from guard.cli.common import command, likely_root, seconds_in, show
 from guard.policy.checkouts import project_of
 from guard.text import counted, printable
 
@@ -91,43 +89,3 @@ def report(output: Path, **criteria: Any) -> None:
     with open(os.open(output, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as file:
         file.writelines(summed.page(os.path.basename(chosen.project or "all projects")))
     click.echo(f"Wrote {printable(str(output))}, with {counted(summed.count, 'record')}.")
-
-
-@command("writeguard replay")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def replay(files: tuple[Path, ...]) -> None:
-    """Judge past tool calls under today's policy. Nothing is run.
-
-    FILES are Claude Code transcripts or writeguard logs; by default, this project's transcripts.
-    """
-    boundary = current_boundary()
-    paths = list(files) or transcripts_of(boundary.policy.root)
-    if not paths:
-        raise GuardError(f"found no Claude Code transcripts of {boundary.policy.root}; name the files to replay")
-    past = Replay(boundary)
-    with progress_bar(sum(path.stat().st_size for path in paths), "Judging") as bar:
-        for path in paths:
-            with path.open("rb") as file:
-                for line in file:
-                    past.take_line(line)
-                    bar.update(len(line))
-    if past.unreadable and not past.calls:
-        raise GuardError(
-            "found no tool call that could be read; replay takes Claude Code transcripts and writeguard logs"
-        )
-    click.echo(
-        f"{past.stopped:,} of {counted(past.calls, 'call')} would be blocked, judged against today's disk "
-        "and not as it was then."
-    )
-    for folder, group in sorted(past.groups.items(), key=lambda item: -item[1].calls):
-        click.echo(f"\n{printable(folder)}  {counted(group.calls, 'call')}")
-        show(f"  {count:5,}  {printable(path, 150)}" for path, count in group.paths.most_common(5))
-        patterns = ", ".join(json.dumps(pattern, ensure_ascii=False) for pattern in list(group.patterns)[:10])
-        key = "outside" if folder.startswith("/") else "allow"
-        click.echo(
-            f"  to admit them, add to `{key}`: {printable(patterns)}" if patterns else "  no pattern admits these"
-        )
-    show(["\nFor other reasons"] * bool(past.other_reasons))
-    show(f"  {count:5,}  {printable(reason, 150)}" for reason, count in past.other_reasons.most_common(10))
-    if past.unreadable:
-        click.echo(f"Passed over {counted(past.unreadable, 'line')} that could not be read.", err=True)

@@ -1,0 +1,1 @@
+"""Reading the tool calls in the transcripts that clients keep."""

@@ -1,0 +1,42 @@
+"""Claude Code's transcripts: one message a line, each with its conversation and its folder."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from guard.agents.transcripts.reader import Entry, PastCall, Reader, begins_within
+from guard.clients import client_named
+
+_CONTENTS = ("content", "old_string", "new_string", "edits", "new_source")  # large, and of no weight in a verdict
+
+
+class ClaudeReader(Reader):
+    def __init__(self) -> None:
+        self._starts: dict[str, str] = {}
+
+    def calls_in(self, entry: Entry) -> Iterator[PastCall]:
+        session, cwd = str(entry.get("sessionId") or ""), str(entry.get("cwd") or "")
+        if cwd:
+            self._starts.setdefault(session, cwd)
+        message = entry.get("message")
+        content = message.get("content") if isinstance(message, dict) else None
+        if not isinstance(content, list):
+            return
+        for block in content:
+            if block.get("type") == "tool_use":
+                arguments = {name: value for name, value in block["input"].items() if name not in _CONTENTS}
+                paths = [str(arguments[name]) for name in ("file_path", "notebook_path") if name in arguments]
+                start, identity = self._starts.get(session, ""), block.get("id", "")
+                yield PastCall("claude", session, identity, start, cwd, block["name"], arguments, paths)
+
+    @classmethod
+    def files_of(cls, root: str) -> list[Path]:
+        """A folder's name cannot tell `app/web` from `app-web`; a transcript can."""
+        name = re.sub(r"[^A-Za-z0-9]", "-", root)
+        files: list[Path] = []
+        for folder in Path(client_named("claude").home(), "projects").glob(f"{name}*"):
+            if folder.name == name or any(begins_within(file, root) for file in folder.glob("*.jsonl")):
+                files += folder.rglob("*.jsonl")
+        return sorted(files)

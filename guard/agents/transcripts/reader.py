@@ -1,0 +1,52 @@
+"""What the readers of all clients' transcripts have in common."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Entry = dict[str, Any]
+_OPENING_LINES = 200
+
+
+@dataclass
+class PastCall:
+    """`tool` and `arguments` are as the client's hook would have been given them. `paths` are files that it names."""
+
+    client: str
+    session: str
+    identity: str
+    start: str  # the folder in which its conversation began
+    cwd: str
+    tool: str
+    arguments: Any
+    paths: list[str]
+
+
+class Reader:
+    """For one file, since a line may depend on those before it."""
+
+    def calls_in(self, entry: Entry) -> Iterator[PastCall]:
+        """Nothing for a line of another client's."""
+        raise NotImplementedError
+
+    @classmethod
+    def files_of(cls, root: str) -> list[Path]:
+        """The transcripts on this machine of conversations that began in the project, or below it."""
+        raise NotImplementedError
+
+
+def begins_within(file: Path, root: str) -> bool:
+    with file.open("rb") as lines:
+        for line in itertools.islice(lines, _OPENING_LINES):
+            try:
+                entry = json.loads(line)
+                cwd = entry.get("cwd") or entry["payload"]["cwd"]
+            except (ValueError, LookupError, TypeError, AttributeError):
+                continue
+            return f"{cwd}/".startswith(f"{root}/")
+    return False

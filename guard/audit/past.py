@@ -1,0 +1,74 @@
+"""Gather past calls from transcripts and logs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from guard.agents.transcripts.claude import ClaudeReader
+from guard.agents.transcripts.codex import CodexReader
+from guard.agents.transcripts.reader import Entry, PastCall, Reader
+from guard.audit.query import ATTEMPTS
+
+LOG = "log"  # in place of a client
+_TRANSCRIPT_READERS = (ClaudeReader, CodexReader)
+
+
+class _LogReader(Reader):
+    """Where the log keeps only part of a command, its recorded targets are judged."""
+
+    def calls_in(self, entry: Entry) -> Iterator[PastCall]:
+        if not entry.get("tool") or entry.get("decision") not in (*ATTEMPTS, "allow"):
+            return
+        is_whole = not entry.get("partial") and entry.get("command") is not None and entry["tool"] != "fence"
+        arguments = {"command": entry["command"]} if is_whole else {"paths": [w["path"] for w in entry["writes"]]}
+        project = entry["project"]
+        yield PastCall(LOG, project, entry["id"], project, entry.get("cwd") or project, entry["tool"], arguments, [])
+
+
+def transcripts_of(root: str) -> list[Path]:
+    return [file for reader in _TRANSCRIPT_READERS for file in reader.files_of(root)]
+
+
+def files_in(paths: Sequence[Path]) -> list[Path]:
+    """A folder stands for the JSON Lines files below it."""
+    files = []
+    for path in paths:
+        files += sorted(filter(Path.is_file, path.rglob("*.jsonl"))) if path.is_dir() else [path]
+    return list(dict.fromkeys(files))
+
+
+class Past:
+    """`conversations` has the calls of each, once, though several files may repeat them."""
+
+    def __init__(self) -> None:
+        self.conversations: dict[tuple[str, str, str], list[PastCall]] = {}
+        self.unreadable_lines = 0
+        self.files_without_calls: list[Path] = []
+        self._seen: set[tuple[str, str]] = set()
+
+    def read(self, file: Path) -> None:
+        readers = [reader() for reader in (*_TRANSCRIPT_READERS, _LogReader)]
+        has_calls = False
+        with file.open("rb") as lines:
+            for line in filter(bytes.strip, lines):
+                for call in self._calls_in(line, readers):
+                    self._take(call)
+                    has_calls = True
+        if not has_calls:
+            self.files_without_calls.append(file)
+
+    def _calls_in(self, line: bytes, readers: Sequence[Reader]) -> list[PastCall]:
+        try:
+            entry = json.loads(line)
+            return [call for reader in readers for call in reader.calls_in(entry)]
+        except (ValueError, AttributeError, LookupError, TypeError, RecursionError):
+            self.unreadable_lines += 1
+            return []
+
+    def _take(self, call: PastCall) -> None:
+        key = str(call.session), str(call.identity)
+        if not call.identity or key not in self._seen:
+            self._seen.add(key)
+            self.conversations.setdefault((call.client, key[0], str(call.start)), []).append(call)
