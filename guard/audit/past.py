@@ -50,7 +50,7 @@ class Past:
 
     def read(self, file: Path) -> None:
         readers = [reader() for reader in (*_TRANSCRIPT_READERS, _LogReader)]
-        has_calls = False
+        has_calls, unreadable_before = False, self.unreadable_lines
         with file.open("rb") as lines:
             for line in filter(bytes.strip, lines):
                 for call in self._calls_in(line, readers):
@@ -58,6 +58,7 @@ class Past:
                     has_calls = True
         if not has_calls:
             self.files_without_calls.append(file)
+            self.unreadable_lines = unreadable_before  # it is of another format altogether
 
     def _calls_in(self, line: bytes, readers: Sequence[Reader]) -> list[PastCall]:
         try:

@@ -131,11 +131,11 @@ class Replay:
         inside = self._boundary.relative(finding.write.path)
         place = finding.write.path if inside is None else inside
         parent = place if finding.write.is_folder else os.path.dirname(place)
-        folder = PROTECTED if finding.ruling.is_protected else f"{holes.display(parent).rstrip('/') or '.'}/"
+        folder = PROTECTED if finding.ruling.is_protected else os.path.join(holes.display(parent) or ".", "")
         group = self.groups.setdefault(folder, Group())
         group.paths[holes.display(place) or "."] += 1
         if folder != PROTECTED and place:
-            pattern = holes.display(escaped(place if folder == "./" else f"{parent}/"))
+            pattern = holes.display(escaped(place if folder in ("./", "/") else f"{parent}/"))
             group.patterns[pattern if inside is None else f"/{pattern}"] = None
         return folder
 

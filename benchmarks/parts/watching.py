@@ -1,0 +1,83 @@
+"""The diff check within a turn, and `restore`."""
+
+import json
+import os
+import statistics
+from pathlib import Path
+
+from bench import BARE, HOOK, SCRIPTS, Bench
+
+COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm more"
+MAKE = "Bash", {"command": "make"}
+
+
+def event(bench: Bench, name: str, call: tuple[str, dict[str, str]] | None = None) -> str:
+    fields = {"tool_name": call[0], "tool_input": call[1], "tool_use_id": "call"} if call else {"prompt": "go"}
+    return json.dumps({"hook_event_name": name, "session_id": "s", "cwd": str(bench.root), **fields})
+
+
+def show(name: str, seconds: float, bare: float, note: str = "") -> None:
+    print(f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms  {note}".rstrip())
+
+
+def around_a_call(bench: Bench, name: str, call: tuple[str, dict[str, str]], rounds: int) -> None:
+    before, after = event(bench, "PreToolUse", call), event(bench, "PostToolUse", call)
+    times = [(bench.run(HOOK, before)[0], bench.run(HOOK, after)[0], bench.run(BARE)[0]) for _ in range(rounds + 1)]
+    first, second, bare = map(statistics.median, zip(*times[1:], strict=True))
+    show(f"before {name}", first, bare)
+    show(f"after {name}", second, bare)
+
+
+def a_turn(bench: Bench, count: int) -> None:
+    bench.add_files("src/many", count)
+    bench.run(["sh", "-c", f"sleep 1; {COMMIT}"])  # git reads again each file that is as new as its index
+    print(f"\nWithin a turn, with a scope defined, among {count:,} files")
+    show("a prompt", *bench.medians(HOOK, event(bench, "UserPromptSubmit"), BARE, 3))
+    around_a_call(bench, "an Edit", ("Edit", {"file_path": str(bench.root / "blog/post.md")}), 21)
+    around_a_call(bench, "a command that is read", ("Bash", {"command": "grep -c a src/a.py > src/count"}), 21)
+    around_a_call(bench, "an opaque command", MAKE, 11)
+
+
+def after_damage(bench: Bench, script: str) -> float:
+    bench.run(HOOK, event(bench, "UserPromptSubmit"))
+    bench.run(HOOK, event(bench, "PreToolUse", MAKE))
+    bench.run(["sh", "-c", script])
+    return bench.run(HOOK, event(bench, "PostToolUse", MAKE))[0]
+
+
+def restoring(bench: Bench, bare: float) -> None:
+    print("\nDamage, and undoing it")
+    for count in (1200, 12_000):
+        for number in range(count):
+            (bench.root / f"docs/{number}.md").write_text(f"page {number}\n")
+        bench.run(["sh", "-c", COMMIT])
+        show(f"report {count:,} emptied files", after_damage(bench, "truncate -s 1 docs/*.md"), bare)
+        seconds, status = bench.run([str(SCRIPTS / "writeguard"), "restore", "--yes"])
+        is_clean = status == bench.run(["git", "diff", "--quiet"])[1] == 0
+        show(f"restore {count:,} files", seconds, bare, "all restored" if is_clean else "NOT ALL RESTORED")
+
+
+def large_files(bench: Bench, bare: float) -> None:
+    print("\nLarge files")
+    show("report a new sparse file of 30 GB", after_damage(bench, "truncate -s 30G huge"), bare)
+    (bench.root / "huge").unlink()
+    for _ in range(10):
+        (bench.root / "dump").write_bytes(os.urandom(15_000_000))
+        bench.run(HOOK, event(bench, "UserPromptSubmit"))
+    (bench.root / "dump").unlink()
+    state = Path(bench.environment["HOME"], ".local/state/writeguard")
+    size = sum(path.stat().st_size for path in state.rglob("*") if path.is_file())
+    print(f"state after 10 prompts with a changing file of 15 MB: {size / 10**6:.0f} MB")
+
+
+def measure(bench: Bench) -> None:
+    with (bench.root / ".writeguard.toml").open("a") as policy:
+        policy.write('[scopes.blog]\nallow = ["/blog/"]\n')
+    (bench.root / "blog").mkdir()
+    (bench.root / "blog/post.md").write_text("a post\n")
+    a_turn(bench, 100)
+    bare = bench.medians(BARE, "", BARE, 11)[0]
+    large_files(bench, bare)
+    restoring(bench, bare)
+    bench.run(["sh", "-c", "rm docs/*.md"])
+    a_turn(bench, 100_000)
