@@ -8,7 +8,9 @@ import click
 from guard.cli.common import command, current_boundary, show
 from guard.cli.setting_up import chosen_reach, install_hook, where_options
 from guard.errors import GuardError
-from guard.policy.model import POLICY_FILE, Policy, nearest_holding
+from guard.policy.checkouts import nearest_holding
+from guard.policy.model import Policy
+from guard.policy.problems import POLICY_FILE
 from guard.setup import finding, starter
 from guard.text import printable
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from guard import clients
 from guard.agents.event import Reply
 from guard.diff import watching
 from guard.judging.judge import judge_command, judge_edit, judge_effects
@@ -22,10 +23,7 @@ def judge_call(session: Session) -> Verdict | None:
 
         read_mcp_call(event, session.policy)
     if event.command is not None:
-        adapter = session.adapter
-        return judge_command(
-            session.boundary, event.command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS
-        )
+        return _judge_shell_call(session, event.command)
     if event.edit:
         return judge_edit(session.boundary, event.edit, event.cwd, event.tool)
     if event.unread_language:
@@ -34,6 +32,21 @@ def judge_call(session: Session) -> Verdict | None:
         found.add(Unresolved(UNREAD_LANGUAGE, problem, event.tool))
         return judge_effects(session.boundary, found, Verdict())
     return None
+
+
+def _judge_shell_call(session: Session, command: str) -> Verdict:
+    event, adapter = session.event, session.adapter
+    verdict = judge_command(session.boundary, command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS)
+    if verdict.decision == ALLOW:
+        return verdict
+    from guard.judging.leaning import lean_on_fence
+
+    def is_fenced() -> bool:
+        from guard.fence.presence import is_fence_certain
+
+        return is_fence_certain(command, has_prefix=adapter.CAN_FENCE and clients.has_fence_prefix())
+
+    return lean_on_fence(session.boundary, verdict, is_fenced)
 
 
 def _judge_prompting(session: Session) -> Verdict:

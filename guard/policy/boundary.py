@@ -111,6 +111,9 @@ class Boundary:
         inside = self.relative(path)
         return self._protection(path, inside, is_folder) or self._permission(path, inside, is_folder, is_new, programs)
 
+    def is_protected(self, path: str) -> bool:
+        return self._protection(path, self.relative(path), is_folder=False) is not None
+
     def rule_for_formatter(self, path: str) -> Ruling:
         """For a file that a formatter meets in a folder, and will most likely leave as it is."""
         ruling = self.rule(path)

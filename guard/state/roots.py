@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from guard.policy.model import NoPolicy, PolicyError, find_root
+from guard.policy.model import find_root
+from guard.policy.problems import NoPolicy, PolicyError
 from guard.state import launches, store
 from guard.state.places import conversation_file
 

@@ -9,7 +9,8 @@ import pytest
 from guard.judging.moves import watch_moves
 from guard.policy.checkouts import Checkouts
 from guard.policy.keeping import Keeper
-from guard.policy.model import PolicyError, find_root, load_policy
+from guard.policy.model import find_root, load_policy
+from guard.policy.problems import PolicyError
 from tests.project import POLICY
 
 MOVING = POLICY + 'branch_moves = "allow"\n'
