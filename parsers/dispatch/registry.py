@@ -6,9 +6,9 @@ from __future__ import annotations
 READERS = frozenset(
     """
     ack ag apropos arch b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column compgen df diff
-    diff3 dig dirs disown du expand factor fg fmt fold free getconf getent groups hash help hexdump host jobs join kill
-    killall last ldd locale logname lsblk lscpu lsof man md5 mdfind more netstat nl nm nslookup numfmt objdump od otool
-    pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss stat strings
+    diff3 dig dirs disown expand factor fg fmt fold free getent groups hash help hexdump host jobs join kill
+    killall last ldd locale logname lsblk lscpu lsof man mdfind more netstat nl nm nslookup numfmt objdump od otool
+    pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss strings
     sum sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis
     who xzcat yes zcat zgrep zipinfo bzcat zstdcat
     """.split()
@@ -16,7 +16,7 @@ READERS = frozenset(
 # These have a handler only to work out what they print.
 PRINTERS = frozenset(
     "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink comm expr jq paste "
-    "rev md5sum sha1sum sha256sum sha512sum shasum".split()
+    "rev du stat getconf md5 md5sum sha1sum sha256sum sha512sum shasum".split()
 )
 # These print nothing unless asked to.
 SILENT = frozenset(
@@ -35,6 +35,8 @@ _FAMILIES = {
         "one_number": "nproc",
         "which": "which",
         "checksum": "md5sum sha1sum sha256sum sha512sum shasum",
+        "md5": "md5",
+        "getconf": "getconf",
         "expr": "expr",
         "openssl": "openssl",
     },
@@ -59,7 +61,9 @@ _FAMILIES = {
         "uniq": "uniq",
         "tee": "tee sponge",
     },
-    "programs.output.searching": {"grep": "grep egrep fgrep", "ripgrep": "rg"},
+    "programs.output.reports": {"du": "du", "stat": "stat", "file": "file"},
+    "programs.output.grep": {"grep": "grep egrep fgrep"},
+    "programs.output.ripgrep": {"ripgrep": "rg"},
     "programs.find.command": {"find": "find"},
     "programs.output.jq": {"jq": "jq"},
     "programs.runners.each": {"xargs": "xargs", "fd": "fd fdfind", "parallel": "parallel"},
@@ -77,8 +81,10 @@ _FAMILIES = {
     "programs.files.sed": {"sed": "sed"},
     "programs.files.editors": {"ed": "ed red", "vim": "ex vi vim nvim"},
     "programs.files.patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
-    "programs.files.archives": {
-        "tar": "tar bsdtar",
+    "programs.files.yq": {"yq": "yq"},
+    "programs.files.macos": {"plist_buddy": "PlistBuddy", "defaults": "defaults", "ditto": "ditto"},
+    "programs.files.tar": {"tar": "tar bsdtar"},
+    "programs.files.archivers": {
         "unzip": "unzip",
         "zip_": "zip",
         "seven_zip": "7z 7za 7zz",
@@ -92,7 +98,9 @@ _FAMILIES = {
     "programs.files.rsync": {"rsync": "rsync scp"},
     "programs.git.github": {"gh": "gh"},
     "programs.files.sqlite": {"sqlite": "sqlite3"},
-    "programs.packages.compilers": {"go": "go", "cargo": "cargo", "cc": "cc gcc g++ c++ clang clang++", "tsc": "tsc"},
+    "programs.packages.go": {"go": "go"},
+    "programs.packages.cmake": {"cmake": "cmake"},
+    "programs.packages.compilers": {"cargo": "cargo", "cc": "cc gcc g++ c++ clang clang++", "tsc": "tsc"},
     "programs.packages.common": {"other_packages": "bundle composer"},
     "programs.packages.node": {"node_packages": "npm pnpm yarn"},
     "programs.packages.python": {

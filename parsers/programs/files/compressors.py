@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 from functools import partial
 
 from parsers.machine import FILE
 from parsers.model.call import Call
+from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import gnu
 
@@ -13,9 +15,19 @@ _SYNTAX = (
     "-c|--stdout|--to-stdout -d|--decompress|--uncompress -k|--keep -t|--test -l|--list -r|--recursive "
     "-S|--suffix= -T|--threads= -o|--output= -p|--processes= -D= --rm --output-dir-flat= "
 )
-_OPTIONS, _BROTLI_OPTIONS = gnu(_SYNTAX), gnu(_SYNTAX + "-q|--quality= -w|--lgwin=")
-_SUFFIXES = {"gzip": ".gz", "pigz": ".gz", "bzip2": ".bz2", "xz": ".xz", "lzma": ".lzma", "zstd": ".zst", "lz4": ".lz4"}
-_SUFFIXES["brotli"] = ".br"
+_OPTIONS = gnu(_SYNTAX)
+_BROTLI_OPTIONS = gnu(_SYNTAX + "-q|--quality= -w|--lgwin=")
+_SUFFIXES = {
+    "gzip": ".gz",
+    "pigz": ".gz",
+    "bzip2": ".bz2",
+    "xz": ".xz",
+    "lzma": ".lzma",
+    "zstd": ".zst",
+    "lz4": ".lz4",
+    "brotli": ".br",
+}
+_KEEP_THEIR_INPUT = ("zstd", "lz4", "brotli")
 _TAR_SUFFIXES = (".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 
 
@@ -24,27 +36,35 @@ def compress(call: Call) -> Status:
     options = (_BROTLI_OPTIONS if name == "brotli" else _OPTIONS).scan(call.arguments)
     if options.has("-c", "-t", "-l"):
         return UNDECIDED
-    expands, suffix = "un" in call.name or options.has("-d"), options.value("-S") or _SUFFIXES[name]
-    keeps = options.has("-k") or (name in ("zstd", "lz4", "brotli") and not options.has("--rm"))
-    paths, output = [path for path in options.operands if path != "-"], options.value("-o")
-    if name == "lz4" and len(paths) == 2 and not options.has("-m"):
-        output = paths.pop()
+    expands = "un" in call.name or options.has("-d")
+    suffix = options.value("-S") or _SUFFIXES[name]
+    keeps_input = options.has("-k") or (name in _KEEP_THEIR_INPUT and not options.has("--rm"))
+    paths = [path for path in options.operands if path != "-"]
+    has_output_operand = name == "lz4" and len(paths) == 2 and not options.has("-m")
+    output = paths.pop() if has_output_operand else options.value("-o")
     files.write_if_named(output)
-    for folder in [path for path in paths if options.has("-r") and files.is_folder(path)]:
-        below = (path for path, kind in files.disk.walk(files.resolve(folder)) if kind == FILE)
-        paths += [path for path in below if path.endswith(suffix) == expands]
+    if options.has("-r"):
+        paths += [path for path in _files_below(files, paths) if path.endswith(suffix) == expands]
     for path in paths:
         if files.is_folder(path):
             continue
-        if expands and path.endswith(_TAR_SUFFIXES):
-            result = path.rpartition(".")[0] + ".tar"
-        else:
-            result = path.removesuffix(suffix) if expands else path + suffix
-        if folder := options.value("--output-dir-flat") or "":
-            result = f"{folder}/{result.rpartition('/')[2]}"
+        result = _expanded(path, suffix) if expands else path + suffix
+        if folder := options.value("--output-dir-flat"):
+            result = f"{folder}/{posixpath.basename(result)}"
         if not output:
             files.replace(result)
-        if not keeps:
-            # It leaves links, and files that it cannot convert.
-            call.world.may_fail(partial(files.remove, path if result != path else path + suffix))
+        if not keeps_input:
+            # It leaves links, and files that it cannot convert. `gunzip a` reads a.gz.
+            call.world.may_fail(partial(files.remove, path + suffix if result == path else path))
     return UNDECIDED
+
+
+def _files_below(files: Files, paths: list[str]) -> list[str]:
+    folders = [files.resolve(path) for path in paths if files.is_folder(path)]
+    return [path for folder in folders for path, kind in files.disk.walk(folder) if kind == FILE]
+
+
+def _expanded(path: str, suffix: str) -> str:
+    if path.endswith(_TAR_SUFFIXES):
+        return path.rpartition(".")[0] + ".tar"
+    return path.removesuffix(suffix)

@@ -4,83 +4,128 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from parsers.machine import FOLDER, LINK
 from parsers.model import transfer
 from parsers.model.call import Call
+from parsers.model.files import Files
 from parsers.model.world import LIKELY, UNDECIDED, Status
+from parsers.programs.flavour import FlavouredSyntax, is_bsd
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
-_SHARED = "-t|--target-directory= -T|--no-target-directory -S|--suffix= -b --backup=? -f|--force -v|--verbose "
-_CP = gnu(
+_SHARED = "-t|--target-directory= --no-target-directory|-T --suffix|-S= -b --backup=? -f|--force -v|--verbose "
+_CP = FlavouredSyntax(
     _SHARED + "-r|-R|--recursive -a|--archive -L|--dereference -P|--no-dereference -l|--link -s|--symbolic-link "
-    "-n|--no-clobber --parents --remove-destination --preserve=? --no-preserve= --reflink=? --sparse= --update=?"
+    "-n|--no-clobber --parents --remove-destination --preserve=? --no-preserve= --reflink=? --sparse= --update=?",
+    bsd="--not-sparse|-S",
 )
-_MV = gnu(_SHARED + "-n|--no-clobber --update=? --exchange")
+_MV = gnu(_SHARED + "-n|--no-clobber --update=? --exchange -h")
 _LN = gnu(_SHARED + "-s|--symbolic -n|-h|--no-dereference -r|--relative")
-_INSTALL = gnu(_SHARED + "-d|--directory -D -m|--mode= -o|--owner= -g|--group= --strip --strip-program=")
+_INSTALL = FlavouredSyntax(
+    _SHARED + "-d|--directory --make-parents|-D -m|--mode= -o|--owner= -g|--group= --strip --strip-program=",
+    bsd="--backup-suffix|-B= --safely|-S --log-from|-D= --tags|-T= --flags|-f= -h= -l= --log|-M= -N=",
+)
 _RENAME = gnu("-n|--no-act|--nono|--dry-run -e= -E=")
+_MOST_SOURCES_LOOKED_AT = 20
 
 
 def _transfers(call: Call, options: Options, into_folders: bool = True) -> Iterator[tuple[str, str]]:
-    """Each source with the exact path that it goes to, after making the backup that was asked for."""
+    """Each source with the exact path that it goes to."""
     files, operands, folder = call.files, options.operands, options.value("-t")
     if folder is None and len(operands) == 1 and holes.open_hole(operands[0]):
         files.locate(operands[0])  # one unknown word may hold both source and destination
-    sources = operands if folder is not None else operands[:-1]
+    if folder is None and len(operands) < 2:
+        return
+    sources, target = (operands[:-1], operands[-1]) if folder is None else (operands, folder)
     for source in sources:
-        destination = operands[-1] if folder is None else folder
         if options.has("--parents"):
-            destination = f"{destination}/{source}"
-            files.make_folder(posixpath.dirname(destination))
+            files.make_folder(posixpath.dirname(f"{target}/{source}"))
+            yield source, f"{target}/{source}"
         elif folder is not None or len(sources) > 1:
-            destination = transfer.landing(files, source, destination.rstrip("/") + "/", is_folder=True)
-        elif into_folders and not options.has("-T"):
-            destination = transfer.landing(files, source, destination)
-        exists = files.node(destination, follow=False).exists
-        if (
-            exists
-            and (options.last_of("-n", "-f") == "-n" or options.value("--update") == "none")
-            and call.name in ("cp", "mv")
-        ):
-            continue
-        control = options.value("--backup") or call.variable("VERSION_CONTROL")
-        if exists is not False and options.has("-b", "--backup", "-S") and control not in ("none", "off"):
-            suffix = options.value("-S") or call.variable("SIMPLE_BACKUP_SUFFIX") or "~"
-            backup = destination + (f".~{holes.DIGITS}~" if control in ("t", "numbered") else suffix)
-            if not files.is_folder(destination) or call.name == "mv" or files.node(destination, False).kind == LINK:
-                transfer.move(files, destination, backup)
-        yield source, destination
+            yield source, transfer.landing(files, source, target.rstrip("/") + "/", is_folder=True)
+        elif into_folders and not options.has("--no-target-directory"):
+            yield source, transfer.landing(files, source, target)
+        else:
+            yield source, target
+
+
+def _keeps_old(files: Files, options: Options, destination: str) -> bool:
+    spares = options.last_of("-n", "-f") == "-n" or options.value("--update") == "none"
+    return spares and files.node(destination, follow=False).exists is True
+
+
+def _back_up(call: Call, options: Options, destination: str, usual_suffix: str = "~") -> None:
+    files = call.files
+    control = options.value("--backup") or call.variable("VERSION_CONTROL")
+    if not options.has("-b", "--backup", "--suffix") or control in ("none", "off"):
+        return
+    node = files.node(destination, follow=False)
+    if node.exists is False or (node.kind == FOLDER and call.name != "mv"):
+        return
+    if control in ("t", "numbered"):
+        suffix = f".~{holes.DIGITS}~"
+    else:
+        suffix = options.value("--suffix", "--backup-suffix") or call.variable("SIMPLE_BACKUP_SUFFIX") or usual_suffix
+    transfer.move(files, destination, destination + suffix)
 
 
 def _status(call: Call, sources: list[str]) -> Status:
-    return LIKELY if all(call.files.node(source, follow=False).exists for source in sources[:20]) else UNDECIDED
+    is_there = all(call.files.node(source, follow=False).exists for source in sources[:_MOST_SOURCES_LOOKED_AT])
+    return LIKELY if is_there else UNDECIDED
+
+
+def _ends_in_link(files: Files, options: Options) -> bool:
+    return bool(options.operands) and files.node(options.operands[-1], follow=False).kind == LINK
 
 
 def cp(call: Call) -> Status:
-    options, files = _CP.scan(call.arguments), call.files
-    follows = True if options.has("-L", "-H") else False if options.has("-P", "-d", "-a") else None
+    bsd, files = is_bsd(call), call.files
+    options = _CP.scan(call.arguments, bsd)
+    if bsd:
+        options.operands[:-1] = [_as_bsd_reads(source) for source in options.operands[:-1]]
     for source, destination in _transfers(call, options):
-        if options.has("--remove-destination"):
-            files.remove(destination)
-        if options.has("-s"):
-            # It refuses a missing source, and a relative link outside the working folder.
-            call.world.may_fail(partial(files.make_link, source, destination))
-        elif options.has("-l"):
-            transfer.hard_link(files, source, destination)
-        else:
-            transfer.copy(files, source, destination, options.has("-r", "-a"), follows)
+        if not _keeps_old(files, options, destination):
+            _back_up(call, options, destination)
+            _copy(call, options, source, destination)
     return _status(call, options.operands[:-1])
 
 
+def _as_bsd_reads(source: str) -> str:
+    """To BSD's cp, `dir/` is what is in the folder, as `dir/.` is to any."""
+    return f"{source}." if source.endswith("/") else source
+
+
+def _copy(call: Call, options: Options, source: str, destination: str) -> None:
+    files = call.files
+    if options.has("--remove-destination"):
+        files.remove(destination)
+    if options.has("-s"):
+        # It refuses a missing source, and a relative link outside the working folder.
+        call.world.may_fail(partial(files.make_link, source, destination))
+    elif options.has("-l"):
+        transfer.hard_link(files, source, destination)
+    else:
+        transfer.copy(files, source, destination, options.has("-r", "-a"), _follows_links(options))
+
+
+def _follows_links(options: Options) -> bool | None:
+    """None if it is not told."""
+    if options.has("-L", "-H"):
+        return True
+    return False if options.has("-P", "-d", "-a") else None
+
+
 def mv(call: Call) -> Status:
-    options = _MV.scan(call.arguments)
+    options, files = _MV.scan(call.arguments), call.files
     status = _status(call, options.operands[:-1])
-    for source, destination in _transfers(call, options):
-        transfer.move(call.files, source, destination)
+    replaces_link = options.has("-h") and _ends_in_link(files, options)
+    for source, destination in _transfers(call, options, into_folders=not replaces_link):
+        if not _keeps_old(files, options, destination):
+            _back_up(call, options, destination)
+            transfer.move(files, source, destination)
     return status
 
 
@@ -88,9 +133,10 @@ def ln(call: Call) -> Status:
     options, files = _LN.scan(call.arguments), call.files
     if len(options.operands) == 1 and not options.has("-t"):
         options.operands.append(".")
-    keeps_link = options.has("-n") and options.operands and files.node(options.operands[-1], follow=False).kind == LINK
+    replaces_link = options.has("-n") and _ends_in_link(files, options)
     status: Status = LIKELY
-    for source, destination in _transfers(call, options, into_folders=not keeps_link):
+    for source, destination in _transfers(call, options, into_folders=not replaces_link):
+        _back_up(call, options, destination)
         if files.node(destination, follow=False).exists and not options.has("-f", "-b", "--backup", "-i"):
             status = UNDECIDED
         elif options.has("-s"):
@@ -101,40 +147,53 @@ def ln(call: Call) -> Status:
 
 
 def install(call: Call) -> None:
-    options, files = _INSTALL.scan(call.arguments), call.files
+    bsd, files = is_bsd(call), call.files
+    options = _INSTALL.scan(call.arguments, bsd)
+    if options.has("--log-from", "--tags") and len(options.operands) < 2:
+        options = _INSTALL.scan(call.arguments, is_bsd=False)  # it was written for GNU's `-D` or `-T`
+    files.write_if_named(options.value("--log"))
     if options.has("-d"):
-        for folder in options.operands:
-            if options.has("-m", "-o", "-g") and files.node(folder).kind == FOLDER:
-                files.change_metadata(folder)
-            files.make_folder(folder)
+        _install_folders(files, options)
         return
     for source, destination in _transfers(call, options):
-        if options.has("-D"):
+        _back_up(call, options, destination, ".old" if bsd else "~")
+        if options.has("--make-parents"):
             files.make_folder(posixpath.dirname(destination))
         files.remove(destination)
         transfer.copy(files, source, destination)
 
 
+def _install_folders(files: Files, options: Options) -> None:
+    for folder in options.operands:
+        if options.has("-m", "-o", "-g") and files.node(folder).kind == FOLDER:
+            files.change_metadata(folder)
+        files.make_folder(folder)
+
+
 def rename(call: Call) -> None:
     """Both util-linux's `rename FROM TO FILE...` and Perl's `rename s/FROM/TO/ FILE...`."""
-    from parsers.text.posix_regex import compile_safely
-
     options = _RENAME.scan(call.arguments)
     words = [*options.values("-e", "-E"), *options.operands]
     if options.has("-n") or len(words) < 2:
         return
-    is_perl = re.match(r"(?:s|y|tr)[^\w\s.]|\$_", words[0])
-    edit = re.fullmatch(r"s(\W)((?:\\.|(?!\1).)*)\1((?:\\\W|(?!\1)[^$\\])*)\1(g?)", words[0])
-    regex = compile_safely(edit[2]) if edit else None
-    for path in words[1 if is_perl else 2 :]:
-        if not is_perl:
-            renamed = path.replace(words[0], words[1], 1)
-        elif edit and regex:
-            renamed = regex.sub(
-                re.sub(r"\\(\W)", r"\1", edit[3]).replace("\\", "\\\\"), path, count=0 if edit[4] else 1
-            )
+    if re.match(r"(?:s|y|tr)[^\w\s.]|\$_", words[0]):
+        new_name, paths = _perl_substitution(words[0]), words[1:]
+    else:
+        new_name, paths = (lambda path: path.replace(words[0], words[1], 1)), words[2:]
+    for path in paths:
+        if new_name and holes.is_known(path):
+            transfer.move(call.files, path, new_name(path))
         else:
-            renamed = call.world.unknown(f"the name that {words[0]} gives")
-        transfer.move(
-            call.files, path, renamed if holes.is_known(path) else call.world.unknown(f"the name that {words[0]} gives")
-        )
+            transfer.move(call.files, path, call.world.unknown(f"the name that {words[0]} gives"))
+
+
+def _perl_substitution(code: str) -> Callable[[str], str] | None:
+    """One whose replacement is plain text."""
+    from parsers.text.posix_regex import compile_safely
+
+    edit = re.fullmatch(r"s(\W)((?:\\.|(?!\1).)*)\1((?:\\\W|(?!\1)[^$\\])*)\1(g?)", code)
+    regex = compile_safely(edit[2]) if edit else None
+    if not edit or not regex:
+        return None
+    replacement = re.sub(r"\\(\W)", r"\1", edit[3])
+    return lambda path: regex.sub(lambda match: replacement, path, count=0 if edit[4] else 1)

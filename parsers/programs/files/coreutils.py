@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import partial
 
 from parsers.machine import FOLDER, UNSURE
 from parsers.model.call import Call
 from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.options import gnu
+from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
 _RM = gnu("-r|-R|--recursive -d|--dir -f|--force --interactive=? --preserve-root=?")
@@ -17,7 +18,9 @@ _FOLDERS = gnu("-p|--parents -m|--mode= --context=?")
 _TOUCH = gnu("-d|--date= -r|--reference= -t= -A= --time= -c|--no-create -h|--no-dereference")
 _CHMOD = gnu("-R|--recursive -h|--no-dereference --reference= --from=")
 # A mode such as -x looks like an option.
-_DASHED_MODES = {"chmod": r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*", "chattr": r"-[a-z]+"}
+_DASHED_MODES = {"chmod": r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*|-a#|-ai", "chattr": r"-[a-z]+"}
+# Only BSD's chmod has these, which edit access lists and take no mode.
+_WITHOUT_MODE = ("-N", "-E", "-C", "-i", "-I")
 _MKTEMP = gnu("-d|--directory -u|--dry-run -p= --tmpdir=? -t --suffix=")
 _SPLIT = gnu(
     "-a|--suffix-length= -b|--bytes= -C|--line-bytes= -l|--lines= -n|--number= -t|--separator= -p= --filter= "
@@ -45,13 +48,16 @@ def rmdir(call: Call) -> Status:
         while path.strip("/"):
             if call.files.node(path, follow=False).kind in (FOLDER, UNSURE):
                 call.files.remove(path, folders=True)
-            path = posixpath.dirname(path.rstrip("/")) if options.has("-p") else ""
+            if not options.has("-p"):
+                break
+            path = posixpath.dirname(path.rstrip("/"))
     return UNDECIDED
 
 
 def mkdir(call: Call) -> Status:
-    options, files, status = _FOLDERS.scan(call.arguments), call.files, LIKELY
+    options, files = _FOLDERS.scan(call.arguments), call.files
     makes_parents = options.has("-p") or call.name == "mkdirp"
+    status: Status = LIKELY
     for path in options.operands:
         has_parent = files.node(posixpath.dirname(path.rstrip("/")) or ".").exists
         if not makes_parents and (files.node(path).exists or not has_parent):
@@ -59,7 +65,7 @@ def mkdir(call: Call) -> Status:
         if makes_parents or has_parent:
             files.make_folder(path, makes_parents)
         else:
-            call.world.may_fail(lambda: files.make_folder(path, parents=False))  # noqa: B023
+            call.world.may_fail(partial(files.make_folder, path, parents=False))
     return status
 
 
@@ -71,15 +77,27 @@ def touch(call: Call) -> None:
 
 
 def chmod(call: Call) -> None:
-    is_mode = re.compile(_DASHED_MODES.get(call.name, "$^"))
-    options = _CHMOD.scan([f"a{argument}" if is_mode.fullmatch(argument) else argument for argument in call.arguments])
-    operands = options.operands
-    for path in (
-        operands
-        if options.has("--reference") or (len(operands) == 1 and holes.open_hole(operands[0]))
-        else operands[1:]
-    ):
+    """And the other programs whose first operand says what to set."""
+    dashed_mode = _DASHED_MODES.get(call.name)
+    arguments = [f" {word}" if dashed_mode and re.fullmatch(dashed_mode, word) else word for word in call.arguments]
+    options = _CHMOD.scan(arguments)
+    for path in options.operands[_words_before_files(call, options) :]:
         call.files.change_metadata(path, options.has("-R"), follow=not options.has("-h"))
+
+
+def _words_before_files(call: Call, options: Options) -> int:
+    operands = options.operands
+    if options.has("--reference") or (len(operands) == 1 and holes.open_hole(operands[0])):
+        return 0
+    if call.name != "chmod":
+        return 1
+    if options.has(*_WITHOUT_MODE):
+        return 0
+    # BSD's edit of an access list: `+a ENTRY`, `=a# NUMBER ENTRY` or `-a# NUMBER`.
+    edit = re.fullmatch(r" ?([-+=])ai*(#?)", operands[0]) if operands else None
+    if not edit:
+        return 1
+    return 3 if edit[2] and edit[1] != "-" else 2
 
 
 def mktemp(call: Call) -> None:
@@ -90,18 +108,19 @@ def mktemp(call: Call) -> None:
     if not options.operands or options.has("-p", "--tmpdir", "-t"):
         path = posixpath.join(options.value("-p", "--tmpdir") or call.variable("TMPDIR") or "/tmp", path)
     path += options.value("--suffix") or ""
-    if not options.has("-u"):
-        if options.has("-d"):
-            call.files.make_folder(path, parents=False)
-        else:
-            call.files.write(path, content=Stream())
     call.print(path + "\n")
+    if options.has("-u"):
+        return
+    if options.has("-d"):
+        call.files.make_folder(path, parents=False)
+    else:
+        call.files.write(path, content=Stream())
 
 
 def dd(call: Call) -> None:
     for argument in call.arguments:
         if argument.startswith("of="):
-            call.files.write(argument[3:])
+            call.files.write(argument.removeprefix("of="))
 
 
 def split(call: Call) -> None:
@@ -109,9 +128,10 @@ def split(call: Call) -> None:
         call.files.write((_CSPLIT.scan(call.arguments).value("-f") or "xx") + holes.NAME)
         return
     options = _SPLIT.scan(call.arguments)
-    prefix = options.operands[1] if options.operands[1:] else "x"
+    prefix = options.operands[1] if len(options.operands) > 1 else "x"
     path = prefix + holes.NAME + (options.value("--additional-suffix") or "")
+    prints_one_piece = "/" in (options.value("-n") or "").removeprefix("l/").removeprefix("r/")
     if command := options.value("--filter"):
         call.run(["sh", "-c", command], environment={"FILE": path})
-    elif "/" not in (options.value("-n") or "").removeprefix("l/").removeprefix("r/"):
+    elif not prints_one_piece:
         call.files.write(path)

@@ -8,7 +8,7 @@ import re
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax, gnu
+from parsers.programs.options import Options, Syntax, gnu
 from parsers.text import holes
 
 _CURL = Syntax(
@@ -19,12 +19,12 @@ _CURL = Syntax(
     "-K|--config= -r|--range= -C|--continue-at= -E|--cert= --key= --cacert= --retry= --retry-delay= --resolve= -z= "
     "--proto= --max-redirs= --limit-rate= --unix-socket= -U= -Y= -y= -Q= -P= -t="
 )
+_CURL_LOGS = ("-D", "-c", "--trace", "--trace-ascii", "--stderr", "--libcurl", "--etag-save", "--hsts", "--alt-svc")
 _WGET = gnu(
     "-O|--output-document= -P|--directory-prefix= -o|--output-file= -a|--append-output= --save-cookies= --spider "
     "-r|--recursive -m|--mirror -p|--page-requisites -x|--force-directories -i|--input-file= --content-disposition "
-    "--header= -U|--user-agent= -t|--tries= -T|--timeout= -w|--wait= -l|--level= -A|--accept= -R|"
-    "--reject= -e|--execute= "
-    "--post-data= --post-file= --user= --password= -n= -D= -Q= -B= -I= -X= --method= --body-data="
+    "--header= -U|--user-agent= -t|--tries= -T|--timeout= -w|--wait= -l|--level= -A|--accept= -R|--reject= "
+    "-e|--execute= --post-data= --post-file= --user= --password= -n= -D= -Q= -B= -I= -X= --method= --body-data="
 )
 
 
@@ -35,24 +35,33 @@ def _remote_name(url: str) -> str:
 
 def curl(call: Call) -> Status:
     options, files = _CURL.scan(call.arguments), call.files
-    outputs = [re.sub(r"#\d", holes.NAME, path) for path in options.values("-o") if path != "-"]
-    if options.has("-O"):
-        urls = options.operands + options.values("--url")
-        outputs += [holes.NAME if options.has("-J") else _remote_name(url) for url in urls]
-    for path in filter(None, outputs):
-        path = f"{folder}/{path}" if (folder := options.value("--output-dir")) else path
+    folder = options.value("--output-dir")
+    for name in _downloaded_names(options):
+        path = f"{folder}/{name}" if folder else name
         if options.has("--create-dirs"):
             files.make_folder(posixpath.dirname(path))
         files.write(path)
-    logs = options.values(
-        "-D", "-c", "--trace", "--trace-ascii", "--stderr", "--libcurl", "--etag-save", "--hsts", "--alt-svc"
-    )
-    logs += [path for text in options.values("-w") for path in re.findall(r"%output\{(?:>>)?([^}]*)\}", text)]
-    logs += [url[7:] for url in options.operands if options.has("-T") and url.startswith("file://")]
-    for path in logs:
-        if path not in ("-", "%"):
+    for path in _other_outputs(options):
+        if path not in ("-", "%"):  # standard output and standard error
             files.write(path)
     return call.opaque() if options.has("-K") else UNDECIDED
+
+
+def _downloaded_names(options: Options) -> list[str]:
+    names = [re.sub(r"#\d", holes.NAME, path) for path in options.values("-o") if path != "-"]
+    if options.has("-O"):
+        urls = options.operands + options.values("--url")
+        names += [holes.NAME if options.has("-J") else _remote_name(url) for url in urls]
+    return [name for name in names if name]
+
+
+def _other_outputs(options: Options) -> list[str]:
+    paths = options.values(*_CURL_LOGS)
+    for template in options.values("-w"):
+        paths += re.findall(r"%output\{(?:>>)?([^}]*)\}", template)
+    if options.has("-T"):
+        paths += [url.removeprefix("file://") for url in options.operands if url.startswith("file://")]
+    return paths
 
 
 def wget(call: Call) -> Status:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
@@ -13,19 +14,25 @@ _ED = Syntax("-p|--prompt=")
 _VIM = Syntax("-c= --cmd= -S= -u= -U= -i= -T= -w= -W= -t= --startuptime=")
 _ADDRESS = r"(?>(?:[\s\d$.,;%+:-]|/(?:\\.|[^/\\])*/|\?[^?]*\?|'[a-z<>])*)"
 _GLOBAL = r"[gvGV](\W)(?:\\.|(?!\1).)*\1"
+_PREAMBLE = rf"^{_ADDRESS}(?:{_GLOBAL}{_ADDRESS})?(?:(?:silent!?|argdo|bufdo)\s+)*"
+_SAVE = r"(?:w|W|wq|wa|wqa|wall|write|x|xa|xit|up|update|sav|saveas)!?(?:\s*>>)?(?:\s+(.*))?"
+_STARTS_TEXT = ("a", "i", "c", "append", "insert", "change")
 
 
 def ed(call: Call) -> Status:
-    files = _ED.scan(call.arguments).operands
-    _run_commands(call, call.input().split("\n"), [file for file in files if file != "-"][:1])
+    paths = [path for path in _ED.scan(call.arguments).operands if path != "-"]
+    _run_commands(call, call.input().split("\n"), paths[:1])
     return UNDECIDED
 
 
 def vim(call: Call) -> Status:
     options = _VIM.scan(call.arguments)
-    commands = options.values("-c", "--cmd") + [word[1:] for word in options.operands if word.startswith("+")]
-    commands += [line for script in options.values("-S") for line in call.input(script).split("\n")]
-    commands = [part for command in commands for part in (command, *command.split("|")[1:])]
+    lines = options.values("-c", "--cmd") + [word[1:] for word in options.operands if word.startswith("+")]
+    for script in options.values("-S"):
+        lines += call.input(script).split("\n")
+    commands = []
+    for line in lines:  # a bar may also belong to the first command's pattern or text
+        commands += [line, *line.split("|")[1:]]
     if not any(re.fullmatch(r":?(?:w?qa?|xa?)!?", command.strip()) for command in commands):
         commands += call.input().split("\n")
     for log in options.values("-w", "-W", "--startuptime"):
@@ -35,23 +42,27 @@ def vim(call: Call) -> Status:
 
 
 def _run_commands(call: Call, lines: list[str], open_files: list[str]) -> None:
+    for command in _commands_in(lines):
+        saving = re.fullmatch(_SAVE, command.partition("|")[0].strip())
+        if shell := re.match(r"(?:[rewW]\s+)?!(.+)", command):
+            call.run_shell(shell[1])
+        elif saving and saving[1]:
+            call.files.write(saving[1])
+            open_files = open_files or [saving[1]]
+        elif saving or holes.open_hole(command[:1]):
+            for path in open_files:
+                call.files.write(path)
+        elif opened := re.fullmatch(r"(?:e|E|f|edit|file)!?\s+(.+)", command):
+            open_files = [opened[1]]
+
+
+def _commands_in(lines: list[str]) -> Iterator[str]:
+    """Without their addresses, and without the text that they insert."""
     is_text = False
     for line in lines:
         if is_text:
             is_text = line != "."
             continue
-        command = re.sub(rf"^{_ADDRESS}(?:{_GLOBAL}{_ADDRESS})?(?:(?:silent!?|argdo|bufdo)\s+)*", "", line).strip()
-        saving = re.fullmatch(
-            r"(?:w|W|wq|wa|wqa|wall|write|x|xa|xit|up|update|sav|saveas)!?(?:\s*>>)?(?:\s+(.*))?",
-            command.partition("|")[0].strip(),
-        )
-        target = (saving[1] or "") if saving else ""
-        if shell := re.match(r"(?:[rewW]\s+)?!(.+)", command):
-            call.run_shell(shell[1])
-        elif saving or holes.open_hole(command[:1]):
-            for path in [target] if target else open_files:
-                call.files.write(path)
-            open_files = open_files or [target]
-        elif opened := re.fullmatch(r"(?:e|E|f|edit|file)!?\s+(.+)", command):
-            open_files = [opened[1]]
-        is_text = command in ("a", "i", "c", "append", "insert", "change")
+        command = re.sub(_PREAMBLE, "", line).strip()
+        is_text = command in _STARTS_TEXT
+        yield command

@@ -8,7 +8,7 @@ from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import gnu
+from parsers.programs.options import Options, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
 
@@ -21,34 +21,67 @@ _NO_FILE = "/dev/null"
 
 def diff_files(text: str, strip: int | None) -> list[tuple[str, str]]:
     """The old and new name of each file; "" where it does not exist. Without `strip`, base names."""
-    pairs: list[list[str]] = []
-    lines = text.replace("\r\n", "\n").split("\n")
-    index, is_git_header = 0, False
-    while index < len(lines):
-        line, following = lines[index], "".join(lines[index + 1 : index + 2])
-        index += 1
-        if line.startswith("diff --git "):
-            names = re.fullmatch(r'("(?:\\.|[^"])*"|\S+) ("(?:\\.|[^"])*"|\S+)', line[11:])
-            half = (len(line) - 11) // 2
-            halves = names.groups() if names else (line[11 : 11 + half], line[12 + half :])
-            pairs.append([_stripped(name, strip) for name in halves])
-            is_git_header = True
-        elif is_git_header and (extended := re.match(r"(rename|copy) (from|to) (.*)|(new|deleted) file mode", line)):
-            name = _stripped(extended[3], strip and strip - 1) if extended[3] else ""
-            is_new_name = extended[2] == "to" or extended[4] == "deleted"
-            pairs[-1][is_new_name] = "" if extended[1] == "copy" and not is_new_name else name
-        elif (line[:4], following[:4]) in (("--- ", "+++ "), ("*** ", "--- ")) and not line.endswith("****"):
-            pair = [_stripped(header[4:], strip) for header in (line, following)]
-            if is_git_header:
-                pair[0] = pair[0] if pairs.pop()[0] else ""
-            pairs.append(pair)
-            index, is_git_header = index + 1, False
-        elif hunk := re.match(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@", line):
-            old, new = int(hunk[1] or 1), int(hunk[2] or 1)
-            while (old > 0 or new > 0) and index < len(lines) and lines[index][:1] in " +-\\":
-                mark = lines[index][:1] or " "
-                old, new, index = old - (mark in " -"), new - (mark in " +"), index + 1
-    return [(old, new) for old, new in pairs]
+    return _DiffReader(text, strip).read()
+
+
+class _DiffReader:
+    def __init__(self, text: str, strip: int | None) -> None:
+        self._pending = text.replace("\r\n", "\n").split("\n")[::-1]
+        self._strip = strip
+        self._pairs: list[tuple[str, str]] = []
+        self._is_in_git_header = False
+
+    def read(self) -> list[tuple[str, str]]:
+        while self._pending:
+            line = self._pending.pop()
+            following = self._pending[-1] if self._pending else ""
+            if line.startswith("diff --git "):
+                self._read_git_header(line.removeprefix("diff --git "))
+            elif self._is_in_git_header and re.match(r"(?:rename|copy) (?:from|to) |(?:new|deleted) file mode", line):
+                self._pairs[-1] = self._amended(self._pairs[-1], line)
+            elif (line[:4], following[:4]) in (("--- ", "+++ "), ("*** ", "--- ")) and not line.endswith("****"):
+                self._read_names(line[4:], self._pending.pop()[4:])
+            elif hunk := re.match(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@", line):
+                self._skip_hunk(int(hunk[1] or 1), int(hunk[2] or 1))
+        return self._pairs
+
+    def _read_git_header(self, names: str) -> None:
+        if apart := re.fullmatch(r'("(?:\\.|[^"])*"|\S+) ("(?:\\.|[^"])*"|\S+)', names):
+            old, new = apart.groups()
+        else:  # names with blanks in them, which are then alike
+            old, new = names[: len(names) // 2], names[len(names) // 2 + 1 :]
+        self._pairs.append((_stripped(old, self._strip), _stripped(new, self._strip)))
+        self._is_in_git_header = True
+
+    def _amended(self, pair: tuple[str, str], line: str) -> tuple[str, str]:
+        old, new = pair
+        if line.startswith(("new ", "copy from ")):
+            return "", new
+        if line.startswith("deleted "):
+            return old, ""
+        _, direction, header = line.split(" ", 2)
+        name = _stripped(header, self._strip and self._strip - 1)  # these lines lack the `a/` and `b/`
+        return (name, new) if direction == "from" else (old, name)
+
+    def _read_names(self, old_header: str, new_header: str) -> None:
+        old, new = _stripped(old_header, self._strip), _stripped(new_header, self._strip)
+        if self._is_in_git_header:
+            announced_old, _ = self._pairs.pop()
+            if not announced_old:
+                old = ""  # a copy leaves its source
+        self._pairs.append((old, new))
+        self._is_in_git_header = False
+
+    def _skip_hunk(self, old_lines: int, new_lines: int) -> None:
+        while (old_lines > 0 or new_lines > 0) and self._pending:
+            mark = self._pending[-1][:1] or " "
+            if mark not in " +-\\":
+                return
+            if mark in " -":
+                old_lines -= 1
+            if mark in " +":
+                new_lines -= 1
+            self._pending.pop()
 
 
 def _stripped(header: str, strip: int | None) -> str:
@@ -56,7 +89,9 @@ def _stripped(header: str, strip: int | None) -> str:
     name = decode_escapes(quoted[1]) if quoted else re.split(r"\t| +\d{4}-\d\d-\d\d ", header)[0].rstrip()
     if name == _NO_FILE:
         return ""
-    return name.rpartition("/")[2] if strip is None else re.split("/+", name, maxsplit=strip)[-1] if strip else name
+    if strip is None:
+        return name.rpartition("/")[2]
+    return re.split("/+", name, maxsplit=strip)[-1] if strip else name
 
 
 def unknown_part(text: str) -> str | None:
@@ -82,28 +117,47 @@ def patch(call: Call) -> Status:
             files.write(path)
     if options.has("-o"):
         return UNDECIDED
-    pairs = [(path, path) for path in options.operands[:1]]
-    if not pairs:
-        source = options.value("-i") or "-"
-        text = call.input() if source == "-" else files.contents(source)
-        files.locate(unknown_part(text) or "")
-        pairs = diff_files(text, options.number("-p"))
-        pairs = [pair[::-1] for pair in pairs] if options.has("-R") else pairs
-        if "\nrename from " not in text:
-            # Of two names, as in `diff a.orig a`, patch takes one that exists.
-            choices = [[n for n in pair if files.node(n).exists] or pair[1:] if all(pair) else [] for pair in pairs]
-            pairs = [p for pair, names in zip(pairs, choices, strict=True) for p in [(n, n) for n in names] or [pair]]
-    for old, new in pairs:
+    named = [(path, path) for path in options.operands[:1]]
+    for old, new in named or _patched_files(call, files, options):
         if options.has("-b", "-B", "-z"):
-            prefix = options.value("-B") or ""
-            files.write(prefix + (new or old) + (options.value("-z") or ("" if prefix else ".orig")))
+            files.write(_backup_name(options, new or old))
         apply_pair(files, old, new)
     return UNDECIDED
 
 
+def _patched_files(call: Call, files: Files, options: Options) -> list[tuple[str, str]]:
+    source = options.value("-i") or "-"
+    text = call.input() if source == "-" else files.contents(source)
+    _note_unknown_part(files, text)
+    pairs = diff_files(text, options.number("-p"))
+    if options.has("-R"):
+        pairs = [(new, old) for old, new in pairs]
+    if "\nrename from " in text:
+        return pairs
+    return [chosen for old, new in pairs for chosen in _chosen_files(files, old, new)]
+
+
+def _chosen_files(files: Files, old: str, new: str) -> list[tuple[str, str]]:
+    """Of two names, as in `diff a.orig a`, patch takes one that exists."""
+    if not (old and new):
+        return [(old, new)]
+    existing = [name for name in (old, new) if files.node(name).exists]
+    return [(name, name) for name in existing or [new]]
+
+
+def _backup_name(options: Options, path: str) -> str:
+    prefix, suffix = options.value("-B") or "", options.value("-z") or ""
+    return prefix + path + suffix if prefix or suffix else f"{path}.orig"
+
+
+def _note_unknown_part(files: Files, text: str) -> None:
+    if hole := unknown_part(text):
+        files.locate(hole)
+
+
 def apply_agent_patch(files: Files, text: str) -> None:
     """The `*** Begin Patch` format of Codex and Copilot."""
-    files.locate(unknown_part(text) or "")
+    _note_unknown_part(files, text)
     headers = re.findall(r"(?m)^\s*\*\*\* (Add File|Delete File|Update File|Move to):(.*)$", text)
     previous = ""
     for kind, spelled in headers:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Callable
 
 from parsers.machine import FOLDER, UNSURE
 from parsers.model import transfer
@@ -14,11 +15,10 @@ from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 _RSYNC = Syntax(
-    "-n|--dry-run --list-only -a|--archive -r|--recursive -R|--relative -L|--copy-links -e|--rsh= "
-    "--exclude= --include= "
-    "-f|--filter= --exclude-from= --include-from= --files-from= --log-file= --backup-dir= --suffix= -T|--temp-dir= "
+    "-n|--dry-run --list-only -a|--archive -r|--recursive -R|--relative -L|--copy-links -e|--rsh= -f|--filter= "
+    "--exclude= --include= --exclude-from= --include-from= --files-from= --log-file= --backup-dir= --suffix= "
     "--link-dest= --compare-dest= --copy-dest= --chmod= --chown= --bwlimit= --timeout= --port= --max-size= --min-size= "
-    "--rsync-path= --write-batch= -B= -M= --ignore-existing --existing"
+    "-T|--temp-dir= --rsync-path= --write-batch= -B= -M= --ignore-existing --existing"
 )
 _SCP = Syntax("-r -P= -i= -o= -F= -l= -c= -S= -J=")
 
@@ -34,76 +34,96 @@ def rsync(call: Call) -> Status:
     if len(options.operands) < 2 or options.has("-n", "--list-only"):
         return UNDECIDED
     *sources, destination = options.operands
-    recurses = options.has("-a", "-r") if call.name == "rsync" else options.has("-r")
     if not _is_remote(destination):
         for folder in options.values("--backup-dir"):
             files.inside(destination).fill(folder)
         for source in sources:
-            _synchronise(call, options, source, destination, recurses, len(sources) > 1)
-    for source in sources if options.has("--remove-source-files") else ():
-        if not _is_remote(source):
-            below = (
-                [path for path, _ in files.disk.walk(files.resolve(source))] if files.is_folder(source) else [source]
-            )
-            for path in below:
-                files.remove(path)
+            _send(call, options, source, destination)
+    if options.has("--remove-source-files"):
+        for source in sources:
+            _remove_sent_files(files, source)
     return UNDECIDED
 
 
-def _synchronise(call: Call, options: Options, source: str, destination: str, recurses: bool, is_many: bool) -> None:
-    files, is_remote = call.files, _is_remote(source)
-    name = source.partition(":")[2] if is_remote else source
-    is_tree = recurses and (
-        not posixpath.splitext(name)[1] if is_remote else files.node(source).kind in (FOLDER, UNSURE)
-    )
-    if options.has("-R"):
-        target = f"{destination}/{name.rpartition('/./')[2]}"
-    elif is_tree and name.endswith("/") and call.name == "rsync":
-        target = destination
-    else:
-        is_folder = is_many or (is_tree and call.name == "rsync")
-        target = transfer.landing(
-            files, re.sub(r"[*?]", holes.NAME, name) if is_remote else name, destination, is_folder
-        )
-    if options.has("--files-from") or (is_tree and (is_remote or not files.node(source).exists)):
-        files.fill(destination if options.has("--files-from") else target)
+def _remove_sent_files(files: Files, source: str) -> None:
+    if _is_remote(source):
+        return
+    if not files.is_folder(source):
+        files.remove(source)
+        return
+    for path, _ in list(files.disk.walk(files.resolve(source))):
+        files.remove(path)
+
+
+def _send(call: Call, options: Options, source: str, destination: str) -> None:
+    files, is_tree = call.files, _is_tree(call, options, source)
+    target = _target(call, options, source, destination, is_tree)
+    if options.has("--files-from"):
+        files.fill(destination)
+    elif is_tree and (_is_remote(source) or not files.node(source).exists):
+        files.fill(target)
     elif is_tree:
-        _synchronise_tree(
-            files, options, files.resolve(source), target, "" if name.endswith("/") else transfer.base_name(name)
-        )
+        _send_tree(files, options, source, target)
     elif not files.is_folder(source):
         files.make_folder(posixpath.dirname(target))
         files.write(target, follow=call.name == "scp")
 
 
-def _synchronise_tree(files: Files, options: Options, source: str, target: str, top: str) -> None:
-    from parsers.programs.ignoring import glob_filter
+def _is_tree(call: Call, options: Options, source: str) -> bool:
+    """A remote path is taken for a folder unless it has a suffix."""
+    if not (options.has("-r") or (call.name == "rsync" and options.has("-a"))):
+        return False
+    if _is_remote(source):
+        return not posixpath.splitext(source.partition(":")[2])[1]
+    return call.files.node(source).kind in (FOLDER, UNSURE)
 
+
+def _target(call: Call, options: Options, source: str, destination: str, is_tree: bool) -> str:
+    name = source.partition(":")[2] if _is_remote(source) else source
+    is_rsync_tree = is_tree and call.name == "rsync"
+    if options.has("-R"):
+        return f"{destination}/{name.rpartition('/./')[2]}"
+    if is_rsync_tree and name.endswith("/"):
+        return destination
+    if _is_remote(source):
+        name = re.sub(r"[*?]", holes.NAME, name)
+    has_several_sources = len(options.operands) > 2
+    return transfer.landing(call.files, name, destination, is_folder=has_several_sources or is_rsync_tree)
+
+
+def _send_tree(files: Files, options: Options, source: str, target: str) -> None:
     files.make_folder(posixpath.dirname(target.rstrip("/")))
-    deletes = any(name.startswith("--del") for name, _ in options.found)
-    patterns = [] if options.has("--include", "-f", "--include-from") else options.values("--exclude")
-    if not patterns and not files.is_folder(target):
-        transfer.copy(files, source, target, recursive=True)
+    exclusions = [] if options.has("--include", "-f", "--include-from") else options.values("--exclude")
+    if not exclusions and not files.is_folder(target):
+        transfer.copy(files, files.resolve(source), target, recursive=True)
         return
-    excluded, disk = (
-        glob_filter([f"{{,*/}}{p}" if "/" in p.strip("/") and p[0] != "/" else p for p in patterns]),
-        files.disk,
-    )
-
-    def listing(folder: str) -> dict[str, str]:
-        def is_wanted(path: str) -> bool:
-            return not excluded((top + path[len(folder) :]).lstrip("/"))
-
-        return {path[len(folder) :]: kind for path, kind in disk.walk(folder, is_wanted) if is_wanted(path)}
-
-    sent = listing(source)
-    for rest in listing(files.resolve(target)) if deletes and files.is_folder(target) else ():
-        if rest not in sent:
-            files.remove(target + rest, recursive=True)
+    is_sent = _sending_filter(exclusions, top="" if source.endswith("/") else transfer.base_name(source))
+    sent = _listing(files, source, is_sent)
+    if any(name.startswith("--del") for name, _ in options.found) and files.is_folder(target):
+        for rest in _listing(files, target, is_sent):
+            if rest not in sent:
+                files.remove(target + rest, recursive=True)
     files.make_folder(target)
     for rest, kind in sent.items():
-        if not (options.has("--ignore-existing") and files.node(target + rest).exists):
-            if kind == FOLDER:
-                files.make_folder(target + rest)
-            else:
-                files.replace(target + rest)
+        if options.has("--ignore-existing") and files.node(target + rest).exists:
+            continue
+        if kind == FOLDER:
+            files.make_folder(target + rest)
+        else:
+            files.replace(target + rest)
+
+
+def _sending_filter(exclusions: list[str], top: str) -> Callable[[str], bool]:
+    """Patterns see the paths from `top` on, and one without a leading slash matches at any depth."""
+    from parsers.programs.ignoring import glob_filter
+
+    floating = [pattern for pattern in exclusions if "/" in pattern.strip("/") and not pattern.startswith("/")]
+    is_excluded = glob_filter(exclusions + [f"*/{pattern}" for pattern in floating])
+    return lambda rest: not is_excluded((top + rest).lstrip("/"))
+
+
+def _listing(files: Files, path: str, is_sent: Callable[[str], bool]) -> dict[str, str]:
+    """The rest of each path below the folder, with its kind."""
+    folder = files.resolve(path)
+    walk = files.disk.walk(folder, lambda inner: is_sent(inner[len(folder) :]))
+    return {inner[len(folder) :]: kind for inner, kind in walk if is_sent(inner[len(folder) :])}

@@ -18,51 +18,72 @@ _WRITING_PRAGMA = (
     r"(?i)pragma\s+(?:\w+\.)?(?:(?:journal_mode|user_version|application_id|auto_vacuum|page_size)\s*[=(]|"
     r"wal_checkpoint|optimize|incremental_vacuum)"
 )
+_WORD = r"""'[^']*'|"[^"]*"|\S+"""
+_WRITES_TARGET = ("output", "once", "backup", "save", "clone", "log", "trace")
 _NAMED_FILE = r"(?i)\b(vacuum\s+(?:\w+\s+)?into|attach(?:\s+database)?|writefile\s*\()\s*(?:'([^']*)'(?!\s*\|)|\S)"
 
 
 def sqlite(call: Call) -> Status:
     options = _SQLITE.scan(call.arguments)
-    databases, statements = options.operands[:1], options.operands[1:] or [call.input()]
-    script = "\n".join([*map(call.input, options.values("-init")), *options.values("-cmd"), *statements])
-    changes = _read_script(call, script, databases)
-    for database in databases if not options.has("-readonly") else ():
-        path, _, query = database[5:].partition("?") if database.startswith("file:") else (database, "", "")
-        if changes and path != ":memory:" and not re.search("mode=(?:ro|memory)|immutable=1", query):
-            call.files.write(path)
+    statements = options.operands[1:] or [call.input()]
+    session = _Session(call, options.operands[:1])
+    session.read("\n".join([*map(call.input, options.values("-init")), *options.values("-cmd"), *statements]))
+    if session.may_change_databases and not options.has("-readonly"):
+        for database in session.databases:
+            call.files.write_if_named(_writable_file(database))
     return UNDECIDED
 
 
-def _read_script(call: Call, script: str, databases: list[str]) -> bool:
-    """Record the other files that it writes, and tell whether it may change its databases."""
-    changes = False
-    for command, rest in re.findall(r"(?m)^\.(\w+)(.*)", script):
-        words = [word.strip("'\"") for word in re.findall(r"""'[^']*'|"[^"]*"|\S+""", rest) if not word.startswith("-")]
-        target = "".join(words[-1:])
+def _writable_file(database: str) -> str | None:
+    path, query = database, ""
+    if database.startswith("file:"):
+        path, _, query = database.removeprefix("file:").partition("?")
+    return None if path == ":memory:" or re.search("mode=(?:ro|memory)|immutable=1", query) else path
+
+
+class _Session:
+    """Records the other files that it writes as it reads."""
+
+    def __init__(self, call: Call, databases: list[str]) -> None:
+        self.call = call
+        self.databases = databases
+        self.may_change_databases = False
+
+    def read(self, script: str) -> None:
+        for command, rest in re.findall(r"(?m)^\.(\w+)(.*)", script):
+            self._read_dot_command(command, rest)
+        self._read_sql(re.sub(r"(?m)^\..*", "", script))
+
+    def _read_dot_command(self, command: str, rest: str) -> None:
+        call = self.call
+        words = [word for word in re.findall(_WORD, rest) if not word.startswith("-")]
+        target = words[-1].strip("'\"") if words else ""
         if command in ("shell", "system") or target.startswith("|"):
             call.run_shell(rest.strip().strip("'\"").removeprefix("|"))
-        elif command in ("output", "once", "backup", "save", "clone", "log", "trace") and target not in (
-            "stdout",
-            "stderr",
-            "off",
-        ):
-            call.files.write(target)
+        elif command in _WRITES_TARGET and target not in ("stdout", "stderr", "off"):
+            call.files.write_if_named(target)
         elif command == "read":
-            changes |= call.world.nested(lambda: _read_script(call, call.input(target), databases))  # noqa: B023
+            call.world.nested(lambda: self.read(call.input(target)))
         elif command == "open":
-            databases.append(target)
-        changes |= command in ("import", "restore")
-    sql = re.sub(r"(?m)^\..*", "", script)
-    for keyword, path in re.findall(_NAMED_FILE, sql):
-        path = path or call.world.unknown(f"the file after {keyword}")
-        if keyword.lower().startswith("attach"):
-            databases.append(path)
-        else:
-            call.files.write(path)
-    for statement in re.sub(_STRINGS_AND_COMMENTS, " ", sql).split(";"):
-        statement = statement.strip()
-        if not re.match(r"(?i)select|explain|create\s+temp", statement):
-            changes |= bool(
-                holes.open_hole(statement[:1]) or re.search(_WRITING, statement) or re.match(_WRITING_PRAGMA, statement)
-            )
-    return changes
+            self.databases.append(target)
+        if command in ("import", "restore"):
+            self.may_change_databases = True
+
+    def _read_sql(self, sql: str) -> None:
+        for keyword, literal in re.findall(_NAMED_FILE, sql):
+            path = literal or self.call.world.unknown(f"the file after {keyword}")
+            if keyword.lower().startswith("attach"):
+                self.databases.append(path)
+            else:
+                self.call.files.write(path)
+        statements = re.sub(_STRINGS_AND_COMMENTS, " ", sql).split(";")
+        if any(_may_write(statement.strip()) for statement in statements):
+            self.may_change_databases = True
+
+
+def _may_write(statement: str) -> bool:
+    if re.match(r"(?i)select|explain|create\s+temp", statement):
+        return False
+    return bool(
+        holes.open_hole(statement[:1]) or re.search(_WRITING, statement) or re.match(_WRITING_PRAGMA, statement)
+    )

@@ -1,212 +1,101 @@
-"""find: its expression is evaluated on the simulated disk, with tests that may come out unknown."""
+"""find: its expression is evaluated on each path of the simulated disk."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
-from functools import partial
+import re
+from itertools import pairwise
 
 from parsers import effects, limits
-from parsers.machine import ABSENT, FOLDER, LINK, UNSURE
-from parsers.model.answers import Answer, both, either, negated
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE
 from parsers.model.call import Call
+from parsers.model.disk import child
 from parsers.model.streams import Stream
-from parsers.model.world import LIKELY, OK, UNDECIDED, Status
-from parsers.programs.find.tests import ARITY, Entry, Test, make_test
+from parsers.model.world import LIKELY, UNDECIDED, Status
+from parsers.programs.find.actions import Actions
+from parsers.programs.find.expression import DELETES, EXECUTES, WRITES_FILE, Expression
+from parsers.programs.find.predicates import Entry
+from parsers.programs.find.terms import Progress
 from parsers.text import holes
 
-_EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
-_TO_FILE = ("-fprint", "-fprint0", "-fprintf", "-fls")
+_NOT_ASCII = r"[\x00-\x7f]*+.+"  # as every name is that holds a hole, and so may be any
 
 
 def find(call: Call) -> Status:
-    arguments = call.arguments
-    for flag, following in zip(arguments, arguments[1:], strict=False):
-        if flag in _TO_FILE:
+    programs = []
+    for word, following in pairwise(call.arguments):
+        if word in WRITES_FILE:
             call.files.write(following)
-    programs = [following for flag, following in zip(arguments, arguments[1:], strict=False) if flag in _EXECUTES]
-    if "-delete" in arguments or not all(map(call.world.only_reads, programs)):
-        output = _Finder(call).run()
-        call.print(output.text)
+        elif word in EXECUTES:
+            programs.append(following)
+    deletes = any(word in DELETES for word in call.arguments)
+    if deletes or not all(map(call.world.only_reads, programs)):
+        call.print(_Walk(call).run().text)
     else:
-        call.print(lambda: _Finder(call).run().text())
+        call.print(lambda: _Walk(call).run().text())
     return UNDECIDED if programs else LIKELY
 
 
-class _Finder:
+class _Walk:
     def __init__(self, call: Call) -> None:
-        self.output = Stream("", call.world.disk.branch)
-        self.call = Call(call.world, [call.path], call.cwd, call.environment, {**call.descriptors, 1: self.output})
         self.files = call.files
-        self.pending = call.arguments[::-1]
-        self.flags: list[str] = []
-        self.starts: list[str] = []
-        self.depths = {"-mindepth": 0, "-maxdepth": 10**6}
-        self.batches: list[tuple[list[str], list[str]]] = []
-        self.has_action = False
-        self.is_sure = True  # whether all the tests that led to this one were decided
-        self.is_pruned = False
-        self.is_done = False
+        self.progress = Progress()
+        self.actions = Actions(call, self.progress)
+        self.expression = Expression(call, self.actions, self.progress)
+        names = self.expression.term.acts_on
+        choices = [".*"] if names is None else [*names, _NOT_ASCII]
+        self.may_act_on = re.compile("|".join(choices), re.DOTALL).fullmatch
 
     def run(self) -> Stream:
-        pending = self.pending
-        while pending and (
-            pending[-1] in ("-H", "-L", "-P", "-E", "-x", "-s", "-X", "-d", "--") or pending[-1][:2] == "-O"
-        ):
-            self.flags.append(pending.pop())
-        while pending and not (pending[-1].startswith("-") or pending[-1] in ("(", "!")):
-            self.starts.append(pending.pop())
-        self.flags += [word for word in pending if word in ("-follow", "-depth", "-delete", "-regextype")]
-        self.flags += [word for word, before in zip(pending, pending[1:], strict=False) if before == "-regextype"]
-        test = self._any() if pending else lambda entry: True
-        if not self.has_action:
-            test = self._chain([test, self._printer("\n")], both, False)
-        world = self.call.world
+        expression = self.expression
         try:
-            for start in self.starts or ["."]:
-                self._visit(test, start, start, 0, "")
+            for start in expression.starts or ["."]:
+                self._visit_path(start, start, 0, expression.follows_links or expression.follows_starts)
         except limits.LimitExceeded as error:
-            self.is_sure = False
-            test(Entry(self.files, world.unknown(f"`find` is {error}", effects.LIMIT), "", "", 0))
-        for command, paths in self.batches:
-            if paths:
-                self.call.run([*command, *paths])
-        return self.output
+            self.progress.is_sure = False
+            expression.term.test(Entry(self.files, self.files.world.unknown(f"`find` is {error}", effects.LIMIT)))
+        self.actions.run_batches()
+        return self.actions.output
 
-    def _visit(self, test: Test, start: str, path: str, depth: int, kind: str) -> None:
+    def _visit_path(self, path: str, start: str, depth: int, follows: bool) -> None:
+        """A starting point or a link, of which the disk must be asked."""
         files = self.files
-        if not kind or kind == LINK:
-            follows = "-L" in self.flags or "-follow" in self.flags or (depth == 0 and "-H" in self.flags)
-            kind = files.node(path, follow=follows).kind
-            kind = files.node(path, follow=False).kind if kind == ABSENT else kind
-        if self.is_done or (kind == ABSENT and not files.disk.is_disturbed):
+        kind = files.node(path, follow=follows).kind
+        if kind == ABSENT:
+            kind = files.node(path, follow=False).kind
+        if kind != ABSENT or files.disk.is_disturbed:
+            self._visit(Entry(files, path, start, UNSURE if kind == ABSENT else kind, depth), files.resolve(path))
+
+    def _visit(self, entry: Entry, place: str) -> None:
+        """`place` is where the path leads."""
+        expression, progress = self.expression, self.progress
+        if progress.is_done or (expression.exclusions and any(term.test(entry) for term in expression.exclusions)):
             return
-        entry = Entry(files, path, start, "" if kind in (ABSENT, UNSURE) else kind, depth)
-        is_post_order = "-depth" in self.flags or "-delete" in self.flags or "-d" in self.flags
-        self.is_pruned = False
-        if not is_post_order:
-            self._apply(test, entry)
-        if entry.kind in (FOLDER, "") and not self.is_pruned and depth < self.depths["-maxdepth"]:
-            limits.NESTING.check(depth)
-            folder = files.resolve(path)
-            if not entry.kind or files.disk.node(folder).is_unlisted:
-                self._apply(
-                    test,
-                    Entry(files, posixpath.join(path, holes.DEEP), start, "", max(depth + 1, self.depths["-mindepth"])),
-                )
-            for name, inner in files.disk.entries(folder).items() if entry.kind else ():
-                self._visit(test, start, posixpath.join(path, name), depth + 1, inner)
-        if is_post_order:
-            self._apply(test, entry)
+        progress.is_pruned = False
+        if not expression.is_post_order:
+            self._apply(entry)
+        is_deepest = expression.most_depth is not None and entry.depth >= expression.most_depth
+        if entry.kind in (FOLDER, UNSURE) and not progress.is_pruned and not is_deepest:
+            self._descend(entry, place)
+        if expression.is_post_order:
+            self._apply(entry)
 
-    def _apply(self, test: Test, entry: Entry) -> None:
-        if entry.depth >= self.depths["-mindepth"]:
-            self.is_sure = bool(entry.kind)
-            test(entry)
+    def _descend(self, folder: Entry, place: str) -> None:
+        files, start, depth = self.files, folder.start, folder.depth + 1
+        limits.NESTING.check(folder.depth)
+        if folder.kind == UNSURE or files.disk.node(place).is_unlisted:
+            anything = posixpath.join(folder.path, holes.DEEP)
+            self._apply(Entry(files, anything, start, UNSURE, max(depth, self.expression.least_depth)))
+        if folder.kind == UNSURE:
+            return
+        prefix, may_act_on = posixpath.join(folder.path, ""), self.may_act_on
+        for name, kind in files.disk.entries(place).items():
+            if kind == LINK:
+                self._visit_path(prefix + name, start, depth, self.expression.follows_links)
+            elif kind != FILE or may_act_on(name):
+                self._visit(Entry(files, prefix + name, start, kind, depth), child(place, name))
 
-    def _take(self, *words: str) -> bool:
-        return bool(self.pending and self.pending[-1] in words and self.pending.pop())
-
-    def _any(self) -> Test:
-        tests = [self._all()]
-        while self.pending and self.pending[-1] in ("-o", "-or", ","):
-            if self.pending.pop() == ",":
-                tests = [self._chain([self._chain(tests, either, True), lambda entry: False], both, False)]
-            tests.append(self._all())
-        return self._chain(tests, either, True)
-
-    def _all(self) -> Test:
-        tests = []
-        while self.pending and self.pending[-1] not in ("-o", "-or", ",", ")"):
-            if not self._take("-a", "-and"):
-                tests.append(self._primary())
-        return self._chain(tests, both, False)
-
-    def _chain(self, tests: list[Test], combine: Callable[[Answer, Answer], Answer], final: bool) -> Test:
-        def evaluate(entry: Entry) -> Answer:
-            was_sure = self.is_sure
-            answer: Answer = not final
-            for test in tests:
-                answer = combine(answer, test(entry))
-                if answer is final:
-                    break
-                self.is_sure &= answer is not None
-            self.is_sure = was_sure
-            return answer
-
-        return evaluate
-
-    def _primary(self) -> Test:
-        word = self.pending.pop()
-        if word in ("!", "-not") and self.pending:
-            inner = self._primary()
-            return lambda entry: negated(inner(entry))
-        if word == "(":
-            group = self._any()
-            self._take(")")
-            return group
-        if word in _EXECUTES:
-            return self._executor(word)
-        count = ARITY.get(word, 1 if word.startswith("-newer") else 0)
-        values = [self.pending.pop() if self.pending else "" for _ in range(count)]
-        if word in self.depths and values[0].isdigit():
-            self.depths[word] = int(values[0])
-        if word in ("-print", "-print0", "-printf", "-ls"):
-            return self._printer({"-print": "\n", "-print0": "\0"}.get(word), values)
-        self.has_action |= word == "-delete" or word in _TO_FILE
-        actions = {"-delete": self._delete, "-prune": self._prune, "-quit": self._quit}
-        return actions.get(word) or make_test(self.files, word, values, self.flags)
-
-    def _delete(self, entry: Entry) -> Answer:
-        def remove() -> None:
-            self.files.named("find -delete").remove(entry.path, folders=True)
-
-        if entry.path != ".":
-            if self.is_sure:
-                remove()
-            else:
-                self.call.world.may_be_skipped(remove)
-        return True
-
-    def _prune(self, entry: Entry) -> Answer:
-        self.is_pruned |= self.is_sure
-        return True
-
-    def _quit(self, entry: Entry) -> Answer:
-        self.is_done |= self.is_sure
-        return True
-
-    def _printer(self, ending: str | None, template: list[str] | None = None) -> Test:
-        self.has_action = True
-
-        def print_path(entry: Entry) -> Answer:
-            text = entry.path + ending if ending else entry.formatted(template[0]) if template else None
-            line = self.call.unknown_output() + "\n" if text is None else text
-            self.output.write(line if self.is_sure else holes.MAYBE + line, self.output.branch)
-            return True
-
-        return print_path
-
-    def _executor(self, word: str) -> Test:
-        self.has_action = True
-        command: list[str] = []
-        while self.pending and self.pending[-1] != ";" and not (self.pending[-1] == "+" and command[-1:] == ["{}"]):
-            command.append(self.pending.pop())
-        is_batched = bool(self.pending) and self.pending.pop() == "+" and not word.endswith("dir")
-        paths: list[str] = []
-        self.batches += [(command[:-1], paths)] if is_batched else []
-
-        def execute(entry: Entry) -> Answer:
-            world = self.call.world
-            if is_batched:
-                paths.append(entry.path)
-                return True
-            if not world.can_unroll and not holes.open_hole(entry.path):
-                raise limits.LimitExceeded(str(limits.STEPS))
-            folder, name = posixpath.split(entry.path) if word.endswith("dir") else ("", "")
-            argv = [part.replace("{}", f"./{name}" if name else entry.path) for part in command]
-            run = partial(self.call.run, argv, folder or None)
-            status = run() if self.is_sure else world.may_be_skipped(run)
-            return status == OK if isinstance(status, int) else None
-
-        return execute
+    def _apply(self, entry: Entry) -> None:
+        if entry.depth >= self.expression.least_depth:
+            self.progress.is_sure = entry.kind != UNSURE
+            self.expression.term.test(entry)

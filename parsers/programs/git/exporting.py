@@ -6,7 +6,7 @@ import re
 
 from parsers.machine.gitquery import GitFailure
 from parsers.model.streams import Stream
-from parsers.programs.files.members import MadeArchives, Member
+from parsers.programs.files.archives import Member, note_packing
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import NO_DRIVERS, output_of
 from parsers.programs.options import Options
@@ -28,9 +28,9 @@ def archive(git: Git) -> None:
         except GitFailure:
             return None
         prefix = options.value("--prefix") or ""
-        return None if paths is None else [(prefix + path, False, "") for path in paths]
+        return None if paths is None else [Member(prefix + path, is_folder=False) for path in paths]
 
-    git.world.state(MadeArchives).by_stream[stream.identity] = members
+    note_packing(git.files, "-", members)
 
 
 def _archived_paths(git: Git, options: Options) -> list[str] | None:

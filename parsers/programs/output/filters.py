@@ -23,6 +23,10 @@ _UNIQ = gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-term
 _PASTE = gnu("-d|--delimiters= -s|--serial")
 _SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-source=")
 _TEE = gnu("-a|--append --output-error=?")
+_TR = gnu("-d|--delete -s|--squeeze-repeats")
+_CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:space:]": " \t\n\r", "[:blank:]": " \t"}
+_MOST_FILES_LOOKED_AT = 20
+_LAST_FIELD = 10**9
 
 
 def joined_input(call: Call, paths: Sequence[str]) -> str:
@@ -41,25 +45,30 @@ def map_lines(text: str, change: Callable[[str], list[str] | None], delimiter: s
     """
     results = []
     for line in lines_of(text):
-        mark, plain = (holes.MAYBE, line[1:]) if line.startswith(holes.MAYBE) else ("", line)
+        mark = holes.MAYBE if line.startswith(holes.MAYBE) else ""
+        plain = line.removeprefix(mark)
         if is_cut_exactly(plain, delimiter or ""):
             changed = change(plain)
+        elif delimiter is not None and holes.is_name(plain):
+            changed = [holes.NAME]
         else:
-            changed = [holes.NAME] if delimiter is not None and holes.is_name(plain) else None
+            changed = None
         if changed is None:
             return None
         results += [mark + result for result in changed]
     return results
 
 
-def _only(options: Options, *names: str) -> bool:
-    return all(name in names for name, _ in options.found)
+def optional(lines: list[str]) -> list[str]:
+    """Each marked as possibly absent."""
+    return [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
 
 
 def cat(call: Call) -> Status:
     options = _PLAIN.scan(call.arguments)
-    call.print(lambda: joined_input(call, options.operands) if _only(options, "-u") else None)
-    return LIKELY if all(path == "-" or call.files.node(path).exists for path in options.operands[:20]) else UNDECIDED
+    call.print(lambda: joined_input(call, options.operands) if options.has_only("-u") else None)
+    paths = [path for path in options.operands[:_MOST_FILES_LOOKED_AT] if path != "-"]
+    return LIKELY if all(call.files.node(path).exists for path in paths) else UNDECIDED
 
 
 def tac(call: Call) -> None:
@@ -68,61 +77,75 @@ def tac(call: Call) -> None:
 
 
 def head_or_tail(call: Call) -> Status:
-    def output() -> list[str] | None:
-        options = _HEAD.scan(
-            [f"-n{a[1:]}" if i == 0 and re.fullmatch(r"-\d+", a) else a for i, a in enumerate(call.arguments)]
-        )
-        count = re.fullmatch(r"([-+]?)([0-9]{1,9})", options.value("-n") or "10")
-        if not count or not _only(options, "-n") or len(options.operands) > 1:
-            return None
-        lines, number = lines_of(joined_input(call, options.operands)), int(count[2])
-        if any(holes.open_hole(line) or holes.DEEP in line for line in lines):
-            return [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
-        if call.name == "head":
-            return lines[: max(len(lines) - number, 0)] if count[1] == "-" else lines[:number]
-        return lines[max(number - 1, 0) :] if count[1] == "+" else lines[max(len(lines) - number, 0) :]
-
-    size = re.fullmatch(r"-c ?([0-9]{1,9})(?: ([^-].*))?", " ".join(call.arguments))
-    if size and call.name == "head" and len(call.arguments) < 4:
-        call.print(lambda: _first_bytes(call.input(size[2] or "-"), int(size[1])))
+    arguments = list(call.arguments)
+    if arguments and re.fullmatch(r"-\d+", arguments[0]):
+        arguments[0] = f"-n{arguments[0][1:]}"
+    options = _HEAD.scan(arguments)
+    size = options.number("-c")
+    if call.name == "head" and size is not None and options.has_only("-c") and len(options.operands) < 2:
+        call.print(lambda: _first_bytes(joined_input(call, options.operands), size))
     else:
-        call.print_lines(output)
-    return UNDECIDED if any(not a.startswith("-") and not a.isdigit() for a in call.arguments) else LIKELY
+        call.print_lines(lambda: _end_lines(call, options))
+    return UNDECIDED if options.operands else LIKELY
+
+
+def _end_lines(call: Call, options: Options) -> list[str] | None:
+    count = re.fullmatch(r"([-+]?)([0-9]{1,9})", options.value("-n") or "10")
+    if not count or not options.has_only("-n") or len(options.operands) > 1:
+        return None
+    lines = lines_of(joined_input(call, options.operands))
+    if any(holes.open_hole(line) or holes.DEEP in line for line in lines):
+        return optional(lines)
+    sign, number = count[1], int(count[2])
+    others = max(len(lines) - number, 0)
+    if call.name == "head":
+        return lines[:others] if sign == "-" else lines[:number]
+    return lines[max(number - 1, 0) :] if sign == "+" else lines[others:]
 
 
 def _first_bytes(text: str, count: int) -> str | None:
     start = text[:count]
-    if start.isascii() or (not holes.is_known(start) and all(map(holes.is_fresh, start))):
+    if start.isascii() or all(map(holes.is_fresh, start)):
         return start
     return holes.NAME if holes.is_name(text.rstrip("\n")) else None
 
 
 def rev(call: Call) -> None:
-    call.print_lines(lambda: map_lines(joined_input(call, call.arguments), lambda line: [line[::-1]], ""))
+    def output() -> list[str] | None:
+        text = joined_input(call, call.arguments)
+        if holes.is_definite(text.replace(holes.DIGITS, "").replace(holes.MAYBE, "")):
+            return map_lines(text, lambda line: [line[::-1]], " ")  # a number backwards is a number
+        return map_lines(text, lambda line: [line[::-1]], "")
+
+    call.print_lines(output)
 
 
 def comm(call: Call) -> None:
-    def output() -> list[str] | None:
-        options = _PLAIN.scan(call.arguments)
-        texts, shown = list(map(call.input, options.operands)), [not options.has(f"-{n}") for n in "123"]
-        if len(texts) != 2 or sum(shown) != 1 or len(options.found) != 2:
-            return None
-        mine, others = map(lines_of, texts[:: -1 if shown[1] else 1])
-        if not holes.is_known("".join(texts)):
-            return lines_of(as_optional_lines("\n".join(mine)))
-        # Of input that is not sorted, it may print any line.
-        is_sorted = mine == sorted(mine) and others == sorted(others)
-        return [holes.MAYBE * (not is_sorted) + n for n in mine if not is_sorted or (n in set(others)) == shown[2]]
+    call.print_lines(lambda: _one_column(call))
 
-    call.print_lines(output)
+
+def _one_column(call: Call) -> list[str] | None:
+    options = _PLAIN.scan(call.arguments)
+    shown = [column for column in "123" if not options.has(f"-{column}")]
+    if len(options.operands) != 2 or len(shown) != 1 or len(options.found) != 2:
+        return None
+    first, second = (lines_of(call.input(path)) for path in options.operands)
+    own, others = (second, first) if shown == ["2"] else (first, second)
+    # Of input that is not sorted, it may print any line.
+    if not holes.is_known("".join(own + others)) or own != sorted(own) or others != sorted(others):
+        return optional(own)
+    shared = set(others)
+    wants_shared = shown == ["3"]
+    return [line for line in own if (line in shared) == wants_shared]
 
 
 def paste(call: Call) -> None:
     def output() -> str | None:
         options = _PASTE.scan(call.arguments)
-        delimiter, text = decode_escapes(options.value("-d") or "\t"), joined_input(call, options.operands)
-        is_one_line = options.has("-s") and len(delimiter) == 1 and len(options.operands) < 2
-        return delimiter.join(lines_of(text)) + "\n" if is_one_line else None
+        delimiter = decode_escapes(options.value("-d") or "\t")
+        if not options.has("-s") or len(delimiter) != 1 or len(options.operands) > 1:
+            return None
+        return delimiter.join(lines_of(joined_input(call, options.operands))) + "\n"
 
     call.print(output)
 
@@ -133,93 +156,125 @@ def shuf(call: Call) -> None:
     def output() -> str:
         if options.has("-i"):
             return holes.DIGITS + "\n"
-        return as_optional_lines(
-            "\n".join([*options.operands, ""]) if options.has("-e") else joined_input(call, options.operands)
-        )
+        if options.has("-e"):
+            return as_optional_lines("".join(f"{word}\n" for word in options.operands))
+        return as_optional_lines(joined_input(call, options.operands))
 
     call.files.write_if_named(options.value("-o"))
     call.print(output)
 
 
 def cut(call: Call) -> None:
-    def output() -> list[str] | None:
-        options = _CUT.scan(call.arguments)
-        ranges = [
-            re.fullmatch(r"(\d{0,9})(-?)(\d{0,9})", r) for r in (options.value("-f", "-c", "-b") or "?").split(",")
-        ]
-        if not all(ranges) or not _only(options, "-d", "-f", "-c", "-b"):
+    call.print_lines(lambda: _cut_lines(call))
+
+
+def _cut_lines(call: Call) -> list[str] | None:
+    options = _CUT.scan(call.arguments)
+    spans = _spans(options.value("-f", "-c", "-b") or "")
+    if spans is None or not options.has_only("-d", "-f", "-c", "-b"):
+        return None
+    delimiter = ""
+    if options.has("-f"):
+        delimiter = options.value("-d") or "\t"
+
+    def select(line: str) -> list[str]:
+        if delimiter not in line:
+            return [line]
+        items = line.split(delimiter) if delimiter else list(line)
+        chosen = [item for number, item in enumerate(items, start=1) if any(number in span for span in spans)]
+        return [delimiter.join(chosen)]
+
+    return map_lines(joined_input(call, options.operands), select, delimiter)
+
+
+def _spans(listing: str) -> list[range] | None:
+    """Such as `1,3-5,7-`."""
+    spans = []
+    for item in listing.split(","):
+        if not re.fullmatch(r"[0-9]{1,9}|[0-9]{0,9}-[0-9]{0,9}", item):
             return None
-        spans = [(int(r[1] or 1), int((r[3] or 10**9) if r[2] else r[1] or 0)) for r in ranges if r]
-        delimiter = (options.value("-d") or "\t") if options.has("-f") else ""
-
-        def select(line: str) -> list[str]:
-            if delimiter not in line:
-                return [line]
-            items = enumerate(line.split(delimiter) if delimiter else line, start=1)
-            return [delimiter.join(item for n, item in items if any(low <= n <= high for low, high in spans))]
-
-        return map_lines(joined_input(call, options.operands), select, delimiter)
-
-    call.print_lines(output)
+        first, dash, last = item.partition("-")
+        end = int(last or _LAST_FIELD) if dash else int(first)
+        spans.append(range(int(first or 1), end + 1))
+    return spans
 
 
 def tr(call: Call) -> None:
-    def characters(text: str) -> str:
-        named = (
-            decode_escapes(text).replace("[:upper:]", "A-Z").replace("[:lower:]", "a-z").replace("[:space:]", " \t\n\r")
-        )
-        return re.sub(r"(.)-(.)", lambda m: "".join(map(chr, range(ord(m[1]), min(ord(m[2]), 255) + 1))), named)
+    call.print(lambda: _translated(call))
 
-    def output() -> str | None:
-        options = _PLAIN.scan(call.arguments)
-        sets = [characters(operand) for operand in options.operands]
-        if not _only(options, "-d") or len(sets) != 2 - options.has("-d") or not all(sets) or "[:" in "".join(sets):
-            return None
-        if not holes.is_known("".join(sets)) or ("/" in "".join(sets[1:]) and not holes.is_known(call.input())):
-            return None
-        if options.has("-d"):
-            return call.input().translate(dict.fromkeys(map(ord, sets[0])))
-        return call.input().translate(str.maketrans(sets[0], sets[1].ljust(len(sets[0]), sets[1][-1])[: len(sets[0])]))
 
-    call.print(output)
+def _translated(call: Call) -> str | None:
+    options = _TR.scan(call.arguments)
+    sets = [_characters(operand) for operand in options.operands]
+    if not options.has_only("-d", "-s") or len(sets) not in (1, 2) or not all(sets):
+        return None
+    if "[:" in "".join(sets) or not holes.is_known("".join(sets)):
+        return None
+    text = call.input()
+    if options.has("-d"):
+        text = text.translate(dict.fromkeys(map(ord, sets[0])))
+    elif len(sets) == 2:
+        old, new = sets
+        if "/" in new and not holes.is_known(text):
+            return None
+        text = text.translate(str.maketrans(old, new.ljust(len(old), new[-1])[: len(old)]))
+    return re.sub(rf"([{re.escape(sets[-1])}])\1+", r"\1", text) if options.has("-s") else text
+
+
+def _characters(operand: str) -> str:
+    def spelled_out(span: re.Match[str]) -> str:
+        return "".join(map(chr, range(ord(span[1]), min(ord(span[2]), 255) + 1)))
+
+    text = decode_escapes(operand)
+    for name, members in _CLASSES.items():
+        text = text.replace(name, members)
+    return re.sub(r"(.)-(.)", spelled_out, text)
 
 
 def wc(call: Call) -> Status:
-    is_one_number = len(call.arguments) == 1 and re.fullmatch("-[lcwm]", call.arguments[0])
-    is_one_file = len(call.arguments) == 2 and re.fullmatch("-[lcwm] [^-].*", " ".join(call.arguments))
-    call.print(lambda: " ".join([holes.DIGITS, *call.arguments[1:]]) + "\n" if is_one_number or is_one_file else None)
-    return LIKELY if is_one_number else UNDECIDED
+    options = _PLAIN.scan(call.arguments)
+    is_one_count = len(options.found) == 1 and options.has("-l", "-c", "-w", "-m")
+    if is_one_count and len(options.operands) < 2:
+        call.print(" ".join([holes.DIGITS, *options.operands]) + "\n")
+    return LIKELY if is_one_count and not options.operands else UNDECIDED
 
 
 def sort(call: Call) -> None:
     options = _SORT.scan(call.arguments)
     ending = "\0" if options.has("-z") else "\n"
 
-    def output() -> list[str] | None:
+    def output() -> list[str]:
         lines = sorted(lines_of(joined_input(call, options.operands), ending), reverse=options.has("-r"))
-        lines = list(dict.fromkeys(lines)) if options.has("-u") else lines
-        is_ordered = _only(options, "-u", "-r", "-z") or len(lines) < 2
-        return lines if is_ordered else [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
+        if options.has("-u"):
+            lines = list(dict.fromkeys(lines))
+        is_ordered = options.has_only("-u", "-r", "-z") and not any(holes.DIGITS in line for line in lines)
+        return lines if is_ordered or len(lines) < 2 else optional(lines)
 
     for path in options.values("-o"):
         call.files.write(path)
-    call.print_lines(lambda: [] if options.has("-o") else output(), ending)
+    if options.has("-o"):
+        call.print("")
+    else:
+        call.print_lines(output, ending)
 
 
 def uniq(call: Call) -> None:
     options = _UNIQ.scan(call.arguments)
 
     def output() -> list[str] | None:
+        if options.found:
+            return None
         lines = lines_of(joined_input(call, options.operands[:1]))
-        return None if options.found else [line for i, line in enumerate(lines) if i == 0 or line != lines[i - 1]]
+        return [line for index, line in enumerate(lines) if index == 0 or line != lines[index - 1]]
 
-    if options.operands[1:] and options.operands[1] != "-":
+    if len(options.operands) > 1 and options.operands[1] != "-":
         call.files.write(options.operands[1])
     else:
         call.print_lines(output)
 
 
 def tee(call: Call) -> None:
+    """And sponge, which prints only if it is given no file."""
     options = _TEE.scan(call.arguments)
     for path in options.operands:
         call.files.write(path, appends=options.has("-a"), content=Stream(call.input))

@@ -11,6 +11,10 @@ from parsers.programs.options import Syntax
 from parsers.programs.output.filters import joined_input
 from parsers.text import holes
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _JQ = Syntax("-r|--raw-output -e|--exit-status")
 _STEP = r'\.(\w+)|\.?\["([^"\\]*)"\]|\.?\[(\d{0,9})\]'
 
@@ -24,22 +28,36 @@ def _output(call: Call) -> list[str] | None:
     options = _JQ.scan(call.arguments)
     program, *paths = options.operands or [""]
     program = re.sub(r"\s*\|\s*", "", program.strip())
-    if any(name not in ("-r", "-e") for name, _ in options.found) or not re.fullmatch(f"(?>(?:{_STEP})+)", program):
+    if not options.has_only("-r", "-e") or not re.fullmatch(f"(?>(?:{_STEP})+)", program):
+        return None
+    text = joined_input(call, paths)
+    if not holes.is_known(text):
         return None
     try:
-        text = joined_input(call, paths)
-        values = [json.loads(text)] if holes.is_known(text) else None
-        for name, quoted, index in re.findall(_STEP, program) if values else ():
-            key = name or quoted or (int(index) if index else None)
-            values = [item for value in values or () for item in (_items(value) if key is None else [value[key]])]
+        values = _selected(json.loads(text), program)
     except (ValueError, LookupError, TypeError):
         return None
-    if values is None or any(isinstance(value, dict | list) for value in values):
+    if any(isinstance(value, dict | list) for value in values):
         return None
-    return [value if isinstance(value, str) and options.has("-r") else json.dumps(value) for value in values]
+    is_raw = options.has("-r")
+    return [holes.literal(value) if is_raw and isinstance(value, str) else json.dumps(value) for value in values]
+
+
+def _selected(document: Any, program: str) -> list[Any]:
+    values = [document]
+    for name, quoted, index in re.findall(_STEP, program):
+        if name or quoted:
+            values = [value[name or quoted] for value in values]
+        elif index:
+            values = [value[int(index)] for value in values]
+        else:
+            values = [item for value in values for item in _items(value)]
+    return values
 
 
 def _items(value: object) -> list[object]:
-    if not isinstance(value, dict | list):
-        raise TypeError
-    return list(value.values() if isinstance(value, dict) else value)
+    if isinstance(value, dict):
+        return list(value.values())
+    if isinstance(value, list):
+        return value
+    raise TypeError

@@ -14,8 +14,11 @@ from parsers.text.escapes import decode_escapes
 _DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339=")
 _SEQ = gnu("-f|--format= -s|--separator= -w|--equal-width")
 _CHECKSUM = gnu("-a|--algorithm=")
+_MD5 = Syntax("-s=")
 _HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
 _OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k=", clusters=False)
+_DIRECTIVE = r"%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.)"
+# `#` stands for a number.
 _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "#:#:#", "R": "#:#", "%": "%"}
 _DATE_FIELDS |= {"D": "#/#/#", "x": "#/#/#", "n": "\n", "t": "\t"}
 
@@ -30,10 +33,12 @@ def fail(call: Call) -> Status:
 
 def echo(call: Call) -> Status:
     def output() -> str:
-        words, flags = call.arguments, ""
+        words, flags = list(call.arguments), ""
         while words and re.fullmatch("-[neE]+", words[0]):
-            flags, words = flags + words[0], words[1:]
-        text = " ".join(words) + ("" if "n" in flags else "\n")
+            flags += words.pop(0)
+        text = " ".join(words)
+        if "n" not in flags:
+            text += "\n"
         return decode_escapes(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text
 
     call.print(output)
@@ -46,68 +51,79 @@ def printf(call: Call) -> Status:
 
 
 def formatted(arguments: list[str]) -> str | None:
-    template, *values = arguments[arguments[:1] == ["--"] :] or [""]
-    pieces = re.split(r"(%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.))", template, flags=re.DOTALL)
-    pending, output, size = values[::-1], [], 0
+    """What printf prints. The template is used again while values are left."""
+    if arguments[:1] == ["--"]:
+        arguments = arguments[1:]
+    template, *values = arguments or [""]
+    pieces = re.findall(rf"(?s)({_DIRECTIVE})|([^%]+|%)", template)
+    pending, output = values[::-1], ""
     while True:
-        before = len(pending)
-        for index, piece in enumerate(pieces):
-            is_text = index % 2 == 0 or piece == "%%"
-            text = (
-                (piece[1:] if index % 2 else decode_escapes(piece))
-                if is_text
-                else _convert(piece, pending.pop() if pending else "")
-            )
+        left_before = len(pending)
+        for directive, plain in pieces:
+            text = _convert(directive, pending) if directive else decode_escapes(plain)
             if text is None:
                 return None
-            output.append(text)
-            size += len(text)
-        limits.SIZE.check(size)
-        if not pending or len(pending) == before:
-            return "".join(output)
+            output += text
+            limits.SIZE.check(len(output))
+        if not pending or len(pending) == left_before:
+            return output
 
 
-def _convert(directive: str, value: str) -> str | None:
+def _convert(directive: str, pending: list[str]) -> str | None:
+    """It takes its value off `pending`."""
+    if directive == "%%":
+        return "%"
+    value = pending.pop() if pending else ""
     kind = directive[-1]
     if re.search(r"\d{5}", directive):
-        return None
+        return None  # too wide
     if kind in "sb":
         text = decode_escapes(value, zero_led_octal=True) if kind == "b" else value
         return f"{directive[:-1]}s" % text if holes.is_known(text) or len(directive) == 2 else None
     if kind == "q":
-        return re.sub(r"([^\w/.,:@%+=\U0010e000-\U0010ffff-])", r"\\\1", value) if "\n" not in value else None
+        return None if "\n" in value else re.sub(r"([^\w/.,:@%+=\U0010e000-\U0010ffff-])", r"\\\1", value)
     if kind in "diuxXo":
         return directive % int(value or 0) if re.fullmatch(r"-?[1-9][0-9]{0,17}|0?", value) else holes.DIGITS
-    return date_text(directive[directive.index("(") + 1 : -2]) if directive.endswith(")T") else None
+    if directive.endswith(")T"):
+        return date_text(directive[directive.index("(") + 1 : -2])
+    return None
 
 
 def seq(call: Call) -> Status:
-    def output() -> str | None:
-        negatives = [argument for argument in call.arguments if re.fullmatch(r"-\d+", argument)]
-        options = _SEQ.scan([f" {argument}" if argument in negatives else argument for argument in call.arguments])
-        if options.has("-f") or not 1 <= len(options.operands) <= 3:
-            return None
-        if not all(re.fullmatch(r" ?-?[0-9]{1,18}", operand) for operand in options.operands):
-            return holes.DIGITS + "\n"
-        *before, last = map(int, options.operands)
-        first, step = (*before, 1, 1)[:2]
-        numbers = range(first, last + (1 if step > 0 else -1), step or 1)
-        limits.BRACES.check(len(numbers))
-        width = max(len(operand.strip()) for operand in options.operands) if options.has("-w") else 0
-        return (options.value("-s") or "\n").join(f"{number:0{width}d}" for number in numbers) + "\n" * bool(numbers)
-
-    call.print(output)
+    call.print(lambda: _sequence(call.arguments))
     return OK
 
 
+def _sequence(arguments: list[str]) -> str | None:
+    # A blank keeps a negative number from being taken for an option.
+    options = _SEQ.scan([f" {word}" if re.fullmatch(r"-\d+", word) else word for word in arguments])
+    operands = [operand.removeprefix(" ") for operand in options.operands]
+    if options.has("-f") or not 1 <= len(operands) <= 3:
+        return None
+    if not all(re.fullmatch(r"-?[0-9]{1,18}", operand) for operand in operands):
+        return holes.DIGITS + "\n"
+    first = int(operands[0]) if len(operands) > 1 else 1
+    step = int(operands[1]) if len(operands) > 2 else 1
+    end = int(operands[-1]) + 1 if step > 0 else int(operands[-1]) - 1
+    numbers = range(first, end, step or 1)
+    limits.BRACES.check(len(numbers))
+    if not numbers:
+        return ""
+    width = max(map(len, operands)) if options.has("-w") else 0
+    return (options.value("-s") or "\n").join(f"{number:0{width}d}" for number in numbers) + "\n"
+
+
 def date(call: Call) -> Status:
-    template = next((operand[1:] for operand in _DATE.scan(call.arguments).operands if operand.startswith("+")), None)
-    call.print(lambda: (holes.NAME if template is None else date_text(template)) + "\n")
+    templates = [operand[1:] for operand in _DATE.scan(call.arguments).operands if operand.startswith("+")]
+    call.print_lines(lambda: [date_text(templates[0]) if templates else holes.NAME])
     return OK
 
 
 def date_text(template: str) -> str:
-    return re.sub(r"%[-_0^:\d]*(.)", lambda m: _DATE_FIELDS.get(m[1], holes.NAME).replace("#", holes.DIGITS), template)
+    def field(directive: re.Match[str]) -> str:
+        return _DATE_FIELDS.get(directive[1], holes.NAME).replace("#", holes.DIGITS)
+
+    return re.sub(r"%[-_0^:\d]*(.)", field, template)
 
 
 def one_name(call: Call) -> Status:
@@ -120,18 +136,50 @@ def one_number(call: Call) -> Status:
     return OK
 
 
+def getconf(call: Call) -> Status:
+    def output() -> list[str] | None:
+        if call.arguments == ["DARWIN_USER_TEMP_DIR"]:  # which is what a Mac sets TMPDIR to
+            return [(call.world.environment.get("TMPDIR") or "/tmp").rstrip("/") + "/"]
+        is_number = len(call.arguments) == 1 and re.search("NPROCESSORS|_MAX$|PAGE_?SIZE|_BIT$", call.arguments[0])
+        return [holes.DIGITS] if is_number else None
+
+    call.print_lines(output)
+    return UNDECIDED
+
+
 def which(call: Call) -> Status:
     """Where it is installed is unknown, but its name still tells what `$(which sed)` runs."""
     folder = call.unknown_output()
-    call.print_lines(lambda: [f"{folder}/bin/{name.rpartition('/')[2]}" for name in call.arguments if name[:1] != "-"])
+    names = [word.rpartition("/")[2] for word in call.arguments if not word.startswith("-")]
+    call.print_lines(lambda: [f"{folder}/bin/{name}" for name in names])
     return UNDECIDED
+
+
+def _unknown_hash(call: Call, digits: int) -> str:
+    """One hole for each digit, so that it can be cut."""
+    return call.world.fresh_name() * digits
 
 
 def checksum(call: Call) -> Status:
     options, digits = _CHECKSUM.scan(call.arguments), _HASH_DIGITS.get(call.name, 40)
-    is_plain = all(name == "-a" for name, _ in options.found)
-    lines = [f"{call.world.fresh_name() * digits}  {path}" for path in options.operands or ["-"]]
-    call.print_lines(lambda: lines if is_plain else None)
+    lines = [f"{_unknown_hash(call, digits)}  {path}" for path in options.operands or ["-"]]
+    call.print_lines(lambda: lines if options.has_only("-a") else None)
+    return UNDECIDED
+
+
+def md5(call: Call) -> Status:
+    """BSD's."""
+    options = _MD5.scan(call.arguments)
+
+    def line(name: str | None) -> str:
+        digest = _unknown_hash(call, 32)
+        if name is None or options.has("-q"):
+            return digest
+        return f"{digest} {name}" if options.has("-r") else f"MD5 ({name}) = {digest}"
+
+    names = [f'"{text}"' for text in options.values("-s")] + options.operands
+    lines = [line(name) for name in names] or [line(None)]
+    call.print_lines(lambda: lines if options.has_only("-q", "-r", "-s") else None)
     return UNDECIDED
 
 
@@ -144,7 +192,8 @@ def expr(call: Call) -> Status:
 def openssl(call: Call) -> Status:
     options = _OPENSSL.scan(call.arguments)
     for path in options.values("-out", "-keyout"):
-        call.files.write("" if path == "-" else path)
+        if path != "-":
+            call.files.write(path)
     if options.operands[:1] == ["rand"] and options.has("-hex"):
-        call.print(call.world.fresh_name() * 32 + "\n")
+        call.print(_unknown_hash(call, 32) + "\n")
     return UNDECIDED

@@ -4,22 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
 
-from parsers.machine import FILE
-from parsers.model import globs
+from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status, World
-from parsers.programs.options import Syntax
-from parsers.programs.tables.row import OPERANDS, Row, built_in_rows
-from parsers.text import globbing, holes
+from parsers.programs.tables.row import OPERANDS, OperandKind, Row, built_in_rows, spellings
+from parsers.text import holes
 
-_NEVER_FORMATTED = {".git", ".hg", "node_modules", ".venv", "venv", ".tox", ".nox", "site-packages", "__pycache__"}
-
-
-_VALUED = ("values", "output", "typed_output", "output_folder", "exclude")
+_MOST_WORDS_BEFORE_SUBCOMMAND = 4
 
 
 def has_row(world: World, program: str) -> bool:
@@ -29,133 +23,181 @@ def has_row(world: World, program: str) -> bool:
 
 def run_row(call: Call) -> Status | None:
     """None if no row covers the call."""
-    world, arguments = call.world, call.arguments
-    readings = [(" ".join([call.name, *arguments[:2]]), arguments[2:])]
-    readings += [(f"{call.name} {word}", arguments[:at] + arguments[at + 1 :]) for at, word in enumerate(arguments[:4])]
-    for name, rest in [*readings, (call.name, arguments)]:
-        if fields := world.declared_programs.get(name) or built_in_rows(world.machine.cache_folder).get(name):
-            return _apply(call, Row(name, fields), rest)
+    built_in = built_in_rows(call.world.machine.cache_folder)
+    for name, arguments in _readings(call):
+        if fields := call.world.declared_programs.get(name) or built_in.get(name):
+            return _RowCall(call, Row(name, fields), arguments).apply()
     return None
 
 
-def _apply(call: Call, row: Row, arguments: list[str]) -> Status:
-    valued = [f"{o}=" if "=" not in o else o for f in _VALUED for o in row.words(f)]
-    syntax = Syntax(" ".join(row.words("when") + row.words("unless") + valued), clusters=not row.flag("single_dash"))
-    options, files = syntax.scan(arguments), call.files.named(row.name)
+def _readings(call: Call) -> Iterator[tuple[str, list[str]]]:
+    """Each name that the call's row may have, the longest first, with the arguments that are left."""
+    arguments = call.arguments
+    yield " ".join([call.name, *arguments[:2]]), arguments[2:]
+    for at, word in enumerate(arguments[:_MOST_WORDS_BEFORE_SUBCOMMAND]):
+        yield f"{call.name} {word}", arguments[:at] + arguments[at + 1 :]
+    yield call.name, arguments
 
-    def given(field: str) -> list[str]:
-        return [option.rstrip("=?").partition("|")[0] for option in row.words(field)]
 
-    def is_on(field: str) -> bool:
-        return options.has(*given(field)) and options.value(*given(field)) != "false"
+class _RowCall:
+    def __init__(self, call: Call, row: Row, arguments: list[str]) -> None:
+        self.call = call
+        self.row = row
+        self.arguments = arguments
+        self.options = row.syntax().scan(arguments)
+        self.files = call.files.named(row.name)
 
-    for path in () if is_on("output_unless") else options.values(*given("output")):
-        files.write("" if path == "-" else path)
-    for kind, _, path in (value.partition(":") for value in options.values(*given("typed_output"))):
-        if path and not kind.startswith("term"):
-            (files.write if posixpath.splitext(path)[1] else files.fill)(path)
-    for folder in options.values(*given("output_folder")):
-        files.fill(folder)
-    if (is_on("when") or not row.words("when")) and not is_on("unless"):
-        operands = options.operands if len(options.operands) > 1 or row.writes != "last" else []
-        if row.writes == "rest" and len(operands) == 1 and holes.open_hole(operands[0]):
-            operands = operands * 2
-        paths = operands[OPERANDS[row.writes]]
-        if row.words("kinds") or row.words("default") or row.flag("needs_suffix"):
-            listed = {name for option in row.words("when") + valued for name in option.rstrip("=?").split("|")}
-            suspects = {word for before, word in pairwise(arguments) if before[:1] == "-" and before not in listed}
-            suspects.update(row.words("subcommands"))
-            paths = [path for path in paths if path not in suspects or _may_be_file(files, row, path)]
-        if row.flag("typed_operands"):
-            paths = [re.sub(r"^\w+:", "", path) for path in paths]
-        for path in paths or row.words("default"):
-            _write_operand(files, row, path, options.values(*given("exclude")))
-        for path in operands[:1] if row.words("derived") and not paths else ():
-            files.write(posixpath.splitext(path)[0] + row.words("derived")[0])
-        for path in row.words("files"):
+    def apply(self) -> Status:
+        self._write_outputs()
+        if self._is_writing():
+            self._write_operands()
+            self._write_fixed_files()
+        return self.call.opaque(self.row.name) if self.row.opaque else UNDECIDED
+
+    def _values(self, options: list[str]) -> list[str]:
+        return self.options.values(*spellings(options))
+
+    def _is_given(self, options: list[str]) -> bool:
+        """`--write=false` is not."""
+        return any(self.options.has(name) and self.options.value(name) != "false" for name in spellings(options))
+
+    def _write_outputs(self) -> None:
+        if not self._is_given(self.row.output_unless):
+            for path in self._values(self.row.output):
+                if path != "-":
+                    self.files.write(path)
+        for value in self._values(self.row.typed_output):
+            _write_typed_output(self.files, value)
+        for folder in self._values(self.row.output_folder):
+            self.files.fill(folder)
+
+    def _is_writing(self) -> bool:
+        row = self.row
+        if self._is_given(row.unless) or any(map(self._has_value, row.unless_value)):
+            return False
+        if not row.when:
+            return True
+        if self._is_given(row.when) and not self._is_turned_off():
+            return True
+        if not row.when_set:
+            return False
+        from parsers.programs.tables.settings import SWITCHES
+
+        return SWITCHES[row.when_set](self.files, self.options)
+
+    def _is_turned_off(self) -> bool:
+        """`--fix --no-fix`"""
+        undoing = spellings(self.row.turned_off_by)
+        return self.options.last_of(*spellings(self.row.when), *undoing) in undoing
+
+    def _has_value(self, assignment: str) -> bool:
+        option, _, value = assignment.partition("=")
+        return self.options.value(option) == value
+
+    def _write_fixed_files(self) -> None:
+        for path in self.row.files:
             if path.endswith("/"):
-                files.fill(path)
+                self.files.fill(path)
             else:
+                self.files.write(path)
+
+    def _write_operands(self) -> None:
+        positions = self._written_positions()
+        paths = [self.arguments[at] for at in positions] or self._implied_paths()
+        paths = [self._final_name(path) for path in paths if not self._is_elsewhere(path)]
+        if self.row.operands is not OperandKind.FILE:
+            for path in paths:
+                _write_operand(self.files, self.row.operands, path)
+        elif self.row.kinds:
+            self._rewrite(self.files.as_formatter(self._formatter(positions)), paths)
+        else:
+            self._rewrite(self.files, paths)
+
+    def _written_positions(self) -> list[int]:
+        """Among the arguments."""
+        row, positions = self.row, self.options.positions
+        if len(positions) == 1 and row.writes == "last":
+            return []  # a lone operand is the input
+        if len(positions) == 1 and row.writes == "rest" and holes.open_hole(self.options.operands[0]):
+            return positions  # one unknown word may stand for several
+        chosen = positions[OPERANDS[row.writes]]
+        if not (row.kinds or row.default or row.needs_suffix):
+            return chosen
+        listed = set(spellings(row.listed_options()))
+        return [at for at in chosen if not self._may_be_other_word(at, listed) or self._may_be_file(self.arguments[at])]
+
+    def _may_be_other_word(self, position: int, listed: set[str]) -> bool:
+        """A subcommand, or the value of an option that the row does not list."""
+        before = self.arguments[position - 1] if position else ""
+        follows_unlisted_option = before.startswith("-") and before not in listed
+        return follows_unlisted_option or self.arguments[position] in self.row.subcommands
+
+    def _may_be_file(self, word: str) -> bool:
+        if re.search(r"[/*{]|\.[a-zA-Z]\w*$|^-$", word) or not holes.is_known(word):
+            return True
+        return not self.row.needs_suffix and self.files.node(word).exists is not False
+
+    def _implied_paths(self) -> list[str]:
+        first = self.options.operands[:1]
+        if self.row.in_place:
+            return first
+        if self.row.derived:
+            return [_with_suffix(path, self.row.derived) for path in first]
+        return self.row.default
+
+    def _is_elsewhere(self, path: str) -> bool:
+        return path == "-" or (self.row.remote and ":" in path.partition("/")[0])
+
+    def _final_name(self, path: str) -> str:
+        for option in spellings(self.row.suffix_from):
+            if suffix := self.options.value(option):
+                return _with_suffix(path, f".{suffix}")
+        return path
+
+    def _formatter(self, positions: list[int]) -> Formatter:
+        subcommand = self.row.name.split()[1:]
+        others = [word for at, word in enumerate(self.arguments) if at not in positions or word.startswith("!")]
+        return Formatter(self.call.cwd, [self.call.path, *subcommand, *others])
+
+    def _rewrite(self, files: Files, paths: list[str]) -> None:
+        if not self.row.kinds and not any(map(files.is_folder, paths)):
+            for path in paths:
                 files.write(path)
-    return call.opaque(row.name) if row.flag("opaque") else UNDECIDED
+            return
+        from parsers.programs.tables.rewriting import Rewriting
+
+        backup = "" if self._is_given(self.row.backup_unless) else self.row.backup
+        Rewriting(files, self.row, self.options, backup).apply(paths)
 
 
-def _may_be_file(files: Files, row: Row, word: str) -> bool:
-    """As against a subcommand, or the value of an option that the row does not list."""
-    is_spelled_like_one = re.search(r"[/*{]|\.[a-zA-Z]\w*$|^-$", word) or not holes.is_known(word)
-    return bool(is_spelled_like_one) or (not row.flag("needs_suffix") and files.node(word).exists is not False)
+def _with_suffix(path: str, suffix: str) -> str:
+    return posixpath.splitext(path.rstrip("/"))[0] + suffix
 
 
-def _write_operand(files: Files, row: Row, path: str, excluded: list[str]) -> None:
-    kinds = tuple(row.words("kinds"))
-    path = (path.removesuffix("...") or ".") if kinds else path
-    if path == "-" or (row.flag("skips_remote") and ":" in path.partition("/")[0]):
+def _write_typed_output(files: Files, value: str) -> None:
+    kind, _, path = value.partition(":")
+    if not path or kind.startswith("term"):
         return
-    if row.flag("metadata"):
-        files.change_metadata(path, recursive=True)
-    elif row.flag("fills"):
-        files.fill(path)
-    elif row.flag("skips_remote") and files.is_folder(path):
-        files.write(posixpath.join(path, holes.NAME))
-    elif files.is_folder(path):
-        rewrite_kinds(files, path, kinds, _exclusion(files, row, excluded), honours_git=not row.flag("sees_ignored"))
-    elif kinds and files.node(path).exists is False and (globbing.has_wildcards(path) or "{" in path):
-        from parsers.text.braces import brace_choices
-
-        matches = [m for choice in brace_choices(path) for m in globs.expand(files, choice, ["globstar"])]
-        for match in matches:
-            if not _NEVER_FORMATTED.intersection(match.split("/")) and not files.is_folder(match):
-                _write_operand(files, row, match, excluded)
-    elif not (row.words("ignore_file") and holes.is_known(path)):
+    if posixpath.splitext(path)[1]:
         files.write(path)
-    elif (
-        not path.startswith("!") and path.endswith(kinds) and not _exclusion(files, row, excluded)(files.resolve(path))
-    ):
-        files.write(path)  # tools with an ignore file apply it, and their kinds, to named files too
+    else:
+        files.fill(path)
 
 
-def _exclusion(files: Files, row: Row, patterns: list[str]) -> Callable[[str], bool]:
-    """Whether the tool's own options or configuration leave an absolute path out."""
-    lines = [piece for pattern in patterns for piece in pattern.replace("|", ",").split(",")]
-    for name in row.words("ignore_file"):
-        lines += (files.read(name) or "").splitlines()
-    if row.name.startswith("ruff"):
-        lines += _ruff_exclusions(files)
-    if not lines or not holes.is_known("".join(lines) + files.cwd):
-        return lambda path: False
-    from pathspec import PathSpec
-
-    try:
-        spec = PathSpec.from_lines("gitignore", [line.removeprefix("./") for line in lines], backend="simple")
-    except Exception:  # the tool's problem; nothing then counts as excluded
-        return lambda path: False
-    return lambda path: spec.match_file(posixpath.relpath(path, files.cwd))
+def _write_operand(files: Files, kind: OperandKind, path: str) -> None:
+    if kind is OperandKind.METADATA:
+        files.change_metadata(path, recursive=True)
+    elif kind is OperandKind.FOLDER or (kind is OperandKind.FILE_OR_FOLDER and files.is_folder(path)):
+        files.fill(path)
+    elif kind is OperandKind.DESTINATION and files.is_folder(path):
+        files.write(posixpath.join(path, holes.NAME))
+    elif kind is OperandKind.TYPED_FILE:
+        _write_typed_file(files, path)
+    elif kind is not OperandKind.EXISTING_FILE or files.node(path).exists is not False:
+        files.write(path)
 
 
-def _ruff_exclusions(files: Files) -> list[str]:
-    for name in (".ruff.toml", "ruff.toml", "pyproject.toml"):
-        if "exclude" in (text := files.read(name) or ""):
-            import tomllib
-
-            try:
-                settings = tomllib.loads(text)
-                settings = settings["tool"]["ruff"] if name == "pyproject.toml" else settings
-                return [str(pattern) for key in ("exclude", "extend-exclude") for pattern in settings.get(key, [])]
-            except (ValueError, LookupError, TypeError, AttributeError):
-                break
-    return []
-
-
-def rewrite_kinds(
-    files: Files, folder: str, kinds: tuple[str, ...], is_excluded: Callable[[str], bool], honours_git: bool = True
-) -> None:
-    def members(place: str) -> Iterator[str]:
-        from parsers.programs.ignoring import walk_unignored
-
-        def skips(path: str, kind: str) -> bool:
-            return posixpath.basename(path) in _NEVER_FORMATTED or is_excluded(path)
-
-        walk = walk_unignored(files.world, place, skips, honours_git)
-        return (path for path, kind in walk if kind == FILE and path.endswith(kinds or ""))
-
-    files.rewrite_each(folder, members)
+def _write_typed_file(files: Files, operand: str) -> None:
+    path = re.sub(r"^\w+:", "", operand)
+    if path != "-":
+        files.write_if_named(path)

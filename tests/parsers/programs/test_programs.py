@@ -2,24 +2,12 @@
 
 import pytest
 
-from parsers.dispatch.registry import HANDLERS
-from parsers.programs.tables.row import built_in_rows
+from parsers.analysis import analyse_command
+from parsers.machine import Machine
 
-ROWS = built_in_rows(None)
 PYTHON = {"src/app.py", "src/util.py", "src/vendor/lib.py", "tests/test_app.py"}
 NODE = {"package.json", "package-lock.json"}
 REMOVED = {"README.md"}
-
-
-@pytest.mark.parametrize("name", ROWS)
-def test_each_row_by_its_own_examples(project, name):
-    project.write("a.txt")
-    assert project.written(f"{name} {ROWS[name]['examples']['writing']}")
-    assert not project.written(f"{name} {ROWS[name]['examples']['harmless']}")
-
-
-def test_there_are_enough_programs():
-    assert len({name.split()[0] for name in ROWS} | set(HANDLERS)) >= 120
 
 
 @pytest.mark.parametrize(
@@ -180,3 +168,37 @@ def test_a_program_declared_in_the_policy(project):
         "gen other a docs/x",
     )
     assert [project.decision(command) for command in commands] == ["deny", "deny", "allow", "allow", "allow"]
+
+
+@pytest.mark.parametrize(
+    ("command", "narrower"),
+    [
+        ("ruff -q format . --line-length 99 docs", ["ruff", "format", "-q", "--line-length", "99", "src", "./-n"]),
+        ("uv run black README.md", ["black", "src", "./-n"]),
+        ("prettier -w '**/*.md' '!docs'", ["prettier", "-w", "!docs", "src", "./-n"]),
+        ("go fmt ./...", ["gofmt", "-w", "src", "./-n"]),
+        ("cargo fmt", None),
+    ],
+)
+def test_a_formatter_can_be_given_other_paths(shared, command, narrower):
+    writes = analyse_command(command, str(shared.root), Machine(shared.environment)).writes
+    assert writes and all(write.formatter.command_for(["src", "-n"]) == narrower for write in writes)
+
+
+def test_a_report_and_an_edit_are_no_formatters_writes(shared):
+    command = "eslint -o report . ; sd a b README.md; ast-grep -p a -r b -U docs"
+    writes = analyse_command(command, str(shared.root), Machine(shared.environment)).writes
+    assert [write.formatter for write in writes] == [None, None, None]
+
+
+def test_a_formatter_leaves_out_tracked_files_that_are_ignored(project):
+    project.write(".gitignore", "vendor/\n")
+    assert project.written("ruff format") == PYTHON - {"src/vendor/lib.py"}
+    assert project.written("ruff format src/vendor") == {"src/vendor/lib.py"}
+
+
+def test_a_formatter_declared_in_the_policy(project):
+    project.write("node_modules/a/a.md")
+    project.set_policy('[programs.tidy]\nwrites = "all"\nkinds = [".md"]\ndefault = ["."]\nexclude = ["--skip"]')
+    assert project.decision("tidy") == "deny"
+    assert project.decision("tidy --skip docs,archive --skip README.md") == "allow"

@@ -1,0 +1,111 @@
+"""zip, unzip, 7z, cpio and ar."""
+
+from __future__ import annotations
+
+import posixpath
+
+from parsers.model.call import Call
+from parsers.model.world import UNDECIDED, Status
+from parsers.programs.files.archives import extract, is_selected, members_of, members_on_disk, note_packing
+from parsers.programs.options import Syntax, gnu
+
+_UNZIP = Syntax("-d= -P= -O= -I=")
+_ZIP = Syntax("-b= -n= -t= -P= -O|--out|--output-file= -Z= -s= -m|--move -sf|--show-files -lf|--logfile-path=")
+_ZIP_LISTS = ("-x", "-i", "--exclude", "--include")  # each takes all the words after it
+_SEVEN_ZIP = Syntax("-o=? -p=? -t=? -m=? -x=? -i=? -so -sdel")
+_CPIO = gnu(
+    "-i|--extract -o|--create -p|--pass-through -t|--list -O= -F|--file= -I= -D|--directory= -H|--format= --to-stdout"
+)
+
+
+def unzip(call: Call) -> Status:
+    options, files = _UNZIP.scan(call.arguments), call.files
+    if options.has("-l", "-t", "-p", "-c", "-v", "-z", "-Z") or not options.operands:
+        return UNDECIDED
+    archive = options.operands[0]
+    excluded_from = call.arguments.index("-x") if "-x" in call.arguments else len(call.arguments)
+    wanted = [call.arguments[at] for at in options.positions[1:] if at < excluded_from]
+    excluded = [call.arguments[at] for at in options.positions[1:] if at > excluded_from]
+    folder = options.value("-d") or "."
+    files.make_folder(folder)
+    inside = files.inside(folder)
+
+    def rename(name: str) -> str | None:
+        parts = [part for part in name.split("/") if part not in ("", "..")]
+        path = posixpath.basename(name) if options.has("-j") else "/".join(parts)
+        is_kept = options.has("-n") and inside.node(path).exists
+        return path if is_selected(name, wanted, excluded) and not is_kept else None
+
+    extract(inside, members_of(files, archive if files.node(archive).exists else f"{archive}.zip"), rename)
+    return UNDECIDED
+
+
+def zip_(call: Call) -> Status:
+    arguments, files = call.arguments, call.files
+    end = next((at for at, word in enumerate(arguments) if word in _ZIP_LISTS and at > 1), len(arguments))
+    options = _ZIP.scan(arguments[:end])
+    if options.has("-sf") or not options.operands:
+        return UNDECIDED
+    archive, paths = options.value("-O") or options.operands[0], options.operands[1:]
+    if archive != "-":
+        archive = _with_usual_suffix(archive, ".zip")
+        is_new = files.node(archive).exists is False
+        files.write(archive)
+        if is_new and not options.has("-j", "-@"):
+            note_packing(files, archive, lambda: members_on_disk(files, paths, _zip_exclusions(arguments[end:])))
+    if options.has("-m"):
+        for path in paths:
+            files.remove(path, recursive=options.has("-r"))
+    return UNDECIDED
+
+
+def _zip_exclusions(words: list[str]) -> list[str]:
+    """Those that match at any depth, as tar's do."""
+    return [word for word in words[1:] if word.startswith("*")] if words[:1] == ["-x"] else []
+
+
+def _with_usual_suffix(archive: str, suffix: str) -> str:
+    return archive if "." in posixpath.basename(archive) else archive + suffix
+
+
+def seven_zip(call: Call) -> Status:
+    options, files = _SEVEN_ZIP.scan(call.arguments), call.files
+    if not options.operands or options.has("-so"):
+        return UNDECIDED
+    command, *names = options.operands
+    archive, *paths = names or ["-"]
+    if command in ("a", "u", "d", "rn"):
+        files.write(_with_usual_suffix(archive, ".7z"))
+        if options.has("-sdel"):
+            for path in paths:
+                files.remove(path, recursive=True)
+    elif command in ("x", "e"):
+        folder = options.value("-o") or "."
+        files.make_folder(folder)
+        extract(files.inside(folder), members_of(files, archive) if command == "x" else None)
+    return UNDECIDED
+
+
+def cpio(call: Call) -> Status:
+    options = _CPIO.scan(call.arguments)
+    if options.has("-o"):
+        call.files.write_if_named(options.value("-O", "-F"))
+    elif options.has("-p") and options.operands:
+        call.files.fill(options.operands[0])
+    elif options.has("-p") or (options.has("-i") and not options.has("-t", "--to-stdout")):
+        call.files.fill(options.value("-D") or ".")
+    return UNDECIDED
+
+
+def ar(call: Call) -> Status:
+    words = [word for word in call.arguments if not word.startswith("--")]
+    if not words:
+        return UNDECIDED
+    letters, operands = set(words[0]), words[1:]
+    if letters & set("abi"):
+        operands = operands[1:]  # the member that gives the position
+    if "x" in letters:
+        call.files.fill(".")
+    elif operands and letters & set("dmqrs") and not letters & set("tp"):
+        call.files.write(operands[0])
+    return UNDECIDED

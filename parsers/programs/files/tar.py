@@ -1,0 +1,171 @@
+"""GNU tar and bsdtar."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable
+
+from parsers.model.call import Call
+from parsers.model.files import Files
+from parsers.model.streams import lines_of
+from parsers.model.world import UNDECIDED, Status
+from parsers.programs.files.archives import Member, extract, is_selected, members_of, members_on_disk, note_packing
+from parsers.programs.files.sed_script import ScriptReader, Substitution, substitution
+from parsers.programs.options import Options, gnu
+from parsers.text import globbing, holes
+
+# `-s` is bsdtar's. GNU's, which takes no value, is not seen in use.
+_TAR = gnu(
+    "-f|--file= -C|--directory= -c|--create -x|--extract|--get -r|--append -u|--update -A|--concatenate|--catenate "
+    "-t|--list --delete -O|--to-stdout -T|--files-from= -X|--exclude-from= --exclude= --strip-components= "
+    "--transform|--xform= -s= -P|--absolute-names -I|--use-compress-program= -b|--blocking-factor= -H|--format= "
+    "-g|--listed-incremental= -N|--newer= -K= -L= -V|--label= --owner= --group= --mode= --mtime= --sort= --index-file= "
+    "--remove-files --to-command= --one-top-level=? --checkpoint=? --checkpoint-action= "
+    "-k|--keep-old-files|--skip-old-files"
+)
+_LETTERS_WITH_VALUES = "fCTXIbHgNKLVs"
+
+
+def tar(call: Call) -> Status:
+    options, files = _TAR.scan(_with_dashes(call.arguments)), call.files
+    archive = options.value("-f") or "-"
+    inside = files.inside(posixpath.join(".", *options.values("-C")))
+    for path in options.values("-g", "--index-file"):
+        files.write(path)
+    if options.has("--to-command", "--checkpoint-action"):
+        call.opaque()
+    if options.has("-c", "-r", "-u", "-A", "--delete"):
+        _pack(call, options, archive, inside)
+    elif options.has("-x") and not options.has("-O", "--to-command"):
+        _unpack(inside, options, members_of(files, archive))
+    return UNDECIDED
+
+
+def _with_dashes(arguments: list[str]) -> list[str]:
+    """tar's old style, where the letters come first and their values after."""
+    if not arguments or arguments[0].startswith("-"):
+        return arguments
+    letters, *rest = arguments
+    spelled = []
+    for letter in letters:
+        spelled.append(f"-{letter}")
+        if letter in _LETTERS_WITH_VALUES and rest:
+            spelled.append(rest.pop(0))
+    return spelled + rest
+
+
+def _pack(call: Call, options: Options, archive: str, source: Files) -> None:
+    if archive != "-":
+        call.files.write(archive)
+    paths = options.operands + [line for path in options.values("-T") for line in lines_of(call.input(path))]
+
+    def listing() -> list[Member] | None:
+        members = members_on_disk(source, paths, options.values("--exclude"))
+        transform = _transformation(options)
+        if members is None or transform is None or _transforms_links(options, members):
+            return None
+        return [Member(transform(member.name), member.is_folder, member.link_target) for member in members]
+
+    if options.has("-c") and not options.has("--null") and len(options.values("-C")) < 2:
+        note_packing(call.files, archive, listing)
+    if options.has("--remove-files"):
+        for path in paths:
+            source.remove(path, recursive=True)
+
+
+def _unpack(files: Files, options: Options, members: list[Member] | None) -> None:
+    transform = _transformation(options)
+    if options.has("--one-top-level"):
+        files, members = files.inside(options.value("--one-top-level") or holes.NAME), None
+    if members is None and _writes_its_operands(options):
+        _write_operands(files, options.operands)
+        return
+    if members is None or transform is None or _transforms_links(options, members):
+        files.fill(".")
+        return
+    count = options.number("--strip-components") or 0
+
+    def rename(name: str) -> str | None:
+        if not is_selected(name, options.operands, options.values("--exclude")):
+            return None
+        if ".." in name.split("/") and not options.has("-P"):
+            return None
+        path = _stripped(transform(name), count)
+        if not options.has("-P"):
+            path = _kept_inside(path)
+        return None if options.has("-k") and files.node(path).exists else path
+
+    extract(files, members, rename)
+
+
+def _writes_its_operands(options: Options) -> bool:
+    renames = options.has("--transform", "-s") or options.number("--strip-components")
+    return bool(options.operands) and not renames and not any(map(globbing.has_wildcards, options.operands))
+
+
+def _write_operands(files: Files, names: list[str]) -> None:
+    for name in names:
+        if files.is_folder(name) or name.endswith("/"):
+            files.fill(name)
+        else:
+            files.replace(name)
+
+
+def _stripped(name: str, count: int) -> str:
+    if not count:
+        return name
+    return "/".join([part for part in name.split("/") if part][count:])
+
+
+def _kept_inside(name: str) -> str:
+    """Without a leading slash, and without all up to the last `..`."""
+    return re.sub(r"(?s)^(?:.*/)?\.\.(?:/|$)", "", name).strip("/")
+
+
+def _transforms_links(options: Options, members: list[Member]) -> bool:
+    """Where a link then leads depends on flags that are not read."""
+    transform = _transformation(options)
+    targets = [member.link_target for member in members if member.link_target]
+    return transform is not None and any(transform(target) != target for target in targets)
+
+
+def _transformation(options: Options) -> Callable[[str], str] | None:
+    """What `--transform` and `-s` do to a member's name. None if that cannot be worked out."""
+    in_turn = _substitutions(";".join(options.values("--transform")))
+    alternatives = _substitutions(";".join(f"s{_with_ampersands(edit)}" for edit in options.values("-s")))
+    if in_turn is None or alternatives is None:
+        return None
+
+    def transform(name: str) -> str:
+        for edit in in_turn:
+            changed = edit.apply(name)
+            name = name if changed is None else changed
+        for edit in alternatives:  # bsdtar stops at the first that matches
+            if (changed := edit.apply(name)) is not None:
+                return changed
+        return name
+
+    return transform
+
+
+def _with_ampersands(edit: str) -> str:
+    """In bsdtar's replacement, `~` is the match and `&` is plain."""
+    pattern, delimiter, rest = edit[1:].partition(edit[:1] or "/")
+    return edit[:1] + pattern + delimiter + rest.replace("&", r"\&").replace("~", "&")
+
+
+def _substitutions(script: str) -> list[Substitution] | None:
+    if not holes.is_known(script):
+        return None
+    reader, edits = ScriptReader(script), []
+    while not reader.is_at_end():
+        if not reader.take("s"):
+            return None
+        pattern, replacement = reader.pattern_and_replacement()
+        flags = reader.take("[gixprSsHh]*")
+        edit = substitution(pattern, replacement, flags, is_extended="x" in flags)
+        if edit is None:
+            return None
+        edits.append(edit)
+    return edits

@@ -1,0 +1,165 @@
+"""The tests of find's expressions."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable
+from enum import Enum
+
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
+from parsers.model.answers import Answer
+from parsers.model.files import Files
+from parsers.text import globbing, holes
+from parsers.text.escapes import decode_escapes
+
+_KINDS = {"f": FILE, "d": FOLDER, "l": LINK}
+_PATH_TESTS = ("-path", "-ipath", "-wholename", "-iwholename")
+
+
+class Dialect(Enum):
+    """Of the regular expression after `-regex`."""
+
+    EMACS = "GNU find's own"
+    BASIC = "basic"
+    EXTENDED = "extended"
+    OTHER = "not understood"
+
+
+class Entry:
+    """A path that find meets."""
+
+    __slots__ = ("depth", "files", "kind", "path", "start")
+
+    def __init__(self, files: Files, path: str, start: str = "", kind: str = UNSURE, depth: int = 0) -> None:
+        self.files = files
+        self.path = path
+        self.start = start
+        self.kind = kind
+        self.depth = depth
+
+    @property
+    def name(self) -> str:
+        return self.path.rstrip("/").rpartition("/")[2]
+
+    def status(self) -> os.stat_result | None:
+        source = self.files.node(self.path, follow=False).source
+        return self.files.world.machine.status(source) if source else None
+
+    def formatted(self, template: str) -> str | None:
+        below = self.path[len(self.start) :].lstrip("/")
+        fields = {"p": self.path, "f": self.name, "h": posixpath.dirname(self.path) or ".", "P": below, "%": "%"}
+        fields |= dict.fromkeys(("s", "k", "b", "m", "d", "T@", "A@", "C@"), holes.DIGITS)
+        if any(letter not in fields for letter in re.findall("%(.@?)", template)):
+            return None
+        return re.sub("%(.@?)", lambda match: fields[match[1]], decode_escapes(template))
+
+
+Test = Callable[[Entry], Answer]
+
+
+def undecided(entry: Entry) -> Answer:
+    return None
+
+
+def kinds_of(letters: str) -> list[str]:
+    return [_KINDS.get(letter, SPECIAL) for letter in letters.split(",")]
+
+
+def make_test(files: Files, word: str, value: str, dialect: Dialect) -> Test:
+    if not holes.is_known(value):
+        return undecided
+    if word in ("-name", "-iname"):
+        return _name_test(globbing.matcher(value, word == "-iname"))
+    if word in _PATH_TESTS:
+        return _path_test(globbing.matcher(value, word.startswith("-i")))
+    if word in ("-regex", "-iregex"):
+        regex = _regex(value, dialect, ignores_case=word == "-iregex")
+        return _path_test(regex) if regex else undecided
+    if word in ("-type", "-xtype", "-lname"):
+        return _kind_test(word, value)
+    if word == "-empty":
+        return _is_empty
+    return _status_test(files, word, value)
+
+
+def depth_test(amount: str) -> Test:
+    """BSD's `-depth N`."""
+    wanted = int(amount.lstrip("+-"))
+
+    def test(entry: Entry) -> Answer:
+        if holes.DEEP in entry.path:
+            return None
+        if amount.startswith("+"):
+            return entry.depth > wanted
+        return entry.depth < wanted if amount.startswith("-") else entry.depth == wanted
+
+    return test
+
+
+def _name_test(regex: re.Pattern[str]) -> Test:
+    def test(entry: Entry) -> Answer:
+        name = entry.name
+        return regex.fullmatch(name) is not None if holes.is_known(name) else None
+
+    return test
+
+
+def _path_test(regex: re.Pattern[str]) -> Test:
+    return lambda entry: regex.fullmatch(entry.path) is not None if holes.is_known(entry.path) else None
+
+
+def _regex(pattern: str, dialect: Dialect, ignores_case: bool) -> re.Pattern[str] | None:
+    from parsers.text.posix_regex import compile_posix
+
+    if dialect is Dialect.OTHER:
+        return None
+    if dialect is Dialect.EMACS:  # the basic one, except that + and ? need no backslash
+        pattern = re.sub(r"(?<!\\)([+?])", r"\\\1", pattern)
+    flags = re.DOTALL | re.IGNORECASE if ignores_case else re.DOTALL
+    return compile_posix(pattern, dialect is Dialect.EXTENDED, flags)
+
+
+def _kind_test(word: str, value: str) -> Test:
+    kinds = kinds_of(value)
+
+    def test(entry: Entry) -> Answer:
+        if entry.kind == UNSURE:
+            return None
+        if word == "-type":
+            return entry.kind in kinds
+        if word == "-xtype":
+            return _kind_behind(entry) in kinds
+        return entry.kind == LINK and globbing.matches(value, entry.files.node(entry.path, follow=False).target)
+
+    return test
+
+
+def _kind_behind(entry: Entry) -> str:
+    kind = entry.files.node(entry.path).kind if entry.kind == LINK else entry.kind
+    return LINK if kind == ABSENT else kind
+
+
+def _is_empty(entry: Entry) -> Answer:
+    if entry.kind == FOLDER:
+        return not entry.files.disk.entries(entry.files.resolve(entry.path))
+    status = entry.status()
+    if status is None:
+        return None
+    return entry.kind == FILE and status.st_size == 0
+
+
+def _status_test(files: Files, word: str, value: str) -> Test:
+    from parsers.programs.find.status import status_test
+
+    reference = Entry(files, value).status() if word == "-newer" else None
+    check = status_test(word, value, reference)
+    if check is None:
+        return undecided
+
+    def test(entry: Entry) -> Answer:
+        status = entry.status()
+        return None if status is None else check(status)
+
+    return test

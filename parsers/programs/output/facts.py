@@ -1,0 +1,87 @@
+"""A file's status, as reports print it. What cannot be known is a hole that holds no blank and no slash."""
+
+from __future__ import annotations
+
+import grp
+import math
+import os
+import pwd
+import stat
+import time
+
+from parsers.effects import METADATA
+from parsers.machine import FILE, FOLDER, LINK
+from parsers.model.files import Files
+from parsers.text import holes
+
+_KIND_LETTERS = {FILE: "-", FOLDER: "d", LINK: "l"}
+_HALF_YEAR = 182 * 86400  # seconds
+
+
+def is_status_stale(files: Files) -> bool:
+    """The simulated disk keeps no modes, owners or times."""
+    return files.disk.is_disturbed or any(write.action == METADATA for write in files.world.effects.writes)
+
+
+class Facts:
+    def __init__(self, files: Files, path: str, follows: bool, is_stale: bool) -> None:
+        self.path = path
+        self.node = files.node(path, follows)
+        self.status: os.stat_result | None = None
+        if not is_stale and self.node.source == files.resolve(path, follows):
+            self.status = files.world.machine.status(self.node.source)
+        self._world = files.world
+
+    def unknown_word(self) -> str:
+        return self._world.fresh_name()
+
+    def number(self, field: str) -> str:
+        """Such as `st_size`."""
+        return str(int(getattr(self.status, field))) if self.status else holes.DIGITS
+
+    def permissions(self) -> str:
+        return f"{stat.S_IMODE(self.status.st_mode):o}" if self.status else holes.DIGITS
+
+    def mode(self) -> str:
+        if self.status:
+            return stat.filemode(self.status.st_mode)
+        return _KIND_LETTERS.get(self.node.kind, "") + self.unknown_word()
+
+    def owner(self) -> str:
+        try:
+            return pwd.getpwuid(self.status.st_uid).pw_name if self.status else self.unknown_word()
+        except KeyError:
+            return self.number("st_uid")
+
+    def group(self) -> str:
+        try:
+            return grp.getgrgid(self.status.st_gid).gr_name if self.status else self.unknown_word()
+        except KeyError:
+            return self.number("st_gid")
+
+    def size(self, is_for_people: bool) -> str:
+        return self.amount(self.status.st_size if self.status else None, is_for_people)
+
+    def amount(self, size: int | None, is_for_people: bool, unit: int = 1) -> str:
+        if size is None:
+            return self.unknown_word() if is_for_people else holes.DIGITS
+        return for_people(size) if is_for_people else str(math.ceil(size / unit))
+
+    def date(self) -> str:
+        """In three words, as `ls -l` has it."""
+        if not self.status:
+            return f"{self.unknown_word()} {holes.DIGITS} {self.unknown_word()}"
+        is_recent = 0 <= time.time() - self.status.st_mtime < _HALF_YEAR
+        return time.strftime("%b %e %H:%M" if is_recent else "%b %e  %Y", time.localtime(self.status.st_mtime))
+
+
+def for_people(size: int) -> str:
+    """Such as 4.0K, rounded up."""
+    amount = float(size)
+    for unit in ("", "K", "M", "G", "T"):
+        if unit and amount <= 9.9:
+            return f"{math.ceil(amount * 10) / 10:.1f}{unit}"
+        if amount <= 1023:
+            return f"{math.ceil(amount)}{unit}"
+        amount /= 1024
+    return f"{math.ceil(amount)}P"

@@ -1,0 +1,148 @@
+"""What ls prints."""
+
+from __future__ import annotations
+
+import posixpath
+
+from parsers import limits
+from parsers.machine import ABSENT, FILE, FOLDER, LINK
+from parsers.model.call import Call
+from parsers.programs.flavour import is_bsd
+from parsers.programs.options import gnu
+from parsers.programs.output.facts import Facts, is_status_stale
+from parsers.programs.output.filters import optional
+from parsers.text import holes
+
+_LS = gnu(
+    "-a|--all -A|--almost-all -d|--directory -r|--reverse -h|--human-readable -n|--numeric-uid-gid -i|--inode "
+    "-R|--recursive -F|--classify --color=?"
+)
+_UNDERSTOOD = "-1 -a -A -d -r -t -S -l -n -h -i -R -p -F --color".split()
+
+# An entry's name as it is printed, and the path that leads to it.
+Item = tuple[str, str]
+
+
+class _Unknown(Exception):
+    """The output cannot be worked out."""
+
+
+def listing(call: Call) -> list[str] | None:
+    try:
+        return _Listing(call).lines()
+    except _Unknown:
+        return None
+
+
+class _Listing:
+    def __init__(self, call: Call) -> None:
+        self.files = call.files
+        self.options = options = _LS.scan(call.arguments)
+        self.is_long = options.has("-l", "-n")
+        self.is_bsd = is_bsd(call)
+        self.is_stale = is_status_stale(call.files)
+        is_restyled = self.is_long and any(map(call.variable, ("TIME_STYLE", "BLOCK_SIZE", "LS_BLOCK_SIZE")))
+        is_coloured = options.has("--color") and options.value("--color") not in ("auto", "never", "none")
+        if not options.has_only(*_UNDERSTOOD) or is_restyled or is_coloured:
+            raise _Unknown
+
+    def lines(self) -> list[str]:
+        options, paths = self.options, self.options.operands or ["."]
+        if any(node.exists is None or node.is_unlisted for node in map(self.files.node, paths)):
+            raise _Unknown
+        present = [path for path in self._sorted(paths) if self.files.node(path, follow=False).kind != ABSENT]
+        folders = [path for path in present if self._is_opened(path)]
+        lines = self._rows([(path, path) for path in present if path not in folders])
+        for folder in folders:
+            self._add_folder(lines, folder, has_heading=len(paths) > 1 or options.has("-R"))
+        return optional(lines) if options.has("-t", "-S") and len(lines) > 1 else lines
+
+    def _sorted(self, names: list[str]) -> list[str]:
+        return sorted(names, reverse=self.options.has("-r"))
+
+    def _is_opened(self, path: str) -> bool:
+        follows = not (self.is_long or self.options.has("-F"))
+        return not self.options.has("-d") and self.files.node(path, follows).kind == FOLDER
+
+    def _add_folder(self, lines: list[str], folder: str, has_heading: bool) -> None:
+        options = self.options
+        limits.NESTING.check(folder.count("/"))
+        if self.files.node(folder).is_unlisted:
+            raise _Unknown
+        kinds = self.files.disk.entries(self.files.resolve(folder))
+        names = [name for name in kinds if not name.startswith(".") or options.has("-a", "-A")]
+        if options.has("-a"):
+            names += [".", ".."]
+        items = [(name, posixpath.join(folder, name)) for name in self._sorted(names)]
+        if lines:
+            lines.append("")
+        if has_heading:
+            lines.append(f"{folder}:")
+        if self.is_long:
+            lines.append(f"total {self._total(items)}")
+        lines += self._rows(items)
+        for name, path in items:
+            if options.has("-R") and kinds.get(name) == FOLDER:
+                self._add_folder(lines, path, has_heading)
+
+    def _facts(self, path: str) -> Facts:
+        return Facts(self.files, path, follows=False, is_stale=self.is_stale)
+
+    def _total(self, items: list[Item]) -> str:
+        statuses = [self._facts(path).status for _, path in items]
+        size = sum(status.st_blocks * 512 for status in statuses if status) if all(statuses) else None
+        is_for_people = self.options.has("-h") and not self.is_bsd
+        return self._facts(".").amount(size, is_for_people, unit=512 if self.is_bsd else 1024)
+
+    def _rows(self, items: list[Item]) -> list[str]:
+        if not self.is_long and not self.options.has("-i", "-p", "-F"):
+            return [name for name, _ in items]
+        facts = [self._facts(path) for _, path in items]
+        columns = []
+        if self.options.has("-i"):
+            columns.append(_to_the_right([entry.number("st_ino") for entry in facts]))
+        if self.is_long:
+            columns += self._long_columns(facts)
+        columns.append([self._shown(name, entry) for (name, _), entry in zip(items, facts, strict=True)])
+        return [" ".join(cells) for cells in zip(*columns, strict=True)]
+
+    def _long_columns(self, facts: list[Facts]) -> list[list[str]]:
+        gap = " " if self.is_bsd else ""
+        is_numeric = self.options.has("-n")
+        return [
+            [entry.mode() + gap for entry in facts],
+            _to_the_right([entry.number("st_nlink") for entry in facts]),
+            _to_the_left([(entry.number("st_uid") if is_numeric else entry.owner()) + gap for entry in facts]),
+            _to_the_left([(entry.number("st_gid") if is_numeric else entry.group()) + gap for entry in facts]),
+            _to_the_right([entry.size(self.options.has("-h")) for entry in facts]),
+            [entry.date() for entry in facts],
+        ]
+
+    def _shown(self, name: str, facts: Facts) -> str:
+        if self.is_long and facts.node.kind == LINK:
+            return f"{name} -> {facts.node.target}"
+        return name + self._mark(facts)
+
+    def _mark(self, facts: Facts) -> str:
+        if facts.node.kind == FOLDER and self.options.has("-p", "-F"):
+            return "/"
+        if not self.options.has("-F"):
+            return ""
+        if facts.node.kind == LINK:
+            return "@"
+        is_executable = facts.node.kind == FILE and facts.status and facts.status.st_mode & 0o111
+        return "*" if is_executable else ""
+
+
+def _to_the_right(cells: list[str]) -> list[str]:
+    width = _width(cells)
+    return [cell.rjust(width) for cell in cells]
+
+
+def _to_the_left(cells: list[str]) -> list[str]:
+    width = _width(cells)
+    return [cell.ljust(width) for cell in cells]
+
+
+def _width(cells: list[str]) -> int:
+    return max(map(len, cells), default=0) if holes.is_known("".join(cells)) else 0

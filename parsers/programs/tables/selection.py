@@ -1,0 +1,76 @@
+"""Which files a tool takes when it is given a folder."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from parsers.effects import Sieve
+from parsers.machine import FILE, FOLDER
+from parsers.model.files import Files
+from parsers.programs.ignoring import Skips, name_filter, walk_unignored
+from parsers.text import holes
+
+
+class Selection:
+    """Its paths are absolute."""
+
+    def __init__(self, files: Files, kinds: Sequence[str], skipped_names: Sequence[str], honours_git: bool) -> None:
+        self.files = files
+        self.kinds = tuple(kind.removeprefix("*") for kind in kinds or ["*"])  # endings
+        self.kinds_by_text: Mapping[str, str] = {}
+        self.skipped_names = list(skipped_names)  # patterns; that of a folder ends in a slash
+        self.honours_git = honours_git
+        self.depth: int | None = None  # how many folders deep it looks
+        self.inclusions: list[Callable[[str], object]] = []  # files that it takes whatever their kind
+        self.exclusions: list[Skips] = []
+
+    def files_below(self, folder: str, sieve: Sieve | None = None) -> Iterator[str]:
+        skips_folder = name_filter([".git", *(name.rstrip("/") for name in self.skipped_names)])
+        skips_file = name_filter(name for name in self.skipped_names if not name.endswith("/"))
+        deepest = None if self.depth is None else folder.rstrip("/").count("/") + self.depth
+
+        def skips(path: str, kind: str) -> bool:
+            name = path.rpartition("/")[2]
+            if kind == FOLDER:
+                is_passed_over = skips_folder(name) or (deepest is not None and path.count("/") > deepest)
+            else:
+                is_passed_over = not self._may_be_of_its_kinds(path) or skips_file(name)
+            return bool(is_passed_over) or self._is_excluded(path, kind)
+
+        for path, kind in walk_unignored(self.files.world, folder, skips, self.honours_git, sieve):
+            if kind == FILE and self.has_its_text(path):
+                yield path
+
+    def takes_named(self, path: str) -> bool:
+        """For a tool that treats a file given by name as it would on a walk."""
+        if not self._may_be_of_its_kinds(path) or self._is_excluded(path, FILE):
+            return False
+        folder = posixpath.dirname(path)
+        while len(folder) > len(self.files.cwd):
+            if self._is_excluded(folder, FOLDER):
+                return False
+            folder = posixpath.dirname(folder)
+        return True
+
+    def has_its_text(self, path: str) -> bool:
+        """Only some files of an ending concern the tool, such as Markdown with code in it."""
+        if not self.kinds_by_text or path.endswith(self.kinds):
+            return True
+        pattern = self.kinds_by_text.get(posixpath.splitext(path)[1])
+        if pattern is None or self._is_included(path):
+            return True
+        text = self.files.read(path)
+        return text is None or not holes.is_known(text) or re.search(pattern, text) is not None
+
+    def _may_be_of_its_kinds(self, path: str) -> bool:
+        if path.endswith(self.kinds) or self._is_included(path):
+            return True
+        return bool(self.kinds_by_text) and posixpath.splitext(path)[1] in self.kinds_by_text
+
+    def _is_included(self, path: str) -> bool:
+        return bool(self.inclusions) and any(includes(path) for includes in self.inclusions)
+
+    def _is_excluded(self, path: str, kind: str) -> bool:
+        return bool(self.exclusions) and any(skips(path, kind) for skips in self.exclusions)

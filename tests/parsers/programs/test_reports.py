@@ -1,0 +1,73 @@
+"""Paths that come from another program's output, against what the real programs then remove."""
+
+import shutil
+import sys
+
+import pytest
+
+from tests.needs import need
+
+PIPELINES = [
+    "du -a src | cut -f2 | grep util",
+    "du -ah tests docs | awk '{print $2}' | grep '\\.md$'",
+    "du -ab src | sed 's/^[0-9]*\\t//' | grep -v app | grep py",
+    "du -s src/*.py | while read -r size path; do echo $path; done",
+    "du -a src | grep 'lib.py$' | cut -f 2-",
+    "ls -l src/*.py | awk '{print $9}'",
+    "ls -la tests | grep '^-' | awk '{print \"tests/\" $NF}'",
+    "ls -lh docs/* README.md | tr -s ' ' | cut -d' ' -f9",
+    "ls -ln src/*.py | awk '$5 > 20 {print $NF}'",
+    "ls -l src/util.py | rev | cut -d' ' -f1 | rev",
+    "ls -l src/util.py | sed 's/.* //'",
+    "ls -l tests | tail -n +2 | while read a b c d e f g h name; do echo tests/$name; done",
+    "ls -dp src/* | grep -v '/$' | grep py",
+    "ls -i src/app.py | cut -d' ' -f2",
+    "stat -c '%s %n' src/*.py | awk '$1 < 20 {print $2}'",
+    "stat --format='%y|%U|%n' README.md | cut -d'|' -f3",
+    "stat --printf '%n\\n' docs/*",
+    "stat -c %N src/app.py | tr -d \\'",
+    "stat README.md | head -1 | awk '{print $2}'",
+    "file src/*.py | cut -d: -f1",
+    "file --mime-type docs/* README.md | awk -F: '{print $1}'",
+    "file -N tests/* | sed 's/:.*//'",
+    "git ls-files -s tests docs | cut -f2",
+    "git ls-files --stage src/vendor | awk '{print $4}'",
+    "find . -name .git -prune -o -type f \\( -name '*.md' -o -iname 'APP.*' \\) -print",
+    "find src -type d -o ! -name 'a*' -type f -print",
+    "find . -path '*/vendor/*.py' -o -path './docs/guide.md'",
+    "find src docs -name '*.md' -print , -name 'u*' -print",
+]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the options are GNU's")
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_the_paths_are_those_that_the_real_programs_print(shared, pipeline):
+    need(shutil.which(pipeline.split()[0]), pipeline.split()[0])
+    real = {line.removeprefix("./") for line in shared.sh(pipeline).splitlines()}
+    assert real and shared.written(f"{pipeline} | xargs rm") == real
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("echo x > src/new; ls -l src/new | awk '{print $9}' | xargs rm", {"src/new"}),
+        ("chmod +x docs/*; ls -l docs/* | grep rwx | awk '{print $NF}' | xargs rm", {"docs/guide.md"}),
+        ("file README.md tests/* | grep Python | cut -d: -f1 | xargs rm", {"README.md", "tests/test_app.py"}),
+        ("du -s docs tests | sort -n | head -1 | cut -f2 | xargs rmdir", set()),
+        ("ls -lt docs/* tests/* | head -1 | awk '{print $NF}' | xargs rm", {"docs/guide.md", "tests/test_app.py"}),
+    ],
+)
+def test_what_cannot_be_known_keeps_every_path(shared, command, paths):
+    assert shared.written(command) == paths
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "file docs/* | sed -n 's/: .*text.*//p' | xargs rm",
+        "ls -l --time-style=iso docs/* | awk '{print $8}' | xargs rm",
+        "du -s docs | sed 's/^8\\t//' | xargs rm -r",
+    ],
+)
+def test_a_path_that_depends_on_unknown_text_is_unresolved(shared, command):
+    assert shared.judge(command).unresolved
