@@ -16,7 +16,7 @@ C_FILES = 40
 CHECKED_OUT_FILES = 5000
 CALLS = 20_000
 _MODULE = "".join(f"def function_{number}(x):\n    return x + {number}\n" for number in range(60))
-_C_FILE = "#include <stdio.h>\n#include <stdlib.h>\nint f%d(int x) { return printf(\"%%d\", abs(x)); }\n"
+_C_FILE = '#include <stdio.h>\n#include <stdlib.h>\nint f%d(int x) { return printf("%%d", abs(x)); }\n'
 _OPENING = f"""
 import os, time
 started = time.perf_counter()

@@ -19,7 +19,9 @@ FENCED_VARIABLE, SESSION_VARIABLE = "WRITEGUARD_FENCED", "WRITEGUARD_SESSION"
 def run_for_user(command: list[str], session: str = "", client: str = "", is_whole_client: bool = False) -> int:
     """Returns the command's status, or 125 if it has not run. The process may become the command instead."""
     if is_whole_client:
-        return run_fenced(command, Origin(client=client, places=[client_named(client).home()], is_whole_client=True))
+        return run_fenced(
+            command, Origin(client=client, places=client_named(client).state_folders(), is_whole_client=True)
+        )
     if session:
         return run_fenced(command, Origin(session, client), remembered_root(session))
     return run_fenced(command, Origin(os.environ.get(SESSION_VARIABLE) or session_in_environment(), client))

@@ -7,14 +7,14 @@ import re
 import shlex
 import sys
 
-from guard.clients import launch_folder_in_environment, session_in_environment
+from guard.agents.claude import ADAPTER
+from guard.clients import FENCE_VARIABLE, launch_folder_in_environment, session_in_environment
 from guard.fence import processes
 from guard.fence.job import Origin
 from guard.fence.launch import run_fenced
 from guard.policy.model import NoPolicy, find_root
 from guard.state.roots import remembered_root
 
-CLIENT = "claude"
 # A tool call's script runs the agent's command through `eval`, and ends by noting the working folder in a file.
 _WORD = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])"""
 _ENDING = rf"""pwd -P >\|? ?({_WORD}*claude-\w+-cwd['"]?)\s*\Z"""
@@ -27,23 +27,18 @@ def run_client_command(arguments: list[str]) -> int:
         print(advice, file=sys.stderr, flush=True)
         return processes.FAILED
     script = arguments[0]
-    command = [_shell(), "-c", script]
+    command = [ADAPTER.shell_path(), "-c", script]
     ending = re.search(_ENDING, script[-4096:])
     session = session_in_environment()
     root = remembered_root(session)
     # Hooks and MCP servers come through here too. Only one that shows both their signs is left unfenced.
     is_exempt = ending is None and bool(launch_folder_in_environment())
-    if is_exempt or (root is None and os.environ.get("WRITEGUARD_FENCE") == "user" and not _has_policy()):
+    if is_exempt or (root is None and os.environ.get(FENCE_VARIABLE) == "user" and not _has_policy()):
         return processes.become(command)
     cwd_files = shlex.split(ending[1]) if ending else []
     for path in cwd_files:  # unless it can be written, the client reports every command as failed
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
-    return run_fenced(command, Origin(session, CLIENT, cwd_files, _agents_command(script)), root)
-
-
-def _shell() -> str:
-    shell = os.environ.get("SHELL", "")
-    return shell if os.path.basename(shell) in ("bash", "zsh") else "bash"
+    return run_fenced(command, Origin(session, ADAPTER.NAME, cwd_files, _agents_command(script)), root)
 
 
 def _agents_command(script: str) -> str:

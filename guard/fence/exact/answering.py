@@ -14,7 +14,8 @@ from guard.fence.exact.referee import Referee
 from guard.fence.exact.seccomp import Listener
 from guard.fence.exact.wall import Wall
 
-MOST_PROBLEMS = 20
+# What git does to the files of a work tree. Renames are left out, since that is how it changes its config.
+_CHECKING_OUT = (Kind.OPEN, Kind.REMOVE, Kind.REMOVE_FOLDER, Kind.MAKE_FOLDER, Kind.MAKE_SYMLINK)
 
 
 class Answerer:
@@ -22,6 +23,7 @@ class Answerer:
         self._listener = listener
         self._referee = referee
         self._wall = wall
+        self._cleared = referee.git.cleared
         self._own_greeting = own_greeting
         processor, readings = seccomp.this_processor(), AttemptReader().readings
         self._architecture = processor.audit_number
@@ -32,8 +34,12 @@ class Answerer:
             cookie, thread, number, architecture, *arguments = self._listener.receive()
         except FileNotFoundError:
             return  # the caller was interrupted, or has ended
+        is_native = architecture == self._architecture and number in self._calls
+        if thread in self._cleared and is_native and self._calls[number][0].kind in _CHECKING_OUT:
+            self._listener.let_through(cookie)
+            return
         caller = Caller(thread)
-        if architecture != self._architecture or number not in self._calls:
+        if not is_native:
             self._refuse(cookie, caller, "it is a 32-bit program, whose calls the fence cannot read", errno.ENOSYS)
             return
         try:
@@ -76,10 +82,9 @@ class Answerer:
             return False
 
     def _refuse(self, cookie: int, caller: Caller, cause: str, error: int = errno.EACCES) -> None:
-        problems = self._referee.refusals.problems
         try:
-            if len(problems) < MOST_PROBLEMS:
-                problems[f"refused a call by `{caller.program()}`, because it could not check it: {cause}"] = None
+            problem = f"refused a call by `{caller.program()}`, because it could not check it: {cause}"
+            self._referee.refusals.note_problem(problem)
         except OSError:
             pass  # it has ended
         self._listener.fail(cookie, error)

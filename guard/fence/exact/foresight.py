@@ -11,9 +11,33 @@ from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
 from guard.judging.verdict import Finding, Verdict
 from guard.policy.boundary import Boundary, Ruling
+from guard.policy.protected import reason_by_name
 from parsers.effects import Write
 
 MOST_FINDINGS = 200
+
+
+def is_plain_and_allowed(boundary: Boundary, command: GitCommand) -> bool:
+    """The usual case, which one query settles. Git's calls then need no further look, and the wall still holds."""
+    target, top = command.plain_target(), boundary.checkouts.top
+    lets_move = boundary.policy.allows_branch_moves
+    if not target or not top == boundary.home == command.process.link("cwd"):
+        return False
+    if command.subcommand == "merge" and not lets_move:
+        return False  # if it fails, it rewrites all files that have uncommitted edits
+    listing = boundary.machine.git(top, "diff-tree", "-r", "-z", "--name-only", "HEAD", target, "--")
+    if listing is None:
+        return False
+    paths = [f"{top}/{name}" for name in listing.split("\0") if name]
+    if lets_move:
+        return not any(_is_protected(boundary, path) for path in paths)
+    return all(boundary.rule(path).is_allowed for path in paths)
+
+
+def _is_protected(boundary: Boundary, path: str) -> bool:
+    inside = boundary.relative(path) or ""
+    is_built_in = boundary.protected.reason_for(path) or reason_by_name(inside, is_folder=False)
+    return bool(is_built_in) or boundary.policy.protect.includes(inside)
 
 
 def foreseen_refusals(boundary: Boundary, command: GitCommand) -> list[Finding]:

@@ -12,7 +12,8 @@ from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Ruling
-from guard.policy.model import POLICY_FILE
+from guard.policy.keeping import Keeper
+from guard.policy.problems import POLICY_FILE
 from parsers.effects import CREATE, DELETE, METADATA
 from parsers.model.disk import is_within
 
@@ -40,6 +41,8 @@ class GitRules:
         self._roles: dict[tuple[int, str], Role] = {}
         self._checkouts: set[str] = set()  # whole ones that a command was let make or remove
         self._remotes: dict[str, bool] = {}
+        self._is_keeping_policy = False
+        self.cleared: set[int] = set()  # processes whose every file has been judged beforehand
 
     def role(self, caller: Caller) -> Role:
         key = (caller.thread, caller.command_line())
@@ -67,11 +70,33 @@ class GitRules:
         """Git takes a lock in its own folder before it changes any file, and that is when to ask."""
         role = self.role(caller)
         if role.foreseen is None and role.leader and role.is_foreseeable:
-            from guard.fence.exact.foresight import foreseen_refusals
+            from guard.fence.exact import foresight
 
-            self._live.refresh()
-            role.foreseen = foreseen_refusals(self._live.boundary, role.leader)
+            self._live.has_just_changed()
+            if foresight.is_plain_and_allowed(self._live.boundary, role.leader):
+                role.foreseen = []
+                self.cleared.add(caller.thread)
+            else:
+                role.foreseen = foresight.foreseen_refusals(self._live.boundary, role.leader)
         return role.foreseen or []
+
+    def forget_ended_processes(self) -> None:
+        """Long before their numbers can be given to others."""
+        self.cleared -= {process for process in self.cleared if not os.path.exists(f"/proc/{process}")}
+
+    def _keep_policy(self, command: GitCommand) -> None:
+        """Git is about to replace the policy's file, and that must not change which policy is in force."""
+        boundary = self._live.boundary
+        verbs = [command.subcommand, *command.operands()[:1]]
+        Keeper(boundary.checkouts).watch(boundary.policy.root, boundary.policy.source, _watcher(), verbs)
+        self._is_keeping_policy = True
+
+    def settle(self) -> None:
+        """So that the user's own moves take effect again."""
+        if self._is_keeping_policy:
+            self._is_keeping_policy = False
+            boundary = self._live.boundary
+            Keeper(boundary.checkouts).stop_watching(boundary.policy.root, _watcher())
 
     def rule_in_own_folder(self, caller: Caller, path: str, action: str, source: str) -> Ruling | None:
         """None if it is for the policy to say. `source` is what is renamed to the path."""
@@ -95,6 +120,12 @@ class GitRules:
     def admits(self, caller: Caller, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
         """For a path that the policy refuses."""
         role = self.role(caller)
+        is_admitted = self._admits(role, path, action, is_folder, ruling)
+        if is_admitted and role.leader and role.task is not Task.CLONE and path.endswith(f"/{POLICY_FILE}"):
+            self._keep_policy(role.leader)
+        return is_admitted
+
+    def _admits(self, role: Role, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
         if role.task is Task.MOVE:
             return self._admits_move(path, ruling)
         if role.task in (Task.CHECKOUT, Task.FORCED_REMOVAL):
@@ -110,7 +141,6 @@ class GitRules:
         boundary = self._live.boundary
         if not boundary.policy.allows_branch_moves or boundary.relative(path) is None:
             return False
-        # The policy in force is kept, whatever the other branch holds.
         return not ruling.is_protected or path.endswith(f"/{POLICY_FILE}")
 
     def _admits_checkout(self, task: Task, path: str, action: str, is_folder: bool) -> bool:
@@ -164,6 +194,10 @@ class GitRules:
         urls = [entry.partition("\n")[2].removeprefix("file://") for entry in (listing or "").split("\0") if entry]
         places = [os.path.join(boundary.checkouts.top, os.path.expanduser(url)) for url in urls]
         return {os.path.realpath(place + ending) for place in places for ending in ("", ".git", "/.git")}
+
+
+def _watcher() -> str:
+    return f"fence-{os.getpid()}"
 
 
 def _is_bookkeeper(caller: Caller) -> bool:

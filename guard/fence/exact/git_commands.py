@@ -14,6 +14,7 @@ _ALWAYS_MOVES = ("switch", "pull", "merge", "rebase", "stash")
 _TAKES_PATHS = ("-p", "--patch", "--ours", "--theirs", "--pathspec-from-file", "--overlay", "--no-overlay")
 _NAMES_A_BRANCH = ("-b", "-B", "--orphan", "--detach", "-t", "--track")
 _FORESEEABLE = ("switch", "merge", "rebase", "cherry-pick", "revert")
+_PLAIN_OPTIONS = {"-q", "--quiet", "--detach", "-b", "--no-edit", "--ff", "--ff-only", "--no-ff", "--no-stat"}
 _SHELLS = ("sh", "dash", "bash", "busybox")
 
 
@@ -44,7 +45,7 @@ class GitCommand:
     def _has(self, *options: str) -> bool:
         return any(argument.partition("=")[0] in options for argument in self.arguments)
 
-    def _operands(self) -> list[str]:
+    def operands(self) -> list[str]:
         """Those before a `--`."""
         operands = []
         words = iter(self.arguments)
@@ -61,7 +62,7 @@ class GitCommand:
         return "--" in self.arguments[:-1] or self._has(*_TAKES_PATHS)
 
     def task(self, machine: Machine) -> Task:
-        action = next(iter(self._operands()), "")
+        action = next(iter(self.operands()), "")
         if self.subcommand in _ALWAYS_MOVES or (self.subcommand == "checkout" and self._leaves_branch(machine)):
             return Task.MOVE
         if self.subcommand in ("submodule", "submodule--helper") and action == "update":
@@ -73,7 +74,7 @@ class GitCommand:
 
     def _leaves_branch(self, machine: Machine) -> bool:
         """Whether `git checkout` was given a branch or commit, and no path."""
-        operands = self._operands()
+        operands = self.operands()
         if self._names_paths() or len(operands) > 1:
             return False
         if self._has(*_NAMES_A_BRANCH) or operands == ["-"]:
@@ -86,10 +87,19 @@ class GitCommand:
         is_pattern = any(character in name for character in "*?[")
         return not is_pattern and bool(machine.git(folder, "for-each-ref", f"refs/remotes/*/{name}"))
 
+    def plain_target(self) -> str:
+        """The one revision of a checkout, switch or merge that can change only the files which differ in it."""
+        operands = self.operands()
+        options = {word for word in self.arguments if word.startswith("-") and word != "-"}
+        is_plain = self.subcommand in ("checkout", "switch", "merge") and options <= _PLAIN_OPTIONS
+        if not is_plain or self.global_options or len(operands) != 1:
+            return ""
+        return "@{-1}" if operands == ["-"] else operands[0]
+
     def is_foreseeable(self, task: Task) -> bool:
         """Whether it rewrites many files, and takes no path: git has left the folder that a path would start from."""
         if self.subcommand == "stash":
-            operands = self._operands()
+            operands = self.operands()
             return not self._names_paths() and not (operands[:1] == ["push"] and operands[1:])
         if self.subcommand == "reset":
             return self._has("--hard", "--merge", "--keep")

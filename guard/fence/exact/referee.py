@@ -29,7 +29,7 @@ class Referee:
         self.temporaries = Temporaries(live)
         self._live = live
         self._origin = job.origin
-        self._git = GitRules(live)
+        self.git = GitRules(live)
         self._allowances = Allowances(live, job.origin, outputs)
         self._git_folder = live.boundary.checkouts.common_folder or f"{live.boundary.home}/.git"
         self._git_prefix = f"{self._git_folder}/"
@@ -58,7 +58,7 @@ class Referee:
         return True
 
     def _check_git_command(self, caller: Caller) -> None:
-        findings = self._git.foreseen_refusals(caller)
+        findings = self.git.foreseen_refusals(caller)
         for finding in findings:
             self.refusals.note(finding.write, finding.ruling)
         if any(self.refusals.stops(finding.ruling) for finding in findings):
@@ -68,7 +68,7 @@ class Referee:
         if path.startswith(SYSTEM_PREFIXES) and (special := rule_for_system_file(path, action)):
             return special
         is_in_git_folder = path.startswith(self._git_prefix) or (path == self._git_folder and action == CREATE)
-        if is_in_git_folder and (special := self._git.rule_in_own_folder(caller, path, action, source)):
+        if is_in_git_folder and (special := self.git.rule_in_own_folder(caller, path, action, source)):
             return special
         ruling = self._live.rule(path, is_folder, action == CREATE)
         if not ruling.is_allowed:
@@ -82,7 +82,7 @@ class Referee:
             return _NEEDED
         if is_folder and path in self._folders_on_the_way and action in (DELETE, METADATA):
             return _NEEDED
-        if self._git.admits(caller, path, action, is_folder, ruling):
+        if self.git.admits(caller, path, action, is_folder, ruling):
             return BRANCH_MOVE
         if self._live.has_just_changed():
             return self._rule(caller, path, action, is_folder)
@@ -127,7 +127,7 @@ class Referee:
         """The file could be changed through its new name, so it must be writable under its old one."""
         if attempt.source:
             ruling = self._rule(caller, attempt.source, MODIFY, False)
-            if not ruling.is_allowed and self._git.role(caller).leader:
+            if not ruling.is_allowed and self.git.role(caller).leader:
                 raise failure(errno.EXDEV)  # a local clone then copies the objects
             if not ruling.is_allowed:
                 self._refuse(caller, Write(attempt.source, METADATA, ""), ruling)

@@ -11,6 +11,7 @@ from guard.state.places import cache_folder
 from parsers.effects import CREATE, MODIFY, Write
 
 MOST_PER_PROGRAM = 500
+MOST_PROBLEMS = 20
 _IN_PLACE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "sd", "dos2unix", "unix2dos")
 
 
@@ -19,11 +20,20 @@ class Refusals:
         self._only_warns = mode in ("warn", "allow")
         self._seen: dict[str, set[str]] = {}
         self.fresh: list[Finding] = []
-        self.problems: dict[str, None] = {}  # refusals that are about no path, in order
+        self.fresh_problems: list[str] = []  # refusals that are about no path
+        self._problems: set[str] = set()
         self.left_out = 0
 
     def stops(self, ruling: Ruling) -> bool:
         return ruling.is_protected or not self._only_warns
+
+    def are_unlogged(self) -> bool:
+        return bool(self.fresh or self.fresh_problems)
+
+    def note_problem(self, problem: str) -> None:
+        if problem not in self._problems and len(self._problems) < MOST_PROBLEMS:
+            self._problems.add(problem)
+            self.fresh_problems.append(problem)
 
     def note_attempt(self, caller: Caller, write: Write, ruling: Ruling) -> None:
         if _is_mere_caching(write.path):

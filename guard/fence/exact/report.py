@@ -13,7 +13,7 @@ from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.temporaries import Maker
 from guard.fence.job import Job
-from guard.judging.message import describe
+from guard.judging.message import advice, describe
 from guard.judging.suggestions import grant_patterns
 from guard.judging.verdict import DENY, WARN, Finding, Verdict
 from guard.state.tally import note_stop
@@ -24,20 +24,22 @@ from parsers.text import holes
 TOOL = "fence"  # as the log names it
 MOST_LINES = 20
 MOST_LINES_PER_GROUP = 8
-MOST_GRANTS = 12
 MOST_GROUPS = 50  # at one time; each is a record in the log
 _REFUSED = "writeguard's fence refused these writes; that is the scope, and not a broken disk:"
 _WARNED = "writeguard warning: these writes were let through, but the policy does not allow them:"
 _SET_ASIDE = "writeguard's fence took away these new files, which the policy does not allow:"
+# The place outside the project, if it is one; whether it is protected; and the program.
+GroupKind = tuple[str, bool, str]
 
 
 class Group:
     """One program's refusals of one kind, which share a record in the log."""
 
-    def __init__(self, headline: str, findings: list[Finding], is_in_project: bool) -> None:
+    def __init__(self, headline: str, findings: list[Finding], kind: GroupKind) -> None:
         self.headline = headline
         self.findings = findings
-        self.is_in_project = is_in_project
+        self.kind = kind
+        self.is_in_project = not kind[0]
         self.identity = logfile.new_id()
 
 
@@ -48,15 +50,14 @@ class Report:
         self._refusals = refusals
         self._groups: list[Group] = []  # logged, and not yet told
         self._remarks: list[str] = []
-        self._logged_problems = 0
         self._has_counted_stop = False
 
     def log_refusals(self) -> None:
         findings, self._refusals.fresh = self._refusals.fresh, []
         self._log(_REFUSED, [finding for finding in findings if self._refusals.stops(finding.ruling)])
         self._log(_WARNED, [finding for finding in findings if not self._refusals.stops(finding.ruling)])
-        for problem in list(self._refusals.problems)[self._logged_problems :]:
-            self._logged_problems += 1
+        problems, self._refusals.fresh_problems = self._refusals.fresh_problems, []
+        for problem in problems:
             self._remarks.append(f"writeguard's fence {printable(problem)}")
             self._record("error", f"the fence {problem}")
 
@@ -76,7 +77,7 @@ class Report:
                 replaced.take(path)
                 taken.append(finding)
             except OSError as error:
-                self._refusals.problems[f"could not take away {path}, which is not allowed: {error.strerror}"] = None
+                self._refusals.note_problem(f"could not take away {path}, which is not allowed: {error.strerror}")
         self._log(_SET_ASIDE, taken, kept_in=replaced.folder)
         self._log(_WARNED, left)
         if taken:
@@ -84,7 +85,7 @@ class Report:
 
     def _log(self, headline: str, findings: list[Finding], **details: object) -> None:
         boundary = self._live.boundary
-        by_kind: dict[tuple[str, bool, str], list[Finding]] = {}
+        by_kind: dict[GroupKind, list[Finding]] = {}
         for finding in findings:
             write = finding.write
             area = "" if boundary.relative(write.path) is not None else _area(write.path)
@@ -92,10 +93,19 @@ class Report:
         kinds = sorted(by_kind, key=lambda kind: bool(kind[0]))
         self._refusals.left_out += sum(len(by_kind[kind]) for kind in kinds[MOST_GROUPS:])
         for kind in kinds[:MOST_GROUPS]:
-            group = Group(headline, by_kind[kind], is_in_project=not kind[0])
+            self._add(Group(headline, by_kind[kind], kind), details)
+
+    def _add(self, group: Group, details: dict[str, object]) -> None:
+        """A program that keeps probing one place outside the project gets no further lines, and few records."""
+        key = (group.headline, group.kind)
+        earlier = next((other for other in self._groups if (other.headline, other.kind) == key), None)
+        if earlier is None or group.is_in_project:
             self._log_group(group, details)
-            if len(self._groups) < MOST_GROUPS or group.is_in_project:
-                self._groups.append(group)
+            self._groups.append(group)
+            return
+        if len(earlier.findings) < MOST_TARGETS:
+            self._log_group(group, details)
+        earlier.findings += group.findings
 
     def _log_group(self, group: Group, details: dict[str, object]) -> None:
         verdict = Verdict()
@@ -130,7 +140,6 @@ class Report:
 
     def take_text(self) -> str:
         """All that has not been told yet. What lies in the project comes first, and no probe can crowd it out."""
-        self.log_refusals()
         groups = sorted(self._groups, key=lambda group: not group.is_in_project)
         lines = []
         for headline in (_REFUSED, _SET_ASIDE, _WARNED):
@@ -162,11 +171,10 @@ class Report:
         grantable = [finding for finding in findings if not finding.ruling.is_protected]
         in_project = [finding for finding in grantable if boundary.relative(finding.write.path) is not None]
         lines = [f"Writable: {printable(boundary.writable())}."]
-        if len(grantable) < len(findings):
-            lines.append("No grant opens what is protected; if it must change, ask the user to change it.")
-        if patterns := grant_patterns(boundary, in_project or grantable):
-            grant = f"writeguard grant {printable(shlex.join(patterns[:MOST_GRANTS]))}"
-            lines.append(f"Do not reach these files another way. If the task needs them, ask the user to run: {grant}")
+        if protected := [finding for finding in findings if finding.ruling.is_protected]:
+            lines += advice(boundary, protected)
+        if grantable:
+            lines += advice(boundary, in_project or grantable)
         return lines
 
 

@@ -8,11 +8,7 @@ import select
 from time import monotonic
 
 from guard.fence import libc, notes, processes
-from guard.fence.exact import greeting
-from guard.fence.exact.answering import Answerer
 from guard.fence.exact.channel import Channel, Ending
-from guard.fence.exact.live import LiveBoundary
-from guard.fence.exact.referee import Referee
 from guard.fence.exact.seccomp import Listener
 from guard.fence.exact.wall import Wall
 from guard.fence.job import Job
@@ -20,7 +16,7 @@ from guard.policy.boundary import Boundary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guard.fence.exact.report import Report
+    from guard.fence.exact.oversight import Oversight
 
 TICK = 0.25  # seconds; how long a refusal waits for others before it is logged
 _SIGNAL_INFORMATION_SIZE = 128
@@ -31,47 +27,51 @@ class Supervisor:
         self, job: Job, boundary: Boundary, wall: Wall, listener: Listener, channel: Channel, command: int
     ) -> None:
         self._job = job
+        self._boundary = boundary
+        self._wall = wall
         self._listener = listener
         self._channel: Channel | None = channel  # until the front has its answer, or is gone
         self._command = command
-        self._live = LiveBoundary(job, boundary)
-        self._referee = Referee(job, self._live, wall.outputs)
-        self._answerer = Answerer(listener, self._referee, wall, greeting.for_boundary(boundary))
-        self._report: Report | None = None
-        self._poll = select.poll()
+        self._oversight: Oversight | None = None
         self._has_children = True
+        self._children = libc.signal_descriptor(signal.SIGCHLD)
+        self._poll = select.poll()
+        self._poll.register(listener.descriptor, select.POLLIN)
+        self._poll.register(self._children, select.POLLIN)
+        self._poll.register(channel.writing, 0)  # it reports an error once the front is gone
 
     def serve(self) -> None:
-        children = libc.signal_descriptor(signal.SIGCHLD)
-        self._poll.register(self._listener.descriptor, select.POLLIN)
-        self._poll.register(children, select.POLLIN)
-        if self._channel:
-            self._poll.register(self._channel.writing, 0)  # it reports an error once the front is gone
-        call_waits = [(self._listener.descriptor, select.POLLIN)]
-        poll, answer, timeout = self._poll.poll, self._answerer.answer, TICK * 1000
+        only_a_call = [(self._listener.descriptor, select.POLLIN)]
         next_tick = monotonic() + TICK
         while self._has_children:
-            events = poll(timeout)
-            if events == call_waits:
-                answer()
+            events = self._poll.poll(TICK * 1000)
+            if events == only_a_call and self._oversight:
+                self._oversight.answer()
             else:
-                self._handle(events, children)
+                self._handle(events)
             if monotonic() > next_tick:
                 self._tick()
                 next_tick = monotonic() + TICK
         self._leave_note(self._settle())
 
-    def _handle(self, events: list[tuple[int, int]], children: int) -> None:
+    def _handle(self, events: list[tuple[int, int]]) -> None:
         for descriptor, kinds in events:
-            if descriptor == children:
-                os.read(children, _SIGNAL_INFORMATION_SIZE)
+            if descriptor == self._children:
+                os.read(self._children, _SIGNAL_INFORMATION_SIZE)
                 self._reap()
             elif descriptor != self._listener.descriptor:
                 self._end_abandoned_command()
             elif kinds & select.POLLIN:
-                self._answerer.answer()
+                self._answer()
             elif kinds & select.POLLHUP:
                 self._poll.unregister(descriptor)  # no process has the filter any more
+
+    def _answer(self) -> None:
+        if self._oversight is None:
+            from guard.fence.exact.oversight import Oversight
+
+            self._oversight = Oversight(self._job, self._boundary, self._wall, self._listener)
+        self._oversight.answer()
 
     def _reap(self) -> None:
         status = None
@@ -85,13 +85,14 @@ class Supervisor:
             self._tell_ending(self._channel, status)
 
     def _tell_ending(self, channel: Channel, status: int) -> None:
-        text = self._settle()
+        news = self._settle()
         try:
             earlier = notes.take(self._job.policy.root, self._job.origin.session)
         except OSError:
             earlier = ""
+        text = "\n".join(filter(None, (news, earlier)))
         try:
-            channel.tell_ending(Ending(status, "\n".join(filter(None, (text, earlier))), not self._has_children))
+            channel.tell_ending(Ending(status, text, is_last=not self._has_children))
         except BrokenPipeError:
             self._leave_note(text)
         self._close_channel(channel)
@@ -107,38 +108,23 @@ class Supervisor:
         os.close(channel.writing)
         self._channel = None
 
-    def _reporting(self) -> Report:
-        """Most commands have nothing to report, and never load it."""
-        from guard.fence.exact.report import Report
-
-        if self._report is None:
-            self._report = Report(self._job, self._live, self._referee.refusals)
-        return self._report
-
-    def _has_news(self) -> bool:
-        return bool(self._referee.refusals.fresh or self._referee.refusals.problems or self._report)
-
     def _tick(self) -> None:
-        self._referee.temporaries.forget_those_gone()
-        if not self._has_news():
-            return
-        self._reporting().log_refusals()
-        if self._channel is None or self._job.origin.is_whole_client:
-            self._leave_note(self._reporting().take_text())
+        if self._oversight:
+            self._oversight.keep_books()
+            if self._channel is None or self._job.origin.is_whole_client:
+                self._leave_note(self._oversight.take_news())
 
     def _settle(self) -> str:
-        """Set aside what is left of the temporary files, and give all that is still to be told."""
-        if self._referee.temporaries:
-            self._live.refresh()
-            if leftovers := list(self._referee.temporaries.take_leftovers(spares_busy=self._has_children)):
-                self._reporting().set_aside(leftovers)
-        return self._reporting().take_text() if self._has_news() else ""
+        if self._oversight is None:
+            return ""
+        self._oversight.settle(spares_busy=self._has_children)
+        return self._oversight.take_news()
 
     def _leave_note(self, text: str) -> None:
         if not text:
             return
         if not self._job.origin.is_whole_client:
-            text = f"From an earlier command that was still running in the background:\n{text}"
+            text = f"From an earlier command, which was killed or went on in the background:\n{text}"
         try:
             notes.leave(self._job.policy.root, self._job.origin.session, text)
         except OSError:

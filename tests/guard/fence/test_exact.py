@@ -104,7 +104,7 @@ def test_probes_of_a_config_folder_do_not_drown_the_rest(project):
     done = fenced(project, "touch ~/.config/tool/{1..700} 2> /dev/null; sed -i s/a/b/ docs/guide.md 2> /dev/null")
     lines = done.stderr.splitlines()
     assert "docs/guide.md  modified by `sed`" in lines[1] and len(lines) < 12
-    assert "writeguard grant docs/guide.md" in lines[-1]
+    assert "writeguard grant docs/guide.md" in done.stderr
 
 
 def test_a_name_stays_text_in_the_report(project):

@@ -88,6 +88,13 @@ def test_a_move_that_would_bring_settings_is_refused_whole(moving):
     assert done.returncode != 0 and changed == set() and ".claude/settings.json" in done.stderr
 
 
+def test_a_move_to_a_wider_policy_widens_nothing(moving):
+    moving.sh("git stash -qu; git switch -q legacy; echo 'allow = [\"**\"]' > .writeguard.toml; git commit -qam wide")
+    moving.sh("git switch -q main")
+    succeeds(moving, "git switch -q legacy")
+    assert "**" in moving.read(".writeguard.toml") and changes(moving, "touch README.md src/a") == {"src/a"}
+
+
 def test_push_pull_and_tracking_with_a_local_remote(moving):
     moving.sh("git init -q --bare ../hub.git; git init -q --bare ../stranger.git; git remote add origin ../hub.git")
     succeeds(moving, "git push -qu origin main; git push -q origin legacy:x legacy:main; git pull -q")
