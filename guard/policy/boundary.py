@@ -173,7 +173,7 @@ class Boundary:
         if self._ignored is None:
             from guard.policy.ignored import IgnoredFiles
 
-            self._ignored = IgnoredFiles(self.machine, self.policy.ignores_case)
+            self._ignored = IgnoredFiles(self.machine, self.policy.ignores_case, self.roots)
         return self._ignored.holds(path, is_folder)
 
     def _grant_ruling(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from guard import environment
@@ -17,6 +18,8 @@ from parsers.text import holes
 
 # The patterns of one ignore file, with the folder that they start from.
 IgnoreList = tuple[str, Patterns]
+# Their tools put an ignore file for everything in them, so they count as ignored from their first file on.
+SELF_IGNORING = (".venv", ".tox", ".nox")
 
 
 class _Repository:
@@ -73,8 +76,10 @@ class _Folder:
 class IgnoredFiles:
     """Paths are absolute, and may be partly known. What is read is remembered for the object's life."""
 
-    def __init__(self, machine: Machine, ignores_case: bool) -> None:
+    def __init__(self, machine: Machine, ignores_case: bool, roots: Collection[str] = ()) -> None:
+        """`roots` are the project's, which keep their own rules even inside an ignored folder."""
         self._machine = machine
+        self._checkouts = {Checkouts(root).top for root in roots}
         self._ignores_case = ignores_case
         self._folders: dict[str, _Folder] = {"": _Folder(None, [])}
 
@@ -86,6 +91,8 @@ class IgnoredFiles:
     def is_listed(self, path: str, is_folder: bool) -> bool:
         """Whether an ignore file covers it, tracked or not."""
         folder = self._folder(known_folder(path))
+        if is_folder and holes.is_known(path):
+            return self._folder(path).is_ignored
         return folder.is_ignored or _is_listed(folder.lists, path, is_folder)
 
     def _folder(self, path: str) -> _Folder:
@@ -99,16 +106,18 @@ class IgnoredFiles:
         return folder
 
     def _entered(self, parent: _Folder, path: str) -> _Folder:
-        if parent.is_ignored:
+        if parent.is_ignored and path not in self._checkouts:
             return parent
         if os.path.lexists(f"{path}/.git"):
             files = [f"{path}/.gitignore", f"{Checkouts(path).common_folder}/info/exclude", self._users_file(path)]
             return _Folder(_Repository(path, self._machine), self._lists(path, files))
         if parent.repository is None:
             return parent
-        if _is_listed(parent.lists, path, is_folder=True):
+        if os.path.basename(path) in SELF_IGNORING or _is_listed(parent.lists, path, is_folder=True):
             return _Folder(parent.repository, [], is_ignored=True)
-        return _Folder(parent.repository, self._lists(path, [f"{path}/.gitignore"]) + parent.lists)
+        own = self._lists(path, [f"{path}/.gitignore"])
+        ignores_all = any([rule.text for rule in patterns.rules] == ["*"] for _, patterns in own)
+        return _Folder(parent.repository, own + parent.lists, ignores_all)
 
     def _users_file(self, top: str) -> str:
         chosen = (self._machine.git(top, "config", "--path", "core.excludesFile") or "").strip()

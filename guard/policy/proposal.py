@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from guard.clients import CLIENTS
+from guard.policy.ignored import SELF_IGNORING
 from guard.policy.patterns import Patterns, compile_rule, escaped
 from guard.policy.survey import Survey
 
@@ -35,6 +36,7 @@ TOOL_FOLDERS = set(
     .output .svelte-kit .turbo vendor Pods .terraform
     """.split()
 )
+_PYTHON_MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py")
 _NAMES_A_SECRET = re.compile(
     r"""(?ix) secret | credential | passw(or)?d | private.?key | service.?account | api.?key | kubeconfig | vault
     | (^|[/*.])(env[.*]|envrc|dev\.vars|npmrc|pypirc|netrc|tfvars|tfstate|token(\.json)?$) | \.env\b(?!/)
@@ -85,8 +87,11 @@ def generated_groups(survey: Survey) -> list[Group]:
 
 def _ignored_from_within(survey: Survey, known: list[str]) -> list[str]:
     """A tool may put an ignore file of its own in the folder that it makes, as uv does in `.venv`."""
-    names = sorted(TOOL_FOLDERS - set(map(_last_name, known)))
-    return [f"/{name}/" for name in names if "*" in survey.text(f"{name}/.gitignore").split()]
+    found = [f"/{name}/" for name in sorted(TOOL_FOLDERS) if "*" in survey.text(f"{name}/.gitignore").split()]
+    if any(os.path.basename(path) in _PYTHON_MANIFESTS for path in survey.files):
+        found = [f"{name}/" for name in SELF_IGNORING] + [p for p in found if _last_name(p) not in SELF_IGNORING]
+    known_names = set(map(_last_name, known))
+    return [pattern for pattern in found if _last_name(pattern) not in known_names]
 
 
 def formatted_groups(survey: Survey) -> list[Group]:

@@ -120,7 +120,7 @@ def _never_generated(policy: Policy) -> Iterator[Problem]:
     """A place that is named, is there, and that git does not ignore."""
     if not Checkouts(policy.root).top:
         return
-    ignored = IgnoredFiles(Machine(environment.variables()), policy.ignores_case)
+    ignored = IgnoredFiles(Machine(environment.variables()), policy.ignores_case, [policy.root])
     for rule in policy.generated.rules:
         path = os.path.join(policy.root, rule.literal_prefix)
         if not rule.includes or rule.text.strip("/") != rule.literal_prefix or not os.path.exists(path):

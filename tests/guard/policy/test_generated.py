@@ -34,6 +34,21 @@ def test_it_holds_under_a_pin(built):
     assert not boundary.rule(f"{built.root}/src/app.py").is_allowed
 
 
+def test_a_folder_that_ignores_itself(project):
+    project.set_policy('generated = [".venv/", "htmlcov/", "site/"]')
+    project.write("htmlcov/.gitignore", "# Created by coverage.py\n*\n")
+    project.write("site/index.html")
+    commands = ("uv venv", "rm -r htmlcov", "rm -r site")
+    assert [project.decision(command) for command in commands] == ["allow", "allow", "deny"]
+
+
+def test_a_worktree_in_an_ignored_folder_has_its_own_tracked_files(project):
+    project.set_policy('generated = ["*.md"]')
+    project.write(".gitignore", ".worktrees/\n")
+    project.sh("git worktree add -q .worktrees/a feature")
+    assert project.decision("touch README.md", cwd=".worktrees/a") == "deny"
+
+
 def test_nothing_is_generated_when_git_cannot_say_what_is_tracked(built):
     built.write(".git/index", "damaged")
     assert not built.boundary().rule(f"{built.root}/dist/a.js").is_allowed
