@@ -76,6 +76,7 @@ class Dialect(Protocol):
     @property
     def arithmetic_levels(self) -> tuple[str, ...]: ...
 
+    keeps_nul: bool
     reads_octal: bool
     declares_integers: bool
     reads_strings_whole: bool

@@ -124,6 +124,8 @@ def _dispatch(evaluator: Evaluating, argv: list[str], state: State, is_bare: boo
 def run_program(evaluator: Evaluating, argv: list[str], state: State, is_bare: bool = False) -> list[State]:
     world = evaluator.world
     cwd = world.disk.resolve(state.cwd) if state.cwd[0] == "/" else state.cwd
+    if evaluator.dialect.keeps_nul:
+        argv = [argument.partition("\0")[0] for argument in argv]
     call = Call(world, argv, cwd, variables.environment_of(world, state), state.descriptors)
     # A client puts its own programs in place as functions of its shell.
     call.is_bundled = is_bare and evaluator.is_clients_shell and argv[0] in world.machine.bundled_programs

@@ -49,7 +49,9 @@ class Substitutions:
         state.status = self.evaluator.run_apart(_reading_shortcut(substitution.body), inner, {1: stream})
 
     def _output(self, substitution: tree.Substitution, stream: Stream) -> str:
-        text = self.world.bounded(stream.text, substitution.text).rstrip("\n").replace("\0", "")
+        text = self.world.bounded(stream.text, substitution.text).rstrip("\n")
+        if not self.evaluator.dialect.keeps_nul:
+            text = text.replace("\0", "")
         if variables.is_wholly_unknown(text) and not self.world.is_past_limit(text):
             return self.world.unknown(substitution.text)
         return text

@@ -50,6 +50,7 @@ class WordScanner:
     """Reads from `text` at `position`. `parse_nested` parses commands from there, up to a `)` if told to."""
 
     _assigned = r"([A-Za-z_][A-Za-z0-9_]*)(\+?=|\[)"
+    _keeps_nul = False
 
     def __init__(self, text: str, effort: Effort, parse_nested: Callable[[WordScanner, bool], tree.Command]) -> None:
         self.text = text if text.endswith("\n") else text + "\n"
@@ -205,7 +206,7 @@ class WordScanner:
         elif character == "`":
             parts.append(self._backquoted(quoted))
         elif following == "'" and not quoted:
-            parts.append(self._with_escapes())
+            parts.append(Literal(self._with_escapes(), True))
         elif following == '"' and not quoted:
             self._translation_mark(parts)
         else:
@@ -223,11 +224,12 @@ class WordScanner:
         self.position = end + 1
         return self.text[start:end]
 
-    def _with_escapes(self) -> Literal:
+    def _with_escapes(self) -> str:
         from parsers.text.escapes import decode_escapes
 
         source = self._take_closed(r"(?s)\$'(?>(?:[^'\\]+|\\.)*)'", "a single quote")
-        return Literal(decode_escapes(source[2:-1]).partition("\0")[0], True)
+        text = decode_escapes(source[2:-1])
+        return text if self._keeps_nul else text.partition("\0")[0]
 
     def _take_closed(self, pattern: str, what: str) -> str:
         match = self.take(pattern)

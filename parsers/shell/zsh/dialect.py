@@ -49,6 +49,7 @@ class Zsh(Bash):
     declaring = (*Bash.declaring, "integer", "float")
     short_options = options.SHORT_OPTIONS
     arithmetic_levels = ("||", "&&", "== !=", "< > <= >=", "+ -", "* / %", "**", "|", "^", "&", "<< >>")
+    keeps_nul = True
     reads_octal = False
     declares_integers = True
     reads_strings_whole = True

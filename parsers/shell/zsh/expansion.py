@@ -79,6 +79,8 @@ class ZshExpander(Expander):
             return None
         if name in _SYNONYMS or name in self.state.variables:
             return super().lookup(_SYNONYMS.get(name, name))
+        if name == "IFS":
+            return variables.DEFAULT_SEPARATORS + "\0"
         if name in _UNFOLLOWED:
             return self.world.unknown(f"${name}")
         if name in _NAMES:
@@ -141,14 +143,20 @@ class ZshExpander(Expander):
             self._splits = outer
         if unknown := self._changed_by_option(word):
             return [[(unknown, QUOTED)]]
-        return [self._with_file_expansion(choice) for field in fields for choice in _brace_choices(field)]
+        return [self._with_file_expansion(choice) for field in fields for choice in _brace_choices(field) if choice]
 
     def _split(self, unsplit: list[Piece]) -> list[list[Piece]]:
         """Only the output of a command is split, and it is not globbed."""
         treatment = BARE if "globsubst" in self.state.options else QUOTED
         found: list[Piece] = []
         for piece in unsplit:
-            found += pieces.split_text(self.separated(piece[0]), treatment) if piece[1] is EXPANDED else [piece]
+            if piece[1] is not EXPANDED:
+                found.append(piece)
+                continue
+            chunks = self.separated(piece[0])
+            found += pieces.split_text(chunks, treatment)
+            if len(chunks) > 1 and not chunks[-1] and chunks[-2].strip(variables.DEFAULT_SEPARATORS):
+                found.append(("", QUOTED))  # a visible separator at the end starts one more field
         return pieces.cut_at_boundaries(found)
 
     def _computed(self, part: tree.Substitution | tree.Arithmetic | tree.ArrayLiteral | tree.Malformed) -> list[Piece]:
@@ -162,7 +170,7 @@ class ZshExpander(Expander):
         return super()._home(user) or self._unmodelled(f"~{user}")
 
     def _with_file_expansion(self, field: list[Piece]) -> list[Piece]:
-        if not field or field[0][1] is not BARE:
+        if field[0][1] is not BARE:
             return field
         start = field[0][0]
         if start.startswith("~"):
@@ -203,9 +211,10 @@ class ZshExpander(Expander):
             return [(self.world.unknown(parameter.text) if is_unknown else self._unmodelled(parameter.text), QUOTED)]
         if isinstance(result, Word):
             return self._operand(result, parameter.quoted)
+        globs = expansion.is_on("~", "globsubst")
         if isinstance(result, list) and self._splits and expansion.is_on("^", "rcexpandparam"):
-            return _as_choices(result)
-        return _as_pieces(listed(result), parameter.quoted, globs=expansion.is_on("~", "globsubst"))
+            return _as_choices(result, parameter.quoted, globs)
+        return _as_pieces(listed(result), parameter.quoted, globs)
 
     def _operand(self, operand: Word, is_quoted: bool) -> list[Piece]:
         if is_quoted:
@@ -232,22 +241,22 @@ def _as_pieces(items: list[str], is_quoted: bool, globs: bool) -> list[Piece]:
         return pieces.as_fields([holes.assume_present(item) for item in items], QUOTED)
     found: list[Piece] = []
     for text, treatment in pieces.as_fields(items, QUOTED):
-        if globs and treatment is QUOTED:
-            found += [(run, QUOTED if run in "{}" else BARE) for run in re.findall(r"[{}]|[^{}]+", text)]
+        if globs and treatment is QUOTED:  # its wildcards count, but not its braces
+            found += [(run, QUOTED if run in "{}," else BARE) for run in re.findall(r"[{},]|[^{},]+", text)]
         elif text:
             found.append((text, treatment))
     return found
 
 
-def _as_choices(items: list[str]) -> list[Piece]:
+def _as_choices(items: list[str], is_quoted: bool, globs: bool) -> list[Piece]:
     """`x${^array}` works like `x{one,two}`."""
     if not items:
         raise _NoWord
     if len(items) == 1:
-        return [(items[0], QUOTED)]
+        return _as_pieces(items, is_quoted, globs)
     found: list[Piece] = []
     for item in items:
-        found += [("," if found else "{", BARE), (holes.assume_present(item), QUOTED)]
+        found += [("," if found else "{", BARE), *_as_pieces([holes.assume_present(item)], is_quoted, globs)]
     return [*found, ("}", BARE)]
 
 

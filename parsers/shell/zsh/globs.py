@@ -29,9 +29,12 @@ def generate(expander: Expanding, pattern: str) -> list[str]:
     world, options = expander.world, expander.state.options
     if not patterns.has_wildcards(pattern, "extendedglob" in options) or holes.open_hole(pattern):
         return [globbing.unquote(pattern)]
+    as_written = globbing.unquote(pattern)
     pattern, qualifier_text = without_qualifiers(pattern, options)
     _run_code_in(expander, qualifier_text)
     qualifiers = Qualifiers(qualifier_text)
+    if qualifiers.span and "ksharrays" in options:
+        raise Unmodelled
     files = Files(world, expander.state.cwd, "")
     try:
         paths = qualifiers.selected(files, matches(files, pattern, options, "D" in qualifiers.switches))
@@ -42,7 +45,7 @@ def generate(expander: Expanding, pattern: str) -> list[str]:
         return paths if paths or _is_sure(files, pattern) else [globbing.unquote(pattern)]
     if "nomatch" in options:
         _stop_without_match(files, pattern, paths)
-    return paths or [globbing.unquote(pattern)]
+    return paths or [as_written if _is_sure(files, pattern) else globbing.unquote(pattern)]
 
 
 def _is_sure(files: Files, pattern: str) -> bool:

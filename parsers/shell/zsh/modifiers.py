@@ -43,7 +43,7 @@ def _known(text: str) -> str:
 def _head(path: str, count: int) -> str:
     """Without the last name, or only the first `count` of them."""
     if count:
-        return "/".join(_known(path).split("/")[:count]) or "/"
+        return "/".join(_known(path).split("/")[:count]) or path[:1]
     folder, slash, name = path.rstrip("/").rpartition("/")
     if not holes.is_name(name):
         raise Unmodelled
@@ -58,12 +58,15 @@ def _tail(path: str, count: int) -> str:
 
 def _absolute(files: Files, path: str, letter: str) -> str:
     """`:a` takes `..` as it is spelled, `:A` then follows links, and `:P` follows them as it goes."""
-    if not path or holes.open_hole(files.cwd + path):
-        return path and posixpath.join(files.cwd, path)
-    if letter == "P":
-        return files.resolve(path)
-    plain = posixpath.normpath(posixpath.join(files.resolve("."), path))
-    return files.resolve(plain) if letter == "A" else plain
+    if not path:
+        return ""
+    if holes.open_hole(files.cwd + path):
+        return posixpath.join(files.cwd, path)
+    if letter != "P":
+        path = posixpath.normpath(posixpath.join(files.resolve("."), path))
+    if letter == "a":
+        return path
+    return files.resolve(path, follow=files.node(path).exists is not False)  # a broken link is not followed
 
 
 def _suffix_start(path: str) -> int:

@@ -60,7 +60,7 @@ class Expansion:
             changed = self._operand_words(changed)
         if parameter.prefix == "#":
             return _length(changed)
-        return self._arranged(self._respelled(self._split(self._joined(changed))))
+        return self._arranged(self._as_shell_words(self._respelled(self._split(changed))))
 
     def words(self) -> str | list[str]:
         result = self.result()
@@ -77,18 +77,29 @@ class Expansion:
         """The value, after its subscripts."""
         parameter = self.parameter
         subscripts = list(parameter.subscripts)
-        if subscripts and "ksharrays" in self.options and not parameter.text.startswith("${"):
+        if (subscripts or parameter.modifiers) and "ksharrays" in self.options and parameter.text[1] != "{":
             raise Unmodelled
         words = self._inner(parameter.inner) if parameter.inner else self._named(parameter.name, subscripts)
         for subscript in subscripts:
             if subscript.text not in _WHOLE:
-                words = values.picked(self.expander, words, subscript)
+                words = self._picked(words, subscript)
         if "P" not in self.flags:
             return words
         name = "".join(listed(words))
         if not (name.isidentifier() or name.isdigit()):
             raise Unknown
         return self._named(name, [])
+
+    def _picked(self, words: Words, subscript: tree.Word) -> Words:
+        """In some combinations zsh still treats an array's element as the array that it came from."""
+        parameter = self.parameter
+        picked = values.picked(self.expander, words, subscript)
+        asks_for_keys_or_values = "k" in self.flags or "v" in self.flags
+        is_cut_from_inner = parameter.inner is not None and parameter.operator == ":"
+        is_missing_and_modified = picked is None and parameter.modifiers is not None
+        if isinstance(words, list) and (asks_for_keys_or_values or is_cut_from_inner or is_missing_and_modified):
+            raise Unmodelled
+        return picked
 
     def _named(self, name: str, subscripts: list[tree.Word]) -> Words:
         """Takes the subscript that is an associative array's key."""
@@ -120,6 +131,8 @@ class Expansion:
         only = word.parts[0] if len(word.parts) == 1 else None
         if isinstance(only, ZshParameter):
             words = Expansion(self.expander, only).words()
+            if "~" in only.switches and any(map(globbing.has_wildcards, listed(words))):
+                raise Unmodelled
             return [item for item in words if item] if isinstance(words, list) and not only.quoted else words
         text = self.expander.text(word)
         if isinstance(only, tree.Substitution) and not only.quoted:
@@ -233,42 +246,44 @@ class Expansion:
             separator = " " if separators is None else separators[:1]
         return separator.join(items)
 
-    def _joined(self, words: str | list[str]) -> str | list[str]:
-        is_split_again = self.splits and self._separator("sf0") is not None and not self.keeps_elements
-        if isinstance(words, list) and (is_split_again or self._separator("jF") is not None):
-            return self._join(words)
-        return words
-
     def _split(self, words: str | list[str]) -> str | list[str]:
-        separator = self._separator("sf0")
+        """An array is joined before it is split."""
+        separator = self._separator("sf0") if self.splits else None
         is_quoted_plainly = self.parameter.quoted and "=" not in self.parameter.switches
-        at_blanks = "z" in self.flags or (self.is_on("=", "shwordsplit") and not is_quoted_plainly)
-        if not self.splits or (separator is None and not at_blanks):
-            return words
-        fields = []
-        for text in listed(words):
-            fields += self._at_blanks(text) if separator is None else self._at_separator(text, separator)
-        return fields
-
-    def _at_blanks(self, text: str) -> list[str]:
-        if "z" not in self.flags:
-            return [field for field in self.expander.separated(text)[::2] if field]
-        if re.search(r"""[\\'"`$;&|<>()\n]""", text):
-            raise Unmodelled
-        return text.split()
+        at_blanks = self.splits and self.is_on("=", "shwordsplit") and not is_quoted_plainly
+        if self._separator("jF") is not None:
+            words = self._join(listed(words))
+        if separator is not None:
+            text = separator.join(listed(words)) if "@" in self.flags else self._join(listed(words))
+            return _one_or_several(self._at_separator(text, separator))
+        if at_blanks:
+            return _one_or_several(self.expander.separated(self._join(listed(words)))[::2])
+        return words
 
     def _at_separator(self, text: str, separator: str) -> list[str]:
         if not holes.is_known(separator) or (not separator and not holes.is_definite(text)):
             raise Unknown
         fields = text.split(separator) if separator else list(text)
-        if self.keeps_elements or len(fields) < 3:
+        if "@" in self.flags or len(fields) < 3:
             return fields
         return [fields[0], *filter(None, fields[1:-1]), fields[-1]]
 
+    def _as_shell_words(self, words: str | list[str]) -> str | list[str]:
+        if "z" not in self.flags:
+            return words
+        text = " ".join(listed(words))
+        if re.search(r"""[\\'"`$;&|<>(){}\n]""", text):
+            raise Unmodelled
+        return _one_or_several(text.split())
+
     def _respelled(self, words: str | list[str]) -> str | list[str]:
-        for letter, change in _RESPELLINGS.items():
-            if letter in self.flags:
-                words = _each(words, change)
+        cases = [_CASES[letter] for letter in self.flags if letter in _CASES]
+        if cases:
+            words = _each(words, cases[-1])
+        if "Q" in self.flags and "q" in self.flags:
+            raise Unmodelled
+        if "Q" in self.flags:
+            words = _each(words, modifiers.unquoted)
         if "q" in self.flags:
             words = _each(words, self._quoting())
         return _each(words, self.expander.expand_again) if "e" in self.flags else words
@@ -308,6 +323,12 @@ def _each(words: str | list[str], change: Callable[[str], str | None]) -> str | 
     return changed if isinstance(words, list) else changed[0]
 
 
+def _one_or_several(fields: list[str]) -> str | list[str]:
+    """A single field that is sure to be one is a string again."""
+    is_one = len(fields) == 1 and not holes.open_hole(fields[0]) and holes.DEEP not in fields[0]
+    return "".join(fields) if is_one or not fields else fields
+
+
 def _length(words: str | list[str]) -> str:
     if isinstance(words, str):
         return str(len(words)) if holes.is_known(words) else holes.DIGITS
@@ -321,9 +342,4 @@ def _capitalised(text: str) -> str:
     return re.sub(r"[^\W_]+", lambda word: word[0].capitalize(), text)
 
 
-_RESPELLINGS: dict[str, Callable[[str], str]] = {
-    "L": str.lower,
-    "U": str.upper,
-    "C": _capitalised,
-    "Q": modifiers.unquoted,
-}
+_CASES: dict[str, Callable[[str], str]] = {"L": str.lower, "U": str.upper, "C": _capitalised}

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from parsers.model.streams import Branch, Chunk, Stream
 from parsers.shell.redirects import Redirector
 from parsers.shell.state import OutsideInput, State
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.tree import Literal, Redirect, Word
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +36,11 @@ class ZshRedirector(Redirector):
         self._joined: dict[int, list[Stream]] = {}
 
     def _targets(self, redirect: Redirect) -> list[str]:
-        return self.expander.fields([redirect.target], globs="multios" in self.state.options)
+        targets = self.expander.fields([redirect.target], globs="multios" in self.state.options)
+        if not targets:  # a pattern that may match nothing did, and zsh opens a garbled spelling of it
+            patterns = self.expander.fields([redirect.target], globs=False)
+            targets = [re.sub(r"[^/]*[*?\[(<^#][^/]*", holes.NAME, pattern) for pattern in patterns]
+        return [target.partition("\0")[0] for target in targets]
 
     def _connect(self, redirect: Redirect, numbers: list[int], streams: list[Stream | None]) -> None:
         if "multios" not in self.state.options or redirect.target.text == "-":

@@ -63,24 +63,20 @@ def bounds_of(expander: Expanding, subscript: str) -> tuple[int, int | None]:
 def picked(expander: Expanding, words: Words, subscript: Word) -> Words:
     """Of a string, a subscript picks characters."""
     if subscript.text.startswith("(") and re.match(r"\([a-zA-Z]+[):]", subscript.text):
-        return _searched(expander, words, patterns.spelled(expander.pieces(subscript)))
+        spelled = patterns.spelled(expander.pieces(subscript))
+        return None if words is None else _searched(expander, words, spelled)
     first, last = bounds_of(expander, expander.text(subscript))
     if words is None:
         return None
     if isinstance(words, str):
         if not holes.is_definite(words):
             raise Unknown
-        return "".join(_between(list(words), first, last))
-    chosen = _between(countable(words), first, last)
-    if last is not None:
-        return chosen
-    return chosen[0] if chosen else None
-
-
-def _between(items: list[str], first: int, last: int | None) -> list[str]:
-    if first < -len(items):
-        return []
-    return span_of(items, first, first if last is None else last)
+        return "".join(span_of(list(words), first, first if last is None else last))
+    if last is None:
+        return next(iter(span_of(countable(words), first, first)), None)
+    if first < -len(countable(words)):
+        raise Unmodelled
+    return span_of(words, first, last)
 
 
 def _searched(expander: Expanding, words: Words, subscript: str) -> Words:

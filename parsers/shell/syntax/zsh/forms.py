@@ -95,6 +95,8 @@ class RespellingTokenizer(ZshTokenizer):
 
     def _respell(self, token: Token) -> None:
         kind = token.type
+        if kind == "SEMICOLON" and (self._in_pattern or self._awaiting_in == "CASE"):
+            return  # as in `case $a; in`
         if self._in_pattern and kind not in ("ESAC", "RIGHT_CURLY"):
             self._give(token)
         elif kind in _JOINERS or kind in _SEPARATORS or kind in CLAUSE_ENDS:
