@@ -44,6 +44,9 @@ class Expander:
             if isinstance(only, Literal) and (only.quoted or self._special.isdisjoint(only.text)):
                 fields.append(only.text)
                 continue
+            if isinstance(only, Parameter) and only.quoted and only.text[1:].isidentifier():  # `"$name"` is one field
+                fields.append(pieces.text_of(self._parameter(only, is_first=True)))
+                continue
             is_last_argument = word is words[-1] and bool(fields)
             if isinstance(only, Parameter) and not is_last_argument and self._is_absent_flag(only):
                 continue

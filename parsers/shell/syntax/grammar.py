@@ -68,13 +68,9 @@ def _command(symbols: Symbols, values: Values) -> Command:
     return tree.Redirected(command, values[1]) if len(values) == 2 else command
 
 
-def _shell_command(symbols: Symbols, values: Values) -> Command:
-    if symbols[0] == "WHILE":
-        return tree.While(values[1], values[3])
-    if symbols[0] == "UNTIL":
-        return tree.While(tree.Negation(values[1]), values[3])
-    command: Command = values[0]
-    return command
+def _while(symbols: Symbols, values: Values) -> Command:
+    condition = values[1] if symbols[0] == "WHILE" else tree.Negation(values[1])
+    return tree.While(condition, values[3])
 
 
 def _for(symbols: Symbols, values: Values) -> Command:
@@ -165,28 +161,26 @@ def _braces(symbols: Symbols, values: Values) -> Command:
     return tree.Sequence([body])
 
 
-def _pipeline(symbols: Symbols, values: Values) -> Values:
-    stages = _listed(values[3])
-    stages[:0] = _listed(values[0])
-    return stages
+def _pipeline(symbols: Symbols, values: Values) -> Command:
+    earlier, later = (side.commands if isinstance(side, tree.Pipeline) else [side] for side in (values[0], values[3]))
+    later[:0] = earlier
+    return tree.Pipeline(later)
 
 
 def _pipeline_command(symbols: Symbols, values: Values) -> Command:
-    if len(values) == 1:
-        stages: list[Command] | Command = values[0]
-        return tree.Pipeline(stages) if isinstance(stages, list) else stages
+    """One after `!` or `time`."""
     body: Command = values[1] if symbols[1] == "pipeline_command" else NOTHING
     return tree.Negation(body) if symbols[0] == "BANG" else body
 
 
-# A rule that is not listed passes on its first value.
+# A rule that is not listed passes on its first value, as do `tables.RENAMINGS` where they have only one.
 ACTIONS: dict[str, Callable[[Symbols, Values], Any]] = {
     "word_list": _collect,
     "redirection": _redirection,
     "redirection_list": _collect,
     "simple_command": _collect,
     "command": _command,
-    "shell_command": _shell_command,
+    "shell_command": _while,
     "for_command": _for,
     "select_command": _for,
     "arith_for_command": _arithmetic_for,

@@ -6,22 +6,25 @@ Importing the package would rebuild its tables (100 ms), and load modules that o
 from __future__ import annotations
 
 import builtins
-from importlib.machinery import PathFinder, SourceFileLoader
+import sys
 from types import ModuleType, SimpleNamespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
     from typing import Any
 
 
-def _package_folder() -> str:
-    spec = PathFinder.find_spec("bashlex")
-    if spec is None or not spec.submodule_search_locations:
-        raise ModuleNotFoundError("bashlex is not installed")
-    return spec.submodule_search_locations[0]
+def _find(name: str, folders: list[str] | None) -> ModuleSpec:
+    """As `importlib.util.find_spec` does, but that takes longer to load than the driver, and imports the package."""
+    for finder in sys.meta_path:
+        if spec := finder.find_spec(name, folders):
+            return spec
+    raise ModuleNotFoundError("bashlex is not installed")
 
 
-FOLDER = _package_folder()
+_FOLDERS = list(_find("bashlex", None).submodule_search_locations or ())
+FOLDER = _FOLDERS[0]
 
 
 def _private_import(name: str, *arguments: Any) -> Any:
@@ -32,5 +35,7 @@ def bare_driver() -> Any:
     """Without tables. The constructor wants a table module, and wraps the tables in a slow mapping."""
     module = ModuleType("bashlex.yacc")
     module.__dict__["__builtins__"] = {**vars(builtins), "__import__": _private_import}
-    SourceFileLoader(module.__name__, f"{FOLDER}/yacc.py").exec_module(module)
+    loader = _find(module.__name__, _FOLDERS).loader
+    assert loader is not None
+    loader.exec_module(module)
     return object.__new__(module.LRParser)

@@ -9,7 +9,7 @@ from parsers import limits
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.grammar import ACTIONS
 from parsers.shell.syntax.library import bare_driver
-from parsers.shell.syntax.tables import Rows, grammar_tables
+from parsers.shell.syntax.tables import RENAMINGS, Rows, grammar_tables
 from parsers.shell.syntax.tokenizer import Token, Tokenizer
 from parsers.shell.syntax.words import Effort, WordScanner
 
@@ -43,7 +43,8 @@ class _Production:
         self.name = name
         self.len = 0 if name == "empty" else len(symbols)
         self._symbols = symbols
-        if name in ACTIONS:
+        is_renaming = name in RENAMINGS and len(symbols) == 1
+        if name in ACTIONS and not is_renaming:
             self._action = ACTIONS[name]
             self.callable: Callable[[Any], None] = self._reduce
         elif name == "inputunit":

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     Tables = tuple[list[tuple[str, tuple[str, ...]]], Packed, Packed, dict[int, int], Vocabulary]
 
 # Where these rules have one symbol, their action is skipped and they take that symbol's value.
-RENAMINGS = ("simple_command_element", "simple_command", "pipeline", "list1", "newline_list")
+RENAMINGS = (
+    "simple_command_element", "simple_command", "shell_command", "pipeline", "pipeline_command", "list1",
+    "newline_list",
+)  # fmt: skip
 
 
 class Rows(dict[int, dict[str, int]]):

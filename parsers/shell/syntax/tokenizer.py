@@ -109,6 +109,9 @@ class Tokenizer:
             return Token("NEWLINE", "\n")
         if character not in "|&;()<>!":
             return self._word()
+        if character == ";" and scanner.text[scanner.position + 1] in " \n":
+            scanner.position += 1
+            return Token("SEMICOLON", ";")
         return self._punctuation(character)
 
     def _punctuation(self, character: str) -> Token | None:

@@ -26,8 +26,8 @@ class ZshParameter(tree.Parameter):
 
     __slots__ = ("flags", "inner", "is_bash_only", "modifiers", "subscripts", "switches")
 
-    def __init__(self, name: str, quoted: bool) -> None:
-        super().__init__(name, quoted, "")
+    def __init__(self, name: str, quoted: bool, text: str = "") -> None:
+        super().__init__(name, quoted, text)
         self.flags: list[tuple[str, str]] = []  # each letter, with its argument
         self.switches = ""
         self.inner: Word | None = None
@@ -39,6 +39,7 @@ class ZshParameter(tree.Parameter):
 class ZshScanner(WordScanner):
     _assigned = r"([A-Za-z_][A-Za-z0-9_]*|[0-9]+)(\+?=|\[)"
     _keeps_nul = True
+    _parameter_type = ZshParameter
 
     def plain_words(self) -> list[Word]:
         """None are taken ahead, since any of them may close a brace."""
