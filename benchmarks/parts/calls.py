@@ -32,6 +32,12 @@ def hook_calls(bench: Bench) -> None:
         )
 
 
+def under_zsh(bench: Bench) -> None:
+    payload = bench.payload("Bash", {"command": WRITES * (2000 // len(WRITES))})
+    seconds, bare = bench.medians(["env", "SHELL=/bin/zsh", *HOOK], payload, BARE, 101)
+    print(f"{'Bash tool under zsh, 2 kB of writes':42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms")
+
+
 def throughput(bench: Bench) -> None:
     rows = [json.loads(line) for path in bench.command_files for line in path.read_text().splitlines()]
     lines = [json.dumps({"command": row["command"]}) for row in rows if "command" in row]
@@ -58,5 +64,6 @@ def growth(bench: Bench) -> None:
 
 def measure(bench: Bench) -> None:
     hook_calls(bench)
+    under_zsh(bench)
     throughput(bench)
     growth(bench)
