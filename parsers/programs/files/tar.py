@@ -132,18 +132,15 @@ def _transforms_links(options: Options, members: list[Member]) -> bool:
 
 def _transformation(options: Options) -> Callable[[str], str] | None:
     """What `--transform` and `-s` do to a member's name. None if that cannot be worked out."""
-    in_turn = _substitutions(";".join(options.values("--transform")))
-    alternatives = _substitutions(";".join(f"s{_with_ampersands(edit)}" for edit in options.values("-s")))
-    if in_turn is None or alternatives is None:
+    bsd_scripts = [f"s{_with_ampersands(edit)}" for edit in options.values("-s")]
+    edits = _substitutions(";".join(options.values("--transform") + bsd_scripts))
+    if edits is None or len(bsd_scripts) > 1:  # bsdtar gives each further one only a part of the name
         return None
 
     def transform(name: str) -> str:
-        for edit in in_turn:
-            changed = edit.apply(name)
-            name = name if changed is None else changed
-        for edit in alternatives:  # bsdtar stops at the first that matches
+        for edit in edits:
             if (changed := edit.apply(name)) is not None:
-                return changed
+                name = changed
         return name
 
     return transform

@@ -24,7 +24,7 @@ _GO = Syntax(
 )
 _PROFILES = ("-coverprofile", "-cpuprofile", "-memprofile", "-blockprofile", "-mutexprofile", "-trace")
 _QUERIES = ("version", "list", "doc", "vet", "help")
-_NO_PACKAGES = (".*", "_*", "testdata/", "vendor/")  # names that `./...` passes over
+_NO_PACKAGES = (".*", "_*", "testdata/")  # names that `./...` passes over
 
 
 def go(call: Call) -> Status:
@@ -83,10 +83,14 @@ def _format(files: Files, packages: list[str]) -> None:
 def _selection(files: Files, package: str) -> Selection:
     selection = Selection(files, [".go"], _NO_PACKAGES, honours_git=False)
     if package.endswith("..."):
-        selection.exclusions.append(lambda path, kind: kind == FOLDER and bool(files.node(f"{path}/go.mod").exists))
+        selection.exclusions.append(lambda path, kind: kind == FOLDER and _is_of_other_module(files, path))
     else:
         selection.depth = 0
     return selection
+
+
+def _is_of_other_module(files: Files, folder: str) -> bool:
+    return posixpath.dirname(folder).endswith("/vendor") or files.node(f"{folder}/go.mod").exists is True
 
 
 def _folder_of(files: Files, package: str) -> str:
