@@ -16,6 +16,13 @@ from parsers.text import holes
 
 _KIND_LETTERS = {FILE: "-", FOLDER: "d", LINK: "l"}
 _HALF_YEAR = 182 * 86400  # seconds
+_FULL_TIME = "%Y-%m-%d %H:%M:%S.%N %z"
+# For a recent file, and for an old one.
+TIME_STYLES = {
+    "full-iso": (_FULL_TIME, _FULL_TIME),
+    "long-iso": ("%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M"),
+    "iso": ("%m-%d %H:%M", "%Y-%m-%d "),
+}
 
 
 def is_status_stale(files: Files) -> bool:
@@ -62,17 +69,25 @@ class Facts:
     def size(self, is_for_people: bool) -> str:
         return self.amount(self.status.st_size if self.status else None, is_for_people)
 
+    def usage(self, is_for_people: bool, unit: int) -> str:
+        return self.amount(self.status.st_blocks * 512 if self.status else None, is_for_people, unit)
+
     def amount(self, size: int | None, is_for_people: bool, unit: int = 1) -> str:
         if size is None:
             return self.unknown_word() if is_for_people else holes.DIGITS
         return for_people(size) if is_for_people else str(math.ceil(size / unit))
 
-    def date(self) -> str:
-        """In three words, as `ls -l` has it."""
+    def date(self, style: str | None) -> str:
+        """As `ls -l` has it, in one of TIME_STYLES or else the usual one."""
+        recent, old = TIME_STYLES.get(style or "", ("%b %e %H:%M", "%b %e  %Y"))
+        is_old = self.status is not None and not 0 <= time.time() - self.status.st_mtime < _HALF_YEAR
+        return self.moment("st_mtime_ns", old if is_old else recent)
+
+    def moment(self, field: str, template: str = _FULL_TIME) -> str:
         if not self.status:
-            return f"{self.unknown_word()} {holes.DIGITS} {self.unknown_word()}"
-        is_recent = 0 <= time.time() - self.status.st_mtime < _HALF_YEAR
-        return time.strftime("%b %e %H:%M" if is_recent else "%b %e  %Y", time.localtime(self.status.st_mtime))
+            return " ".join(self.unknown_word() for _ in template.split())
+        seconds, nanoseconds = divmod(getattr(self.status, field), 10**9)
+        return time.strftime(template.replace("%N", f"{nanoseconds:09}"), time.localtime(seconds))
 
 
 def for_people(size: int) -> str:

@@ -14,7 +14,7 @@ from parsers.text.escapes import decode_escapes
 
 _PLAIN = gnu("")
 _HEAD = gnu("-n|--lines= -c|--bytes= -q|--quiet")
-_CUT = gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes=")
+_CUT = gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= -z|--zero-terminated")
 _SORT = gnu(
     "-o|--output= -k|--key= -t|--field-separator= -S|--buffer-size= -T|--temporary-directory= -u|--unique "
     "-r|--reverse -z|--zero-terminated --parallel= --batch-size= --files0-from= --compress-program= --sort="
@@ -38,13 +38,15 @@ def is_cut_exactly(line: str, delimiter: str) -> bool:
     return holes.is_definite(line if delimiter in "-.0123456789" else line.replace(holes.DIGITS, ""))
 
 
-def map_lines(text: str, change: Callable[[str], list[str] | None], delimiter: str | None = None) -> list[str] | None:
+def map_lines(
+    text: str, change: Callable[[str], list[str] | None], delimiter: str | None = None, ending: str = "\n"
+) -> list[str] | None:
     """Apply a change to each line, keeping the mark of those that may be absent.
 
     A change that only cuts at a `delimiter`, or anywhere if that is "", leaves a partly known name a name.
     """
     results = []
-    for line in lines_of(text):
+    for line in lines_of(text, ending):
         mark = holes.MAYBE if line.startswith(holes.MAYBE) else ""
         plain = line.removeprefix(mark)
         if is_cut_exactly(plain, delimiter or ""):
@@ -165,13 +167,14 @@ def shuf(call: Call) -> None:
 
 
 def cut(call: Call) -> None:
-    call.print_lines(lambda: _cut_lines(call))
-
-
-def _cut_lines(call: Call) -> list[str] | None:
     options = _CUT.scan(call.arguments)
+    ending = "\0" if options.has("-z") else "\n"
+    call.print_lines(lambda: _cut_lines(call, options, ending), ending)
+
+
+def _cut_lines(call: Call, options: Options, ending: str) -> list[str] | None:
     spans = _spans(options.value("-f", "-c", "-b") or "")
-    if spans is None or not options.has_only("-d", "-f", "-c", "-b"):
+    if spans is None or not options.has_only("-d", "-f", "-c", "-b", "-z"):
         return None
     delimiter = ""
     if options.has("-f"):
@@ -184,7 +187,7 @@ def _cut_lines(call: Call) -> list[str] | None:
         chosen = [item for number, item in enumerate(items, start=1) if any(number in span for span in spans)]
         return [delimiter.join(chosen)]
 
-    return map_lines(joined_input(call, options.operands), select, delimiter)
+    return map_lines(joined_input(call, options.operands), select, delimiter, ending)
 
 
 def _spans(listing: str) -> list[range] | None:

@@ -9,15 +9,15 @@ from parsers.machine import ABSENT, FILE, FOLDER, LINK
 from parsers.model.call import Call
 from parsers.programs.flavour import is_bsd
 from parsers.programs.options import gnu
-from parsers.programs.output.facts import Facts, is_status_stale
+from parsers.programs.output.facts import TIME_STYLES, Facts, is_status_stale
 from parsers.programs.output.filters import optional
 from parsers.text import holes
 
 _LS = gnu(
     "-a|--all -A|--almost-all -d|--directory -r|--reverse -h|--human-readable -n|--numeric-uid-gid -i|--inode "
-    "-R|--recursive -F|--classify --color=?"
+    "-R|--recursive -F|--classify --color=? -s|--size --time-style= --full-time"
 )
-_UNDERSTOOD = "-1 -a -A -d -r -t -S -l -n -h -i -R -p -F --color".split()
+_UNDERSTOOD = "-1 -a -A -d -r -t -S -l -n -h -i -R -p -F -s -g -o --color --time-style --full-time".split()
 
 # An entry's name as it is printed, and the path that leads to it.
 Item = tuple[str, str]
@@ -38,10 +38,13 @@ class _Listing:
     def __init__(self, call: Call) -> None:
         self.files = call.files
         self.options = options = _LS.scan(call.arguments)
-        self.is_long = options.has("-l", "-n")
+        self.is_long = options.has("-l", "-n", "-g", "-o", "--full-time")
         self.is_bsd = is_bsd(call)
         self.is_stale = is_status_stale(call.files)
-        is_restyled = self.is_long and any(map(call.variable, ("TIME_STYLE", "BLOCK_SIZE", "LS_BLOCK_SIZE")))
+        self.block = 512 if self.is_bsd else 1024
+        self.time_style = "full-iso" if options.has("--full-time") else options.value("--time-style")
+        self.time_style = self.time_style or call.variable("TIME_STYLE")
+        is_restyled = self.is_long and self.time_style not in (None, "", *TIME_STYLES)
         is_coloured = options.has("--color") and options.value("--color") not in ("auto", "never", "none")
         if not options.has_only(*_UNDERSTOOD) or is_restyled or is_coloured:
             raise _Unknown
@@ -78,7 +81,7 @@ class _Listing:
             lines.append("")
         if has_heading:
             lines.append(f"{folder}:")
-        if self.is_long:
+        if self.is_long or options.has("-s"):
             lines.append(f"total {self._total(items)}")
         lines += self._rows(items)
         for name, path in items:
@@ -92,15 +95,17 @@ class _Listing:
         statuses = [self._facts(path).status for _, path in items]
         size = sum(status.st_blocks * 512 for status in statuses if status) if all(statuses) else None
         is_for_people = self.options.has("-h") and not self.is_bsd
-        return self._facts(".").amount(size, is_for_people, unit=512 if self.is_bsd else 1024)
+        return self._facts(".").amount(size, is_for_people, self.block)
 
     def _rows(self, items: list[Item]) -> list[str]:
-        if not self.is_long and not self.options.has("-i", "-p", "-F"):
+        if not self.is_long and not self.options.has("-i", "-s", "-p", "-F"):
             return [name for name, _ in items]
         facts = [self._facts(path) for _, path in items]
         columns = []
         if self.options.has("-i"):
             columns.append(_to_the_right([entry.number("st_ino") for entry in facts]))
+        if self.options.has("-s"):
+            columns.append(_to_the_right([entry.usage(self.options.has("-h"), self.block) for entry in facts]))
         if self.is_long:
             columns += self._long_columns(facts)
         columns.append([self._shown(name, entry) for (name, _), entry in zip(items, facts, strict=True)])
@@ -108,15 +113,20 @@ class _Listing:
 
     def _long_columns(self, facts: list[Facts]) -> list[list[str]]:
         gap = " " if self.is_bsd else ""
-        is_numeric = self.options.has("-n")
-        return [
+        options = self.options
+        columns = [
             [entry.mode() + gap for entry in facts],
             _to_the_right([entry.number("st_nlink") for entry in facts]),
-            _to_the_left([(entry.number("st_uid") if is_numeric else entry.owner()) + gap for entry in facts]),
-            _to_the_left([(entry.number("st_gid") if is_numeric else entry.group()) + gap for entry in facts]),
-            _to_the_right([entry.size(self.options.has("-h")) for entry in facts]),
-            [entry.date() for entry in facts],
         ]
+        if not options.has("-g"):
+            owners = [entry.number("st_uid") if options.has("-n") else entry.owner() for entry in facts]
+            columns.append(_to_the_left([owner + gap for owner in owners]))
+        if not options.has("-o"):
+            groups = [entry.number("st_gid") if options.has("-n") else entry.group() for entry in facts]
+            columns.append(_to_the_left([group + gap for group in groups]))
+        columns.append(_to_the_right([entry.size(options.has("-h")) for entry in facts]))
+        columns.append([entry.date(self.time_style) for entry in facts])
+        return columns
 
     def _shown(self, name: str, facts: Facts) -> str:
         if self.is_long and facts.node.kind == LINK:

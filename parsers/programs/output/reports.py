@@ -32,6 +32,7 @@ _FILE = Syntax(
 )
 _NUMBERS = {"s": "st_size", "b": "st_blocks", "o": "st_blksize", "h": "st_nlink", "i": "st_ino", "u": "st_uid"}
 _NUMBERS |= {"g": "st_gid", "X": "st_atime", "Y": "st_mtime", "Z": "st_ctime"}
+_MOMENTS = {"x": "st_atime_ns", "y": "st_mtime_ns", "z": "st_ctime_ns"}
 # BSD's letters, as GNU's for the same thing.
 _BSD_LETTERS = {"N": "n", "SN": "n", "z": "s", "b": "b", "k": "o", "l": "h", "i": "i", "u": "u", "g": "g", "Su": "U"}
 _BSD_LETTERS |= {
@@ -48,9 +49,10 @@ _BSD_LETTERS |= {
 }
 _KIND_NAMES = {FILE: "regular file", FOLDER: "directory", LINK: "symbolic link"}
 _USUAL_STAT = (
-    "  File: %n\n  Size: %s\tBlocks: %b IO Block: %o %F\nDevice: %D\tInode: %i Links: %h\n"
+    "  File: %n\n  Size: %s\tBlocks: %b IO Block: %o %F\nDevice: %d,%d\tInode: %i Links: %h\n"
     "Access: (%a/%A)  Uid: ( %u/ %U)   Gid: ( %g/ %G)\nAccess: %x\nModify: %y\nChange: %z\n Birth: %w\n"
 )
+_TERSE_STAT = "%n %s %b %f %u %g %D %i %h %d %d %X %Y %Z %W %o\n"
 
 
 def _facts_of(call: Call, paths: list[str], follows: bool) -> list[Facts]:
@@ -109,7 +111,7 @@ class _Usage:
             return facts.amount(None, options.has("-h"))
         if options.has("-b"):
             return facts.size(options.has("-h"))
-        return facts.amount(status.st_blocks * 512, options.has("-h"), self.unit)
+        return facts.usage(options.has("-h"), self.unit)
 
 
 def stat(call: Call) -> Status:
@@ -129,13 +131,15 @@ def _status_report(call: Call, options: Options, facts: Facts) -> str | None:
     if (template := options.value("--like")) is not None:
         ending = "" if options.has("-n") else "\n"
         return _filled(template + ending, r"[SOD]?[HLM]?", lambda letters: _bsd_field(facts, letters, options))
-    if not options.has_only("-c", "--printf", "-L") or (is_bsd(call) and not options.has("-c", "--printf")):
+    if not options.has_only("-c", "--printf", "-L", "-t") or (is_bsd(call) and not options.has("-c", "--printf")):
         return None
     if (template := options.value("--printf")) is not None:
         template = decode_escapes(template)
     elif (template := options.value("-c")) is not None:
         template += "\n"
-    return _filled(_USUAL_STAT if template is None else template, "", lambda letter: _field(facts, letter))
+    else:
+        template = _TERSE_STAT if options.has("-t") else _USUAL_STAT
+    return _filled(template, "", lambda letter: _field(facts, letter))
 
 
 def _filled(template: str, modifiers: str, field: Callable[[str], str | None]) -> str | None:
@@ -151,8 +155,8 @@ def _filled(template: str, modifiers: str, field: Callable[[str], str | None]) -
 def _field(facts: Facts, letter: str) -> str | None:
     if letter in _NUMBERS:
         return facts.number(_NUMBERS[letter])
-    if letter in "xyzw":
-        return date_text("%F %T.%N +%Y")
+    if letter in _MOMENTS:
+        return facts.moment(_MOMENTS[letter])
     fields: dict[str, Callable[[], str | None]] = {
         "%": lambda: "%",
         "n": lambda: facts.path,
@@ -162,6 +166,7 @@ def _field(facts: Facts, letter: str) -> str | None:
         "A": facts.mode,
         "U": facts.owner,
         "G": facts.group,
+        "w": lambda: date_text("%F %T.%N +%Y"),
         "D": facts.unknown_word,
         "f": facts.unknown_word,
         "d": lambda: holes.DIGITS,

@@ -21,6 +21,12 @@ PIPELINES = [
     "ls -l src/util.py | sed 's/.* //'",
     "ls -l tests | tail -n +2 | while read a b c d e f g h name; do echo tests/$name; done",
     "ls -dp src/* | grep -v '/$' | grep py",
+    "ls -gos src/util.py | awk '{print $8}'",
+    "ls -l --time-style=long-iso src/*.py | cut -c1-200 | awk '{print $8}'",
+    "ls --full-time README.md | cut -d' ' -f9",
+    "du -0a tests | cut -zf2 | tr '\\0' '\\n' | grep py",
+    "stat -t README.md | cut -d' ' -f1",
+    "stat README.md | sed -n 's/^ *File: //p'",
     "ls -i src/app.py | cut -d' ' -f2",
     "stat -c '%s %n' src/*.py | awk '$1 < 20 {print $2}'",
     "stat --format='%y|%U|%n' README.md | cut -d'|' -f3",
@@ -65,7 +71,7 @@ def test_what_cannot_be_known_keeps_every_path(shared, command, paths):
     "command",
     [
         "file docs/* | sed -n 's/: .*text.*//p' | xargs rm",
-        "ls -l --time-style=iso docs/* | awk '{print $8}' | xargs rm",
+        "ls -l --time-style=+%s docs/* | awk '{print $8}' | xargs rm",
         "du -s docs | sed 's/^8\\t//' | xargs rm -r",
     ],
 )
