@@ -5,7 +5,7 @@ from __future__ import annotations
 # These write no file, whatever their arguments.
 READERS = frozenset(
     """
-    ack ag apropos arch b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column compgen df diff
+    ack ag apropos b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column compgen df diff
     diff3 dig dirs disown expand factor fg fmt fold free getent groups hash help hexdump host jobs join kill
     killall last ldd locale logname lsblk lscpu lsof man mdfind more netstat nl nm nslookup numfmt objdump od otool
     pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss strings
@@ -111,14 +111,17 @@ _FAMILIES = {
     },
     "programs.runners.wrappers": {
         "wrapper": "sudo doas timeout nice nohup stdbuf setsid ionice chrt taskset caffeinate unbuffer time busybox "
-        "corepack chronic strace xcrun cross-env shx xvfb-run",
+        "corepack chronic strace sandbox-exec taskpolicy cross-env shx xvfb-run",
         "env": "env",
         "flock": "flock",
+        "lockf": "lockf",
+        "arch": "arch",
+        "xcrun": "xcrun",
         "watch": "watch",
         "su": "su runuser",
         "script": "script",
         "package_runner": "npx pnpx bunx uvx",
-        "subcommand_wrapper": "mise doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv dotenv-cli "
+        "subcommand_wrapper": "doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv dotenv-cli "
         "op volta",
         "rtk": "rtk",
         "line_runner": "concurrently hyperfine nix-shell tmux",
@@ -135,6 +138,10 @@ _FAMILIES = {
         "ruby": "ruby",
         "awk": "awk gawk mawk nawk",
     },
+    "programs.tasks.package_scripts": {"run_all": "npm-run-all npm-run-all2 run-s run-p"},
+    "programs.tasks.make.command": {"make": "make gnumake"},
+    "programs.tasks.just.command": {"just": "just"},
+    "programs.tasks.mise": {"mise": "mise"},
     "programs.git.command": {"git": "git"},
 }
 

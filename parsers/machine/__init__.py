@@ -76,7 +76,7 @@ class Machine:
         """Each name with its kind, in the order that `find` meets them."""
         try:
             with os.scandir(folder) as listing:
-                return {entry.name: _kind_of(entry) for entry in listing}
+                return {e.name: FILE if e.is_file(follow_symlinks=False) else _other_kind(e) for e in listing}
         except (OSError, ValueError):
             return {}
 
@@ -110,9 +110,7 @@ class Machine:
         return query(folder, arguments, self.environment)
 
 
-def _kind_of(entry: os.DirEntry[str]) -> str:
+def _other_kind(entry: os.DirEntry[str]) -> str:
     if entry.is_symlink():
         return LINK
-    if entry.is_file():
-        return FILE
     return FOLDER if entry.is_dir() else SPECIAL

@@ -63,10 +63,6 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(child(folder, ""))
 
 
-def _any_name(name: str) -> object:
-    return True
-
-
 class Disk:
     """Paths are absolute, with the links in their folders resolved, except where `resolve` takes them."""
 
@@ -275,18 +271,20 @@ class Disk:
         pending = [folder]
         while pending:
             folder = pending.pop()
-            wants = sieve(folder) if sieve else _any_name
-            if wants is None:
+            wants = sieve(folder) if sieve else None
+            if sieve and wants is None:
                 continue
-            for name, kind in self.entries(folder).items():
-                if kind == UNSURE or wants(name) or not holes.is_known(name):
-                    yield child(folder, name), kind
-                if kind in (FOLDER, UNSURE):
-                    path = child(folder, name)
-                    if kind == FOLDER and (enters is None or enters(path)):
-                        pending.append(path)
-                    if kind == UNSURE or (self._changes and self.node(path).is_unlisted):
-                        yield child(path, holes.DEEP), UNSURE
+            entries = self.entries(folder)
+            if wants and holes.is_known("".join(entries)):
+                entries = {name: kind for name, kind in entries.items() if kind != FILE or wants(name)}
+            for name, kind in entries.items():
+                path = child(folder, name)
+                if kind == FOLDER and (enters is None or enters(path)):
+                    pending.append(path)
+                if wants is None or kind in (FILE, UNSURE) or wants(name):
+                    yield path, kind
+                if kind == UNSURE or (kind == FOLDER and self._changes and self.node(path).is_unlisted):
+                    yield child(path, holes.DEEP), UNSURE
 
     def text(self, path: str) -> str | None:
         """The file's text, which may hold holes. None if it cannot be read."""

@@ -163,7 +163,8 @@ class Files:
             return folder + path[len(source) :]
 
         def members(sieve: Sieve | None) -> Iterator[tuple[str, bool]]:
-            for path, kind in self.disk.walk(source, sieve=sieve and (lambda below: sieve(landed(below)))):
+            at_source: Sieve | None = None if sieve is None else lambda below: sieve(landed(below))
+            for path, kind in self.disk.walk(source, sieve=at_source):
                 yield landed(path), kind == FOLDER
 
         node = self.disk.node(source)
@@ -292,9 +293,6 @@ class Files:
         if place := self.locate(folder):
             self.record_contents(place, action, None)
             self.disk.add_unknown_names(place)
-
-    def rewrite_each(self, folder: str, members: Callable[[str], Iterable[str]]) -> None:
-        self.rewrite_below(folder, lambda place, sieve: members(place))
 
     def rewrite_below(self, folder: str, members: Callable[[str, Sieve | None], Iterable[str]]) -> None:
         """Rewrite the files below the folder that `members` lists, should anyone need their names."""

@@ -58,6 +58,8 @@ class World:
         self._depth = 0
         self._serial = 0
         self._holes: dict[tuple[str, str], str] = {}
+        self.written: set[str] = set()  # the paths of the writes so far
+        self._recipes: list[str] = []  # those that are running, the outermost first
         self._diversions: list[tuple[str, list[Write]]] = []
         self._states: dict[type, Any] = {}
 
@@ -92,10 +94,22 @@ class World:
             if write.path.startswith(prefix):
                 writes.append(write)
                 return
-        if self.script and (self.open_conditions or (write.members is None and holes.DEEP in write.path)):
+        if self.script and not self._is_definite(write):
             self.opaque(self.script)
-        else:
-            self.effects.add(write)
+            return
+        if self._recipes:
+            names = dict.fromkeys((self._recipes[0], self._recipes[-1]))
+            write.via = f"{' > '.join(names)}: {write.via}"
+        self.written.add(write.path)
+        self.effects.add(write)
+
+    def _is_definite(self, write: Write) -> bool:
+        if self.open_conditions:
+            return False
+        if holes.DEEP not in write.path:
+            return True
+        # A project's own `format` task goes over all its files, and changes few of them or none.
+        return write.members is not None and not (self._recipes and write.formatter)
 
     def private_writes(self, prefix: str, action: Callable[[], object]) -> list[Write]:
         """Run a step to which a program lends files of its own. Writes to those are returned, and are no effects."""
@@ -183,6 +197,14 @@ class World:
             return otherwise
         finally:
             self.script, self.open_conditions = outer
+
+    def reading_recipe(self, name: str, action: Callable[[], Status]) -> Status:
+        """A task runner's recipe is read like a script, and its writes carry its name."""
+        self._recipes.append(name)
+        try:
+            return self.reading_script(name, action, UNDECIDED)
+        finally:
+            self._recipes.pop()
 
     def as_of_now(self, compute: Callable[[], Value]) -> Callable[[], Value]:
         """Put off a computation, which will still see the disk as it is now."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from parsers.model.call import Call
+from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax
+from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import write_manifests
+from parsers.programs.runners.wrappers import as_python, without_separator
 
 _UV_OPTIONS = (
     "--directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable= --extra= "
@@ -28,24 +30,40 @@ _VENV = Syntax("-p|--python= --prompt=")
 def uv(call: Call) -> Status:
     leading = _UV.scan(call.arguments)
     command, *rest = leading.operands or [""]
-    if command == "run" or (command, rest[:1]) == ("tool", ["run"]):
-        options = _UV.scan(rest[command == "tool" :])
-        argv = options.operands
-        if options.has("-m", "--module") or (argv and (argv[0].endswith(".py") or argv[0] == "-")):
-            argv = ["python", *["-m"] * options.has("-m", "--module"), *argv]
-        argv[:1] = [program.partition("@")[0] for program in argv[:1]]
-        return call.run(argv, options.value("--directory") or leading.value("--directory"))
+    if command == "run":
+        return _uv_run(call, leading, rest)
+    if command == "tool" and rest[:1] == ["run"]:
+        return _uv_run(call, leading, rest[1:])
     options = _UV_REST.scan(call.arguments)
     files = call.files.named(f"uv {command}").inside(options.value("--directory", "--project") or ".")
-    operands = options.operands[1:]
     if options.has("--dry-run", "--check"):
         return UNDECIDED
+    if command == "format":
+        return call.run(["ruff", "format"], files.cwd)
+    if command == "pip" and not options.has("-o"):
+        return call.run(["pip", *rest], files.cwd)
+    _uv_writes(files, command, options)
+    return call.opaque(f"uv {command}")
+
+
+def _uv_run(call: Call, leading: Options, words: list[str]) -> Status:
+    options = _UV.scan(words)
+    argv = [program.partition("@")[0] for program in options.operands[:1]] + options.operands[1:]
+    first = "".join(options.operands[:1])
+    if options.has("-m", "--module") or first.endswith(".py") or first == "-":
+        argv = as_python(options)
+    return call.run(argv, options.value("--directory") or leading.value("--directory"))
+
+
+def _uv_writes(files: Files, command: str, options: Options) -> None:
+    operands = options.operands[1:]
     if command in ("add", "remove") and options.has("--script"):
         files.write_if_named(options.value("--script"))
     elif command in ("add", "remove", "lock") or (command == "version" and (operands or options.has("--bump"))):
         write_manifests(files, "pyproject.toml", [] if options.has("--frozen") else ["uv.lock"], command != "lock")
     elif command in ("venv", "init"):
-        files.fill(operands[0] if operands else ".venv" if command == "venv" else ".")
+        default = ".venv" if command == "venv" else "."
+        files.fill(operands[0] if operands else default)
     elif output := options.value("-o"):
         if command == "build":
             files.fill(output)
@@ -53,18 +71,13 @@ def uv(call: Call) -> Status:
             files.write(output)
     elif command == "python" and operands[:1] == ["pin"] and operands[1:] and not options.has("--global"):
         files.write(".python-version")
-    elif command == "format":
-        return call.run(["ruff", "format"], files.cwd)
-    elif command == "pip":
-        return call.run(["pip", *rest], files.cwd)
-    return call.opaque(f"uv {command}")
 
 
 def python_projects(call: Call) -> Status:
     leading = _PYTHON_PROJECT.scan(call.arguments)
     command, *rest = leading.operands or [""]
     if command == "run" and rest:
-        return call.run(rest[rest[0] == "--" :], leading.value("-C"))
+        return call.run(without_separator(rest), leading.value("-C"))
     options = _PYTHON_PROJECT.scan_through(call.arguments)
     files = call.files.named(f"{call.name} {command}").inside(options.value("-C", "-P") or ".")
     if call.name in _PYTHON_MANIFESTS and not options.has("--dry-run", "--check"):
@@ -83,10 +96,14 @@ def pip(call: Call) -> Status:
     options = _PIP.scan(call.arguments)
     command = "".join(options.operands[:1])
     for path in options.values("--log", "--report"):
-        call.files.write("" if path == "-" else path)
+        if path != "-":
+            call.files.write(path)
     if command in ("list", "show", "freeze", "check", "index", "help") or options.has("--dry-run"):
         return UNDECIDED
-    for folder in options.values("-t", "--prefix", "--root", "-d", "-w") or ["."] * (command in ("download", "wheel")):
+    folders = options.values("-t", "--prefix", "--root", "-d", "-w")
+    if not folders and command in ("download", "wheel"):
+        folders = ["."]
+    for folder in folders:
         call.files.fill(folder)
     return call.opaque(f"pip {command}")
 

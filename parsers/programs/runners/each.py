@@ -59,19 +59,38 @@ def xargs(call: Call) -> Status:
     options = _XARGS.scan(call.arguments)
     command = options.operands or ["echo"]
     marker = options.value("-I", "-J", "-i") or ("{}" if options.has("-i") else "")
+    inserts_all = options.has("-J")  # BSD's: in place of the first argument that is the marker
+
+    def with_items(items: list[str]) -> list[str]:
+        if marker and not inserts_all:
+            return [word.replace(marker, items[0]) for word in command]
+        if inserts_all and marker in command[1:]:
+            at = command.index(marker, 1)
+            return [*command[:at], *items, *command[at + 1 :]]
+        return [*command, *items]
 
     def commands() -> Iterable[list[str]]:
-        groups = _xargs_items(call.input(options.value("-a") or "-"), options, bool(marker))
-        items = [item for group in groups for item in group]
-        if marker:
-            return ([word.replace(marker, item) for word in command] for item in items)
-        if options.has("-L", "-l"):
-            return ([*command, *group] for group in groups if group)
-        size = options.number("-n") or _MOST_ARGUMENTS
-        return ([*command, *items[at : at + size]] for at in range(0, len(items) or not options.has("-r"), size))
+        is_by_line = bool(marker) and not inserts_all
+        lines = _xargs_items(call.input(options.value("-a") or "-"), options, is_by_line)
+        return map(with_items, _batches(lines, options, is_by_line))
 
-    unknown = call.world.unknown(f"`xargs` is {limits.STEPS}", effects.LIMIT) if marker else ""
-    return _run_each(call, command[0], commands, [word.replace(marker, unknown) for word in command])
+    fallback = command
+    if marker:
+        fallback = with_items([call.world.unknown(f"`xargs` is {limits.STEPS}", effects.LIMIT)])
+    return _run_each(call, command[0], commands, fallback)
+
+
+def _batches(lines: list[list[str]], options: Options, is_by_line: bool) -> list[list[str]]:
+    """The items of each run."""
+    items = [item for line in lines for item in line]
+    if is_by_line:
+        return [[item] for item in items]
+    if options.has("-L", "-l"):
+        return [line for line in lines if line]
+    if not items:
+        return [] if options.has("-r", "-J") else [[]]
+    size = options.number("-n") or _MOST_ARGUMENTS
+    return [items[at : at + size] for at in range(0, len(items), size)]
 
 
 def _xargs_items(text: str, options: Options, is_by_line: bool) -> list[list[str]]:
@@ -121,10 +140,8 @@ def _fd_paths(call: Call, options: Options) -> list[str]:
 
     pattern, *starts = options.operands or [""]
     regex = compile_safely(rf"\A{globbing.to_regex(pattern)}\Z" if options.has("-g") else pattern, re.IGNORECASE)
-    excluded, suffixes = (
-        glob_filter(options.values("-E")),
-        tuple(f".{e.lstrip('.').lower()}" for e in options.values("-e")),
-    )
+    excluded = glob_filter(options.values("-E"))
+    suffixes = tuple(f".{ending.lstrip('.').lower()}" for ending in options.values("-e"))
     kinds = [{"f": FILE, "d": FOLDER, "l": LINK}.get(name[:1]) for name in options.values("-t")]
 
     def skips(place: str, kind: str) -> bool:

@@ -42,11 +42,25 @@ def run_from_input(call: Call, run: Callable[[str], Status]) -> Status:
 
 def run_executable(call: Call) -> Status | None:
     """None unless the program is a script that can be read."""
-    folders = [""] if "/" in call.path else [f"{folder or '.'}/" for folder in (call.variable("PATH") or "").split(":")]
-    path = next((folder + call.path for folder in folders if call.files.node(folder + call.path).kind == FILE), None)
-    status = call.world.machine.status(call.files.resolve(path)) if path else None
-    code = call.files.read(path) if path and (status is None or status.st_size <= LONGEST_SCRIPT) else None
-    if path is None or code is None or "\0" in code or holes.open_hole(code[:1]):
+    path = _find_program(call)
+    if path is None:
         return None
-    interpreter = code[2:].partition("\n")[0].split() if code.startswith("#!") else ["bash"]
-    return call.run([*interpreter, path, *call.arguments])
+    status = call.world.machine.status(call.files.resolve(path))
+    if status is not None and status.st_size > LONGEST_SCRIPT:
+        return None
+    code = call.files.read(path)
+    if code is None or "\0" in code or holes.open_hole(code[:1]):
+        return None
+    return call.run([*(interpreter_of(code) or ["bash"]), path, *call.arguments])
+
+
+def interpreter_of(code: str) -> list[str]:
+    """From a first line such as `#!/usr/bin/env bash`."""
+    return code[2:].partition("\n")[0].split() if code.startswith("#!") else []
+
+
+def _find_program(call: Call) -> str | None:
+    places = [call.path]
+    if "/" not in call.path:
+        places = [f"{folder or '.'}/{call.path}" for folder in (call.variable("PATH") or "").split(":")]
+    return next((place for place in places if call.files.node(place).kind == FILE), None)

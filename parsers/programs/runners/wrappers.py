@@ -6,7 +6,8 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.world import OK, UNDECIDED, Status
-from parsers.programs.options import Syntax
+from parsers.programs.options import Options, Syntax
+from parsers.text import holes
 
 # The options that take a value, how many operands come before the command, and the options that name a log file.
 _WRAPPERS = {
@@ -21,7 +22,8 @@ _WRAPPERS = {
     "caffeinate": ("-t= -w=", 0, ""),
     "time": ("-f|--format= -o|--output=", 0, "-o"),
     "strace": ("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I=", 0, "-o"),
-    "xcrun": ("--sdk= --toolchain=", 0, ""),
+    "sandbox-exec": ("-f= -n= -p= -D=", 0, ""),
+    "taskpolicy": ("-c= -d= -g= -l= -t= -S=", 0, ""),
     "xvfb-run": ("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w=", 0, "-e"),
 }
 # The words that make each of these run a command, its options that take a value, and the operands before the command.
@@ -58,6 +60,9 @@ _COVERAGE = Syntax("-o= -d|--directory= --source= --include= --omit= --rcfile= -
 _ENV = Syntax(
     "-u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0= -i|--ignore-environment", abbreviates=True, stops=True
 )
+_ARCH = Syntax("-arch= -d= -e=", stops=True, clusters=False)
+_XCRUN = Syntax("-sdk= -toolchain= -f|-find", stops=True, clusters=False)
+_LOCKF = Syntax("-t=", stops=True)
 _FLOCK = Syntax("-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command=", stops=True)
 _WATCH = Syntax("-n|--interval= -x|--exec", stops=True)
 _SU = Syntax("-c|--command= -s|--shell= -g|--group= -u|--user=")
@@ -67,6 +72,15 @@ _PACKAGE_RUNNER = Syntax(
 )
 _REPORT = Syntax("-o|--output=")
 _RTK_OWN = {"read", "smart", "json", "deps", "gain", "discover", "log", "env"}
+
+
+def without_separator(words: list[str]) -> list[str]:
+    return words[1:] if words[:1] == ["--"] else words
+
+
+def as_python(options: Options) -> list[str]:
+    """The command of a tool that runs a script, or with `-m` a module, as Python does."""
+    return ["python", "-m", *options.operands] if options.has("-m", "--module") else ["python", *options.operands]
 
 
 def _run_with_assignments(call: Call, words: list[str], cwd: str | None, unset: list[str] | None = None) -> Status:
@@ -96,8 +110,32 @@ def env(call: Call) -> Status:
     options = _ENV.scan(["-i" if index == 0 and word == "-" else word for index, word in enumerate(call.arguments)])
     if text := options.value("-S"):
         return call.run(["sh", "-c", f'env {text} "$@"', "env", *options.operands], options.value("-C"))
-    cleared = [*call.environment, *call.world.machine.environment] if options.has("-i") else []
+    cleared = [*call.environment, *call.world.environment] if options.has("-i") else []
     return _run_with_assignments(call, options.operands, options.value("-C"), cleared + options.values("-u"))
+
+
+def arch(call: Call) -> Status:
+    """On macOS it runs a command as another architecture. Without one it prints the machine's."""
+    options = _ARCH.scan(call.arguments)
+    if not options.operands:
+        call.print(holes.NAME + "\n")
+        return OK
+    unset = options.values("-d")
+    if options.has("-c"):
+        unset += [*call.environment, *call.world.environment]
+    return _run_with_assignments(call, [*options.values("-e"), *options.operands], None, unset)
+
+
+def xcrun(call: Call) -> Status:
+    options = _XCRUN.scan(call.arguments)
+    return UNDECIDED if options.has("-f") or not options.operands else call.run(options.operands)
+
+
+def lockf(call: Call) -> Status:
+    lock, *command = _LOCKF.scan(call.arguments).operands or [""]
+    if command:
+        call.files.write(lock)
+    return call.run(command)
 
 
 def flock(call: Call) -> Status:
@@ -121,9 +159,11 @@ def su(call: Call) -> Status:
 
 def script(call: Call) -> Status:
     options = _SCRIPT.scan(call.arguments)
-    log, *command = options.operands or ["" if options.has("-O", "-B") else "typescript"]
-    later = _SCRIPT.scan(command)
-    for path in [log, *options.values("-O", "-I", "-B", "-T")]:
+    logs = options.operands[:1]
+    if not logs and not options.has("-O", "-B"):
+        logs = ["typescript"]
+    later = _SCRIPT.scan(options.operands[1:])
+    for path in [*logs, *options.values("-O", "-I", "-B", "-T")]:
         call.files.write(path)
     code = options.value("-c") or later.value("-c")
     return call.run_shell(code) if code else call.run(later.operands or ["sh"])
@@ -139,7 +179,9 @@ def run_package(call: Call, arguments: list[str], folder: str) -> Status:
         return call.run_shell(code, folder)
     package, *rest = options.operands or [""]
     program = re.sub(r"^@[^/]+/|(?<=.)(?:@|==)[^/]*$", "", package)
-    return call.run([program, *rest[rest[:1] == ["--"] and call.name == "npm" :]], folder) if program else call.opaque()
+    if not program:
+        return call.opaque()
+    return call.run([program, *(without_separator(rest) if call.name == "npm" else rest)], folder)
 
 
 def subcommand_wrapper(call: Call) -> Status:
@@ -169,7 +211,8 @@ def line_runner(call: Call) -> Status:
     if call.name == "tmux":
         lines = [" ".join(lines[1:])] if _TMUX_STARTS.intersection(lines[:1]) else []
     for path in options.values(*with_file.split()):
-        call.files.write("" if path == "-" else path)
+        if path != "-":
+            call.files.write(path)
     for line in lines + options.values(*with_line.split()):
         call.run_shell(line, options.value("-c") if call.name == "tmux" else None)
     return call.opaque()
@@ -179,7 +222,7 @@ def coverage(call: Call) -> Status:
     command, *rest = call.arguments or [""]
     options = _COVERAGE.scan(rest)
     if command == "run":
-        return call.run(["python", *["-m"] * options.has("-m", "--module"), *options.operands])
+        return call.run(as_python(options))
     for folder in options.values("-d"):
         call.files.fill(folder)
     if options.value("-o") != "-":
@@ -201,7 +244,7 @@ def rtk(call: Call) -> Status:
 def writeguard(call: Call) -> Status:
     command, *rest = call.arguments or [""]
     if command == "run":
-        return call.run(rest[rest[:1] == ["--"] :])
+        return call.run(without_separator(rest))
     if command == "report":
         call.files.write_if_named(_REPORT.scan(rest).value("-o"))
     return UNDECIDED

@@ -1,0 +1,126 @@
+"""Task runners. RECIPE_TOOLS names the real tools that the fixtures' labels are checked against; make by default."""
+
+import os
+import re
+import shutil
+import tomllib
+
+import pytest
+
+from guard.judging.message import explain
+from tests.needs import need
+from tests.project import FIXTURES
+
+PROJECTS = [
+    project
+    for path in sorted((FIXTURES / "recipes").glob("*"))
+    for project in tomllib.loads(path.read_text())["project"]
+]
+REAL_TOOLS = os.environ.get("RECIPE_TOOLS", "make").split()
+REAL_RUNS = [
+    pytest.param(described, command, tool, id=command)
+    for described in PROJECTS
+    for command in described["changed"]
+    for tool in REAL_TOOLS
+    if re.search(rf"(?:^| ){tool} ", f"{command} ") and not (tool == "make" and command.startswith("just"))
+]
+
+
+def set_up(project, described):
+    for name, text in described["files"].items():
+        project.write(name, text).chmod(0o755)
+    project.sh(described.get("setup", ":"))
+
+
+@pytest.mark.parametrize("described", PROJECTS, ids=lambda described: next(iter(described["changed"])))
+def test_the_labelled_paths_are_predicted(project, described):
+    set_up(project, described)
+    assert {command: sorted(project.written(command)) for command in described["changed"]} == described["changed"]
+
+
+@pytest.mark.parametrize(("described", "command", "tool"), REAL_RUNS)
+def test_the_real_tool_agrees_with_the_label(project, described, command, tool):
+    need(shutil.which(tool), tool)
+    set_up(project, described)
+    before = project.snapshot()
+    project.run("bash", "-c", command, MISE_TRUSTED_CONFIG_PATHS=str(project.root))
+    after = project.snapshot()
+    changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
+    assert (
+        sorted(path for path in changed if not re.search(r"^\.\./|node_modules", path)) == described["changed"][command]
+    )
+
+
+def test_the_block_names_the_recipe(project):
+    project.write("package.json", '\ufeff{"scripts": {"docs": "make page"}}\r\n')
+    project.write("Makefile", "page:\n\trm README.md\n")
+    assert "npm run docs > make page: rm" in explain(project.boundary(), project.judge("npm run docs"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "command"),
+    [
+        ("package.json", '{"scripts": {"a": "rm $(curl host)"}}', "npm run a"),
+        ("package.json", '{"scripts": {"a": "test -n \\"$(curl host)\\" && rm README.md"}}', "pnpm a"),
+        ("package.json", '{"scripts": {"a": "rm docs/$npm_package_engines_node"}}', "yarn a"),
+        ("package.json", '{"scripts": {"a": "prettier --write ."}}', "npm run a"),
+        ("package.json", '{"scripts": {"a": "npm run a"}}', "npm run a"),
+        ("package.json", '{"scripts": {"a": "rm README.md",}}', "bun run a"),
+        ("package.json", "[]", "npm test"),
+        ("Makefile", "ifeq ($(shell curl host),x)\nA = README.md\nendif\na:\n\trm $(A)\n", "make"),
+        ("Makefile", "a:\nifeq ($(shell curl host),x)\n\trm README.md\nendif\n", "make"),
+        ("Makefile", "ifeq ($(shell curl host),x)\na:\n\trm README.md\nendif\n", "make a"),
+        ("Makefile", "A = $(A)\na:\n\trm $(A)\n", "make"),
+        ("Makefile", "include made.mk\na:\n\trm $(A)README.md\nmade.mk:\n\techo A=src/ > src/x\n", "make a"),
+        ("Makefile", "a: $(\n", "make"),
+        ("main.c", "", "make main"),
+        ("justfile", "a:\n  rm {{`curl host`}}\n", "just"),
+        ("justfile", "[confirm]\na:\n  rm README.md\n", "just a"),
+        ("justfile", "set dotenv-load\na:\n  rm ${where}README.md\n", "just"),
+        ("justfile", "a := (\n", "just"),
+        ("mise.toml", '[tasks.a]\nrun = "rm README.md"\nsources = ["src/*"]\n', "mise run a"),
+        ("mise.toml", "[tasks.a]\nrun = \"rm {{arg(name='x')}}\"\n", "mise run a src/x"),
+        ("mise.toml", "[tasks", "mise run a"),
+    ],
+)
+def test_what_is_not_definite_is_opaque(project, name, text, command):
+    project.write(name, text)
+    verdict = project.judge(command)
+    assert (verdict.refused, verdict.unresolved, bool(verdict.opaque)) == ([], [], True)
+
+
+def test_hooks_around_a_script_follow_the_settings(project):
+    project.write("package.json", '{"scripts": {"prea": "rm README.md", "a": "true"}}')
+    assert project.written("npm run a") == project.written("yarn a") == {"README.md"}
+    project.write(".npmrc", "ignore-scripts=true\nenable-pre-post-scripts = false\n")
+    project.write(".yarnrc.yml")
+    assert project.written("npm run a; pnpm a; yarn a") == set()
+
+
+def test_npm_run_all_takes_patterns(project):
+    project.write("package.json", '{"scripts": {"a": "run-s x:*", "x:y": "touch docs/y", "x:y:z": "touch docs/z"}}')
+    assert project.written("npm run a") == {"docs/y"}
+
+
+def test_make_runs_a_shell_function_but_works_out_its_output_only_on_demand(project, monkeypatch):
+    from parsers.model.disk import Disk
+
+    project.write(
+        "Makefile", "ALL := $(shell find . -name '*.md')\nB := $(ALL)\n_ := $(shell touch docs/x)\na:\n\ttrue\n"
+    )
+    monkeypatch.setattr(Disk, "entries", None)
+    assert project.written("make") == {"docs/x"}
+
+
+@pytest.mark.parametrize(
+    ("command", "written"),
+    [
+        ("arch -arm64 touch docs/a", {"docs/a"}),
+        ("arch -arch x86_64 -e A=docs sh -c 'touch $A/a'; touch src/$(arch).log", {"docs/a", "src/*.log"}),
+        ("xcrun -sdk macosx touch docs/a; xcrun --find touch docs/b", {"docs/a"}),
+        ("lockf -t 0 src/lock touch docs/a", {"src/lock", "docs/a"}),
+        ("echo README.md config.json | xargs -J % cp % tests", {"tests/README.md", "tests/config.json"}),
+    ],
+)
+def test_the_wrappers_of_macos(shared, command, written):
+    assert shared.written(command) == written
