@@ -42,7 +42,7 @@ STEPS = Limit("evaluation", 40_000, "steps")
 WALK = Limit("tree walk", 2_000_000, "entries")
 READ = Limit("file reading", 50_000_000, "bytes")
 QUERIES = Limit("git query", 200, "queries")
-WALK_TIME = Limit("tree walk time", 4, "seconds")  # a cold or remote disk must not run into the hook's deadline
+WALK_TIME = Limit("tree walk time", 6, "seconds")  # a cold or remote disk must not run into the hook's deadline
 _SHORT_WALK = 2000  # entries
 _MOST_STACKS = 16
 
