@@ -49,7 +49,7 @@ class Rewriting:
     def _rewrite_named(self, paths: list[str]) -> None:
         selection = self._selection() if paths and self.row.filters_named else self._plain_selection()
         for path in paths:
-            if not holes.is_known(path) or self._takes_named(selection, self.files.resolve(path)):
+            if not holes.is_known(path) or self._takes_named(selection, self.files.resolve(path, follow=False)):
                 for written in self._with_backup(path):
                     self.files.write(written)
 
