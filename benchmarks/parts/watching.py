@@ -3,6 +3,7 @@
 import json
 import os
 import statistics
+import sys
 from pathlib import Path
 
 from bench import BARE, HOOK, SCRIPTS, Bench
@@ -36,6 +37,10 @@ def a_turn(bench: Bench, count: int) -> None:
     around_a_call(bench, "an Edit", ("Edit", {"file_path": str(bench.root / "blog/post.md")}), 21)
     around_a_call(bench, "a command that is read", ("Bash", {"command": "grep -c a src/a.py > src/count"}), 21)
     around_a_call(bench, "an opaque command", MAKE, 11)
+    after_damage(bench, "touch stray")
+    bench.run([str(SCRIPTS / "writeguard"), "restore", "--yes"])
+    if (bench.root / "stray").exists():
+        sys.exit("A stray write was not undone, so these times are not those of a working diff check.")
 
 
 def after_damage(bench: Bench, script: str) -> float:

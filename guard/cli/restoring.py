@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 
 import click
 
@@ -35,13 +36,9 @@ def restore(paths: tuple[str, ...], session: str, dismiss: bool, shows_diff: boo
     choice = Choice(frozenset(_place(root, path) for path in paths), session)
     with Look(root) as look:
         listed = _chosen(planning.make_plans(look, choice))
-        _check_all_found(root, choice, listed)
-        for undo in listed:
-            outcome = "will be kept as it is" if dismiss else undo.outcome()
-            click.echo(printable(f"  {_shown(root, undo.entry.place)}  {outcome}"))
-            if shows_diff:
-                lines = unified_diff(undo, look.surveys[undo.entry.top], _shown(root, undo.entry.place))
-                show(printable(line.expandtabs()) for line in lines)
+        lines = [line for undo in listed for line in _described(look, undo, dismiss, shows_diff)]
+    _check_all_found(root, choice, listed)
+    show(map(printable, lines))  # outside the lock, since a pager may hold it up
     if not listed:
         click.echo("Nothing to restore.")
     elif dry_run or (shows_diff and not yes):
@@ -50,6 +47,13 @@ def restore(paths: tuple[str, ...], session: str, dismiss: bool, shows_diff: boo
         _dismiss(root, choice, listed, look.began)
     else:
         _restore(root, choice, listed, asks=not yes)
+
+
+def _described(look: Look, undo: Undo, dismiss: bool, shows_diff: bool) -> Iterator[str]:
+    name = _shown(look.root, undo.entry.place)
+    yield f"  {name}  {'will be kept as it is' if dismiss else undo.outcome()}"
+    if shows_diff:
+        yield from map(str.expandtabs, unified_diff(undo, look.surveys[undo.entry.top], name))
 
 
 def _place(root: str, path: str) -> str:

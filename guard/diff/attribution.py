@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from guard.diff.calls import FINISHED, LONGEST_CALL, RUNNING, Call, Conversation
+from guard.diff.calls import FINISHED, RUNNING, Call, Conversation
 from guard.diff.history import AGENT, IN_DOUBT, NO_CALL, PENDING, RIGHTFUL, Step
-from guard.diff.states import CHANGED, FileState
+from guard.diff.states import ABSENT, CHANGED, FileState
 from guard.diff.terms import boundary_of
 from guard.policy.boundary import Boundary
 from guard.policy.pin import PACKAGE_MANAGERS
@@ -21,23 +21,19 @@ class Attribution:
     def settle(self, top: str, place: str, step: Step) -> None:
         """Sets who made the step, and which conversations are to hear of it."""
         calls = [(owner, call) for owner, call in self._calls_during(step) if _may_write(owner, call, top, place)]
-        if any(self._is_entitled(owner, call, top, place) for owner, call in calls):
-            step.assign(RIGHTFUL, [])
-            return
-        suspects = [(owner, call) for owner, call in calls if _is_suspect(owner, call, place)]
+        entitled = [call for owner, call in calls if self._is_entitled(owner, call, top, place)]
+        current = [(owner, call) for owner, call in calls if not call.is_overdue(step.earliest)]
+        suspects = [(owner, call) for owner, call in current if _is_suspect(owner, call, place)]
         sessions = sorted({owner.session for owner, _ in suspects})
-        sure = [call for _, call in suspects if call.spans(step.earliest, step.latest)]
-        is_told_by_time_alone = not any(call.is_announced for _, call in suspects)
-        if is_told_by_time_alone and self._may_be_unannounced_work(top, place, step, sessions):
+        if any(not call.is_overdue(step.earliest) for call in entitled):
             step.assign(RIGHTFUL, [])
-        elif sure:
-            step.assign(AGENT if len(sessions) == 1 else IN_DOUBT, sessions)
-        elif any(_is_awaited(call) for _, call in suspects):
-            step.assign(PENDING, sessions)
-        elif suspects:
-            step.assign(IN_DOUBT, sessions)
-        else:
+        elif not suspects:
             self._settle_between_calls(top, place, step)
+        elif not any(call.is_announced for _, call in suspects) and self._may_be_unannounced(top, place, sessions):
+            step.assign(RIGHTFUL, [])
+        else:
+            is_contested = len(sessions) > 1 or bool(entitled)
+            step.assign(_hand_of([call for _, call in suspects], step, is_contested), sessions)
 
     def lets_branches_move(self, top: str, step: Step) -> bool:
         """The user may always move them. So may a call whose move the hook has judged."""
@@ -87,7 +83,7 @@ class Attribution:
     def _in_turn(self, top: str) -> list[Conversation]:
         return [owner for owner in self._conversations if owner.is_in_turn and top in owner.checkouts]
 
-    def _may_be_unannounced_work(self, top: str, place: str, step: Step, suspects: list[str]) -> bool:
+    def _may_be_unannounced(self, top: str, place: str, suspects: list[str]) -> bool:
         """A conversation that sends no before events may be running a call at any time.
 
         A file that one of its finished edits has left is done with, though.
@@ -128,6 +124,11 @@ def _is_suspect(owner: Conversation, call: Call, place: str) -> bool:
     return call.is_opaque or (call.is_stray and (call.has_more_paths or call.names(place)))
 
 
-def _is_awaited(call: Call) -> bool:
-    """Whether its after event may still come."""
-    return call.status == RUNNING and time.time_ns() < call.started + LONGEST_CALL
+def _hand_of(suspects: list[Call], step: Step, is_contested: bool) -> str:
+    """The fence keeps a call from changing a file that is there, so that is more likely the user's doing."""
+    sure = [call for call in suspects if call.spans(step.earliest, step.latest)]
+    if sure:
+        was_held_back = step.before.version != ABSENT and all(call.is_fenced for call in sure)
+        return IN_DOUBT if is_contested or was_held_back else AGENT
+    is_awaited = any(call.status == RUNNING and not call.is_overdue(time.time_ns()) for call in suspects)
+    return PENDING if is_awaited else IN_DOUBT

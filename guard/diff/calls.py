@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 # A call that was denied or interrupted gets no after event, and is abandoned when its turn ends.
 RUNNING, FINISHED, ABANDONED, IN_BACKGROUND = "running", "finished", "abandoned", "in background"
 SECOND = 10**9
-LONGEST_CALL = 1800 * SECOND  # after which one with no after event is taken to be over
-MOST_CALLS = 200
+LONGEST_CALL = 1800 * SECOND  # after which one with no after event is probably over
+MOST_CALLS = 30
 _IDLE_DAYS = 1
 
 
@@ -38,6 +38,7 @@ class Call:
         self.is_opaque = False  # it may write anywhere
         self.is_stray = False  # it was let write outside the scope, with a warning or a question
         self.is_asked = False
+        self.is_fenced = False
         self.moves_branches = False
         self.is_announced = True  # by a before event
         self.was_looked_before = False
@@ -52,9 +53,10 @@ class Call:
         self.status, self.ended = status, moment
 
     def overlaps(self, earliest: int, latest: int) -> bool:
-        if self.ended is not None:
-            return self.ran_from <= latest and earliest <= self.ended
-        return self.ran_from <= latest and (self.status == IN_BACKGROUND or earliest <= self.started + LONGEST_CALL)
+        return self.ran_from <= latest and (self.ended is None or earliest <= self.ended)
+
+    def is_overdue(self, moment: int) -> bool:
+        return self.status == RUNNING and moment > self.started + LONGEST_CALL
 
     def spans(self, earliest: int, latest: int) -> bool:
         """Whether a change in that time was surely made while it ran."""
@@ -91,6 +93,7 @@ class Conversation:
         self.checkouts: dict[str, str] = {}
         self.worktrees: list[str] = []  # those that there were at the prompt
         self.name_length = 40
+        self.room = 0  # for copies, in bytes
         self.look_duration = 0  # that git took for the last look
         self.calls: list[Call] = []
 
@@ -116,11 +119,29 @@ class Conversation:
             if call.ended is None and call.status in statuses:
                 call.end(ABANDONED, moment)
 
+    def forget_calls_before(self, moment: int) -> None:
+        """Once a look has settled all that they did. One that was given up may still end."""
+        given_up = [call for call in self.calls if call.status == ABANDONED][-MOST_CALLS:]
+        self.calls = [call for call in self.calls if call.ended is None or call.ended >= moment or call in given_up]
+
+    def _sum_up_old_calls(self) -> None:
+        """In a long run of edits, the early ones become one call that may have written anything in scope."""
+        sums: dict[str, Call] = {}
+        kept = []
+        for call in self.calls[:-MOST_CALLS]:
+            if call.needs_looks or call.status == IN_BACKGROUND:
+                kept.append(call)
+                continue
+            total = sums.setdefault(call.terms, Call("", call.started))
+            total.terms, total.has_more_paths = call.terms, True
+            total.end(FINISHED, max(total.ended or 0, call.ended or call.started))
+        self.calls = [*sums.values(), *kept[-MOST_CALLS:], *self.calls[-MOST_CALLS:]]
+
     def stored(self) -> Document:
-        calls = [call for call in self.calls[:-MOST_CALLS] if call.status == IN_BACKGROUND] + self.calls[-MOST_CALLS:]
-        used = {self.terms, *(call.terms for call in calls)}
+        self._sum_up_old_calls()
+        used = {self.terms, *(call.terms for call in self.calls)}
         all_terms = {key: terms for key, terms in self.all_terms.items() if key in used}
-        return vars(self) | {"calls": list(map(vars, calls)), "all_terms": all_terms}
+        return vars(self) | {"calls": list(map(vars, self.calls)), "all_terms": all_terms}
 
 
 def _loaded(document: Document, session: str, root: str) -> Conversation:

@@ -19,7 +19,7 @@ _WORDS = {
         "writeguard restore",
     ),
     IN_DOUBT: (
-        ", and cannot be attributed: a call was in the background or unfinished, or another conversation's ran too",
+        ", and cannot be attributed to one call",
         f"Nothing was reverted. Do not change these files. {_LEFT_ALONE}",
     ),
     NO_CALL: (

@@ -49,6 +49,7 @@ def begin_turn(session: Session) -> str:
             conversation.worktrees = [root, *boundary.checkouts.linked_roots()]
             conversation.name_length = look.surveys[tops[0]].new["name_length"]
             conversation.look_duration = look.duration
+            conversation.room = cleanup.room_for_copies(root)
         for survey in look.surveys.values():
             take_inventory(root, survey)
         return notices.report(session, conversation, look, boundary)[0]
@@ -115,6 +116,7 @@ def _look_around(look: Look, conversation: Conversation, cwd: str, finish: Finis
     with Recording(conversation.root, conversation.session) as current:
         current.checkouts |= checkouts
         current.look_duration = look.duration
+        current.forget_calls_before(min((survey.old["time"] for survey in look.surveys.values()), default=0))
         if finish:
             finish(current).looked_after = look.began
     look.settle()

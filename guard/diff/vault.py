@@ -12,19 +12,19 @@ from guard.state import cleanup, store
 from guard.state.places import make_private_folder, project_file
 
 LARGEST_FILE = 20_000_000
-READING_SECONDS = 4  # for all the files of one event; the hook's deadline is 10
+READING_SECONDS = 3  # for all the files of one event; the hook's deadline is 10
 
 
 class Vault:
-    """`problem` says why a copy that was wanted could not be made."""
+    """`problem` says why a copy that was wanted could not be made. `room` is in bytes, once it is known."""
 
     def __init__(self, root: str, largest_file: int = LARGEST_FILE, seconds: float = READING_SECONDS) -> None:
         self._folder = project_file(root, cleanup.COPIES)
         self._root = root
         self._largest_file = largest_file
         self._seconds = seconds
-        self._room: int | None = None
-        self._deadline: float | None = None
+        self.room: int | None = None
+        self._began: float | None = None
         self.problem = ""
 
     def has(self, version: str) -> bool:
@@ -45,8 +45,7 @@ class Vault:
             return ABSENT
         if not (stat.S_ISREG(signature[MODE]) or stat.S_ISLNK(signature[MODE])):
             return REPOSITORY if os.path.lexists(f"{place}/.git") else ABSENT
-        self._deadline = self._deadline or time.monotonic() + self._seconds
-        if signature[SIZE] > self._largest_file or time.monotonic() > self._deadline:
+        if signature[SIZE] > self._largest_file or not self._has_time(is_in_scope):
             return states.unread_version(signature)
         try:
             contents = states.contents_of(place)
@@ -57,20 +56,24 @@ class Vault:
             self._keep(version, contents, is_in_scope)
         return version
 
+    def _has_time(self, is_in_scope: bool) -> bool:
+        self._began = self._began or time.monotonic()
+        return time.monotonic() - self._began < (self._seconds / 3 if is_in_scope else self._seconds)
+
     def _keep(self, version: str, contents: bytes, is_in_scope: bool) -> None:
-        if self._room is None:
-            self._room = cleanup.room_for_copies(self._root)
+        if self.room is None:
+            self.room = cleanup.room_for_copies(self._root)
         # A file in scope matters only if a pin later closes it, so it leaves room for the others.
         reserved = cleanup.MOST_BYTES // 2 if is_in_scope else 0
         size = cleanup.on_disk(len(contents))
-        if size > self._room - reserved:
+        if size > self.room - reserved:
             if not is_in_scope:
                 self.problem = f"the guard's state has reached its cap of {cleanup.MOST_BYTES // 10**6} MB"
             return
         try:
             make_private_folder(self._folder)
             store.replace_file(f"{self._folder}/{states.name_in(version)}", contents)
-            self._room -= size
+            self.room -= size
         except OSError as error:
             self.problem = str(store.DiskFull(f"{self._folder}/") if store.is_disk_full(error) else error)
 
@@ -79,4 +82,4 @@ class Vault:
         for entry in cleanup.entries(self._folder):
             if entry.name not in wanted:
                 os.unlink(entry.path)
-        self._room = None
+        self.room = None

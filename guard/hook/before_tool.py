@@ -65,10 +65,10 @@ def _judge_prompting(session: Session) -> Verdict:
 def before_tool(session: Session) -> Reply:
     event = session.event
     verdict = _judge_prompting(session) if event.launch or event.passed_on else judge_call(session)
+    watching.before_call(session, verdict)
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
     watch_moves(session.boundary, verdict, event.session)
-    watching.before_call(session, verdict)
     decision, message = _outcome(session, verdict)
     if notice := kept_policy_notice(session):
         decision, message = max(decision, WARN), f"{message}\n{notice}".strip()

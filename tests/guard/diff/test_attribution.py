@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from guard.diff import watching
+from guard.diff import calls, noting
 from tests.guard.diff.talk import SCOPES, Talk, replaced_contents, restore, user
 from tests.project import POLICY, TEXT
 
@@ -56,6 +56,37 @@ def test_a_stray_into_an_idle_conversations_scope_is_blamed(scoped):
     scoped.sh("echo stray >> b/x")
     assert (one.end(call).blamed, two.stop().user) == ({"b/x"}, "")
     assert (restore(scoped).status, scoped.read("b/x")) == (0, "theirs\n")
+
+
+def test_a_long_run_of_edits_beside_a_long_call_is_no_ones_stray(scoped, monkeypatch):
+    monkeypatch.setattr(calls, "MOST_CALLS", 2)
+    one, two = Talk(scoped, "s1", "@scope:a"), Talk(scoped, "s2", "@scope:b")
+    call = one.begin()
+    assert all(two.edit(f"b/{number}", "x") for number in range(6))
+    assert one.end(call).user == ""
+
+
+def test_what_an_overdue_call_may_have_written_is_not_attributed(scoped, monkeypatch):
+    one, two = Talk(scoped, "s1", "@scope:a"), Talk(scoped, "s2", "@scope:b")
+    two.begin()
+    monkeypatch.setattr(calls, "LONGEST_CALL", 0)
+    told = one.run("echo x > b/x; echo x > README.md")
+    assert (told.unattributed, told.blamed) == ({"b/x"}, {"README.md"})
+
+
+def test_gits_hooks_and_mcp_servers_are_opaque(project):
+    project.write(".git/hooks/pre-commit", "#!/bin/sh\necho formatted >> README.md").chmod(0o755)
+    talk, commit = Talk(project), "git commit -qm work src"
+    assert talk.run(commit, command=commit).blamed == {"README.md"}
+    call = {"tool_name": "mcp__generator__run", "tool_input": {}}
+    talk.send("PreToolUse", **call)
+    project.sh("rm config.json")
+    assert talk.end(call).blamed == {"config.json"}
+
+
+def test_an_edit_during_a_fenced_call_is_not_blamed_on_it(project, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SHELL_PREFIX", "/bin/writeguard-shell")
+    assert Talk(project).run("echo mine >> README.md").unattributed == {"README.md"}
 
 
 def test_a_stray_during_two_conversations_calls_is_not_attributed(scoped):
@@ -130,7 +161,7 @@ def test_what_changes_while_a_command_is_in_the_background_is_not_attributed(pro
 
 
 def test_the_wait_for_permission_is_no_part_of_a_call(project, monkeypatch):
-    monkeypatch.setattr(watching, "HOOK_DELAY", 0)
+    monkeypatch.setattr(noting, "HOOK_DELAY", 0)
     talk = Talk(project)
     call = talk.begin()
     project.sh("echo mine >> README.md; sleep 0.05")
