@@ -6,7 +6,7 @@ import os
 import shlex
 from itertools import islice
 
-from guard.judging.members import any_name, sifted_members
+from guard.judging.members import NameTest, any_name, sifted_members
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, known_folder
@@ -52,7 +52,7 @@ def _allowed_parts(boundary: Boundary, write: Write) -> list[str]:
         return [folder]
     members = [path for path, _ in islice(sifted_members(write, lambda _: any_name), MOST_MEMBERS + 1)]
     if len(members) > MOST_MEMBERS:
-        return _allowed_folders(boundary, folder)
+        return _allowed_folders(boundary, write)
     refused = {path for path in members if not boundary.rule(path).is_allowed}
     mixed = {above for path in refused for above in _way_to(path, folder)}
     tops = (next(step for step in _way_to(path, folder) if step not in mixed) for path in set(members) - refused)
@@ -67,16 +67,22 @@ def _way_to(path: str, folder: str) -> list[str]:
     return steps
 
 
-def _allowed_folders(boundary: Boundary, folder: str) -> list[str]:
-    """Those in it that the policy or a pin names, with nothing closed in them but single names."""
+def _allowed_folders(boundary: Boundary, write: Write) -> list[str]:
+    """Those that the policy or a pin names, that hold some of the files, and in which no place is closed."""
     lists = [*boundary.allow_lists(), *(pin.places for pin in boundary.pins.by_place)]
-    prefixes = {rule.literal_prefix for patterns in lists for rule in patterns.rules if rule.includes}
+    rules = [rule for patterns in lists for rule in patterns.rules if rule.literal_prefix]
+    closed = [f"{boundary.home}/{rule.literal_prefix}" for rule in rules if not rule.includes]
     chosen: list[str] = []
-    for place in sorted(f"{boundary.home}/{prefix}" for prefix in prefixes if prefix):
-        is_candidate = is_within(place, folder) and os.path.isdir(place) and not boundary.is_generated(place, True)
-        if is_candidate and not any(is_within(place, other) for other in chosen):
-            rules = (rule for patterns in lists for rule in patterns.rules if not rule.includes)
-            has_exclusion = any(f"{boundary.home}/{rule.literal_prefix}".startswith(f"{place}/") for rule in rules)
-            if not has_exclusion and boundary.rule(f"{place}/{ANY_NAME}").is_allowed:
-                chosen.append(place)
+    for place in sorted({f"{boundary.home}/{rule.literal_prefix}" for rule in rules if rule.includes}):
+        if any(is_within(place, other) for other in chosen) or any(is_within(other, place) for other in closed):
+            continue
+        if boundary.rule(f"{place}/{ANY_NAME}").is_allowed and _has_member_in(write, place):
+            chosen.append(place)
     return chosen
+
+
+def _has_member_in(write: Write, place: str) -> bool:
+    def toward_place(folder: str) -> NameTest | None:
+        return any_name if is_within(folder, place) or is_within(place, folder) else None
+
+    return any(is_within(path, place) for path, _ in sifted_members(write, toward_place))
