@@ -93,7 +93,7 @@ class _WriteJudge:
             yield self._finding_for_unknown_names(write, ruling)
 
     def _ruling(self, write: Write) -> Ruling:
-        programs = write.via.split()[:1]
+        programs = write.via.rpartition(": ")[2].split()[:1]  # after the recipes that led to it
         ruling = self._boundary.rule(write.path, write.is_folder, write.action == CREATE, programs)
         if ruling.is_allowed:
             return ruling

@@ -31,7 +31,7 @@ _REWRITES = {
 
 def describe(boundary: Boundary, finding: Finding) -> str:
     write, ruling = finding.write, finding.ruling
-    path, via = printable(boundary.shown(write.path), 200), printable(write.via, 40)
+    path, via = printable(boundary.shown(write.path), 200), printable(write.via, 120)
     reason = ruling.reason or f"allowed by {ruling.rule}"
     return f"  {path}  {_DONE[write.action]} by `{via}`: {printable(reason)}"
 
@@ -39,7 +39,7 @@ def describe(boundary: Boundary, finding: Finding) -> str:
 def describe_unresolved(item: Unresolved) -> str:
     text = printable(item.text, 200)
     if item.reason == effects.DYNAMIC:
-        via = printable(item.via, 40)
+        via = printable(item.via, 120)
         return f"  `{via}` writes to a place that depends on {text}, which cannot be known before it runs"
     if item.reason == effects.SYNTAX:
         return f"  the command cannot be read: {text}"

@@ -18,9 +18,9 @@ CACHE_FOLDERS = frozenset(
     .phpunit.result.cache .php-cs-fixer.cache .php_cs.cache .rspec_status .zig-cache .DS_Store
     """.split()
 )
-_CACHE_ENDINGS = (".tsbuildinfo",)
-_COVERAGE_PART = ".coverage."  # then the host, process and a random word, for a run in parallel
-_SETTINGS_ENDINGS = (".toml", ".ini", ".cfg", ".json", ".yml", ".yaml", ".rc", ".xml", ".md", ".py", ".js", ".sh")
+CACHE_ENDINGS = (".tsbuildinfo",)
+COVERAGE_PART = ".coverage."  # then the host, process and a random word, for a run in parallel
+SETTINGS_ENDINGS = (".toml", ".ini", ".cfg", ".json", ".yml", ".yaml", ".rc", ".xml", ".md", ".py", ".js", ".sh")
 DEVICES = frozenset(f"/dev/{name}" for name in "null zero full random urandom tty stdout stderr".split())
 PROJECT_NOTES = tuple(name for client in CLIENTS for name in client.project_notes)
 
@@ -46,9 +46,9 @@ def branch_holding(root: str, folder: str) -> str | None:
 
 def is_cache(path: str) -> bool:
     names = path.split("/")
-    if not CACHE_FOLDERS.isdisjoint(names) or path.endswith(_CACHE_ENDINGS):
+    if not CACHE_FOLDERS.isdisjoint(names) or path.endswith(CACHE_ENDINGS):
         return True
-    return names[-1].startswith(_COVERAGE_PART) and not path.endswith(_SETTINGS_ENDINGS)
+    return names[-1].startswith(COVERAGE_PART) and not path.endswith(SETTINGS_ENDINGS)
 
 
 def is_in_project(path: str) -> bool:
