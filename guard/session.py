@@ -8,6 +8,7 @@ from guard.agents.event import Event
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, load_policy
 from guard.scopes.pins import pinned_scopes
+from guard.state import launches
 from guard.state.places import conversation_file
 from guard.state.roots import root_of_conversation
 
@@ -26,6 +27,7 @@ class Session:
 
     @cached_property
     def root(self) -> str:
+        launches.note_event()
         return root_of_conversation(self.event.session, self.event.launch_folder, self.event.cwd)
 
     @cached_property

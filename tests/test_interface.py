@@ -91,3 +91,9 @@ def test_the_documented_callback_works(shared):
     exec(re.search(r"(?s)```python\n(.*?)```", (CHECKOUT / "docs/python.md").read_text())[1], names)
     assert names["before_tool"]("shell", {"command": "touch src/a"}, str(shared.root)) is None
     assert "docs/a" in names["before_tool"]("edit", {"path": "docs/a"}, str(shared.root))
+
+
+def test_a_move_to_another_policy_is_denied(project):
+    project.sh("git stash -qu; git switch -qc wide; echo 'allow = [\"**\"]' > .writeguard.toml; git commit -qam w")
+    project.sh("git switch -q main; echo 'branch_moves = \"allow\"' >> .writeguard.toml; git commit -qam m")
+    assert "changes the policy file" in writeguard.check("git switch wide", cwd=project.root).message

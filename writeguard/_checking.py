@@ -13,6 +13,7 @@ from guard.judging.judge import judge_command
 from guard.judging.message import explain
 from guard.policy.boundary import Boundary
 from guard.policy.model import find_root, load_policy
+from guard.policy.problems import POLICY_FILE
 from guard.scopes import pins
 from guard.state import launches
 from parsers.limits import LimitExceeded
@@ -49,12 +50,21 @@ def _judge(judge: Callable[[Boundary, str], judged.Verdict], cwd: object, env: o
         folder = _folder(cwd)
         policy = load_policy(find_root(folder))
         boundary = Boundary(policy, folder, pins.pinned_scopes(policy))
-        return _public(boundary, judge(boundary, folder))
+        verdict = judge(boundary, folder)
+        _hold_policy(verdict)
+        return _public(boundary, verdict)
 
     try:
         return environment.within(_variables(env), in_environment)
     except (GuardError, LimitExceeded, OSError) as error:
         raise Error(str(error)) from error
+
+
+def _hold_policy(verdict: judged.Verdict) -> None:
+    """The hook lets such a move pass and keeps the old policy in force. No hook stands behind this caller."""
+    moved = [finding.write.path for finding in verdict.findings if finding.write.is_branch_move]
+    if POLICY_FILE in map(os.path.basename, moved):
+        verdict.add_objection("this branch move changes the policy file, and is for the user to make", judged.DENY)
 
 
 def _path_text(path: object, what: str) -> str:

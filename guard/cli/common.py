@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from guard.clients import session_in_environment
 from guard.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.model import NoPolicy, Policy, find_root, load_policy, nearest_holding
@@ -61,7 +62,7 @@ def current_policy() -> Policy:
 
 def current_boundary() -> Boundary:
     policy = current_policy()
-    return Boundary(policy, os.getcwd(), pinned_scopes(policy))
+    return Boundary(policy, os.getcwd(), pinned_scopes(policy, session_in_environment()))
 
 
 def show(lines: Iterable[str]) -> None:

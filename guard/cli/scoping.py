@@ -8,7 +8,7 @@ from guard.audit.recording import record_change
 from guard.cli.common import command, current_boundary, current_policy, show, warn_of
 from guard.errors import GuardError
 from guard.scopes import pins, router
-from guard.scopes.naming import pin_named
+from guard.scopes.naming import pin_named, split_names
 from guard.scopes.voiding import voided
 from guard.scopes.workspaces import packages_in
 from guard.text import printable
@@ -33,8 +33,7 @@ def scope_names(context: click.Context, parameter: click.Parameter, typed: str) 
 def use_scopes(names: tuple[str, ...]) -> None:
     """Pin these scopes, packages or paths for the whole project, so that the rest is closed."""
     policy = current_policy()
-    words = [word for name in names for word in ([name] if os.path.exists(name) else name.split(","))]
-    pin = pin_named(policy, os.getcwd(), words, "the command")
+    pin = pin_named(policy, os.getcwd(), split_names(names), "the command")
     pins.pin_project(policy.root, pin)
     labels = ", ".join(pin.labels)
     warn_of(record_change(policy, "scope", f"the project is pinned to {labels}", scope=pin.labels))

@@ -38,6 +38,14 @@ def pin_named(policy: Policy, cwd: str, words: Sequence[str], source: str) -> Pi
     return Pin(list(dict.fromkeys(labels)), scopes, [rule for rules in places for rule in rules], policy.ignores_case)
 
 
+def split_names(arguments: Sequence[str]) -> list[str]:
+    """On a command line, commas separate names, unless they are part of a path."""
+    names = []
+    for argument in arguments:
+        names += [argument] if os.path.exists(argument) else argument.split(",")
+    return names
+
+
 def rules_for_package(package: Package) -> list[RuleData]:
     inner = [rule_for_path(folder, is_folder=True, includes=False) for folder in package.inner]
     return [rule_for_path(package.folder, is_folder=True), *inner]

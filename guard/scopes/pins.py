@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from guard import environment
+from guard.clients import outer_conversation
 from guard.errors import GuardError
 from guard.policy.model import Policy
 from guard.policy.pin import Pin, Pins
@@ -36,6 +37,10 @@ def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
     """Those that no prompt can lift."""
     layers = _stored(policy, project_file(policy.root, "pin"), "the project's pin", _PROJECT_REMEDY)
     layers += _from_variable(policy, session)
+    if session and (parent := outer_conversation(session)):  # an agent that starts a client gains nothing by it
+        layers += _stored(
+            policy, conversation_file(parent, "pin"), "the outer conversation's pin", _CONVERSATION_REMEDY
+        )
     if launch := launches.current():
         layers += [_from_document(policy, document, "this launch") for document in launch.pins]
     return layers

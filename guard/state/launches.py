@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from guard import environment
 from guard.errors import GuardError
 from guard.state import store
@@ -31,6 +33,17 @@ def launch_folder(identity: str) -> str:
 def save(launch: Launch) -> None:
     document = {"root": launch.root, "policy": launch.policy, "pins": launch.pins}
     store.write(f"{launch_folder(launch.identity)}/launch", document)
+
+
+def note_event() -> None:
+    """So that the user can be told of a client that never called its hook."""
+    identity = environment.variable(VARIABLE)
+    if identity and not has_heard(identity) and os.path.isdir(launch_folder(identity)):
+        store.write(f"{launch_folder(identity)}/heard", {})
+
+
+def has_heard(identity: str) -> bool:
+    return os.path.exists(f"{launch_folder(identity)}/heard")
 
 
 def current() -> Launch | None:

@@ -39,3 +39,9 @@ def test_a_grant_opens_nothing_protected_and_a_task_notice_grants_nothing(projec
     assert project.cli("grant", "--list").stdout == "No grants.\n"
     say(project, "@grant:.")
     assert [project.edit(path).returncode for path in ("docs/a", ".writeguard.toml")] == [0, 2]
+
+
+def test_a_client_that_the_agent_starts_keeps_its_pin(project):
+    say(project, "@scope:tests")
+    inner = {"session": "inner", "variables": {"CLAUDE_CODE_SESSION_ID": "s1"}}
+    assert [project.edit(path, **inner).returncode for path in ("tests/a", "src/a")] == [0, 2]

@@ -1,0 +1,1 @@
+"""`writeguard launch`: one guarded run of a client."""

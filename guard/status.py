@@ -1,0 +1,73 @@
+"""`writeguard status`. A client may run it after every message, so it loads no more than the hook does."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+
+from guard import clients, environment
+from guard.agents.adapters import adapter_named
+from guard.agents.entries import fence_launcher, is_installed
+from guard.errors import GuardError
+from guard.policy.checkouts import nearest_holding
+from guard.policy.model import Policy, find_root, load_policy
+from guard.policy.problems import NoPolicy
+from guard.scopes.pins import pinned_scopes
+from guard.state import launches, tally
+from guard.state.grants import grants_of
+from guard.state.roots import remembered_root
+from guard.text import counted, printable
+
+INPUT_PATIENCE = 0.2  # seconds; a client writes at once, while a script's idle pipe must not hold us up
+
+
+def print_status() -> None:
+    """A problem is part of the line, since a client shows nothing for a command that fails."""
+    try:
+        line = " | ".join(_parts(*_asker()))
+    except NoPolicy:
+        line = "off (no policy here; `writeguard init` makes one)"
+    except (GuardError, OSError) as error:
+        line = f"blocking all writes: {str(error).splitlines()[0]}"
+    print(printable(f"writeguard: {line}"), flush=True)
+
+
+def _asker() -> tuple[str, str]:
+    """The conversation and the working folder, which a client describes on standard input."""
+    data = b""
+    while not os.isatty(0) and select.select([0], [], [], INPUT_PATIENCE)[0] and (chunk := os.read(0, 65536)):
+        data += chunk
+    try:
+        described = json.loads(data)
+        session = described["session_id"]
+        folder = described.get("cwd") or described.get("workspace", {}).get("current_dir")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return clients.session_in_environment(), os.getcwd()
+    return str(session), str(folder or os.getcwd())
+
+
+def _parts(session: str, cwd: str) -> list[str]:
+    policy = load_policy(remembered_root(session) or find_root(cwd))
+    pinned = pinned_scopes(policy, session).labels
+    scope = "all" if pinned is None else ", ".join(pinned) or "none"
+    mode = f"{policy.mode} mode, policy kept across a branch move" if policy.is_kept else f"{policy.mode} mode"
+    grants = counted(len(grants_of(policy.root, conversation=session)), "grant")
+    if session:
+        stops = counted(tally.stops_in(session), "stop")
+    else:
+        stops = f"{counted(tally.stops_today(policy.root), 'stop')} today"
+    return [f"scope {scope}", mode, _layers(policy), grants, stops]
+
+
+def _layers(policy: Policy) -> str:
+    adapters = (adapter_named(name) for name in clients.NAMES)
+    installed = next((adapter for adapter in adapters if is_installed(adapter, policy.root)), None)
+    if not (installed or environment.variable(launches.VARIABLE)):
+        return "no hook installed"
+    layers = ["hook"]
+    if clients.has_fence_prefix() or (installed and fence_launcher(installed, policy.root)):
+        layers.append("fence")
+    if policy.checks_diff and nearest_holding(policy.root, ".git"):
+        layers.append("diff check")
+    return ", ".join(layers)

@@ -1,0 +1,58 @@
+"""With a stand-in for the client, which calls the hook as the real one would. The real ones are in tests/clients."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.project import SCRIPTS
+
+
+def client(project, script):
+    path = project.write("../home/bin/claude", f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def editing(project, paths):
+    """A client that prints the hook's status for an edit of each path."""
+    calls = [project.payload("PreToolUse", tool_name="Edit", tool_input={"file_path": path}) for path in paths.split()]
+    lines = [f"echo '{json.dumps(call)}' | writeguard hook 2> /dev/null; echo $?" for call in calls]
+    return client(project, "\n".join([*lines, "exit 7"]))
+
+
+def test_it_needs_no_policy_and_leaves_nothing(project):
+    (project.root / ".writeguard.toml").unlink()
+    program = editing(project, "docs/a src/a src/a .writeguard.toml")
+    before = project.snapshot()
+    done = project.cli("launch", "--allow", "docs", "--", program)
+    assert (done.returncode, done.stdout.split()) == (7, ["0", "2", "2", "2"])
+    assert "3 attempts stopped" in done.stderr and "src/a  stopped, 2 times" in done.stderr
+    assert "never called" not in done.stderr
+    assert project.snapshot() == before and list(project.state.glob("launches/*")) == []
+
+
+@pytest.mark.parametrize("options", [("--allow", "docs", "--allow", "src"), ("--scope", "docs,src")])
+def test_it_only_narrows_a_policy(project, options):
+    done = project.cli("launch", *options, "--", editing(project, "src/a docs/a tests/a"))
+    assert done.stdout.split() == ["0", "2", "2"] and "Writable: /src/ (not /src/vendor/)" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("-- sh -c true", "not a client"), ("--scope scr -- CLIENT", "Nearest: src"), ("-- CLIENT --bare", "--bare")],
+)
+def test_what_cannot_be_guarded_is_not_started(project, arguments, cause):
+    done = project.cli("launch", *arguments.replace("CLIENT", client(project, "echo ran")).split())
+    assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+
+
+def test_a_signal_reaches_the_client_and_its_silence_is_told(project):
+    argv = [f"{SCRIPTS}/writeguard", "launch", "--", client(project, "echo ready; exec sleep 60")]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(argv, cwd=project.root, env=project.environment, **pipes) as process:
+        assert process.stdout.readline() == "ready\n"
+        process.terminate()
+        assert "never called the hook" in process.communicate()[1]
+    assert process.returncode == 128 + signal.SIGTERM
