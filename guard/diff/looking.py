@@ -40,6 +40,7 @@ class Look:
         self.vault = Vault(root, seconds=patience or READING_SECONDS)
         self.surveys: dict[str, Survey] = {}
         self._lock = store.Lock(project_file(root, cleanup.CHANGES), patience)
+        self._is_thorough = False
         self.has_lost_track = False
 
     def __enter__(self) -> Look:
@@ -72,6 +73,7 @@ class Look:
         if is_thorough or survey.is_first:
             survey.new["stashes"] = survey.worktree.stashes()
         self.surveys[top] = survey
+        self._is_thorough = self._is_thorough or is_thorough
         return survey
 
     def survey_with_nested(
@@ -196,7 +198,11 @@ class Look:
         has_changed = self.history.save()
         for top, survey in self.surveys.items():
             store.write(snapshot_file(self.root, top), survey.new)
-        if has_changed or any(survey.new["files"] != survey.old["files"] for survey in self.surveys.values()):
+        if (
+            has_changed
+            or self._is_thorough
+            or any(survey.new["files"] != survey.old["files"] for survey in self.surveys.values())
+        ):
             self.vault.keep_only(self._wanted_versions())
 
     def _wanted_versions(self) -> set[str]:

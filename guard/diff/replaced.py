@@ -20,6 +20,7 @@ class Replaced:
 
     def __init__(self, root: str) -> None:
         self._parent = project_file(root, REPLACED)
+        self._made: set[str] = set()
         self.folder = ""
 
     def take(self, place: str) -> str:
@@ -38,22 +39,21 @@ class Replaced:
     def _free_path(self, place: str) -> str:
         if not self.folder:
             make_private_folder(self._parent)
-            self.folder = tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=os.path.realpath(self._parent))
-        if _make_room(self.folder + place):
-            return self.folder + place
+            self.folder = tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=self._parent)
+        kept = self.folder + place
+        if not os.path.lexists(kept) and self._make_folder(os.path.dirname(kept)):
+            return kept
         return os.path.join(tempfile.mkdtemp(dir=self.folder), os.path.basename(place))
 
-
-def _make_room(place: str) -> bool:
-    """False if something that was taken earlier is in the way. That may be a link, which must not be followed."""
-    folder = os.path.dirname(place)
-    if os.path.lexists(place) or os.path.realpath(folder) != folder:
-        return False
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except (FileExistsError, NotADirectoryError):
-        return False
-    return True
+    def _make_folder(self, folder: str) -> bool:
+        """False if something that was taken earlier is in the way. That may be a link, which must not be followed."""
+        if folder == self.folder or folder in self._made:
+            return True
+        if not self._make_folder(os.path.dirname(folder)) or os.path.lexists(folder):
+            return False
+        os.mkdir(folder, 0o700)
+        self._made.add(folder)
+        return True
 
 
 def move(source: str, target: str) -> None:

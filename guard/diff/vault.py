@@ -78,8 +78,9 @@ class Vault:
             self.problem = str(store.DiskFull(f"{self._folder}/") if store.is_disk_full(error) else error)
 
     def keep_only(self, versions: set[str]) -> None:
-        wanted = set(map(states.name_in, versions))
+        """What there is no time for goes at a later look."""
+        wanted, deadline = set(map(states.name_in, versions)), time.monotonic() + cleanup.REMOVING_SECONDS
         for entry in cleanup.entries(self._folder):
-            if entry.name not in wanted:
+            if entry.name not in wanted and time.monotonic() < deadline:
                 os.unlink(entry.path)
         self.room = None

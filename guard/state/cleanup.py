@@ -6,12 +6,14 @@ import os
 import time
 
 from guard.state import store
-from guard.state.places import project_file, state_folder
+from guard.state.places import make_private_folder, project_file, state_folder
 
 DAY = 86400
 KEPT_DAYS = 30
 SAFE_DAYS = 7  # for which a replaced file stays, whatever its size
 MOST_BYTES = 500_000_000
+REMOVING_SECONDS = 0.5  # in one event
+_DISCARDED = "discarded"
 _BLOCK = 4096
 
 # In a project's folder:
@@ -27,11 +29,15 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def is_older(path: str, days: float) -> bool:
+def _last_change(path: str) -> float:
     try:
-        return os.lstat(path).st_mtime < time.time() - days * DAY
+        return os.lstat(path).st_mtime
     except FileNotFoundError:
-        return False
+        return time.time()
+
+
+def is_older(path: str, days: float) -> bool:
+    return _last_change(path) < time.time() - days * DAY
 
 
 def on_disk(size: int) -> int:
@@ -49,12 +55,31 @@ def size_of(path: str) -> int:
 
 
 def _remove(path: str) -> None:
-    import shutil
+    """In one step, so that a folder of very many files can be emptied over several events."""
+    make_private_folder(f"{state_folder()}/{_DISCARDED}")
+    try:
+        os.rename(path, f"{state_folder()}/{_DISCARDED}/{os.urandom(8).hex()}")
+    except FileNotFoundError:
+        pass  # another process was first
 
-    if os.path.isdir(path):
-        shutil.rmtree(path, ignore_errors=True)
-    elif os.path.lexists(path):
-        os.unlink(path)
+
+def _empty(folder: str, deadline: float) -> None:
+    for entry in entries(folder):
+        if time.monotonic() > deadline:
+            return
+        try:
+            if entry.is_dir(follow_symlinks=False):
+                os.chmod(entry.path, 0o700)
+                _empty(entry.path, deadline)
+                os.rmdir(entry.path)
+            else:
+                os.unlink(entry.path)
+        except OSError:
+            pass  # it is tried again next time
+
+
+def _empty_discarded() -> None:
+    _empty(f"{state_folder()}/{_DISCARDED}", time.monotonic() + REMOVING_SECONDS)
 
 
 def _in_each_project(name: str) -> list[str]:
@@ -67,6 +92,7 @@ def forget_old_conversations() -> None:
         for entry in entries(f"{state_folder()}/{name}"):
             if is_older(entry.path, KEPT_DAYS):
                 _remove(entry.path)
+    _empty_discarded()
 
 
 def room_for_copies(root: str) -> int:
@@ -81,11 +107,12 @@ def make_room(root: str) -> None:
     _forget_old(os.path.dirname(copies))
     used = _counted_size()
     if used > MOST_BYTES // 2:
-        for path in sorted(_dispensable(os.path.dirname(copies)), key=os.path.getmtime):
+        for path in sorted(_dispensable(os.path.dirname(copies)), key=_last_change):
             used -= size_of(path)
             _remove(path)
             if used <= MOST_BYTES // 2:
                 break
+    _empty_discarded()
     store.write(project_file(root, _OTHER_USE), {"bytes": max(used - size_of(copies), 0)})
 
 
@@ -102,7 +129,7 @@ def _forget_old(own_project: str) -> None:
 
 def _counted_size() -> int:
     """Without what was replaced lately, since one huge file among that would leave no room for any copy."""
-    size = sum(size_of(entry.path) for entry in entries(state_folder()) if entry.name != "projects")
+    size = sum(size_of(entry.path) for entry in entries(state_folder()) if entry.name not in ("projects", _DISCARDED))
     for project in entries(f"{state_folder()}/projects"):
         size += sum(size_of(entry.path) for entry in entries(project.path) if entry.name != REPLACED)
     return size + sum(size_of(path) for path in _in_each_project(REPLACED) if is_older(path, SAFE_DAYS))

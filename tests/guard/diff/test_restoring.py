@@ -227,7 +227,7 @@ def test_replaced_files_go_by_age_and_earlier_when_room_is_short(project, monkey
     assert sorted(os.listdir(folder)) == ["1", "10"]
     monkeypatch.setattr(cleanup, "MOST_BYTES", 1000)
     talk.prompt()
-    assert os.listdir(folder) == ["1"]
+    assert (os.listdir(folder), os.listdir(project.state / "discarded")) == (["1"], [])
 
 
 def test_a_full_disk_is_named(project, monkeypatch):
