@@ -51,6 +51,7 @@ BUILTINS = builtins_table(
 class Bash:
     lexicon = BASH_LEXICON
     declaring: Collection[str] = ("declare", "typeset", "local", "export", "readonly")
+    never_forked: Collection[str] = ()  # an error in the pattern or redirect of one of these is the shell's own
     short_options: Mapping[str, str] = {"e": "errexit", "f": "noglob", "a": "allexport", "P": "physical", "x": "xtrace"}
     # The binary operators, those that bind least first.
     arithmetic_levels: tuple[str, ...] = (
@@ -93,10 +94,6 @@ class Bash:
         found: Builtin = getattr(__import__(f"parsers.shell.{module}", fromlist=[function]), function)
         return found
 
-    def runs_inside(self, name: str) -> bool:
-        """Whether a command of this name surely runs in the shell's own process."""
-        return name in self._builtins or name in self.declaring
-
     def assign(self, expander: Expanding, assignment: tree.Assignment) -> bool:
         """Says whether the variable took the value."""
         from parsers.shell.assignments import perform
@@ -131,7 +128,13 @@ class Bash:
 
 
 class PosixShell(Bash):
-    """sh, dash and ksh. What they accept, they mostly read as bash does."""
+    """sh and ksh. What they accept, they mostly read as bash does."""
 
     def start(self, state: State, settings: Iterable[str]) -> None:
         super().start(state, ["expand_aliases", *settings])
+
+
+class Dash(PosixShell):
+    """Also the sh of a Mac. Their `echo` reads backslash escapes."""
+
+    _builtins = BUILTINS | builtins_table({"builtins.printing": {"echo_with_escapes": "echo"}})

@@ -9,7 +9,7 @@ from parsers.machine import FILE, FOLDER, LINK
 from parsers.model.answers import Answer, both, either, negated
 from parsers.model.files import Files
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
-from parsers.shell.state import State
+from parsers.shell.state import ShellError, State
 from parsers.shell.syntax.tree import Literal, Word
 from parsers.text import globbing, holes
 
@@ -66,12 +66,15 @@ class _Test:
         self.is_keyword = is_keyword
 
     def status(self) -> Status:
+        words = self.pending[::-1]
         try:
             answer = self._any() if self.pending else False
         except _Incomplete:
             answer = None
-        for word in self.pending:
-            self.expander.text(word)  # for the commands in it
+        except ShellError:  # in an operand that the shell may never come to
+            self.expander.run_commands_in(words)
+            return UNDECIDED
+        self.expander.run_commands_in(self.pending)
         return UNDECIDED if self.pending else status_of(answer)
 
     def _take(self, text: str) -> bool:

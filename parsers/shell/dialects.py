@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from parsers.shell.bash import Bash, PosixShell
+from parsers.shell.bash import Bash, Dash, PosixShell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,4 +16,4 @@ def dialect_named(shell: str) -> Dialect:
         from parsers.shell.zsh.dialect import Zsh
 
         return Zsh()
-    return PosixShell()
+    return Dash() if shell in ("dash", "ash") else PosixShell()

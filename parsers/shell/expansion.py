@@ -10,7 +10,7 @@ from parsers.model import globs
 from parsers.model.files import Files
 from parsers.shell import pieces, variables
 from parsers.shell.pieces import BARE, EXPANDED, QUOTED, Piece
-from parsers.shell.state import Attribute, State, Value
+from parsers.shell.state import Attribute, ShellError, State, Value
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.parser import parse_text
 from parsers.shell.syntax.tree import Literal, Parameter, Part, Word
@@ -58,6 +58,14 @@ class Expander:
     def text(self, word: Word, is_assignment: bool = False) -> str:
         """Neither split nor globbed."""
         return pieces.text_of(self._pieces(word.parts, is_assignment))
+
+    def run_commands_in(self, words: list[Word]) -> None:
+        """For words that the shell may expand or may skip. Their text is of no use, and their errors are not sure."""
+        for word in words:
+            try:
+                self.text(word)
+            except ShellError:
+                self.world.likely_failures += 1
 
     def pieces(self, word: Word) -> list[Piece]:
         return self._pieces(word.parts, False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from parsers.machine import Platform
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.runners.scripts import read_script, run_from_input
@@ -80,7 +81,9 @@ class _Launch:
 
 
 def _spoken(call: Call) -> str:
-    """`zsh --emulate sh` speaks that shell's language."""
+    """Whose language it speaks. `sh` is some other shell under that name, and zsh can be told to emulate one."""
     if call.arguments[:1] == ["--emulate"] and len(call.arguments) > 1:
         return call.arguments[1]
-    return call.name
+    machine = call.world.machine
+    is_like_dash = machine.platform is Platform.MACOS or (machine.link_target("/bin/sh") or "").endswith("dash")
+    return "dash" if call.name == "sh" and is_like_dash else call.name

@@ -41,8 +41,7 @@ def expand_parameter(expander: Expanding, parameter: Parameter) -> str | list[st
 
 
 def unknown(expander: Expanding, parameter: Parameter) -> str:
-    for operand in parameter.operands:
-        expander.text(operand)  # for the commands in it
+    expander.run_commands_in(parameter.operands)
     return expander.world.unknown(parameter.text)
 
 

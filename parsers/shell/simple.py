@@ -29,31 +29,39 @@ def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> lis
         return _expand_and_run(evaluator, command, state)
     except ShellError as error:
         state.restore_descriptors(descriptors)
-        if isinstance(error, NoMatch) and _may_fork(evaluator, command, state):
-            return state.with_status(FAILED)  # the error ends only the child process
+        # zsh globs, redirects and assigns after it has forked, so an error in those ends only the child.
+        if isinstance(error, NoMatch | _SetupError) and _may_fork(evaluator, command, state):
+            return state.with_status(FAILED)
         return state.stopped_by_error()
+
+
+class _SetupError(ShellError):
+    """One in a command's redirects, or in the assignments before it."""
 
 
 def _may_fork(evaluator: Evaluating, command: tree.Simple, state: State) -> bool:
     if not command.words:
-        return False
+        return not command.assignments  # redirects alone run `cat`
     name = command.words[0].text
-    return name not in state.functions and not evaluator.dialect.runs_inside(name)
+    return name not in state.functions and name not in evaluator.dialect.never_forked
 
 
 def _expand_and_run(evaluator: Evaluating, command: tree.Simple, state: State) -> list[State]:
     expander, dialect = evaluator.expander(state), evaluator.dialect
-    words, descriptors = command.words, state.descriptors
+    descriptors = state.descriptors
     argv = _arguments(expander, command)
     if not argv:
         states = _run_without_command(expander, command)
         state.descriptors = descriptors
         return states
-    if command.redirects:
-        dialect.redirect(expander, command.redirects)
-    hidden = _assign_for_one_command(expander, command.assignments) if command.assignments else {}
+    try:
+        if command.redirects:
+            dialect.redirect(expander, command.redirects)
+        hidden = _assign_for_one_command(expander, command.assignments) if command.assignments else {}
+    except ShellError as error:
+        raise _SetupError from error
     is_redirected = state.descriptors is not descriptors and argv != ["exec"]
-    states = _dispatch(evaluator, argv, state, is_bare=bool(words))
+    states = _dispatch(evaluator, argv, state, is_bare=bool(command.words))
     for after in states:
         if is_redirected:
             after.restore_descriptors(descriptors)
@@ -76,7 +84,7 @@ def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
 
 
 def _run_without_command(expander: Expanding, command: tree.Simple) -> list[State]:
-    """Its status is that of the last substitution in it, if there is one."""
+    """Unless it is a declaration, its status is that of the last substitution in it."""
     state, dialect = expander.state, expander.evaluator.dialect
     earlier_status = state.status
     for assignment in command.assignments:
@@ -84,6 +92,8 @@ def _run_without_command(expander: Expanding, command: tree.Simple) -> list[Stat
             raise ShellError(f"{assignment.name} is read-only")
     if command.redirects:
         dialect.redirect(expander, command.redirects)
+    if command.words and command.words[0].text in dialect.declaring:
+        return state.with_status(OK)
     values = [assignment.value.text for assignment in command.assignments]
     has_substitution = not command.words and any("$(" in value or "`" in value for value in values)
     return state.with_status(state.status if has_substitution or state.status != earlier_status else OK)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.shell.syntax import tree
-from parsers.shell.syntax.tokenizer import ALWAYS, NO_COMMAND
+from parsers.shell.syntax.tokenizer import ALWAYS, NO_COMMAND, REDIRECTS_OF_NEXT
 from parsers.shell.syntax.tree import NOTHING, Command, Literal, Word
 
 TYPE_CHECKING = False
@@ -112,6 +112,13 @@ def _terminated_clauses(symbols: Symbols, values: Values) -> Values:
     return _collect(symbols, values[:-1])
 
 
+def _function(symbols: Symbols, values: Values) -> Command:
+    """zsh gives one body to several names."""
+    name = _named(symbols, values, "WORD")
+    functions: list[Command] = [tree.Function(word.text, values[-1]) for word in (name, *(name.following or ()))]
+    return functions[0] if len(functions) == 1 else tree.Sequence(functions)
+
+
 def _coprocess(symbols: Symbols, values: Values) -> Command:
     start = 2 if symbols[1] == "WORD" else 1
     return tree.Subshell(_command(symbols[start:], values[start:]), in_background=True)
@@ -163,8 +170,11 @@ def _braces(symbols: Symbols, values: Values) -> Command:
 
 def _pipeline(symbols: Symbols, values: Values) -> Command:
     earlier, later = (side.commands if isinstance(side, tree.Pipeline) else [side] for side in (values[0], values[3]))
+    if isinstance(last := earlier[-1], tree.Simple) and REDIRECTS_OF_NEXT in last.words:
+        later[0] = tree.Redirected(later[0], last.redirects)
+        earlier.pop()
     later[:0] = earlier
-    return tree.Pipeline(later)
+    return tree.Pipeline(later) if len(later) > 1 else later[0]
 
 
 def _pipeline_command(symbols: Symbols, values: Values) -> Command:
@@ -189,7 +199,7 @@ ACTIONS: dict[str, Callable[[Symbols, Values], Any]] = {
     "case_clause_sequence": _terminated_clauses,
     "pattern_list": _case_clause,
     "pattern": _collect,
-    "function_def": lambda symbols, values: tree.Function(_named(symbols, values, "WORD").text, values[-1]),
+    "function_def": _function,
     "function_body": _command,
     "subshell": lambda symbols, values: tree.Subshell(values[1]),
     "coproc": _coprocess,

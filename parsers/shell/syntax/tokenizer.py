@@ -26,6 +26,7 @@ _ENDERS = {"RIGHT_CURLY", "FI", "DONE", "ESAC"}
 _PIPES = ("BAR", "BAR_AND")
 _LOOPS_AND_CASE = ("FOR", "SELECT", "CASE")
 NO_COMMAND = Word([], "")
+REDIRECTS_OF_NEXT = Word([], "")  # ends redirects that zsh has before a compound command, with a pipe after it
 ALWAYS = Sequence([])  # stands in a group where zsh has `} always {`
 
 

@@ -39,14 +39,13 @@ _OWN_BUILTINS = builtins_table(
         "zsh.zmv": {"zmv": "zmv zcp zln"},
     }
 )
-# They have a handler here, but zsh starts a process for them, or fails to.
-_NOT_BUILT_IN = ("-", "mapfile", "readarray", "shopt", "zargs", "zcp", "zln", "zmv")
 _RUN_AT_EXIT = ("zshexit", "TRAP")
 
 
 class Zsh(Bash):
     lexicon = ZSH_LEXICON
     declaring = (*Bash.declaring, "integer", "float")
+    never_forked = (*declaring, *": . [ cd echo eval false print printf pushd read set source test true unset".split())
     short_options = options.SHORT_OPTIONS
     arithmetic_levels = ("||", "&&", "== !=", "< > <= >=", "+ -", "* / %", "**", "|", "^", "&", "<< >>")
     keeps_nul = True
@@ -66,9 +65,6 @@ class Zsh(Bash):
 
     def expander(self, evaluator: Evaluating, state: State) -> Expanding:
         return ZshExpander(evaluator, state)
-
-    def runs_inside(self, name: str) -> bool:
-        return name in (":", "true", "false") or (super().runs_inside(name) and name not in _NOT_BUILT_IN)
 
     def assign(self, expander: Expanding, assignment: tree.Assignment) -> bool:
         from parsers.shell.zsh.assignments import perform

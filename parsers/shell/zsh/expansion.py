@@ -9,7 +9,7 @@ from parsers.model.streams import Stream
 from parsers.shell import pieces, variables
 from parsers.shell.expansion import Expander
 from parsers.shell.pieces import BARE, EXPANDED, QUOTED, Piece
-from parsers.shell.state import Attribute, ShellError, State, Value
+from parsers.shell.state import UNSET, Attribute, ShellError, State, Value
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.tree import Literal, Parameter, Word
 from parsers.shell.syntax.zsh.words import ZshParameter
@@ -98,9 +98,11 @@ class ZshExpander(Expander):
         elif name.isdigit() or name == "argv":
             self._assign_positional(name, value)
         else:
-            if key is None and Attribute.ASSOCIATIVE not in attributes and name in self.state.variables:
-                variables.store(self.world, self.state, variables.referent(self.state, name), None)
-            super().assign(name, value, key)  # a string replaces a whole array
+            holder = variables.referent(self.state, name)
+            is_array = isinstance(self.state.variables.get(holder, UNSET).value, dict)
+            if is_array and key is None and Attribute.ASSOCIATIVE not in attributes:
+                variables.store(self.world, self.state, holder, None)  # a string replaces a whole array
+            super().assign(name, value, key)
         return True
 
     def _assign_positional(self, name: str, value: Value) -> None:
@@ -205,8 +207,8 @@ class ZshExpander(Expander):
         try:
             result = expansion.result()
         except (Unknown, Unmodelled) as error:
-            for operand in parameter.operands:
-                self.text(operand)  # for the commands in it
+            later = [*parameter.subscripts, *parameter.operands, *filter(None, [parameter.modifiers])]
+            self.run_commands_in([word for word in later if "$(" in word.text or "`" in word.text])
             is_unknown = isinstance(error, Unknown)
             return [(self.world.unknown(parameter.text) if is_unknown else self._unmodelled(parameter.text), QUOTED)]
         if isinstance(result, Word):

@@ -95,9 +95,6 @@ def matches(files: Files, pattern: str, options: frozenset[str], shows_hidden: b
         search.add("dotglob")
     exclusions: list[str] = []
     if is_extended:
-        if pattern.startswith("(#i)") and "/" not in pattern:
-            pattern = f"({pattern[4:]})"
-            search.add("nocaseglob")
         pattern, exclusions = patterns.without_exclusions(pattern.replace("(*/)#", "**/"))
     paths = set()
     for choice in _with_dots_in_front(pattern):

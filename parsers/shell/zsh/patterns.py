@@ -57,6 +57,7 @@ class Translation:
     def __init__(self, pattern: str, is_extended: bool) -> None:
         self.pending = tokens_of(pattern)[::-1]
         self.is_extended = is_extended
+        self.ignores_case = False  # from a `(#i)` to the end of its group
 
     def whole(self) -> str:
         choices = self._choices(in_group=False)
@@ -78,11 +79,19 @@ class Translation:
                 atoms[-1] = f"*({atoms[-1]})" if token == "#" else f"+({atoms[-1]})"
             elif self.is_extended and token == "^":
                 atoms.append(f"!({self._negated(in_group)})")
+            elif self.is_extended and token == "(#":
+                self._flags()
             elif token[0] == "*":
                 atoms.append(self._stars(token, starts_name=not atoms or atoms[-1].endswith(("/", "/|)"))))
             else:
                 atoms.append(self._atom(token, is_last=not self.pending))
         return "".join(atoms)
+
+    def _flags(self) -> None:
+        if self.pending[-2:] not in ([")", "i"], [")", "I"]):
+            raise Unmodelled
+        self.ignores_case = self.pending.pop() == "i"
+        self.pending.pop()
 
     def _negated(self, in_group: bool) -> str:
         return self._sequence(in_group)
@@ -91,7 +100,7 @@ class Translation:
         return "*"
 
     def _atom(self, token: str, is_last: bool) -> str:
-        if self.is_extended and (token == "(#" or token[0] == "#" or (token == "~" and not is_last)):
+        if self.is_extended and (token[0] == "#" or (token == "~" and not is_last)):
             raise Unmodelled
         if token == "(#":
             self.pending.append("#")
@@ -99,11 +108,15 @@ class Translation:
             return self._group()
         if token[0] == "<" and len(token) > 1:
             return _numbers(token)
+        if self.ignores_case and len(token) == 1 and token.isalpha():
+            return f"[{token}{token.swapcase()}]"
         is_special_to_bash = token in ("@", "+", "!", ")")
         return "\\" + token if is_special_to_bash else token
 
     def _group(self) -> str:
+        ignores_case = self.ignores_case
         choices = self._choices(in_group=True)
+        self.ignores_case = ignores_case
         if not self.pending:
             raise Unmodelled
         self.pending.pop()

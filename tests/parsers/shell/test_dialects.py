@@ -145,6 +145,12 @@ def test_what_bash_writes_by_itself(shared, command, paths):
     assert written(shared, command, BASH) == {path.format(home=shared.home) for path in paths}
 
 
+def test_the_echo_of_dash_reads_escapes(shared):
+    code = r"""-c 'echo "a\nb" | xargs -d "\n" touch'"""
+    assert written(shared, f"dash {code}", BASH) == {"a", "b"}
+    assert written(shared, f"bash {code}", BASH) == {r"a\nb"}
+
+
 def test_attributes_that_depend_on_an_undecided_condition_count_both_ways(shared):
     assert written(shared, "make && declare -u v; v=a; touch $v", BASH) == {"a", "A"}
 

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from parsers import limits
 from parsers.shell.syntax.parser import Lexicon
-from parsers.shell.syntax.tokenizer import ALWAYS, CLAUSE_ENDS, Token
+from parsers.shell.syntax.tokenizer import ALWAYS, CLAUSE_ENDS, REDIRECTS_OF_NEXT, Token
 from parsers.shell.syntax.tree import NOTHING, Literal, ShellSyntaxError, Word
 from parsers.shell.syntax.words import WordScanner
 from parsers.shell.syntax.zsh.tokenizer import ZshTokenizer
@@ -39,6 +39,7 @@ class Block(Enum):
 
 _ANONYMOUS_NAME = "(anon)"
 _WORD_END = r"(?=[\s;(){}])"
+_COMPOUND_START = r"[({]|\[\[ |(?:case|for|foreach|if|repeat|select|until|while)\s"
 _JOINERS = {"AND_AND", "OR_OR", "BAR", "BAR_AND"}
 _SEPARATORS = {"SEMICOLON", "AMPERSAND", "NEWLINE"}
 _BODY_STARTS = {"LEFT_CURLY", "LEFT_PAREN", "IF", "THEN", "ELIF", "ELSE", "WHILE", "UNTIL", "DO"}
@@ -68,6 +69,8 @@ class RespellingTokenizer(ZshTokenizer):
         self._given = "NEWLINE"  # the type of the last token given, line breaks aside
 
     def _next_token(self) -> Token | None:
+        if not self._ready and self._is_between_redirect_and_compound():
+            self._give(Token("WORD", REDIRECTS_OF_NEXT), Token("BAR", "|"))
         while not self._ready:
             token = super()._next_token()
             if token is None:
@@ -77,6 +80,14 @@ class RespellingTokenizer(ZshTokenizer):
                 self._respell(token)
             limits.NESTING.check(len(self._blocks))
         return self._ready.pop(0)
+
+    def _is_between_redirect_and_compound(self) -> bool:
+        """As in `< list while read f; do`."""
+        follows_redirect = self._last == "WORD" and self._before_last.startswith(("LESS", "GREATER", "AND_GREATER"))
+        if not (follows_redirect and self._before_command_word):
+            return False
+        self._scanner.skip_blanks()
+        return self._scanner.looks_at(_COMPOUND_START) and not self._scanner.looks_at(r"\{\w+\}[<>]")
 
     def _innermost(self) -> Block | None:
         return self._blocks[-1] if self._blocks else None

@@ -9,7 +9,7 @@ from parsers.shell.syntax.words import WordScanner
 NUMBER_RANGE = r"<[0-9]*-[0-9]*>"
 _NAME = r"[A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-]"
 _UNBRACED_HEAD = rf"\$([=~^]*)(#(?=[\w@*])|\+(?=\w))?({_NAME})"
-_BRACED_PREFIXES = r"""([=~^]*)(#(?=[\w@*$"=~^]|[#?!-]\})|\+(?=\w))?([=~^]*)"""
+_BRACED_PREFIXES = r"""([=~^]*)(#(?=[\w@*$"=~^:]|[#?!-]\})|\+(?=\w))?([=~^]*)"""
 _OPERATOR = r"::=|:?[-=?+]|:[#/|*]|##?|%%?|/[/#%]?|:(?![a-zA-Z&^])"
 _PLAIN_MODIFIERS = r"(?::[aAcehlPqQrtu])+"
 _SUBSTITUTING_MODIFIER = r""":g?s([^\w\s"'\\`$;&|<>()])[^\s"'\\`$;&|<>()]*?\1[^\s"'\\`$;&|<>()]*?(?:\1|(?=[\s";]))"""
