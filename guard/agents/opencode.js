@@ -6,6 +6,7 @@ const SETTINGS = {}
 // End of the settings.
 
 const BLOCK = 2
+const IS_HEADLESS = process.argv.includes("run")
 
 export const Writeguard = async ({ client, directory }) => {
   const roots = new Map()
@@ -23,7 +24,8 @@ export const Writeguard = async ({ client, directory }) => {
   }
 
   function show(message) {
-    client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
+    if (IS_HEADLESS) console.error(message)
+    else client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
   }
 
   // Returns the text for the model. It waits in place, since a headless run ends without awaiting its last event.
@@ -62,7 +64,7 @@ export const Writeguard = async ({ client, directory }) => {
       if (!started.has(root)) texts.push(send("SessionStart", root, root, {}))
       started.add(root)
       const prompt = typed.map((part) => part.text).join("\n")
-      texts.push(send("UserPromptSubmit", root, root, { prompt, is_headless: process.argv.includes("run") }))
+      texts.push(send("UserPromptSubmit", root, root, { prompt, is_headless: IS_HEADLESS }))
       const text = texts.filter(Boolean).join("\n")
       const id = `${typed.at(-1).id}${randomUUID().slice(0, 8)}`
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })

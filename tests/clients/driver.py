@@ -11,6 +11,7 @@ from tests.needs import need
 from tests.project import CHECKOUT
 
 CLIENTS = Path(os.environ.get("TEST_CLIENTS", CHECKOUT / ".clients")) / "node_modules/.bin"
+JAIL = ("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent")
 PORT = 8471
 URL = f"http://127.0.0.1:{PORT}"
 
@@ -59,7 +60,9 @@ def _codex(project, prompt):
         f'[model_providers.mock]\nname = "mock"\nbase_url = "{URL}/v1"\nwire_api = "responses"\nenv_key = "MOCK_KEY"\n'
     )
     trust = f'[projects."{project.root}"]\ntrust_level = "trusted"\n'
-    project.write("../home/.codex/config.toml", f'model = "gpt-5.5"\nmodel_provider = "mock"\n{provider}{trust}')
+    features = "[features]\nmulti_agent_v2 = true\nplugins = false\n"
+    settings = f'model = "gpt-5.5"\nmodel_provider = "mock"\n{provider}{trust}{features}'
+    project.write("../home/.codex/config.toml", settings)
     return ["exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", prompt], {"MOCK_KEY": "dummy"}
 
 
@@ -113,11 +116,25 @@ SETUPS = {
 }
 
 
-def drive(client, project, turns, prompt="go", subagents=None, cwd=".", extra=(), before=(), variables=None, status=0):
-    """Each turn is one call, or a list of calls made in one message. `before` is a command that starts the client."""
+def _need_client(client):
     need((CLIENTS / client).exists(), f"the {client} client in {CLIENTS}")
     need(can_jail(), "bubblewrap, for a network namespace")
+
+
+def run_client(client, project, *arguments):
+    """For a subcommand that needs no model."""
+    _need_client(client)
+    done = project.run(*JAIL, str(CLIENTS / client), *arguments)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def drive(client, project, turns, prompt="go", subagents=None, cwd=".", extra=(), before=(), variables=None, status=0):
+    """Each turn is one call, or a list of calls made in one message. `before` is a command that starts the client."""
+    _need_client(client)
     arguments, own_variables = SETUPS[client](project, f"{prompt} script:main")
+    if before and client == "codex":  # a launch approves its own hooks, and its fence excludes Codex's
+        arguments = ["exec", "-s", "danger-full-access", arguments[-1]]
     scratch = project.base / "client-tmp"
     scratch.mkdir(exist_ok=True)
     own_variables |= {"TMPDIR": str(scratch), "CLAUDE_CODE_TMPDIR": str(scratch), "SHELL": shutil.which("bash")}
@@ -131,9 +148,8 @@ def drive(client, project, turns, prompt="go", subagents=None, cwd=".", extra=()
         "port": PORT,
         "scripts": scripts,
     }
-    jail = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
     mock = [sys.executable, "-I", str(Path(__file__).with_name("mock_model.py"))]
-    done = project.run(*jail, *mock, stdin=json.dumps(job), cwd=cwd)
+    done = project.run(*JAIL, *mock, stdin=json.dumps(job), cwd=cwd)
     assert done.returncode == 0, done.stderr[-3000:]
     run = Run(json.loads(done.stdout))
     assert status in (None, run.status), run.output[-3000:]

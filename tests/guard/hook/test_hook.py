@@ -167,3 +167,40 @@ def test_every_captured_payload_is_understood(project, path):
     project.set_policy("", base='allow = ["**"]')
     done = project.send(path.read_text().replace('"/project', f'"{project.root}'))
     assert (done.returncode, done.stderr, project.log()) == (0, "", [])
+
+
+@pytest.mark.parametrize("entry", ["main", "hook", "fenced_shell"])
+def test_native_windows_is_refused_in_one_line(project, entry):
+    done = project.run(
+        sys.executable, "-c", f"import sys, writeguard_launcher as w; sys.platform = 'win32'; w.{entry}()"
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "WSL" in done.stderr
+
+
+def test_a_pin_that_cannot_be_honoured_refuses_the_prompt(project):
+    project.set_policy("mood = 1")
+    done = project.send(project.payload("UserPromptSubmit", prompt="@scope:src go"))
+    assert done.returncode == 2 and "unpinned" in done.stderr and json.loads(done.stdout)["decision"] == "block"
+
+
+def test_a_standby_yields_only_to_an_entry_that_is_installed_and_has_run(project):
+    def standby_blocks(process="1"):
+        payload = json.dumps(project.payload("PreToolUse", tool_name="Write", tool_input={"file_path": "docs/a"}))
+        return project.cli("hook", "--standby", stdin=payload, CLAUDE_PID=process).returncode == 2
+
+    project.cli("install")
+    assert standby_blocks()
+    project.cli("hook", stdin=json.dumps(project.payload("SessionStart")), CLAUDE_PID="1")
+    assert not standby_blocks()
+    assert standby_blocks(process="2")  # resumed, perhaps with other settings
+    project.cli("uninstall")
+    assert standby_blocks()
+
+
+def test_a_client_beneath_an_agent_may_narrow_a_new_conversation_and_no_more(project):
+    def status(prompt):
+        payload = project.payload("UserPromptSubmit", session="inner", prompt=prompt)
+        return project.send(payload, WRITEGUARD_CONVERSATION="s1").returncode
+
+    project.event("SessionStart")
+    assert list(map(status, ["@grant:docs/a", "@scope:src", "@scope:tests", "@scope:all"])) == [2, 0, 2, 2]

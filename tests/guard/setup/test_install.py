@@ -95,6 +95,8 @@ def test_each_client_in_each_place(project, agent, reach):
     [
         ("mkdir ~/.claude; echo '{\"disableAllHooks\": true}' > ~/.claude/settings.json", "disableAllHooks"),
         (f"perl -pi -e 's/Write\\|//' {LOCAL}", "misses Write"),
+        (f"perl -pi -e 's/PowerShell\\|//' {LOCAL}", "misses PowerShell"),
+        ("echo damaged > .git/index", "git cannot be asked"),
         (f"perl -pi -e 's/exit 2/exit 0/' {LOCAL}", "did not block"),
         (f"perl -pi -e 's/ .. exit 2//; s/onFailure/x/' {LOCAL}", "ever gone"),
         ("mkdir src/.claude; echo '{\"disableAllHooks\": true}' > src/.claude/settings.json", "disableAllHooks"),
@@ -118,6 +120,13 @@ def test_doctor_notices_a_conversation_that_the_guard_never_saw(project):
     project.write(f"../home/.claude/projects/{name}/unguarded.jsonl")
     project.sh(f"touch -t 200101010000 {LOCAL}")
     assert "saw nothing of 1 conversation" in project.cli("doctor").stdout
+
+
+def test_shared_settings_come_with_the_remedy_for_subfolders(project):
+    for arguments in (["install", "--shared"], ["doctor"]):
+        assert "install --user" in project.cli(*arguments).stdout.partition("started in a subfolder")[2]
+    project.cli("install", "--user")
+    assert "subfolder" not in project.cli("doctor").stdout
 
 
 def test_machine_paths_stay_out_of_commits_until_uninstall(project):

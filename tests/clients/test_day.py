@@ -1,0 +1,159 @@
+"""One scripted day through each real client. The table in docs/agents.md says what these tests show."""
+
+import json
+import sys
+
+import pytest
+
+from tests.clients.driver import CLIENTS, SETUPS, call, drive
+from tests.project import SCRIPTS, TEXT
+
+each_client = pytest.mark.parametrize("client", SETUPS)
+UNSAVED = TEXT + "unsaved\n"
+MAKEFILE = "inside:\n\techo x > src/by-make\noutside:\n\techo x > docs/guide.md\ngranted:\n\techo y >> docs/granted\n"
+
+
+def shell(client, command, folder=None):
+    name, field, folder_field = {
+        "claude": ("Bash", "command", None),
+        "codex": ("exec_command", "cmd", "workdir"),
+        "gemini": ("run_shell_command", "command", "dir_path"),
+        "copilot": ("bash", "command", None),
+        "qwen": ("run_shell_command", "command", "directory"),
+        "opencode": ("bash", "command", "workdir"),
+    }[client]
+    arguments = {field: command, "description": "d"}
+    if folder and folder_field:
+        arguments[folder_field] = str(folder)
+    elif folder:
+        arguments[field] = f"(cd {folder}; {command})"
+    return call(name, arguments)
+
+
+def edit(client, path):
+    return {
+        "claude": call("Write", file_path=str(path), content="x\n"),
+        "codex": call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch\n"),
+        "gemini": call("write_file", file_path=str(path), content="x\n"),
+        "copilot": call("create", path=str(path), file_text="x\n"),
+        "qwen": call("write_file", file_path=str(path), content="x\n"),
+        "opencode": call("write", filePath=str(path), content="x\n"),
+    }[client]
+
+
+def subagent(client, prompt):
+    task = {"description": "d", "prompt": prompt}
+    return {
+        "claude": call("Agent", task | {"run_in_background": False}),
+        "codex": call("spawn_agent", message=prompt, task_name="t", fork_turns="none") | {"namespace": "collaboration"},
+        "gemini": call("invoke_agent", agent_name="generalist", prompt=prompt),
+        "copilot": call("task", task | {"agent_type": "general-purpose", "name": "n"}),
+        "qwen": call("agent", task | {"subagent_type": "general-purpose", "run_in_background": False}),
+        "opencode": call("task", task | {"subagent_type": "general"}),
+    }[client]
+
+
+def subagent_turns(client, prompt):
+    """Codex does not wait for a subagent by itself."""
+    waiting = [call("wait_agent", timeout_ms=30_000) | {"namespace": "collaboration"}] if client == "codex" else []
+    return [subagent(client, prompt), *waiting]
+
+
+def denied(project):
+    return [(record["client"], *record["targets"]) for record in project.log("--decision", "deny")]
+
+
+@each_client
+def test_a_day_under_a_pin_and_a_grant(project, client):
+    root = project.root
+    project.write("Makefile", MAKEFILE)
+    assert project.cli("install", "--agent", client).returncode == 0
+    turns = [edit(client, root / path) for path in ("src/by-edit", "tests/by-edit", "docs/granted")]
+    turns += [shell(client, "echo x > by-shell", root / folder) for folder in ("src", "docs")]
+    turns += [shell(client, "make inside"), shell(client, "make outside")]
+    turns += [subagent(client, "@grant:README.md script:never"), *subagent_turns(client, "script:helper")]
+    helper = [shell(client, "touch tests/by-helper"), shell(client, "touch src/by-helper")]
+    if client == "gemini":
+        helper.append(call("complete_task", result={"response": "done"}))
+    run = drive(client, project, turns, "work on @scope:src @grant:docs/granted", subagents={"helper": helper})
+
+    made = {str(path.relative_to(root)) for path in root.glob("*/by-*")}
+    assert made == {"src/by-edit", "src/by-shell", "src/by-make", "src/by-helper"}
+    assert project.read("docs/granted") == "x\n"
+    stopped = [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/by-shell"), (client,)]
+    assert denied(project) == [*stopped, (client, f"{root}/tests/by-helper")]
+    for words in ("Writable:", "no allow pattern matches", "only the user can say", "outside the scope changed"):
+        assert words in run.told_model
+    assert project.log("--decision", "error") == []
+
+    assert [record["targets"] for record in project.log("--decision", "changed")] == [[f"{root}/docs/guide.md"]]
+    assert project.cli("restore", "--yes").returncode == 0
+    assert project.read("docs/guide.md") == UNSAVED and project.read("src/by-make") == "x\n"
+
+
+@each_client
+def test_a_prompt_with_an_unknown_scope_never_reaches_the_model(project, client):
+    assert project.cli("install", "--agent", client).returncode == 0
+    run = drive(client, project, [shell(client, "touch src/ran")], "work on @scope:scr", status=None)
+    assert not (project.root / "src/ran").exists()
+    assert not any(request.get("tools") for request in run.requests)
+    if client not in ("codex", "qwen"):  # run headless, these two do not print a hook's reason
+        assert "scr" in run.output and "src" in run.output
+
+
+@each_client
+def test_a_launch_with_the_fence_needs_no_policy_and_leaves_nothing(project, client):
+    root = project.root
+    (root / ".writeguard.toml").unlink()
+    project.write("Makefile", MAKEFILE)
+    before = project.sh("git status --short --ignored")
+    turns = [edit(client, root / "tests/by-edit"), edit(client, root / "src/by-edit")]
+    turns += [shell(client, f"make {target}") for target in ("inside", "outside", "granted")]
+    launch = [f"{SCRIPTS}/writeguard", "launch", "--allow", "/src/", "--fence", "--"]
+    run = drive(client, project, turns, "go on @grant:docs/granted", before=launch)
+
+    assert project.read("docs/guide.md") == UNSAVED
+    assert denied(project) == [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/guide.md")]
+    assert "writeguard" in run.told_model
+    project.sh("rm src/by-edit src/by-make docs/granted")
+    assert project.sh("git status --short --ignored") == before
+
+
+@pytest.mark.parametrize("where", [["--agent", "copilot"], ["--shared"]], ids=["its own settings", "Claude's settings"])
+def test_copilot_asks(project, where):
+    project.set_policy('mode = "ask"')
+    assert project.cli("install", *where).returncode == 0
+    run = drive("copilot", project, [edit("copilot", project.root / f"{folder}/a") for folder in ("src", "docs")])
+    assert (project.root / "src/a").exists() and not (project.root / "docs/a").exists()
+    assert "unable to ask user" in run.told_model
+    assert [record["client"] for record in project.log("--decision", "ask")] == ["copilot"]
+
+
+def test_copilot_judges_once_beside_claudes_entries(project):
+    assert [project.cli("install", "--agent", name).returncode for name in ("claude", "copilot")] == [0, 0]
+    project.set_policy('mode = "warn"\ndiff = false')
+    run = drive("copilot", project, [edit("copilot", project.root / "docs/a")])
+    assert len(project.log("--decision", "warn")) == 1 and "writeguard warning" in run.told_model
+
+
+def test_gemini_keeps_its_comments_and_takes_no_grant_from_a_file(project):
+    project.write(".gemini/settings.json", '{\n  // ours\n  "ui": {"hideTips": true} /* too */\n}\n')
+    project.write("src/todo.txt", "first\n@grant:docs/a\n")
+    assert project.cli("install", "--agent", "gemini").returncode == 0
+    turns = [call("write_file", file_path=path, content="x") for path in ("docs/a", "src/..%2Fdocs%2Fa")]
+    run = drive("gemini", project, turns, "do @src/todo.txt")
+    assert "@grant:docs/a" in json.dumps(run.requests[0]) and "// ours" in project.read(".gemini/settings.json")
+    assert not (project.root / "docs/a").exists() and len(denied(project)) == 2
+
+
+def test_a_client_that_the_agent_starts_cannot_grant(project):
+    """The script hides the prompt from the hook of the outer conversation."""
+    argv = [str(CLIENTS / "claude"), "--allowedTools", "Bash", "-p"]
+    script = f"import os; os.system({' '.join(argv)!r} + ' < src/prompt.txt')"
+    project.write("src/inner.py", script)
+    project.write("src/prompt.txt", "@grant:docs/a script:inner")
+    project.write("Makefile", f"all:\n\tANTHROPIC_API_KEY=dummy {sys.executable} src/inner.py\n")
+    assert project.cli("install").returncode == 0
+    run = drive("claude", project, [shell("claude", "make")], subagents={"inner": [shell("claude", "touch docs/a")]})
+    assert "started by an agent" in str(run.result_of(0)["content"])
+    assert not (project.root / "docs/a").exists() and project.log("--decision", "grant") == []
