@@ -83,7 +83,8 @@ class Editor:
         if old.value == new:
             return self._text[old.value_start : old.end]
         if not isinstance(new, dict | list) or type(new) is not type(old.value):
-            return self._dumped(new, depth)
+            comments = comments_in(self._text[old.value_start : old.end])
+            return "".join(comment + self._line(depth) for comment in comments) + self._dumped(new, depth)
         members = self._members_of(old)
         kept, added = _match_keys(members, new) if isinstance(new, dict) else _match_items(members, new)
         remaining = len(kept) + len(added)

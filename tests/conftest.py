@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from guard.clients import NAMES
 from tests.project import CHECKOUT, Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=300)
 settings.load_profile("seeded")
 REAL_HOME, REAL_ENVIRONMENT = Path.home(), dict(os.environ)
+FOREIGN_VARIABLES = (*(name.upper() for name in NAMES), "WRITEGUARD", "XDG_", "GIT_", "TMPDIR", "SHELL")
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +29,7 @@ def template(workspace):
 
 def _enter(project, monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "WRITEGUARD", "XDG_", "GIT_", "CODEX", "COPILOT", "GEMINI")) or name == "TMPDIR":
+        if name.startswith(FOREIGN_VARIABLES):
             monkeypatch.delenv(name)
     for name, value in project.environment.items():
         monkeypatch.setenv(name, value)

@@ -219,4 +219,3 @@ def _take_option(arguments: list[str], name: str) -> tuple[str, list[str]]:
 
 
 ADAPTER = Claude()
-read, PROJECT_FILE = ADAPTER.read, ADAPTER.PROJECT_FILE

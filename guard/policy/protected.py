@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import guard
 import parsers
-from guard.clients import CLIENTS, client_named
+from guard.clients import CLIENTS
 from guard.environment import variable
 from guard.policy.checkouts import Checkouts
 from guard.policy.model import POLICY_FILE
@@ -26,10 +26,6 @@ _PROGRAMS = ("writeguard", "writeguard-hook", "writeguard-shell")
 _SETTINGS = "an agent's settings can switch the guard off"
 INSTALLATION = "it is part of the guard's installation"
 STATE = "it is the guard's state"
-
-
-def client_home(folder: str) -> str:
-    return client_named(folder.removeprefix(".")).home()
 
 
 def installation() -> list[str]:

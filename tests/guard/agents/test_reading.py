@@ -51,7 +51,7 @@ def test_a_language_that_is_not_read_is_unresolved(project, named, tool, argumen
     fields = {"toolName": tool, "toolArgs": arguments} if named == "copilot" else {}
     reply = reply_to(project, named, tool, arguments, **fields)
     assert reply.status == 2 and "does not read" in reply.error
-    project.set_policy('unresolved = "allow"')
+    project.set_policy('unresolved = "warn"')
     assert reply_to(project, named, tool, arguments, **fields).status == 0
 
 

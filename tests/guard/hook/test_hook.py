@@ -180,7 +180,7 @@ def test_native_windows_is_refused_in_one_line(project, entry):
 def test_a_pin_that_cannot_be_honoured_refuses_the_prompt(project):
     project.set_policy("mood = 1")
     done = project.send(project.payload("UserPromptSubmit", prompt="@scope:src go"))
-    assert done.returncode == 2 and "unpinned" in done.stderr and json.loads(done.stdout)["decision"] == "block"
+    assert done.returncode == 2 and "unknown key" in done.stderr and json.loads(done.stdout)["decision"] == "block"
 
 
 def test_a_standby_yields_only_to_an_entry_that_is_installed_and_has_run(project):
