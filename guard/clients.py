@@ -6,11 +6,14 @@ adapter. All else about a client is in that adapter, `guard/agents/NAME.py`.
 
 from __future__ import annotations
 
+import os
+
 from guard.environment import expand_home, variable
 
 # Marks the commands of an agent whose client has no mark of its own for them.
 CONVERSATION_VARIABLE = "WRITEGUARD_CONVERSATION"
 FENCE_VARIABLE = "WRITEGUARD_FENCE"  # set beside a shell prefix, to say how far that installation reaches
+LENT_HOME = "tmp/writeguard-launch-"  # inside a client's folder: a stand-in for it, made of links, during one run
 _MOVED_BY = {".cache": "XDG_CACHE_HOME", ".local/share": "XDG_DATA_HOME", ".local/state": "XDG_STATE_HOME"}
 
 
@@ -39,6 +42,7 @@ class Client:
         prefix_variable: str = "",
         shell_mark: str = "",
         other_state: tuple[str, ...] = (),
+        own_files: tuple[str, ...] = (),
         plugin_variable: str = "",
         rewritten: dict[str, tuple[str, ...]] | None = None,
         unhooking_words: tuple[str, ...] = (),
@@ -66,6 +70,7 @@ class Client:
         self.prefix_variable = prefix_variable  # names a program that it runs each shell command through
         self.shell_mark = shell_mark  # a variable that its agent's commands get, and its own hooks do not
         self._other_state = other_state  # the folders besides its own that it writes to, from the home folder
+        self._own_files = own_files  # endings of paths that its program must write; `~` is its own folder
         self.plugin_variable = plugin_variable  # tells a hook the folder of the plugin that it came with
         # The project settings that it writes itself, each with the keys there that bear on the guard.
         self.rewritten = rewritten or {}
@@ -78,8 +83,14 @@ class Client:
         if moved := variable(self.home_variable):
             return moved
         if parent := variable(self.home_parent_variable):
-            return f"{parent}/{self._home.rpartition('/')[2]}"
+            home = f"{parent}/{self._home.rpartition('/')[2]}"
+            return home.partition(f"/{LENT_HOME}")[0]
         return expand_home(f"~/{self._home}")
+
+    def keeps_file(self, executable: str, path: str) -> bool:
+        """Whether this is its own program at one of its own files. What its agent edits there, the hook stops."""
+        places = tuple(ending.replace("~", os.path.realpath(self.home())) for ending in self._own_files)
+        return executable.removesuffix(".exe") == self.name and path.endswith(places)
 
     def state_folders(self) -> list[str]:
         """All that the client itself writes to, outside the project."""
@@ -142,6 +153,7 @@ CLIENTS = (
         managed_settings=("/etc/codex",),
         session_variable="CODEX_SESSION_ID",
         shell_mark="CODEX_THREAD_ID",
+        own_files=("~/config.toml",),
         unhooking_words=(
             "--ignore-user-config",  # which holds the user's approval of the hook
             "--disable (codex_)?hooks",
@@ -186,6 +198,7 @@ CLIENTS = (
         launch_variable="CLAUDE_PROJECT_DIR",
         shell_mark="COPILOT_AGENT_SESSION_ID",
         other_state=(".cache/copilot", "Library/Caches/copilot"),
+        own_files=("~/config.json", "~/settings.json"),
         unhooking_words=("--config-dir", "config .*(hook|trusted).*", "plugin disable|uninstall writeguard.*"),
         resuming_words=("--continue", "-r", "--resume", "--session-id"),
     ),
@@ -245,6 +258,7 @@ CLIENTS = (
         user_settings=("plugins/writeguard.js",),
         project_notes=(".opencode/plans/",),
         other_state=(".cache/opencode", ".local/share/opencode", ".local/state/opencode"),
+        own_files=("/.git/opencode", "/.opencode/.gitignore"),
         unhooking_words=("--pure",),
         unhooking_variables=("OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG", "OPENCODE_CONFIG_CONTENT"),
         resuming_words=("-c", "--continue", "-s", "--session"),

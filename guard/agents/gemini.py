@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter
 from guard.agents.event import Event, Reply
+from guard.clients import LENT_HOME
 from parsers.model.files import Files
 
 TYPE_CHECKING = False
@@ -77,11 +78,10 @@ class Gemini(Adapter):
 
         home = self.client.home()
         present = f"{home}/{self.USER_FILE}"
-        run.wiring.variables[self.client.home_parent_variable] = os.path.dirname(home)
         settings = run.write(self.USER_FILE, json.dumps(self.merged(self.load_settings(present), run.wiring, present)))
         for name in ("tmp", "history"):
             os.makedirs(f"{home}/{name}", exist_ok=True)
-        parent = tempfile.mkdtemp(prefix="writeguard-", dir=f"{home}/tmp")
+        parent = tempfile.mkdtemp(prefix=f"{home}/{LENT_HOME}")
         run.temporary_folders.append(parent)
         os.mkdir(f"{parent}/.gemini")
         targets = {name: f"{home}/{name}" for name in (*os.listdir(home), *_MADE_AT_SIGN_IN)}

@@ -13,7 +13,7 @@ from guard.environment import variable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
-    from guard.agents.wiring import Run
+    from guard.agents.wiring import Run, Wiring
 
 _SHELL_TOOLS = ("run_shell_command", "monitor")
 _EDIT_TOOLS = ("write_file", "edit", "replace", "notebook_edit")
@@ -71,6 +71,10 @@ class Qwen(Adapter):
         else:
             event.is_from_user &= bool(event.prompt.strip())
             event.is_of_doubtful_origin = True
+
+    def merged(self, settings: Payload, wiring: Wiring, source: str) -> Payload:
+        """It would rewrite a new file to add the version."""
+        return super().merged(settings or {"$version": 4}, wiring, source)
 
     def guard_run(self, run: Run) -> None:
         folder = self.client.managed_settings[1 if sys.platform == "darwin" else 0]

@@ -19,7 +19,7 @@ from guard.state.places import file_name_for, state_folder
 
 Settings = dict[str, Any]
 _BYTE_ORDER_MARK = "\ufeff"
-_VERSION_KEYS = ("version", "$version")  # we add the first where a client needs it, and Qwen Code adds the second
+_VERSION_KEYS = ("version", "$version")  # added with our entries, where a client needs one
 
 
 def without_ours(settings: Settings) -> Settings:

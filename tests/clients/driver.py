@@ -86,7 +86,8 @@ def _copilot(project, prompt):
 
 def _qwen(project, prompt):
     variables = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": "mock"}
-    project.write("../home/.qwen/settings.json", json.dumps({"memory": {"enableManagedAutoMemory": False}}))
+    settings = {"$version": 4, "memory": {"enableManagedAutoMemory": False}}
+    project.write("../home/.qwen/settings.json", json.dumps(settings))
     return ["--auth-type", "openai", "--yolo", "-p", prompt], variables
 
 
