@@ -56,8 +56,9 @@ class Rewriting:
     def _takes_named(self, selection: Selection, place: str) -> bool:
         if self.row.filters_named and not selection.takes_named(place):
             return False
-        is_known_by_text = posixpath.splitext(place)[1] and not self.files.disk.is_disturbed
-        return not is_known_by_text or selection.has_its_text(place)
+        if not self.row.filters_named and not posixpath.splitext(place)[1]:
+            return True  # it takes a script on the caller's word
+        return self.files.disk.is_disturbed or selection.has_its_text(place)
 
     def _with_backup(self, path: str) -> list[str]:
         return [path, path + self.backup] if self.backup else [path]

@@ -189,7 +189,7 @@ def main():
     tools = Tools(arguments.tools.resolve())
     if arguments.install:
         tools.install([package_of(name) for name in names])
-    results = {name: result for name, result in json.loads(CONFIRMED.read_text()).items() if name in examples}
+    results = {name: result for name, result in json.loads(CONFIRMED.read_text()).items() if name in built_in_rows(None)}
     wrong = [name for name in names if not confirm(name, examples[name], tools, results)]
     lines = [f"{json.dumps(name)}: {json.dumps(results[name])}" for name in sorted(results)]
     CONFIRMED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
