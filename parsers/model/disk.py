@@ -108,6 +108,10 @@ class Disk:
             node.is_unlisted = True
         return node
 
+    def is_unlisted(self, folder: str) -> bool:
+        """Whether it may hold names that are not known. Cheap while no step has changed anything."""
+        return bool(self._changes or self._unlisted) and self.node(folder).is_unlisted
+
     def _node(self, path: str, time: int) -> Node:
         possible: list[Node] = []
         while self._changes and (found := self._last_change(path, time)):
@@ -283,7 +287,7 @@ class Disk:
                     pending.append(path)
                 if wants is None or kind in (FILE, UNSURE) or wants(name):
                     yield path, kind
-                if kind == UNSURE or (kind == FOLDER and self._changes and self.node(path).is_unlisted):
+                if kind == UNSURE or (kind == FOLDER and self.is_unlisted(path)):
                     yield child(path, holes.DEEP), UNSURE
 
     def text(self, path: str) -> str | None:

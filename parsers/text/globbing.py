@@ -37,7 +37,13 @@ def unquote(pattern: str) -> str:
 def has_wildcards(pattern: str) -> bool:
     if not any(character in pattern for character in "*?[("):
         return False
-    return any(p[0] in "*?" or (len(p) > 1 and p[0] != "\\") for p in re.findall(_PIECE, pattern))
+    return any(p[0] in "*?" or (len(p) > 1 and p[0] != "\\") for p in _pieces(pattern))
+
+
+def _pieces(pattern: str) -> list[str]:
+    """Most patterns are plain, and compiling the expression for the others takes longer than using it."""
+    is_plain = "**" not in pattern and not any(character in pattern for character in "\\[(")
+    return list(pattern) if is_plain else re.findall(_PIECE, pattern)
 
 
 def bracket_to_regex(bracket: str) -> str:
@@ -55,7 +61,7 @@ def bracket_to_regex(bracket: str) -> str:
 
 
 def to_regex(pattern: str) -> str:
-    pieces = re.findall(_PIECE, pattern)
+    pieces = _pieces(pattern)
     if len(list(filter(_opens_group, pieces))) > pieces.count(")"):
         return re.escape(unquote(pattern))
     return _translate(pieces[::-1], inside_group=False)
@@ -102,7 +108,7 @@ def _translate_piece(piece: str) -> str:
 def matcher(pattern: str, ignores_case: bool = False) -> re.Pattern[str]:
     """For `fullmatch`. Between two stars the first fit is kept, which rules out exponential backtracking."""
     regex = to_regex(pattern)
-    if "(" not in regex:
+    if "(" not in regex and regex.count(".*") > 1:
         first, *rest = re.split(r"(?<!\\)\.\*", regex)
         if rest:
             regex = first + "".join(f"(?>.*?{middle})" for middle in rest[:-1]) + f".*{rest[-1]}"

@@ -61,9 +61,10 @@ def _uv_writes(files: Files, command: str, options: Options) -> None:
         files.write_if_named(options.value("--script"))
     elif command in ("add", "remove", "lock") or (command == "version" and (operands or options.has("--bump"))):
         write_manifests(files, "pyproject.toml", [] if options.has("--frozen") else ["uv.lock"], command != "lock")
-    elif command in ("venv", "init"):
-        default = ".venv" if command == "venv" else "."
-        files.fill(operands[0] if operands else default)
+    elif command == "venv":
+        files.fill(operands[0] if operands else ".venv")
+    elif command == "init":
+        _uv_init(files, operands[0] if operands else ".", options)
     elif output := options.value("-o"):
         if command == "build":
             files.fill(output)
@@ -71,6 +72,24 @@ def _uv_writes(files: Files, command: str, options: Options) -> None:
             files.write(output)
     elif command == "python" and operands[:1] == ["pin"] and operands[1:] and not options.has("--global"):
         files.write(".python-version")
+
+
+def _uv_init(files: Files, folder: str, options: Options) -> None:
+    """In a folder that exists it only adds files. Which sources those are differs by version, and is left opaque."""
+    if options.has("--script"):
+        files.write_if_named(options.value("--script"))
+        return
+    if not files.is_folder(folder):
+        files.fill(folder)
+        return
+    names = ["pyproject.toml"]
+    if not options.has("--bare", "--no-readme"):
+        names.append("README.md")
+    if not options.has("--bare", "--no-pin-python"):
+        names.append(".python-version")
+    for name in names:
+        if not files.node(f"{folder}/{name}").exists:
+            files.write(f"{folder}/{name}")
 
 
 def python_projects(call: Call) -> Status:

@@ -124,3 +124,8 @@ def test_make_runs_a_shell_function_but_works_out_its_output_only_on_demand(proj
 )
 def test_the_wrappers_of_macos(shared, command, written):
     assert shared.written(command) == written
+
+
+def test_uv_init_names_its_files_in_a_folder_that_exists(shared):
+    assert shared.written("uv init --python 3.12") == {"pyproject.toml", ".python-version"}
+    assert shared.written("uv init src/new") == {"src/new", "src/new/**"}
