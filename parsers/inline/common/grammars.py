@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Callable, Iterator
 
 import tree_sitter
@@ -46,6 +47,11 @@ def text_of(node: Node | None) -> str:
 def text_between(node: Node, start: int, end: int) -> str:
     """Part of the node's text, by offsets in the whole source."""
     return (node.text or b"")[start - node.start_byte : end - node.start_byte].decode(errors="replace")
+
+
+def string_constant(text: str) -> ast.expr:
+    """Escapes give bytes one by one, and several of them may spell one character."""
+    return ast.Constant(os.fsdecode(os.fsencode(text)))
 
 
 def parts_of(node: Node | None) -> list[Node]:

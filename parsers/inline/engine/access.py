@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 
 from parsers.inline.engine.flow import Flow
 from parsers.inline.engine.values import (
@@ -30,6 +31,9 @@ class Access(Flow):
         raise NotImplementedError
 
     def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
+        raise NotImplementedError
+
+    def escape(self, values: Sequence[Value]) -> Value:
         raise NotImplementedError
 
     def attribute(self, value: Value, name: str) -> Value:
@@ -132,5 +136,7 @@ class Access(Flow):
             table[key] = value
         elif isinstance(table, list):
             table[:] = [either([item, value]) for item in table] or [value]
-        elif isinstance(owner, Reference):
-            self.library.store(owner.name, key, value)
+        else:
+            self.escape([value])  # such as a handler of signals
+            if isinstance(owner, Reference):
+                self.library.store(owner.name, key, value)

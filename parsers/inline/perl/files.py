@@ -57,9 +57,9 @@ def _two_paths(change: Callable[[Library, str, str], object], enters_folder: boo
             changes.write(library, library.text_of(target))
         elif not _is_nameless(target):
             origin, destination = library.text_of(source), library.text_of(target)
-            change(
-                library, origin, transfer.landing(library.files, origin, destination) if enters_folder else destination
-            )
+            if enters_folder and not library.files.is_folder(origin):
+                destination = transfer.landing(library.files, origin, destination)
+            change(library, origin, destination)
 
     return _reporting(model)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from parsers.inline.common import strings
-from parsers.inline.common.grammars import Names, descendants, text_between, text_of
+from parsers.inline.common.grammars import Names, descendants, string_constant, text_between, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.values import Unknown
 from parsers.inline.perl import patterns
@@ -36,7 +36,7 @@ def _decoded(text: str) -> ast.expr:
 
     if any(other and other in _CHANGES_CASE for _, _, other in re.findall(_ESCAPE, text)):
         return tree.unknown()
-    return ast.Constant(re.sub(_ESCAPE, decode, text))
+    return string_constant(re.sub(_ESCAPE, decode, text))
 
 
 def _is_single_quoted(node: Node) -> bool:

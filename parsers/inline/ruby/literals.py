@@ -9,7 +9,7 @@ import textwrap
 from tree_sitter import Node
 
 from parsers.inline.common import regexes
-from parsers.inline.common.grammars import descendants, parts_of, text_of
+from parsers.inline.common.grammars import descendants, parts_of, string_constant, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Unknown, Value
@@ -55,14 +55,16 @@ class LiteralTranslator:
 
     def _text(self, node: Node) -> ast.expr:
         pieces: list[ast.expr] = []
+        plain = ""
         for part in node.named_children:
             if part.type == "interpolation":
-                pieces.append(self.series(parts_of(part)))
+                pieces += [string_constant(plain), self.series(parts_of(part))]
+                plain = ""
             elif part.type == "escape_sequence" and node.type != "regex":
-                pieces.append(ast.Constant(_decode(text_of(part))))
+                plain += _decode(text_of(part))
             elif part.type != "heredoc_end":
-                pieces.append(ast.Constant(text_of(part)))
-        return ast.JoinedStr(pieces)
+                plain += text_of(part)
+        return ast.JoinedStr([*pieces, string_constant(plain)])
 
     def _translate_string(self, node: Node) -> ast.expr:
         opening, closing = text_of(node.children[0]), text_of(node.children[-1])

@@ -56,19 +56,19 @@ def _first_repair(root: Node) -> Repair | None:
             scopes.append((node.end_byte, set(scopes[-1][1])))
         elif node.type == "identifier" and _is_bound(node):
             scopes[-1][1].add(text_of(node))
-        elif node.type == "identifier" and text_of(node) in scopes[-1][1] and _is_taken_for_call(node):
+        elif node.type == "identifier" and text_of(node) in scopes[-1][1] and _is_taken_for_call(node, root):
             return Repair(node, f"(({text_of(node)}))")
     return None
 
 
-def _is_taken_for_call(identifier: Node) -> bool:
-    call = identifier.parent
-    if call is None or call.child_by_field_name("receiver"):
+def _is_taken_for_call(identifier: Node, root: Node) -> bool:
+    """Where the code does not parse, what it was taken for cannot be told."""
+    following = text_between(root, identifier.end_byte, identifier.end_byte + 20)
+    if identifier.parent is None or not re.match(r"[ \t]+(?:[-+*&/%?\[]|<<)[^\s=]", following):
         return False
-    if not call.is_error and call.child_by_field_name("method") != identifier:
+    if text_of(identifier.prev_sibling) in (".", "&.", "::", "def"):
         return False
-    following = text_between(call, identifier.end_byte, identifier.end_byte + 20)
-    return bool(re.match(r"[ \t]+(?:[-+*&/%?\[]|<<)", following))
+    return root.has_error or identifier.parent.child_by_field_name("method") == identifier
 
 
 class _Translator(ExpressionTranslator):
