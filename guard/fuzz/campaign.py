@@ -1,39 +1,60 @@
-"""Run many examples, count their outcomes, and shrink the first that fails."""
+"""Run many examples and count their outcomes.
+
+A run is cut into rounds with a seed each, so that its examples are the same however many processes share it.
+"""
 
 from __future__ import annotations
 
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 
 import hypothesis
+from hypothesis import strategies as st
 
-from guard.fuzz.constructs import examples as bash_examples
 from guard.fuzz.example import Example
 from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, Outcome, judge_example
-from guard.fuzz.sandbox import Sandbox, can_jail
-from guard.fuzz.zsh.commands import examples as zsh_examples
-from parsers.shell.shells import BASH, ZSH, Shell
+from guard.fuzz.sandbox import Sandbox
+from parsers.shell.shells import Shell
 
-ROUND = 1000  # examples; hypothesis remembers all those of one round
+ROUND = 500  # examples; hypothesis remembers all those of one round
 _KINDS = (EXACT, OVER, UNRESOLVED, MISSED)
 
 
-class _Failed(Exception):
-    pass
+@dataclass(frozen=True)
+class Plan:
+    count: int
+    seed: int
+    shell: Shell
+    is_jailed: bool
+    examples: Callable[[], st.SearchStrategy[Example]]
+    judge: Callable[[Example, Sandbox], Outcome] = judge_example
+
+    def rounds(self) -> range:
+        """The number of each round's first example."""
+        return range(0, self.count, ROUND)
 
 
+@dataclass
 class Results:
-    def __init__(self, is_jailed: bool) -> None:
-        self.is_jailed = is_jailed
-        self.total = 0
-        self.counts: dict[str, Counter[str]] = {}
-        self.failure: Outcome | None = None
+    counts: dict[str, Counter[str]] = field(default_factory=dict)
+    failures: list[Outcome] = field(default_factory=list)
 
-    def add(self, outcome: Outcome) -> None:
-        self.total += 1
+    @property
+    def total(self) -> int:
+        return self.counts.get("all", Counter()).total()
+
+    def count(self, outcome: Outcome) -> None:
         for tag in (*outcome.example.tags, "all"):
             self.counts.setdefault(tag, Counter())[outcome.kind] += 1
+
+    def add(self, other: Results) -> None:
+        for tag, counts in other.counts.items():
+            self.counts.setdefault(tag, Counter()).update(counts)
+        self.failures += other.failures
 
     def table(self) -> Iterator[str]:
         yield f"{'construct or program':22}" + "".join(kind.rjust(len(kind) + 3) for kind in _KINDS)
@@ -41,36 +62,68 @@ class Results:
             yield f"{tag:22}" + "".join(f"{self.counts[tag][kind]:,}".rjust(len(kind) + 3) for kind in _KINDS)
 
 
-def run_campaign(count: int, seed: int, on_example: Callable[[], None], shell: Shell = BASH) -> Results:
-    examples = zsh_examples if shell == ZSH else bash_examples
-    results = Results(can_jail())
+class _Failed(Exception):
+    pass
+
+
+def run_until_failure(plan: Plan, on_progress: Callable[[int], None]) -> Results:
+    """Stop at the first example that fails, and shrink it."""
+    results = Results()
+    for start in plan.rounds():
+        results.add(_run_round(plan, start, shrinks=True, on_progress=on_progress))
+        if results.failures:
+            break
+    return results
+
+
+def run_to_end(plan: Plan, jobs: int, on_progress: Callable[[int], None]) -> Results:
+    """Keep every example that fails, as it is."""
+    results = Results()
+    with ProcessPoolExecutor(min(jobs, len(plan.rounds()))) as pool:
+        for part in pool.map(partial(_run_round, plan), plan.rounds()):
+            results.add(part)
+            on_progress(part.total)
+    return results
+
+
+def _run_round(
+    plan: Plan, start: int, shrinks: bool = False, on_progress: Callable[[int], None] = lambda count: None
+) -> Results:
+    results = Results()
+    seen: set[Example] = set()
+
+    def check(sandbox: Sandbox, example: Example) -> None:
+        is_shrinking = shrinks and bool(results.failures)
+        hypothesis.assume(is_shrinking or example not in seen)  # different choices often spell the same command
+        seen.add(example)
+        outcome = plan.judge(example, sandbox)
+        if not is_shrinking:
+            results.count(outcome)
+            on_progress(1)
+        if outcome.complaint and shrinks:
+            results.failures = [outcome]
+            raise _Failed
+        if outcome.complaint:
+            results.failures.append(outcome)
+
     with tempfile.TemporaryDirectory(prefix="writeguard-fuzz-") as folder:
         hypothesis.configuration.set_hypothesis_home_dir(f"{folder}/hypothesis")
-        sandbox = Sandbox(folder, results.is_jailed, shell)
-
-        def check(example: Example) -> None:
-            outcome = judge_example(example, sandbox)
-            if results.failure is None:  # after that, it is shrinking
-                results.add(outcome)
-                on_example()
-            if outcome.complaint:
-                results.failure = outcome
-                raise _Failed
-
-        while results.total < count and results.failure is None:
-            settings = hypothesis.settings(
-                max_examples=min(ROUND, count - results.total),
-                deadline=None,
-                database=None,
-                derandomize=False,
-                suppress_health_check=list(hypothesis.HealthCheck),
-                phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
-                verbosity=hypothesis.Verbosity.quiet,
-            )
-            try:
-                hypothesis.seed(f"{seed} {results.total}")(
-                    settings(hypothesis.given(examples())(lambda example: check(example)))
-                )()
-            except (_Failed, hypothesis.errors.Flaky):
-                break
+        sandbox = Sandbox(folder, plan.is_jailed, plan.shell)
+        test = hypothesis.given(plan.examples())(lambda example: check(sandbox, example))
+        try:
+            hypothesis.seed(f"{plan.seed} {start}")(_settings(min(ROUND, plan.count - start))(test))()
+        except (_Failed, hypothesis.errors.Flaky):
+            pass
     return results
+
+
+def _settings(count: int) -> hypothesis.settings:
+    return hypothesis.settings(
+        max_examples=count,
+        deadline=None,
+        database=None,
+        derandomize=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        phases=(hypothesis.Phase.generate, hypothesis.Phase.shrink),
+        verbosity=hypothesis.Verbosity.quiet,
+    )

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import shlex
+import shutil
+import sys
 
 from hypothesis import strategies as st
 
+from guard.fuzz import templates
 from guard.fuzz.example import Example
-from guard.fuzz.writers import git_operations, inline_python, programs
+from guard.fuzz.inline import programs as inline
+from guard.fuzz.inline.javascript import JAVASCRIPT
+from guard.fuzz.inline.perl import PERL
+from guard.fuzz.inline.python import PYTHON
+from guard.fuzz.inline.ruby import RUBY
+from guard.fuzz.writers import git_operations, programs
 
 # %C is the command, and %Q the same as one quoted word. These run it exactly once, where it stands.
 _STRAIGHT = {
@@ -50,31 +58,50 @@ _BRANCHING = {
 }
 
 
+_WRAPPERS = templates.tagged(_STRAIGHT | _BRANCHING)
+_UP_TO_TWO = st.integers(0, 2)
+_JOINTS = st.sampled_from(["\n", " && ", " || "])
+
+
 @st.composite
 def _wrapped(draw: st.DrawFn, inner: st.SearchStrategy[Example]) -> Example:
     example = draw(inner)
-    for _ in range(draw(st.integers(0, 2))):
-        name = draw(st.sampled_from([*_STRAIGHT, *_BRANCHING]))
-        template = draw(st.sampled_from((_STRAIGHT | _BRANCHING)[name]))
+    for _ in range(draw(_UP_TO_TWO)):
+        name, template = draw(_WRAPPERS)
         template = template.replace("END", f"END{len(example.command)}")
-        before, mark, after = template.partition("%C" if "%C" in template else "%Q")
-        command = before + (example.command if mark == "%C" else shlex.quote(example.command)) + after
+        if "%C" in template:
+            command = template.replace("%C", example.command)
+        else:
+            command = template.replace("%Q", shlex.quote(example.command))
         example = example.around(command, name, stays_literal=name in _STRAIGHT)
     return example
 
 
 @st.composite
-def examples(draw: st.DrawFn) -> Example:
-    kind = draw(st.integers(0, 9))
-    if kind == 9:
-        return draw(git_operations())
-    if kind == 8:
-        return draw(_wrapped(inline_python()))
-    steps = draw(st.lists(_wrapped(programs()), min_size=1, max_size=1 if kind < 4 else 3))
-    if len(steps) == 1:
-        return steps[0]
-    joint = draw(st.sampled_from(["\n", " && ", " || "]))
-    return Example(
-        joint.join(f"{{ {step.command}\n}}" for step in steps),
-        frozenset({"list"}).union(*(step.tags for step in steps)),
-    )
+def _listed(draw: st.DrawFn, steps: st.SearchStrategy[list[Example]]) -> Example:
+    drawn = draw(steps)
+    command = draw(_JOINTS).join(f"{{ {step.command}\n}}" for step in drawn)
+    return Example(command, frozenset({"list"}).union(*(step.tags for step in drawn)))
+
+
+_STEP = _wrapped(programs())
+# Each family with its share in a hundred, and the program that it needs. One that starts slowly gets a small share.
+_FAMILIES = [
+    (34, "bash", _STEP),
+    (26, "bash", _listed(st.lists(_STEP, min_size=2, max_size=3))),
+    (8, "git", git_operations()),
+    (10, "perl", _wrapped(inline.programs(PERL))),
+    (7, sys.executable, _wrapped(inline.programs(PYTHON))),
+    (7, "ruby", _wrapped(inline.programs(RUBY))),
+    (3, "node", _wrapped(inline.programs(JAVASCRIPT))),
+]
+
+
+def missing_programs() -> list[str]:
+    return [program for _, program, _ in _FAMILIES if shutil.which(program) is None]
+
+
+def examples() -> st.SearchStrategy[Example]:
+    missing = missing_programs()
+    shares = [family for share, program, family in _FAMILIES if program not in missing for _ in range(share)]
+    return st.sampled_from(range(len(shares))).flatmap(shares.__getitem__)

@@ -1,6 +1,6 @@
 """One generated case."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Example:
     tags: frozenset[str] = frozenset()  # its constructs and programs
     is_literal: bool = False  # one writer, straight-line, literal paths: the prediction must be exact
     history: History | None = None
+    files: tuple[tuple[str, str], ...] = ()  # the name and text of each that is there before it runs
 
     def around(self, command: str, tag: str, stays_literal: bool = False) -> "Example":
-        return Example(command, self.tags | {tag}, self.is_literal and stays_literal, self.history)
+        return replace(self, command=command, tags=self.tags | {tag}, is_literal=self.is_literal and stays_literal)

@@ -7,9 +7,9 @@ import stat
 from dataclasses import asdict, dataclass
 
 from guard.fuzz.example import Example
-from guard.fuzz.sandbox import Sandbox
+from guard.fuzz.sandbox import Sandbox, Snapshot
 from parsers.analysis import analyse_command
-from parsers.effects import METADATA, Write
+from parsers.effects import METADATA, Effects, Write
 from parsers.machine import Machine
 from parsers.text import holes
 
@@ -25,45 +25,70 @@ class Outcome:
 
     def as_fixture(self) -> dict[str, object]:
         history = self.example.history
-        return {"command": self.example.command, "history": history and asdict(history), "changed": self.changed}
+        fixture: dict[str, object] = {
+            "command": self.example.command,
+            "history": history and asdict(history),
+            "changed": self.changed,
+        }
+        if self.example.files:
+            fixture["files"] = dict(self.example.files)
+        return fixture
 
 
-def _paths(write: Write) -> list[str]:
-    return [path for path, _ in write.members()] if write.members else [write.path]
+class _Prediction:
+    def __init__(self, effects: Effects) -> None:
+        self.writes: dict[str, Write] = {}
+        for write in effects.writes:
+            paths = [path for path, _ in write.members()] if write.members else [write.path]
+            self.writes |= dict.fromkeys(paths, write)
+        self._patterns = {path: holes.to_pattern(path) for path in self.writes if not holes.is_known(path)}
+
+    def covers(self, path: str, before: Snapshot, after: Snapshot) -> bool:
+        if path in self.writes or any(pattern.fullmatch(path) for pattern in self._patterns.values()):
+            return True
+        # A folder that comes or goes with a file in it, as under git, is part of that write.
+        is_folder = stat.S_ISDIR((after.get(path) or before[path])[0])
+        comes_or_goes = (path in before) != (path in after)
+        return is_folder and comes_or_goes and any(other.startswith(f"{path}/") for other in self.writes)
+
+    def came_true(self, path: str, changed: list[str]) -> bool:
+        if path in self._patterns:
+            return any(map(self._patterns[path].fullmatch, changed))
+        is_unseen = self.writes[path].action == METADATA and os.path.isdir(path)  # a folder's times are not compared
+        return path in changed or is_unseen
 
 
 def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
-    sandbox.reset(example.history)
+    sandbox.reset(example.history, example.files)
     before = sandbox.snapshot()
-    machine = Machine(sandbox.environment)
-    effects = analyse_command(example.command, str(sandbox.project), machine, shells=[sandbox.shell])
-    predicted = {path: write for write in effects.writes for path in _paths(write)}
+    try:
+        machine = Machine(sandbox.environment)
+        effects = analyse_command(example.command, str(sandbox.project), machine, shells=[sandbox.shell])
+        prediction = _Prediction(effects)
+    except Exception as error:  # a long run reports it with the others
+        return Outcome(example, MISSED, [], f"The analysis raised {error!r}")
     if sandbox.snapshot() != before:
         return Outcome(example, MISSED, [], "The analysis itself changed the disk")
     ran_cleanly = sandbox.run(example.command)
     after = sandbox.snapshot()
     changed = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))
-    patterns = {path: holes.to_pattern(path) for path in predicted if not holes.is_known(path)}
-
-    def is_predicted(path: str) -> bool:
-        # A folder that comes or goes with a file in it, as under git, is part of that write.
-        is_folder = stat.S_ISDIR((after.get(path) or before[path])[0]) and (path in before) != (path in after)
-        holds_one = is_folder and any(other.startswith(f"{path}/") for other in predicted)
-        return path in predicted or holds_one or any(pattern.fullmatch(path) for pattern in patterns.values())
-
-    def has_happened(path: str) -> bool:
-        is_unseen = predicted[path].action == METADATA and os.path.isdir(path)  # a folder's times are not compared
-        return path in changed or is_unseen or (path in patterns and any(map(patterns[path].fullmatch, changed)))
+    missed = [path for path in changed if not prediction.covers(path, before, after)]
+    watched = [path for path in prediction.writes if path.startswith(f"{sandbox.top}/")]
+    extra = [path for path in watched if not prediction.came_true(path, changed)]
 
     def shown(paths: list[str]) -> list[str]:
         return [holes.display(os.path.relpath(path, sandbox.project)) for path in paths]
 
-    missed = [path for path in changed if not is_predicted(path)]
-    extra = [path for path in predicted if path.startswith(f"{sandbox.top}/") and not has_happened(path)]
-    kind = MISSED if missed else OVER if extra else EXACT
-    if effects.unresolved or (missed and effects.opaque):
-        kind = UNRESOLVED
+    kind = _kind_of(effects, missed, extra)
     complaint = f"Missed the write of {shown(missed)}" if kind == MISSED else ""
     if example.is_literal and (kind == UNRESOLVED or effects.opaque or (kind == OVER and ran_cleanly)):
         complaint = f"A literal command was not predicted exactly ({kind}; not written: {shown(extra)})"
     return Outcome(example, kind, shown(changed), complaint)
+
+
+def _kind_of(effects: Effects, missed: list[str], extra: list[str]) -> str:
+    if effects.unresolved or (missed and effects.opaque):
+        return UNRESOLVED
+    if missed:
+        return MISSED
+    return OVER if extra else EXACT

@@ -7,6 +7,7 @@ import shutil
 import stat
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from guard.fuzz.example import History
@@ -38,6 +39,8 @@ class Sandbox:
         self.top = Path(os.path.realpath(folder), "box")
         self.project = self.top / _DEPTH
         self.is_jailed = is_jailed
+        self.top.mkdir(exist_ok=True)
+        self._folder_mode = stat.S_IMODE(self.top.stat().st_mode)
         path = f"{os.path.dirname(sys.executable)}:{os.environ.get('PATH', os.defpath)}"
         self.environment = {"PATH": path, "HOME": str(self.top), "TMPDIR": str(self.top), "LC_ALL": _LOCALE}
         self.environment["TMPPREFIX"] = f"{self.top}/zsh"
@@ -46,21 +49,38 @@ class Sandbox:
         }
         self.environment |= {"GIT_CONFIG_NOSYSTEM": "1", "GIT_CEILING_DIRECTORIES": str(self.top), "GIT_EDITOR": "true"}
 
-    def reset(self, history: History | None) -> None:
-        shutil.rmtree(self.top, ignore_errors=True)
+    def reset(self, history: History | None, files: Iterable[tuple[str, str]] = ()) -> None:
+        self._clear()
         for folder in FOLDERS:
-            (self.project / folder).mkdir(parents=True)
+            os.mkdir(f"{self.project}/{folder}")
         for name, target in LINKS.items():
-            (self.project / name).symlink_to(target)
+            os.symlink(target, f"{self.project}/{name}")
         for name in FILES:
             self._write(name, "old\ntext\n")
+        for name, text in files:
+            self._write(name, text)
         if history:
             self._commit(history)
 
+    def _clear(self) -> None:
+        """Empty the sandbox, but keep its deep chain of folders, which is slow to make."""
+        folder = str(self.top)
+        for step in (*_DEPTH.split("/"), None):
+            if not os.path.lexists(folder):
+                os.makedirs(folder)
+            for entry in list(os.scandir(folder)):
+                if not entry.is_dir(follow_symlinks=False):
+                    os.unlink(entry)
+                elif entry.name != step or stat.S_IMODE(entry.stat().st_mode) != self._folder_mode:
+                    shutil.rmtree(entry)
+            folder = f"{folder}/{step}"
+
     def _write(self, name: str, text: str) -> None:
-        path = self.project / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(text)
+        path = f"{self.project}/{name}"
+        if not os.path.isdir(os.path.dirname(path)):
+            os.mkdir(os.path.dirname(path))
+        with open(path, "wb", buffering=0) as file:
+            file.write(text.encode())
         os.utime(path, _LONG_AGO)
 
     def _git(self, *arguments: str, stdin: str = "") -> None:
@@ -74,20 +94,9 @@ class Sandbox:
         )
 
     def _commit(self, history: History) -> None:
-        def commit(branch: str, changes: tuple[str, ...], text: str, start: str) -> str:
-            lines = [
-                f"commit refs/heads/{branch}",
-                "committer t <t@example.com> 1 +0000",
-                "data 0",
-                *filter(None, [start]),
-            ]
-            for name in changes:
-                lines += [f"D {name[1:]}"] if name[0] == "-" else [f"M 644 inline {name}", f"data {len(text)}", text]
-            return "\n".join(lines) + "\n\n"
-
-        script = commit("base", TRACKED, "old\ntext\n", "")
-        script += commit("main", history.main, "main\ntext\n", "from refs/heads/base")
-        script += commit("side", history.side, "side\ntext\n", "from refs/heads/base")
+        script = _commit_script("base", TRACKED, "old\ntext\n")
+        script += _commit_script("main", history.main, "main\ntext\n", parent="base")
+        script += _commit_script("side", history.side, "side\ntext\n", parent="base")
         self._git("init", "-q", "--template=", "-b", "main")
         self._git("fast-import", "--quiet", stdin=script)
         self._git("reset", "-q", "--hard")
@@ -104,32 +113,41 @@ class Sandbox:
 
     def snapshot(self) -> Snapshot:
         state: Snapshot = {}
-        for folder, folders, files in os.walk(self.top):
-            folders[:] = [name for name in folders if name != ".git"]
-            for name in folders + files:
-                status = os.lstat(path := f"{folder}/{name}")
-                details = (status.st_size, status.st_mtime_ns, status.st_ino, status.st_nlink)
-                state[path] = (status.st_mode, *(() if stat.S_ISDIR(status.st_mode) else details))
+        pending = [str(self.top)]
+        while pending:
+            for entry in list(os.scandir(pending.pop())):
+                status = entry.stat(follow_symlinks=False)
+                if not stat.S_ISDIR(status.st_mode):
+                    details = (status.st_size, status.st_mtime_ns, status.st_ino, status.st_nlink)
+                    state[entry.path] = (status.st_mode, *details)
+                elif entry.name != ".git":
+                    state[entry.path] = (status.st_mode,)
+                    pending.append(entry.path)
         return state
 
     def run(self, command: str) -> bool:
         """Whether it ran without complaint."""
-        jail = [
-            "bwrap",
-            "--ro-bind",
-            "/",
-            "/",
-            "--dev",
-            "/dev",
-            "--bind",
-            str(self.top),
-            str(self.top),
-            "--die-with-parent",
-        ]
         argv = [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
         if self.is_jailed:
-            argv = jail + argv
-        done = subprocess.run(
-            argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-        )
+            top = str(self.top)
+            argv = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", top, top, "--die-with-parent", *argv]
+        try:
+            done = subprocess.run(
+                argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=30
+            )
+        except subprocess.TimeoutExpired:
+            return False
         return done.returncode == 0 and not done.stderr
+
+
+def _commit_script(branch: str, changes: tuple[str, ...], text: str, parent: str | None = None) -> str:
+    """For `git fast-import`."""
+    lines = [f"commit refs/heads/{branch}", "committer t <t@example.com> 1 +0000", "data 0"]
+    if parent:
+        lines.append(f"from refs/heads/{parent}")
+    for name in changes:
+        if name.startswith("-"):
+            lines.append(f"D {name[1:]}")
+        else:
+            lines += [f"M 644 inline {name}", f"data {len(text)}", text]
+    return "\n".join(lines) + "\n\n"

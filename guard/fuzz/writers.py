@@ -1,28 +1,15 @@
-"""Strategies for single commands that write: programs, inline Python and git."""
+"""Strategies for single commands that write: programs and git."""
 
 from __future__ import annotations
 
+import re
 import shlex
-import sys
 from collections.abc import Callable
-from functools import cache
 
 from hypothesis import strategies as st
 
-from guard.fuzz import sandbox
+from guard.fuzz import sandbox, templates
 from guard.fuzz.example import Example, History
-
-_NEW = ("new.txt", "d/new", "n w", "ñ", "-new", "s p/new", "to-folder/new", "to-folder/../new", "../outside")
-_FILES = (*sandbox.FILES, "to-file", "to-folder/g.py", "d/../a.txt", "d//f/./g.py", "to-folder/../e.txt")
-_FOLDERS = (*sandbox.FOLDERS, "d/f/", "to-folder/")
-# F is a file that exists, N a new name, D a folder, and T any of those or a link.
-_POOLS = {
-    "F": _FILES,
-    "N": _NEW,
-    "D": _FOLDERS,
-    "W": _FILES + _NEW + ("dangling",),
-    "T": _FILES + _NEW + _FOLDERS + ("to-folder", "dangling"),
-}
 
 # Each of these does exactly what it says, if it succeeds.
 _LITERAL = """
@@ -64,16 +51,6 @@ names: touch "$(dirname %F)/x" | touch "$(basename %F).y" | rm "$(realpath %F)" 
 names: touch "x$(date +%Y)" | touch "$(cat none 2> /dev/null || echo %N)"
 names: v=$(cmp -s a.txt %F && echo %N || echo %F); touch "$v"
 """
-_PYTHON = """
-open(%W, 'w').write('x') | open(%W, mode='a').write('x') | print(open(%F).read()) | Path(%W).write_text('x')
-Path(%T).touch() | os.remove(%F) | Path(%F).unlink() | shutil.rmtree(%D) | os.makedirs(%N + '/x', exist_ok=True)
-shutil.copy(%F, %T) | shutil.move(%F, %T) | os.rename(%F, %W) | shutil.copytree(%D, %N) | os.symlink('d', %N)
-(Path(%D) / 'x').write_bytes(b'x') | Path(%F).with_suffix('.z').touch() | os.chmod(%F, 0o750)
-os.chdir(%D); open('x', 'w')
-[p.unlink() for p in Path(%D).rglob('*.*')] | [os.remove(os.path.join(d, n)) for d, _, ns in os.walk(%D) for n in ns]
-subprocess.run(['touch', %N]) | (lambda p: open(f'{p}.x', 'w'))(%F)
-[open(p, 'a').write('x') for p in glob.glob('d/*.txt')]
-"""
 _GIT = """
 checkout -q side | switch -q side | checkout -qf side | checkout -q -b topic side | checkout -q -- %P
 checkout -q side -- %P
@@ -88,32 +65,28 @@ mv a.txt d | add -A | add %P | commit -qam x | checkout -q - | checkout -q main 
 """
 
 
-def _choices(text: str) -> list[str]:
-    return [choice.strip() for line in text.strip().split("\n") for choice in line.split(" | ")]
-
-
-@cache
-def _by_program(text: str) -> list[tuple[str, str]]:
-    return [
-        (line.partition(": ")[0], choice)
-        for line in text.strip().split("\n")
-        for choice in _choices(line.partition(": ")[2])
-    ]
+def _by_program(text: str) -> st.SearchStrategy[tuple[str, str]]:
+    groups: dict[str, list[str]] = {}
+    for line in text.strip().split("\n"):
+        program, _, listed = line.partition(": ")
+        groups.setdefault(program, []).extend(templates.choices(listed))
+    return templates.tagged(groups)
 
 
 def _backslashed(path: str) -> str:
-    return "".join(c if c.isalnum() or c in "./" else "$'\\n'" if c == "\n" else f"\\{c}" for c in path)
+    return re.sub(r"[^\w./\n]", r"\\\g<0>", path).replace("\n", "$'\\n'")
+
+
+def _as_bytes(path: str) -> str:
+    spelled = (chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in path.encode())
+    return f"$'{''.join(spelled)}'"
 
 
 _QUOTINGS: list[Callable[[str], str]] = [
     shlex.quote,
     lambda path: f'"{path}"',
     _backslashed,
-    lambda path: (
-        "$'"
-        + "".join(c if c.isalnum() and c.isascii() else "".join(f"\\x{b:02x}" for b in c.encode()) for c in path)
-        + "'"
-    ),
+    _as_bytes,
     lambda path: shlex.quote(path[:2]) + f'"{path[2:]}"',
     lambda path: f'"$PWD/"{shlex.quote(path)}',
 ]
@@ -127,40 +100,19 @@ _EXPANSIONS: list[Callable[[str], str]] = [
 ]
 
 
-def _filled(draw: st.DrawFn, template: str, spell: Callable[[str], str]) -> str:
-    first, *rest = template.split("%")
-    for piece in rest:
-        if piece[:1] in _POOLS:
-            path = draw(st.sampled_from(_POOLS[piece[0]]))
-            first += spell(f"./{path}" if path.startswith("-") else path) + piece[1:]
-        else:
-            first += f"%{piece}"
-    return first
+_LITERAL_WRITERS, _LOOSE_WRITERS = _by_program(_LITERAL), _by_program(_LOOSE)
+_QUOTED, _EXPANDED = st.sampled_from(_QUOTINGS), st.sampled_from(_EXPANSIONS)
+_ONE_IN_FOUR = st.sampled_from([False, False, False, True])
 
 
 @st.composite
 def programs(draw: st.DrawFn) -> Example:
-    is_literal = draw(st.integers(0, 3)) < 3
-    program, template = draw(st.sampled_from(_by_program(_LITERAL if is_literal else _LOOSE)))
-    is_expanded = draw(st.integers(0, 3)) == 3
-    command = _filled(
-        draw, template, lambda path: draw(st.sampled_from(_EXPANSIONS if is_expanded else _QUOTINGS))(path)
-    )
-    return Example(command, frozenset({program, *["expansion"] * is_expanded}), is_literal)
-
-
-@st.composite
-def inline_python(draw: st.DrawFn) -> Example:
-    code = _filled(draw, draw(st.sampled_from(_choices(_PYTHON))), repr)
-    used = [name for name in ("os", "shutil", "subprocess", "glob") if f"{name}." in code]
-    code = "".join(f"import {name}\n" for name in used) + "from pathlib import Path\n" * ("Path" in code) + code
-    python = f"{shlex.quote(sys.executable)} -IS"
-    forms = [
-        f"{python} -c {shlex.quote(code)}",
-        f"{python} - <<'PY'\n{code}\nPY\n:",
-        f"printf %s {shlex.quote(code)} | {python}",
-    ]
-    return Example(draw(st.sampled_from(forms)), frozenset({"python"}), is_literal=True)
+    is_loose, is_expanded = draw(_ONE_IN_FOUR), draw(_ONE_IN_FOUR)
+    program, template = draw(_LOOSE_WRITERS if is_loose else _LITERAL_WRITERS)
+    spellings = _EXPANDED if is_expanded else _QUOTED
+    command = templates.filled(draw, template, lambda path: draw(spellings)(path))
+    tags = {program, "expansion"} if is_expanded else {program}
+    return Example(command, frozenset(tags), is_literal=not is_loose)
 
 
 @st.composite
@@ -170,7 +122,7 @@ def git_operations(draw: st.DrawFn) -> Example:
 
     changes = (*sandbox.TRACKED, "n/ew.txt", "-a.txt", "-d/f/g.py")
     history = History(some(*changes), some(*changes), some(*sandbox.TRACKED), some(*sandbox.TRACKED[:2], "it's"))
-    steps = draw(st.lists(st.sampled_from(_choices(_GIT)), min_size=1, max_size=3))
+    steps = draw(st.lists(st.sampled_from(templates.choices(_GIT)), min_size=1, max_size=3))
     specs = st.sampled_from(["a.txt", "'b c.txt'", "d", ".", "'*.txt'", "d/f/", "':!d'", ":/é.txt"])
     command = draw(st.sampled_from([" && ", "; "])).join(f"git {step}".replace("%P", draw(specs)) for step in steps)
     return Example(command, frozenset(f"git {step.removeprefix('-C d ').split()[0]}" for step in steps), False, history)

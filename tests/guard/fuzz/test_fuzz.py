@@ -38,7 +38,8 @@ def test_with_a_handler_taken_out_it_fails_and_prints_a_fixture(shared, patch, c
 @pytest.mark.parametrize("case", read_lines(FIXTURES / "fuzz-misses.jsonl"), ids=lambda case: case["command"][:40])
 def test_what_it_once_found(tmp_path, case):
     history = case["history"] and History(**{side: tuple(paths) for side, paths in case["history"].items()})
-    outcome = judge_example(Example(case["command"], history=history), Sandbox(str(tmp_path), can_jail()))
+    example = Example(case["command"], history=history, files=tuple(case.get("files", {}).items()))
+    outcome = judge_example(example, Sandbox(str(tmp_path), can_jail()))
     assert outcome.kind != MISSED and outcome.changed
 
 

@@ -1,0 +1,1 @@
+"""Generators of inline code, one module for each language."""
