@@ -5,13 +5,16 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass, field
 
-from guard.errors import GuardError
 from guard.fence import proof
 from guard.fence.job import Origin
 from guard.policy.boundary import Boundary
 
 MOST_NAMED = 5
 PROVEN = "a trial write was refused, and an allowed one passed"
+_SEATBELT_LIMITS = (
+    "Seatbelt names and logs no refusal, and sees a grant or a pin only from the next command on",
+    "under Seatbelt branches cannot move across out-of-scope files, and git cannot change its config",
+)
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,15 @@ class Coverage:
 
 
 def check_fence_works() -> None:
-    if sys.platform != "linux":
-        raise GuardError("the fence needs Linux; the hook and the diff check work without it")
+    """Raises unless it does."""
     proof.prove()
 
 
 def coverage_of(boundary: Boundary) -> Coverage:
     """Raises if no fence works here."""
     check_fence_works()
+    if sys.platform == "darwin":
+        return Coverage(f"Seatbelt works here: {PROVEN}", list(_SEATBELT_LIMITS))
     from guard.fence import landlock
     from guard.fence.exact import greeting, probing
 

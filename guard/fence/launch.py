@@ -34,12 +34,20 @@ def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> i
         os.environ[FENCED_VARIABLE] = "1"
         if origin.session:
             os.environ[SESSION_VARIABLE] = origin.session
-        if sys.platform != "linux":
-            raise GuardError("the fence needs Linux; the hook and the diff check work without it")
-        return _run_on_linux(job, boundary)
+        return _run(job, boundary)
     except (GuardError, OSError) as error:
         print(f"writeguard: nothing ran: {error}", file=sys.stderr, flush=True)
         return processes.FAILED
+
+
+def _run(job: Job, boundary: Boundary) -> int:
+    if sys.platform == "linux":
+        return _run_on_linux(job, boundary)
+    if sys.platform == "darwin":
+        from guard.fence.seatbelt import running
+
+        return running.run(job, boundary)
+    raise GuardError("the fence needs Linux or macOS; the hook and the diff check work without it")
 
 
 def _run_on_linux(job: Job, boundary: Boundary) -> int:

@@ -27,6 +27,13 @@ def is_fence_certain(command: str, has_prefix: bool) -> bool:
     return bool(is_sent_there) and not probing.obstacle()
 
 
+def is_static_fence(has_prefix: bool) -> bool:
+    """Whether the call will run under Seatbelt or the coarser fence, which know nothing of branch moves."""
+    if not (has_prefix or environment.variable("WRITEGUARD_FENCED")):
+        return False
+    return not is_fence_certain("", has_prefix)
+
+
 def note_conversation(session: str) -> None:
     """A fence around the whole client then holds this conversation's pin and grants. Elsewhere it does nothing."""
     if environment.variable("WRITEGUARD_FENCED") and "\0" not in session:

@@ -17,6 +17,11 @@ _SCRIPT = "echo new > open/file; echo new > closed/file"
 _STARTER = "import sys; sys.path.insert(0, sys.argv.pop(1)); from guard.entry import main; main()"
 
 
+def guard_command() -> list[str]:
+    """Starts this very installation, whatever is on PATH."""
+    return [sys.executable, "-I", "-c", _STARTER, str(Path(guard.__file__).parent.parent)]
+
+
 def prove() -> None:
     """In a throw-away project with a state of its own, so that nothing reaches the user's log. Raises if it fails."""
     with tempfile.TemporaryDirectory(prefix="writeguard-proof-") as folder:
@@ -28,8 +33,7 @@ def prove() -> None:
         (project / POLICY_FILE).write_text(_POLICY)
         variables = {name: value for name, value in os.environ.items() if not name.startswith("WRITEGUARD_")}
         variables["XDG_STATE_HOME"] = f"{folder}/state"
-        installation = str(Path(guard.__file__).parent.parent)
-        argv = [sys.executable, "-I", "-c", _STARTER, installation, "run", "--", "/bin/sh", "-c", _SCRIPT]
+        argv = [*guard_command(), "run", "--", "/bin/sh", "-c", _SCRIPT]
         done = subprocess.run(
             argv, cwd=project, env=variables, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )

@@ -8,6 +8,7 @@ from guard.fence import toolchains
 from guard.fence.job import Origin
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
+from guard.policy.protected import STATE
 from parsers.model.disk import child
 from parsers.text import holes
 
@@ -29,8 +30,9 @@ class Plan:
             self._visit(root)
         for place in (boundary.checkouts.common_folder, *origin.places):
             self._set(place, True)
-        for place in boundary.protected.places:
-            self._set(place, False)
+        for place, reason in boundary.protected.places.items():
+            # Around a whole client the hook runs inside the fence, and must write the guard's state.
+            self._set(place, reason == STATE and origin.is_whole_client)
 
     def _is_open_now(self, path: str) -> bool:
         while path and path not in self.is_open:

@@ -60,6 +60,9 @@ class Answerer:
         if attempt is None:
             self._listener.let_through(cookie)
             return
+        if attempt.may_only_read and (copy := self._referee.copy_for(caller, attempt)) is not None:
+            self._listener.succeed(cookie, self._listener.hand_over(cookie, copy, attempt.flags))
+            return
         self._referee.check(caller, attempt)
         if self._wall.lets_pass(attempt):
             self._listener.let_through(cookie)

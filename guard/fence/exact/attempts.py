@@ -23,6 +23,7 @@ _NO_REPLACE = 1
 _NO_FOLLOW, _REMOVE_FOLDER, _FOLLOW = 0x100, 0x200, 0x400
 _RESOLVE_IN_ROOT = 0x10
 _EXCLUSIVE = os.O_CREAT | os.O_EXCL
+_CHANGING = os.O_RDWR | os.O_TRUNC | os.O_APPEND | UNNAMED_FILE
 _UNIX_FAMILY = struct.pack("H", 1)
 _LONGEST_ADDRESS = 110
 
@@ -40,6 +41,11 @@ class Attempt:
         self.flags = flags
         self.value = value
         self.source = ""  # of a rename or a hard link
+
+    @property
+    def may_only_read(self) -> bool:
+        """Whether it opens a file for reading and writing, and keeps what is in it."""
+        return self.flags & _CHANGING == os.O_RDWR and self.kind is Kind.OPEN and self.action == MODIFY
 
 
 Reading = Callable[[Caller, Call, Sequence[int]], Attempt | None]

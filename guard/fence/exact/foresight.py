@@ -11,7 +11,6 @@ from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
 from guard.judging.verdict import Finding, Verdict
 from guard.policy.boundary import Boundary, Ruling
-from guard.policy.protected import reason_by_name
 from parsers.effects import Write
 
 MOST_FINDINGS = 200
@@ -30,14 +29,8 @@ def is_plain_and_allowed(boundary: Boundary, command: GitCommand) -> bool:
         return False
     paths = [f"{top}/{name}" for name in listing.split("\0") if name]
     if lets_move:
-        return not any(_is_protected(boundary, path) for path in paths)
+        return not any(map(boundary.is_protected, paths))
     return all(boundary.rule(path).is_allowed for path in paths)
-
-
-def _is_protected(boundary: Boundary, path: str) -> bool:
-    inside = boundary.relative(path) or ""
-    is_built_in = boundary.protected.reason_for(path) or reason_by_name(inside, is_folder=False)
-    return bool(is_built_in) or boundary.policy.protect.includes(inside)
 
 
 def foreseen_refusals(boundary: Boundary, command: GitCommand) -> list[Finding]:

@@ -35,6 +35,7 @@ class Oversight:
     def keep_books(self) -> None:
         """To be called several times a second."""
         self._referee.temporaries.forget_those_gone()
+        self._referee.copies.take_back()
         self._referee.git.forget_ended_processes()
         if self._referee.refusals.are_unlogged():
             self._report.log_refusals()

@@ -64,11 +64,8 @@ def carry_out(listener: Listener, cookie: int, caller: Caller, attempt: Attempt)
 def _open(listener: Listener, cookie: int, attempt: Attempt, path: str) -> int:
     # Without O_NONBLOCK, a FIFO that has no reader would stall every process in the fence.
     descriptor = os.open(path, attempt.flags | os.O_NOFOLLOW | os.O_NONBLOCK, attempt.value & _PERMISSIONS)
-    try:
-        os.set_blocking(descriptor, not attempt.flags & os.O_NONBLOCK)
-        return listener.hand_over(cookie, descriptor, attempt.flags)
-    finally:
-        os.close(descriptor)
+    os.set_blocking(descriptor, not attempt.flags & os.O_NONBLOCK)
+    return listener.hand_over(cookie, descriptor, attempt.flags)
 
 
 def _move_or_link(attempt: Attempt, source: str, path: str) -> None:

@@ -10,6 +10,7 @@ from guard.fence.exact.allowances import SYSTEM_PREFIXES, Allowances, rule_for_s
 from guard.fence.exact.attempts import EXCHANGE, UNNAMED_FILE, Attempt
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.calls import Kind
+from guard.fence.exact.copies import Copies
 from guard.fence.exact.git import BRANCH_MOVE, GitRules
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
@@ -27,6 +28,7 @@ class Referee:
     def __init__(self, job: Job, live: LiveBoundary, outputs: list[str]) -> None:
         self.refusals = Refusals(job.policy.mode)
         self.temporaries = Temporaries(live)
+        self.copies = Copies(self.refusals)
         self._live = live
         self._origin = job.origin
         self.git = GitRules(live)
@@ -48,6 +50,13 @@ class Referee:
             self._check_unnamed_file(caller, path)
         else:
             self._check_write(caller, path, attempt.action, attempt.is_folder)
+
+    def copy_for(self, caller: Caller, attempt: Attempt) -> int | None:
+        """For an open that keeps the file's contents: a private copy, if it is refused and its program gets one."""
+        ruling = self._rule(caller, attempt.path, MODIFY, False)
+        if ruling.is_allowed or not self.refusals.stops(ruling):
+            return None
+        return self.copies.lend(attempt.path, caller.program(), ruling)
 
     def follow_conversation(self, caller: Caller, session: str) -> bool:
         """Around a whole client, its hook says whose pin and grants count from now on. Returns whether it was heard."""

@@ -140,6 +140,9 @@ class Listener:
         ioctl(self.descriptor, _IS_VALID, struct.pack("Q", cookie))
 
     def hand_over(self, cookie: int, descriptor: int, flags: int) -> int:
-        """Copy an open file to the caller. Returns its number there."""
+        """Move an open file to the caller. Returns its number there."""
         request = bytearray(struct.pack("QIIII", cookie, 0, descriptor, 0, flags & os.O_CLOEXEC))
-        return int(ioctl(self.descriptor, _ADD_DESCRIPTOR, request))
+        try:
+            return int(ioctl(self.descriptor, _ADD_DESCRIPTOR, request))
+        finally:
+            os.close(descriptor)

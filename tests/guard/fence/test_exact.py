@@ -145,6 +145,21 @@ def test_what_is_never_tolerated(project):
     assert "README.md  modified by `sed`" in done.stderr
 
 
+def test_a_formatter_that_opens_every_file_is_stopped_only_where_it_changes_one(project):
+    code = """import sys
+for name in sys.argv[1:]:
+    with open(name, "r+") as file:
+        if "unsaved" in file.read():
+            file.write("fixed")
+"""
+    for name in ("end-of-file-fixer", "stranger"):
+        project.write(f"../{name}", code)
+    done, changed = outcome(project, "python ../end-of-file-fixer README.md docs/guide.md config.json src/app.py")
+    assert (done.returncode, changed) == (0, {"src/app.py"})
+    assert [record["targets"] for record in project.log()] == [[f"{project.root}/docs/guide.md"]]
+    assert "PermissionError" in fenced(project, "python ../stranger README.md").stderr
+
+
 def test_allowed_files_stay_in_a_new_folder(project):
     project.set_policy("", base='allow = ["*.md"]\n')
     assert changes(project, "mkdir new; touch new/a.md new/b.txt") == {"new", "new/a.md"}

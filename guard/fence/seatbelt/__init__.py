@@ -1,0 +1,1 @@
+"""The fence on macOS: the policy, compiled to a Seatbelt profile."""

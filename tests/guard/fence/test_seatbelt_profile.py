@@ -1,0 +1,166 @@
+"""The Seatbelt profile says what the judge says. These tests run anywhere, on an evaluator and a stand-in."""
+
+import json
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from guard.errors import GuardError
+from guard.fence import coverage, proof
+from guard.fence.job import Origin
+from guard.fence.seatbelt.compiling import profile_for
+from guard.policy.boundary import Boundary
+from guard.policy.model import Policy, load_policy
+from guard.policy.patterns import compile_rule
+from guard.policy.pin import Pin, Pins
+from guard.scopes.pins import pinned_scopes
+from guard.state.grants import Grant, add_grant
+from tests.guard.fence.seatbelt_evaluator import Evaluator, parse
+from tests.project import Project
+
+NAMES = ["a", "b", "A", "ab", "a.md", "b.py", "a b", "é", 'q"', "(x|y)", "a+", "[a]", "$", "a\nb", "a\\b"]
+SPECIAL_NAMES = [".claude", "settings.json", ".WriteGuard.toml", "__pycache__", ".github", "hooks", ".coverage.1"]
+PATTERN_NAMES = ["a", "b", "A", "*", "**", "*.md", "a*", "?", "a?", "[ab]", "[!a]", "[a-c]*", "[[:upper:]]", "a b", "é"]
+PATTERN_NAMES += ['q"', "(x|y)", "a+", r"\[a\]", "$", r"a\\b", "[]$^]", "a**b"]
+
+
+@st.composite
+def patterns(draw):
+    body = "/".join(draw(st.lists(st.sampled_from(PATTERN_NAMES), min_size=1, max_size=3)))
+    return (
+        draw(st.sampled_from(["", "", "!"]))
+        + draw(st.sampled_from(["", "/"]))
+        + body
+        + draw(st.sampled_from(["", "/"]))
+    )
+
+
+lists = st.lists(patterns(), max_size=4)
+paths = st.lists(st.sampled_from(NAMES * 2 + ["a", "b"] * 8 + SPECIAL_NAMES), min_size=1, max_size=4).map("/".join)
+
+
+def evaluator_for(boundary, origin=None):
+    return Evaluator(profile_for(boundary, origin or Origin()).arguments())
+
+
+def assert_agrees(boundary, places):
+    evaluator = evaluator_for(boundary)
+    for path in map(str, places):
+        for is_folder in (False, True):
+            is_allowed = boundary.rule(path, is_folder).is_allowed
+            # A folder that is missing may also be made on the way to something allowed.
+            may_be_made = is_folder and not os.path.exists(path) and boundary.rule(path, True, True).is_allowed
+            assert evaluator.allows(path, is_folder) in (is_allowed, may_be_made or is_allowed), (path, is_folder)
+
+
+@settings(max_examples=40, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    allow=lists,
+    protect=st.lists(patterns(), max_size=2),
+    scope=lists,
+    pin=st.sampled_from([None, "scope", "place", "both"]),
+    ignores_case=st.booleans(),
+    names=st.lists(paths, min_size=30, max_size=30),
+)
+def test_it_agrees_with_the_judge_on_generated_policies(shared, allow, protect, scope, pin, ignores_case, names):
+    source = f"allow = {json.dumps(allow)}\nprotect = {json.dumps(protect)}\n"
+    source += f'[scopes.s]\nallow = {json.dumps(scope)}\n[scopes.t]\nallow = ["/b/"]\n'
+    root = f'{shared.base}/a "(root)+" [x]'
+    policy = Policy(root, source.encode(), ignores_case)
+    scopes = ["s"] if pin in ("scope", "both") else []
+    places = [compile_rule("/a/b/")] if pin in ("place", "both") else []
+    pins = Pins([Pin(["label"], scopes, places, ignores_case)] if pin else [])
+    assert_agrees(Boundary(policy, root, pins), [root, *(f"{root}/{name}" for name in names)])
+
+
+def test_it_agrees_outside_the_project_and_on_grants_and_generated_files(project):
+    project.write(".gitignore", "dist/\n")
+    project.write("dist/tracked.js")
+    project.sh("git add -f .gitignore dist; git commit -qm dist; git worktree add -q ../tree")
+    project.set_policy('generated = ["dist/"]\noutside = ["~/notes/", "!~/notes/private/", "~/*.txt"]')
+    for pattern, is_outside in (("/docs/*.md", False), ("/archive/.", False), (f"{project.base}/other/main.py", True)):
+        add_grant(str(project.root), Grant(pattern, is_outside, expires=2**40))
+    inside = "docs/a.md docs/a.txt archive archive/a dist/a dist/tracked.js src/vendor/a src/a .claude/plans/a"
+    outside = "notes/a notes/private/a a.txt .bashrc .claude/plans/a .claude/settings.json .claude/projects/x/memory/a"
+    places = [project.root / name for name in inside.split()] + [project.home / name for name in outside.split()]
+    places += [project.base / name for name in ("other/main.py", "other/b.py", "tree/src/a", "tree/README.md")]
+    places += ["/tmp/a", "/tmp", "/etc/hosts", "/dev/null", project.state / "audit.jsonl"]
+    assert_agrees(project.boundary(), [os.path.realpath(place) for place in places])
+    assert_agrees(project.boundary("../tree"), [os.path.realpath(place) for place in places])
+
+
+def test_what_it_adds_to_the_judge(project, monkeypatch):
+    project.set_policy("", base='allow = ["*", "!/src/vendor/", "/later/on/x"]')
+    monkeypatch.setenv("WRITEGUARD_SCOPE", "src")
+    policy = load_policy(str(project.root))
+    evaluator = evaluator_for(Boundary(policy, str(project.root), pinned_scopes(policy)))
+    open_ = ".git/index uv.lock .!123!README.md ../home/.npm/a ../home/.gradle/caches/a"
+    open_ += " src/node_modules/x/.claude/settings.json"
+    closed = ".git/config .git/HOOKS/pre-push README.md src/vendor/.!1!a ../home/.gradle/init.d/a ../home/.cargo/bin/a"
+    for names, is_allowed in ((open_, True), (closed, False)):
+        assert [n for n in names.split() if evaluator.allows(os.path.normpath(project.root / n)) != is_allowed] == []
+    renamed = [evaluator.allows(project.root / name, True, "file-write-unlink") for name in ("src", ".git", "src/new")]
+    assert renamed == [False, False, True]
+
+
+def test_an_accent_counts_in_both_of_its_forms(shared):
+    root = f"{shared.base}/é"
+    boundary = Boundary(Policy(root, 'allow = ["*", "!café/"]'.encode()), root)
+    assert_agrees(boundary, [f"{root}/{name}/a" for name in ("café", "cafe\u0301", "cafe")])
+
+
+def test_paths_stay_text(workspace, shared):
+    root = f'{workspace}/") (allow file-write*) (\\\n;'
+    arguments = profile_for(Boundary(Policy(root, b'allow = ["/src/"]'), root), Origin()).arguments()
+    assert ["allow", "file-write*"] not in parse(arguments[1])
+    assert [Evaluator(arguments).allows(f"{root}/{name}") for name in ("src/a", "a")] == [True, False]
+
+
+def as_if_on_a_mac(project, stand_in):
+    """The code that starts the guard, with a script in the place of sandbox-exec."""
+    path = project.write("../sandbox-exec", f"#!/bin/sh\n{stand_in}\n")
+    path.chmod(0o755)
+    return (
+        f"from guard.fence.seatbelt import running; running.SANDBOX_EXEC = {str(path)!r}; "
+        "import sys; sys.platform = 'darwin'; "
+    )
+
+
+def run_as_if_on_a_mac(project: Project, stand_in, *command):
+    code = as_if_on_a_mac(project, stand_in) + "from guard.entry import main; main()"
+    return project.run(sys.executable, "-c", code, "run", "--", *command)
+
+
+RUNS_UNFENCED = 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"'
+
+
+def test_the_profile_and_the_command_reach_sandbox_exec(project):
+    done = run_as_if_on_a_mac(project, f'printf "%s\\0" "$@" > ../given; {RUNS_UNFENCED}', "sh", "-c", "exit 7")
+    given_words = project.read("../given").split("\0")
+    evaluator = Evaluator(given_words[: given_words.index("--")])
+    assert done.returncode == 7
+    assert [evaluator.allows(project.root / name) for name in ("src/a", "docs/a")] == [True, False]
+
+
+def test_inside_another_sandbox_it_says_so_and_runs_nothing(project):
+    done = run_as_if_on_a_mac(project, "exit 71", "touch", "src/ran")
+    assert done.returncode == 125 and "another sandbox" in done.stderr and not (project.root / "src/ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "cause"), [(RUNS_UNFENCED, "let a write outside the scope pass"), ("exit 71", "another sandbox")]
+)
+def test_a_fence_that_fails_its_trial_is_not_installed(project, monkeypatch, stand_in, cause):
+    from click.testing import CliRunner
+
+    from guard.cli.setting_up import install
+
+    monkeypatch.setattr(proof, "_STARTER", as_if_on_a_mac(project, stand_in) + proof._STARTER)
+    monkeypatch.chdir(project.root)
+    with pytest.raises(GuardError, match=cause):
+        coverage.coverage_of(project.boundary())
+    result = CliRunner().invoke(install, ["--fence"])
+    assert result.exit_code == 2 and cause in result.output and not (project.root / ".claude").exists()
