@@ -7,6 +7,7 @@ import re
 import stat
 from functools import cached_property
 
+from guard.clients import client_named
 from guard.fence import toolchains
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary
@@ -50,6 +51,8 @@ class Allowances:
 
     def admits(self, caller: Caller, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
         """For a path that the policy refuses."""
+        if self._origin.is_whole_client and client_named(self._origin.client).keeps_file(caller.executable(), path):
+            return True
         if ruling.is_protected:
             return self.is_hook(caller) if ruling.reason.endswith(STATE) else self._is_part_of_dependency(path, ruling)
         if action == MODIFY and path in self._outputs:
