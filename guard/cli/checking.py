@@ -5,7 +5,6 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from functools import partial
 
 import click
 
@@ -20,6 +19,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.scopes.pins import pinned_scopes
 from guard.text import printable
+from guard.with_fence import given_the_fence
 from parsers import effects
 from parsers.effects import Unresolved
 from parsers.machine import Machine, Platform
@@ -66,7 +66,11 @@ def check(
     if [shell_command is not None, bool(paths), batch].count(True) != 1:
         raise click.UsageError("give one COMMAND in quotes, or --path, or --batch")
     boundary, cwd = _boundary_on(platform), os.getcwd()
-    judge = partial(judge_command, boundary, cwd=cwd, shells=[Shell(name) for name in shells], platform=platform)
+
+    def judge(text: str) -> Verdict:
+        verdict = judge_command(boundary, text, cwd, [Shell(name) for name in shells], platform=platform)
+        return verdict if platform else given_the_fence(boundary, text, verdict, has_prefix=False)
+
     if batch:
         sys.exit(_check_batch(judge))
     verdict = judge_paths(boundary, paths, cwd) if shell_command is None else judge(shell_command)

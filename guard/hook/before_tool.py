@@ -10,6 +10,7 @@ from guard.judging.moves import watch_moves
 from guard.judging.verdict import ALLOW, DENY, WARN, Verdict
 from guard.policy.keeping import Keeper
 from guard.session import Session
+from guard.with_fence import given_the_fence
 from parsers.effects import Effects, Unresolved
 
 UNREAD_LANGUAGE = "language"  # a reason for which a call is unresolved
@@ -37,16 +38,8 @@ def judge_call(session: Session) -> Verdict | None:
 def _judge_shell_call(session: Session, command: str) -> Verdict:
     event, adapter = session.event, session.adapter
     verdict = judge_command(session.boundary, command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS)
-    if verdict.decision == ALLOW:
-        return verdict
-    from guard.judging.leaning import lean_on_fence
-
-    def is_fenced() -> bool:
-        from guard.fence.presence import is_fence_certain
-
-        return is_fence_certain(command, has_prefix=adapter.CAN_FENCE and clients.has_fence_prefix())
-
-    return lean_on_fence(session.boundary, verdict, is_fenced)
+    has_prefix = adapter.CAN_FENCE and clients.has_fence_prefix()
+    return given_the_fence(session.boundary, command, verdict, has_prefix)
 
 
 def _judge_prompting(session: Session) -> Verdict:

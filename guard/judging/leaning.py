@@ -1,16 +1,18 @@
-"""Leave to the exact fence what the hook can only suspect."""
+"""Leave to the exact fence what the hook can only suspect, and keep from a coarser one what it would break."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from guard.judging.judge import decide
-from guard.judging.verdict import ALLOW, Verdict
+from guard.judging.judge import BRANCH_MOVES, decide
+from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy.boundary import Boundary
 from parsers import effects
 
 # Each may hand its work to a server that runs outside the fence.
 _LEAVE_THE_FENCE = set("tmux screen docker podman nerdctl systemd-run launchctl at batch crontab ssh".split())
+# Moves whose files the hook cannot foresee.
+_UNFORESEEN_MOVES = {"git pull", "git merge", "git rebase", "git checkout", "git switch", "gh pr checkout"}
 
 
 def lean_on_fence(boundary: Boundary, verdict: Verdict, is_fence_certain: Callable[[], bool]) -> Verdict:
@@ -36,3 +38,20 @@ def lean_on_fence(boundary: Boundary, verdict: Verdict, is_fence_certain: Callab
     if lighter.decision < verdict.decision and is_fence_certain():
         return lighter
     return verdict
+
+
+def stop_moves_in_static_fence(verdict: Verdict, is_fence_static: Callable[[], bool]) -> None:
+    """In a fence that cannot tell a move from other writes, git would stop halfway and still exit 0."""
+    objections = []
+    if any(finding.ruling.rule == BRANCH_MOVES for finding in verdict.findings):
+        objections.append(
+            "this machine's fence cannot let a branch move change files outside the scope; ask the user to run it"
+        )
+    for name in _UNFORESEEN_MOVES.intersection(verdict.opaque):
+        objections.append(
+            f"in this machine's fence, `{name}` could stop halfway at a file that it may not write: run `git fetch` "
+            "in one call, and then `git merge`, `git rebase` or `git switch` in the next"
+        )
+    if objections and is_fence_static():
+        for objection in objections:
+            verdict.add_objection(objection, DENY)

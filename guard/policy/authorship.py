@@ -28,13 +28,15 @@ def is_work_of_a_move(folder: str, watched_root: str, watch: Document) -> bool:
     is_tracked = bool(listing)
     if not os.path.exists(path):
         return is_there(path) or (not is_tracked and _has_moved(checkouts, watch))
+    if "commit" not in watch["verbs"] and _was_committed_here(checkouts, watched_root, watch):
+        return False
+    is_unchanged = is_tracked and not _git(folder, "diff", "--name-only", "--", POLICY_FILE)
+    if is_unchanged and _has_moved(checkouts, watch):
+        return True
     # Git writes the index after the files, except for the untracked files of a stash.
     may_be_unstashed = not is_tracked and not {"pop", "apply"}.isdisjoint(watch["verbs"])
     if _is_newer(path, f"{checkouts.git_folder}/index") and not may_be_unstashed:
         return False
-    if "commit" not in watch["verbs"] and _was_committed_here(checkouts, watched_root, watch):
-        return False
-    is_unchanged = is_tracked and not _git(folder, "diff", "--name-only", "--", POLICY_FILE)
     return is_unchanged or _is_known_to_git(folder, path)
 
 

@@ -5,7 +5,7 @@ and git wrote it, the stored text is *kept*, for all layers and all later conver
 text again, when the user edits the file, or by `writeguard adopt`. One document holds this for a whole repository:
 
     watches   by root: source, since, log_size (of HEAD's reflog), verbs (git's, in the last call), conversations
-    kept      by root: source (None for a folder that had no policy), left (the file that git left), is_told
+    kept      by root: source (None for a folder that had no policy), left (the text that git left), is_told
 """
 
 from __future__ import annotations
@@ -59,14 +59,14 @@ class Keeper:
         if not self._watches and not self._kept:
             return None
         path, entry = os.path.join(folder, POLICY_FILE), self._kept.get(folder)
-        if entry and entry["left"] == _signature(path):
-            return Kept(entry["source"])
         on_disk = text_of(path) if os.path.isfile(path) else None
+        if entry and entry["left"] == on_disk:
+            return Kept(entry["source"])
         earlier = entry or self._watches.get(folder)
         if earlier is None:
             return self._kept_elsewhere(folder, on_disk)
         if on_disk != earlier["source"] and self._was_moved(folder):
-            return self._keep(folder, earlier["source"])
+            return self._keep(folder, earlier["source"], on_disk)
         self._follow_disk(folder, on_disk)
         return None
 
@@ -82,7 +82,7 @@ class Keeper:
 
         earlier = source_before(folder, root, watch)
         if earlier != on_disk and self._was_moved(folder):
-            return self._keep(folder, earlier)
+            return self._keep(folder, earlier, on_disk)
         return None
 
     def _nearest_watch(self, folder: str) -> tuple[str, Document]:
@@ -97,9 +97,9 @@ class Keeper:
 
         return is_work_of_a_move(folder, *self._nearest_watch(folder))
 
-    def _keep(self, folder: str, source: str | None) -> Kept:
-        entry = {"source": source, "left": _signature(os.path.join(folder, POLICY_FILE))}
-        entry["is_told"] = self._kept.get(folder, {}).get("is_told", False)
+    def _keep(self, folder: str, source: str | None, on_disk: str | None) -> Kept:
+        is_told = self._kept.get(folder, {}).get("is_told", False)
+        entry = {"source": source, "left": on_disk, "is_told": is_told}
         try:
             self._store("kept", folder, entry)
         except OSError:
@@ -158,7 +158,7 @@ class Keeper:
             self._store("kept", root, entry | {"is_told": True})
         except OSError:
             pass  # it is said again
-        change = "changed" if entry["left"] else "removed"
+        change = "removed" if entry["left"] is None else "changed"
         return (
             f"writeguard: a branch move {change} {POLICY_FILE}. The policy from before the move stays in force, "
             "until the user edits the file or runs `writeguard adopt`."
@@ -181,11 +181,3 @@ class Keeper:
 def reflog_size(checkouts: Checkouts) -> int:
     path = f"{checkouts.git_folder}/logs/HEAD"
     return os.path.getsize(path) if is_there(path) else 0
-
-
-def _signature(path: str) -> list[int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return [status.st_ino, status.st_size, status.st_mtime_ns]

@@ -3,7 +3,7 @@
 import pytest
 
 from guard.judging import narrower
-from guard.judging.leaning import lean_on_fence
+from guard.judging.leaning import lean_on_fence, stop_moves_in_static_fence
 from guard.judging.message import explain
 from guard.judging.routes import routes_of
 from guard.judging.verdict import DECISIONS
@@ -55,3 +55,15 @@ def test_inside_the_exact_fence_only_what_is_suspected_passes(project, settings,
     verdict, boundary = project.judge(command), project.boundary()
     assert DECISIONS[lean_on_fence(boundary, verdict, lambda: True).decision] == decision
     assert DECISIONS[lean_on_fence(boundary, verdict, lambda: False).decision] == "deny"
+
+
+@pytest.mark.parametrize(("command", "words"), [("git merge legacy", "ask the user"), ("git pull", "git fetch")])
+def test_a_move_that_a_static_fence_would_break_is_stopped_whole(project, command, words):
+    project.sh("git commit -qam x")
+    project.set_policy('branch_moves = "allow"')
+    verdict, in_scope = project.judge(command), project.judge("git merge feature")
+    stop_moves_in_static_fence(verdict, lambda: False)
+    stop_moves_in_static_fence(in_scope, lambda: True)
+    assert verdict.objections == in_scope.objections == []
+    stop_moves_in_static_fence(verdict, lambda: True)
+    assert DECISIONS[verdict.decision] == "deny" and words in verdict.objections[0]

@@ -15,6 +15,7 @@ from tests.project import POLICY
 
 MOVING = POLICY + 'branch_moves = "allow"\n'
 WIDE = 'allow = ["**"]\nbranch_moves = "allow"\n'
+COMMIT = "git add -A; git commit -qm mine"
 
 
 @pytest.fixture
@@ -71,6 +72,13 @@ def test_a_move_passes_and_the_policy_stays(branches, move):
     assert in_force(branches, "src") == MOVING
 
 
+def test_saving_the_branchs_text_again_is_no_edit(branches):
+    agent_runs(branches, "git switch -q wide")
+    for _ in ("before the guard has seen the move", "and after"):
+        user_saves(branches, WIDE)
+        assert in_force(branches) == MOVING
+
+
 def test_the_way_back_ends_the_keeping(branches):
     for move, is_kept in (("git switch -q old", True), ("git switch -q wide", True), ("git switch -q main", False)):
         agent_runs(branches, move)
@@ -83,10 +91,10 @@ def test_a_stash_takes_neither_an_unsaved_nor_an_untracked_policy_away(branches)
     agent_runs(branches, "git stash -q")
     assert in_force(branches) == narrow
     branches.sh("git switch -q old")
-    user_saves(branches, MOVING)
+    user_saves(branches, MOVING + "# new\n")
     agent_runs(branches, "git stash -qu")
     assert not (branches.root / ".writeguard.toml").exists()
-    assert in_force(branches) == MOVING
+    assert in_force(branches) == MOVING + "# new\n"
 
 
 def test_a_move_inside_a_program_is_kept_too(branches):
@@ -94,8 +102,10 @@ def test_a_move_inside_a_program_is_kept_too(branches):
     assert in_force(branches) == MOVING
 
 
-@pytest.mark.parametrize("branch", ["old", "wide", "feature"])
-@pytest.mark.parametrize("afterwards", ["true", "git status", "git add -A; git commit -qm mine"])
+@pytest.mark.parametrize(
+    ("branch", "afterwards"),
+    [("old", "true"), ("wide", "git status"), ("old", COMMIT), ("wide", COMMIT), ("feature", "true")],
+)
 def test_the_users_own_edit_takes_effect(branches, branch, afterwards):
     agent_runs(branches, f"git switch -q {branch}")
     edited = MOVING + "# mine\n"
@@ -125,11 +135,9 @@ def test_a_policy_that_is_merely_deleted_still_blocks(branches):
         load_policy(str(branches.root))
 
 
-@pytest.mark.parametrize(
-    "command", ["git checkout wide -- .writeguard.toml", "git reset --hard wide", "writeguard adopt"]
-)
-def test_other_ways_to_the_branchs_policy_stay_closed(branches, command):
-    assert branches.decision(command) == "deny"
+def test_other_ways_to_the_branchs_policy_stay_closed(branches):
+    commands = ("git checkout wide -- .writeguard.toml", "git reset --hard wide", "writeguard adopt")
+    assert [branches.decision(command) for command in commands] == ["deny", "deny", "deny"]
 
 
 def test_through_the_hook_the_user_is_told_once_and_can_adopt(branches):

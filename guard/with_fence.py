@@ -1,0 +1,28 @@
+"""The verdict on a command, given the fence that it will run in."""
+
+from __future__ import annotations
+
+from guard import environment
+from guard.judging.verdict import Verdict
+from guard.policy.boundary import Boundary
+
+
+def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_prefix: bool) -> Verdict:
+    """`has_prefix` says that the client runs the command through the fence's launcher."""
+    starts_fence = any(argv[:2] == ["writeguard", "run"] for argv in verdict.commands)
+    if not (has_prefix or starts_fence or environment.variable("WRITEGUARD_FENCED")):
+        return verdict
+    from guard.judging.leaning import lean_on_fence, stop_moves_in_static_fence
+
+    def is_static() -> bool:
+        from guard.fence.presence import is_static_fence
+
+        return is_static_fence(has_prefix or starts_fence)
+
+    def is_certain() -> bool:
+        from guard.fence.presence import is_fence_certain
+
+        return is_fence_certain(command, has_prefix)
+
+    stop_moves_in_static_fence(verdict, is_static)
+    return lean_on_fence(boundary, verdict, is_certain)
