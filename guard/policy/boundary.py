@@ -116,11 +116,12 @@ class Boundary:
 
     def rule_for_formatter(self, path: str) -> Ruling:
         """For a file that a formatter meets in a folder, and will most likely leave as it is."""
-        ruling = self.rule(path)
-        if ruling.is_allowed or ruling.is_protected:
+        ruling, inside = self.rule(path), self.relative(path)
+        if ruling.is_allowed or not inside or not self.policy.formatted.includes(inside):
             return ruling
-        inside = self.relative(path)
-        return Ruling(True, FORMATTED) if inside and self.policy.formatted.includes(inside) else ruling
+        # A change of layout switches nothing off, so of all that is protected the project's settings may be listed.
+        is_settings = reason_by_name(inside, is_folder=False) and not self.policy.protect.includes(inside)
+        return Ruling(True, FORMATTED) if is_settings or not ruling.is_protected else ruling
 
     def rule_for_checkout(self, folder: str) -> Ruling:
         """For a whole clone or worktree, as if it were not yet, or no longer, one of the project's own."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from guard.clients import CLIENTS
 from guard.policy.ignored import SELF_IGNORING
 from guard.policy.patterns import Patterns, compile_rule, escaped
+from guard.policy.problems import POLICY_FILE
 from guard.policy.survey import Survey
 
 SECRETS = """
@@ -95,7 +96,11 @@ def _ignored_from_within(survey: Survey, known: list[str]) -> list[str]:
 
 
 def formatted_groups(survey: Survey) -> list[Group]:
-    return [Group("CI, which `prettier --write .` and the like go through", _ci(survey))]
+    settings = sorted({name.partition("/")[0] for client in CLIENTS for name in client.project_settings})
+    return [
+        Group("CI, which `prettier --write .` and the like go through", _ci(survey)),
+        Group("This file, and the agents' settings", [f"/{name}" for name in (POLICY_FILE, *settings)]),
+    ]
 
 
 def _ci(survey: Survey) -> list[str]:

@@ -58,6 +58,17 @@ def test_under_a_pin_output_stays_open_and_secrets_and_personal_files_do_not(typ
     assert (writable(pinned, output), writable(pinned, others)) == (output.split(), [])
 
 
+def test_a_formatter_may_go_through_ci_and_settings_but_not_be_aimed_at_them(project):
+    for name in (".github/workflows/ci.yml", ".claude/settings.local.json"):
+        project.write(name)
+    project.sh("git rm -rq archive")
+    propose(project)
+    commands = ("prettier --write .", "taplo fmt", "prettier --write .claude/settings.local.json")
+    assert [project.decision(command) for command in commands] == ["allow", "allow", "deny"]
+    project.set_policy('protect = ["/.claude/"]', project.read(".writeguard.toml"))
+    assert project.decision("prettier --write .") == "deny"
+
+
 def test_a_folder_that_is_worked_on_is_the_projects_own_whatever_its_name(project):
     project.sh("for n in 1 2 3 4 5; do echo $n >> src/vendor/lib.py; git commit -qam $n; done")
     project.write("tools/imported/a.c")
