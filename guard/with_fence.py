@@ -6,6 +6,8 @@ from guard import environment
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 
+_ANY_FENCED_COMMAND = "writeguard run -- true"  # to ask which fence `run` sets up on this machine
+
 
 def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_prefix: bool) -> Verdict:
     """`has_prefix` says that the client runs the command through the fence's launcher."""
@@ -15,9 +17,11 @@ def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_pref
     from guard.judging.leaning import lean_on_fence, stop_moves_in_static_fence
 
     def is_static() -> bool:
-        from guard.fence.presence import is_static_fence
+        from guard.fence.presence import is_fence_certain, is_static_fence
 
-        return is_static_fence(has_prefix or starts_fence)
+        if starts_fence:
+            return not is_fence_certain(_ANY_FENCED_COMMAND, has_prefix=False)
+        return is_static_fence(has_prefix)
 
     def is_certain() -> bool:
         from guard.fence.presence import is_fence_certain

@@ -2,11 +2,14 @@
 
 import pytest
 
+from guard.fence.presence import is_fence_certain
 from guard.judging import narrower
 from guard.judging.leaning import lean_on_fence, stop_moves_in_static_fence
 from guard.judging.message import explain
 from guard.judging.routes import routes_of
 from guard.judging.verdict import DECISIONS
+from tests.needs import need
+from tests.project import SCRIPTS
 
 
 @pytest.mark.parametrize(
@@ -67,3 +70,11 @@ def test_a_move_that_a_static_fence_would_break_is_stopped_whole(project, comman
     assert verdict.objections == in_scope.objections == []
     stop_moves_in_static_fence(verdict, lambda: True)
     assert DECISIONS[verdict.decision] == "deny" and words in verdict.objections[0]
+
+
+def test_the_hook_and_check_lean_on_the_real_fence(project):
+    need(is_fence_certain("writeguard run -- true", has_prefix=False), "the exact fence")
+    prefix = {"CLAUDE_CODE_SHELL_PREFIX": f"{SCRIPTS}/writeguard-shell"}
+    assert [project.bash("ruff format .", variables=given).returncode for given in ({}, prefix)] == [2, 0]
+    assert project.bash("git pull", variables=prefix).returncode == 0
+    assert project.cli("check", "writeguard run -- ruff format .").returncode == 0
