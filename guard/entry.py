@@ -18,6 +18,8 @@ def main() -> None:
         hook()
     if arguments[:1] == ["run"] and "--" in arguments[:-1]:
         _run_without_click(arguments[1:])
+    if arguments == ["status"]:
+        _status_without_click()
     from guard.cli.main import cli
 
     cli(prog_name="writeguard")
@@ -34,6 +36,15 @@ def _run_without_click(arguments: list[str]) -> None:
     session, client = options.pop("--session", ""), options.pop("--client", "")
     if end % 2 == 0 and not options and client in ("", *NAMES):
         os._exit(run_for_user(arguments[end + 1 :], session, client))
+
+
+def _status_without_click() -> None:
+    """A client's status line runs it after every message."""
+    gc.disable()
+    from guard.status import print_status
+
+    print_status()
+    os._exit(0)
 
 
 def hook() -> None:
