@@ -10,10 +10,10 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
-_FIRST_PIECE = r"""\\"[^"]*"?|\$?"(?:\\.|[^"\\])*+"?|\$?'[^']*'?|(?:\\.|[^\s"'&;|])++"""
-_VALUE = rf"""(?:{_FIRST_PIECE})(?:"[^"\s,]*"|'[^'\s,]*'|(?<![,)\]}}])(?:\\.|[^\s"'&;|,)\]}}])++)*+"""
+_FIRST_PIECE = r"""\\"[^"]*"?|\$?"(?>(?:\\.|[^"\\])*)"?|\$?'[^']*'?|(?>(?:\\.|[^\s"'&;|])+)"""
+_VALUE = rf"""(?:{_FIRST_PIECE})(?>(?:"[^"\s,]*"|'[^'\s,]*'|(?<![,)\]}}])(?:\\.|[^\s"'&;|,)\]}}])+)*)"""
 _GAP = r"""(?:\s++(?:\\\n\s*+)?|["'],\s*+)"""  # between two words of a command, or of a list in code
-_ARGUMENTS = r"""(?>"[^"]*"|'[^']*'|\\\n|[^|;&\n])*+"""
+_ARGUMENTS = r"""(?>(?:"[^"]*"|'[^']*'|\\\n|[^|;&\n])*)"""
 _NAME = (
     r"(?:token|secret|passw(?:or)?d|passphrase|passcode|pwd(?<=[\w;]pwd)|pass\b|[-_]pw\b|_pat\b|credentials?|auth\b|"
     r"(?:api|access|account|private|secret|signing|license|master|encryption)[-_]?key|_key\b|cookie|session_?id|"
@@ -76,7 +76,7 @@ _BY_PROGRAM = (
     ("security", _option("wp")),
     ("snmp", _option("cAX")),
     ("login", _option("t")),
-    ("openssl", rf"(?:\s-[kK]|\spasswd(?:\s+-salt\s+\S+|\s+-\S+)*+)\s+({_VALUE})"),
+    ("openssl", rf"(?:\s-[kK]|\spasswd(?>(?:\s+-salt\s+\S+|\s+-\S+)*))\s+({_VALUE})"),
     ("curl", _option("b", "sSLfkiIvgG#")),
     ("curl", r"""\s(?:-[sSLfkiIvgG#]*[uUE]|--proxy-user|--cert)[ =]*["']?[^\s:]*:([^\s"']+)"""),
     ("http xh", r"""\s-a\s+["']?[^\s:]+:([^\s"']+)"""),
