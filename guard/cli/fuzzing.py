@@ -44,7 +44,7 @@ def fuzz(examples: int, seed: int | None, shell: str, shrink: bool | None, jobs:
         seed = random.randrange(10**6)
     if shrink is None:
         shrink = examples <= LONGEST_SHORT_RUN
-    strategy = zsh_commands.examples if shell == "zsh" else constructs.examples
+    strategy = zsh_commands.examples if shell == "zsh" else constructs.families
     plan = campaign.Plan(examples, seed, Shell(shell), sandbox.can_jail(), strategy)
     with progress_bar(examples, "Fuzzing") as bar:
         if shrink:

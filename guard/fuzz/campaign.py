@@ -20,8 +20,9 @@ from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, Outcome, judge_ex
 from guard.fuzz.sandbox import Sandbox
 from parsers.shell.shells import Shell
 
-ROUND = 500  # examples; hypothesis remembers all those of one round
+ROUND = 1000  # examples; hypothesis remembers all those of one round
 _KINDS = (EXACT, OVER, UNRESOLVED, MISSED)
+Families = list[tuple[int, st.SearchStrategy[Example]]]  # each with its share of a round
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Plan:
     seed: int
     shell: Shell
     is_jailed: bool
-    examples: Callable[[], st.SearchStrategy[Example]]
+    examples: Callable[[], st.SearchStrategy[Example] | Families]
     judge: Callable[[Example, Sandbox], Outcome] = judge_example
 
     def rounds(self) -> range:
@@ -109,12 +110,28 @@ def _run_round(
     with tempfile.TemporaryDirectory(prefix="writeguard-fuzz-") as folder:
         hypothesis.configuration.set_hypothesis_home_dir(f"{folder}/hypothesis")
         sandbox = Sandbox(folder, plan.is_jailed, plan.shell)
-        test = hypothesis.given(plan.examples())(lambda example: check(sandbox, example))
-        try:
-            hypothesis.seed(f"{plan.seed} {start}")(_settings(min(ROUND, plan.count - start))(test))()
-        except (_Failed, hypothesis.errors.Flaky):
-            pass
+        for index, (count, family) in enumerate(_divided(plan, min(ROUND, plan.count - start))):
+            test = _settings(count)(hypothesis.given(family)(lambda example: check(sandbox, example)))
+            try:
+                hypothesis.seed(f"{plan.seed} {start} {index}")(test)()
+            except (_Failed, hypothesis.errors.Flaky):
+                break
     return results
+
+
+def _divided(plan: Plan, count: int) -> Families:
+    """How many examples each family gets. Hypothesis would not keep to the shares if it chose among them itself."""
+    families = plan.examples()
+    if not isinstance(families, list):
+        return [(count, families)]
+    divided = []
+    shares_left = sum(share for share, _ in families)
+    for share, family in families:
+        portion = count * share // shares_left
+        count, shares_left = count - portion, shares_left - share
+        if portion:
+            divided.append((portion, family))
+    return divided
 
 
 def _settings(count: int) -> hypothesis.settings:

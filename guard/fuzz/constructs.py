@@ -8,7 +8,7 @@ import sys
 
 from hypothesis import strategies as st
 
-from guard.fuzz import templates
+from guard.fuzz import recipes, templates
 from guard.fuzz.example import Example
 from guard.fuzz.inline import programs as inline
 from guard.fuzz.inline.javascript import JAVASCRIPT
@@ -85,15 +85,18 @@ def _listed(draw: st.DrawFn, steps: st.SearchStrategy[list[Example]]) -> Example
 
 
 _STEP = _wrapped(programs())
-# Each family with its share in a hundred, and the program that it needs. One that starts slowly gets a small share.
+# Each family with its share in a thousand, and the program that it needs. One that starts slowly gets a small share.
 _FAMILIES = [
-    (34, "bash", _STEP),
-    (26, "bash", _listed(st.lists(_STEP, min_size=2, max_size=3))),
-    (8, "git", git_operations()),
-    (10, "perl", _wrapped(inline.programs(PERL))),
-    (7, sys.executable, _wrapped(inline.programs(PYTHON))),
-    (7, "ruby", _wrapped(inline.programs(RUBY))),
-    (3, "node", _wrapped(inline.programs(JAVASCRIPT))),
+    (400, "bash", _STEP),
+    (260, "bash", _listed(st.lists(_STEP, min_size=2, max_size=3))),
+    (60, "git", git_operations()),
+    (90, "perl", _wrapped(inline.programs(PERL))),
+    (55, sys.executable, _wrapped(inline.programs(PYTHON))),
+    (55, "ruby", _wrapped(inline.programs(RUBY))),
+    (25, "node", _wrapped(inline.programs(JAVASCRIPT))),
+    (42, "make", recipes.make()),
+    (8, "just", recipes.just()),
+    (5, "npm", recipes.npm()),
 ]
 
 
@@ -101,7 +104,10 @@ def missing_programs() -> list[str]:
     return [program for _, program, _ in _FAMILIES if shutil.which(program) is None]
 
 
-def examples() -> st.SearchStrategy[Example]:
+def families() -> list[tuple[int, st.SearchStrategy[Example]]]:
     missing = missing_programs()
-    shares = [family for share, program, family in _FAMILIES if program not in missing for _ in range(share)]
-    return st.sampled_from(range(len(shares))).flatmap(shares.__getitem__)
+    return [(share, family) for share, program, family in _FAMILIES if program not in missing]
+
+
+def examples() -> st.SearchStrategy[Example]:
+    return st.one_of([family for _, family in families()])

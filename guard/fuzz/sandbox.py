@@ -7,10 +7,12 @@ import shutil
 import stat
 import subprocess
 import sys
+import weakref
 from collections.abc import Iterable
 from pathlib import Path
 
 from guard.fuzz.example import History
+from guard.fuzz.launcher import Launcher
 from parsers.shell.shells import BASH, Shell
 
 FILES = ("a.txt", "b c.txt", "é.txt", "-n", "line\nbreak", "it's", "d/e.txt", "d/f/g.py", "s p/h.txt")
@@ -39,6 +41,7 @@ class Sandbox:
         self.top = Path(os.path.realpath(folder), "box")
         self.project = self.top / _DEPTH
         self.is_jailed = is_jailed
+        self._launcher: Launcher | None = None
         self.top.mkdir(exist_ok=True)
         self._folder_mode = stat.S_IMODE(self.top.stat().st_mode)
         path = f"{os.path.dirname(sys.executable)}:{os.environ.get('PATH', os.defpath)}"
@@ -125,19 +128,17 @@ class Sandbox:
                     pending.append(entry.path)
         return state
 
+    def shell_command(self, command: str) -> list[str]:
+        return [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
+
     def run(self, command: str) -> bool:
         """Whether it ran without complaint."""
-        argv = [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
-        if self.is_jailed:
+        if self._launcher is None or not self._launcher.is_running or self._launcher.environment != self.environment:
             top = str(self.top)
-            argv = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", top, top, "--die-with-parent", *argv]
-        try:
-            done = subprocess.run(
-                argv, cwd=self.project, env=self.environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=30
-            )
-        except subprocess.TimeoutExpired:
-            return False
-        return done.returncode == 0 and not done.stderr
+            jail = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", top, top, "--die-with-parent"]
+            self._launcher = Launcher(jail if self.is_jailed else [], self.environment)
+            weakref.finalize(self, self._launcher.close)
+        return self._launcher.run(self.shell_command(command), str(self.project))
 
 
 def _commit_script(branch: str, changes: tuple[str, ...], text: str, parent: str | None = None) -> str:

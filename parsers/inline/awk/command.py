@@ -8,6 +8,7 @@ from parsers.model.transfer import edit_in_place
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Syntax
 from parsers.programs.runners.scripts import read_script
+from parsers.text.escapes import decode_escapes
 
 _AWK = Syntax(
     "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True
@@ -23,6 +24,7 @@ def _is_setting(word: str) -> bool:
 def awk(call: Call) -> Status:
     options = _AWK.scan(call.arguments)
     operands, sources, separator = options.operands, options.values("-e"), options.value("-F")
+    separator = separator and decode_escapes(separator)
     if not options.has("-f", "-e", "-E"):
         sources, operands = operands[:1], operands[1:]
     settings = dict(word.split("=", 1) for word in options.values("-v") + operands if "=" in word)

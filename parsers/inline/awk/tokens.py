@@ -20,9 +20,9 @@ class Kind(Enum):
 Token = tuple[Kind, str]
 Tokens = list[Token]
 _SKIPPED = re.compile(r"(?:[ \t\r]|\\\n|#.*)*")
-_REGEX = re.compile(r"/(?P<regex>(?:\\.|\[\^?\]?[^\]\n]*\]|[^/\\\n])*+)/")
+_REGEX = re.compile(r"/(?P<regex>(?>(?:\\.|\[\^?\]?[^\]\n]*\]|[^/\\\n])*))/")
 _OTHER = re.compile(
-    r'"(?P<string>(?:\\.|[^"\\])*+)"?|(?P<word>\$?[A-Za-z_](?:\w|::)*|\$\d+)|(?P<number>\d+)|'
+    r'"(?P<string>(?>(?:\\.|[^"\\])*))"?|(?P<word>\$?[A-Za-z_](?:\w|::)*|\$\d+)|(?P<number>\d+)|'
     r"(?P<mark>>>|\|\||&&|!~|[-+=!<>]=|.)",
     re.DOTALL,
 )

@@ -13,7 +13,7 @@ from parsers.programs.options import Options, Syntax
 
 _NODE = Syntax(
     "-e|--eval= -p|--print|-pe= -r|--require= --import= --loader= --input-type= --env-file= -C|--conditions= "
-    "-c|--check -v|--version --cwd=",
+    "-c|--check -v|--version --cwd= --run=",
     stops=True,
 )
 _INSTALLED_TOOL = r"node_modules/(?:\.bin|[\w-]+/bin)/([\w-]+)(?:\.[cm]?js)?$"
@@ -25,7 +25,11 @@ def node(call: Call) -> Status:
     options = _NODE.scan([word for word, following in followed if (word, following) != ("-p", "-e")])
     if options.has("-c"):
         return UNDECIDED
-    if options.has("--test", "--run"):
+    if script := options.value("--run"):
+        from parsers.programs.tasks.package_scripts import run_nearest
+
+        return run_nearest(call, "node", script, options.operands)
+    if options.has("--test"):
         return call.opaque()
     if options.has("-r", "--import", "--loader"):
         call.opaque()

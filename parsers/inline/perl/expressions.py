@@ -12,7 +12,7 @@ from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Value, for_each_choice
 from parsers.inline.perl import calling, data, handles, patterns
-from parsers.inline.perl.literals import modifiers_of
+from parsers.inline.perl.literals import modifiers_of, quoted
 from parsers.inline.perl.variables import VariableTranslator, is_list_target
 
 _LOGICAL: dict[str, type[ast.boolop]] = {"&&": ast.And, "and": ast.And, "||": ast.Or, "or": ast.Or}
@@ -159,7 +159,7 @@ class ExpressionTranslator(VariableTranslator):
     _result_command_heredoc_token = _result_command_string
 
     def _result_fileglob_expression(self, node: Node, wants_list: bool) -> ast.expr:
-        return call_named("glob", tree.list_of([self.interpolated(node.child_by_field_name("content"))]), wants_list)
+        return call_named("glob", tree.list_of([self.interpolated(quoted(node))]), wants_list)
 
     def _result_readline_expression(self, node: Node, wants_list: bool) -> ast.expr:
         return call_named("readline", tree.list_of([self._handle(part) for part in parts_of(node)]), wants_list)

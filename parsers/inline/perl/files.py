@@ -84,13 +84,17 @@ def _trees(change: Change) -> Function:
             if library.truth(options.get("keep_root")):
                 _empty_folder(library, library.text_of(path))
             else:
-                change(library, library.text_of(path))
+                change(library, library.text_of(path).rstrip("/") or library.text_of(path))
         return Unknown()
 
     return model
 
 
 def _empty_folder(library: Library, folder: str) -> None:
+    """Anything but a real folder is removed all the same."""
+    changes.remove_file(library, folder.rstrip("/"))
+    if library.exists(folder.rstrip("/"), FOLDER) is False:
+        return
     for name in library.names_in(folder):
         changes.remove_tree(library, posixpath.join(folder, name))
 

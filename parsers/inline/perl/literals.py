@@ -43,6 +43,30 @@ def _is_single_quoted(node: Node) -> bool:
     return bool(re.match(r"(?:qx|qr|m|s|<<~?)\s*'|<<~?\\", text_of(node)))
 
 
+class Quoted:
+    """What stands between two delimiters. The grammar's own node for it lacks the blanks at its start."""
+
+    def __init__(self, node: Node, start: int, end: int) -> None:
+        self.node = node
+        self.start = start
+        self.end = end
+
+    def text(self, start: int | None = None, end: int | None = None) -> str:
+        return text_between(self.node, start or self.start, end or self.end)
+
+    def variables(self) -> list[Node]:
+        is_body = self.node.type == "heredoc_content"
+        holders = [self.node] if is_body else self.node.named_children
+        parts = [part for holder in holders for part in holder.named_children if part.type not in _NOT_INTERPOLATED]
+        return [part for part in parts if self.start <= part.start_byte < self.end]
+
+
+def quoted(node: Node, is_replacement: bool = False) -> Quoted:
+    delimiters = [child for child in node.children if child.type in ("'", "<", ">")]
+    opening, closing = delimiters[-2:] if is_replacement else delimiters[:2]
+    return Quoted(node, opening.end_byte, closing.start_byte)
+
+
 def modifiers_of(node: Node) -> str:
     return text_of(node.child_by_field_name("modifiers"))
 
@@ -63,34 +87,28 @@ class LiteralTranslator:
     def many(self, node: Node | None) -> ast.expr:
         raise NotImplementedError
 
-    def interpolated(self, content: Node | None, read: Callable[[str], ast.expr] = _decoded) -> ast.expr:
+    def interpolated(self, content: Quoted, read: Callable[[str], ast.expr] = _decoded) -> ast.expr:
         """`read` makes the text between the variables a value."""
-        if content is None:
-            return ast.Constant("")
-        pieces, position, end = [], content.start_byte, content.end_byte
-        for part in content.named_children:
-            if part.type == "heredoc_end":
-                end = part.start_byte
-            if part.type in _NOT_INTERPOLATED:
-                continue
-            pieces.append(read(text_between(content, position, part.start_byte)))
+        pieces, position = [], content.start
+        for part in content.variables():
+            pieces.append(read(content.text(position, part.start_byte)))
             if part.type in _INTERPOLATED_LISTS:
                 pieces.append(tree.Apply(strings.joined, ast.Constant(" "), self.many(part)))
             else:
                 pieces.append(self.one(part))
             position = part.start_byte + len((part.text or b"").rstrip())  # the grammar gives `$$` the blank after it
-        return ast.JoinedStr([*pieces, read(text_between(content, position, end))])
+        return ast.JoinedStr([*pieces, read(content.text(position))])
 
     def _one_interpolated_string_literal(self, node: Node) -> ast.expr:
-        return self.interpolated(node.child_by_field_name("content"))
+        return self.interpolated(quoted(node))
 
     def _one_string_literal(self, node: Node) -> ast.expr:
         opening = text_of(node).removeprefix("q").lstrip()[0]
         escapable = re.escape(opening + text_of(node)[-1])
-        return ast.Constant(re.sub(rf"\\([\\{escapable}])", r"\1", text_of(node.child_by_field_name("content"))))
+        return ast.Constant(re.sub(rf"\\([\\{escapable}])", r"\1", quoted(node).text()))
 
     def _many_quoted_word_list(self, node: Node) -> ast.expr:
-        return tree.list_of([ast.Constant(word) for word in text_of(node.child_by_field_name("content")).split()])
+        return tree.list_of([ast.Constant(word) for word in quoted(node).text().split()])
 
     def _one_autoquoted_bareword(self, node: Node) -> ast.expr:
         return ast.Constant(text_of(node))
@@ -99,7 +117,8 @@ class LiteralTranslator:
         body = self._bodies.get(node.start_byte)
         if body is None:
             raise Unsure
-        text = self.interpolated(body, ast.Constant if _is_single_quoted(node) else _decoded)
+        lines = Quoted(body, body.start_byte, body.children[-1].start_byte)
+        text = self.interpolated(lines, ast.Constant if _is_single_quoted(node) else _decoded)
         if text_of(node).startswith("<<~"):
             return tree.ApplyToEach(lambda library, lines: textwrap.dedent(library.text_of(lines)), text)
         return text
@@ -107,8 +126,8 @@ class LiteralTranslator:
     def command_text(self, node: Node) -> ast.expr:
         if node.type == "command_heredoc_token":
             return self._one_heredoc_token(node)
-        content = node.child_by_field_name("content")
-        return ast.Constant(text_of(content)) if _is_single_quoted(node) else self.interpolated(content)
+        content = quoted(node)
+        return ast.Constant(content.text()) if _is_single_quoted(node) else self.interpolated(content)
 
     def _one_number(self, node: Node) -> ast.expr:
         text = text_of(node)
@@ -118,24 +137,24 @@ class LiteralTranslator:
             return ast.Constant(text) if re.fullmatch(r"[1-9]\d*\.\d*[1-9]", text) else tree.Known(Unknown(text))
 
     def _one_quoted_regexp(self, node: Node) -> ast.expr:
-        content = node.child_by_field_name("content")
-        if re.search(r"\([?*]\??\{", text_of(content)):
+        content = quoted(node)
+        if re.search(r"\([?*]\??\{", content.text()):
             raise Unsure  # code within the pattern
         pattern = self.interpolated(content, ast.Constant)
         return tree.ApplyToEach(patterns.compile_regex, pattern, ast.Constant(modifiers_of(node)))
 
     def replacement(self, node: Node) -> ast.expr:
         """Of a substitution, as a function."""
-        content = next((part for part in node.named_children if part.type == "replacement"), None)
+        content = quoted(node, is_replacement=True)
         value: ast.expr
         if "e" in modifiers_of(node):
             delimiter = text_of(node).removesuffix(modifiers_of(node))[-1]
-            value = ast.Constant(text_of(content).replace(f"\\{delimiter}", delimiter))
+            value = ast.Constant(content.text().replace(f"\\{delimiter}", delimiter))
             for _ in range(modifiers_of(node).count("e")):
                 value = tree.evaluating(value, self.names.visible())
         elif _is_single_quoted(node):
-            value = ast.Constant(text_of(content))
-        elif re.search(r"(?<!\\)\\[1-9]", text_of(content)):
+            value = ast.Constant(content.text())
+        elif re.search(r"(?<!\\)\\[1-9]", content.text()):
             value = tree.unknown(self.interpolated(content))
         else:
             value = self.interpolated(content)
