@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
@@ -19,6 +19,7 @@ Record = dict[str, "Any"]
 VERSION = 1
 LARGEST_FILE = 10_000_000
 OLDER_FILES = 9
+MOST_WITHHELD_SECRETS = 100
 
 
 def log_path(age: int = 0) -> str:
@@ -53,6 +54,16 @@ def _withheld_file(identity: str) -> str:
 def withhold_grant(identity: str, patterns: list[str]) -> None:
     """Patterns that hold a secret are masked in the log, which gets shared, and kept apart for `grant ID`."""
     store.write(_withheld_file(identity), {"grant": patterns})
+
+
+def withhold_secrets(secrets: Collection[str]) -> None:
+    """Those that are part of a path, which a later record may name with no command to tell that they are secret."""
+    with store.Changing(_withheld_file("secrets")) as document:
+        document["secrets"] = list(dict.fromkeys([*document.get("secrets", []), *secrets]))[-MOST_WITHHELD_SECRETS:]
+
+
+def withheld_secrets() -> list[str]:
+    return list(store.read_or_forget(_withheld_file("secrets")).get("secrets", []))
 
 
 def grant_of(record: Record) -> list[str]:

@@ -39,13 +39,17 @@ def _append(details: Record, secrets: Collection[str] = ()) -> str:
     record |= details
     record["targets"] = record["targets"][:MOST_TARGETS]
     root = record.get("checkout") or record["project"]
-    record |= {name: masked_throughout(record[name], secrets, root) for name in _MASKED_FIELDS if name in record}
+    in_paths = [secret for secret in secrets if any(secret in target for target in record["targets"])]
+    known = {*secrets, *logfile.withheld_secrets()}
+    record |= {name: masked_throughout(record[name], known, root) for name in _MASKED_FIELDS if name in record}
     record["project"] = project_of(details["project"])
     if record["project"] != root:
         record["checkout"] = root
     if launch := environment.variable(launches.VARIABLE):
         record["launch"] = launch
     try:
+        if in_paths:
+            logfile.withhold_secrets(in_paths)
         if record.get("grant") != details.get("grant"):
             logfile.withhold_grant(record["id"], details["grant"])
         logfile.append(record)

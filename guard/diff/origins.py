@@ -42,6 +42,14 @@ def birth_of(place: str) -> int | None:
     return int(seconds * 10**9 + nanoseconds)
 
 
+def _has_other_name(place: str) -> bool:
+    try:
+        status = os.lstat(place)
+    except OSError:
+        return False
+    return status.st_nlink > 1 and not stat.S_ISDIR(status.st_mode)
+
+
 def _inventory_file(root: str, top: str) -> str:
     return f"{snapshot_file(root, top)}.inventory"
 
@@ -111,8 +119,11 @@ class Origins:
             return None
         if source := self._perhaps_made_from(difference):
             return self._origin(source, difference, is_rename=False)
-        is_only_name = stat.S_ISDIR(after.signature[MODE]) or os.lstat(self._place(difference.path)).st_nlink == 1
-        return Origin(None) if self._is_old(difference.path) and is_only_name else None
+        return (
+            Origin(None)
+            if self._is_old(difference.path) and not _has_other_name(self._place(difference.path))
+            else None
+        )
 
     def _place(self, path: str) -> str:
         return f"{self._survey.top}/{path}"

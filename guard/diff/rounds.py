@@ -13,7 +13,6 @@ from guard.diff.looking import Look
 from guard.diff.survey import clean_snapshot
 from guard.diff.terms import boundary_of, terms_of
 from guard.diff.worktree import Worktree
-from guard.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.model import POLICY_FILE
 from guard.session import Session
@@ -59,17 +58,18 @@ def before_call(session: Session, call: Call, terms: Document) -> None:
     """So that what the user has written since the last look is neither blamed on the call nor lost to it."""
     root, name = session.root, session.event.session
     conversation = read_conversation(root, name)
+    trusts_policy = False
     try:
         if conversation.look_duration < SLOWEST_LOOK:
             with Look(root, PATIENCE) as look:
                 _look_around(look, conversation, session.event.cwd)
-                call.started = call.ran_from = look.began
-                is_policy_tampered = _is_policy_tampered(look, root)
+            call.started = call.ran_from = look.began
             call.was_looked_before = True
+            trusts_policy = not _is_policy_tampered(look, root)
     finally:
         with Recording(root, name) as conversation:
             earlier = conversation.all_terms[conversation.terms]
-            if earlier["policy"] != terms["policy"] and (not call.was_looked_before or is_policy_tampered):
+            if earlier["policy"] != terms["policy"] and not trusts_policy:
                 terms = terms | {"policy": earlier["policy"]}
                 call.is_stray = True
             conversation.adopt(terms)
@@ -127,8 +127,8 @@ def _look_around(look: Look, conversation: Conversation, cwd: str, finish: Finis
 
 def _as_it_was_made(worktree: Worktree, conversation: Conversation) -> Document:
     """The call that made a worktree may have gone on to write in it."""
-    commit = worktree.commit_of(f"HEAD@{{{max(worktree.reflog_size() - 1, 0)}}}") or worktree.commit_of("HEAD")
+    moves = worktree.reflog_size()
+    commit = worktree.commit_of(f"HEAD@{{{moves - 1}}}" if moves > 1 else "HEAD")
     running = [call.started for call in conversation.calls if call.status == RUNNING]
-    if not commit:
-        raise GuardError(f"the worktree {worktree.top} has no commit")
-    return clean_snapshot(worktree, commit, max(running, default=conversation.turn_started)) | {"reflog_size": 1}
+    snapshot = clean_snapshot(worktree, commit, max(running, default=conversation.turn_started))
+    return snapshot | {"reflog_size": min(moves, 1)}

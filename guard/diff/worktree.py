@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 
 from guard import environment
 from guard.diff import states
@@ -13,6 +12,7 @@ from guard.policy.model import nearest_holding
 from parsers.machine import Machine, gitquery
 
 MOST_STASHES = 20
+MOST_NAMED_PATHS = 100  # on one command line
 _NO = 1  # as an exit status
 _STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
 
@@ -92,12 +92,14 @@ class Worktree:
                 versions[path] = states.version_in_git(*head.split()[:2])
         return versions
 
-    def unchanged_in_lfs(self, paths: Iterable[str], largest: float = float("inf")) -> list[str]:
+    def unchanged_in_lfs(self, paths: list[str], largest: float = float("inf")) -> list[str]:
         """Without its filter, which no query runs, git takes such a file for changed once it is touched."""
         import hashlib
 
         unchanged = []
-        for path in set(self.listing("ls-files", "-z", ":(attr:filter=lfs)")).intersection(paths):
+        wanted = paths if 0 < len(paths) <= MOST_NAMED_PATHS else ["."]
+        in_lfs = self.listing("ls-files", "-z", *(f":(attr:filter=lfs,literal){path}" for path in wanted))
+        for path in set(in_lfs).intersection(paths):
             place = f"{self.top}/{path}"
             if os.path.isfile(place) and os.path.getsize(place) <= largest:
                 with open(place, "rb") as file:

@@ -239,3 +239,19 @@ def test_a_full_disk_is_named(project, monkeypatch):
     call = talk.begin()
     with pytest.raises(store.DiskFull, match="is full; free some space"):
         talk.end(call)
+
+
+@pytest.mark.parametrize(
+    "making",
+    [
+        "git init -q",
+        "git init -q --object-format=sha256; git add README.md; git commit -qm first",
+        "git init -q; git config core.logAllRefUpdates false; git add README.md; git commit -qm first",
+    ],
+)
+def test_a_repository_with_no_commit_another_hash_or_no_reflog(project, making):
+    project.sh(f"rm -rf .git; {making}")
+    before = everything(project)
+    told = Talk(project).run("echo x >> README.md; rm notes.txt; echo x > new; git add README.md new")
+    assert told.blamed == {"README.md", "notes.txt", "new"}
+    assert (restore(project).status, everything(project)) == (0, before)
