@@ -112,7 +112,8 @@ PROGRAMS = [
 PROGRAMS += [
     f"git {name}"
     for name in (
-        "checkout switch restore reset stash merge rebase cherry-pick clean rm mv apply clone worktree config"
+        "checkout switch restore reset stash merge rebase cherry-pick clean rm mv apply clone worktree config "
+        "bisect filter-branch show-ref rev-parse commit bundle"
     ).split()
 ]
 WORDS = (
