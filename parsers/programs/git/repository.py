@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 
 from parsers import limits
 from parsers.effects import CREATE, DELETE, MODIFY, Write
@@ -255,7 +255,21 @@ class Repository:
             writes.append(write)
             self._simulate(write.path, entry)
             take(self.work, source, [path])
+        for folder in {posixpath.dirname(write.path) for write in writes if write.action == DELETE}:
+            if self.may_have_failed:
+                self.world.may_fail(partial(self._remove_if_empty, folder))
+            else:
+                self._remove_if_empty(folder)
         return writes
+
+    def _remove_if_empty(self, folder: str) -> None:
+        """A folder goes with its last file, and so may the one above it."""
+        disk = self.world.disk
+        while len(folder) > len(self.root) and disk.node(folder).kind == FOLDER:
+            if disk.is_unlisted(folder) or disk.entries(folder):
+                return
+            disk.put(folder, Node(ABSENT))
+            folder = posixpath.dirname(folder)
 
     def _write_for(self, path: str, entry: str | None, via: str) -> Write | None:
         disk, place = self.world.disk, child(self.root, path)

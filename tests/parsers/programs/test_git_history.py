@@ -34,6 +34,7 @@ def changed_files(project, command):
         (CLEAN, "git filter-branch --tree-filter 'rm -f README.md; touch @ROOT@/src/x' legacy; touch src/x"),
         (CLEAN, "git filter-branch --index-filter 'git update-index --force-remove README.md' -- --all"),
         (CLEAN, "git filter-branch --subdirectory-filter archive"),
+        (":", "git rm -qrf archive && git mv README.md archive"),
         (":", "git bundle create -q docs/all.bundle --all"),
         (":", "git bundle -q create --version=2 x main; git bundle create --version 3 docs/b main"),
         (":", "GIT_EDITOR='tee docs/x' git commit -a"),
