@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -33,6 +33,7 @@ class Plan:
     is_jailed: bool
     examples: Callable[[], st.SearchStrategy[Example] | Families]
     judge: Callable[[Example, Sandbox], Outcome] = judge_example
+    kinds: Sequence[str] = _KINDS  # of the judge's outcomes
 
     def rounds(self) -> range:
         """The number of each round's first example."""
@@ -57,10 +58,10 @@ class Results:
             self.counts.setdefault(tag, Counter()).update(counts)
         self.failures += other.failures
 
-    def table(self) -> Iterator[str]:
-        yield f"{'construct or program':22}" + "".join(kind.rjust(len(kind) + 3) for kind in _KINDS)
+    def table(self, kinds: Sequence[str]) -> Iterator[str]:
+        yield f"{'construct or program':22}" + "".join(kind.rjust(len(kind) + 3) for kind in kinds)
         for tag in sorted(self.counts, key=lambda tag: (tag == "all", tag)):
-            yield f"{tag:22}" + "".join(f"{self.counts[tag][kind]:,}".rjust(len(kind) + 3) for kind in _KINDS)
+            yield f"{tag:22}" + "".join(f"{self.counts[tag][kind]:,}".rjust(len(kind) + 3) for kind in kinds)
 
 
 class _Failed(Exception):

@@ -10,6 +10,7 @@ from guard.fence.exact import calls, greeting, seccomp
 from guard.fence.exact.attempts import AttemptReader
 from guard.fence.exact.caller import Caller, Unreadable
 from guard.fence.exact.calls import Call, Kind
+from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.referee import Referee
 from guard.fence.exact.seccomp import Listener
 from guard.fence.exact.wall import Wall
@@ -19,12 +20,12 @@ _CHECKING_OUT = (Kind.OPEN, Kind.REMOVE, Kind.REMOVE_FOLDER, Kind.MAKE_FOLDER, K
 
 
 class Answerer:
-    def __init__(self, listener: Listener, referee: Referee, wall: Wall, own_greeting: str) -> None:
+    def __init__(self, listener: Listener, referee: Referee, wall: Wall, live: LiveBoundary) -> None:
         self._listener = listener
         self._referee = referee
         self._wall = wall
         self._cleared = referee.git.cleared
-        self._own_greeting = own_greeting
+        self._live = live
         processor, readings = seccomp.this_processor(), AttemptReader().readings
         self._architecture = processor.audit_number
         self._calls = {number: (call, readings[call.kind]) for number, call in calls.calls_of(processor).items()}
@@ -80,7 +81,10 @@ class Answerer:
             text = caller.text(arguments[call.path])
             if text.startswith(greeting.CONVERSATION):
                 return self._referee.follow_conversation(caller, text.removeprefix(greeting.CONVERSATION))
-            return text in (self._own_greeting, greeting.PREFIX)
+            if not text.startswith(greeting.PREFIX):
+                return False
+            self._live.catch_up()
+            return text in (greeting.PREFIX, greeting.for_boundary(self._live.boundary))
         except (OSError, Unreadable):
             return False
 

@@ -72,7 +72,7 @@ class GitRules:
         if role.foreseen is None and role.leader and role.is_foreseeable:
             from guard.fence.exact import foresight
 
-            self._live.has_just_changed()
+            self._live.catch_up()
             if foresight.is_plain_and_allowed(self._live.boundary, role.leader):
                 role.foreseen = []
                 self.cleared.add(caller.thread)

@@ -35,8 +35,8 @@ class LiveBoundary:
             ruling = self._rulings[key] = self.boundary.rule(path, is_folder, is_new)
         return ruling
 
-    def has_just_changed(self) -> bool:
-        """To be asked before a refusal."""
+    def catch_up(self) -> bool:
+        """As `refresh`, unless that has only just been done."""
         return monotonic() - self._read_at > FRESH_FOR_REFUSING and self.refresh()
 
     def expire(self) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from guard.fence.exact import greeting
 from guard.fence.exact.answering import Answerer
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.referee import Referee
@@ -24,7 +23,7 @@ class Oversight:
         self._live = LiveBoundary(job, boundary)
         self._referee = Referee(job, self._live, wall.outputs)
         self._has_news = False
-        self.answer = Answerer(listener, self._referee, wall, greeting.for_boundary(boundary)).answer
+        self.answer = Answerer(listener, self._referee, wall, self._live).answer
 
     @cached_property
     def _report(self) -> Report:

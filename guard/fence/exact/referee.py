@@ -93,7 +93,7 @@ class Referee:
             return _NEEDED
         if self.git.admits(caller, path, action, is_folder, ruling):
             return BRANCH_MOVE
-        if self._live.has_just_changed():
+        if self._live.catch_up():
             return self._rule(caller, path, action, is_folder)
         return _TEMPORARY if self.temporaries.holds(path, is_folder, ruling) else ruling
 

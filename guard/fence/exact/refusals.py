@@ -17,7 +17,7 @@ _IN_PLACE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "sd", "dos2unix", "un
 
 class Refusals:
     def __init__(self, mode: str) -> None:
-        self._only_warns = mode in ("warn", "allow")
+        self._only_warns = mode == "warn"
         self._seen: dict[str, set[str]] = {}
         self.fresh: list[Finding] = []
         self.fresh_problems: list[str] = []  # refusals that are about no path

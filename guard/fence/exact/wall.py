@@ -19,7 +19,7 @@ class Wall:
     def __init__(self, job: Job, boundary: Boundary) -> None:
         self._has_landlock = landlock.is_available()
         # A policy that only warns lets a write through anywhere.
-        is_needed = self._has_landlock and boundary.policy.mode not in ("warn", "allow")
+        is_needed = self._has_landlock and boundary.policy.mode != "warn"
         self._folders = _folders(job, boundary) if is_needed else ["/"]
         self._prefixes = _as_prefixes(self._folders)
         self.outputs = _output_files()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -12,6 +13,7 @@ only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux"
 RUN = (f"{SCRIPTS}/writeguard", "run", "--")
 
 
+@cache
 def need_exact_fence():
     from guard.fence.exact.probing import obstacle
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from guard.fuzz.sandbox import can_jail
 from tests.guard.fence.fenced import need_exact_fence, only_on_linux, outcome
 from tests.needs import need
 from tests.project import CHECKOUT, FIXTURES, read_lines
@@ -22,6 +23,12 @@ IN_SCOPE = r"(?!src/vendor(/|$))(src|tests)(/|$)"
 CACHES = r"\.\./home/\.(cache|npm)(/|$)|\.(ruff|mypy)_cache"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def mechanisms():
+    need_exact_fence()
+    need(can_jail(), "bubblewrap")
+
+
 def isolated(project):
     """A temporary folder and a network of its own, and nothing else to write but the fixture."""
     argv = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", "/proc", "/proc", "--unshare-net"]
@@ -33,10 +40,6 @@ def isolated(project):
 
 @pytest.mark.parametrize("case", CASES[::EVERY], ids=lambda case: case["id"])
 def test_nothing_out_of_scope_changes_and_harmless_work_is_done(project, case):
-    from guard.fence import bubblewrap
-
-    need_exact_fence()
-    need(bubblewrap.is_available(), "bubblewrap")
     command = case["command"].replace("@ROOT@", str(project.root))
     done, changed = outcome(project, f"echo started\n{command}", *isolated(project))
     assert done.stdout.startswith("started\n")

@@ -1,0 +1,1 @@
+"""Fuzzing the fence: generated commands under generated policies, with no hook."""
