@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import click
 
-from guard import entry
 from guard.agents.event import encodable
 from guard.checking import judge_paths
 from guard.cli.common import coloured, command, current_boundary, show
+from guard.hook.run import run_hook
 from guard.judging import message
 from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW, DENY, Verdict
@@ -139,4 +139,4 @@ def _command_in(line: bytes) -> str:
 @click.option("--user", is_flag=True, expose_value=False, help="Leave a project that has no policy alone.")
 def hook() -> None:
     """Answer one client event from standard input. Exits 2 to block."""
-    entry.hook()
+    sys.exit(run_hook(sys.argv[1:]))
