@@ -83,7 +83,7 @@ class _Walk:
     def _descend(self, folder: Entry, place: str) -> None:
         files, start, depth = self.files, folder.start, folder.depth + 1
         limits.NESTING.check(folder.depth)
-        if folder.kind == UNSURE or files.disk.node(place).is_unlisted:
+        if folder.kind == UNSURE or files.disk.is_unlisted(place):
             anything = posixpath.join(folder.path, holes.DEEP)
             self._apply(Entry(files, anything, start, UNSURE, max(depth, self.expression.least_depth)))
         if folder.kind == UNSURE:

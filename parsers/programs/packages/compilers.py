@@ -11,6 +11,7 @@ from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import nearest_folder_with, write_manifests
+from parsers.text import globbing
 
 _CARGO = Syntax(
     "--manifest-path= -p|--package= --target= --target-dir= -F|--features= --config= -Z= -C= --name= --edition= --vcs= "
@@ -37,10 +38,48 @@ def cargo(call: Call) -> Status:
     elif command in ("update", "generate-lockfile"):
         write_manifests(files, "Cargo.toml", ["Cargo.lock"], changes_manifest=False)
     elif command in ("new", "init"):
-        files.fill(operands[0] if operands else ".")
+        _start_crate(files, options, operands[0] if operands else ".")
     elif command == "vendor":
         files.fill(operands[0] if operands else "vendor")
     return UNDECIDED if command == "fmt" else call.opaque(f"cargo {command}")
+
+
+def _start_crate(files: Files, options: Options, folder: str) -> None:
+    has_parent = files.can_hold(folder)
+    files.make_folder(folder)
+    crate = files.inside(folder)
+    if crate.node("Cargo.toml").exists:
+        return
+    if workspace := _workspace_above(crate):
+        files.write(workspace)  # it joins the members
+    crate.write("Cargo.toml")
+    sources = ["src/lib.rs"] if options.has("--lib") else ["src/main.rs", "src/lib.rs", "main.rs", "lib.rs"]
+    if options.has("--bin"):
+        sources = ["src/main.rs", "main.rs"]
+    if not any(crate.node(source).exists for source in sources):
+        crate.make_folder("src")
+        crate.write(sources[0])
+    is_own_repository = not has_parent or nearest_folder_with(crate, ".git") == crate.cwd
+    if options.value("--vcs") == "git" or (is_own_repository and not options.has("--vcs")):
+        crate.write(".gitignore")
+
+
+def _workspace_above(crate: Files) -> str | None:
+    """Its manifest, unless a pattern among its members already covers the crate."""
+    root = nearest_folder_with(crate.inside(".."), "Cargo.toml")
+    manifest = crate.read(f"{root}/Cargo.toml") or ""
+    if "[workspace]" not in manifest:
+        return None
+    import tomllib
+
+    try:
+        workspace = tomllib.loads(manifest)["workspace"]
+        patterns = [*workspace.get("members", []), *workspace.get("exclude", [])]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        patterns = []
+    path = crate.cwd.removeprefix(f"{root}/")
+    is_listed = any(globbing.matches(str(pattern).rstrip("/"), path) for pattern in patterns)
+    return None if is_listed else f"{root}/Cargo.toml"
 
 
 def _rewrite_crate(files: Files) -> None:

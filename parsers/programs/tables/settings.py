@@ -151,7 +151,8 @@ def _read_black(selection: Selection, options: Options) -> None:
 
 
 def _black_search(root: str, pattern: str) -> Callable[[str, str], bool]:
-    regex = compile_safely(pattern, re.VERBOSE if "\n" in pattern else re.NOFLAG) if pattern else None
+    flags = re.VERBOSE if "\n" in pattern else re.NOFLAG
+    regex = compile_safely(pattern, flags) if pattern else None
 
     def search(path: str, kind: str) -> bool:
         relative = path.removeprefix(root.rstrip("/"))

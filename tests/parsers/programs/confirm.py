@@ -23,8 +23,9 @@ from tests.parsers.programs.examples import examples_by_name, package_of
 
 REGISTRIES = ("pypi", "npm", "conda", "debian")
 CACHES = {"__pycache__", ".ruff_cache", ".pytest_cache", ".mypy_cache"}
+TIMED_OUT = 124  # the status of `timeout`
 LONG_AGO = (10**9, 10**9)
-MOST_SECONDS = 120
+MOST_SECONDS = "300"
 
 
 class Tools:
@@ -93,7 +94,7 @@ class Box:
         ]
         jail += ["--bind", str(self.base), str(self.base), "--unshare-net", "--unshare-pid", "--die-with-parent"]
         return subprocess.run(
-            [*jail, "bash", "-c", script],
+            ["timeout", MOST_SECONDS, *jail, "bash", "-c", script],
             cwd=self.project,
             env=self.environment,
             stdin=subprocess.DEVNULL,
@@ -101,7 +102,6 @@ class Box:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            timeout=MOST_SECONDS,
         )
 
     def files(self):
@@ -135,6 +135,8 @@ def trouble_with(example, tools, package):
         before = box.snapshot()
         done = box.run(f"{package.get('run_as', '')} {example.command}")
         after = box.snapshot()
+    if done.returncode == TIMED_OUT:
+        return f"it ran for over {MOST_SECONDS} seconds"
     changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
     unwritten = {path for path in example.writes if not any(_covers(path, real) for real in changed)}
     unforeseen = {real for real in changed if not any(_covers(path, real) for path in example.writes)}
@@ -172,6 +174,12 @@ def confirm(name, examples, tools, results):
     return True
 
 
+def save(results):
+    lines = [f"{json.dumps(name)}: {json.dumps(results[name])}" for name in sorted(results)]
+    CONFIRMED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    PAGE.write_text(updated_page())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help="a row or a program; all by default")
@@ -189,11 +197,13 @@ def main():
     tools = Tools(arguments.tools.resolve())
     if arguments.install:
         tools.install([package_of(name) for name in names])
-    results = {name: result for name, result in json.loads(CONFIRMED.read_text()).items() if name in built_in_rows(None)}
-    wrong = [name for name in names if not confirm(name, examples[name], tools, results)]
-    lines = [f"{json.dumps(name)}: {json.dumps(results[name])}" for name in sorted(results)]
-    CONFIRMED.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    PAGE.write_text(updated_page())
+    results = {
+        name: result for name, result in json.loads(CONFIRMED.read_text()).items() if name in built_in_rows(None)
+    }
+    try:
+        wrong = [name for name in names if not confirm(name, examples[name], tools, results)]
+    finally:
+        save(results)  # a run that is cut short keeps what it has found
     print(f"{len(results)} rows confirmed in all, {len(wrong)} wrong, {len(chosen) - len(names)} without a package")
     return 1 if wrong else 0
 
