@@ -81,7 +81,9 @@ def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
 
     kind = _kind_of(effects, missed, extra)
     complaint = f"Missed the write of {shown(missed)}" if kind == MISSED else ""
-    if example.is_literal and (kind == UNRESOLVED or effects.opaque or (kind == OVER and ran_cleanly)):
+    may_be_opaque = bool(example.files)  # of a recipe, only the definite writes count
+    is_vague = kind == UNRESOLVED or (effects.opaque and not may_be_opaque)
+    if example.is_literal and (is_vague or (kind == OVER and ran_cleanly)):
         complaint = f"A literal command was not predicted exactly ({kind}; not written: {shown(extra)})"
     return Outcome(example, kind, shown(changed), complaint)
 

@@ -101,6 +101,8 @@ class Access(Flow):
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> None:
         if not any(isinstance(target, ast.Starred) for target in targets):
+            if self.library.length_of(value) != len(targets):
+                self.may_fail_here()
             for index, target in enumerate(targets):
                 self.assign(target, self.item(value, index))
             return

@@ -10,6 +10,7 @@ from parsers.inline.engine.expressions import Expressions
 from parsers.inline.engine.flow import Jump, JumpKind
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
+    Either,
     Function,
     Instance,
     Method,
@@ -30,6 +31,8 @@ from parsers.inline.engine.values import (
 
 MOST_RECURSION = 2
 DEEPEST_WALK = 12
+# Methods that the language calls at points which are not followed. A base class from elsewhere may call any method.
+_CALLED_UNSEEN = {"__del__", "__post_init__", "__iter__", "__next__", "__setitem__", "__setattr__", "__getattr__"}
 
 
 class _Frame:
@@ -93,7 +96,11 @@ class Calls(Expressions):
             by_name = dict(zip(named, values[len(arguments) :], strict=True))
             return self._call_one(callee, list(values[: len(arguments)]), by_name)
 
-        return for_each_choice([function, *arguments, *named.values()], call_chosen)
+        def call_one_of_several(*values: Value) -> Value:
+            return self.value_outliving_jumps(partial(call_chosen, *values))
+
+        action = call_one_of_several if isinstance(function, Either) else call_chosen
+        return for_each_choice([function, *arguments, *named.values()], action)
 
     def _call_one(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         match callee:
@@ -107,6 +114,8 @@ class Calls(Expressions):
                 return callee.run(arguments)
             case Instance(is_class=True):
                 return self._instantiate(callee, arguments, keywords)
+            case Instance():
+                return self._call_one(self.attribute(callee, "__call__"), arguments, keywords)
             case Reference(name="super"):
                 return self._parent_view()
             case Reference():
@@ -135,10 +144,16 @@ class Calls(Expressions):
         scope, frame = Scope(function.scope), _Frame(function.node, arguments, self.world.open_conditions)
         frame.on_yield = on_yield
         scope.names = _parameters(function, arguments, keywords)
+        if any(isinstance(value, Unknown) for value in scope.names.values()):
+            self.may_fail_here()  # an argument may be missing
         run_body = partial(self.catching, JumpKind.RETURN, partial(self._run_body, function, frame))
         self._frames.append(frame)
         try:
             self.world.nested(partial(self.in_scope, scope, run_body))
+        except Jump as jump:
+            if jump.kind is not JumpKind.RAISE or on_yield or not _may_hide_errors(function):
+                raise
+            self.outliving_jumps(jump.take)
         finally:
             self._frames.pop()
         return either(frame.returned) if frame.yielded is None else Unordered(frame.yielded)
@@ -193,10 +208,10 @@ class Calls(Expressions):
             self.call(initialiser, [instance, *arguments], keywords)
         else:
             instance.attributes |= dict(zip(kind.attributes.get("__fields__", ()), arguments, strict=False)) | keywords
-        if any(not isinstance(parent, Instance) for parent in kind.parents):
-            # A base class from elsewhere may call any of them.
-            methods = [method for method in kind.attributes.values() if isinstance(method, Function)]
-            self.escape([Partial(method, [instance], {}) for method in methods])
+        has_foreign_base = any(not isinstance(parent, Instance) for parent in kind.parents)
+        for name, method in kind.attributes.items():
+            if isinstance(method, Function) and (has_foreign_base or name in _CALLED_UNSEEN):
+                self.escape([Partial(method, [instance], {})])
         return instance
 
     def _parent_view(self) -> Value:
@@ -221,7 +236,9 @@ class Calls(Expressions):
         return Unknown()
 
     def _escape_one(self, value: Value) -> None:
-        if isinstance(value, PendingManager):
+        if isinstance(value, dict):  # such as options that hold callbacks
+            self.escape([member for member in value.values() if isinstance(member, Function)])
+        elif isinstance(value, PendingManager):
             self.enter(value, lambda entered: None)
         elif isinstance(value, Function | Partial | Native) or self._is_writer(value):
             arguments = [Unknown("an argument of a callback") for _ in range(3)]
@@ -233,10 +250,9 @@ class Calls(Expressions):
 
     def call_later(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
         """Call a function that really runs at some time from now on, such as a timer's or a thread's."""
-        results: list[Value] = []
-        self.outliving_jumps(lambda: results.append(self.call(function, arguments, keywords)))
+        result = self.value_outliving_jumps(partial(self.call, function, arguments, keywords))
         self._remember(function, arguments, keywords)
-        return either(results)
+        return result
 
     def deferred(self, function: Value) -> Native:
         return Native(partial(self.call_later, function))
@@ -267,6 +283,11 @@ class Calls(Expressions):
                 self.maybe(callback.run_again)
         while self._exit_handlers:
             self.outliving_jumps(self._exit_handlers.pop())
+
+
+def _may_hide_errors(function: Function) -> bool:
+    """A generator's error comes only if the caller asks for enough items."""
+    return function.may_hide_errors or any(isinstance(node, ast.Yield) for node in ast.walk(function.node))
 
 
 def _parameters(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:

@@ -170,6 +170,11 @@ class Flow:
             self._depart(jump)
             self._make_later_changes_unsure()
 
+    def value_outliving_jumps(self, compute: Callable[[], Value]) -> Value:
+        results: list[Value] = []
+        self.outliving_jumps(lambda: results.append(compute()))
+        return either(results)
+
     def _guard(self, body: Action) -> tuple[Jump | None, list[State]]:
         """Gives the jump that ends the body, if one does, and the states in which an error may leave it."""
         disk, since, start = self.world.disk, len(self._departures), self._capture()

@@ -49,6 +49,7 @@ class Interpreter(Calls):
 
     def _run_FunctionDef(self, node: ast.FunctionDef) -> None:
         function = self.make_function(node)
+        function.may_hide_errors = isinstance(node, ast.AsyncFunctionDef)
         self.scope.names[node.name] = function
         for decorator in map(self.evaluate, node.decorator_list):
             if isinstance(decorator, Function):
@@ -57,6 +58,7 @@ class Interpreter(Calls):
             elif isinstance(decorator, Reference):
                 self._decorate(node.name, function, decorator.name)
             else:
+                function.may_hide_errors = True
                 self.escape([decorator, function])
 
     _run_AsyncFunctionDef = _run_FunctionDef
@@ -71,6 +73,7 @@ class Interpreter(Calls):
         elif decorator.endswith("contextmanager"):
             function.is_manager = True
         elif not decorator.startswith("functools"):
+            function.may_hide_errors = True
             self.escape([function])
 
     def _run_ClassDef(self, node: ast.ClassDef) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from parsers import effects
 from parsers.inline.engine.interpreter import Interpreter
 from parsers.inline.engine.language import Language
-from parsers.inline.engine.values import Instance, Unknown, Value, either
+from parsers.inline.engine.values import Instance, Unknown, Value
 from parsers.model.call import Call
 from parsers.text import holes
 
@@ -36,9 +36,7 @@ class Library(Language):
     def run_text(self, code: str, visible: dict[str, str] | None = None) -> Value:
         """Run more code in the current scope, as `eval` and an import do."""
         program = self.parse(code, visible or {})
-        results: list[Value] = []
-        self.interpreter.outliving_jumps(lambda: results.append(self.interpreter.evaluate(program)))
-        return either(results)
+        return self.interpreter.value_outliving_jumps(lambda: self.interpreter.evaluate(program))
 
     def evaluate_text(self, code: str, visible: dict[str, str] | None = None, via: str = "eval") -> Value:
         if holes.open_hole(code.lstrip()[:1]):

@@ -95,6 +95,7 @@ class Function:
         self.scope = scope
         self.defaults = defaults
         self.binding = Binding.METHOD
+        self.may_hide_errors = False  # it is asynchronous, or wrapped by code that we cannot see
         self.is_manager = False  # a generator under `contextlib.contextmanager`
 
 

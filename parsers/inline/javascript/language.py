@@ -45,7 +45,13 @@ _CONSTANTS = {"process.pid": holes.DIGITS, "path.sep": "/", "process.stdout.fd":
 
 def run_javascript(call: Call, code: str, argv: list[str]) -> None:
     javascript = JavaScript(call, tree.disguise_holes(code), argv, call.name)
+    javascript.interpreter.globals.names |= _module_names()
     javascript.interpreter.run_program(javascript.parse(code, {}))
+
+
+def _module_names() -> dict[str, Value]:
+    exports: dict[Value, Value] = {}
+    return {"exports": exports, "module": {"exports": exports}}
 
 
 class JavaScript(Library):
@@ -76,9 +82,9 @@ class JavaScript(Library):
             return None
         from parsers.inline.common import modules
 
-        stem, exports = posixpath.join(self._folder, module), dict[Value, Value]()
+        stem = posixpath.join(self._folder, module)
         candidates = (stem + ending for ending in _MODULE_ENDINGS)
-        return modules.load(self, candidates, {"exports": exports, "module": {"exports": exports}})
+        return modules.load(self, candidates, _module_names())
 
     def global_name(self, name: str) -> Value:
         if name not in _GLOBALS:

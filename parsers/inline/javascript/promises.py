@@ -14,9 +14,7 @@ METHODS = ("then", "catch", "finally")
 
 
 def run_asynchronously(library: Library, body: Function) -> Value:
-    results: list[Value] = []
-    library.interpreter.outliving_jumps(lambda: results.append(library.interpreter.call(body, [])))
-    return either(results)
+    return library.interpreter.value_outliving_jumps(partial(library.interpreter.call, body, []))
 
 
 def method_of(library: Library, promise: Value, name: str) -> Value:
@@ -46,6 +44,13 @@ def _construct(library: Library, given: Arguments) -> Value:
     return either(values)
 
 
+def _resolve(library: Library, given: Arguments) -> Value:
+    value = given.get(0)
+    if isinstance(value, dict) and "then" in value:  # it is asked for its own value
+        return library.interpreter.escape([value["then"]])
+    return value
+
+
 def _schedule(library: Library, function: Value, arguments: list[Value]) -> Value:
     library.interpreter.call_later(function, arguments)
     return Unknown()
@@ -59,7 +64,7 @@ def _repeat(library: Library, given: Arguments) -> Value:
 FUNCTIONS: dict[str, Model] = by_name(
     {
         "Promise": _construct,
-        "Promise.resolve": lambda lib, given: given.get(0),
+        "Promise.resolve": _resolve,
         "Promise.all": lambda lib, given: lib.items_of(given.get(0)),
         "Promise.race Promise.any": lambda lib, given: either(lib.items_of(given.get(0))),
         "setTimeout": lambda lib, given: _schedule(lib, given.get(0), given.positional[2:]),

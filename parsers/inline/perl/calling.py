@@ -23,6 +23,7 @@ from parsers.inline.perl.data import Invocation, any_list
 _BUILT_IN = builtins.FUNCTIONS | handles.FUNCTIONS | files.FUNCTIONS | libraries.FUNCTIONS
 _IMPORTED = files.MODULE_FUNCTIONS | paths.FUNCTIONS | builtins.MODULE_FUNCTIONS
 _CLASS_METHODS = files.CLASS_METHODS | handles.CLASS_METHODS | paths.CLASS_METHODS
+_CALLED_UNSEEN = r"DESTROY|AUTOLOAD|TIE[A-Z]+|STORE|FETCH|PRINTF?|WRITE|CLOSE"  # by Perl itself
 
 
 def _key(name: str) -> str:
@@ -32,6 +33,8 @@ def _key(name: str) -> str:
 def define(library: Library, name: str, function: Function) -> None:
     names = library.interpreter.globals.names
     names[_key(name)] = either([names[_key(name)], function]) if _key(name) in names else function
+    if re.fullmatch(_CALLED_UNSEEN, name.rpartition("::")[2]):
+        library.interpreter.call_at_exit(Native(lambda arguments: library.interpreter.escape([function])), [])
 
 
 def _own(library: Library, name: str) -> Value:

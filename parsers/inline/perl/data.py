@@ -86,6 +86,13 @@ def items_in(library: Library, container: Value) -> list[Value]:
     return library.items_of(container if isinstance(container, Unknown) else Unknown())
 
 
+def pairs_or_keys(library: Library, table: Value, wants_pairs: bool) -> Value:
+    """All that `each` gives."""
+    if not isinstance(table, dict):
+        return Unknown()
+    return Unordered(containers.pairs(library, table) if wants_pairs else table)
+
+
 def size_of(library: Library, container: Value) -> Value:
     return library.length_of(container) if isinstance(container, list) else holes.DIGITS
 

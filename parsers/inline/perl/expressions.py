@@ -220,6 +220,8 @@ class ExpressionTranslator(VariableTranslator):
             return self._open(name, arguments)
         if name == "new" and arguments and (kind := arguments[0].child_by_field_name("function")):  # `new Class(...)`
             return self._method_call(kind, ast.Constant(name), _arguments_of(arguments[0]), wants_list)
+        if name == "new" and arguments and arguments[0].type == "bareword":
+            return self._method_call(arguments[0], ast.Constant(name), [], wants_list)
         if change := self._changing_call(name, arguments):
             return change
         return call_named(name, self._argument_list(name, leading, arguments), wants_list)

@@ -99,6 +99,13 @@ def _empty_folder(library: Library, folder: str) -> None:
         changes.remove_tree(library, posixpath.join(folder, name))
 
 
+def _move(library: Library, source: str, destination: str) -> None:
+    """Where renaming fails, as for a folder onto a link, `File::Copy` opens the destination and tries to copy."""
+    if library.files.is_folder(source) and library.exists(destination, LINK) is not False:
+        changes.write(library, destination)
+    changes.rename(library, source, destination)
+
+
 def _copy_tree(library: Library, source: str, destination: str) -> None:
     library.files.make_folder(posixpath.dirname(destination))
     changes.copy_tree(library, source, destination)
@@ -218,7 +225,7 @@ FUNCTIONS: dict[str, Function] = by_name(
 MODULE_FUNCTIONS: dict[str, Function] = by_name(
     {
         "copy cp syscopy fcopy": _two_paths(changes.copy_file, enters_folder=True),
-        "move mv fmove": _two_paths(changes.rename, enters_folder=True),
+        "move mv fmove": _two_paths(_move, enters_folder=True),
         "dircopy rcopy": _two_paths(_copy_tree),
         "make_path mkpath": _trees(changes.ensure_folder),
         "remove_tree rmtree": _trees(changes.remove_tree),

@@ -63,6 +63,10 @@ class Quoted:
 
 def quoted(node: Node, is_replacement: bool = False) -> Quoted:
     delimiters = [child for child in node.children if child.type in ("'", "<", ">")]
+    if len(delimiters) < 2 and text_of(node).startswith("//"):  # the empty pattern is one token
+        return Quoted(node, node.start_byte + 1, node.start_byte + 1)
+    if len(delimiters) < 2:
+        raise Unsure
     opening, closing = delimiters[-2:] if is_replacement else delimiters[:2]
     return Quoted(node, opening.end_byte, closing.start_byte)
 

@@ -17,11 +17,11 @@ from parsers.inline.engine.values import Unordered, Value
 from parsers.inline.perl import calling, data
 from parsers.inline.perl.expressions import ExpressionTranslator, call_named
 from parsers.inline.perl.literals import Unsure
-from parsers.inline.perl.variables import Translate
+from parsers.inline.perl.variables import Translate, is_list_target
 
 _NOT_CODE = {"eof_marker", "data_section", "pod", "heredoc_content", "use_version_statement", "format_statement"}
 _CAPSULE_NAME = b"tree_sitter.Language"  # a capsule keeps no copy of it
-_READS_AN_ITEM = r"<.*>|(?:readline|readdir|glob)\b.*"
+_READS_AN_ITEM = r"<.*>|(?:readline|readdir|glob|each)\b.*"
 
 
 def translate(code: str, names: Names) -> tuple[ast.expr, set[str]] | None:
@@ -196,7 +196,7 @@ class _Translator(ExpressionTranslator):
         reading = self._reading(node.child_by_field_name("condition")) if _keyword(node) == "while" else None
         if reading:
             item = self.names.fresh("<item>")
-            target, items = reading[0], self.many(reading[1])
+            target, items = reading[0], self._all_read(*reading)
             binding = self.assignment(target, tree.load(item)) if target else self.store_in(None, tree.load(item))
             loop: ast.stmt = ast.For(tree.local(item), items, [ast.Expr(binding), *self._round(node)], [])
         elif parts_of(node)[0].type == "do_expression":  # it runs before the first test
@@ -207,6 +207,13 @@ class _Translator(ExpressionTranslator):
         return _statement(loop)
 
     _one_postfix_loop_expression = _one_loop_statement
+
+    def _all_read(self, target: Node | None, source: Node) -> ast.expr:
+        """What each round assigns."""
+        takes_list = target is not None and is_list_target(target)
+        if text_of(source).startswith("each"):
+            return tree.Apply(data.pairs_or_keys, self.container(parts_of(source)[0]), ast.Constant(takes_list))
+        return tree.list_of([self.many(source)]) if takes_list else self.many(source)
 
     def _reading(self, test: Node | None) -> tuple[Node | None, Node] | None:
         """Of `while (my $line = <$file>)` and its like, the variable and what is read."""

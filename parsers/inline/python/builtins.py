@@ -81,6 +81,12 @@ def _dict(library: Library, given: Arguments) -> Value:
     return source | given.keywords if isinstance(source, dict) else Unknown()
 
 
+def _length(library: Library, given: Arguments) -> Value:
+    if not isinstance(given.get(0), str | list | dict):
+        library.may_fail_here()
+    return library.length_of(given.get(0))
+
+
 def _integer(library: Library, given: Arguments) -> Value:
     text = given.text(0)
     if re.fullmatch(r"-?[0-9]{1,12}", text) and len(given.all()) == 1:
@@ -190,7 +196,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "format": lambda lib, given: strings.formatted(given.get(0), given.get(1, default="")),
         "chr": _character,
         "int": _integer,
-        "len": lambda lib, given: lib.length_of(given.get(0)),
+        "len": _length,
         "bool": lambda lib, given: as_value(lib.truth(given.get(0))),
         "time.time time.time_ns os.getpid random.randint random.randrange hash id": lambda lib, given: holes.DIGITS,
         "uuid.uuid4 uuid.uuid1 secrets.token_hex": lambda lib, given: lib.world.fresh_name(),

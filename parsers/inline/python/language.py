@@ -118,6 +118,8 @@ class Python(Library):
             if name.startswith(alias):
                 name = real + name.removeprefix(alias)
         module, _, member = name.partition(".")
+        if module == "os" and not hasattr(os, member.partition(".")[0]):
+            self.may_fail_here()
         if name == "sys.argv":
             return list(self.argv)
         if name == "sys.path":

@@ -35,7 +35,10 @@ from parsers.programs.options import Options
 from parsers.text import holes
 
 _FUNCTIONS = files.FUNCTIONS | pathnames.FUNCTIONS | kernel.FUNCTIONS
+_MODULES = {name.partition(".")[0] for name in _FUNCTIONS}
 _MAY_WRITE = r"File|Dir|IO|Pathname|Temp|Open3|Store|Logger|open|write|system|exec|spawn|eval|send|load|require|`|%x"
+_UTILITY = r"(?:rm|cp|mv|ln|mk|ch|copy|remove|link|install)[a-z]*_"
+_OF_A_CLASS_BODY = ("include", "extend", "alias_method", "attr_reader", "attr_accessor", "private")
 _CONSTANTS: dict[str, Value] = {"File::SEPARATOR": "/", "File::NULL": "/dev/null", "$$": holes.DIGITS, "$/": "\n"}
 _CONSTANTS |= {"File::FNM_DOTMATCH": files.DOT_MATCH, BLOCK: None}
 _ALIASES = {"$PROGRAM_NAME": "$0", "$*": "ARGV", "$<": "ARGF", "$stdin": "STDIN", "$stdout": "STDOUT", "$>": "STDOUT"}
@@ -93,6 +96,8 @@ class Ruby(Library):
         if re.fullmatch(r"\$[1-9]", name):
             found = self.global_name(LAST_MATCH)
             return for_each_choice([found], lambda one: one.group(int(name[1])) if isinstance(one, Match) else one)
+        if name not in _ALIASES.values() and name not in _MODULES:
+            self.may_fail_here()
         return self.reference(name) if name in _CONSTANTS or name[0].isupper() else Unknown()
 
     def reference(self, name: str) -> Value:
@@ -125,6 +130,8 @@ class Ruby(Library):
             return model(self, receiver, given)
         if name in _OF_ANY_OBJECT:
             return _OF_ANY_OBJECT[name](self, receiver, given)
+        if isinstance(receiver, str | list | dict | Unknown) and (method := objects.defined_anywhere(self, name)):
+            self.interpreter.maybe(lambda: objects.invoke(self, method, receiver, given))
         return self._call_by_kind(receiver, given)
 
     def _call_by_kind(self, receiver: Value, given: Message) -> Value:
@@ -159,6 +166,8 @@ class Ruby(Library):
 
     def _call_inherited(self, owner: Instance, given: Message) -> Value:
         name = given.name
+        if objects.name_of(owner) in files.LIBRARIES and name not in _OF_A_CLASS_BODY:  # it was opened again
+            return self._call_function(objects.name_of(owner), given)
         if name == "new" and owner.is_class:
             return objects.instantiate(self, owner, given)
         if name in ("attr_reader", "attr_accessor"):
@@ -171,9 +180,17 @@ class Ruby(Library):
             return objects.instance_variable(self, owner, f"@{name}")
         if name.endswith("=") and objects.has_reader(owner, name[:-1]):
             return self.interpreter.store(owner, f"@{name[:-1]}", given.get(0))
-        # Unless `FileUtils` is included, a call of one of its names is only an error.
-        is_utility = f"FileUtils.{name}" in _FUNCTIONS
-        return self._call_function("FileUtils" if is_utility else "Kernel", given)
+        return self._call_without_receiver(owner, given)
+
+    def _call_without_receiver(self, owner: Instance, given: Message) -> Value:
+        name = given.name
+        # Rake includes `FileUtils` for the code, so that one of its names is enough.
+        if f"FileUtils.{name}" in _FUNCTIONS or (objects.includes(owner, "FileUtils") and re.match(_UTILITY, name)):
+            return self._call_function("FileUtils", given)
+        if f"Kernel.{name}" not in _FUNCTIONS and (fallback := objects.find_method(owner, "method_missing")):
+            arguments = Message(self, name, [name, *given.positional], given.block)
+            self.interpreter.maybe(lambda: objects.invoke(self, fallback, owner, arguments))
+        return self._call_function("Kernel", given)
 
     def _call_unknown(self, receiver: Value, given: Message) -> Value:
         name = given.name

@@ -4,16 +4,28 @@ from __future__ import annotations
 
 from parsers.inline.common import containers
 from parsers.inline.engine.library import Library
-from parsers.inline.engine.values import Function, Instance, Native, Unknown, Unordered, Value, for_each_choice
+from parsers.inline.engine.values import (
+    Function,
+    Instance,
+    Native,
+    Reference,
+    Unknown,
+    Unordered,
+    Value,
+    either,
+    for_each_choice,
+)
 from parsers.inline.ruby.messages import BLOCK, SELF, Message, send
 
 OF_CLASS = "self."  # starts the name of a method that a class has itself
+_NAME = "<name>"
+_DEFINED = "<defined {}>"  # a global that holds each method of that name, whatever its class
 
 
 def open_class(library: Library, name: str, parent: Value) -> Value:
     constants = library.interpreter.globals.names
     if not isinstance(constants.get(name), Instance):
-        constants[name] = Instance({}, [parent, constants["Object"]], is_class=True)
+        constants[name] = Instance({_NAME: name}, [parent, constants["Object"]], is_class=True)
     return constants[name]
 
 
@@ -22,8 +34,11 @@ def _class_of(owner: Instance) -> Instance:
 
 
 def define(library: Library, owner: Value, name: str, function: Value) -> Value:
+    everywhere = library.interpreter.globals.names
+    key = _DEFINED.format(name.removeprefix(OF_CLASS))
+    everywhere[key] = either([everywhere[key], function]) if key in everywhere else function
     if not isinstance(owner, Instance):
-        return library.interpreter.escape([function])
+        return name
     library.interpreter.store(_class_of(owner), name, function)
     return name
 
@@ -34,6 +49,19 @@ def find_method(owner: Instance, name: str) -> Value:
     return next((found for found in map(owner.find, spellings) if not isinstance(found, Unknown)), None)
 
 
+def defined_anywhere(library: Library, name: str) -> Value:
+    """For a receiver whose class we do not know, or which is built in and was opened again."""
+    return library.interpreter.globals.names.get(_DEFINED.format(name))
+
+
+def name_of(kind: Instance) -> str:
+    return str(kind.attributes.get(_NAME, ""))
+
+
+def includes(owner: Instance, module: str) -> bool:
+    return owner.find(f"<includes {module}>") is True
+
+
 def invoke(library: Library, method: Value, owner: Value, given: Message) -> Value:
     return library.interpreter.call(method, [given.positional], {BLOCK: given.block, SELF: owner})
 
@@ -42,7 +70,7 @@ def instantiate(library: Library, kind: Instance, given: Message) -> Value:
     instance = Instance({}, [kind])
     if initialiser := find_method(instance, "initialize"):
         invoke(library, initialiser, instance, given)
-    if not isinstance(kind.parents[0], Instance) and kind.parents[0] is not None:
+    if any(parent is not None and not isinstance(parent, Instance) for parent in kind.parents):
         # A base class from elsewhere may call any of them.
         library.interpreter.escape([method for method in kind.attributes.values() if isinstance(method, Function)])
     return instance
@@ -78,6 +106,7 @@ def as_method(library: Library, receiver: Value, name: str) -> Native:
 
 def include(library: Library, owner: Instance, given: Message) -> None:
     kind = _class_of(owner)
+    kind.attributes |= {f"<includes {part.name}>": True for part in given.positional if isinstance(part, Reference)}
     kind.parents += [module for module in given.positional if isinstance(module, Instance) and module is not kind]
 
 

@@ -40,6 +40,12 @@ def _as_in_python(library: Library, text: str, given: Message) -> Value:
     return result if len(given.positional) < 2 else Unknown()
 
 
+def _concatenate(library: Library, text: str, given: Message) -> Value:
+    if not isinstance(given.get(0), str):
+        library.may_fail_here()
+    return text + "".join(given.texts())
+
+
 def _chomp(library: Library, text: str, given: Message) -> Value:
     return text.removesuffix(given.text(0, default="\n"))
 
@@ -113,7 +119,7 @@ def _padded(library: Library, text: str, given: Message) -> Value:
 STRING_METHODS: dict[str, Method] = dict.fromkeys(_IN_PYTHON, _as_in_python) | by_name(
     {
         "to_s to_str to_sym dup clone +@ -@ b encode force_encoding scrub": lambda lib, text, given: text,
-        "+ << concat": lambda lib, text, given: text + "".join(given.texts()),
+        "+ << concat": _concatenate,
         "prepend": lambda lib, text, given: given.text(0) + text,
         "replace": lambda lib, text, given: given.text(0),
         "%": lambda lib, text, given: strings.interpolated(lib, text, given.get(0)),

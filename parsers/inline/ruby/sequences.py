@@ -76,6 +76,11 @@ def _each_with_index(library: Library, items: list[Value], given: Message) -> Va
     return items if given.name == "each_with_index" else Unknown()  # `with_index` may follow `map`
 
 
+def _each_with_object(library: Library, items: list[Value], given: Message) -> Value:
+    library.interpreter.for_each(items, lambda item: given.run_block(item, given.get(0)))
+    return given.get(0)
+
+
 def _map(library: Library, items: list[Value], given: Message) -> Value:
     if given.block is None:
         return items
@@ -189,6 +194,7 @@ ARRAY_METHODS: dict[str, Method] = by_name(
         "each each_entry to_a to_ary entries lazy to_set": each,
         "reverse_each": lambda lib, items, given: each(lib, list_like(items, reversed(items)), given),
         "each_with_index with_index": _each_with_index,
+        "each_with_object": _each_with_object,
         "map collect flat_map filter_map map! collect!": _map,
         "select filter find_all reject find detect select! reject! delete_if keep_if": _select,
         "grep grep_v": _grep,
@@ -217,6 +223,8 @@ ARRAY_METHODS: dict[str, Method] = by_name(
 
 
 def _fetch(library: Library, table: dict[Value, Value], given: Message) -> Value:
+    if given.name == "fetch" and library.truth(_includes(library, table, given)) is not True:
+        library.may_fail_here()
     default = given.get(1) if given.block is None else given.escape()
     return containers.entry(library, table, given.get(0), default)
 

@@ -76,3 +76,12 @@ def test_what_it_once_found(tmp_path, case):
 def test_nothing_counts_on_a_step_that_is_refused(tmp_path, step, test):
     outcome = judge_example(Example(f"{step}; test {test} echo x > a.txt"), Sandbox(str(tmp_path), can_jail()))
     assert outcome.kind != MISSED and "a.txt" in outcome.changed
+
+
+def test_a_run_that_does_not_shrink_reports_every_miss(shared):
+    patch = "import parsers.programs.files.coreutils as c; c.rm = lambda call: 0"
+    arguments = ("fuzz", "--seed", "1", "--examples", "120", "--no-shrink")
+    done = shared.run(sys.executable, "-c", f"{patch}; from guard.entry import main; main()", *arguments)
+    fixtures = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    assert done.returncode == 1 and "120 examples" in done.stdout
+    assert len(fixtures) > 1 and all(fixture["changed"] for fixture in fixtures)
