@@ -36,7 +36,10 @@ class ZshRedirector(Redirector):
         self._joined: dict[int, list[Stream]] = {}
 
     def _targets(self, redirect: Redirect) -> list[str]:
-        targets = self.expander.fields([redirect.target], globs="multios" in self.state.options)
+        if "multios" in self.state.options:
+            targets = self.expander.fields([redirect.target])
+        else:
+            targets = [self.expander.text(redirect.target)]
         if not targets:  # a pattern that may match nothing did, and zsh opens a garbled spelling of it
             patterns = self.expander.fields([redirect.target], globs=False)
             targets = [re.sub(r"[^/]*[*?\[(<^#][^/]*", holes.NAME, pattern) for pattern in patterns]
