@@ -21,7 +21,8 @@ def perform(expander: Expanding, assignment: Assignment) -> bool:
     literal = parts[0] if parts and isinstance(parts[0], ArrayLiteral) else None
     if name == "mapfile" or assignments.has_attribute(expander, name, Attribute.ASSOCIATIVE):
         return _assign_to_table(expander, assignment, literal)
-    if literal and any(map(assignments.names_key, literal.items)):
+    sets_first_element = "ksharrays" in expander.state.options and not (literal or assignment.index)
+    if sets_first_element or (literal and any(map(assignments.names_key, literal.items))):
         return assignments.perform(expander, assignment)
     assignments.start_from_nothing(expander, assignment)
     new: str | list[str] = expander.fields(literal.items) if literal else expander.text(assignment.value, True)

@@ -100,7 +100,8 @@ class ZshExpander(Expander):
         else:
             holder = variables.referent(self.state, name)
             is_array = isinstance(self.state.variables.get(holder, UNSET).value, dict)
-            if is_array and key is None and Attribute.ASSOCIATIVE not in attributes:
+            keeps_others = key is not None or Attribute.ASSOCIATIVE in attributes or "ksharrays" in self.state.options
+            if is_array and not keeps_others:
                 variables.store(self.world, self.state, holder, None)  # a string replaces a whole array
             super().assign(name, value, key)
         return True

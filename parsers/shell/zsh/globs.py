@@ -27,9 +27,9 @@ _GROUP_WITH_DOT = r"(?:^|(?<=/))\(((?:[^()|]*\|)*\.[^()]*)\)"
 def generate(expander: Expanding, pattern: str) -> list[str]:
     """The pattern is spelled as `patterns.spelled` gives it. Raises NoMatch or Unmodelled."""
     world, options = expander.world, expander.state.options
-    if not patterns.has_wildcards(pattern, "extendedglob" in options) or holes.open_hole(pattern):
-        return [globbing.unquote(pattern)]
     as_written = globbing.unquote(pattern)
+    if not patterns.has_wildcards(pattern, "extendedglob" in options) or holes.open_hole(pattern):
+        return [as_written]
     pattern, qualifier_text = without_qualifiers(pattern, options)
     _run_code_in(expander, qualifier_text)
     qualifiers = Qualifiers(qualifier_text)
@@ -37,28 +37,26 @@ def generate(expander: Expanding, pattern: str) -> list[str]:
         raise Unmodelled
     files = Files(world, expander.state.cwd, "")
     try:
-        paths = qualifiers.selected(files, matches(files, pattern, options, "D" in qualifiers.switches))
-        paths = qualifiers.arranged(files, paths, "markdirs" in options) if paths else []
+        found = qualifiers.selected(files, matches(files, pattern, options, "D" in qualifiers.switches))
+        paths = qualifiers.arranged(files, found, "markdirs" in options) if found else []
     except limits.LimitExceeded as error:
-        return [world.unknown(f"{globbing.unquote(pattern)} is {error}", effects.LIMIT)]
+        return [world.unknown(f"{as_written} is {error}", effects.LIMIT)]
+    if paths and any(holes.is_definite(path) and files.node(path, follow=False).exists for path in found):
+        return paths
     if "nullglob" in options or "N" in qualifiers.switches:
         return paths if paths or _is_sure(files, pattern) else [globbing.unquote(pattern)]
-    if "nomatch" in options:
-        _stop_without_match(files, pattern, paths)
-    return paths or [as_written if _is_sure(files, pattern) else globbing.unquote(pattern)]
+    if "nomatch" not in options:  # without a match, the pattern stands for itself
+        return [*paths, holes.MAYBE + as_written] if paths else [as_written]
+    if not found and _is_sure(files, pattern):
+        raise NoMatch(pattern)
+    files.disk.branch += (world.serial(),)  # the command may not run
+    world.likely_failures += 1
+    return paths if found else [globbing.unquote(pattern)]
 
 
 def _is_sure(files: Files, pattern: str) -> bool:
     """Whether what was not found is surely not there."""
     return holes.is_definite(pattern + files.cwd) and not files.disk.is_disturbed
-
-
-def _stop_without_match(files: Files, pattern: str, paths: list[str]) -> None:
-    if not paths and _is_sure(files, pattern):
-        raise NoMatch(pattern)
-    if not any(holes.is_definite(path) and files.node(path, follow=False).exists for path in paths):
-        files.disk.branch += (files.world.serial(),)  # the command may not run
-        files.world.likely_failures += 1
 
 
 def without_qualifiers(pattern: str, options: frozenset[str]) -> tuple[str, str]:

@@ -58,7 +58,7 @@ def _tail(path: str, count: int) -> str:
 
 def _absolute(files: Files, path: str, letter: str) -> str:
     """`:a` takes `..` as it is spelled, `:A` then follows links, and `:P` follows them as it goes."""
-    if not path:
+    if not path and letter != "P":
         return ""
     if holes.open_hole(files.cwd + path):
         return posixpath.join(files.cwd, path)
@@ -66,7 +66,7 @@ def _absolute(files: Files, path: str, letter: str) -> str:
         path = posixpath.normpath(posixpath.join(files.resolve("."), path))
     if letter == "a":
         return path
-    return files.resolve(path, follow=files.node(path).exists is not False)  # a broken link is not followed
+    return files.resolve(path or ".", follow=files.node(path).exists is not False)  # a broken link is not followed
 
 
 def _suffix_start(path: str) -> int:

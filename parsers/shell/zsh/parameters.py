@@ -107,6 +107,8 @@ class Expansion:
         attributes = variables.attributes_of(self.expander.world, self.expander.state, name)
         if isinstance(value, dict) and Attribute.ASSOCIATIVE in attributes:
             has_key = bool(subscripts) and subscripts[0].text not in _WHOLE
+            if "ksharrays" in self.options and not subscripts:
+                raise Unmodelled
             return self._entry(value, subscripts.pop(0)) if has_key else self._entries(value)
         if isinstance(value, dict) and not all(map(holes.is_known, value)):
             raise Unknown
@@ -128,12 +130,16 @@ class Expansion:
         return list(table if "k" in self.flags else table.values())
 
     def _inner(self, word: tree.Word) -> Words:
+        if "ksharrays" in self.options:
+            raise Unmodelled
         only = word.parts[0] if len(word.parts) == 1 else None
         if isinstance(only, ZshParameter):
             words = Expansion(self.expander, only).words()
             if "~" in only.switches and any(map(globbing.has_wildcards, listed(words))):
                 raise Unmodelled
-            return [item for item in words if item] if isinstance(words, list) and not only.quoted else words
+            letters = {letter for letter, _ in only.flags}
+            drops_empty = not only.quoted or ("@" not in letters and not letters.isdisjoint("sf0"))
+            return [item for item in words if item] if isinstance(words, list) and drops_empty else words
         text = self.expander.text(word)
         if isinstance(only, tree.Substitution) and not only.quoted:
             return [field for field in self.expander.separated(text)[::2] if field]
@@ -175,7 +181,9 @@ class Expansion:
             return text
         if parameter.operator.endswith("=") and (parameter.subscripts or not parameter.name):
             raise Unmodelled
-        return parameters.default(self.expander, parameter, [] if words is None else listed(words) or [""])
+        if isinstance(words, list):  # an array counts as empty only if it has no element
+            words = [item or " " for item in words] or [""]
+        return parameters.default(self.expander, parameter, listed(words))
 
     def _offset(self, words: Words) -> Words:
         if isinstance(words, list):
@@ -264,7 +272,7 @@ class Expansion:
         if not holes.is_known(separator) or (not separator and not holes.is_definite(text)):
             raise Unknown
         fields = text.split(separator) if separator else list(text)
-        if "@" in self.flags or len(fields) < 3:
+        if "@" in self.flags or self.is_on("^", "rcexpandparam") or len(fields) < 3:
             return fields
         return [fields[0], *filter(None, fields[1:-1]), fields[-1]]
 
@@ -285,8 +293,15 @@ class Expansion:
         if "Q" in self.flags:
             words = _each(words, modifiers.unquoted)
         if "q" in self.flags:
-            words = _each(words, self._quoting())
-        return _each(words, self.expander.expand_again) if "e" in self.flags else words
+            words = _each(words or "", self._quoting())
+        return _each(words, self._evaluated) if "e" in self.flags else words
+
+    def _evaluated(self, text: str) -> str:
+        """Outside quotes, what it expands to may be several words."""
+        result = self.expander.expand_again(text)
+        if result != text and not self.parameter.quoted and self.splits and re.search(r"[\s*?\[]", result):
+            raise Unmodelled
+        return result
 
     def _quoting(self) -> Callable[[str], str]:
         if self.flags.count("q") > 2:

@@ -66,7 +66,7 @@ def picked(expander: Expanding, words: Words, subscript: Word) -> Words:
         spelled = patterns.spelled(expander.pieces(subscript))
         return None if words is None else _searched(expander, words, spelled)
     first, last = bounds_of(expander, expander.text(subscript))
-    if words is None:
+    if words is None or (first, last) == (0, None):
         return None
     if isinstance(words, str):
         if not holes.is_definite(words):
