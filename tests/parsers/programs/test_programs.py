@@ -142,6 +142,7 @@ def test_a_formatter_leaves_out_what_it_ignores(project):
 def test_a_workspace_package_is_found_by_its_name(project):
     project.write("src/web/package.json", '{"name": "@app/web"}')
     project.write("pnpm-lock.yaml")
+    project.write("pnpm-workspace.yaml", "packages:\n  - src/*\n")
     project.sh("git add -A")
     assert project.written("pnpm --filter web add x") == {"src/web/package.json", "pnpm-lock.yaml"}
     assert project.written("pnpm --filter @app/web exec prettier -w a.js") == {"src/web/a.js"}
