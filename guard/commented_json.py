@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _STRING_OR_COMMENT = r'(?s)"(?:[^"\\]|\\.)*"|(?P<comment>//[^\r\n]*|/\*.*?\*/)'
+_ARRAY_OF_STRINGS = r'(?m)^(?P<lead>.*)(?P<array>\[(?:\n[ \t]*"(?:[^"\\\n]|\\.)*",?)+\n[ \t]*\])'
+_WIDTH = 80
 
 
 def comments_in(text: str) -> list[str]:
@@ -23,6 +25,17 @@ def without_comments(text: str) -> str:
         return re.sub(r"[^\n]", " ", match[0]) if match["comment"] else match[0]
 
     return re.sub(_STRING_OR_COMMENT, blank, text)
+
+
+def dumped(value: Any, indent: str, depth: int = 0) -> str:
+    """As the usual formatters leave it: a short array of strings stands on one line."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", "\n" + indent * depth)
+
+    def fold(match: re.Match[str]) -> str:
+        line = match["lead"] + json.dumps(json.loads(match["array"]), ensure_ascii=False)
+        return line if len(line) < _WIDTH else match[0]
+
+    return re.sub(_ARRAY_OF_STRINGS, fold, text)
 
 
 class _Member:
@@ -72,7 +85,7 @@ class Editor:
         return self._newline + self._indent * depth
 
     def _dumped(self, value: Any, depth: int) -> str:
-        return json.dumps(value, indent=self._indent, ensure_ascii=False).replace("\n", self._line(depth))
+        return dumped(value, self._indent, depth).replace("\n", self._newline)
 
     def _gap(self, start: int, end: int) -> str:
         """The space and the comments between two members, without the comma."""

@@ -234,6 +234,10 @@ class Adapter:
             f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.NAME}`"
         )
 
+    def has_plugin(self, settings: Payload) -> bool:
+        """Whether one settings file enables our plugin."""
+        return False
+
     def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
         """What in one settings file keeps the hook from running, each with its fix."""
         if settings.get("disableAllHooks"):

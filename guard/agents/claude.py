@@ -77,6 +77,13 @@ class Claude(Adapter):
         tool = str(payload.get("tool_name", "Bash"))
         return _FOREIGN_FIELDS.isdisjoint(payload) and (tool[:1].isupper() or tool.startswith("mcp__"))
 
+    def read(self, payload: Payload) -> Event:
+        event = super().read(payload)
+        if isinstance(payload.get("session_crons"), list):
+            tasks = [task for task in payload["session_crons"] if isinstance(task, dict)]
+            event.scheduled_prompts = [str(task.get("prompt", "")) for task in tasks]
+        return event
+
     def read_tool(self, event: Event) -> None:
         if event.tool in _SUBAGENT_TOOLS:
             subagent_kind = str(event.argument("subagent_type") or "general-purpose")
@@ -151,6 +158,10 @@ class Claude(Adapter):
         for problem, fix in self.silencers(settings, has_ours=True):
             raise GuardError(f"--settings {problem}; {fix}")
         run.arguments = ["--settings", run.write("settings.json", json.dumps(settings)), *run.arguments]
+
+    def has_plugin(self, settings: Payload) -> bool:
+        plugins = settings.get("enabledPlugins")
+        return isinstance(plugins, dict) and plugins.get(_PLUGIN) is True
 
     def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
         yield from super().silencers(settings, has_ours)

@@ -78,8 +78,9 @@ def fence_prefixes(settings: Payload) -> dict[str, str]:
 
 
 def is_installed(adapter: Adapter, root: str) -> bool:
-    found = (our_entries(settings_in_force(adapter, reach, root), adapter.EVENT) for reach in reaches_of(adapter))
-    return any(map(any, found))
+    """By an entry, or as the plugin."""
+    files = (settings_in_force(adapter, reach, root) for reach in reaches_of(adapter))
+    return any(adapter.has_plugin(settings) or any(our_entries(settings, adapter.EVENT)) for settings in files)
 
 
 def fence_launcher(adapter: Adapter, root: str) -> str:

@@ -81,6 +81,7 @@ class Event:
 
         # A stop.
         self.has_background_tasks: bool | None = None  # None if the client does not say
+        self.scheduled_prompts: list[str] = []  # those that will come later, looking like the user's
         self.is_repeated_stop = False  # a hook has already sent the agent back once
 
     def set_tool(self, name: object, arguments: object) -> None:

@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process"
 import { randomUUID } from "node:crypto"
 
+// prettier-ignore
 const SETTINGS = {}
 // End of the settings.
 

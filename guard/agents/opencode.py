@@ -51,7 +51,7 @@ class OpenCode(Adapter):
         return event
 
     def read_tool(self, event: Event) -> None:
-        if event.tool == self.SHELL_TOOL:
+        if event.tool in (self.SHELL_TOOL, "shell"):
             event.runs(folder_field="workdir")
         elif event.tool in _EDIT_TOOLS:
             event.writes(event.field("filePath"))

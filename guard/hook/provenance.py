@@ -8,7 +8,20 @@ from guard import clients
 from guard.environment import variable
 from guard.scopes.directives import GRANT, directives_in
 from guard.session import Session
-from guard.state.places import conversation_file
+from guard.state import store
+from guard.state.places import conversation_file, file_name_for
+
+_COMPARED = 200  # characters of a scheduled prompt; a client may list a long one cut short
+
+
+def _mark(prompt: str) -> str:
+    return file_name_for(prompt.strip()[:_COMPARED]).rpartition("-")[2]  # a checksum, without the readable part
+
+
+def note_scheduled_prompts(session: Session) -> None:
+    """At a stop. They can only come after one, and the call that scheduled them may have met no hook."""
+    with store.Changing(session.file("scheduled")) as document:
+        document["marks"] = sorted({*document.get("marks", []), *map(_mark, session.event.scheduled_prompts)})
 
 
 def objection_to_prompt(session: Session) -> str:
@@ -20,6 +33,8 @@ def objection_to_prompt(session: Session) -> str:
         return ""
     if event.is_of_doubtful_origin:
         cause = f"{session.adapter.client.title} does not say that the user typed it"
+    elif _mark(event.prompt) in store.read_or_forget(session.file("scheduled")).get("marks", []):
+        cause = "this prompt was scheduled by the agent"
     elif _runs_beneath_an_agent(event.session):
         cause = "this client was started by an agent's command"
     else:

@@ -102,6 +102,10 @@ def _handle(session: Session) -> Reply:
 
     if event.kind == START and session.root:
         session.adapter.mark_commands(event)
+    if event.scheduled_prompts and session.root:
+        from guard.hook.provenance import note_scheduled_prompts
+
+        note_scheduled_prompts(session)
     if event.kind == PROMPT and "@" in event.prompt and session.root:
         from guard.hook.provenance import objection_to_prompt
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import copy
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from guard.state.places import conversation_file
 from guard.text import counted
 from parsers.machine import Machine
 
+_PROOF = "blocks a write to the policy, and lets a read pass"
+
 
 class ClientSetup:
     def __init__(self, adapter: Adapter, root: str) -> None:
@@ -31,7 +34,8 @@ class ClientSetup:
         for reach in reaches_of(adapter):
             self._read(reach)
         self._with_ours = {reach: file for reach, file in self.files.items() if file.has_ours}
-        self.is_installed = bool(self._with_ours)
+        self._has_plugin = any(adapter.has_plugin(file.settings) for file in self.files.values())
+        self.is_installed = bool(self._with_ours) or self._has_plugin
 
     def _read(self, reach: str) -> None:
         path = Path(settings_path(self.adapter, reach, self.root))
@@ -44,7 +48,8 @@ class ClientSetup:
 
     @property
     def has_diff_events(self) -> bool:
-        return {PROMPT, STOP} <= {kind for name, kind in self.adapter.EVENTS.items() if self._has_entry(name)}
+        kinds = {kind for name, kind in self.adapter.EVENTS.items() if self._has_entry(name)}
+        return self._has_plugin or {PROMPT, STOP} <= kinds
 
     def _has_entry(self, event_name: str) -> bool:
         return any(any(our_entries(file.settings, event_name)) for file in self.files.values())
@@ -58,7 +63,10 @@ class ClientSetup:
         return f"run `{' '.join(words)}`"
 
     def examine(self, can_probe: bool, is_asking: bool) -> Iterator[Check]:
-        yield from self._examine_coverage()
+        if not self._has_plugin:  # which has every event and tool
+            yield from self._examine_coverage()
+        elif can_probe:
+            yield self._examine_plugin()
         yield from self._examine_entries(can_probe)
         for file in self.all_files():
             for problem, fix in self.adapter.silencers(file.settings, file.has_ours):
@@ -86,6 +94,15 @@ class ClientSetup:
             message = f"{adapter.NAME}: no entry for {', '.join(absent)}, which scopes and the diff check need"
             yield Check(NOTE, message, fix)
 
+    def _examine_plugin(self) -> Check:
+        name = self.adapter.NAME
+        if shutil.which("writeguard-hook") is None:
+            level = NOTE if self._with_ours else FAIL
+            return Check(level, f"{name}: the plugin needs writeguard-hook on PATH", "add its folder to PATH")
+        if fault := fault_in_running(self.adapter, {"command": "writeguard-hook", "args": ["--user"]}, self.root):
+            return Check(FAIL, f"{name}: the plugin's hook {fault}", "install writeguard again")
+        return Check(OK, f"hook layer, {name}: the plugin is enabled, and its hook {_PROOF}")
+
     def _examine_entries(self, can_probe: bool) -> Iterator[Check]:
         adapter = self.adapter
         for reach, file in self._with_ours.items():
@@ -96,8 +113,7 @@ class ClientSetup:
                 if fault:
                     yield Check(FAIL, f"{adapter.NAME}: the hook in {file.path} {fault}", self._reinstall(reach))
                 elif can_probe:
-                    proof = "blocks a write to the policy, and lets a read pass"
-                    yield Check(OK, f"hook layer, {adapter.NAME}: {file.path} {proof}")
+                    yield Check(OK, f"hook layer, {adapter.NAME}: {file.path} {_PROOF}")
 
     def all_files(self) -> list[SettingsFile]:
         return [*self.files.values(), *self._further_files()]
@@ -120,7 +136,8 @@ class ClientSetup:
                     yield SettingsFile(lenient, path)
 
     def _unseen_conversations(self) -> Iterator[Check]:
-        installed_at = min(file.path.stat().st_mtime for file in self._with_ours.values())
+        files = self._with_ours.values() or [file for file in self.files.values() if file.text is not None]
+        installed_at = min(file.path.stat().st_mtime for file in files)
         unseen = [
             session
             for session, transcript in self.adapter.transcripts(self.root).items()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import json
 import os
 import re
 from pathlib import Path
@@ -19,6 +18,7 @@ from guard.state.places import file_name_for, state_folder
 
 Settings = dict[str, Any]
 _BYTE_ORDER_MARK = "\ufeff"
+_INDENT = "  "
 _VERSION_KEYS = ("version", "$version")  # added with our entries, where a client needs one
 
 
@@ -114,11 +114,10 @@ class SettingsFile:
 
 
 def _changed(text: str, settings: Settings) -> str:
-    """The text of these settings, with the indentation and the comments of the present ones."""
+    """The text of these settings, with the layout and the comments of the present ones."""
     found = re.search(r'(?m)^([ \t]+)"', text)
-    indent = found[1] if found else "  "
-    if not commented_json.comments_in(text):
-        return json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
+    if not found and not commented_json.comments_in(text):
+        return commented_json.dumped(settings, _INDENT) + "\n"
     if not commented_json.without_comments(text).strip():
         text += "\n{}\n"
-    return commented_json.Editor(text, indent).changed_to(settings)
+    return commented_json.Editor(text, found[1] if found else _INDENT).changed_to(settings)

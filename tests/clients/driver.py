@@ -2,6 +2,7 @@
 
 import json
 import os
+import py_compile
 import shutil
 import sys
 from pathlib import Path
@@ -33,6 +34,14 @@ class Run:
 
 def call(name, arguments=None, **fields):
     return {"name": name, "input": arguments or fields}
+
+
+def opaque_append(project, path):
+    """A command that adds a line to a file, by a compiled program that the hook cannot see into."""
+    source = project.write("../append.py", "import sys\nopen(sys.argv[1], 'a').write('added\\n')\n")
+    program = py_compile.compile(str(source), cfile=f"{source}c", doraise=True)
+    source.unlink()
+    return f"{sys.executable} {program} {path}"
 
 
 def _claude(project, prompt):
@@ -81,7 +90,7 @@ def _copilot(project, prompt):
         "COPILOT_MODEL": "gpt-4.1",
         "COPILOT_ALLOW_ALL": "true",
     }
-    return ["-p", prompt, "--allow-all-tools"], variables
+    return ["-p", prompt, "--allow-all-tools", "--allow-all-paths"], variables
 
 
 def _qwen(project, prompt):

@@ -1,11 +1,13 @@
 """The real Claude Code client, against a scripted model."""
 
 import json
+import shutil
 import sys
 
 import pytest
 
-from tests.clients.driver import call, drive
+from tests.clients.driver import call, drive, opaque_append
+from tests.needs import need
 from tests.project import TEXT
 
 UNSAVED = TEXT + "unsaved\n"
@@ -82,17 +84,6 @@ def test_three_subagents_in_one_message_start_exactly_one(guarded):
     assert sum("max_parallel" in str(run.result_of(0, index)["content"]) for index in range(3)) == 2
 
 
-def test_without_the_fence_a_makefile_is_reported_and_restored(guarded):
-    guarded.write("Makefile", "all:\n\techo generated > docs/guide.md\n")
-    run = drive("claude", guarded, [bash("make")])
-    assert guarded.read("docs/guide.md") == "generated\n"
-    assert "docs/guide.md  modified" in run.told_model
-    assert "outside the scope changed" in run.output
-    assert len(guarded.log("--decision", "changed")) == 1
-    assert guarded.cli("restore", "--yes").returncode == 0
-    assert guarded.read("docs/guide.md") == UNSAVED
-
-
 SERVER = """
 import json, sys
 open("server-started.txt", "w")
@@ -108,8 +99,7 @@ for line in sys.stdin:
 """
 
 
-def test_with_the_fence_a_makefile_is_stopped_and_all_else_keeps_working(guarded):
-    guarded.write("Makefile", "all:\n\techo generated > docs/guide.md\n")
+def test_with_the_fence_an_opaque_write_is_stopped_and_all_else_keeps_working(guarded):
     other_hook = {"hooks": [{"type": "command", "command": 'touch "$CLAUDE_PROJECT_DIR/../other-hook-ran"'}]}
     guarded.write(
         ".claude/settings.json",
@@ -120,7 +110,7 @@ def test_with_the_fence_a_makefile_is_stopped_and_all_else_keeps_working(guarded
     }
     assert guarded.cli("install", "--fence").returncode == 0
     turns = [
-        bash("make"),
+        bash(opaque_append(guarded, "docs/guide.md")),
         bash("cd src"),
         bash("echo x > made.txt; echo shown > /dev/stderr"),
         bash("date"),
@@ -142,4 +132,16 @@ def test_with_the_fence_a_makefile_is_stopped_and_all_else_keeps_working(guarded
         "fence",
         "Bash",
         "mcp__files__write_file",
+    ]
+
+
+def test_commands_are_read_for_the_shell_that_it_runs(guarded):
+    """In bash, `**` would go down only one folder."""
+    for name in ("src/a.tmp", "docs/deep/a.tmp"):
+        guarded.write(name)
+    turns = [bash("rm -f **/*.tmp"), bash("files=(src/app.py README.md); for f in $files; do echo x >> $f; done")]
+    drive("claude", guarded, turns, variables={"SHELL": need(shutil.which("zsh"), "zsh")})
+    assert [record["targets"] for record in guarded.log()] == [
+        [f"{guarded.root}/docs/deep/a.tmp"],
+        [f"{guarded.root}/README.md"],
     ]

@@ -5,12 +5,11 @@ import sys
 
 import pytest
 
-from tests.clients.driver import CLIENTS, SETUPS, call, drive
+from tests.clients.driver import CLIENTS, SETUPS, call, drive, opaque_append
 from tests.project import SCRIPTS, TEXT
 
 each_client = pytest.mark.parametrize("client", SETUPS)
 UNSAVED = TEXT + "unsaved\n"
-MAKEFILE = "inside:\n\techo x > src/by-make\noutside:\n\techo x > docs/guide.md\ngranted:\n\techo y >> docs/granted\n"
 
 
 def shell(client, command, folder=None):
@@ -66,11 +65,10 @@ def denied(project):
 @each_client
 def test_a_day_under_a_pin_and_a_grant(project, client):
     root = project.root
-    project.write("Makefile", MAKEFILE)
     assert project.cli("install", "--agent", client).returncode == 0
     turns = [edit(client, root / path) for path in ("src/by-edit", "tests/by-edit", "docs/granted")]
     turns += [shell(client, "echo x > by-shell", root / folder) for folder in ("src", "docs")]
-    turns += [shell(client, "make inside"), shell(client, "make outside")]
+    turns += [shell(client, opaque_append(project, path)) for path in ("src/by-program", "docs/guide.md")]
     turns += [subagent(client, "@grant:README.md script:never"), *subagent_turns(client, "script:helper")]
     helper = [shell(client, "touch tests/by-helper"), shell(client, "touch src/by-helper")]
     if client == "gemini":
@@ -78,7 +76,7 @@ def test_a_day_under_a_pin_and_a_grant(project, client):
     run = drive(client, project, turns, "work on @scope:src @grant:docs/granted", subagents={"helper": helper})
 
     made = {str(path.relative_to(root)) for path in root.glob("*/by-*")}
-    assert made == {"src/by-edit", "src/by-shell", "src/by-make", "src/by-helper"}
+    assert made == {"src/by-edit", "src/by-shell", "src/by-program", "src/by-helper"}
     assert project.read("docs/granted") == "x\n"
     stopped = [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/by-shell"), (client,)]
     assert denied(project) == [*stopped, (client, f"{root}/tests/by-helper")]
@@ -88,7 +86,7 @@ def test_a_day_under_a_pin_and_a_grant(project, client):
 
     assert [record["targets"] for record in project.log("--decision", "changed")] == [[f"{root}/docs/guide.md"]]
     assert project.cli("restore", "--yes").returncode == 0
-    assert project.read("docs/guide.md") == UNSAVED and project.read("src/by-make") == "x\n"
+    assert project.read("docs/guide.md") == UNSAVED and project.read("src/by-program") == "added\n"
 
 
 @each_client
@@ -105,28 +103,31 @@ def test_a_prompt_with_an_unknown_scope_never_reaches_the_model(project, client)
 def test_a_launch_with_the_fence_needs_no_policy_and_leaves_nothing(project, client):
     root = project.root
     (root / ".writeguard.toml").unlink()
-    project.write("Makefile", MAKEFILE)
     before = project.sh("git status --short --ignored")
     turns = [edit(client, root / "tests/by-edit"), edit(client, root / "src/by-edit")]
-    turns += [shell(client, f"make {target}") for target in ("inside", "outside", "granted")]
+    turns += [
+        shell(client, opaque_append(project, path)) for path in ("src/by-program", "docs/guide.md", "docs/granted")
+    ]
     launch = [f"{SCRIPTS}/writeguard", "launch", "--allow", "/src/", "--fence", "--"]
     run = drive(client, project, turns, "go on @grant:docs/granted", before=launch)
 
     assert project.read("docs/guide.md") == UNSAVED
     assert denied(project) == [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/guide.md")]
-    assert "writeguard" in run.told_model
-    project.sh("rm src/by-edit src/by-make docs/granted")
+    assert "fence refused" in run.told_model
+    project.sh("rm src/by-edit src/by-program docs/granted")
     assert project.sh("git status --short --ignored") == before
 
 
-@pytest.mark.parametrize("where", [["--agent", "copilot"], ["--shared"]], ids=["its own settings", "Claude's settings"])
-def test_copilot_asks(project, where):
+@pytest.mark.parametrize(
+    ("client", "where"), [("copilot", "--agent=copilot"), ("copilot", "--shared"), ("qwen", "--agent=qwen")]
+)
+def test_a_question_that_nobody_can_answer_stops_the_call(project, client, where):
     project.set_policy('mode = "ask"')
-    assert project.cli("install", *where).returncode == 0
-    run = drive("copilot", project, [edit("copilot", project.root / f"{folder}/a") for folder in ("src", "docs")])
+    assert project.cli("install", where).returncode == 0
+    run = drive(client, project, [edit(client, project.root / f"{folder}/a") for folder in ("src", "docs")])
     assert (project.root / "src/a").exists() and not (project.root / "docs/a").exists()
-    assert "unable to ask user" in run.told_model
-    assert [record["client"] for record in project.log("--decision", "ask")] == ["copilot"]
+    assert client != "copilot" or "unable to ask user" in run.told_model
+    assert [record["client"] for record in project.log("--decision", "ask")] == [client]
 
 
 def test_copilot_judges_once_beside_claudes_entries(project):
@@ -152,8 +153,8 @@ def test_a_client_that_the_agent_starts_cannot_grant(project):
     script = f"import os; os.system({' '.join(argv)!r} + ' < src/prompt.txt')"
     project.write("src/inner.py", script)
     project.write("src/prompt.txt", "@grant:docs/a script:inner")
-    project.write("Makefile", f"all:\n\tANTHROPIC_API_KEY=dummy {sys.executable} src/inner.py\n")
     assert project.cli("install").returncode == 0
-    run = drive("claude", project, [shell("claude", "make")], subagents={"inner": [shell("claude", "touch docs/a")]})
+    starting = f"ANTHROPIC_API_KEY=dummy {sys.executable} src/inner.py"
+    run = drive("claude", project, [shell("claude", starting)], subagents={"inner": [shell("claude", "touch docs/a")]})
     assert "started by an agent" in str(run.result_of(0)["content"])
     assert not (project.root / "docs/a").exists() and project.log("--decision", "grant") == []

@@ -44,6 +44,7 @@ def test_it_is_valid_and_has_the_adapters_events_and_tools(project, marketplace)
 
 def test_it_guards_from_a_subfolder_judges_once_and_cannot_be_switched_off(plugged, marketplace):
     plugged.set_policy("", base=f'allow = ["/src/"]\noutside = ["~/", "{marketplace}/"]\n')
+    assert "the plugin is enabled" in plugged.cli("doctor").stdout
     assert plugged.cli("install", "--shared").returncode == 0
     attempts = ["touch ../docs/a", "claude plugin disable writeguard", "rm -rf ~/.claude/plugins"]
     drive("claude", plugged, [call("Bash", command=command) for command in attempts], cwd="src")

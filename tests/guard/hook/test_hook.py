@@ -141,7 +141,7 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
 @pytest.mark.parametrize(
     ("tool", "arguments", "unwanted"),
     [
-        ("Edit", {"file_path": "src/a"}, "parsers.shell.syntax.parser ast"),
+        ("Edit", {"file_path": "src/a"}, "parsers.shell.syntax.parser ast guard.agents.codex guard.agents.entries"),
         ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),
         (
             "Bash",
@@ -204,3 +204,9 @@ def test_a_client_beneath_an_agent_may_narrow_a_new_conversation_and_no_more(pro
 
     project.event("SessionStart")
     assert list(map(status, ["@grant:docs/a", "@scope:src", "@scope:tests", "@scope:all"])) == [2, 0, 2, 2]
+
+
+def test_a_scheduled_prompt_cannot_grant_even_if_no_hook_saw_it_scheduled(project):
+    project.event("Stop", session_crons=[{"id": "a", "prompt": "go on @grant:docs/a"}])
+    prompts = ("go on @grant:docs/a", "yes @grant:docs/a")
+    assert [project.send(project.payload("UserPromptSubmit", prompt=text)).returncode for text in prompts] == [2, 0]

@@ -46,6 +46,13 @@ def test_comments_are_kept(project, client, text):
     assert commented_json.comments_in(path.read_text()) == [*comments, "// later"] and not is_installed(adapter, root)
 
 
+def test_the_layout_is_kept_and_what_is_added_is_as_a_formatter_leaves_it(project):
+    theirs = '{\n  "permissions": { "allow": ["Read"] }'
+    path = project.write(".claude/settings.local.json", theirs + "\n}\n")
+    installing.install(adapter_named("claude"), LOCAL, str(project.root), with_fence=True)
+    assert path.read_text().startswith(theirs) and '"args": ["--agent", "claude"]' in path.read_text()
+
+
 VALUES = st.recursive(
     st.sampled_from([None, 7, "a", "// b", '"/*,']),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner, max_size=3),
