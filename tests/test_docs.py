@@ -1,5 +1,6 @@
 import re
 import runpy
+import sys
 
 from guard.policy.model import Policy
 from parsers import limits
@@ -32,6 +33,6 @@ def test_the_example_policies_load(project):
 
 def test_the_readme_shows_the_real_verdict_and_the_test_command_of_ci(project):
     readme = (CHECKOUT / "README.md").read_text()
-    done = project.cli("check", "sed -i s/hello/bye/ docs/guide.md", cwd=CHECKOUT / "fixtures/example")
-    assert done.returncode == 1 and done.stdout in readme
+    done = project.run(sys.executable, "fixtures/example/verdicts.py", cwd=CHECKOUT)
+    assert done.returncode == 0 and "writeguard blocked" in done.stdout and done.stdout in readme
     assert next(line for line in readme.splitlines() if "bin/pytest" in line) in (CHECKOUT / ".ci/run").read_text()
