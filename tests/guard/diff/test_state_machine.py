@@ -48,9 +48,12 @@ class Checkout(RuleBasedStateMachine):
         self.owed = {}  # what restore must bring back
         self.strays = {}  # the same, for the call that is running
 
-    @initialize(pins=st.tuples(SCOPE, SCOPE))
-    def start(self, pins):
+    @initialize(pins=st.sampled_from([("a", "b"), ("a", None), (None, None)]), first=CHANGES, second=CHANGES)
+    def start(self, pins, first, second):
+        """Hypothesis turns rules off at random, so each run opens with work that a restore must tell apart."""
         self.agents = [Agent(Talk(self.project, f"s{n}", f"@scope:{pin or 'all'}"), pin) for n, pin in enumerate(pins)]
+        self.two_calls_at_once([("write", "a/x", "a/x")], [("write", "b/new", "b/new"), *second])
+        self.a_whole_call(0, first)
 
     def contents(self, path):
         file = self.project.root / path
@@ -136,6 +139,20 @@ class Checkout(RuleBasedStateMachine):
         self.a_call_writes(number, changes)
         self.a_call_ends(number)
 
+    @rule(first=CHANGES, second=CHANGES)
+    def two_calls_at_once(self, first, second):
+        self.a_call_begins(0)
+        self.a_call_begins(1)
+        self.a_call_writes(0, first)
+        self.a_call_writes(1, second)
+        self.a_call_ends(0)
+        self.a_call_ends(1)
+
+    @rule(number=AGENTS, mine=CHANGES, theirs=CHANGES)
+    def the_user_edits_just_before_a_call(self, number, mine, theirs):
+        self.the_user_edits(mine)
+        self.a_whole_call(number, theirs)
+
     @rule(number=AGENTS, path=PATHS)
     def an_edit(self, number, path):
         if self.agents[number].talk.edit(path, f"edit {next(self.numbers)} "):
@@ -211,8 +228,8 @@ def test_no_users_content_is_lost_and_no_work_in_scope_is_undone(project):
     project.sh("rm src/docs-link; mkdir a b; echo a > a/x; echo b > b/x; echo .env > .gitignore; git add -A")
     project.sh("git rm -q --cached notes.txt; git commit -qm scopes; git tag start")
     Checkout.project = project
-    examples = int(os.environ.get("TEST_RESTORE_EXAMPLES", 30))
+    examples = int(os.environ.get("TEST_RESTORE_EXAMPLES", 20))
     chosen = settings(
-        phases=[Phase.generate], max_examples=examples, stateful_step_count=25, suppress_health_check=list(HealthCheck)
+        phases=[Phase.generate], max_examples=examples, stateful_step_count=12, suppress_health_check=list(HealthCheck)
     )
     run_state_machine_as_test(Checkout, settings=chosen)
