@@ -117,6 +117,7 @@ def _run_round(
                 hypothesis.seed(f"{plan.seed} {start} {index}")(test)()
             except (_Failed, hypothesis.errors.Flaky):
                 break
+        sandbox.close()
     return results
 
 

@@ -128,6 +128,10 @@ class Sandbox:
                     pending.append(entry.path)
         return state
 
+    def close(self) -> None:
+        if self._launcher:
+            self._launcher.close()
+
     def shell_command(self, command: str) -> list[str]:
         return [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
 

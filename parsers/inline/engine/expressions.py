@@ -29,12 +29,14 @@ from parsers.text import holes
 LONGEST_TEXT = 2_000_000
 LONGEST_SPELLING = 100
 _LEVELS_PER_LOOK = 12
+_SEQUENCES = (str, list)
 
 
 class Expressions(Access):
     def __init__(self, library: Language, source: str) -> None:
         super().__init__(library)
         self._depth = 0
+        self._handlers: dict[type, Callable[[ast.AST], Value]] = {}
         self._lines = source.split("\n")
         self._labelled_results: dict[str, list[Value]] = {}
 
@@ -42,16 +44,19 @@ class Expressions(Access):
         raise NotImplementedError
 
     def evaluate(self, node: ast.AST) -> Value:
-        value = self.descend(getattr(self, f"_evaluate_{type(node).__name__}", self.evaluate_children), node)
+        value = self.descend("_evaluate_", node)
         if isinstance(value, Unknown):
             self.may_fail_here()  # what we cannot work out, we cannot vouch for
             return value if value.text else Unknown(self._spelling(node), value.origin)
-        if isinstance(value, str | list) and len(value) > LONGEST_TEXT:
+        if isinstance(value, _SEQUENCES) and len(value) > LONGEST_TEXT:
             return Unknown()
         return value
 
-    def descend(self, handle: Callable[[ast.AST], Value], node: ast.AST) -> Value:
-        """Looking at the stack takes time, so it is done only every few levels."""
+    def descend(self, prefix: str, node: ast.AST) -> Value:
+        """Call the node's method. Looking at the stack takes time, so it is done only every few levels."""
+        handle = self._handlers.get(type(node))
+        if handle is None:
+            handle = self._handlers[type(node)] = getattr(self, prefix + type(node).__name__, self.evaluate_children)
         self._depth += 1
         try:
             return handle(node) if self._depth % _LEVELS_PER_LOOK else limits.with_stack_room(partial(handle, node))
@@ -86,6 +91,8 @@ class Expressions(Access):
     _evaluate_Lambda = make_function
 
     def _evaluate_Constant(self, node: ast.Constant) -> Value:
+        if isinstance(node.value, int):
+            return node.value
         if isinstance(node.value, str | bytes):
             return tree.reveal_holes(holes.literal(os.fsdecode(node.value)))
         return node.value if is_plain(node.value) else Unknown()
@@ -152,13 +159,13 @@ class Expressions(Access):
         return value
 
     def elements(self, nodes: Sequence[ast.expr]) -> list[Value]:
-        parts = []
+        values: list[Value] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
-                parts.append(self.library.items_of(self.evaluate(node.value)))
+                values = concatenated([values, self.library.items_of(self.evaluate(node.value))])
             else:
-                parts.append([self.evaluate(node)])
-        return concatenated(parts)
+                values.append(self.evaluate(node))
+        return values
 
     def _evaluate_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
         return self.elements(node.elts)

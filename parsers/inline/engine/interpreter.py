@@ -45,7 +45,7 @@ class Interpreter(Calls):
     def run(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
             self.world.step()
-            self.descend(getattr(self, f"_run_{type(statement).__name__}", self.evaluate_children), statement)
+            self.descend("_run_", statement)
 
     def _run_FunctionDef(self, node: ast.FunctionDef) -> None:
         function = self.make_function(node)

@@ -188,7 +188,7 @@ def is_same(one: Value, other: Value) -> bool:
 
 def for_each_choice(values: Sequence[Value], action: Callable[..., Value]) -> Value:
     """Apply the action to every combination of the values' choices."""
-    if not any(isinstance(value, Either) for value in values):
+    if Either not in map(type, values):
         return action(*values)
     columns = []
     combinations = 1

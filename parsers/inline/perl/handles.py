@@ -16,7 +16,6 @@ from parsers.text import holes
 _C_MODES = {"<": "r", ">": "w", ">>": "a", "+<": "r+", "+>": "w+", "+>>": "a+"}
 _MODE = r"(\+?(?:<|>>?))?\s*(.*)"
 EDITED = "<edited>"  # the files that `-i` has edited already
-SKIPS_INPUT = "<skips input>"  # set where the code only edits its input, and is not worth running for each line
 
 
 class Pipe(Resource):
@@ -100,8 +99,6 @@ def _all_input(library: Library) -> str:
             if path not in library.items_of(names[EDITED]):
                 edit_in_place(library.files, path, library.text_of(names["$^I"]))
     names["$ARGV"] = either(paths or [STANDARD_INPUT])
-    if names.get(SKIPS_INPUT):
-        return library.text_of(Unknown("a line of input"))
     return "".join(map(library.read, paths or [STANDARD_INPUT]))
 
 

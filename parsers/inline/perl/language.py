@@ -15,14 +15,11 @@ from parsers.inline.engine.values import Reader, Reference, Resource, Unknown, V
 from parsers.inline.perl import handles, patterns
 from parsers.inline.perl.data import ENVIRONMENT, TOPIC, Several, as_scalar
 from parsers.inline.perl.syntax import translate
+from parsers.inline.perl.words import may_write
 from parsers.model.call import Call
 from parsers.programs.options import Options
 from parsers.text import holes
 
-_MAY_WRITE = (
-    r"open|link|rename|mkdir|rmdir|ch(?:mod|own)|utime|truncate|system|exec|qx|`|eval|require|\b(?:do|use|tie)\b|::|"
-    r"\$\^I|syscall"
-)
 _EMPTY: dict[str, type] = {"@": list, "%": dict, "$": type(None)}
 _SCRIPT_FOLDER = ("$FindBin::Bin", "$FindBin::RealBin", "$Bin", "$RealBin")
 
@@ -30,7 +27,7 @@ _SCRIPT_FOLDER = ("$FindBin::Bin", "$FindBin::RealBin", "$Bin", "$RealBin")
 def run_perl(call: Call, code: str, argv: list[str], options: Options) -> None:
     imports = "".join(map(_use_statement, options.values("-M")))
     perl = Perl(call, imports + _within_loop(code, options), argv)
-    perl.take_switches(options, may_write=bool(re.search(_MAY_WRITE, imports + code)))
+    perl.take_switches(options)
     perl.interpreter.run_program(perl.parse(perl.code, {}))
 
 
@@ -78,10 +75,9 @@ class Perl(Library):
             "*STDERR": Resource(),
         }
 
-    def take_switches(self, options: Options, may_write: bool) -> None:
+    def take_switches(self, options: Options) -> None:
         names = self.interpreter.globals.names
         names["@INC"] = [*options.values("-I"), *filter(None, (self.process.variable("PERL5LIB") or "").split(":"))]
-        names[handles.SKIPS_INPUT] = not may_write
         if options.has("-i"):
             names |= {"$^I": options.value("-i") or "", handles.EDITED: self.argv[1:]}
         if options.has("-l"):
@@ -92,7 +88,7 @@ class Perl(Library):
     def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
         translated = translate(tree.disguise_holes(code).removeprefix("\ufeff"), Names(self.world.serial, visible))
         if translated is None:
-            self.note_unparsed("Perl", bool(re.search(_MAY_WRITE, code)))
+            self.note_unparsed("Perl", may_write(code))
             return tree.unknown()
         program, own_globals = translated
         for name in own_globals:

@@ -158,9 +158,15 @@ class _Translator(ExpressionTranslator):
         return tree.nothing()
 
     def _one_goto_expression(self, node: Node) -> ast.expr:
+        target = parts_of(node)[0]
+        if not text_of(target).startswith("&"):
+            raise Unsure
+        return _statement(ast.Return(self.returned(target)))  # it calls the function in place of this one
+
+    def _one_class_statement(self, node: Node) -> ast.expr:
         raise Unsure
 
-    _one_class_statement = _one_role_statement = _one_goto_expression
+    _one_role_statement = _one_class_statement
 
     def _one_statement_label(self, node: Node) -> ast.expr:
         statement = node.child_by_field_name("statement")

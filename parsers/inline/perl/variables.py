@@ -254,7 +254,7 @@ class VariableTranslator(LiteralTranslator):
     def _alias(self, target: Node, value: ast.expr) -> ast.expr:
         name = self.variable_name(target)
         if name is None:
-            raise Unsure
+            return tree.unknown(value)
         return tree.assigned(tree.load(name), tree.assigned(tree.load(f"&{name[1:].rpartition('::')[2]}"), value))
 
     def _store_elsewhere(self, target: Node, value: ast.expr) -> ast.expr:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import os
 import re
 import sys
@@ -12,19 +11,16 @@ from functools import cached_property
 
 from parsers.inline.common import strings
 from parsers.inline.engine import tree
-from parsers.inline.engine.library import Arguments, Library
+from parsers.inline.engine.library import Arguments, Library, Model
 from parsers.inline.engine.process import STANDARD_INPUT
 from parsers.inline.engine.values import Instance, Method, PathValue, Reader, Reference, Resource, Unknown, Value
-from parsers.inline.python import files, looking, methods, paths, processes
-from parsers.inline.python.builtins import FUNCTIONS as BUILTINS
+from parsers.inline.python import files, methods
 from parsers.inline.python.parsing import prepared
 from parsers.inline.python.resources import Child
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
 
-_WRITERS = files.FUNCTIONS | processes.FUNCTIONS
-_FUNCTIONS = BUILTINS | looking.FUNCTIONS | processes.EXITS | _WRITERS
 # Parts of the standard library that run code or write files in ways that are not modelled.
 _OPAQUE_MODULES = set(
     "ctypes runpy pty pickle unittest doctest ensurepip distutils mailbox cProfile pdb code zipapp".split()
@@ -50,6 +46,18 @@ _CONSTANTS = {
     "os.linesep": "\n",
     "sys.executable": "python3",
 }
+
+
+def _model_of(name: str) -> Model | None:
+    """Much code only opens files, so the other models are loaded when one is asked for."""
+    if name in files.FUNCTIONS:
+        return files.FUNCTIONS[name]
+    from parsers.inline.python import builtins, looking, processes
+
+    for table in (builtins.FUNCTIONS, looking.FUNCTIONS, processes.FUNCTIONS, processes.EXITS):
+        if name in table:
+            return table[name]
+    return None
 
 
 def run_python(call: Call, code: str, argv: list[str]) -> None:
@@ -107,9 +115,9 @@ class Python(Library):
         if name == "__file__":
             return self.script or Unknown()
         for module in self.star_imports:
-            if f"{module}.{name}" in _FUNCTIONS:
+            if _model_of(f"{module}.{name}"):
                 return Reference(f"{module}.{name}")
-        if not hasattr(builtins, name):
+        if not hasattr(sys.modules["builtins"], name):
             self.may_fail_here()
         return self.reference(name)
 
@@ -133,6 +141,8 @@ class Python(Library):
     def attribute(self, owner: Value, name: str) -> Value:
         match owner, name:
             case PathValue(), _:
+                from parsers.inline.python import paths
+
                 return paths.path_attribute(owner, name)
             case Resource(), "name" | "path" if owner.path:
                 return owner.path
@@ -158,15 +168,17 @@ class Python(Library):
         managers.manage(self, manager, body)
 
     def writes(self, function: Reference | Method) -> bool:
-        if isinstance(function, Reference) and function.name in _WRITERS:
+        from parsers.inline.python import paths, processes
+
+        if isinstance(function, Reference) and function.name in files.FUNCTIONS | processes.FUNCTIONS:
             return True
         return function.name.rpartition(".")[2] in paths.WRITERS
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         given = Arguments(self, name, arguments, keywords)
         owner, _, method = name.rpartition(".")
-        if name in _FUNCTIONS:
-            return _FUNCTIONS[name](self, given)
+        if model := _model_of(name):
+            return model(self, given)
         if name == "print" and "file" not in keywords:
             self._print(given)
             return None

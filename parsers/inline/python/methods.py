@@ -21,8 +21,6 @@ from parsers.inline.engine.values import (
     list_like,
 )
 from parsers.inline.python.files import extract_archive
-from parsers.inline.python.guesses import unknown_method
-from parsers.inline.python.paths import path_method
 from parsers.inline.python.resources import Archive, ArgumentParser, Child, Database
 from parsers.text import holes
 
@@ -36,11 +34,15 @@ def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
         case dict():
             return _dict_method(library, receiver, given)
         case PathValue():
+            from parsers.inline.python.paths import path_method
+
             return path_method(library, receiver.text, given)
         case Resource() if given.name in ("cursor", "__enter__"):
             return receiver
         case Resource():
             return _resource_method(library, receiver, given)
+    from parsers.inline.python.guesses import unknown_method
+
     return unknown_method(library, receiver, given)
 
 

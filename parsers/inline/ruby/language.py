@@ -22,7 +22,6 @@ from parsers.inline.engine.values import (
     Reference,
     Resource,
     Unknown,
-    Unordered,
     Value,
     for_each_choice,
 )
@@ -30,13 +29,13 @@ from parsers.inline.ruby import files, kernel, objects, pathnames, scalars, sequ
 from parsers.inline.ruby.messages import BLOCK, LAST_MATCH, SELF, Message, Method, run_block, send
 from parsers.inline.ruby.sequences import Range
 from parsers.inline.ruby.syntax import translate
+from parsers.inline.ruby.words import may_write
 from parsers.model.call import Call
 from parsers.programs.options import Options
 from parsers.text import holes
 
 _FUNCTIONS = files.FUNCTIONS | pathnames.FUNCTIONS | kernel.FUNCTIONS
 _MODULES = {name.partition(".")[0] for name in _FUNCTIONS}
-_MAY_WRITE = r"File|Dir|IO|Pathname|Temp|Open3|Store|Logger|open|write|system|exec|spawn|eval|send|load|require|`|%x"
 _UTILITY = r"(?:rm|cp|mv|ln|mk|ch|copy|remove|link|install)[a-z]*_"
 _OF_A_CLASS_BODY = ("include", "extend", "alias_method", "attr_reader", "attr_accessor", "private")
 _CONSTANTS: dict[str, Value] = {"File::SEPARATOR": "/", "File::NULL": "/dev/null", "$$": holes.DIGITS, "$/": "\n"}
@@ -51,7 +50,7 @@ def run_ruby(call: Call, code: str, argv: list[str], options: Options) -> None:
         kernel.require(ruby, Message(ruby, "Kernel.require", [name]))
     program = ruby.parse(code, {})
     if options.has("-n", "-p"):
-        lines = tree.Apply(lambda library: ruby.input_lines(code, keeps_ends=not options.has("-l")))
+        lines = tree.Apply(lambda library: ruby.lines(kernel.all_input(ruby), keeps_ends=not options.has("-l")))
         program = tree.Series([ast.For(tree.load("$_"), lines, [ast.Expr(program)], [])], tree.nothing())
     ruby.interpreter.run_program(program)
 
@@ -75,19 +74,13 @@ class Ruby(Library):
     def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
         translated = translate(tree.disguise_holes(code).removeprefix("\ufeff"), Names(self.world.serial, visible))
         if translated is None:
-            self.note_unparsed("Ruby", bool(re.search(_MAY_WRITE, code)))
+            self.note_unparsed("Ruby", may_write(code))
             return tree.unknown()
         program, assigned_globals = translated
         for name in assigned_globals:
             if re.fullmatch(r"\$[a-z]\w*", name) and name not in _ALIASES:
                 self.interpreter.globals.names.setdefault(name, None)
         return tree.Labelled("<program>", program)
-
-    def input_lines(self, code: str, keeps_ends: bool) -> list[Value]:
-        """Code that only edits its input is not worth running for each line."""
-        if re.search(_MAY_WRITE, code):
-            return self.lines(kernel.all_input(self), keeps_ends)
-        return Unordered([Unknown("a line of input")])
 
     def global_name(self, name: str) -> Value:
         name = _ALIASES.get(name, name)

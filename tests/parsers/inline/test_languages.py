@@ -32,9 +32,7 @@ def test_code_that_cannot_be_followed_and_may_write_is_unresolved(shared, comman
     assert [item.reason for item in shared.judge(command).unresolved] == [SYNTAX]
 
 
-@pytest.mark.parametrize(
-    "command", ["perl -e 'print 1 ) ]'", "ruby -e 'puts(1'", "ruby -rrails -e 1", "perl -MDBI -e 1"]
-)
+@pytest.mark.parametrize("command", ["ruby -rjson -e 'puts(1'", "ruby -rrails -e 1", "perl -MDBI -e 1"])
 def test_other_code_that_cannot_be_seen_is_opaque(shared, command):
     verdict = shared.judge(command)
     assert verdict.opaque and not verdict.unresolved
