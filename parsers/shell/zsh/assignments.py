@@ -56,14 +56,14 @@ def _appended(expander: Expanding, name: str, new: str | list[str]) -> str | lis
 def _spliced(expander: Expanding, assignment: Assignment, index: Word, new: str | list[str]) -> str | list[str]:
     """The whole value, with the new words in place of the elements or characters that the subscript picks."""
     earlier = values.words_of(expander.lookup(assignment.name))
-    is_text = isinstance(earlier, str) and bool(earlier)
+    is_text = isinstance(earlier, str)
     try:
-        items = _characters(earlier) if is_text else countable(listed(earlier or None))
+        items = _characters(earlier) if is_text else countable(listed(earlier))
         start, end = _place(expander, index, len(items))
     except Unknown:
         unknown = expander.world.unknown(f"${assignment.name}, after an assignment to an unknown place in it")
         return unknown if is_text else [unknown]
-    items = items + ["" for _ in range(len(items), start)]
+    items = items + ["" for _ in range(len(items), start)]  # an array grows up to the place
     if assignment.appends and isinstance(new, str):
         new = "".join(items[start:end]) + new
     elif assignment.appends:

@@ -230,10 +230,13 @@ class ZshExpander(Expander):
         if text == "[" or not any(c in piece for piece, treatment in field if treatment is BARE for c in wildcards):
             return [text]
         from parsers.shell.zsh.globs import generate
-        from parsers.shell.zsh.patterns import Unmodelled, spelled
+        from parsers.shell.zsh.patterns import Unmodelled, has_wildcards, spelled
 
+        pattern = holes.assume_present(spelled(field))
+        if not has_wildcards(pattern, "extendedglob" in self.state.options):
+            return [text]
         try:
-            return generate(self, holes.assume_present(spelled(field)))
+            return generate(self, pattern)
         except Unmodelled:
             return [self._unmodelled(text)]
 

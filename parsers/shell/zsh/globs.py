@@ -28,7 +28,7 @@ def generate(expander: Expanding, pattern: str) -> list[str]:
     """The pattern is spelled as `patterns.spelled` gives it. Raises NoMatch or Unmodelled."""
     world, options = expander.world, expander.state.options
     as_written = globbing.unquote(pattern)
-    if not patterns.has_wildcards(pattern, "extendedglob" in options) or holes.open_hole(pattern):
+    if holes.open_hole(pattern):
         return [as_written]
     pattern, qualifier_text = without_qualifiers(pattern, options)
     _run_code_in(expander, qualifier_text)

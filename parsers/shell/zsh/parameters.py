@@ -99,6 +99,8 @@ class Expansion:
         is_missing_and_modified = picked is None and parameter.modifiers is not None
         if isinstance(words, list) and (asks_for_keys_or_values or is_cut_from_inner or is_missing_and_modified):
             raise Unmodelled
+        if subscript.text == "0" and (parameter.inner or self.is_on("^", "rcexpandparam")):
+            raise Unmodelled
         return picked
 
     def _named(self, name: str, subscripts: list[tree.Word]) -> Words:
@@ -181,6 +183,8 @@ class Expansion:
             return text
         if parameter.operator.endswith("=") and (parameter.subscripts or not parameter.name):
             raise Unmodelled
+        if words is not None:
+            words = self._quoted_whole(words)
         if isinstance(words, list):  # an array counts as empty only if it has no element
             words = [item or " " for item in words] or [""]
         return parameters.default(self.expander, parameter, listed(words))
@@ -282,7 +286,7 @@ class Expansion:
         text = " ".join(listed(words))
         if re.search(r"""[\\'"`$;&|<>(){}\n]""", text):
             raise Unmodelled
-        return _one_or_several(text.split())
+        return text.split() if isinstance(words, list) else _one_or_several(text.split())
 
     def _respelled(self, words: str | list[str]) -> str | list[str]:
         cases = [_CASES[letter] for letter in self.flags if letter in _CASES]

@@ -151,7 +151,7 @@ class Qualifiers:
     def _finished(self, files: Files, path: str, marks_folders: bool) -> str:
         optional = holes.MAYBE if path.startswith(holes.MAYBE) else ""
         path = path.removeprefix(holes.MAYBE)
-        if marks_folders and not path.endswith("/") and files.node(path, follow=False).kind == FOLDER:
+        if marks_folders and files.node(path, follow=False).kind == FOLDER:
             path += "/"
         return optional + modified(files, self.modifiers, path)
 
