@@ -286,7 +286,8 @@ class Expansion:
         text = " ".join(listed(words))
         if re.search(r"""[\\'"`$;&|<>(){}\n]""", text):
             raise Unmodelled
-        return text.split() if isinstance(words, list) else _one_or_several(text.split())
+        fields = text.split()
+        return fields if fields and isinstance(words, list) else _one_or_several(fields)
 
     def _respelled(self, words: str | list[str]) -> str | list[str]:
         cases = [_CASES[letter] for letter in self.flags if letter in _CASES]

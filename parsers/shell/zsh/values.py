@@ -66,11 +66,11 @@ def picked(expander: Expanding, words: Words, subscript: Word) -> Words:
         spelled = patterns.spelled(expander.pieces(subscript))
         return None if words is None else _searched(expander, words, spelled)
     first, last = bounds_of(expander, expander.text(subscript))
+    if isinstance(words, str) and not holes.is_definite(words):
+        raise Unknown
     if words is None or (first, last) == (0, None):
         return None
     if isinstance(words, str):
-        if not holes.is_definite(words):
-            raise Unknown
         return "".join(span_of(list(words), first, first if last is None else last))
     if last is None:
         return next(iter(span_of(countable(words), first, first)), None)
