@@ -87,16 +87,16 @@ def _listed(draw: st.DrawFn, steps: st.SearchStrategy[list[Example]]) -> Example
 _STEP = _wrapped(programs())
 # Each family with its share in a thousand, and the program that it needs. One that starts slowly gets a small share.
 _FAMILIES = [
-    (400, "bash", _STEP),
+    (422, "bash", _STEP),
     (260, "bash", _listed(st.lists(_STEP, min_size=2, max_size=3))),
-    (60, "git", git_operations()),
+    (50, "git", git_operations()),
     (90, "perl", _wrapped(inline.programs(PERL))),
     (55, sys.executable, _wrapped(inline.programs(PYTHON))),
     (55, "ruby", _wrapped(inline.programs(RUBY))),
-    (25, "node", _wrapped(inline.programs(JAVASCRIPT))),
+    (15, "node", _wrapped(inline.programs(JAVASCRIPT))),
     (42, "make", recipes.make()),
     (8, "just", recipes.just()),
-    (5, "npm", recipes.npm()),
+    (3, "npm", recipes.npm()),
 ]
 
 

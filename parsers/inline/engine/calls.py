@@ -53,6 +53,7 @@ class _Callback:
     def __init__(self, function: Function, run_again: Callable[[], Value]) -> None:
         self.function = function
         self.run_again = run_again
+        self.folder: str | None = None  # the working folder that it ran in, if it is known to run later
         self._seen = self._visible()
 
     def _visible(self) -> dict[str, tuple[Value, int]]:
@@ -252,6 +253,8 @@ class Calls(Expressions):
         """Call a function that really runs at some time from now on, such as a timer's or a thread's."""
         result = self.value_outliving_jumps(partial(self.call, function, arguments, keywords))
         self._remember(function, arguments, keywords)
+        if isinstance(function, Function):
+            self._callbacks[function.node].folder = self.library.files.cwd
         return result
 
     def deferred(self, function: Value) -> Native:
@@ -279,7 +282,7 @@ class Calls(Expressions):
     def finish(self) -> None:
         """Run what waits for the end of the code, and once more each callback that would now see other values."""
         for callback in list(self._callbacks.values()):
-            if callback.is_outdated():
+            if callback.is_outdated() or callback.folder not in (None, self.library.files.cwd):
                 self.maybe(callback.run_again)
         while self._exit_handlers:
             self.outliving_jumps(self._exit_handlers.pop())
