@@ -32,7 +32,8 @@ def carry_out(look: Look, plans: list[Plan], replaced: Replaced) -> None:
                 look.history.cut(undo.entry)
     look.again()
     for plan in plans:
-        look.survey(plan.survey.top, None)
+        if os.path.lexists(f"{plan.survey.top}/.git"):  # a nested one may just have been renamed or removed
+            look.survey(plan.survey.top, None)
     look.settle(own_work=written)
 
 
