@@ -36,3 +36,21 @@ def test_the_readme_shows_the_real_verdict_and_the_test_command_of_ci(project):
     done = project.run(sys.executable, "fixtures/example/verdicts.py", cwd=CHECKOUT)
     assert done.returncode == 0 and "writeguard blocked" in done.stdout and done.stdout in readme
     assert next(line for line in readme.splitlines() if "bin/pytest" in line) in (CHECKOUT / ".ci/run").read_text()
+
+
+def test_every_file_and_heading_that_a_page_names_exists():
+    missing = []
+    for page in (CHECKOUT / "README.md", *DOCS.glob("*.md")):
+        text = page.read_text()
+        files = re.findall(r"`((?:guard|parsers|fixtures|benchmarks)/[a-z_/.-]*)`", text)
+        missing += [(page.name, name) for name in files if not (CHECKOUT / name).exists()]
+        for name, heading in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", text):
+            target = page.parent / name if name else page
+            if not target.exists() or (heading and heading not in anchors_in(target)):
+                missing.append((page.name, f"{name}#{heading}"))
+    assert missing == []
+
+
+def anchors_in(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
