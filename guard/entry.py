@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from guard.importing import take_short_cut
+
 
 def _in_utf8() -> None:
     """Clients and policies spell paths in UTF-8, whatever the locale."""
@@ -13,6 +15,7 @@ def _in_utf8() -> None:
 
 def main() -> None:
     _in_utf8()
+    take_short_cut()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         hook()
@@ -53,6 +56,7 @@ def hook() -> None:
     gc.disable()  # the process is too short-lived to gain from it
     try:
         _in_utf8()
+        take_short_cut()
         from guard.hook.run import run_hook
 
         status = run_hook(sys.argv[1:])
@@ -65,6 +69,7 @@ def hook() -> None:
 def fenced_shell() -> None:
     gc.disable()
     _in_utf8()
+    take_short_cut()
     from guard.fence.shell_prefix import run_client_command
 
     os._exit(run_client_command(sys.argv[1:]))
