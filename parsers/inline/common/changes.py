@@ -81,7 +81,9 @@ def remove_tree(process: Process, path: str) -> None:
 
 
 def _expect_real_folder(process: Process, path: str) -> None:
-    if process.files.node(path.rstrip("/") or path, follow=False).kind != FOLDER:
+    """The kernel removes a folder neither through a link nor by the name `.` or `..`."""
+    path = path.rstrip("/") or path
+    if os.path.basename(path) in (".", "..") or process.files.node(path, follow=False).kind != FOLDER:
         process.may_fail_here()
 
 
