@@ -11,7 +11,6 @@ from guard.agents.adapter import BLOCK, DEADLINE, Adapter
 from guard.agents.adapters import adapter_for
 from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
 from guard.errors import GuardError
-from guard.hook import standby
 from guard.judging.verdict import ALLOW, DENY
 from guard.policy.model import NoPolicy
 from guard.session import Session
@@ -75,16 +74,22 @@ def _read_payload() -> Payload:
     return payload
 
 
-def _rank(session: Session, arguments: list[str]) -> str:
-    if "--standby" in arguments or session.adapter.is_borrowing(session.event.payload, _option(arguments, "--agent")):
-        return standby.STANDBY
-    return standby.USER if "--user" in arguments else standby.PROJECT
+def _is_answered_by_another(session: Session, arguments: list[str]) -> bool:
+    event = session.event
+    is_standby = "--standby" in arguments or session.adapter.is_borrowing(event.payload, _option(arguments, "--agent"))
+    if not (is_standby or "--user" in arguments or event.kind in (START, PROMPT)):
+        return False  # the project's own entry always answers, and so need not load the rest
+    from guard.hook import standby
+
+    if is_standby:
+        return standby.is_answered_by_another(session, standby.STANDBY)
+    return standby.is_answered_by_another(session, standby.USER if "--user" in arguments else standby.PROJECT)
 
 
 def _answer(session: Session, arguments: list[str]) -> Reply:
     event = session.event
     try:
-        if event.kind != OTHER and not standby.is_answered_by_another(session, _rank(session, arguments)):
+        if event.kind != OTHER and not _is_answered_by_another(session, arguments):
             return _handle(session)
     except NoPolicy:
         if "--user" not in arguments:
