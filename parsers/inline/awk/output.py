@@ -16,12 +16,27 @@ _STRING = r'"(?:\\.|[^"\\])*"'
 _REGEX = r"/((?:\\.|[^/\\])+)/"
 _TERM = rf"{_STRING}|\$(?:\d{{1,3}}|NF)|NR|NF|\d{{1,9}}"
 _RULE = rf"\s*((?>(?:{_STRING}|/(?:\\.|[^/\\])+/|[^{{}};])*))(?:\{{\s*(printf?)\s*((?>(?:{_TERM}|[\s,])*));?\s*\}})?\s*"
+_SETS_SEPARATOR = rf"\s*BEGIN\s*\{{\s*FS\s*=\s*({_STRING})[\s;]*\}}[\s;]*"
+_PUNCTUATION = r"[][:;,= \t*+]+"  # a separator that matches no part of a number or a random name
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
 
 
 def fields_of(line: str, separator: str | None) -> list[str]:
     return [line, *line.split(separator if separator != " " else None)]
+
+
+def _exact_fields(line: str, separator: str | None) -> list[str] | None:
+    """None if an unknown piece of the line may hold the separator, which is a regular expression if it is long."""
+    if separator is None or len(separator) == 1:
+        return fields_of(line, separator) if is_cut_exactly(line, separator or " ") else None
+    regex = compile_posix(separator, is_extended=True)
+    # Among alternatives awk takes the longest and Python the first.
+    if regex is None or regex.groups or "|" in separator or regex.match(""):
+        return None
+    if not holes.is_known(line) and not (re.fullmatch(_PUNCTUATION, separator) and is_cut_exactly(line, " ")):
+        return None
+    return [line, *regex.split(line)]
 
 
 def term_value(term: str, fields: list[str], number: int | None = None) -> str:
@@ -39,17 +54,19 @@ def term_value(term: str, fields: list[str], number: int | None = None) -> str:
 
 
 def awk_output(code: str, separator: str | None, text: str) -> str | None:
+    if setting := re.match(_SETS_SEPARATOR, code):
+        separator, code = decode_escapes(setting[1][1:-1]), code[setting.end() :]
     rule = re.fullmatch(_RULE, code)
-    if not rule or len(separator or "") > 1 or re.search(r"BEGIN|END|getline|system", rule[1]):
+    if not code or not rule or re.search(r"BEGIN|END|getline|system", rule[1]):
         return None
     condition, statement, terms = rule.groups()
     has_line_numbers = holes.MAYBE not in text
     output = ""
     for count, marked in enumerate(lines_of(text), start=1):
         line = marked.removeprefix(holes.MAYBE)
-        if not is_cut_exactly(line, separator or " "):
+        if (fields := _exact_fields(line, separator)) is None:
             return None
-        fields, number = fields_of(line, separator), count if has_line_numbers else None
+        number = count if has_line_numbers else None
         is_selected = _selects(condition.strip(), fields, number)
         if is_selected is False:
             continue
