@@ -7,6 +7,7 @@ from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import write_manifests
+from parsers.programs.tasks.lifecycle import planned_scripts
 from parsers.programs.tasks.package_scripts import ScriptRun, selects_packages
 from parsers.programs.tasks.recipes import Unreadable
 from parsers.text import holes
@@ -173,12 +174,15 @@ def _manage(call: Call, command: str) -> Status:
     operands = options.operands[1:]
     if command in _QUERIES or options.has("--dry-run") or (options.has("--help") and command in _CHANGES):
         return UNDECIDED
+    run_scripts = planned_scripts(call, command, options)
     if not options.has("-g", "--no-save") and command != "global":
         _write_manifests(call, files, command, operands, options)
     if command == "config" and operands[:1] in (["set"], ["delete"]) and name in ("npm", "pnpm"):
         is_local = options.value("--location") == "project"
         files.write(".npmrc" if is_local else f"{call.variable('HOME')}/.npmrc")
-    return call.opaque(f"{name} {command}".strip())
+    status = call.opaque(f"{name} {command}".strip())
+    run_scripts()
+    return status
 
 
 def _write_manifests(call: Call, files: Files, command: str, operands: list[str], options: Options) -> None:

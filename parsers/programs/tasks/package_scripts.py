@@ -23,6 +23,7 @@ class ScriptRun:
         self.manager = manager
         self.options = options
         self.files = call.files.inside(options.value("-C") or ".")
+        self.new_version: str | None = None  # where the command changes the packages' own
 
     def packages(self) -> list[Package]:
         options, manager = self.options, self.manager
@@ -48,6 +49,17 @@ class ScriptRun:
         if not statuses:
             return OK if self.options.has("--if-present") else FAILED
         return statuses[0] if len(set(statuses)) == 1 else UNDECIDED
+
+    def run_lifecycle(self, package: Package, names: list[str]) -> None:
+        """Run those of the scripts that the package has, up to the first that fails."""
+        present = [name for name in names if name in package.scripts]
+        if not present or self._setting(package, "ignore-scripts") == "true":
+            return
+        if self.manager == "yarn" and _is_modern_yarn(self.files, package):
+            return  # which of them it runs depends on its own records
+        for name in present:
+            if is_failure(self._run_script(package, name, [])):
+                return
 
     def _scripts_named(self, package: Package, name: str) -> list[str]:
         if name in package.scripts:
@@ -108,7 +120,7 @@ class ScriptRun:
         mentioned = re.findall(r"\b(?:npm_|PNPM_|PROJECT_CWD)\w*", package.scripts[name])
         variables = {variable: self.call.world.unknown(f"${variable}") for variable in mentioned}
         variables |= {"npm_lifecycle_event": name, "npm_package_name": package.name, "npm_execpath": self.manager}
-        variables["npm_package_version"] = str(package.manifest.get("version", ""))
+        variables["npm_package_version"] = self.new_version or str(package.manifest.get("version", ""))
         if self.manager != "bun":
             variables["INIT_CWD"] = self.call.cwd
         for key, value in table_in(package.manifest, "config").items():
