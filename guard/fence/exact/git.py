@@ -119,6 +119,8 @@ class GitRules:
 
     def admits(self, caller: Caller, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
         """For a path that the policy refuses."""
+        if "/.git-rewrite" in path and self._is_rewriting_history(caller, path):
+            return True
         role = self.role(caller)
         is_admitted = self._admits(role, path, action, is_folder, ruling)
         if is_admitted and role.leader and role.task is not Task.CLONE and path.endswith(f"/{POLICY_FILE}"):
@@ -136,6 +138,12 @@ class GitRules:
         if role.task is Task.CLONE:
             return ruling.is_protected and self._is_in_allowed_clone(path)
         return role.task is Task.RECEIVE and not ruling.is_protected and self._admits_push(role, path)
+
+    def _is_rewriting_history(self, caller: Caller, path: str) -> bool:
+        """`git filter-branch` checks each commit out in a folder of its own, and removes that at the end."""
+        if not is_within(path, f"{self._live.boundary.checkouts.top}/.git-rewrite"):
+            return False
+        return any("filter-branch" in process.arguments() for process in caller.lineage())
 
     def _admits_move(self, path: str, ruling: Ruling) -> bool:
         boundary = self._live.boundary

@@ -12,6 +12,7 @@ from parsers.effects import CREATE, MODIFY, Write
 
 MOST_PER_PROGRAM = 500
 MOST_PROBLEMS = 20
+_GIT_QUERIES = frozenset({"status", "diff", "describe"})
 _IN_PLACE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "sd", "dos2unix", "unix2dos")
 
 
@@ -36,7 +37,7 @@ class Refusals:
             self.fresh_problems.append(problem)
 
     def note_attempt(self, caller: Caller, write: Write, ruling: Ruling) -> None:
-        if _is_mere_caching(write.path):
+        if _is_mere_caching(caller, write.path):
             return
         write.via = caller.program()
         if write.action == CREATE and write.via in _IN_PLACE_EDITORS and (edited := _edited_file(caller, write.path)):
@@ -54,8 +55,10 @@ class Refusals:
         self.fresh.append(Finding(write, ruling))
 
 
-def _is_mere_caching(path: str) -> bool:
-    """Python tries to store bytecode beside each library that it loads, and the guard to fill its own cache."""
+def _is_mere_caching(caller: Caller, path: str) -> bool:
+    """Python stores bytecode beside each library that it loads, and git refreshes an index that it only reads."""
+    if path.endswith("/index.lock") and caller.executable() == "git":
+        return not _GIT_QUERIES.isdisjoint(caller.arguments())
     return "/__pycache__" in path or path.startswith(cache_folder())
 
 

@@ -29,8 +29,15 @@ def test_daily_work(project):
         git config user.name n; git remote add up ../up; git remote remove up; git gc -q; git init -q
         touch src/.keep; git add src; git commit -q --amend --no-edit; git switch -qc new
     """
-    succeeds(project, script)
+    project.sh("touch ../other/main.py")
+    succeeds(project, f"{script}git -C ../other status")
     assert project.sh("git config core.filemode; git config user.name").split() == ["true", "n"]
+
+
+def test_rewriting_history(project):
+    project.sh("git commit -qam x")
+    succeeds(project, "FILTER_BRANCH_SQUELCH_WARNING=1 git filter-branch --tree-filter 'rm src/util.py' HEAD")
+    assert not (project.root / "src/util.py").exists() and not (project.root / ".git-rewrite").exists()
 
 
 def test_hooks_and_keys_that_run_programs_are_held(project):
