@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+from _thread import _local  # which is `threading.local`
 from collections.abc import Callable, Mapping
-from contextvars import ContextVar
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,16 +12,21 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
 
-_given: ContextVar[Mapping[str, str]] = ContextVar("environment", default=os.environ)
+
+class _Given(_local):
+    variables: Mapping[str, str] = os.environ
+
+
+_given = _Given()
 
 
 def variables() -> Mapping[str, str]:
-    return _given.get()
+    return _given.variables
 
 
 def variable(name: str) -> str:
     """Empty if it is not set."""
-    return variables().get(name, "")
+    return _given.variables.get(name, "")
 
 
 def expand_home(path: str) -> str:
@@ -33,8 +38,8 @@ def expand_home(path: str) -> str:
 
 def within(given: Mapping[str, str], action: Callable[[], Result]) -> Result:
     """Other threads do not see the change."""
-    token = _given.set(given)
+    outer, _given.variables = _given.variables, given
     try:
         return action()
     finally:
-        _given.reset(token)
+        _given.variables = outer

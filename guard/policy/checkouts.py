@@ -11,7 +11,12 @@ from guard.errors import GuardError
 
 def nearest_holding(start: str, name: str) -> str | None:
     """The folder, from `start` upward, that has an entry of this name."""
-    return next((folder for folder in upward_from(start) if is_there(os.path.join(folder, name))), None)
+    folder = os.path.realpath(start)
+    while not is_there(os.path.join(folder, name)):
+        if folder == "/":
+            return None
+        folder = os.path.dirname(folder)
+    return folder
 
 
 def upward_from(start: str) -> list[str]:
@@ -43,6 +48,14 @@ def text_of(path: str) -> str:
         raise GuardError(f"{path} cannot be read: {error.strerror}") from error
 
 
+def _git_folder_of(top: str) -> str:
+    """Its real path, given that of the checkout."""
+    path = os.path.join(top, ".git")
+    if not os.path.isdir(path):
+        return os.path.realpath(os.path.join(top, text_of(path).strip().removeprefix("gitdir: ")))
+    return os.path.realpath(path) if os.path.islink(path) else path
+
+
 class Checkouts:
     """Outside git, `top`, `git_folder` and `common_folder` are empty."""
 
@@ -54,11 +67,9 @@ class Checkouts:
         self.main = root
         if not self.top:
             return
-        own = os.path.join(self.top, ".git")
-        if not os.path.isdir(own):
-            own = os.path.join(self.top, text_of(own).strip().removeprefix("gitdir: "))
-        self.git_folder = os.path.realpath(own)
-        self.common_folder = os.path.realpath(os.path.join(own, text_of(f"{own}/commondir").strip()))
+        self.git_folder = self.common_folder = _git_folder_of(self.top)
+        if common := text_of(f"{self.git_folder}/commondir").strip():
+            self.common_folder = os.path.realpath(os.path.join(self.git_folder, common))
         if self.common_folder != self.git_folder:
             # A bare repository has no main checkout, and stands for it itself.
             self.main = self._counterpart(self.common_folder.removesuffix("/.git"))

@@ -25,6 +25,10 @@ class Platform(StrEnum):
 RUNNING_PLATFORM = Platform.MACOS if sys.platform == "darwin" else Platform.LINUX
 
 
+class GitFailure(Exception):
+    """Git could not answer. The message says why, for the user."""
+
+
 class Machine:
     def __init__(
         self,

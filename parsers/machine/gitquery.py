@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 import select
-import signal
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+
+from parsers.machine import GitFailure as GitFailure
 
 Setting = tuple[str, str]
 
@@ -23,13 +24,10 @@ _SAFE_SETTINGS = [
 _SAFE_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "LC_ALL": "C"}
 # These compare the work tree with the index, which would run clean filters.
 _READS_WORK_TREE = {"status", "diff", "ls-files", "diff-index", "diff-files"}
+LIST_INDEX = ["ls-files", "-s", "-z"]  # but this does not
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
 _NO_WORK_TREE = ("not a git repository", "must be run in a work tree")
 _MOST_SETTINGS = 1000
-
-
-class GitFailure(Exception):
-    """Git could not answer. The message says why, for the user."""
 
 
 class Reply:
@@ -92,7 +90,8 @@ def ask(
     overrides = list(_SAFE_SETTINGS)
     if _READS_WORK_TREE.intersection(arguments):
         require_recent_git(environment)
-        overrides += _without_filters(folder, arguments, environment, settings)
+        if list(arguments) != LIST_INDEX:
+            overrides += _without_filters(folder, arguments, environment, settings)
     variables = _variables(environment, [*settings_in(environment), *settings, *overrides])
     if index_file:
         variables["GIT_INDEX_FILE"] = index_file
@@ -103,7 +102,7 @@ def settings_in(environment: Mapping[str, str]) -> list[Setting]:
     """Those given by GIT_CONFIG_COUNT, and by an outer `git -c`, in the order that git reads them."""
     settings = []
     count = environment.get("GIT_CONFIG_COUNT", "")
-    for number in range(min(int(count), _MOST_SETTINGS) if re.fullmatch("[0-9]{1,9}", count) else 0):
+    for number in range(min(int(count), _MOST_SETTINGS) if count and re.fullmatch("[0-9]{1,9}", count) else 0):
         if key := environment.get(f"GIT_CONFIG_KEY_{number}"):
             settings.append((key, environment.get(f"GIT_CONFIG_VALUE_{number}", "")))
     if parameters := environment.get("GIT_CONFIG_PARAMETERS"):
@@ -192,6 +191,8 @@ def _run(command: list[str], environment: Mapping[str, str]) -> Reply:
         try:
             texts = _read_all(output, errors)
         except BaseException:
+            import signal
+
             os.kill(process, signal.SIGKILL)
             raise
         finally:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import reduce
 
-from parsers.machine.gitquery import GitFailure
+from parsers.machine import GitFailure
 from parsers.model.answers import Answer, both, either
 from parsers.model.streams import leads_to
 from parsers.model.world import FAILED, OK, UNDECIDED, Status

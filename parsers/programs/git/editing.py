@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from parsers.machine import FILE
-from parsers.machine.gitquery import GitFailure
+from parsers.machine import FILE, GitFailure
 from parsers.model.disk import Node
 from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
 from parsers.programs.git.invocation import Git

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers.machine.gitquery import GitFailure
+from parsers.machine import GitFailure
 from parsers.model.streams import Stream
 from parsers.programs.files.archives import Member, note_packing
 from parsers.programs.git.invocation import Git

@@ -6,8 +6,7 @@ import posixpath
 from collections.abc import Callable
 
 from parsers.effects import MODIFY, UNAVAILABLE
-from parsers.machine import FOLDER
-from parsers.machine.gitquery import GitFailure
+from parsers.machine import FOLDER, GitFailure
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers.machine.gitquery import GitFailure
+from parsers.machine import GitFailure
 from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
 from parsers.text import holes

@@ -32,11 +32,12 @@ def selector(specs: list[str], root: str, cwd: str, folds_case: bool = False) ->
 
 
 def _without_magic(spec: str) -> tuple[list[str], str]:
+    if not spec.startswith(":"):
+        return [], spec
     if long_form := re.match(r":\(([^)]*)\)", spec):
         return long_form[1].split(","), spec[long_form.end() :]
-    if short_form := re.match(r":([/!^]*):?", spec):
-        return list(short_form[1]), spec[short_form.end() :]
-    return [], spec
+    rest = spec[1:].lstrip("/!^")
+    return list(spec[1:].removesuffix(rest)), rest.removeprefix(":")
 
 
 def _compile(pattern: str, magic: list[str]) -> re.Pattern[str]:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 
 from parsers import limits
 from parsers.effects import CREATE, DELETE, MODIFY, Write
-from parsers.machine import ABSENT, FILE, FOLDER, LINK, gitquery
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, GitFailure, gitquery
 from parsers.machine.gitquery import Reply, Setting, tree_in
 from parsers.model.disk import Node, child
 from parsers.model.world import World
@@ -71,7 +71,7 @@ class Repositories:
             return None
         lines = holes.literal(reply.required()).split("\n")
         if len(lines) != 4:
-            raise gitquery.GitFailure("git's answer on where the repository lies cannot be read")
+            raise GitFailure("git's answer on where the repository lies cannot be read")
         gitquery.require_recent_git(world.machine.environment)
         root, common, own, _ = lines
         pinned = [f"--git-dir={own}", f"--work-tree={root}"] if location else []
@@ -201,7 +201,7 @@ class Repository:
 
     @cached_property
     def index_on_disk(self) -> Tree:
-        entries = (line.partition("\t") for line in self._listing("ls-files", "-s", "-z"))
+        entries = (line.partition("\t") for line in self._listing(*gitquery.LIST_INDEX))
         return {path: head[:-2] if head.endswith(" 0") else "100644 conflict" for head, _, path in entries}
 
     @cached_property

@@ -80,7 +80,7 @@ def tac(call: Call) -> None:
 
 def head_or_tail(call: Call) -> Status:
     arguments = list(call.arguments)
-    if arguments and re.fullmatch(r"-\d+", arguments[0]):
+    if arguments and arguments[0].startswith("-") and arguments[0][1:].isdecimal():
         arguments[0] = f"-n{arguments[0][1:]}"
     options = _HEAD.scan(arguments)
     size = options.number("-c")
