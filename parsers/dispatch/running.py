@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from parsers.dispatch.registry import HANDLERS, PRINTERS, READERS, SILENT
 from parsers.effects import Run
@@ -10,6 +11,12 @@ from parsers.machine import LINK
 from parsers.model.call import Call
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Handler = Callable[[Call], Status | None]
 
 
 def run_program(call: Call) -> Status:
@@ -42,7 +49,8 @@ def canonical_name(name: str) -> str:
 def _run(call: Call) -> Status:
     if not holes.is_definite(call.name):
         return call.opaque(call.path)
-    is_declared = any(name.partition(" ")[0] == call.name for name in call.world.declared_programs)
+    declared = call.world.declared_programs
+    is_declared = bool(declared) and any(name.partition(" ")[0] == call.name for name in declared)
     is_installed = "/" not in call.path or re.search(r"(?:^|[/.])s?bin/[^/]+$", call.path)
     if not (is_installed or is_declared) and (status := _run_script(call)) is not None:
         return status
@@ -71,9 +79,14 @@ def _run_known(call: Call, is_declared: bool) -> Status | None:
 
 
 def _run_handler(call: Call) -> Status:
-    module, function = HANDLERS[call.name]
-    status: Status | None = getattr(__import__(f"parsers.{module}", fromlist=[function]), function)(call)
+    status = _handler(*HANDLERS[call.name])(call)
     return LIKELY if status is None else status
+
+
+@cache
+def _handler(module: str, function: str) -> Handler:
+    handler: Handler = getattr(__import__(f"parsers.{module}", fromlist=[function]), function)
+    return handler
 
 
 def _run_script(call: Call) -> Status | None:

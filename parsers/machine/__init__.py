@@ -54,6 +54,13 @@ class Machine:
             path = folder
         return self.platform is Platform.MACOS
 
+    def working_folder(self) -> str:
+        """This process's own, as the kernel spells it: without links. Empty if it is gone."""
+        try:
+            return os.getcwd()
+        except OSError:
+            return ""
+
     def status(self, path: str) -> os.stat_result | None:
         try:
             return os.lstat(path)

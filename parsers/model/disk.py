@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 from time import monotonic
 
 from parsers import limits
@@ -15,6 +17,7 @@ from parsers.text import holes
 
 MOST_LINKS = 40  # the kernel's bound
 MOST_UNDECIDED_CHANGES = 8
+_NO_NAMES = frozenset(("", ".", ".."))
 PER_PROCESS = ("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self", "/proc/thread-self")
 
 
@@ -63,6 +66,12 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(child(folder, ""))
 
 
+@lru_cache(1)
+def _way_to(folder: str) -> tuple[str, ...]:
+    """From the root, which is the empty text."""
+    return tuple(accumulate(holes.literal(folder).rstrip("/").split("/"), "{}/{}".format))
+
+
 class Disk:
     """Paths are absolute, with the links in their folders resolved, except where `resolve` takes them."""
 
@@ -80,7 +89,8 @@ class Disk:
         self._on_machine: dict[str, Node] = {}
         self._has_new_links = False
         self.uncertain_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
-        self._link_free = {""}  # paths that resolve to themselves, while no step has made a link
+        # Paths that resolve to themselves, while no step has made a link. Most commands start in the last of these.
+        self._link_free = set(_way_to(machine.working_folder()))
         self._spellings: dict[str, dict[str, str] | None] = {}
         self.walking = limits.WalkBudget()
         self._bytes_read = 0
@@ -170,10 +180,13 @@ class Disk:
         if path in self._link_free and path and not self._has_new_links:
             return path
         follow = follow or path.endswith(("/", "/."))
-        folder, _, name = path.rpartition("/")
-        if folder in self._link_free and not self._has_new_links:
-            return self._resolve_from(folder, [name], follow, path)
-        return self._resolve_from("", path.split("/")[::-1], follow, path)
+        if self._has_new_links:
+            return self._resolve_from("", path.split("/")[::-1], follow, path)
+        folder, pending = path, []
+        while folder not in self._link_free:
+            folder, _, name = folder.rpartition("/")
+            pending.append(name)
+        return self._resolve_from(folder, pending, follow, path)
 
     def _resolve_from(self, resolved: str, pending: list[str], follow: bool, whole: str) -> str:
         """`pending` holds the names that are still to be walked, the next one last."""
@@ -192,6 +205,8 @@ class Disk:
             step = f"{resolved}/{self._spelling(resolved, name)}"
             link = self._link_at(step) if (pending or follow) and links < MOST_LINKS else None
             if link is None:
+                if pending and self._has_nothing_below(step) and _NO_NAMES.isdisjoint(pending):
+                    return "/".join([step, *pending[::-1]])
                 resolved = step
                 continue
             links += 1
@@ -201,6 +216,10 @@ class Disk:
             if link.target.startswith("/"):
                 resolved = ""
         return resolved or "/"
+
+    def _has_nothing_below(self, path: str) -> bool:
+        """Nothing, that is, to lead a walk elsewhere: no link, and no name in another spelling."""
+        return not self._has_new_links and self._real(path).kind == ABSENT and self._spellings_in(path) is None
 
     def _spelling(self, folder: str, name: str) -> str:
         """The name as the folder has it, where the file system takes `a` and `A` for one name."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
+from functools import cached_property
 from itertools import islice
 
 from parsers import effects, limits
@@ -48,7 +49,6 @@ class World:
         self.declared_programs = declared_programs
         self.run_program = run_program
         self.only_reads = only_reads
-        self.environment = {name: holes.literal(value) for name, value in machine.environment.items()}
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
         self.script = ""  # the script from the disk that is being read, where only definite writes count
@@ -62,6 +62,10 @@ class World:
         self._recipes: list[str] = []  # those that are running, the outermost first
         self._diversions: list[tuple[str, list[Write]]] = []
         self._states: dict[type, Any] = {}
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        return {name: holes.literal(value) for name, value in self.machine.environment.items()}
 
     def state(self, kind: type[Value]) -> Value:
         """This analysis's one object of a class, in which a family of programs keeps what its steps share."""

@@ -35,7 +35,7 @@ class Options:
         return [(name, value) for name, value in self.found if name in wanted]
 
     def has(self, *spellings: str) -> bool:
-        return bool(self._matching(spellings))
+        return bool(self.found and self._matching(spellings))
 
     def has_only(self, *spellings: str) -> bool:
         """Whether no other option was given."""
