@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
+
 from guard import clients
 from guard.agents.event import Reply
-from guard.diff import watching
+from guard.errors import GuardError
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.moves import watch_moves
 from guard.judging.verdict import ALLOW, DENY, WARN, Verdict
 from guard.policy.keeping import Keeper
 from guard.session import Session
+from guard.state.cleanup import CONVERSATIONS
+from guard.state.places import project_file
 from guard.with_fence import given_the_fence
 from parsers.effects import Effects, Unresolved
 
@@ -58,7 +62,7 @@ def _judge_prompting(session: Session) -> Verdict:
 def before_tool(session: Session) -> Reply:
     event = session.event
     verdict = _judge_prompting(session) if event.launch or event.passed_on else judge_call(session)
-    watching.before_call(session, verdict)
+    _tell_diff_check(session, verdict)
     if verdict is None:
         return session.adapter.answer(event, ALLOW, "")
     watch_moves(session.boundary, verdict, event.session)
@@ -66,6 +70,19 @@ def before_tool(session: Session) -> Reply:
     if notice := kept_policy_notice(session):
         decision, message = max(decision, WARN), f"{message}\n{notice}".strip()
     return session.adapter.answer(event, decision, message)
+
+
+def _tell_diff_check(session: Session, verdict: Verdict | None) -> None:
+    """It is loaded only where it has a record. A failure stops no call, whose changes are then not attributed."""
+    if (verdict and verdict.decision == DENY) or session.event.launch or not session.event.session:
+        return
+    try:
+        if os.path.isdir(project_file(session.root, CONVERSATIONS)) or os.path.exists(session.file("baseline")):
+            from guard.diff import watching
+
+            watching.before_call(session, verdict)
+    except (GuardError, OSError):
+        pass  # the look after the call meets the same fault, and names it
 
 
 def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:

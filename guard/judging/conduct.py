@@ -124,15 +124,13 @@ def _is_harmless(name: str, arguments: list[str]) -> bool:
 
 
 def _skips_commit_check(argv: list[str], variables: Mapping[str, str | None]) -> bool:
-    name, *arguments = argv
-    if name == "pre-commit":
-        return arguments[:1] == ["uninstall"]
-    if name != "git" or "commit" not in arguments:
-        return False
+    if argv[0] != "git" or "commit" not in argv:
+        return argv[:2] == ["pre-commit", "uninstall"]
     from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
     from parsers.programs.git.invocation import GLOBAL_OPTIONS
     from parsers.programs.options import gnu
 
+    arguments = argv[1:]
     operands = GLOBAL_OPTIONS.scan(arguments).operands
     if operands[:1] != ["commit"]:
         return False

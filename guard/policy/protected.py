@@ -22,6 +22,7 @@ SETTINGS_FOLDERS = tuple(name for client in CLIENTS for name in client.project_f
 _SETTINGS_ENDINGS = tuple(f"/{name}" for name in (*PROJECT_SETTINGS, *SETTINGS_FOLDERS))
 # The last parts of the paths that `reason_by_name` objects to. It also objects to all below a settings folder.
 SETTINGS_NAMES = frozenset(name.rpartition("/")[2] for name in (POLICY_FILE, *_SETTINGS_ENDINGS))
+_NO_NAMES = ("", ".", "..")
 _PROGRAMS = ("writeguard", "writeguard-hook", "writeguard-shell")
 _SETTINGS = "an agent's settings can switch the guard off"
 INSTALLATION = "it is part of the guard's installation"
@@ -69,7 +70,7 @@ class _Resolver:
 
     def _look_up(self, path: str) -> tuple[str, bool]:
         folder, _, name = path.rpartition("/")
-        if name in ("", ".", "..") or not path.startswith("/"):
+        if name in _NO_NAMES or not path.startswith("/"):
             return os.path.realpath(path), True
         real_folder, has_folder = self.resolve(folder or "/")
         path = f"{real_folder.rstrip('/')}/{name}"
@@ -87,9 +88,11 @@ def _with_links_resolved(places: dict[str, str]) -> dict[str, str]:
     resolver = _Resolver()
     resolved = {}
     for path, reason in places.items():
-        folder, name = os.path.split(path)
-        resolved[os.path.join(resolver.resolve(folder)[0], name)] = reason
-        resolved[resolver.resolve(path)[0]] = reason
+        folder, slash, name = path.rpartition("/")
+        real_folder, has_folder = resolver.resolve(folder or slash)
+        resolved[f"{real_folder.rstrip('/')}/{name}"] = reason
+        if has_folder or name in _NO_NAMES:
+            resolved[resolver.resolve(path)[0]] = reason
     return resolved
 
 

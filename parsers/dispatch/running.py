@@ -30,7 +30,9 @@ def run_program(call: Call) -> Status:
 
 
 def _may_print(call: Call) -> bool:
-    return call.name not in SILENT or any(re.match(r"-\w*v|--verb", argument) for argument in call.arguments)
+    if call.name not in SILENT:
+        return True
+    return any(re.match(r"-\w*v|--verb", argument) for argument in call.arguments if "v" in argument)
 
 
 def only_reads(program: str) -> bool:
@@ -41,6 +43,8 @@ def canonical_name(name: str) -> str:
     """Without a version, `.exe`, or the `g` that GNU programs get on BSD systems."""
     if name in HANDLERS or name in READERS:
         return name
+    if name == "python3":
+        return "python"  # which spares the commonest case the compiling of a pattern
     name = re.sub(r"(?<=python)[\d.]+t?$|(?:(?<=pip)|(?<=perl)|(?<=ruby)|(?<=pypy))[\d.]+$|-\d+$|\.exe$", "", name)
     is_gnu_tool = name[:1] == "g" and (name[1:] in READERS or (name[1:] in HANDLERS and name not in HANDLERS))
     return name[1:] if is_gnu_tool else name

@@ -123,8 +123,10 @@ class Disk:
         return bool(self._changes or self._unlisted) and self.node(folder).is_unlisted
 
     def _node(self, path: str, time: int) -> Node:
+        if not self._changes:
+            return self._real(path)
         possible: list[Node] = []
-        while self._changes and (found := self._last_change(path, time)):
+        while found := self._last_change(path, time):
             place, change = found
             possible.append(change.node if place == path else self._below(change, path[len(place) :]))
             if leads_to(change.branch, self.branch):

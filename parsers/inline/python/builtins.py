@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import itertools
-import math
 import re
 
 from parsers import limits
@@ -146,6 +145,8 @@ def _set(library: Library, given: Arguments) -> Value:
 
 
 def _product(library: Library, given: Arguments) -> Value:
+    import math
+
     columns = [library.items_of(value) for value in given.positional]
     if given.keywords or math.prod(map(len, columns)) > limits.LOOP.most:
         return Unknown()

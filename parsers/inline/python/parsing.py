@@ -15,4 +15,5 @@ def prepared(code: str) -> str:
     def disguise(escape: re.Match[str]) -> str:
         return escape[0] if escape[1] in _VALID_ESCAPES else tree.disguised("\\") + escape[1]
 
-    return re.sub(r"(?s)\\(.)", disguise, tree.disguise_holes(code).removeprefix("\ufeff"))
+    code = tree.disguise_holes(code).removeprefix("\ufeff")
+    return re.sub(r"(?s)\\(.)", disguise, code) if "\\" in code else code

@@ -24,7 +24,7 @@ _MOST_FILES_LOOKED_AT = 20
 def sed(call: Call) -> Status:
     options = _scan(call)
     script, paths = _script_and_files(call, options)
-    if re.search("[wWe]", script):
+    if "w" in script or "W" in script or "e" in script:
         _run_commands(call, script)
     if options.has("-i"):
         return _edit(call, options, script, paths)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+from binascii import crc32
 
 from parsers.machine.cache import cached
 from parsers.shell.syntax.library import FOLDER
@@ -35,7 +36,8 @@ class Rows(dict[int, dict[str, int]]):
 def grammar_tables(cache_folder: str | None) -> Tables:
     """Productions, the action and goto tables, the states that reduce without looking ahead, and the vocabulary."""
     with open(f"{FOLDER}/parser.py", "rb") as grammar, open(__file__, "rb") as builder:
-        return cached(cache_folder, "grammar", grammar.read() + builder.read(), _build_tables)
+        stamp = crc32(grammar.read() + builder.read()).to_bytes(4)
+    return cached(cache_folder, "grammar", stamp, _build_tables)
 
 
 def _build_tables() -> Tables:
@@ -64,4 +66,10 @@ def _skip_renamings(names: list[str], action: Table, goto: Table) -> None:
 
 
 def _packed(table: Table) -> Packed:
-    return {state: marshal.dumps(row) for state, row in table.items()}
+    """Many rows are alike. As one object, they are stored once."""
+    distinct: dict[bytes, bytes] = {}
+    packed = {}
+    for state, row in table.items():
+        data = marshal.dumps(row)
+        packed[state] = distinct.setdefault(data, data)
+    return packed
