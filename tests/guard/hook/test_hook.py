@@ -142,11 +142,13 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
     ("tool", "arguments", "unwanted"),
     [
         ("Edit", {"file_path": "src/a"}, "parsers.shell.syntax.parser ast guard.agents.codex guard.agents.entries"),
+        ("Edit", {"file_path": "src/a"}, "guard.diff guard.audit"),
+        ("Bash", {"command": "git status --short && grep -rn a src | head -20"}, "parsers.machine.gitquery select"),
         ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),
         (
             "Bash",
             {"command": 'git checkout src/app.py; python3 -c \'open("src/a", "w")\''},
-            "parsers.inline.javascript.language",
+            "parsers.inline.javascript.language math",
         ),
     ],
 )
@@ -157,9 +159,8 @@ def test_a_warm_call_loads_only_what_it_needs(project, tool, arguments, unwanted
     lines = warm.stderr.partition("| site\n")[2].splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert warm.returncode == 0 and "guard.hook.run" in loaded
-    assert loaded.isdisjoint(
-        f"click pathspec tomllib typing dataclasses inspect subprocess tree_sitter {unwanted}".split()
-    )
+    never = "click pathspec tomllib typing dataclasses inspect subprocess tree_sitter signal contextvars"
+    assert loaded.isdisjoint(f"{never} {unwanted}".split())
 
 
 @pytest.mark.parametrize("path", sorted((FIXTURES / "payloads").glob("*.json")), ids=lambda path: path.stem)
