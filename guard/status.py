@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import select
+import sys
 
 from guard import clients, environment
 from guard.agents.adapters import adapter_named
@@ -36,7 +37,8 @@ def print_status() -> None:
 def _asker() -> tuple[str, str]:
     """The conversation and the working folder, which a client describes on standard input."""
     data = b""
-    while not os.isatty(0) and select.select([0], [], [], INPUT_PATIENCE)[0] and (chunk := os.read(0, 65536)):
+    is_piped = sys.stdin is not None and not os.isatty(0)
+    while is_piped and select.select([0], [], [], INPUT_PATIENCE)[0] and (chunk := os.read(0, 65536)):
         data += chunk
     try:
         described = json.loads(data)

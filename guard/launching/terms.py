@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from guard.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.checkouts import nearest_holding
 from guard.policy.model import Policy, find_root, ignores_case, load_policy
@@ -21,6 +22,8 @@ from guard.state.launches import Launch
 
 def launch_for(cwd: str, allowed: Sequence[str], scopes: Sequence[str]) -> Launch:
     """Where there is a policy, or an outer launch, `allowed` and `scopes` only narrow it."""
+    if not all(map(str.strip, allowed)):  # as from an unset variable; it would name the whole working folder
+        raise GuardError("--allow takes a pattern, and this one is empty; `.` is the whole folder")
     outer = launches.current()
     stand_in = outer.policy if outer else None
     pins = []

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 SCOPE, GRANT = "scope", "grant"
-_MENTION = r"(?i)(?<!\w)@(?:scope|grant):"
+_MENTION = r"(?i)(?<!\w)@(?:(?:scope|grant):|scopes:|scope[=：])"
 _DIRECTIVE = r"""(?<![\w@"'])@(?P<kind>scope|grant):(?:"(?P<exact>[^"\n]+)"|(?P<word>[^\s`]*))"""
+_MISSPELT_SCOPE = r"""(?<![\w@"'])@(?P<misspelt>scopes:|scope[=：])"""
 _QUOTATIONS = (
     r"(?P<fence>```+|~~~+).*?(?:(?P=fence)|\Z)",
     r"(?P<ticks>``?)[^\n]*?(?P=ticks)",
@@ -30,7 +31,10 @@ def directives_in(prompt: str) -> list[Directive]:
     if not re.search(_MENTION, prompt):
         return []
     found = []
-    for match in re.finditer("|".join([_DIRECTIVE, *_QUOTATIONS]), prompt, re.IGNORECASE | re.MULTILINE | re.DOTALL):
+    pattern = "|".join([_DIRECTIVE, _MISSPELT_SCOPE, *_QUOTATIONS])
+    for match in re.finditer(pattern, prompt, re.IGNORECASE | re.MULTILINE | re.DOTALL):
+        if match["misspelt"]:
+            found.append(Directive(SCOPE, [""]))  # which is refused, so that the task does not run unpinned
         if not match["kind"]:
             continue
         words = [match["exact"]] if match["exact"] else _without_punctuation(match["word"]).split(",")
@@ -53,7 +57,7 @@ def _is_indented(prompt: str, position: int) -> bool:
 
 def _without_punctuation(word: str) -> str:
     """That of the sentence around it. A bracket that the word itself opens, as in `app/(shop)`, stays."""
-    while word.strip("."):
+    while word.strip(".") and not word.endswith("/.."):
         last = word[-1]
         is_stray_bracket = last in _CLOSING and word.count(last) > word.count(_CLOSING[last])
         if not (is_stray_bracket or last in ".,;:!?\"'”’»…。"):

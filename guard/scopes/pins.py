@@ -86,8 +86,17 @@ def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
         raise GuardError(f"the pinned scope is unknown, because {path} is damaged; {remedy}") from error
 
 
+def _words_of_variable(root: str) -> list[str]:
+    """Commas separate them, and so do spaces that are no part of a path."""
+    words = []
+    for part in map(str.strip, environment.variable(VARIABLE).split(",")):
+        is_path = " " in part and os.path.exists(f"{root}/{part}")
+        words += [part] if is_path else part.split()
+    return words
+
+
 def _from_variable(policy: Policy, session: str) -> list[Pin]:
-    words = environment.variable(VARIABLE).replace(",", " ").split()
+    words = _words_of_variable(policy.root)
     if not words:
         return []
     if all(word in policy.scopes for word in words):

@@ -57,7 +57,7 @@ def _pin(session: Session, words: list[str]) -> list[str]:
     if not event.session:
         raise GuardError("the client names no conversation to pin")
     if not all(words):
-        raise GuardError("@scope: takes a name right after the colon. To only mention it, put it in backticks.")
+        raise GuardError("write @scope:NAME, with the name right after the colon. To only mention it, use backticks.")
     if words == ["all"] and "all" not in policy.scopes:
         pin, change = None, "the conversation's pin is cleared"
     else:

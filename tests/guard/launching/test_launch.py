@@ -56,3 +56,8 @@ def test_a_signal_reaches_the_client_and_its_silence_is_told(project):
         process.terminate()
         assert "never called the hook" in process.communicate()[1]
     assert process.returncode == 128 + signal.SIGTERM
+
+
+def test_an_empty_pattern_does_not_open_the_project(project):
+    done = project.cli("launch", "--allow", "", "--", "claude")
+    assert done.returncode == 2 and "this one is empty" in done.stderr

@@ -13,6 +13,8 @@ from guard.scopes.directives import directives_in
         ('@grant:"my notes, old.md" for the 5" disk @grant:b', ["grant my notes, old.md", "grant b"]),
         ('say "hi", then\n@grant:a', ["grant a"]),
         ("@scope:. @scope: vue", ["scope .", "scope "]),
+        ("@scope=vue @scopes:a,b @scope：vue, not `@scope=x` or @scope/name", ["scope ", "scope ", "scope "]),
+        ("@grant:docs/api/.. @scope:a/b/..,", ["grant docs/api/..", "scope a/b/.."]),
         ("do this:\n    @scope:vue", ["scope vue"]),
         ("  \t@grant:a", ["grant a"]),
     ],

@@ -155,6 +155,13 @@ def test_each_way_to_pin_takes_a_package_and_outlives_its_renaming(monorepo):
     assert "outside the pinned scope, which is vue" in monorepo.edit("packages/vue-compat/a").stderr
 
 
+def test_the_variable_takes_a_path_with_a_space(monorepo):
+    monorepo.write("packages/my app/a")
+    variables = {"WRITEGUARD_SCOPE": "packages/my app, vue"}
+    paths = ["packages/my app/a", "packages/vue/a", "packages/vue-compat/a"]
+    assert [monorepo.edit(path, variables=variables).returncode for path in paths] == [0, 0, 2]
+
+
 def test_the_router_knows_the_packages(monorepo):
     assert "Guess: @vue/compat" in monorepo.cli("scope", "route", "fix the build of @vue/compat").stdout
 

@@ -20,3 +20,7 @@ def test_a_problem_is_part_of_the_line(project):
     project.set_policy("mode = 5")
     done = project.cli("status")
     assert (done.returncode, done.stdout.count("\n")) == (0, 1) and "blocking all writes" in done.stdout
+
+
+def test_it_needs_no_standard_input(project):
+    assert project.sh("writeguard status <&-").startswith("writeguard: scope all | deny mode")
