@@ -32,7 +32,7 @@ class Attribution:
         elif not any(call.is_announced for _, call in suspects) and self._may_be_unannounced(top, place, sessions):
             step.assign(RIGHTFUL, [])
         else:
-            is_contested = len(sessions) > 1 or bool(entitled)
+            is_contested = len(sessions) > 1 or bool(entitled) or self._may_be_left_running(top, place, sessions)
             step.assign(_hand_of([call for _, call in suspects], step, is_contested), sessions)
 
     def lets_branches_move(self, top: str, step: Step) -> bool:
@@ -95,6 +95,12 @@ class Attribution:
             if not is_done_with and self._allows(owner, None, top, place):
                 return True
         return False
+
+    def _may_be_left_running(self, top: str, place: str, suspects: list[str]) -> bool:
+        """Whether another conversation's server or watcher, from a turn that is over, may rightly write the file."""
+        others = [owner for owner in self._conversations if owner.session not in suspects and top in owner.checkouts]
+        lasting = ((owner, call) for owner in others for call in owner.calls if call.may_outlive_turn)
+        return any(self._allows(owner, call, top, place) for owner, call in lasting)
 
     def _settle_between_calls(self, top: str, place: str, step: Step) -> None:
         """Between turns, and in the scope of anyone who is at work, it is nothing to report."""

@@ -40,6 +40,7 @@ class Call:
         self.is_asked = False
         self.is_fenced = False
         self.moves_branches = False
+        self.may_outlive_turn = False  # it left a process running, of whose end the client says nothing
         self.is_announced = True  # by a before event
         self.was_looked_before = False
         self.looked_after: int | None = None  # when the look that followed it began

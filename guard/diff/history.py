@@ -59,6 +59,7 @@ class Step:
         self.untold: list[str] = []
         self.origin: Origin | None = None
         self.went_to: tuple[str, Signature] | None = None
+        self.lost_folders: dict[str, int] = {}  # the permissions of those that went with the file
 
     def assign(self, by: str, sessions: list[str]) -> None:
         self.by, self.sessions = by, sessions
@@ -188,6 +189,7 @@ def _tidied(steps: list[Step]) -> list[Step]:
         if kept and _can_merge(kept[-1], step):
             step.before, step.since = kept[-1].before, kept[-1].since
             step.origin, step.went_to = step.origin or kept[-1].origin, kept[-1].went_to
+            step.lost_folders = step.lost_folders | kept[-1].lost_folders
             kept[-1] = step
         elif kept or step.by != RIGHTFUL:
             kept.append(step)

@@ -16,6 +16,7 @@ from guard.diff.history import AGENT, NO_CALL, PENDING, RIGHTFUL, History, Origi
 from guard.diff.states import ABSENT, FileState
 from guard.diff.survey import Difference, Survey, read_snapshot, snapshot_file
 from guard.diff.vault import READING_SECONDS, Vault
+from guard.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.state import cleanup, store
 from guard.state.places import project_file
@@ -42,6 +43,7 @@ class Look:
         self._lock = store.Lock(project_file(root, cleanup.CHANGES), patience)
         self._is_thorough = False
         self.has_lost_track = False
+        self.blind_spots: dict[str, str] = {}  # the nested repositories that git refused, each with what to tell
 
     def __enter__(self) -> Look:
         self._lock.__enter__()
@@ -84,10 +86,24 @@ class Look:
         for current in tops:
             if current in self.surveys or len(self.surveys) >= MOST_CHECKOUTS:
                 continue
-            survey = self.survey(current, boundary, start if current == top else None, is_thorough)
+            if current == top:
+                survey = self.survey(current, boundary, start, is_thorough)
+            elif nested := self._survey_if_possible(current, boundary, is_thorough):
+                survey = nested
+            else:
+                continue
             places = (f"{current}/{path}" for path in survey.nested())
             tops += [place for place in places if not boundary.rule(f"{place}/{holes.DEEP}").is_allowed]
-        return tops
+        return [current for current in tops if current not in self.blind_spots]
+
+    def _survey_if_possible(self, top: str, boundary: Boundary, is_thorough: bool) -> Survey | None:
+        """A nested repository that is broken, or another user's, must not hide the changes around it."""
+        try:
+            return self.survey(top, boundary, None, is_thorough)
+        except GuardError as error:
+            is_news = is_thorough or os.path.exists(snapshot_file(self.root, top))
+            self.blind_spots[top] = f"writeguard: {error}" if is_news else ""
+            return None
 
     def settle(self, own_work: Collection[str] = ()) -> None:
         """Call it once the conversation's record is up to date. `own_work` are the places that `restore` wrote."""
@@ -158,6 +174,8 @@ class Look:
             if origin and origin.path in steps and origin.is_rename:
                 steps[origin.path].went_to = path, step.after.signature
             step.origin = self._first_origin(survey.top, origin)
+            if step.after.version == ABSENT:
+                step.lost_folders = origins.lost_folders(path)
 
     def _first_origin(self, top: str, origin: Origin | None) -> Origin | None:
         """A file that the agent had itself made, or moved there, came from wherever that one did."""

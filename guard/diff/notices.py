@@ -44,6 +44,7 @@ def report(session: Session, conversation: Conversation, look: Look, boundary: B
             for_model.append(text)
     if look.has_lost_track:
         for_user.append("writeguard: the diff check had lost its baseline, and has started again from here.")
+    for_user += [printable(problem) for problem in look.blind_spots.values() if problem]
     if look.vault.problem:
         for_user.append(f"writeguard could not copy every uncommitted file for `restore`: {look.vault.problem}.")
     return "\n".join(for_user), "\n".join(for_model)

@@ -16,7 +16,7 @@ from guard.judging.verdict import ASK, Verdict
 from guard.scopes.pins import pinned_scopes
 from guard.session import Session
 from guard.state import cleanup
-from guard.state.places import file_name_for
+from guard.state.places import file_name_for, project_file
 from parsers.text import holes
 
 MOST_PATHS = 100
@@ -76,9 +76,24 @@ def unannounced_call(session: Session, conversation: Conversation, judge: Callab
         call.is_opaque = True
     if verdict and not all(only_reads(argv[0]) for argv in verdict.commands):
         call.has_more_paths = True  # by now, `rm` finds nothing to remove
+    if terms != conversation.all_terms.get(conversation.terms, terms):
+        _note_time_before_pin(conversation)
     conversation.adopt(terms)
     conversation.begin(call)
     return call
+
+
+def _note_time_before_pin(conversation: Conversation) -> None:
+    """What the earlier scope allowed, and was written before the project's pin changed, was rightly written."""
+    try:
+        pinned_at = os.stat(project_file(conversation.root, "pin")).st_mtime_ns
+    except FileNotFoundError:
+        return
+    if pinned_at > conversation.last_event:
+        earlier = Call("", conversation.last_event)
+        earlier.terms, earlier.has_more_paths = conversation.terms, True
+        earlier.end(FINISHED, pinned_at)
+        conversation.calls.append(earlier)
 
 
 def note_files_left(conversation: Conversation, call: Call) -> None:
@@ -108,6 +123,7 @@ def finish(conversation: Conversation, call: Call, event: Event, heard: int) -> 
     elif event.is_background or _may_detach(event.command or ""):
         rest = Call("", 0)
         vars(rest).update(vars(call), key="", status=IN_BACKGROUND, ended=None, is_announced=True, left={})
+        rest.may_outlive_turn = _may_detach(event.command or "")
         conversation.calls.append(rest)
     return call
 

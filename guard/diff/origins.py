@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import filecmp
 import os
+import re
 import stat
 import struct
 from collections import deque
@@ -11,12 +13,14 @@ from functools import cache, cached_property
 
 from guard.diff import states
 from guard.diff.history import Origin
-from guard.diff.states import ABSENT, INODE, MODE, MODIFIED, SIZE, TICK, Signature
+from guard.diff.states import ABSENT, INODE, MODE, MODIFIED, REPOSITORY, SIZE, TICK, Signature
 from guard.diff.survey import Difference, Survey, snapshot_file
+from guard.diff.vault import LARGEST_FILE
 from guard.state import cleanup, store
 
 MOST_TRACKED = 20_000
 MOST_IGNORED = 5000
+_ARCHIVE = r"(?i)\.(?:tar(?:\.\w+)?|t[gx]z|tbz2?|zip|7z|rar|cpio)$"
 
 # From <linux/stat.h> and <fcntl.h>.
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
@@ -48,6 +52,17 @@ def _has_other_name(place: str) -> bool:
     except OSError:
         return False
     return status.st_nlink > 1 and not stat.S_ISDIR(status.st_mode)
+
+
+def holds_the_same(place: str, other: str) -> bool:
+    try:
+        return filecmp.cmp(place, other, shallow=False)
+    except OSError:
+        return False
+
+
+def _words_in(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())
 
 
 def _inventory_file(root: str, top: str) -> str:
@@ -103,7 +118,10 @@ class Origins:
         if before.signature or not signature:
             return
         is_program = bool(signature[MODE] & stat.S_IXUSR)
-        if before.version.startswith(states.PROGRAM_MODE if is_program else states.FILE_MODE):
+        is_file = before.version.startswith(states.PROGRAM_MODE if is_program else states.FILE_MODE)
+        # `git mv` also rewrites a submodule's links to its git folder, which renaming it back would not mend.
+        is_submodule = before.version == REPOSITORY == difference.after.staged
+        if is_file or is_submodule:
             before.signature = signature
 
     def of(self, difference: Difference) -> Origin | None:
@@ -117,13 +135,24 @@ class Origins:
             return self._origin(source, difference, is_rename=True)
         if before.version != ABSENT and after.signature[MODIFIED] + TICK >= self._survey.old["time"]:
             return None
-        if source := self._perhaps_made_from(difference):
+        if source := self._perhaps_made_from(difference) or self._perhaps_holds(difference):
             return self._origin(source, difference, is_rename=False)
         return (
             Origin(None)
             if self._is_old(difference.path) and not _has_other_name(self._place(difference.path))
             else None
         )
+
+    def lost_folders(self, path: str) -> dict[str, int]:
+        """The permissions of each folder above the path that is there no more."""
+        lost = {}
+        while path := os.path.dirname(path):
+            place, earlier = self._place(path), self._others.get(path)
+            if os.path.isdir(place) and not os.path.islink(place):
+                break
+            if earlier and stat.S_ISDIR(earlier[MODE]):
+                lost[path] = stat.S_IMODE(earlier[MODE])
+        return lost
 
     def _place(self, path: str) -> str:
         return f"{self._survey.top}/{path}"
@@ -205,3 +234,44 @@ class Origins:
             if name in self._gone_by_name:
                 return self._gone_by_name[name]
         return None
+
+    @cached_property
+    def _irreplaceable(self) -> dict[str, Signature]:
+        """The files of which neither git nor the vault had a copy, but for those in ignored folders."""
+        old, known = self._survey.old["ignored"], self._survey.known
+        unread = {path: state.signature for path, state in known.items() if not states.name_in(state.version)}
+        files = (old | unread).items()
+        return {path: found for path, found in files if found and stat.S_ISREG(found[MODE]) and found[SIZE]}
+
+    @cached_property
+    def _irreplaceable_by_size(self) -> dict[int, list[str]]:
+        by_size: dict[int, list[str]] = {}
+        for path, signature in self._irreplaceable.items():
+            by_size.setdefault(signature[SIZE], []).append(path)
+        return by_size
+
+    @cached_property
+    def _lost_by_stem(self) -> dict[str, str]:
+        """Those irreplaceable files that are gone, by the first word of their name."""
+        lost = [path for path in self._gone if path in self._irreplaceable]
+        return {"".join(_words_in(os.path.basename(path))[:1]): path for path in lost}
+
+    def _perhaps_holds(self, difference: Difference) -> str | None:
+        """An irreplaceable file that was copied to here, or moved and then edited, or packed into this one."""
+        path, after = difference.path, difference.after
+        for source in self._irreplaceable_by_size.get(after.signature[SIZE], []):
+            if source != path and self._may_be_copy(path, source):
+                return source
+        for word in _words_in(os.path.basename(path)):
+            if word in self._lost_by_stem:
+                return self._lost_by_stem[word]
+        if after.version == REPOSITORY:
+            return next(iter(self._lost_by_stem.values()), None)
+        return next(iter(self._gone), None) if re.search(_ARCHIVE, path) else None
+
+    def _may_be_copy(self, path: str, source: str) -> bool:
+        """They are of one size. A source that has been overwritten, or is large, cannot be compared."""
+        earlier = self._irreplaceable[source]
+        if earlier[SIZE] > LARGEST_FILE or not states.is_same_file(earlier, self._survey.worktree.signature(source)):
+            return True
+        return holds_the_same(self._place(path), self._place(source))

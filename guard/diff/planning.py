@@ -10,8 +10,10 @@ from guard.diff import plumbing, states
 from guard.diff.calls import recent_conversations
 from guard.diff.history import AGENT, NO_CALL, Entry, Origin, action_of
 from guard.diff.looking import Look
+from guard.diff.origins import holds_the_same
 from guard.diff.states import ABSENT, CHANGED, REPOSITORY, FileState, Signature
 from guard.diff.survey import Survey
+from guard.errors import GuardError
 
 Agreed = dict[str, Signature]  # the places that the user has said yes to, as they stood then
 _NAME_IT = "name it to restore it anyway"
@@ -92,8 +94,12 @@ def make_plans(look: Look, choice: Choice, agreed: Agreed | None = None) -> list
     tops = {top for top, files in look.history.files.items() if files}
     tops.update(top for conversation in recent_conversations(look.root) for top in conversation.checkouts)
     for top in sorted(tops):
-        if os.path.lexists(f"{top}/.git"):
-            look.survey(top, None)
+        try:
+            if os.path.lexists(f"{top}/.git"):
+                look.survey(top, None)
+        except GuardError:
+            if look.history.of(top):  # one with nothing to restore need not hold up the others
+                raise
     look.settle()
     return [_Planner(look, survey).plan(choice, agreed) for survey in look.surveys.values()]
 
@@ -160,8 +166,15 @@ class _Planner:
             undo.goes_back_to = origin.path
             if source:
                 source.comes_back_from = undo.entry.path
-        elif not origin.is_committed:
+        elif not (origin.is_committed or self._is_spare_copy(undo, origin.path)):
             undo.obstacle = f"it may be the only copy of {origin.path}, which cannot be put back; {_BY_HAND}"
+
+    def _is_spare_copy(self, undo: Undo, source: str) -> bool:
+        """Whether the source is staying, and still holds the same."""
+        place = f"{self._survey.top}/{source}"
+        if source in self._undos or os.path.islink(place):
+            return False
+        return holds_the_same(undo.entry.place, place)
 
     def _do_without_copy(self, undo: Undo) -> None:
         path, signature = undo.entry.went_to or ("", [])

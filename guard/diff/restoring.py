@@ -45,6 +45,7 @@ class _Restoration:
         self._replaced = replaced
         self._drafts: dict[Undo, str] = {}
         self._emptied: dict[str, int] = {}  # each folder that lost a file, with a time before the agent wrote in it
+        self._made_folders: set[str] = set()
         self.written: set[str] = set()
 
     def run(self) -> None:
@@ -60,6 +61,7 @@ class _Restoration:
             self._each([undo for undo in self._drafts if undo.waits_for], self._put_back)
             self._each([undo for undo in removals if undo.waits_for], self._remove)
         self._finish_folder_renames(undos)
+        self._set_folder_permissions(undos)
         self._remove_emptied_folders()
         self._unstage([undo for undo in undos if not undo.obstacle])
         for undo in undos:
@@ -105,6 +107,7 @@ class _Restoration:
                 file.write(contents)
         if not os.path.lexists(draft):
             raise GuardError("its copy is damaged")
+        _keep_owner(draft, undo.entry.place)
         if original.permissions is not None and not os.path.islink(draft):
             os.chmod(draft, original.permissions)
 
@@ -163,7 +166,7 @@ class _Restoration:
         folder = os.path.dirname(place)
         if os.path.realpath(folder) != folder:
             raise GuardError("a link stands where its folder was; restore that link too")
-        os.makedirs(folder, exist_ok=True)
+        self._make_folders(folder)
         if _holds_files(place):
             raise GuardError("a folder with other files in it stands in its place")
         kept = self._replaced.take(place) if os.path.lexists(place) else ""
@@ -174,6 +177,20 @@ class _Restoration:
                 move(kept, place)
             raise
         self.written.add(place)
+
+    def _make_folders(self, folder: str) -> None:
+        if not os.path.isdir(folder):
+            self._make_folders(os.path.dirname(folder))
+            os.mkdir(folder)
+            _keep_owner(folder, os.path.dirname(folder))
+            self._made_folders.add(folder)
+
+    def _set_folder_permissions(self, undos: list[Undo]) -> None:
+        """A private folder that was removed must not come back open to all."""
+        steps = (step for undo in undos for step in undo.entry.steps)
+        lost = {f"{self._top}/{path}": mode for step in steps for path, mode in step.lost_folders.items()}
+        for folder in sorted(self._made_folders & lost.keys(), reverse=True):
+            os.chmod(folder, lost[folder])
 
     def _finish_folder_renames(self, undos: list[Undo]) -> None:
         """Once all that git sees in a renamed folder is back, what it ignores there follows."""
@@ -217,6 +234,14 @@ class _Restoration:
         for undo in damaged:
             if undo.entry.path not in versions:
                 undo.obstacle = f"the file is restored, but the change is still staged; {cause}"
+
+
+def _keep_owner(made: str, place: str) -> None:
+    """Root, as in a container, gives what it makes to the owner of the place, or of the nearest folder above it."""
+    if os.geteuid() == 0:
+        status = os.lstat(next(filter(os.path.lexists, place_and_folders(place))))
+        with contextlib.suppress(OSError):  # some mounts have no owners to set
+            os.lchown(made, status.st_uid, status.st_gid)
 
 
 def _merge_into(source: str, target: str) -> None:

@@ -49,10 +49,17 @@ def before_call(session: Session, verdict: Verdict | None) -> None:
     if (verdict and verdict.decision == DENY) or session.event.launch or not session.event.session:
         return
     try:
-        if os.path.isdir(project_file(session.root, cleanup.CONVERSATIONS)) or _resume_released(session):
+        if _is_worth_noting(session, verdict):
             _note_start(session, verdict)
     except (GuardError, OSError):
         pass  # the look after the call meets the same fault, and names it
+
+
+def _is_worth_noting(session: Session, verdict: Verdict | None) -> bool:
+    """Not where no conversation has ever been watched, unless a pin shows that others may start beside this one."""
+    if os.path.isdir(project_file(session.root, cleanup.CONVERSATIONS)) or _resume_released(session):
+        return True
+    return bool(verdict and verdict.opaque and session.boundary.pins.layers and is_on(session))
 
 
 def _note_start(session: Session, verdict: Verdict | None) -> None:
@@ -115,6 +122,9 @@ def at_stop(session: Session) -> tuple[str, str]:
         return NOTHING
     with Recording(session.root, session.event.session) as conversation:
         _note_event(conversation)
+        for call in conversation.calls:
+            if call.status == IN_BACKGROUND and session.event.has_background_tasks is None:
+                call.may_outlive_turn = True
         if not session.event.has_background_tasks:
             conversation.end_calls((RUNNING, IN_BACKGROUND), time.time_ns())
     if not conversation.is_watched:
@@ -130,6 +140,8 @@ def at_end(session: Session) -> None:
         with Recording(session.root, session.event.session) as conversation:
             conversation.is_in_turn = False
             conversation.end_calls((RUNNING, IN_BACKGROUND), time.time_ns())
+            for call in conversation.calls:
+                call.may_outlive_turn = False
 
 
 def _has_record(session: Session) -> bool:

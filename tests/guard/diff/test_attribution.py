@@ -281,3 +281,32 @@ def test_a_failing_git_is_named_and_the_change_is_found_later(project):
     project.sh("mv .git/index.good .git/index")
     told = talk.stop()
     assert told.blamed | told.unattributed == {"README.md"}
+
+
+def test_work_from_before_a_pin_is_no_change_if_no_call_is_announced(scoped):
+    talk = Talk(scoped)
+    scoped.sh("sleep 0.02; echo work > b/early; sleep 0.02")
+    user(scoped, "scope", "use", "a")
+    scoped.sh("sleep 0.02; echo stray > b/late")
+    assert talk.end({"tool_name": "Bash", "tool_input": {"command": "make"}}).blamed == {"b/late"}
+
+
+def test_a_call_that_began_before_anyones_first_prompt_keeps_its_work(scoped, monkeypatch):
+    monkeypatch.setenv("WRITEGUARD_SCOPE", "b")
+    Talk(scoped, "s2", prompt="").begin()
+    monkeypatch.delenv("WRITEGUARD_SCOPE")
+    assert Talk(scoped, "s1", "@scope:a").run("echo work > b/new; echo x >> README.md").blamed == {"README.md"}
+
+
+@pytest.mark.parametrize(
+    ("how", "stop"),
+    [({"run_in_background": True}, {}), ({"command": "nohup make >/dev/null 2>&1 &"}, {"background_tasks": []})],
+)
+def test_what_another_conversation_may_have_left_running_is_not_undone(scoped, how, stop):
+    one, two = Talk(scoped, "s1", "@scope:a"), Talk(scoped, "s2", "@scope:b")
+    two.run("true", **how)
+    two.stop(**stop)
+    told = one.run("echo built > b/new; echo x >> README.md")
+    assert (told.unattributed, told.blamed) == ({"b/new"}, {"README.md"})
+    two.send("SessionEnd")
+    assert one.run("echo x > b/later").blamed == {"b/later"}

@@ -255,3 +255,65 @@ def test_a_repository_with_no_commit_another_hash_or_no_reflog(project, making):
     told = Talk(project).run("echo x >> README.md; rm notes.txt; echo x > new; git add README.md new")
     assert told.blamed == {"README.md", "notes.txt", "new"}
     assert (restore(project).status, everything(project)) == (0, before)
+
+
+@pytest.mark.parametrize(
+    ("scripts", "path"),
+    [
+        (["mv .env env.bak; sed -i s/1/22/ env.bak"], "env.bak"),
+        (["cp .env saved; echo KEY=other > .env"], "saved"),
+        (["cp .env saved", "rm .env"], "saved"),
+        (["tar czf backup.tgz .env; rm .env"], "backup.tgz"),
+        (["tar cf backup.tar data; rm -r data"], "backup.tar"),
+        (["git clone -q ../other fresh; mv .env fresh/"], "fresh"),
+    ],
+)
+def test_what_a_lost_file_was_copied_or_packed_into_stays(furnished, scripts, path):
+    talk = Talk(furnished)
+    for script in scripts:
+        talk.run(script)
+    done = restore(furnished)
+    assert (done.status, (furnished.root / path).exists()) == (1, True)
+    assert f"{path}  left alone: it may be the only copy" in done.text
+
+
+def test_a_spare_copy_and_a_file_that_has_nothing_of_a_lost_one_are_removed(furnished):
+    Talk(furnished).run("cp .env saved; cp large.bin large.copy; rm -r data; echo stray > docs/stray.md")
+    assert restore(furnished).status == 0
+    assert not {"saved", "large.copy", "docs/stray.md"} & files_in(furnished.root).keys()
+
+
+def test_a_submodule_is_renamed_back(project):
+    project.sh("git -c protocol.file.allow=always submodule -q add ../other sub; git commit -qm sub")
+    project.sh("echo mine >> sub/main.py; sleep 0.02")
+    before = everything(project)
+    assert Talk(project).run("mv sub moved").blamed
+    assert (restore(project).status, everything(project)) == (0, before)
+
+
+def test_what_is_put_back_belongs_to_the_checkouts_owner(project):
+    owner = os.geteuid() or 1234
+    project.sh(f"git config --global safe.directory '*'; chown -hR {owner} .")
+    Talk(project).run("echo x >> README.md; rm -r archive")
+    assert restore(project).status == 0
+    paths = ["README.md", "archive", "archive/pentest-2026-03.md"]
+    assert {(project.root / path).stat().st_uid for path in paths} == {owner}
+
+
+def test_a_broken_nested_repository_hides_nothing_around_it(furnished):
+    talk = Talk(furnished)
+    told = talk.run("echo '[broken' >> ext/.git/config; echo x >> README.md")
+    assert told.blamed == {"README.md"} and "cannot look at" in told.user
+    assert (restore(furnished).status, furnished.read("README.md")) == (0, TEXT)
+    assert "cannot look at" in talk.prompt().user
+    assert talk.run("echo x > stray").blamed == {"stray"}
+
+
+@pytest.mark.parametrize("script", ["rm -r private", "rm -r private; ln -s src private"])
+def test_a_folder_comes_back_with_its_permissions(project, script):
+    project.sh("mkdir -m 700 private; mkdir -m 750 private/keys; echo k > private/keys/one")
+    talk = Talk(project)
+    talk.run(script)
+    talk.prompt()
+    assert restore(project).status == 0
+    assert [(project.root / path).stat().st_mode & 0o777 for path in ("private", "private/keys")] == [0o700, 0o750]
