@@ -12,8 +12,7 @@ from collections.abc import Callable
 from guard.diff import calls, noting
 from guard.diff.calls import IN_BACKGROUND, RUNNING, Conversation, Recording
 from guard.diff.terms import boundary_of, terms_of
-from guard.errors import GuardError
-from guard.judging.verdict import DENY, Verdict
+from guard.judging.verdict import Verdict
 from guard.policy.model import nearest_holding
 from guard.session import Session
 from guard.state import cleanup
@@ -45,21 +44,9 @@ def stop_watching(session: Session) -> None:
 
 
 def before_call(session: Session, verdict: Verdict | None) -> None:
-    """A failure here stops no call. What the call then changes is reported as not attributed."""
-    if (verdict and verdict.decision == DENY) or session.event.launch or not session.event.session:
-        return
-    try:
-        if _is_worth_noting(session, verdict):
-            _note_start(session, verdict)
-    except (GuardError, OSError):
-        pass  # the look after the call meets the same fault, and names it
-
-
-def _is_worth_noting(session: Session, verdict: Verdict | None) -> bool:
-    """Not where no conversation has ever been watched, unless a pin shows that others may start beside this one."""
-    if os.path.isdir(project_file(session.root, cleanup.CONVERSATIONS)) or _resume_released(session):
-        return True
-    return bool(verdict and verdict.opaque and session.boundary.pins.layers and is_on(session))
+    has_records = os.path.isdir(project_file(session.root, cleanup.CONVERSATIONS))
+    if has_records or _resume_released(session) or is_on(session):
+        _note_start(session, verdict)
 
 
 def _note_start(session: Session, verdict: Verdict | None) -> None:

@@ -9,7 +9,7 @@ from guard.diff import states
 from guard.diff.states import ABSENT, UNMERGED, FileState, Signature
 from guard.errors import GuardError
 from guard.policy.model import nearest_holding
-from parsers.machine import Machine, gitquery
+from parsers.machine import GitFailure, Machine, gitquery
 
 MOST_STASHES = 20
 MOST_NAMED_PATHS = 100  # on one command line
@@ -60,13 +60,13 @@ class Worktree:
         try:
             reply = gitquery.ask(self.top, arguments, environment.variables())
             return None if reply.status == _NO else reply.required()
-        except gitquery.GitFailure as failure:
+        except GitFailure as failure:
             raise GuardError(f"the diff check cannot look at {self.top}: {failure}") from failure
 
     def output(self, *arguments: str, index_file: str = "") -> str:
         try:
             return gitquery.ask(self.top, arguments, environment.variables(), index_file=index_file).required()
-        except gitquery.GitFailure as failure:
+        except GitFailure as failure:
             raise GuardError(f"the diff check cannot look at {self.top}: {failure}") from failure
 
     def listing(self, *arguments: str, index_file: str = "") -> list[str]:

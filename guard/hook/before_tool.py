@@ -77,12 +77,19 @@ def _tell_diff_check(session: Session, verdict: Verdict | None) -> None:
     if (verdict and verdict.decision == DENY) or session.event.launch or not session.event.session:
         return
     try:
-        if os.path.isdir(project_file(session.root, CONVERSATIONS)) or os.path.exists(session.file("baseline")):
+        if _may_be_watched(session, verdict):
             from guard.diff import watching
 
             watching.before_call(session, verdict)
     except (GuardError, OSError):
         pass  # the look after the call meets the same fault, and names it
+
+
+def _may_be_watched(session: Session, verdict: Verdict | None) -> bool:
+    """Not where no conversation has ever been, unless a pin shows that others may start beside this one."""
+    if os.path.isdir(project_file(session.root, CONVERSATIONS)) or os.path.exists(session.file("baseline")):
+        return True
+    return bool(verdict and verdict.opaque and session.boundary.pins.layers)
 
 
 def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:

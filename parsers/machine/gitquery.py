@@ -8,7 +8,7 @@ import select
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from parsers.machine import GitFailure as GitFailure
+from parsers.machine import GitFailure
 
 Setting = tuple[str, str]
 
