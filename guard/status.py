@@ -10,8 +10,8 @@ import sys
 from guard import clients, environment
 from guard.agents.adapters import adapter_named
 from guard.agents.entries import fence_launcher, is_installed
+from guard.checkouts import nearest_holding
 from guard.errors import GuardError
-from guard.policy.checkouts import nearest_holding
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.problems import NoPolicy
 from guard.scopes.pins import pinned_scopes

@@ -9,9 +9,10 @@ from guard import clients, environment
 from guard.agents.event import BEFORE_TOOL
 from guard.audit import logfile
 from guard.audit.masking import loggable, masked_throughout, secrets_around
+from guard.checkouts import nearest_holding, project_of
 from guard.judging.verdict import ALLOW, DENY, Verdict
-from guard.policy.checkouts import project_of
-from guard.policy.model import POLICY_FILE, Policy, nearest_holding
+from guard.policy.model import Policy
+from guard.policy.problems import POLICY_FILE
 from guard.state import launches, store
 from guard.state.tally import note_stop
 from guard.text import printable

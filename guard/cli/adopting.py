@@ -5,8 +5,8 @@ import os
 import click
 
 from guard.audit.recording import record_change
+from guard.checkouts import Checkouts
 from guard.cli.common import command, current_boundary, show, warn_of
-from guard.policy.checkouts import Checkouts
 from guard.policy.keeping import Keeper
 from guard.policy.problems import POLICY_FILE, NoPolicy
 from guard.text import printable

@@ -15,8 +15,8 @@ import click
 from guard.audit import formats, query
 from guard.audit.logfile import Reader, timestamp
 from guard.audit.report import Report
+from guard.checkouts import project_of
 from guard.cli.common import command, likely_root, seconds_in, show
-from guard.policy.checkouts import project_of
 from guard.text import counted, printable
 
 TABLE_ROWS = 200

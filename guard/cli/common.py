@@ -10,10 +10,12 @@ from typing import Any
 
 import click
 
+from guard.checkouts import nearest_holding
 from guard.clients import session_in_environment
 from guard.errors import GuardError
 from guard.policy.boundary import Boundary
-from guard.policy.model import NoPolicy, Policy, find_root, load_policy, nearest_holding
+from guard.policy.model import Policy, find_root, load_policy
+from guard.policy.problems import NoPolicy
 from guard.scopes.pins import pinned_scopes
 from guard.text import printable
 

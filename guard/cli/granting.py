@@ -8,8 +8,8 @@ import click
 from guard.audit.recording import record_change
 from guard.cli.common import command, current_boundary, seconds_in, warn_of
 from guard.errors import GuardError
+from guard.granting import give, grants_named, targets_of
 from guard.policy.model import Policy
-from guard.scopes.granting import give, grants_named, targets_of
 from guard.state.grants import Grant, all_grants, revoke_grants
 from guard.text import printable
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from guard.checkouts import nearest_holding
 from guard.cli.common import command, current_boundary, show
 from guard.cli.setting_up import chosen_reach, install_hook, where_options
 from guard.errors import GuardError
-from guard.policy.checkouts import nearest_holding
 from guard.policy.model import Policy
 from guard.policy.problems import POLICY_FILE
 from guard.setup import finding, starter

@@ -10,7 +10,8 @@ from guard.agents import entries
 from guard.agents.adapters import adapter_named
 from guard.cli.common import coloured, command, likely_root
 from guard.clients import DEFAULT, NAMES
-from guard.policy.model import NoPolicy, PolicyError, find_root, load_policy
+from guard.policy.model import find_root, load_policy
+from guard.policy.problems import NoPolicy, PolicyError
 from guard.setup import checks, installing, validation
 from guard.setup import doctor as examination
 from guard.text import counted, printable

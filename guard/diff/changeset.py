@@ -18,8 +18,9 @@ from guard.diff.states import ABSENT
 from guard.diff.worktree import Worktree
 from guard.errors import GuardError
 from guard.policy.boundary import Boundary, Ruling
-from guard.policy.model import POLICY_FILE, NoPolicy, Policy, find_root, ignores_case, load_policy
+from guard.policy.model import Policy, find_root, ignores_case, load_policy
 from guard.policy.pin import PACKAGE_MANAGERS, Pins
+from guard.policy.problems import POLICY_FILE, NoPolicy
 from guard.scopes.naming import pin_named
 from guard.scopes.pins import pinned_scopes
 

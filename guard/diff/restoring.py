@@ -9,6 +9,7 @@ import stat
 import tempfile
 from collections.abc import Callable
 
+from guard.checkouts import Checkouts
 from guard.diff import plumbing, states
 from guard.diff.looking import Look
 from guard.diff.origins import birth_of
@@ -16,7 +17,6 @@ from guard.diff.planning import Plan, Undo, place_and_folders
 from guard.diff.replaced import Replaced, move
 from guard.diff.states import ABSENT, LINK_MODE, PROGRAM_MODE, TICK
 from guard.errors import GuardError
-from guard.policy.checkouts import Checkouts
 from guard.state import store
 
 

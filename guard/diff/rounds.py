@@ -14,7 +14,7 @@ from guard.diff.survey import clean_snapshot
 from guard.diff.terms import boundary_of, terms_of
 from guard.diff.worktree import Worktree
 from guard.policy.boundary import Boundary
-from guard.policy.model import POLICY_FILE
+from guard.policy.problems import POLICY_FILE
 from guard.session import Session
 from guard.state import cleanup
 

@@ -12,12 +12,12 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 
+from guard.checkouts import Checkouts
 from guard.diff import states
 from guard.diff.states import ABSENT, CHANGED, INODE, MODE, REPOSITORY, SIZE, TICK, UNKNOWN, FileState, Signature
 from guard.diff.vault import LARGEST_FILE, Vault
 from guard.diff.worktree import Worktree
 from guard.policy.boundary import Boundary
-from guard.policy.checkouts import Checkouts
 from guard.policy.protected import INSTALLATION, STATE
 from guard.state import cleanup, store
 from guard.state.places import file_name_for, project_file

@@ -9,11 +9,11 @@ import os
 import time
 from collections.abc import Callable
 
+from guard.checkouts import nearest_holding
 from guard.diff import calls, noting
 from guard.diff.calls import IN_BACKGROUND, RUNNING, Conversation, Recording
 from guard.diff.terms import boundary_of, terms_of
 from guard.judging.verdict import Verdict
-from guard.policy.model import nearest_holding
 from guard.session import Session
 from guard.state import cleanup
 from guard.state.places import project_file

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from guard import environment
+from guard.checkouts import nearest_holding
 from guard.diff import states
 from guard.diff.states import ABSENT, UNMERGED, FileState, Signature
 from guard.errors import GuardError
-from guard.policy.model import nearest_holding
 from parsers.machine import GitFailure, Machine, gitquery
 
 MOST_STASHES = 20

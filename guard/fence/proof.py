@@ -10,7 +10,7 @@ from pathlib import Path
 
 import guard
 from guard.errors import GuardError
-from guard.policy.model import POLICY_FILE
+from guard.policy.problems import POLICY_FILE
 
 _POLICY = 'allow = ["/open/"]\n'
 _SCRIPT = "echo new > open/file; echo new > closed/file"

@@ -12,7 +12,8 @@ from guard.clients import FENCE_VARIABLE, launch_folder_in_environment, session_
 from guard.fence import processes
 from guard.fence.job import Origin
 from guard.fence.launch import run_fenced
-from guard.policy.model import NoPolicy, find_root
+from guard.policy.model import find_root
+from guard.policy.problems import NoPolicy
 from guard.state.roots import remembered_root
 
 # A tool call's script runs the agent's command through `eval`, and ends by noting the working folder in a file.

@@ -49,7 +49,7 @@ def _judge_shell_call(session: Session, command: str) -> Verdict:
 def _judge_prompting(session: Session) -> Verdict:
     """For a call that starts an agent, or sends one a message."""
     from guard import client_commands
-    from guard.scopes.subagents import admit_launch
+    from guard.hook.subagents import admit_launch
 
     event, verdict = session.event, Verdict()
     if any(map(client_commands.has_directive, event.passed_on)):
@@ -113,7 +113,7 @@ def kept_policy_notice(session: Session) -> str:
 def _stray_from_guess(session: Session, verdict: Verdict) -> str:
     if session.boundary.pinned is not None or not any(finding.ruling.scope for finding in verdict.findings):
         return ""
-    from guard.scopes.guess import weigh_writes
+    from guard.hook.guess import weigh_writes
 
     return weigh_writes(session, verdict)
 

@@ -6,12 +6,12 @@ from collections.abc import Callable
 
 from guard.agents import event as kinds
 from guard.agents.event import Reply
+from guard.checkouts import Checkouts
 from guard.diff import watching
+from guard.hook import subagents
 from guard.hook.before_tool import judge_call, kept_policy_notice
 from guard.judging.conduct import is_fence_on
-from guard.policy.checkouts import Checkouts
 from guard.policy.keeping import Keeper
-from guard.scopes import subagents
 from guard.session import Session
 from guard.text import printable
 
@@ -36,7 +36,7 @@ def _start(session: Session) -> Reply:
 
 
 def _prompt(session: Session) -> Reply:
-    from guard.scopes.prompts import PromptRefused, take_prompt
+    from guard.hook.prompts import PromptRefused, take_prompt
 
     if not session.event.is_from_user:
         return Reply()

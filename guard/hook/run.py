@@ -12,7 +12,7 @@ from guard.agents.adapters import adapter_for
 from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
 from guard.errors import GuardError
 from guard.judging.verdict import ALLOW, DENY
-from guard.policy.model import NoPolicy
+from guard.policy.problems import NoPolicy
 from guard.session import Session
 from guard.text import printable
 from parsers.limits import Limit, LimitExceeded

@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from guard.checkouts import nearest_holding
 from guard.errors import GuardError
 from guard.policy.boundary import Boundary
-from guard.policy.checkouts import nearest_holding
 from guard.policy.model import Policy, find_root, ignores_case, load_policy
 from guard.policy.patterns import compile_rule
 from guard.policy.pin import Pin

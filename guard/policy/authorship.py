@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from guard import environment
-from guard.policy.checkouts import Checkouts, is_there, text_of
+from guard.checkouts import Checkouts, is_there, text_of
 from guard.policy.problems import POLICY_FILE
 from parsers.machine import Machine
 

@@ -6,8 +6,8 @@ import os
 from collections.abc import Collection
 
 from guard import environment
+from guard.checkouts import Checkouts
 from guard.policy import scratch
-from guard.policy.checkouts import Checkouts
 from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins

@@ -14,7 +14,7 @@ import os
 import time
 from collections.abc import Collection
 
-from guard.policy.checkouts import Checkouts, is_there, text_of
+from guard.checkouts import Checkouts, is_there, text_of
 from guard.policy.problems import POLICY_FILE
 from guard.state import store
 from guard.state.places import project_file

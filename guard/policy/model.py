@@ -7,7 +7,7 @@ import sys
 from binascii import crc32
 from functools import cache
 
-from guard.policy.checkouts import Checkouts, is_there, nearest_holding, upward_from
+from guard.checkouts import Checkouts, is_there, upward_from
 from guard.policy.keeping import Keeper
 from guard.policy.patterns import Patterns
 from guard.policy.problems import POLICY_FILE, NoPolicy, PolicyError
@@ -18,8 +18,6 @@ from parsers.machine.cache import cached
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-__all__ = ["POLICY_FILE", "NoPolicy", "PolicyError", "nearest_holding"]  # which its callers need along with it
 
 # The code that decides what a policy compiles to.
 _COMPILER_FILES = (

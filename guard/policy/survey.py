@@ -10,8 +10,8 @@ from functools import cached_property
 from pathlib import Path
 
 from guard import environment
+from guard.checkouts import Checkouts
 from guard.errors import GuardError
-from guard.policy.checkouts import Checkouts
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped, ignore_lines
 from parsers.machine import Machine
 

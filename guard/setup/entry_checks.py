@@ -11,7 +11,7 @@ import tempfile
 from guard.agents.adapter import BLOCK, DEADLINE, TIMEOUT, Adapter
 from guard.agents.entries import command_of
 from guard.clients import CLIENTS
-from guard.policy.model import POLICY_FILE
+from guard.policy.problems import POLICY_FILE
 from guard.setup.settings import Settings
 
 

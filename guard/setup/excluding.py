@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from guard.policy.checkouts import Checkouts
+from guard.checkouts import Checkouts
 from guard.policy.patterns import escaped
 from parsers.machine import Machine
 

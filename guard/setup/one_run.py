@@ -9,11 +9,11 @@ from guard.agents.adapter import Adapter
 from guard.agents.adapters import adapter_named
 from guard.agents.entries import LOCAL
 from guard.agents.wiring import Run
+from guard.checkouts import nearest_holding
 from guard.client_commands import client_started_by, unhooking_phrase
 from guard.clients import CLIENTS
 from guard.environment import variable
 from guard.errors import GuardError
-from guard.policy.model import nearest_holding
 from guard.setup.client_checks import ClientSetup
 from guard.setup.installing import wiring_for
 

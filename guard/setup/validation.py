@@ -11,8 +11,8 @@ from pathlib import Path
 
 from guard import clients, environment
 from guard.agents.adapters import adapter_named
+from guard.checkouts import Checkouts
 from guard.policy import proposal
-from guard.policy.checkouts import Checkouts
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
 from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised

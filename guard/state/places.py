@@ -23,7 +23,7 @@ def file_name_for(key: str) -> str:
 
 
 def project_file(root: str, name: str) -> str:
-    from guard.policy.checkouts import project_of
+    from guard.checkouts import project_of
 
     return f"{state_folder()}/projects/{file_name_for(project_of(root))}/{name}"
 

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from guard.checkouts import Checkouts
 from guard.judging.moves import watch_moves
-from guard.policy.checkouts import Checkouts
 from guard.policy.keeping import Keeper
 from guard.policy.model import find_root, load_policy
 from guard.policy.problems import PolicyError

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from guard.scopes import subagents
+from guard.hook import subagents
 from guard.state import store
 from guard.state.places import conversation_file
 

@@ -6,12 +6,13 @@ import time
 
 from guard.audit.recording import record_change
 from guard.errors import GuardError
+from guard.hook.guess import current_guess, update_guess
 from guard.policy.boundary import Boundary
-from guard.policy.model import NoPolicy, Scope
+from guard.policy.model import Scope
 from guard.policy.pin import Pins
+from guard.policy.problems import NoPolicy
 from guard.scopes import router
 from guard.scopes.directives import GRANT, SCOPE, directives_in, has_quoted_directive
-from guard.scopes.guess import current_guess, update_guess
 from guard.scopes.naming import pin_named
 from guard.scopes.pins import outer_pins, pin_conversation, pinned_scopes
 from guard.scopes.voiding import voided
@@ -78,7 +79,7 @@ def _pin(session: Session, words: list[str]) -> list[str]:
 
 def _grant(session: Session, word: str) -> list[str]:
     """One that cannot be given widens nothing, so the prompt goes on."""
-    from guard.scopes.granting import give, grants_named
+    from guard.granting import give, grants_named
 
     event = session.event
     try:
