@@ -7,10 +7,10 @@ from functools import cached_property
 from guard.agents.event import Event
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, load_policy
+from guard.policy.roots import root_of_conversation
 from guard.scopes.pins import pinned_scopes
 from guard.state import launches
 from guard.state.places import conversation_file
-from guard.state.roots import root_of_conversation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from guard.checkouts import nearest_holding
 from guard.errors import GuardError
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.problems import NoPolicy
+from guard.policy.roots import remembered_root
 from guard.scopes.pins import pinned_scopes
 from guard.state import launches, tally
 from guard.state.grants import grants_of
-from guard.state.roots import remembered_root
 from guard.text import counted, printable
 
 INPUT_PATIENCE = 0.2  # seconds; a client writes at once, while a script's idle pipe must not hold us up

@@ -11,7 +11,7 @@ from guard.fence import processes
 from guard.fence.job import Job, Origin
 from guard.policy.boundary import Boundary
 from guard.policy.model import find_root, load_policy
-from guard.state.roots import remembered_root
+from guard.policy.roots import remembered_root
 
 FENCED_VARIABLE, SESSION_VARIABLE = "WRITEGUARD_FENCED", "WRITEGUARD_SESSION"
 

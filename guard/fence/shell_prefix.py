@@ -14,7 +14,7 @@ from guard.fence.job import Origin
 from guard.fence.launch import run_fenced
 from guard.policy.model import find_root
 from guard.policy.problems import NoPolicy
-from guard.state.roots import remembered_root
+from guard.policy.roots import remembered_root
 
 # A tool call's script runs the agent's command through `eval`, and ends by noting the working folder in a file.
 _WORD = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])"""

@@ -113,8 +113,13 @@ def _wrapped(draw: st.DrawFn) -> Example:
     return example
 
 
+def examples() -> st.SearchStrategy[Example]:
+    """A plain function, since a long run sends it to other processes."""
+    return _examples()
+
+
 @st.composite
-def examples(draw: st.DrawFn) -> Example:
+def _examples(draw: st.DrawFn) -> Example:
     first = draw(_wrapped())
     if draw(st.integers(0, 3)) < 3:
         return first

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from guard.fuzz.example import Example, History
 from guard.fuzz.oracle import MISSED, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
+from tests.needs import need
 from tests.project import FIXTURES, read_lines
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the generated commands use GNU options")
@@ -18,6 +20,13 @@ def test_a_seeded_slice_has_no_miss(shared):
         int, next(line for line in done.stdout.splitlines() if line.startswith("all ")).split()[1:]
     )
     assert (exact + over + unresolved, missed) == (400, 0) and exact > 200
+
+
+@pytest.mark.parametrize("options", [("--shell", "zsh"), ("--fence",)])
+def test_each_kind_of_run_works_in_other_processes(shared, options):
+    need(shutil.which("zsh"), "zsh")
+    done = shared.cli("fuzz", "--examples", "10", "--seed", "1", "--no-shrink", *options)
+    assert done.returncode == 0 and "10 examples with seed 1" in done.stdout, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
