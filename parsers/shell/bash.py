@@ -39,7 +39,7 @@ BUILTINS = builtins_table(
             "source": "source .",
         },
         "builtins.settings": {"set_": "set", "shopt": "shopt", "shift": "shift", "unset": "unset", "let": "let"},
-        "builtins.aliases": {"alias": "alias", "unalias": "unalias"},
+        "aliases": {"alias": "alias", "unalias": "unalias"},
         "builtins.reading": {"read": "read", "mapfile": "mapfile readarray", "getopts": "getopts"},
         "builtins.printing": {"printf": "printf"},
         "builtins.history": {"history": "history"},

@@ -20,7 +20,7 @@ _PREFIXES = ("command", "builtin", "exec", "noglob", "nocorrect")
 
 def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> list[State]:
     if state.active_aliases:
-        from parsers.shell.builtins.aliases import run_aliased
+        from parsers.shell.aliases import run_aliased
 
         if (states := run_aliased(evaluator, command, state)) is not None:
             return states

@@ -101,6 +101,8 @@ class Referee:
         ruling = self._rule(caller, path, action, is_folder)
         if ruling is _TEMPORARY:
             self._follow_temporary(path, action)
+        if path.endswith("/.git"):
+            self._live.expire()  # a worktree counts as one only once this file is there
         if ruling.is_allowed:
             return
         if action == DELETE and is_folder and os.listdir(path):
