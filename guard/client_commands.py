@@ -33,6 +33,11 @@ def has_directive(text: str) -> bool:
     return "@" in text and re.search(_DIRECTIVE, text) is not None
 
 
+def may_reach_client(program: str) -> bool:
+    """For most programs, neither objection below needs to be sought."""
+    return program in _TYPISTS or program in _RUNNERS or program.removesuffix(".exe") in _BY_PROGRAM
+
+
 def objection(argv: list[str], variables: Mapping[str, str | None]) -> str:
     """`variables` are those that the command sets or unsets for the program. Empty if there is nothing to object to."""
     if argv[0] in _TYPISTS and any(map(has_directive, argv)):

@@ -48,7 +48,8 @@ def objections_to(boundary: Boundary, command: str, found: Effects) -> list[str]
 
 def _objections(boundary: Boundary, command: str, found: Effects) -> Iterator[str]:
     for argv, variables in found.commands:
-        yield client_commands.objection(argv, variables) or client_commands.prompt_objection(argv, command)
+        if client_commands.may_reach_client(argv[0]):
+            yield client_commands.objection(argv, variables) or client_commands.prompt_objection(argv, command)
         if _skips_commit_check(argv, variables) and boundary.checkouts.has_commit_check():
             yield "this would skip writeguard's check of the commit; commit without skipping the hooks"
     if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):

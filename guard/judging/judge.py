@@ -11,7 +11,6 @@ from guard.policy.problems import POLICY_FILE
 from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
 from parsers.effects import CREATE, DELETE, Effects, Unresolved, Write
-from parsers.machine import Machine
 from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.shell.shells import BASH, Shell
@@ -30,7 +29,7 @@ def judge_command(
 ) -> Verdict:
     from guard.judging.conduct import objections_to
 
-    machine = Machine(boundary.machine.environment, boundary.machine.cache_folder, platform, bundled_programs)
+    machine = boundary.machine.running(platform, bundled_programs)
     found = analyse_command(command, cwd, machine, boundary.policy.programs, shells)
     verdict = Verdict()
     verdict.commands = [argv for argv, _ in found.commands]

@@ -41,11 +41,23 @@ class Machine:
         self.cache_folder = cache_folder
         self.platform = Platform(platform or RUNNING_PLATFORM)
         self.bundled_programs = bundled_programs  # which the agent's client replaces by its own, in its shell
+        self._case_folding: dict[str, bool] = {}
+
+    def running(self, platform: str | None, bundled_programs: frozenset[str]) -> Machine:
+        """The same machine, with other programs."""
+        other = Machine(self.environment, self.cache_folder, platform, bundled_programs)
+        other._case_folding = self._case_folding
+        return other
 
     def folds_case(self, path: str) -> bool:
         """Whether `a` and `A` are one name where the path lies. Another platform is taken to have its usual disk."""
         if self.platform is not RUNNING_PLATFORM:
             return self.platform is Platform.MACOS
+        if path not in self._case_folding:
+            self._case_folding[path] = self._finds_other_case(path)
+        return self._case_folding[path]
+
+    def _finds_other_case(self, path: str) -> bool:
         while path.strip("/"):
             folder, _, name = path.rpartition("/")
             if name != name.swapcase() and (status := self.status(path)):

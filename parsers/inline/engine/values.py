@@ -164,26 +164,33 @@ def choices_of(value: Value) -> list[Value]:
 
 
 def either(values: Iterable[Value]) -> Value:
-    choices: list[Value] = []
+    distinct: dict[object, Value] = {}
     for value in values:
         for choice in choices_of(value):
-            if not any(is_same(choice, other) for other in choices):
-                choices.append(choice)
-            if len(choices) > MOST_CHOICES:
+            distinct.setdefault(_identity(choice), choice)
+            if len(distinct) > MOST_CHOICES:
                 return Unknown()
+    choices = list(distinct.values())
     if not choices:
         return Unknown()
     return choices[0] if len(choices) == 1 else Either(choices)
 
 
 def is_same(one: Value, other: Value) -> bool:
-    if one is other or (isinstance(one, Unknown) and isinstance(other, Unknown)):
-        return True
-    if isinstance(one, PathValue) and isinstance(other, PathValue):
-        return one.text == other.text
-    if isinstance(one, Either) and isinstance(other, Either):
-        return len(one.choices) == len(other.choices) and all(map(is_same, one.choices, other.choices))
-    return type(one) is type(other) and isinstance(one, str | int | float) and one == other
+    return one is other or _identity(one) == _identity(other)
+
+
+def _identity(value: Value) -> object:
+    """Equal for values that count as the same."""
+    if isinstance(value, (str, int, float)):
+        return type(value), value
+    if isinstance(value, Unknown):
+        return Unknown
+    if isinstance(value, PathValue):
+        return PathValue, value.text
+    if isinstance(value, Either):
+        return Either, *map(_identity, value.choices)
+    return id(value)
 
 
 def for_each_choice(values: Sequence[Value], action: Callable[..., Value]) -> Value:

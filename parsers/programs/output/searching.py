@@ -50,20 +50,26 @@ class Search:
     def finish(self, candidates: Iterable[str] | None) -> Status:
         """`candidates` is None when it reads standard input."""
         call, options = self.call, self.options
-        is_one_input = candidates is None or (len(self.paths) == 1 and call.files.node(self.paths[0]).kind == FILE)
         source = self.paths[0] if self.paths else "-"
+
+        def is_one_input() -> bool:
+            return candidates is None or (len(self.paths) == 1 and call.files.node(source).kind == FILE)
+
+        def shows_names() -> bool:
+            return options.has("-H") or not (is_one_input() or options.has("-h"))
+
         if options.has("-q"):
             call.print("")
-            return _status(self._has_match(source, self._regex())) if is_one_input and self.is_understood else UNDECIDED
+            is_readable = self.is_understood and is_one_input()
+            return _status(self._has_match(source, self._regex())) if is_readable else UNDECIDED
         if self.lists_files and candidates is not None:
             call.print_lines(partial(self._listed, candidates), "\0" if options.has("-Z", "-0") else "\n")
-        elif options.has("-c", "--count") and is_one_input and not options.has("-H"):
+        elif options.has("-c", "--count") and is_one_input() and not options.has("-H"):
             call.print(holes.DIGITS + "\n")
-        elif options.has("-o") and is_one_input and options.has_only(*_ONLY_MATCHING):
+        elif options.has("-o") and is_one_input() and options.has_only(*_ONLY_MATCHING):
             call.print_lines(partial(self._matched_parts, source))
         elif self.is_understood:
-            shows_names = options.has("-H") or not (is_one_input or options.has("-h"))
-            call.print_lines(lambda: list(self._printed(candidates or [source], shows_names)))
+            call.print_lines(lambda: list(self._printed(candidates or [source], shows_names())))
         return UNDECIDED
 
     def files_below(self, path: str, walk: Iterable[tuple[str, str]]) -> Iterator[str]:

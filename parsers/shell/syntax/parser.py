@@ -10,7 +10,7 @@ from parsers.shell.syntax import tree
 from parsers.shell.syntax.grammar import ACTIONS
 from parsers.shell.syntax.library import bare_driver
 from parsers.shell.syntax.tables import RENAMINGS, Rows, grammar_tables
-from parsers.shell.syntax.tokenizer import Token, Tokenizer
+from parsers.shell.syntax.tokenizer import END_OF_TEXT, Token, Tokenizer
 from parsers.shell.syntax.words import Effort, WordScanner
 
 TYPE_CHECKING = False
@@ -46,7 +46,7 @@ class _Production:
         is_renaming = name in RENAMINGS and len(symbols) == 1
         if name in ACTIONS and not is_renaming:
             self._action = ACTIONS[name]
-            self.callable: Callable[[Any], None] = self._reduce
+            self.callable: Callable[[Any], None] = self._reduce_subshell if name == "subshell" else self._reduce
         elif name == "inputunit":
             self.callable = _accept
         else:
@@ -55,6 +55,12 @@ class _Production:
     def _reduce(self, production: Any) -> None:
         values = list(map(_VALUE, production.slice[1:]))
         production.slice[0].value = self._action(self._symbols, values)
+
+    def _reduce_subshell(self, production: Any) -> None:
+        """The one around the whole text is the result. The driver's remaining steps would only pass it on."""
+        self._reduce(production)
+        if len(production.stack) == 1 and production.slice[-1].value is END_OF_TEXT:
+            production.accept()
 
 
 def _pass_on(production: Any) -> None:

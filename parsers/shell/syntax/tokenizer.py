@@ -26,6 +26,7 @@ _ENDERS = {"RIGHT_CURLY", "FI", "DONE", "ESAC"}
 _PIPES = ("BAR", "BAR_AND")
 _LOOPS_AND_CASE = ("FOR", "SELECT", "CASE")
 NO_COMMAND = Word([], "")
+END_OF_TEXT = object()  # the value of the parenthesis that closes all of it
 REDIRECTS_OF_NEXT = Word([], "")  # ends redirects that zsh has before a compound command, with a pipe after it
 ALWAYS = Sequence([])  # stands in a group where zsh has `} always {`
 
@@ -59,8 +60,10 @@ class Tokenizer:
         self.token = self._tokens().__next__
 
     def _tokens(self) -> Iterator[Token]:
-        yield from (Token("LEFT_PAREN"), Token("WORD", NO_COMMAND), Token("NEWLINE", "\n"))
         scanner = self._scanner
+        yield Token("LEFT_PAREN")
+        if not scanner.text[scanner.position : scanner.position + 1].isalpha():  # a subshell cannot be empty
+            yield from (Token("WORD", NO_COMMAND), Token("NEWLINE", "\n"))
         arguments: list[Word] | None = None  # they join the command word's token, which spares the driver most steps
         while token := self._next_token():
             scanner.effort.count()
@@ -78,7 +81,7 @@ class Tokenizer:
             if token.type == "COND_START":
                 yield from (Token("COND_CMD", self._condition()), Token("COND_END"))
                 self._last = "COND_END"
-        yield from (Token("RIGHT_PAREN"), Token("NEWLINE", "\n"))
+        yield from (Token("RIGHT_PAREN", END_OF_TEXT), Token("NEWLINE", "\n"))
         while True:
             yield Token("$end")
 
