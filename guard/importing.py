@@ -68,11 +68,19 @@ def _spec_in(folder: str, name: str) -> ModuleSpec | None:
     return spec
 
 
+def _contents(path: str) -> bytes:
+    """In half the system calls that a file object makes."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, os.fstat(descriptor).st_size)
+    finally:
+        os.close(descriptor)
+
+
 def _current_code(source: str, compiled: str) -> "CodeType | None":
     try:
         status = os.stat(source)
-        with open(compiled, "rb", buffering=0) as file:
-            data = file.read()
+        data = _contents(compiled)
     except OSError:
         return None
     seconds = int(status.st_mtime) % 2**32

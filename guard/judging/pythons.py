@@ -53,7 +53,8 @@ class Program:
         if not self.is_python:
             return []
         for index, word in enumerate(self.arguments):
-            if option := re.fullmatch(r"-[A-Za-ln-z]*?m(.*)", word):
+            may_be_option = word.startswith("-") and "m" in word
+            if may_be_option and (option := re.fullmatch(r"-[A-Za-ln-z]*?m(.*)", word)):
                 return [*filter(None, [option[1]]), *self.arguments[index + 1 :]]
         return []
 

@@ -12,7 +12,6 @@ from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins
 from guard.policy.protected import Protected, reason_by_name
-from guard.state.grants import grants_of
 from guard.state.places import cache_folder
 from parsers.machine import Machine
 from parsers.model.disk import is_within
@@ -203,6 +202,8 @@ class Boundary:
     def grants(self) -> list[tuple[bool, Patterns]]:
         """Each with whether it is for a place outside the project."""
         if self._grants is None:
+            from guard.state.grants import grants_of
+
             self._grants = [
                 (grant.is_outside, Patterns(list(map(compile_rule, grant.lines)), self.policy.ignores_case))
                 for grant in grants_of(self.policy.root, self._granted_since, self.pins.conversation)
