@@ -21,6 +21,7 @@ LINKS = {"to-file": "d/e.txt", "to-folder": "d/f", "dangling": "d/none"}
 TRACKED = ("a.txt", "b c.txt", "é.txt", "d/e.txt", "d/f/g.py")
 # No generated command climbs more than a few folders, so from this deep it cannot leave the sandbox.
 _DEPTH = "1/2/3/4/5/6/7/8/project"
+_ZSH_FILES = "zsh-own-"  # its temporary files, as for `=(...)`, which it leaves behind after an error
 _LONG_AGO = (10**9, 10**9)
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _WITHOUT_STARTUP_FILES = {"bash": "--norc", "zsh": "-f"}
@@ -46,7 +47,7 @@ class Sandbox:
         self._folder_mode = stat.S_IMODE(self.top.stat().st_mode)
         path = f"{os.path.dirname(sys.executable)}:{os.environ.get('PATH', os.defpath)}"
         self.environment = {"PATH": path, "HOME": str(self.top), "TMPDIR": str(self.top), "LC_ALL": _LOCALE}
-        self.environment["TMPPREFIX"] = f"{self.top}/zsh"
+        self.environment["TMPPREFIX"] = f"{self.top}/{_ZSH_FILES}"
         self.environment |= {
             f"GIT_{who}_{what}": "t@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
         }
@@ -119,6 +120,8 @@ class Sandbox:
         pending = [str(self.top)]
         while pending:
             for entry in list(os.scandir(pending.pop())):
+                if entry.name.startswith(_ZSH_FILES):
+                    continue
                 status = entry.stat(follow_symlinks=False)
                 if not stat.S_ISDIR(status.st_mode):
                     details = (status.st_size, status.st_mtime_ns, status.st_ino, status.st_nlink)

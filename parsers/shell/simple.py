@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MOST_RECURSION = 3
 # The last two are zsh's. Bash has no such programs, so taking them there too can only err towards a block.
 _PREFIXES = ("command", "builtin", "exec", "noglob", "nocorrect")
+_WRITE_TO_LAST = {"cp", "mv", "ln", "rsync", "scp", "ditto"}
 
 
 def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> list[State]:
@@ -80,7 +81,19 @@ def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
     if words[0].text in dialect.declaring:
         dialect.declare(expander, words[0].text, words[1:])
         return []
-    return [holes.assume_present(field) for field in expander.fields(words, globs=words[0].text != "noglob")]
+    fields = expander.fields(words, globs=words[0].text != "noglob")
+    if _has_unknown_destination(fields):
+        fields.append(expander.world.unknown(f"which path {words[-1].text} gives last"))
+    return [holes.assume_present(field) for field in fields]
+
+
+def _has_unknown_destination(fields: list[str]) -> bool:
+    """Fields that may be absent are taken as present, which is safe unless it matters which of them comes last."""
+    if len(fields) < 3 or not (fields[-1].startswith(holes.MAYBE) and fields[-2].startswith(holes.MAYBE)):
+        return False
+    sure = [field for field in fields if not field.startswith(holes.MAYBE)]
+    names_folder = any(field.startswith(("-t", "--target-directory")) for field in sure)
+    return not names_folder and any(field.rpartition("/")[2] in _WRITE_TO_LAST for field in sure)
 
 
 def _run_without_command(expander: Expanding, command: tree.Simple) -> list[State]:

@@ -159,3 +159,11 @@ def test_a_substitution_with_a_fallback_gives_one_value_or_the_other(shared, val
 def test_a_failure_early_in_a_chain_reaches_its_fallback(project, chain):
     assert project.written(chain.format("cp README.md src/a")) == {"src/a", "docs/log"}
     assert project.written(chain.format("true")) == set()
+
+
+def test_a_destination_among_paths_that_may_be_absent_is_unknown(shared):
+    def decision(command):
+        return shared.decision(f"zsh -c 'make; {command}'")
+
+    assert decision("cp src/app.py {docs,src}/*(om[1])") == decision("cp src/app.py */*.(md|py)(om[1])") == "deny"
+    assert decision("cp -t tests docs/*(om[1])") == decision("cp */*.md(om[1]) tests") == "allow"
