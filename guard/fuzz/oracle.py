@@ -10,6 +10,7 @@ from guard.fuzz.example import Example
 from guard.fuzz.sandbox import Sandbox, Snapshot
 from parsers.analysis import analyse_command
 from parsers.effects import METADATA, Effects, Write
+from parsers.limits import LimitExceeded
 from parsers.machine import Machine
 from parsers.text import holes
 
@@ -65,10 +66,14 @@ def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
         machine = Machine(sandbox.environment)
         effects = analyse_command(example.command, str(sandbox.project), machine, shells=[sandbox.shell])
         prediction = _Prediction(effects)
+    except LimitExceeded:
+        return Outcome(example, UNRESOLVED, [])  # the hook blocks it, as it does `mv / x`
     except Exception as error:  # a long run reports it with the others
         return Outcome(example, MISSED, [], f"The analysis raised {error!r}")
     if sandbox.snapshot() != before:
         return Outcome(example, MISSED, [], "The analysis itself changed the disk")
+    if not sandbox.is_jailed and not all(path.startswith((f"{sandbox.top}/", "/dev/")) for path in prediction.writes):
+        return Outcome(example, UNRESOLVED, [])  # nothing would keep it in the sandbox, so it is not run
     ran_cleanly = sandbox.run(example.command)
     after = sandbox.snapshot()
     changed = sorted(path for path in before.keys() | after.keys() if before.get(path) != after.get(path))

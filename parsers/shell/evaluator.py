@@ -309,6 +309,8 @@ class Evaluator:
             for after in self.run(block.cleanup, [ended]):
                 if after.jump is None:
                     after.jump, after.status = jump, status
+                elif after.jump is Jump.ERROR:  # one in the cleanup ends only the cleanup
+                    after.jump, after.status = jump, UNDECIDED
                 states.append(after)
         return states
 

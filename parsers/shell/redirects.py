@@ -31,12 +31,21 @@ class Redirector:
                 self._connect(redirect, self._numbers(redirect, ""), [self._given_text(redirect)])
                 continue
             targets = [holes.assume_present(field) for field in self._targets(redirect)]
+            if not self._can_open(targets):
+                self._may_fail()
             streams = [self._open(redirect, target) for target in targets]
             self._connect(redirect, self._numbers(redirect, targets[-1] if targets else ""), streams)
 
     def _targets(self, redirect: Redirect) -> list[str]:
         """Bash refuses several, but some of them may be absent."""
         return self.expander.fields([redirect.target])
+
+    def _can_open(self, targets: list[str]) -> bool:
+        return len(targets) == 1 and all(targets)
+
+    def _may_fail(self) -> None:
+        self.world.disk.branch += (self.world.serial(),)  # the rest of the command may not happen
+        self.world.likely_failures += 1
 
     def _given_text(self, redirect: Redirect) -> Stream:
         if redirect.operator == "<<<":
@@ -87,8 +96,7 @@ class Redirector:
         world = self.world
         files = Files(world, self.state.cwd, "<", self.state.descriptors)
         if files.node(target).exists is False and not world.disk.is_disturbed:
-            world.disk.branch += (world.serial(),)  # the rest of the command may not happen
-            world.likely_failures += 1
+            self._may_fail()
         stream = Stream(world.as_of_now(lambda: files.contents(target)))
         place = files.resolve(target)
         if holes.is_definite(place):

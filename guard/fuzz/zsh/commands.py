@@ -109,7 +109,8 @@ def _wrapped(draw: st.DrawFn) -> Example:
         template = draw(st.sampled_from((_STRAIGHT | _BRANCHING)[name]))
         before, mark, after = template.partition("%C" if "%C" in template else "%Q")
         command = before + (example.command if mark == "%C" else shlex.quote(example.command)) + after
-        example = example.around(command, name, stays_literal=name in _STRAIGHT)
+        is_trap_in_trap = name == "trap" and "trap" in example.tags  # which zsh may not run
+        example = example.around(command, name, stays_literal=name in _STRAIGHT and not is_trap_in_trap)
     return example
 
 

@@ -45,6 +45,9 @@ class ZshRedirector(Redirector):
             targets = [re.sub(r"[^/]*[*?\[(<^#][^/]*", holes.NAME, pattern) for pattern in patterns]
         return [target.partition("\0")[0] for target in targets]
 
+    def _can_open(self, targets: list[str]) -> bool:
+        return bool(targets) and all(targets)
+
     def _connect(self, redirect: Redirect, numbers: list[int], streams: list[Stream | None]) -> None:
         if "multios" not in self.state.options or redirect.target.text == "-":
             super()._connect(redirect, numbers, streams)

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from guard.fuzz.example import Example, History
-from guard.fuzz.oracle import MISSED, judge_example
+from guard.fuzz.oracle import MISSED, UNRESOLVED, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
 from tests.needs import need
 from tests.project import FIXTURES, read_lines
@@ -94,3 +94,8 @@ def test_a_run_that_does_not_shrink_reports_every_miss(shared):
     fixtures = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
     assert done.returncode == 1 and "120 examples" in done.stdout
     assert len(fixtures) > 1 and all(fixture["changed"] for fixture in fixtures)
+
+
+def test_without_a_jail_a_command_that_would_leave_the_sandbox_is_not_run(tmp_path):
+    outcome = judge_example(Example(f"touch {tmp_path}/beside"), Sandbox(str(tmp_path), is_jailed=False))
+    assert outcome.kind == UNRESOLVED and not (tmp_path / "beside").exists()

@@ -167,3 +167,17 @@ def test_a_destination_among_paths_that_may_be_absent_is_unknown(shared):
 
     assert decision("cp src/app.py {docs,src}/*(om[1])") == decision("cp src/app.py */*.(md|py)(om[1])") == "deny"
     assert decision("cp -t tests docs/*(om[1])") == decision("cp */*.md(om[1]) tests") == "allow"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'echo x > "" || touch docs/a',
+        "v=; echo x > $v || touch docs/a",
+        "v='src/a src/b'; echo x > $v || touch docs/a",
+        "zsh -c 'v=a; echo x > ${(M)v:#d*} || touch docs/a'",
+        "zsh -c '{ : } always { echo ./none<-> }; touch docs/a'",
+    ],
+)
+def test_what_runs_after_a_failed_redirect_or_cleanup_counts(shared, command):
+    assert "docs/a" in shared.written(command)
