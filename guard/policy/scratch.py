@@ -72,8 +72,12 @@ class Scratch:
         return self._is_agent_note(path)
 
     @cached_property
-    def _notes_by_home(self) -> dict[str, tuple[str, ...]]:
-        return {os.path.realpath(client.home()): client.user_notes for client in CLIENTS}
+    def _notes_by_home(self) -> dict[str, list[str]]:
+        """Two clients may share a folder."""
+        notes: dict[str, list[str]] = {}
+        for client in CLIENTS:
+            notes.setdefault(os.path.realpath(client.home()), []).extend(client.user_notes)
+        return notes
 
     def _is_agent_note(self, path: str) -> bool:
         for home, notes in self._notes_by_home.items():

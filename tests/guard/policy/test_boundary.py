@@ -110,7 +110,14 @@ def test_outside(project, path, decision):
 
 @pytest.mark.parametrize(
     "path",
-    ["/tmp/a", "/var/tmp/a/b", "docs/__pycache__/a.pyc", "~/.claude/plans/a.md", "~/.claude/projects/p/memory/a.md"],
+    [
+        "/tmp/a",
+        "/var/tmp/a/b",
+        "docs/__pycache__/a.pyc",
+        "~/.claude/plans/a.md",
+        "~/.claude/projects/p/memory/a.md",
+        "~/.copilot/session-state/s/plan.md",
+    ],
 )
 def test_scratch_space_unless_defaults_are_off(project, path):
     assert project.decision(f"echo > {path}") == "allow"
