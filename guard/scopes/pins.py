@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 
 from guard import environment
+from guard.checkouts import is_there
 from guard.clients import outer_conversation
 from guard.errors import GuardError
 from guard.policy.model import Policy
@@ -71,7 +72,7 @@ def _from_document(policy: Policy, document: Document, source: str) -> Pin:
 
 def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
     """Damage is an error, since losing a pin would widen the scope."""
-    if not os.path.exists(path):
+    if not is_there(path):
         return []
     try:
         document = store.read(path)

@@ -126,6 +126,15 @@ def test_damaged_state_never_widens_a_pin(monorepo, damage):
     assert outcome(monorepo, LAB) == "passed"
 
 
+def test_a_pin_that_cannot_be_looked_for_does_not_count_as_none(monorepo):
+    prompt(monorepo, "@scope:lab")
+    (folder,) = monorepo.state.glob("conversations/*")
+    folder.rename(monorepo.base / "moved")
+    folder.symlink_to(folder.name)  # a loop fails for root too, which no permission does
+    done = monorepo.edit(BLOG)
+    assert done.returncode == 2 and f"cannot look for {folder}/pin" in done.stderr
+
+
 def test_old_conversations_are_cleaned_up(monorepo):
     prompt(monorepo, "x", session="old")
     monorepo.sh(f"touch -t 200101010000 {monorepo.state}/conversations/*")
