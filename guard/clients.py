@@ -13,6 +13,7 @@ from guard.environment import expand_home, variable
 # Marks the commands of an agent whose client has no mark of its own for them.
 CONVERSATION_VARIABLE = "WRITEGUARD_CONVERSATION"
 FENCE_VARIABLE = "WRITEGUARD_FENCE"  # set beside a shell prefix, to say how far that installation reaches
+FENCED_VARIABLE = "WRITEGUARD_FENCED"  # set for all that runs inside a fence
 LENT_HOME = "tmp/writeguard-launch-"  # inside a client's folder: a stand-in for it, made of links, during one run
 _MOVED_BY = {".cache": "XDG_CACHE_HOME", ".local/share": "XDG_DATA_HOME", ".local/state": "XDG_STATE_HOME"}
 

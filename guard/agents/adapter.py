@@ -46,6 +46,7 @@ class Adapter:
     TOOLS: tuple[str, ...]  # those that may write, as its matchers spell them
     PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
     TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
+    SUBAGENT_FOLDER = ""  # where a project defines its own subagents
     SHELL_TOOL = "Bash"
     BUNDLED_PROGRAMS: frozenset[str] = frozenset()  # those that its shell has a build of its own for
     PROCESS_VARIABLE = ""  # tells a hook which process of the client is calling

@@ -26,6 +26,7 @@ _SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
 _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
 _BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
 _PLUGIN = "writeguard@writeguard"
+_SHELL_WORD = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+"""
 # It sets these for each call.
 _ZSH = Shell(
     "zsh",
@@ -56,6 +57,7 @@ class Claude(Adapter):
     TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
     PROMPTING_TOOLS = _PROMPTING_TOOLS
     TRACES = (".claude", "CLAUDE.md")
+    SUBAGENT_FOLDER = ".claude/agents"
     BUNDLED_PROGRAMS = frozenset({"grep", "find"})
     PROCESS_VARIABLE = "CLAUDE_PID"
     CAN_ASK = True
@@ -111,6 +113,21 @@ class Claude(Adapter):
 
     def shells(self, event: Event) -> tuple[Shell, ...]:
         return (_ZSH,) if "zsh" in os.path.basename(self.shell_path()) else (BASH,)
+
+    def command_in(self, script: str) -> str:
+        """The script that it hands to its shell for a tool call runs the agent's command through `eval`."""
+        import shlex
+
+        evaluated = re.search(rf"(?s)&& eval ({_SHELL_WORD})", script)
+        return "".join(shlex.split(evaluated[1])) if evaluated else script
+
+    def cwd_files_in(self, script: str) -> list[str]:
+        """That script ends by noting the working folder in a file. One for a hook or an MCP server has none."""
+        import shlex
+
+        ending = re.search(rf"pwd -P >\|? ?({_SHELL_WORD})\s*\Z", script[-4096:])
+        paths = shlex.split(ending[1]) if ending else []
+        return [path for path in paths if re.search(r"claude-\w+-cwd\Z", path)]
 
     def mark_commands(self, event: Event) -> None:
         """Its own variables will not do, since a client started beneath it sets them anew."""
@@ -178,14 +195,17 @@ class Claude(Adapter):
         from pathlib import Path
 
         names = set(_BUILT_IN_SUBAGENTS)
-        for folder in (Path(root, ".claude"), Path(self.client.home())):
-            for file in (folder / "agents").rglob("*.md"):
+        for folder in (Path(root, self.SUBAGENT_FOLDER), Path(self.client.home(), "agents")):
+            for file in folder.rglob("*.md"):
                 names.add(file.stem)
                 names.update(re.findall(r"""(?m)^name:\s*["']?([^\s"']+)""", file.read_text(errors="replace"))[:1])
         return names
 
+    def transcript_folder(self, root: str) -> str:
+        return f"{self.client.home()}/projects/{re.sub(r'[^A-Za-z0-9]', '-', root)}"
+
     def transcripts(self, root: str) -> dict[str, str]:
-        folder = f"{self.client.home()}/projects/{re.sub(r'[^A-Za-z0-9]', '-', root)}"
+        folder = self.transcript_folder(root)
         names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
         return {name.removesuffix(".jsonl"): f"{folder}/{name}" for name in names if name.endswith(".jsonl")}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from guard.clients import client_named, session_in_environment
+from guard.clients import FENCED_VARIABLE, client_named, session_in_environment
 from guard.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Job, Origin
@@ -13,7 +13,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.model import find_root, load_policy
 from guard.policy.roots import remembered_root
 
-FENCED_VARIABLE, SESSION_VARIABLE = "WRITEGUARD_FENCED", "WRITEGUARD_SESSION"
+SESSION_VARIABLE = "WRITEGUARD_SESSION"
 
 
 def run_for_user(command: list[str], session: str = "", client: str = "", is_whole_client: bool = False) -> int:
@@ -22,9 +22,13 @@ def run_for_user(command: list[str], session: str = "", client: str = "", is_who
         return run_fenced(
             command, Origin(client=client, places=client_named(client).state_folders(), is_whole_client=True)
         )
-    if session:
-        return run_fenced(command, Origin(session, client), remembered_root(session))
-    return run_fenced(command, Origin(os.environ.get(SESSION_VARIABLE) or session_in_environment(), client))
+    if not session:
+        return run_fenced(command, Origin(os.environ.get(SESSION_VARIABLE) or session_in_environment(), client))
+    try:
+        root = remembered_root(session)
+    except GuardError as error:
+        return give_up(error)
+    return run_fenced(command, Origin(session, client), root)
 
 
 def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> int:
@@ -36,8 +40,13 @@ def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> i
             os.environ[SESSION_VARIABLE] = origin.session
         return _run(job, boundary)
     except (GuardError, OSError) as error:
-        print(f"writeguard: nothing ran: {error}", file=sys.stderr, flush=True)
-        return processes.FAILED
+        return give_up(error)
+
+
+def give_up(error: Exception) -> int:
+    """Says why the command has not run, and returns the status for that."""
+    print(f"writeguard: nothing ran: {error}", file=sys.stderr, flush=True)
+    return processes.FAILED
 
 
 def _run(job: Job, boundary: Boundary) -> int:

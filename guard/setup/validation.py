@@ -160,10 +160,12 @@ def _missing_helpers(policy: Policy, scope: Scope) -> Iterator[Problem]:
         if not Path(policy.root, name.lstrip("/")).exists():
             hint = "; folders are separated by /, not by a backslash" if "\\" in name else ""
             yield Problem(ERROR, scope.line, f"scope {scope.name}: the context file {name} does not exist{hint}")
+    adapter = adapter_named(clients.DEFAULT.name)
     for agent in scope.agents:
         is_from_plugin = ":" in agent  # those cannot be seen from here
-        if not is_from_plugin and agent not in adapter_named(clients.DEFAULT.name).subagent_kinds(policy.root):
-            yield Problem(ERROR, scope.line, f"scope {scope.name}: the agent {agent} does not exist in .claude/agents")
+        if not is_from_plugin and agent not in adapter.subagent_kinds(policy.root):
+            message = f"scope {scope.name}: the agent {agent} does not exist in {adapter.SUBAGENT_FOLDER}"
+            yield Problem(ERROR, scope.line, message)
 
 
 def _keyword_problems(policy: Policy, scope: Scope) -> Iterator[Problem]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from guard.agents.claude import ADAPTER
 from guard.agents.transcripts.reader import Entry, PastCall, Reader, begins_within
-from guard.clients import client_named
 
 _CONTENTS = ("content", "old_string", "new_string", "edits", "new_source")  # large, and of no weight in a verdict
 
@@ -34,9 +33,9 @@ class ClaudeReader(Reader):
     @classmethod
     def files_of(cls, root: str) -> list[Path]:
         """A folder's name cannot tell `app/web` from `app-web`; a transcript can."""
-        name = re.sub(r"[^A-Za-z0-9]", "-", root)
+        own = Path(ADAPTER.transcript_folder(root))
         files: list[Path] = []
-        for folder in Path(client_named("claude").home(), "projects").glob(f"{name}*"):
-            if folder.name == name or any(begins_within(file, root) for file in folder.glob("*.jsonl")):
+        for folder in own.parent.glob(f"{own.name}*"):
+            if folder == own or any(begins_within(file, root) for file in folder.glob("*.jsonl")):
                 files += folder.rglob("*.jsonl")
         return sorted(files)

@@ -1,6 +1,7 @@
 """The exact fence stands in for its command, and fails closed."""
 
 import os
+import shlex
 import signal
 import sys
 import time
@@ -104,6 +105,31 @@ def test_without_a_readable_policy_nothing_runs(project):
     project.set_policy("nonsense")
     done = fenced(project, "touch src/ran")
     assert done.returncode == 125 and "nothing ran" in done.stderr and not (project.root / "src/ran").exists()
+
+
+def through_prefix(project, script, **variables):
+    return project.run(f"{SCRIPTS}/writeguard-shell", script, CLAUDE_CODE_SESSION_ID="s1", **variables)
+
+
+@pytest.mark.parametrize("folder", ["temporary", "temporary files"])
+def test_a_tool_calls_script_is_fenced_and_can_note_its_folder(project, folder):
+    note = project.write(f"../{folder}/claude-1a2b-cwd")
+    script = f"true && eval 'touch docs/new || true' && pwd -P >| {shlex.quote(str(note))}"
+    done = through_prefix(project, script, CLAUDE_PROJECT_DIR=str(project.root))
+    assert (done.returncode, note.read_text()) == (0, f"{project.root}\n")
+    assert not (project.root / "docs/new").exists()
+    assert project.log()[-1]["command"] == "touch docs/new || true"
+
+
+def test_with_a_conversations_root_damaged_no_command_runs_but_a_hook_does(project):
+    project.bash("true")
+    (root,) = project.state.glob("conversations/*/root")
+    root.write_text("{")
+    by_user = project.cli("run", "--session", "s1", "--", "touch", "src/ran")
+    for done in (by_user, through_prefix(project, "touch src/ran")):
+        assert done.returncode == 125 and done.stderr.startswith(f"writeguard: nothing ran: {root} is damaged")
+    assert not (project.root / "src/ran").exists()
+    assert through_prefix(project, "exit 2", CLAUDE_PROJECT_DIR=str(project.root)).returncode == 2
 
 
 def test_it_starts_without_the_slow_modules(project):
