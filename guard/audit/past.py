@@ -6,13 +6,11 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from guard.agents.transcripts.claude import ClaudeReader
-from guard.agents.transcripts.codex import CodexReader
 from guard.agents.transcripts.reader import Entry, PastCall, Reader
+from guard.agents.transcripts.readers import READERS
 from guard.audit.query import ATTEMPTS
 
 LOG = "log"  # in place of a client
-_TRANSCRIPT_READERS = (ClaudeReader, CodexReader)
 
 
 class _LogReader(Reader):
@@ -24,11 +22,12 @@ class _LogReader(Reader):
         is_whole = not entry.get("partial") and entry.get("command") is not None and entry["tool"] != "fence"
         arguments = {"command": entry["command"]} if is_whole else {"paths": [w["path"] for w in entry["writes"]]}
         project = entry["project"]
-        yield PastCall(LOG, project, entry["id"], project, entry.get("cwd") or project, entry["tool"], arguments, [])
+        cwd, client = entry.get("cwd") or project, entry.get("client") or ""
+        yield PastCall(LOG, project, entry["id"], project, cwd, entry["tool"], arguments, [], logged_client=client)
 
 
 def transcripts_of(root: str) -> list[Path]:
-    return [file for reader in _TRANSCRIPT_READERS for file in reader.files_of(root)]
+    return [file for reader in READERS for file in reader.files_of(root)]
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -49,7 +48,7 @@ class Past:
         self._seen: set[tuple[str, str]] = set()
 
     def read(self, file: Path) -> None:
-        readers = [reader() for reader in (*_TRANSCRIPT_READERS, _LogReader)]
+        readers = [reader() for reader in (*READERS, _LogReader)]
         has_calls, unreadable_before = False, self.unreadable_lines
         with file.open("rb") as lines:
             for line in filter(bytes.strip, lines):

@@ -15,6 +15,7 @@ from guard.agents.mcp import read_mcp_call
 from guard.agents.transcripts.reader import PastCall
 from guard.audit.past import LOG
 from guard.audit.relocating import Relocation, recorded_root
+from guard.clients import NAMES
 from guard.errors import GuardError
 from guard.judging.judge import judge_command, judge_edit
 from guard.judging.verdict import ALLOW, Finding, Verdict
@@ -60,7 +61,8 @@ class Replay:
         with tempfile.TemporaryDirectory() as folder:
             alias = self._boundary.home
             if shlex.quote(alias) != alias:
-                os.symlink(alias, alias := f"{folder}/project")
+                alias = f"{folder}/project"
+                os.symlink(self._boundary.home, alias)
             for calls in conversations:
                 if self._is_foreign(calls[0], has_own or len(logged_projects) > 1):
                     self.foreign[calls[0].start] += len(calls)
@@ -74,10 +76,10 @@ class Replay:
 
     def _is_foreign(self, call: PastCall, is_among_others: bool) -> bool:
         """A folder of transcripts, like the log, may hold all of a user's projects."""
-        if self._own_root(call.start) or is_within(call.start, self._recorded_at or "\0"):
+        if self._own_root(call.start):
             return False
         if self._recorded_at:
-            return not is_within(self._recorded_at, call.start)
+            return not (is_within(call.start, self._recorded_at) or is_within(self._recorded_at, call.start))
         if not is_among_others or call.client == LOG:
             return is_among_others
         return os.path.isdir(call.start) and self._first_commit(call.start) != self._first_commit(self._boundary.home)
@@ -98,18 +100,19 @@ class Replay:
         for call in calls:
             try:
                 cwd = os.path.realpath(os.path.join(self._boundary.home, relocation.apply(call.cwd)))
-                if verdict := self._judge(_event(call, cwd, relocation.apply(call.arguments))):
+                event = _event(call, cwd, relocation.apply(call.arguments))
+                if verdict := self._judge(event, _bundled_programs(call)):
                     self._count(verdict)
             except (GuardError, ValueError, TypeError) as error:
                 self.unreadable[str(error)] += 1
         if not own and self.calls > earlier:
             self.moved[recorded] += self.calls - earlier
 
-    def _judge(self, event: Event) -> Verdict | None:
+    def _judge(self, event: Event, bundled_programs: frozenset[str]) -> Verdict | None:
         if event.mcp_tool:
             read_mcp_call(event, self._boundary.policy)
         if event.command is not None:
-            return judge_command(self._boundary, event.command, event.cwd)
+            return judge_command(self._boundary, event.command, event.cwd, bundled_programs=bundled_programs)
         if event.unread_language:
             raise GuardError(f"it is in {event.unread_language}")
         return judge_edit(self._boundary, event.edit, event.cwd, event.tool) if event.edit else None
@@ -138,6 +141,11 @@ class Replay:
             pattern = holes.display(escaped(place if folder in ("./", "/") else f"{parent}/"))
             group.patterns[pattern if inside is None else f"/{pattern}"] = None
         return folder
+
+
+def _bundled_programs(call: PastCall) -> frozenset[str]:
+    client = call.logged_client or call.client
+    return adapter_named(client).BUNDLED_PROGRAMS if client in NAMES else frozenset()
 
 
 def _event(call: PastCall, cwd: str, arguments: dict[str, object]) -> Event:

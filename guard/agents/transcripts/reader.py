@@ -25,6 +25,7 @@ class PastCall:
     tool: str
     arguments: Any
     paths: list[str]
+    logged_client: str = ""  # for a record of our own log, the client that made the call
 
 
 class Reader:

@@ -87,6 +87,17 @@ def test_a_folder_is_read_to_any_depth_without_other_projects(project):
     assert "1 of 2 calls" in user(project, "replay", "../all", "--from", "../other").text
 
 
+def test_a_command_is_judged_with_the_programs_that_its_client_brings(project):
+    project.write(".gitignore", "/build/\n")
+    project.write("build/a.py", "needle\n")
+    command = "grep -rl needle . | xargs -r rm"  # Claude Code's grep passes over what git ignores
+    transcript = save(project, "t.jsonl", claude(project.root, bash(command)))
+    assert "0 of 1 call" in user(project, "replay", transcript).text
+    record = {"id": "a", "decision": "deny", "project": str(project.root), "tool": "Bash", "command": command}
+    for client, outcome in (("claude", "0 of 1 call"), ("codex", "1 of 1 call"), (None, "1 of 1 call")):
+        assert outcome in user(project, "replay", save(project, "log.jsonl", [record | {"client": client}])).text
+
+
 def test_nothing_to_judge_is_an_error(project):
     for path in (save(project, "t.jsonl", [{"type": "session_meta", "payload": {}}]), "docs"):
         assert user(project, "replay", path).status == 2
