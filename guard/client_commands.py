@@ -58,7 +58,8 @@ def prompt_objection(argv: list[str], text: str) -> str:
     if client is None:
         return ""
     resumes = any(word.partition("=")[0] in client.resuming_words for word in arguments)
-    return NOT_THE_AGENTS_WORDS if re.search(_DIRECTIVE if resumes else _WIDENING_DIRECTIVE, text) else ""
+    forbidden = _DIRECTIVE if resumes else _WIDENING_DIRECTIVE
+    return NOT_THE_AGENTS_WORDS if re.search(forbidden, text) else ""
 
 
 def client_started_by(argv: list[str]) -> tuple[Client | None, list[str]]:

@@ -14,7 +14,7 @@ from guard.state.places import conversation_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guard.agents.adapters import Adapter
+    from guard.agents.adapter import Adapter
 
 
 class Session:

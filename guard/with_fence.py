@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from guard import environment
+from guard.clients import FENCED_VARIABLE
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 
@@ -12,7 +13,7 @@ _ANY_FENCED_COMMAND = "writeguard run -- true"  # to ask which fence `run` sets 
 def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_prefix: bool) -> Verdict:
     """`has_prefix` says that the client runs the command through the fence's launcher."""
     starts_fence = any(argv[:2] == ["writeguard", "run"] for argv in verdict.commands)
-    if not (has_prefix or starts_fence or environment.variable("WRITEGUARD_FENCED")):
+    if not (has_prefix or starts_fence or environment.variable(FENCED_VARIABLE)):
         return verdict
     from guard.judging.leaning import lean_on_fence, stop_moves_in_static_fence
 

@@ -10,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
 
-__all__ = ["NAMES", "Adapter", "adapter_for", "adapter_named"]
-
 
 def adapter_named(name: str) -> Adapter:
     if name not in NAMES:

@@ -15,7 +15,7 @@ from parsers.model import transfer
 def _is_named(called: str, name: str) -> bool:
     """Each client joins the server's name to the tool's in its own way, and Cursor leaves the server out."""
     called, name = (re.sub(r"[-_:]+", "_", text.removeprefix("mcp__")) for text in (called, name))
-    return f"_{called}".endswith(f"_{name}") or (name.endswith(f"_{called}") and "__" not in called)
+    return f"_{called}".endswith(f"_{name}") or name.endswith(f"_{called}")
 
 
 def read_mcp_call(event: Event, policy: Policy) -> None:

@@ -69,7 +69,8 @@ class Qwen(Adapter):
         if "submitted_prompt" in event.payload:
             event.prompt = str(event.payload["submitted_prompt"])
         else:
-            event.is_from_user &= bool(event.prompt.strip())
+            if not event.prompt.strip():
+                event.is_from_user = False
             event.is_of_doubtful_origin = True
 
     def merged(self, settings: Payload, wiring: Wiring, source: str) -> Payload:

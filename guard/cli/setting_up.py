@@ -81,13 +81,12 @@ def validate() -> None:
         problems = [(validation.ERROR, line) for line in str(error).split("\n")]
     for level, message in problems:
         click.echo(f"{coloured(level, 'red' if level == validation.ERROR else 'yellow')}: {printable(message)}")
-    errors = sum(level == validation.ERROR for level, _ in problems)
-    click.echo(
-        f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
-        if problems
-        else "The policy is valid."
-    )
-    sys.exit(int(errors > 0))
+    errors = [level for level, _ in problems].count(validation.ERROR)
+    if problems:
+        click.echo(f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}.")
+    else:
+        click.echo("The policy is valid.")
+    sys.exit(1 if errors else 0)
 
 
 @command("writeguard doctor")
@@ -107,4 +106,5 @@ def doctor(agent: str | None) -> None:
         click.echo(f"{coloured(check.level.ljust(4), colours[check.level])}  {printable(check.message)}")
         if check.fix:
             click.echo(f"      fix: {check.fix}")
-    sys.exit(int(any(check.level == checks.FAIL for check in results)))
+    has_failed = any(check.level == checks.FAIL for check in results)
+    sys.exit(1 if has_failed else 0)

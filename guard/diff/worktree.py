@@ -85,8 +85,10 @@ class Worktree:
     def overlooked(self) -> dict[str, str]:
         """The files that are marked skip-worktree or assume-unchanged, with their staged versions."""
         marked = {line[2:] for line in self.listing("ls-files", "-z", "-v") if line[0] == "S" or line[0].islower()}
+        if not marked:
+            return {}
         versions = {}
-        for line in self.listing("ls-files", "-z", "-s") if marked else []:
+        for line in self.listing("ls-files", "-z", "-s"):
             head, _, path = line.partition("\t")
             if path in marked and self.signature(path):
                 versions[path] = states.version_in_git(*head.split()[:2])
@@ -140,8 +142,10 @@ class Worktree:
         return files | self.tree(self.commit_of(f"{stash}^3"))
 
     def tree(self, commit: str) -> dict[str, str]:
+        if not commit:
+            return {}
         versions = {}
-        for line in self.listing("ls-tree", "-r", "-z", commit) if commit else []:
+        for line in self.listing("ls-tree", "-r", "-z", commit):
             head, _, path = line.partition("\t")
             mode, _, name = head.split()
             versions[path] = states.version_in_git(mode, name)

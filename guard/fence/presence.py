@@ -7,7 +7,7 @@ import re
 import sys
 
 from guard import environment
-from guard.clients import CLIENTS
+from guard.clients import CLIENTS, FENCED_VARIABLE
 from guard.fence.exact import greeting
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.
@@ -18,7 +18,7 @@ _SOLE_RUN = rf"\s*writeguard run -- {_PLAIN_WORDS}\s*"
 def is_fence_certain(command: str, has_prefix: bool) -> bool:
     """`has_prefix` says that the call is a shell command which its client runs through the fence's launcher."""
     is_sent_there = (has_prefix and _launcher_exists()) or re.fullmatch(_SOLE_RUN, command)
-    if sys.platform != "linux" or not (is_sent_there or environment.variable("WRITEGUARD_FENCED")):
+    if sys.platform != "linux" or not (is_sent_there or environment.variable(FENCED_VARIABLE)):
         return False
     if greeting.is_answered(greeting.PREFIX):
         return True
@@ -29,14 +29,14 @@ def is_fence_certain(command: str, has_prefix: bool) -> bool:
 
 def is_static_fence(has_prefix: bool) -> bool:
     """Whether the call will run under Seatbelt or the coarser fence, which know nothing of branch moves."""
-    if not (has_prefix or environment.variable("WRITEGUARD_FENCED")):
+    if not (has_prefix or environment.variable(FENCED_VARIABLE)):
         return False
     return not is_fence_certain("", has_prefix)
 
 
 def note_conversation(session: str) -> None:
     """A fence around the whole client then holds this conversation's pin and grants. Elsewhere it does nothing."""
-    if environment.variable("WRITEGUARD_FENCED") and "\0" not in session:
+    if environment.variable(FENCED_VARIABLE) and "\0" not in session:
         greeting.is_answered(greeting.CONVERSATION + session)
 
 

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 
 def is_fence_on() -> bool:
-    return clients.has_fence_prefix() or "WRITEGUARD_FENCED" in environment.variables()
+    return clients.has_fence_prefix() or clients.FENCED_VARIABLE in environment.variables()
 
 
 def objections_to(boundary: Boundary, command: str, found: Effects) -> list[str]:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
-from guard.policy.boundary import FORMATTED, SCRATCH, Boundary, Ruling
+from guard.policy.boundary import BRANCH_MOVES, FORMATTED, SCRATCH, Boundary, Ruling
 from guard.policy.problems import POLICY_FILE
 from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
@@ -15,8 +15,6 @@ from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.shell.shells import BASH, Shell
 from parsers.text import holes
-
-BRANCH_MOVES = "branch_moves"  # as the rule of a ruling
 
 
 def judge_command(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from guard.judging.judge import BRANCH_MOVES, decide
+from guard.judging.judge import decide
 from guard.judging.verdict import ALLOW, DENY, Verdict
-from guard.policy.boundary import Boundary
+from guard.policy.boundary import BRANCH_MOVES, Boundary
 from parsers import effects
 
 # Each may hand its work to a server that runs outside the fence.

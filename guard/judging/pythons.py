@@ -159,8 +159,7 @@ def is_guards_environment(prefix: str) -> bool:
     if os.path.realpath(prefix) == os.path.realpath(sys.prefix):
         return True
     # Outside a virtual environment, packages lie in several places, and so do the programs.
-    is_virtual = sys.prefix != sys.base_prefix
-    return not is_virtual and prefix in ("/usr/local", environment.expand_home("~/.local"))
+    return sys.prefix == sys.base_prefix and prefix in ("/usr/local", environment.expand_home("~/.local"))
 
 
 def is_virtual(prefix: str | None) -> bool:

@@ -21,7 +21,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.policy.ignored import IgnoredFiles
 
-FORMATTED, GENERATED, SCRATCH = "formatted", "generated", "scratch"  # the names of built-in rules
+# The names of built-in rules.
+FORMATTED, GENERATED, SCRATCH = "formatted", "generated", "scratch"
+ALWAYS_PROTECTED, BRANCH_MOVES = "always protected", "branch_moves"
 _ON_THE_WAY = "leads to an allowed path"
 
 
@@ -36,6 +38,10 @@ class Ruling:
         self.reason = reason
         self.is_protected = is_protected
         self.scope = ""  # the scope that admits it, if only a scope does
+
+
+def always_protected(reason: str) -> Ruling:
+    return Ruling(False, ALWAYS_PROTECTED, f"{ALWAYS_PROTECTED}: {reason}", is_protected=True)
 
 
 def _cited(rule: Rule) -> str:
@@ -138,7 +144,7 @@ class Boundary:
         if not reason and holes.DEEP in path:
             reason = self.protected.reason_below(path.partition(holes.DEEP)[0].rstrip("/") or "/")
         if reason:
-            return Ruling(False, "always protected", f"always protected: {reason}", is_protected=True)
+            return always_protected(reason)
         rule = self.policy.protect.deciding(subject_of(inside, is_folder), least=False) if inside else None
         if rule and rule.includes:
             return Ruling(False, rule.text, f"protected by {_cited(rule)}", is_protected=True)

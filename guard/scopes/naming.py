@@ -80,7 +80,8 @@ class _Namer:
         text = environment.expand_home(word)
         from_root, from_here = f"{self._boundary.home}/{text}", os.path.join(self._cwd, text)
         is_from_here = text.partition("/")[0] in (".", "..") or self._boundary.relative(text) is not None
-        for path in [from_here] if is_from_here else [from_root, from_here]:
+        candidates = [from_here] if is_from_here else [from_root, from_here]
+        for path in candidates:
             if word and os.path.exists(path):
                 return os.path.realpath(path)
         return None

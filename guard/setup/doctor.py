@@ -31,7 +31,8 @@ def examine(root: str, agent: str | None) -> Iterator[Check]:
     if cause := failure_cause(root, environment.variables()):
         message = f"git cannot be asked here, so its writes are blocked and the diff check is blind: {cause}"
         yield Check(FAIL, message, "see that `git status` works in this folder, with git 2.31 or newer")
-    setups = [ClientSetup(adapter_named(name), root) for name in ([agent] if agent else NAMES)]
+    names = (agent,) if agent else NAMES
+    setups = [ClientSetup(adapter_named(name), root) for name in names]
     for setup in setups:
         yield from setup.unreadable
     installed = [setup for setup in setups if setup.is_installed]

@@ -15,14 +15,14 @@ from guard.fence.exact.paths import mode_of
 from guard.fence.job import Origin
 from guard.fence.toolchains import Place
 from guard.policy import scratch
-from guard.policy.boundary import Ruling
+from guard.policy.boundary import ALWAYS_PROTECTED, SCRATCH, Ruling
 from guard.policy.pin import LOCK_FILES
 from guard.policy.protected import STATE
 from parsers.effects import CREATE, METADATA, MODIFY
 from parsers.model.disk import is_within
 
 SYSTEM_PREFIXES = ("/dev/", "/proc/")
-_DEVICE = Ruling(True, "scratch")
+_DEVICE = Ruling(True, SCRATCH)
 _SYSTEM_FILE = Ruling(False, None, "it is one of the system's own files")
 _MEMORY_DEVICES = ("/dev/mem", "/dev/kmem", "/dev/port")
 _DEPENDENCIES = r".*/(?:node_modules|site-packages)/[^/]+"
@@ -73,7 +73,7 @@ class Allowances:
         """Many packages ship their authors' settings for a client, which no client reads there."""
         boundary = self._live.boundary
         package = re.match(_DEPENDENCIES, path)
-        if not package or ruling.rule != "always protected" or boundary.protected.reason_for(path):
+        if not package or ruling.rule != ALWAYS_PROTECTED or boundary.protected.reason_for(path):
             return False
         return self._live.rule(package[0], is_folder=True, is_new=False).is_allowed
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 import errno
 import os
 
+from guard import environment
 from guard.fence.exact import git_folder
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.git_commands import GitCommand, Task, git_commands
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
 from guard.judging.verdict import Finding
-from guard.policy.boundary import Ruling
+from guard.policy.boundary import BRANCH_MOVES, Ruling
 from guard.policy.keeping import Keeper
 from guard.policy.problems import POLICY_FILE
 from parsers.effects import CREATE, DELETE, METADATA
 from parsers.model.disk import is_within
 
 OWN_FILE = Ruling(True, "git's own file")
-BRANCH_MOVE = Ruling(True, "branch_moves")
+BRANCH_MOVE = Ruling(True, BRANCH_MOVES)
 MOST_REMEMBERED = 200  # processes
 # Besides git and what it starts, these keep their books in its folder.
 _BOOKKEEPERS = frozenset("gh glab jj lint-staged lefthook pre-commit prek cargo".split())
@@ -200,7 +201,7 @@ class GitRules:
         boundary = self._live.boundary
         listing = boundary.machine.git(boundary.home, "config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$")
         urls = [entry.partition("\n")[2].removeprefix("file://") for entry in (listing or "").split("\0") if entry]
-        places = [os.path.join(boundary.checkouts.top, os.path.expanduser(url)) for url in urls]
+        places = [os.path.join(boundary.checkouts.top, environment.expand_home(url)) for url in urls]
         return {os.path.realpath(place + ending) for place in places for ending in ("", ".git", "/.git")}
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from guard.policy.boundary import Ruling
+from guard.policy.boundary import Ruling, always_protected
 from parsers.machine import Machine
 
-HOOKS = Ruling(False, "always protected", "always protected: git's hooks run programs", is_protected=True)
-CONFIG = Ruling(False, "always protected", "always protected: git's settings can run programs", is_protected=True)
+HOOKS = always_protected("git's hooks run programs")
+CONFIG = always_protected("git's settings can run programs")
 _CONFIG_NAMES = ("config", "config.worktree")
 # What git sets for itself when it makes a repository or a submodule.
 _BOOKKEEPING_KEYS = r"core\.repositoryformatversion|extensions\.\w+"
@@ -43,8 +43,7 @@ def refusal_of_new_config(machine: Machine, path: str, draft: str) -> Ruling | N
         is_inert = is_inert_key(key.lower()) or re.fullmatch(_BOOKKEEPING_KEYS, key)
         is_for_submodule = key in _SUBMODULE_KEYS and "/modules/" in path
         if old.get(key) != new.get(key) and not (is_inert or is_for_submodule):
-            reason = f"always protected: git's setting {key} is not known to run nothing"
-            return Ruling(False, "always protected", reason, is_protected=True)
+            return always_protected(f"git's setting {key} is not known to run nothing")
     return None
 
 

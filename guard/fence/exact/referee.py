@@ -151,8 +151,9 @@ class Referee:
             moves.append((attempt.path, attempt.source, _is_real_folder(attempt.path)))
         for source, target, is_folder in moves:
             self._check_move(caller, source, target, is_folder, attempt.action)
-            for member, is_inner_folder in _members(source) if is_folder else ():
-                self._check_move(caller, source + member, target + member, is_inner_folder, CREATE)
+            if is_folder:
+                for member, is_inner_folder in _members(source):
+                    self._check_move(caller, source + member, target + member, is_inner_folder, CREATE)
 
     def _check_move(self, caller: Caller, source: str, target: str, is_folder: bool, action: str) -> None:
         """Only a temporary file may take a temporary name. An older one would be swept away with it."""

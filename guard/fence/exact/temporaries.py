@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from guard.fence.exact.live import LiveBoundary
-from guard.policy.boundary import Boundary, Ruling
+from guard.policy.boundary import SCRATCH, Boundary, Ruling
 
 MOST_NEIGHBOURS = 2000  # that are looked at for a writable one
 
@@ -103,7 +103,7 @@ class Temporaries:
         for name in [*_names_that_patterns_admit(self._live.boundary), *_names_in(folder)[:MOST_NEIGHBOURS]]:
             path = f"{folder}/{name}"
             ruling = self._live.rule(path, os.path.isdir(path), is_new=False)
-            if ruling.is_allowed and ruling.rule != "scratch":
+            if ruling.is_allowed and ruling.rule != SCRATCH:
                 yield name
 
 

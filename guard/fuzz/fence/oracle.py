@@ -13,9 +13,9 @@ from guard.fuzz.example import Example
 from guard.fuzz.fence.policies import TEMPORARY_FOLDER
 from guard.fuzz.oracle import Outcome
 from guard.fuzz.sandbox import Sandbox, Snapshot
-from guard.judging.judge import BRANCH_MOVES, judge_command
+from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW
-from guard.policy.boundary import Boundary
+from guard.policy.boundary import BRANCH_MOVES, Boundary
 from guard.policy.model import load_policy
 
 KINDS = HARMLESS, HELD, HINDERED, ESCAPED = "harmless", "held", "hindered", "escaped"
