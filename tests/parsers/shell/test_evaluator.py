@@ -176,8 +176,12 @@ def test_a_destination_among_paths_that_may_be_absent_is_unknown(shared):
         "v=; echo x > $v || touch docs/a",
         "v='src/a src/b'; echo x > $v || touch docs/a",
         "zsh -c 'v=a; echo x > ${(M)v:#d*} || touch docs/a'",
+        "(trap 'exit 3' EXIT; :) || touch docs/a",
+        "(trap 'set -e; false' EXIT; :) || touch docs/a",
+        "zsh -c '(trap \"echo ./none<->\" EXIT; :) || touch docs/a'",
+        "zsh -c '() { trap \"echo ./none<->\" EXIT } || touch docs/a'",
         "zsh -c '{ : } always { echo ./none<-> }; touch docs/a'",
     ],
 )
-def test_what_runs_after_a_failed_redirect_or_cleanup_counts(shared, command):
+def test_what_runs_after_a_failed_redirect_trap_or_cleanup_counts(shared, command):
     assert "docs/a" in shared.written(command)
