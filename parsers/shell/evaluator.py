@@ -102,8 +102,8 @@ class Evaluator:
         for state in states:
             traps, state.traps, state.jump = state.traps, (), None
             for _, code in traps:
-                if any(after.jump for after in self.run_code(code, state.copy())):
-                    status = UNDECIDED  # a trap that exits or fails sets the status
+                if any(after.jump or after.status != OK for after in self.run_code(code, state.copy())):
+                    status = UNDECIDED  # a trap that exits or fails may set the status
         return status
 
     def run(self, command: tree.Command, states: list[State]) -> list[State]:

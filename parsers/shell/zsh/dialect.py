@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from parsers.model.world import UNDECIDED
+from parsers.model.world import OK, UNDECIDED
 from parsers.shell import variables
 from parsers.shell.bash import BUILTINS, Bash, builtins_table
 from parsers.shell.state import State
@@ -121,5 +121,5 @@ def _run_after_return(evaluator: Evaluating, code: str, state: State) -> None:
     outside = state.copy()
     outside.jump = None
     variables.leave_function(outside)
-    if any(after.jump for after in evaluator.run_code(code, outside)):
+    if any(after.jump or after.status != OK for after in evaluator.run_code(code, outside)):
         state.status = UNDECIDED

@@ -40,10 +40,14 @@ class ZshRedirector(Redirector):
             targets = self.expander.fields([redirect.target])
         else:
             targets = [self.expander.text(redirect.target)]
-        if not targets:  # a pattern that may match nothing did, and zsh opens a garbled spelling of it
+        if self._may_vanish(redirect, targets):  # zsh then opens a garbled spelling of the pattern
             patterns = self.expander.fields([redirect.target], globs=False)
-            targets = [re.sub(r"[^/]*[*?\[(<^#][^/]*", holes.NAME, pattern) for pattern in patterns]
+            targets += [re.sub(r"[^/]*[*?\[(<^#][^/]*", holes.NAME, pattern) for pattern in patterns]
         return [target.partition("\0")[0] for target in targets]
+
+    def _may_vanish(self, redirect: Redirect, targets: list[str]) -> bool:
+        is_null_glob = "nullglob" in self.state.options or re.search(r"\([^()]*N[^()]*\)$", redirect.target.text)
+        return not targets or bool(is_null_glob and all(target.startswith(holes.MAYBE) for target in targets))
 
     def _can_open(self, targets: list[str]) -> bool:
         return bool(targets) and all(targets)

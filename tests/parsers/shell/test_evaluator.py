@@ -185,3 +185,7 @@ def test_a_destination_among_paths_that_may_be_absent_is_unknown(shared):
 )
 def test_what_runs_after_a_failed_redirect_trap_or_cleanup_counts(shared, command):
     assert "docs/a" in shared.written(command)
+
+
+def test_a_redirect_to_a_null_glob_that_may_match_nothing_may_make_a_file(shared):
+    assert shared.written("zsh -c 'setopt nullglob; echo x > docs/*.md(m-1)'") == {"docs/guide.md", "docs/*"}
