@@ -84,7 +84,16 @@ def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
     fields = expander.fields(words, globs=words[0].text != "noglob")
     if _has_unknown_destination(fields):
         fields.append(expander.world.unknown(f"which path {words[-1].text} gives last"))
-    return [holes.assume_present(field) for field in fields]
+    return [_as_argument(expander, field) for field in fields]
+
+
+def _as_argument(expander: Expanding, field: str) -> str:
+    """Several lines that may be absent become one unknown piece, or a program could cut the doubt off."""
+    if not field.startswith(holes.MAYBE):
+        return field
+    if "\n" in field and holes.is_known(field[1:]):
+        return expander.world.unknown("text of several lines that may be absent")
+    return holes.assume_present(field)
 
 
 def _has_unknown_destination(fields: list[str]) -> bool:

@@ -107,19 +107,23 @@ class Zsh(Bash):
             state.parameters = (name, *state.parameters[1:])
         outer_traps = tuple(trap for trap in state.traps if trap[0] == "EXIT")
         state.traps = tuple(trap for trap in state.traps if trap[0] != "EXIT")
-        states = evaluator.run(body, [state])
-        for after in states:
+        states = []
+        for after in evaluator.run(body, [state]):
             own_traps = [code for signal, code in after.traps if signal == "EXIT"]
             after.traps = tuple(trap for trap in after.traps if trap[0] != "EXIT") + outer_traps
-            for code in own_traps:
-                _run_after_return(evaluator, code, after)
+            states += _run_after_return(evaluator, own_traps, after) if own_traps else [after]
         return states
 
 
-def _run_after_return(evaluator: Evaluating, code: str, state: State) -> None:
-    """By then the function's local variables are gone."""
-    outside = state.copy()
-    outside.jump = None
-    variables.leave_function(outside)
-    if any(after.jump or after.status != OK for after in evaluator.run_code(code, outside)):
-        state.status = UNDECIDED
+def _run_after_return(evaluator: Evaluating, traps: list[str], state: State) -> list[State]:
+    """By then the function's local variables are gone, and what a trap changes stays changed."""
+    jump, status, state.jump = state.jump, state.status, None
+    variables.leave_function(state)
+    states = [state]
+    for code in traps:
+        states = [after for before in states for after in evaluator.run_code(code, before)]
+    for after in states:
+        after.hidden = (*after.hidden, {})  # for the caller, who leaves the function too
+        after.status = status if after.status == OK and after.jump is None else UNDECIDED
+        after.jump = jump
+    return states

@@ -189,3 +189,12 @@ def test_what_runs_after_a_failed_redirect_trap_or_cleanup_counts(shared, comman
 
 def test_a_redirect_to_a_null_glob_that_may_match_nothing_may_make_a_file(shared):
     assert shared.written("zsh -c 'setopt nullglob; echo x > docs/*.md(m-1)'") == {"docs/guide.md", "docs/*"}
+
+
+def test_what_a_zsh_functions_trap_changes_stays_changed(shared):
+    assert shared.written("zsh -c '() { trap \"cd docs\" EXIT }; touch a'") == {"docs/a"}
+
+
+def test_a_name_of_two_lines_that_may_be_absent_hides_no_later_one(project):
+    project.write("src/a\nb")
+    assert project.decision("zsh -c 'make; echo -E src/*([-1]) docs/*([-1]) | read -rA l; touch -- $l'") == "deny"
