@@ -80,6 +80,7 @@ class Dialect(Protocol):
     def arithmetic_levels(self) -> tuple[str, ...]: ...
 
     keeps_nul: bool
+    has_glob_qualifiers: bool
     reads_octal: bool
     declares_integers: bool
     reads_strings_whole: bool

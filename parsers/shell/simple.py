@@ -84,7 +84,18 @@ def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
     fields = expander.fields(words, globs=words[0].text != "noglob")
     if _has_unknown_destination(fields):
         fields.append(expander.world.unknown(f"which path {words[-1].text} gives last"))
+    if dialect.has_glob_qualifiers and _joins_doubtful_fields(fields):
+        fields = [field for field in fields if not field.startswith(holes.MAYBE)]
+        fields.append(expander.world.unknown(f"which paths {words[-1].text} gives"))
     return [_as_argument(expander, field) for field in fields]
+
+
+def _joins_doubtful_fields(fields: list[str]) -> bool:
+    """On one line, the paths that a qualifier may or may not select would read as one sure name."""
+    doubtful = [field for field in fields if field.startswith(holes.MAYBE)]
+    if len(doubtful) < 2 or fields[0] not in ("echo", "print"):
+        return False
+    return fields[0] == "echo" or not any(field.startswith("-") and "l" in field for field in fields)
 
 
 def _as_argument(expander: Expanding, field: str) -> str:

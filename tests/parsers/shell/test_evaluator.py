@@ -198,3 +198,8 @@ def test_what_a_zsh_functions_trap_changes_stays_changed(shared):
 def test_a_name_of_two_lines_that_may_be_absent_hides_no_later_one(project):
     project.write("src/a\nb")
     assert project.decision("zsh -c 'make; echo -E src/*([-1]) docs/*([-1]) | read -rA l; touch -- $l'") == "deny"
+
+
+def test_paths_that_may_be_absent_are_not_joined_into_one_name(shared):
+    assert shared.judge("zsh -c 'make; print -r src/*.py(om[1]) | read -r f; touch -- $f'").unresolved
+    assert shared.decision("zsh -c 'print -l src/*.py(m-1) | xargs touch'") == "allow"
