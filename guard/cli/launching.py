@@ -11,6 +11,7 @@ from guard.cli.common import command, current_boundary
 from guard.cli.scoping import scope_names
 from guard.errors import GuardError
 from guard.fence.coverage import check_fence_works
+from guard.fence.proof import guard_command
 from guard.launching.process import run_client
 from guard.launching.summary import summary_of
 from guard.launching.terms import launch_for
@@ -24,7 +25,6 @@ _NEVER_CALLED = (
     "writeguard: the client never called the hook. If it did any work, that was not guarded; "
     "some clients skip hooks in a folder that you have not trusted."
 )
-_OWN_COMMAND = [sys.executable, "-P", "-c", "import writeguard_launcher; writeguard_launcher.main()"]
 
 
 @command(
@@ -58,7 +58,7 @@ def launch(allowed: tuple[str, ...], scopes: tuple[str, ...], fence: bool, argv:
             environment.within({**os.environ, **variables}, _announce)
             if fence:
                 check_fence_works()
-            outer_fence = [*_OWN_COMMAND, "run", "--whole-client", run.client, "--"] if run.needs_outer_fence else []
+            outer_fence = [*guard_command(), "run", "--whole-client", run.client, "--"] if run.needs_outer_fence else []
             exit_status = run_client([*outer_fence, *run.argv], run.variables)
         has_heard = launches.has_heard(terms.identity)
     finally:
