@@ -64,7 +64,8 @@ class Checkouts:
         self.top = nearest_holding(root, ".git") or ""  # of the checkout that holds the root
         self.git_folder = ""
         self.common_folder = ""
-        self.main = root
+        self.main = root  # the root's place in the main checkout
+        self.main_top = self.top
         if not self.top:
             return
         self.git_folder = self.common_folder = _git_folder_of(self.top)
@@ -72,7 +73,8 @@ class Checkouts:
             self.common_folder = os.path.realpath(os.path.join(self.git_folder, common))
         if self.common_folder != self.git_folder:
             # A bare repository has no main checkout, and stands for it itself.
-            self.main = self._counterpart(self.common_folder.removesuffix("/.git"))
+            self.main_top = os.path.realpath(self.common_folder.removesuffix("/.git"))
+            self.main = self._counterpart(self.main_top)
 
     def _counterpart(self, top: str) -> str:
         return os.path.realpath(top) + self.root[len(self.top) :]

@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 
 from guard import environment
-from guard.clients import CLIENTS, CONVERSATION_VARIABLE, FENCE_VARIABLE, Client
+from guard.agents.client import CONVERSATION_VARIABLE, FENCE_VARIABLE, Client
+from guard.clients import CLIENTS
 from parsers.text import holes
 
 _DIRECTIVE = r"""(?i)(?<!\w)@(?:grant|scope):[^\s`]"""

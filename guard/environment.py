@@ -25,8 +25,8 @@ def variables() -> Mapping[str, str]:
 
 
 def variable(name: str) -> str:
-    """Empty if it is not set."""
-    return _given.variables.get(name, "")
+    """Empty if it is not set. A client that has no variable for something gives an empty name."""
+    return _given.variables.get(name, "") if name else ""
 
 
 def expand_home(path: str) -> str:

@@ -72,7 +72,7 @@ def _contents(path: str) -> bytes:
     """In half the system calls that a file object makes."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        return os.read(descriptor, os.fstat(descriptor).st_size)
+        return os.pread(descriptor, os.lseek(descriptor, 0, os.SEEK_END), 0)
     finally:
         os.close(descriptor)
 

@@ -8,9 +8,9 @@ import select
 import sys
 
 from guard import clients, environment
-from guard.agents.adapters import adapter_named
 from guard.agents.entries import fence_launcher, is_installed
 from guard.checkouts import nearest_holding
+from guard.clients import adapter_named
 from guard.errors import GuardError
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.problems import NoPolicy

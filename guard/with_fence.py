@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard import environment
-from guard.clients import FENCED_VARIABLE
+from guard.agents.client import FENCED_VARIABLE
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 

@@ -1,1 +1,1 @@
-"""One adapter for each coding client: its payloads, its replies and its settings."""
+"""A package for each coding client, and beside them the modules that all share."""

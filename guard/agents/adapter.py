@@ -6,16 +6,17 @@ import json
 from collections.abc import Iterator, Mapping
 
 from guard.agents import event as kinds
+from guard.agents.client import Client
 from guard.agents.event import Event, Reply, texts_in
-from guard.clients import client_named
 from guard.environment import variable
 from guard.errors import GuardError
-from guard.judging.verdict import ALLOW, ASK, WARN
 from parsers.shell.shells import BASH, EITHER, Shell, shell_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
+    from guard.agents.script import Script
+    from guard.agents.transcripts import Reader
     from guard.agents.wiring import Run, Wiring
 
 DEADLINE = 10  # seconds for the hook to answer in
@@ -36,7 +37,6 @@ def shells_at(path: str) -> tuple[Shell, ...]:
 
 
 class Adapter:
-    NAME: str  # as in guard/clients.py
     ENTRY_NAME = ""  # the client that its entries name, if it shares another's
     PROJECT_FILE: str  # where its hooks are set, from the project's root
     SHARED_FILE = ""  # the same for a team, if it keeps those apart
@@ -47,12 +47,13 @@ class Adapter:
     PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
     TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
     SUBAGENT_FOLDER = ""  # where a project defines its own subagents
+    SUBAGENT_TOOL = ""  # the tool that starts a single subagent
     SHELL_TOOL = "Bash"
     BUNDLED_PROGRAMS: frozenset[str] = frozenset()  # those that its shell has a build of its own for
     PROCESS_VARIABLE = ""  # tells a hook which process of the client is calling
     ACCEPTS_COMMENTS = False  # in the file that holds its hooks
     CAN_ASK = False  # whether it can put a call to the user; if not, `ask` blocks
-    CAN_FENCE = False  # whether `install --fence` works
+    CAN_FENCE = False  # whether it has `read_script`, so that `install --fence` works
     CAN_LAUNCH = False  # whether it has `guard_run`
     RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
     HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
@@ -62,8 +63,9 @@ class Adapter:
     NEXT_STEP = "Start a new session to be sure that it is loaded."
     LIMITS: tuple[str, ...] = ()  # what `doctor` says that it cannot do
 
-    def __init__(self) -> None:
-        self.client = client_named(self.NAME)
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.name = client.name
 
     # Payloads
 
@@ -73,7 +75,7 @@ class Adapter:
 
     def is_borrowing(self, payload: Payload, named: str) -> bool:
         """Whether it is running an entry from another client's settings."""
-        return named not in ("", self.NAME, self.ENTRY_NAME)
+        return named not in ("", self.name, self.ENTRY_NAME)
 
     def kind_of(self, payload: Payload) -> str:
         name = payload.get("hook_event_name")
@@ -127,21 +129,24 @@ class Adapter:
     def mark_commands(self, event: Event) -> None:
         """At a start, see to it that the agent's commands can be told from the user's, if the client does not."""
 
+    def read_script(self, script: str) -> Script:
+        """For what it hands to the program that its `prefix_variable` names."""
+        raise GuardError(f"{self.client.title} runs no command through a launcher")
+
     # Replies
 
-    def answer(self, event: Event, decision: int, message: str) -> Reply:
-        """Before a tool call. A pass says nothing, so that the user's own permission rules still apply."""
-        if decision == ALLOW:
-            return Reply()
-        if decision == WARN:
-            return self.notice(event, message, message)
-        if decision == ASK and self.CAN_ASK:
-            question = {
-                "hookEventName": Adapter.EVENT,
-                "permissionDecision": "ask",
-                "permissionDecisionReason": message,
-            }
-            return Reply(0, {"hookSpecificOutput": question})
+    def let_pass(self, event: Event) -> Reply:
+        """It says nothing, so that the user's own permission rules still apply."""
+        return Reply()
+
+    def warn(self, event: Event, message: str) -> Reply:
+        return self.notice(event, message, message)
+
+    def ask(self, event: Event, message: str) -> Reply:
+        question = {"hookEventName": Adapter.EVENT, "permissionDecision": "ask", "permissionDecisionReason": message}
+        return Reply(0, {"hookSpecificOutput": question})
+
+    def block(self, event: Event, message: str) -> Reply:
         return Reply(BLOCK, error=message)
 
     def notice(self, event: Event, for_user: str, for_model: str) -> Reply:
@@ -232,7 +237,7 @@ class Adapter:
     def guard_run(self, run: Run) -> None:
         """Add to the run's arguments and variables what has the client call the hook."""
         raise GuardError(
-            f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.NAME}`"
+            f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.name}`"
         )
 
     def has_plugin(self, settings: Payload) -> bool:
@@ -247,6 +252,12 @@ class Adapter:
     def subagent_kinds(self, root: str) -> set[str]:
         """Those that a scope's `agents` may name."""
         return set()
+
+    # Transcripts
+
+    def transcript_reader(self) -> type[Reader] | None:
+        """None if `replay` cannot read its transcripts."""
+        return None
 
     def transcripts(self, root: str) -> dict[str, str]:
         """The file of each conversation that was started in the project's root, by the conversation's id."""

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 
 from guard.agents.adapter import Adapter
-from guard.clients import CLIENTS
 from guard.errors import GuardError
 
 TYPE_CHECKING = False
@@ -70,11 +69,10 @@ def matches(group: Payload, tool: str) -> bool:
         return False
 
 
-def fence_prefixes(settings: Payload) -> dict[str, str]:
-    """The variables that have a client run its commands through the fence's launcher."""
-    variables = settings.get("env", {})
-    names = [client.prefix_variable for client in CLIENTS if client.prefix_variable in variables]
-    return {name: variables[name] for name in names if str(variables[name]).endswith("writeguard-shell")}
+def launcher_in(adapter: Adapter, settings: Payload) -> str:
+    """The fence's launcher, if one settings file has the client run its commands through it."""
+    prefix = str(settings.get("env", {}).get(adapter.client.prefix_variable, ""))
+    return prefix if prefix.endswith("writeguard-shell") else ""
 
 
 def is_installed(adapter: Adapter, root: str) -> bool:
@@ -86,6 +84,6 @@ def is_installed(adapter: Adapter, root: str) -> bool:
 def fence_launcher(adapter: Adapter, root: str) -> str:
     """The program that the client's settings name for the fence, or "" if they ask for no fence."""
     for reach in reaches_of(adapter):
-        for launcher in fence_prefixes(settings_in_force(adapter, reach, root)).values():
+        if launcher := launcher_in(adapter, settings_in_force(adapter, reach, root)):
             return launcher
     return ""

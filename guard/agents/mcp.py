@@ -8,7 +8,6 @@ import re
 from guard.agents.event import Event, encodable
 from guard.environment import expand_home
 from guard.errors import GuardError
-from guard.policy.model import Policy
 from parsers.model import transfer
 
 
@@ -18,11 +17,12 @@ def _is_named(called: str, name: str) -> bool:
     return f"_{called}".endswith(f"_{name}") or name.endswith(f"_{called}")
 
 
-def read_mcp_call(event: Event, policy: Policy) -> None:
+def read_mcp_call(event: Event, mapped_tools: dict[str, list[str]]) -> None:
+    """`mapped_tools` has the fields that hold paths, for each tool that the policy names."""
     if isinstance(event.arguments, str) and event.arguments.startswith("{"):
         event.arguments = json.loads(event.arguments)
     arguments = event.arguments if isinstance(event.arguments, dict) else {}
-    fields = next((fields for name, fields in policy.mcp_tools.items() if _is_named(event.mcp_tool, name)), None)
+    fields = next((fields for name, fields in mapped_tools.items() if _is_named(event.mcp_tool, name)), None)
     if fields is not None:
         paths = [path for field in fields for path in _values(arguments, field.split("."))]
         if fields and not paths:

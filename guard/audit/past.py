@@ -6,11 +6,15 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from guard.agents.transcripts.reader import Entry, PastCall, Reader
-from guard.agents.transcripts.readers import READERS
+from guard.agents.transcripts import Entry, PastCall, Reader
 from guard.audit.query import ATTEMPTS
+from guard.clients import NAMES, adapter_named
 
 LOG = "log"  # in place of a client
+# By the client's title.
+READERS = {
+    adapter.client.title: reader for adapter in map(adapter_named, NAMES) if (reader := adapter.transcript_reader())
+}
 
 
 class _LogReader(Reader):
@@ -27,7 +31,7 @@ class _LogReader(Reader):
 
 
 def transcripts_of(root: str) -> list[Path]:
-    return [file for reader in READERS for file in reader.files_of(root)]
+    return [file for reader in READERS.values() for file in reader.files_of(root)]
 
 
 def files_in(paths: Sequence[Path]) -> list[Path]:
@@ -48,7 +52,7 @@ class Past:
         self._seen: set[tuple[str, str]] = set()
 
     def read(self, file: Path) -> None:
-        readers = [reader() for reader in (*READERS, _LogReader)]
+        readers = [reader() for reader in (*READERS.values(), _LogReader)]
         has_calls, unreadable_before = False, self.unreadable_lines
         with file.open("rb") as lines:
             for line in filter(bytes.strip, lines):

@@ -72,7 +72,7 @@ def _about_call(session: Session) -> Record:
     return {
         "session": event.session,
         "subagent": event.subagent or None,
-        "client": session.adapter.NAME,
+        "client": session.adapter.name,
         "tool": event.tool or None,
         "command": command,
         "partial": is_partial,

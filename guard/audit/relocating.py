@@ -9,13 +9,14 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from guard import environment
-from guard.agents.transcripts.reader import PastCall
-from guard.clients import WORKTREE_FOLDERS
+from guard.agents.transcripts import PastCall
+from guard.clients import CLIENTS
 
 MOST_CLUES = 300
 _HOME = r"/(?:Users|home)/[^/]+|/root(?=/|$)"
 _MACOS_TEMPORARY = r"(?:/private)?/var/folders/[^/]+/[^/]+/T|/private/tmp"
-_WORKTREE = rf"/(?:{'|'.join(map(re.escape, WORKTREE_FOLDERS))})[\w.+-]+"
+_WORKTREE_FOLDERS = [client.project_worktrees for client in CLIENTS if client.project_worktrees]
+_WORKTREE = rf"/(?:{'|'.join(map(re.escape, _WORKTREE_FOLDERS))})[\w.+-]+"
 
 
 def recorded_root(calls: list[PastCall], root: str) -> str:

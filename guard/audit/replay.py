@@ -9,13 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from guard.agents.adapters import adapter_named
 from guard.agents.event import BEFORE_TOOL, Event
 from guard.agents.mcp import read_mcp_call
-from guard.agents.transcripts.reader import PastCall
+from guard.agents.transcripts import PastCall
 from guard.audit.past import LOG
 from guard.audit.relocating import Relocation, recorded_root
-from guard.clients import NAMES
+from guard.clients import NAMES, adapter_named
 from guard.errors import GuardError
 from guard.judging.judge import judge_command, judge_edit
 from guard.judging.verdict import ALLOW, Finding, Verdict
@@ -110,7 +109,7 @@ class Replay:
 
     def _judge(self, event: Event, bundled_programs: frozenset[str]) -> Verdict | None:
         if event.mcp_tool:
-            read_mcp_call(event, self._boundary.policy)
+            read_mcp_call(event, self._boundary.policy.mcp_tools)
         if event.command is not None:
             return judge_command(self._boundary, event.command, event.cwd, bundled_programs=bundled_programs)
         if event.unread_language:

@@ -79,5 +79,5 @@ def _announce() -> None:
 
 @command("writeguard status")
 def status() -> None:
-    """Show the scope, mode, layers, grants and stops in one line. It also serves as Claude Code's status line."""
+    """Show the scope, mode, layers, grants and stops in one line. It also serves as a client's status line."""
     print_status()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from guard.audit.past import Past, files_in, transcripts_of
+from guard.audit.past import READERS, Past, files_in, transcripts_of
 from guard.audit.replay import Group, Replay
 from guard.cli.common import command, current_boundary, progress_bar, show
 from guard.errors import GuardError
@@ -16,7 +16,7 @@ from guard.text import counted, printable
 
 MOST_PATHS = 5
 MOST_REASONS = 10
-_TAKES = "replay takes the transcripts of Claude Code and Codex, and writeguard's logs"
+_TAKES = f"replay takes the transcripts of {' and '.join(READERS)}, and writeguard's logs"
 
 
 @command("writeguard replay\nwriteguard replay transcripts/ --from /Users/me/app")
@@ -26,8 +26,8 @@ _TAKES = "replay takes the transcripts of Claude Code and Codex, and writeguard'
 def replay(paths: tuple[Path, ...], recorded_at: str, shows_all: bool) -> None:
     """Judge past tool calls under today's policy. Nothing is run.
 
-    Each PATH is a transcript of Claude Code or Codex, a writeguard log, or a folder of them. By default, it reads this
-    project's transcripts.
+    Each PATH is a client's transcript, a writeguard log, or a folder of them. By default, it reads this project's
+    transcripts.
     """
     boundary = current_boundary()
     files = files_in(paths) if paths else transcripts_of(boundary.policy.root)

@@ -7,9 +7,8 @@ from collections.abc import Callable
 import click
 
 from guard.agents import entries
-from guard.agents.adapters import adapter_named
 from guard.cli.common import coloured, command, likely_root
-from guard.clients import DEFAULT, NAMES
+from guard.clients import DEFAULT, NAMES, adapter_named
 from guard.policy.model import find_root, load_policy
 from guard.policy.problems import NoPolicy, PolicyError
 from guard.setup import checks, installing, validation

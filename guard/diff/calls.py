@@ -6,7 +6,7 @@ import os
 import time
 
 from guard.state import cleanup, store
-from guard.state.places import file_name_for, project_file
+from guard.state.places import CONVERSATIONS, file_name_for, project_file
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -155,7 +155,7 @@ def _loaded(document: Document, session: str, root: str) -> Conversation:
 
 
 def _file(root: str, session: str) -> str:
-    return project_file(root, f"{cleanup.CONVERSATIONS}/{file_name_for(session)}")
+    return project_file(root, f"{CONVERSATIONS}/{file_name_for(session)}")
 
 
 def has_record(root: str, session: str) -> bool:
@@ -167,7 +167,7 @@ def read_conversation(root: str, session: str) -> Conversation:
 
 
 def recent_conversations(root: str) -> list[Conversation]:
-    files = cleanup.entries(project_file(root, cleanup.CONVERSATIONS))
+    files = cleanup.entries(project_file(root, CONVERSATIONS))
     paths = [file.path for file in files if "." not in file.name and not cleanup.is_older(file.path, _IDLE_DAYS)]
     documents = filter(None, map(store.read_or_forget, paths))
     return [_loaded(document, "", root) for document in documents]

@@ -11,8 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guard import environment
-from guard.agents.adapters import adapter_named
-from guard.clients import NAMES
+from guard.clients import NAMES, adapter_named
 from guard.diff import plumbing, states
 from guard.diff.states import ABSENT
 from guard.diff.worktree import Worktree

@@ -7,8 +7,8 @@ import os
 from guard.diff import states
 from guard.diff.states import ABSENT, UNMERGED, FileState, Signature
 from guard.errors import GuardError
-from guard.state import cleanup, store
-from guard.state.places import project_file
+from guard.state import store
+from guard.state.places import CHANGES, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class History:
     """`files` has the steps of each path in each checkout, the oldest first."""
 
     def __init__(self, root: str) -> None:
-        self._file = project_file(root, cleanup.CHANGES)
+        self._file = project_file(root, CHANGES)
         try:
             self._stored = store.read(self._file).get("checkouts", {})
         except store.DamagedState as error:

@@ -19,7 +19,7 @@ from guard.diff.vault import READING_SECONDS, Vault
 from guard.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.state import cleanup, store
-from guard.state.places import project_file
+from guard.state.places import CHANGES, SNAPSHOTS, project_file
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -40,7 +40,7 @@ class Look:
         self.root = root
         self.vault = Vault(root, seconds=patience or READING_SECONDS)
         self.surveys: dict[str, Survey] = {}
-        self._lock = store.Lock(project_file(root, cleanup.CHANGES), patience)
+        self._lock = store.Lock(project_file(root, CHANGES), patience)
         self._is_thorough = False
         self.has_lost_track = False
         self.blind_spots: dict[str, str] = {}  # the nested repositories that git refused, each with what to tell
@@ -225,7 +225,7 @@ class Look:
 
     def _wanted_versions(self) -> set[str]:
         versions, looked_at = self.history.versions(), self.began
-        for file in cleanup.entries(project_file(self.root, cleanup.SNAPSHOTS)):
+        for file in cleanup.entries(project_file(self.root, SNAPSHOTS)):
             snapshot = store.read_or_forget(file.path) if "." not in file.name else {}
             if not snapshot:
                 continue

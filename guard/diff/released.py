@@ -13,8 +13,8 @@ from guard.diff.survey import clean_snapshot, read_snapshot, snapshot_file
 from guard.diff.vault import Vault
 from guard.diff.worktree import Worktree
 from guard.policy.model import ignores_case
-from guard.state import cleanup, store
-from guard.state.places import project_file
+from guard.state import store
+from guard.state.places import CHANGES, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def take_over_baseline(root: str, session: str, file: str) -> bool:
     """Returns whether there was a turn to go on with."""
     baseline = store.read_or_forget(file)
     checkouts = {top: entry for top, entry in baseline.get("checkouts", {}).items() if os.path.lexists(f"{top}/.git")}
-    with store.Lock(project_file(root, cleanup.CHANGES)):
+    with store.Lock(project_file(root, CHANGES)):
         for top, entry in checkouts.items():
             if not read_snapshot(root, top):
                 store.write(snapshot_file(root, top), _snapshot(top, entry))

@@ -10,8 +10,7 @@ import stat
 import tempfile
 import time
 
-from guard.state.cleanup import REPLACED
-from guard.state.places import make_private_folder, project_file
+from guard.state.places import REPLACED, make_private_folder, project_file
 from guard.state.store import DiskFull, replace_file
 
 

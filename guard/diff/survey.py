@@ -19,8 +19,8 @@ from guard.diff.vault import LARGEST_FILE, Vault
 from guard.diff.worktree import Worktree
 from guard.policy.boundary import Boundary
 from guard.policy.protected import INSTALLATION, STATE
-from guard.state import cleanup, store
-from guard.state.places import file_name_for, project_file
+from guard.state import store
+from guard.state.places import SNAPSHOTS, file_name_for, project_file
 from parsers.model.disk import is_within
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ LARGEST_LFS_FILE = 10 * LARGEST_FILE
 
 
 def snapshot_file(root: str, top: str) -> str:
-    return project_file(root, f"{cleanup.SNAPSHOTS}/{file_name_for(top)}")
+    return project_file(root, f"{SNAPSHOTS}/{file_name_for(top)}")
 
 
 def clean_snapshot(worktree: Worktree, commit: str, moment: int) -> Document:

@@ -9,7 +9,7 @@ import time
 from guard.diff import states
 from guard.diff.states import ABSENT, MODE, REPOSITORY, SIZE, Signature
 from guard.state import cleanup, store
-from guard.state.places import make_private_folder, project_file
+from guard.state.places import COPIES, make_private_folder, project_file
 
 LARGEST_FILE = 20_000_000
 READING_SECONDS = 3  # for all the files of one event; the hook's deadline is 10
@@ -19,7 +19,7 @@ class Vault:
     """`problem` says why a copy that was wanted could not be made. `room` is in bytes, once it is known."""
 
     def __init__(self, root: str, largest_file: int = LARGEST_FILE, seconds: float = READING_SECONDS) -> None:
-        self._folder = project_file(root, cleanup.COPIES)
+        self._folder = project_file(root, COPIES)
         self._root = root
         self._largest_file = largest_file
         self._seconds = seconds

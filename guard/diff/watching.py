@@ -15,8 +15,7 @@ from guard.diff.calls import IN_BACKGROUND, RUNNING, Conversation, Recording
 from guard.diff.terms import boundary_of, terms_of
 from guard.judging.verdict import Verdict
 from guard.session import Session
-from guard.state import cleanup
-from guard.state.places import project_file
+from guard.state.places import CONVERSATIONS, project_file
 
 NOTHING = "", ""  # in place of what to tell the user, and what to tell the model
 
@@ -44,7 +43,7 @@ def stop_watching(session: Session) -> None:
 
 
 def before_call(session: Session, verdict: Verdict | None) -> None:
-    has_records = os.path.isdir(project_file(session.root, cleanup.CONVERSATIONS))
+    has_records = os.path.isdir(project_file(session.root, CONVERSATIONS))
     if has_records or _resume_released(session) or is_on(session):
         _note_start(session, verdict)
 

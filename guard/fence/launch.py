@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from guard.clients import FENCED_VARIABLE, client_named, session_in_environment
+from guard.agents.client import FENCED_VARIABLE
+from guard.clients import client_named, session_in_environment
 from guard.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Job, Origin

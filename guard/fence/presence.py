@@ -7,7 +7,8 @@ import re
 import sys
 
 from guard import environment
-from guard.clients import CLIENTS, FENCED_VARIABLE
+from guard.agents.client import FENCED_VARIABLE
+from guard.clients import CLIENTS
 from guard.fence.exact import greeting
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.

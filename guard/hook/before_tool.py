@@ -8,13 +8,10 @@ from guard import clients
 from guard.agents.event import Reply
 from guard.errors import GuardError
 from guard.judging.judge import judge_command, judge_edit, judge_effects
-from guard.judging.moves import watch_moves
-from guard.judging.verdict import ALLOW, DENY, WARN, Verdict
+from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict
 from guard.policy.keeping import Keeper
 from guard.session import Session
-from guard.state.cleanup import CONVERSATIONS
-from guard.state.places import project_file
-from guard.with_fence import given_the_fence
+from guard.state.places import CONVERSATIONS, project_folder
 from parsers.effects import Effects, Unresolved
 
 UNREAD_LANGUAGE = "language"  # a reason for which a call is unresolved
@@ -26,7 +23,7 @@ def judge_call(session: Session) -> Verdict | None:
     if event.mcp_tool:
         from guard.agents.mcp import read_mcp_call
 
-        read_mcp_call(event, session.policy)
+        read_mcp_call(event, session.policy.mcp_tools)
     if event.command is not None:
         return _judge_shell_call(session, event.command)
     if event.edit:
@@ -40,6 +37,8 @@ def judge_call(session: Session) -> Verdict | None:
 
 
 def _judge_shell_call(session: Session, command: str) -> Verdict:
+    from guard.with_fence import given_the_fence
+
     event, adapter = session.event, session.adapter
     verdict = judge_command(session.boundary, command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS)
     has_prefix = adapter.CAN_FENCE and clients.has_fence_prefix()
@@ -64,12 +63,26 @@ def before_tool(session: Session) -> Reply:
     verdict = _judge_prompting(session) if event.launch or event.passed_on else judge_call(session)
     _tell_diff_check(session, verdict)
     if verdict is None:
-        return session.adapter.answer(event, ALLOW, "")
-    watch_moves(session.boundary, verdict, event.session)
+        return session.adapter.let_pass(event)
+    if event.command is not None:
+        from guard.judging.moves import watch_moves
+
+        watch_moves(session.boundary, verdict, event.session)
     decision, message = _outcome(session, verdict)
     if notice := kept_policy_notice(session):
         decision, message = max(decision, WARN), f"{message}\n{notice}".strip()
-    return session.adapter.answer(event, decision, message)
+    return _reply(session, decision, message)
+
+
+def _reply(session: Session, decision: int, message: str) -> Reply:
+    adapter, event = session.adapter, session.event
+    if decision == ALLOW:
+        return adapter.let_pass(event)
+    if decision == WARN:
+        return adapter.warn(event, message)
+    if decision == ASK and adapter.CAN_ASK:
+        return adapter.ask(event, message)
+    return adapter.block(event, message)
 
 
 def _tell_diff_check(session: Session, verdict: Verdict | None) -> None:
@@ -87,7 +100,8 @@ def _tell_diff_check(session: Session, verdict: Verdict | None) -> None:
 
 def _may_be_watched(session: Session, verdict: Verdict | None) -> bool:
     """Not where no conversation has ever been, unless a pin shows that others may start beside this one."""
-    if os.path.isdir(project_file(session.root, CONVERSATIONS)) or os.path.exists(session.file("baseline")):
+    records = f"{project_folder(session.boundary.checkouts.main)}/{CONVERSATIONS}"
+    if os.path.isdir(records) or os.path.exists(session.file("baseline")):
         return True
     return bool(verdict and verdict.opaque and session.boundary.pins.layers)
 

@@ -8,10 +8,9 @@ import os
 import sys
 
 from guard.agents.adapter import BLOCK, DEADLINE, Adapter
-from guard.agents.adapters import adapter_for
 from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
+from guard.clients import adapter_for
 from guard.errors import GuardError
-from guard.judging.verdict import ALLOW, DENY
 from guard.policy.problems import NoPolicy
 from guard.session import Session
 from guard.text import printable
@@ -94,7 +93,7 @@ def _answer(session: Session, arguments: list[str]) -> Reply:
     except NoPolicy:
         if "--user" not in arguments:
             raise
-    return session.adapter.answer(event, ALLOW, "") if event.kind == BEFORE_TOOL else Reply()
+    return session.adapter.let_pass(event) if event.kind == BEFORE_TOOL else Reply()
 
 
 def _handle(session: Session) -> Reply:
@@ -146,7 +145,7 @@ def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, se
         return Reply(BLOCK, error=message)
     event = session.event if session else _unread_event(adapter, payload)
     if event.kind == BEFORE_TOOL:
-        return adapter.answer(event, DENY, message)
+        return adapter.block(event, message)
     if event.kind == PROMPT and "@scope:" in str(payload.get("prompt")).lower():
         return adapter.refuse_prompt(event, f"writeguard held this prompt back, since it would run unpinned: {cause}")
     return adapter.notice(event, f"writeguard: {cause}", "")

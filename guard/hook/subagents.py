@@ -49,7 +49,9 @@ def admit_launch(session: Session, launch: Launch, verdict: Verdict) -> None:
     if not launch.is_counted:
         if most is not None or kinds:
             problem = f"{session.event.tool} starts subagents past the policy's limits on them"
-            verdict.add_objection(f"{problem}; launch them one by one with the Agent tool", mode)
+            verdict.add_objection(
+                f"{problem}; launch them one by one with the {session.adapter.SUBAGENT_TOOL} tool", mode
+            )
         return
     if kinds and launch.subagent_kind not in kinds:
         problem = f"the pinned scope admits only these subagents: {', '.join(kinds)}"

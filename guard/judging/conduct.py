@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from guard import client_commands, clients, environment
+from guard.agents.client import FENCED_VARIABLE
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects
 from parsers.text import holes
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 
 
 def is_fence_on() -> bool:
-    return clients.has_fence_prefix() or clients.FENCED_VARIABLE in environment.variables()
+    return clients.has_fence_prefix() or FENCED_VARIABLE in environment.variables()
 
 
 def objections_to(boundary: Boundary, command: str, found: Effects) -> list[str]:

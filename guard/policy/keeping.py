@@ -17,7 +17,7 @@ from collections.abc import Collection
 from guard.checkouts import Checkouts, is_there, text_of
 from guard.policy.problems import POLICY_FILE
 from guard.state import store
-from guard.state.places import project_file
+from guard.state.places import project_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Kept:
 class Keeper:
     def __init__(self, checkouts: Checkouts) -> None:
         self._checkouts = checkouts
-        self._path = project_file(checkouts.top, "kept-policies") if checkouts.top else ""
+        self._path = f"{project_folder(checkouts.main_top)}/kept-policies" if checkouts.top else ""
         self._load()
 
     def _load(self) -> None:

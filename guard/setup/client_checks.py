@@ -57,7 +57,7 @@ class ClientSetup:
     def _reinstall(self, reach: str) -> str:
         words = ["writeguard", "install"]
         if self.adapter.client is not DEFAULT:
-            words += ["--agent", self.adapter.NAME]
+            words += ["--agent", self.adapter.name]
         if reach != LOCAL:
             words.append(f"--{reach}")
         return f"run `{' '.join(words)}`"
@@ -73,29 +73,29 @@ class ClientSetup:
                 yield Check(FAIL, f"{file.path} {problem}", fix)
         yield from (Check(NOTE, limit) for limit in self.adapter.LIMITS)
         if not self.adapter.CAN_FENCE:
-            message = f"{self.adapter.NAME}: the fence cannot be installed in its settings"
+            message = f"{self.adapter.name}: the fence cannot be installed in its settings"
             yield Check(NOTE, message, other_way_to_fence(self.adapter))
         if not self.adapter.CAN_ASK and is_asking:
-            yield Check(NOTE, f'{self.adapter.NAME}: it cannot ask the user, so mode = "ask" blocks')
+            yield Check(NOTE, f'{self.adapter.name}: it cannot ask the user, so mode = "ask" blocks')
         yield from self._unseen_conversations()
 
     def _examine_coverage(self) -> Iterator[Check]:
         adapter, fix = self.adapter, self._reinstall(next(iter(self._with_ours)))
         groups = [group for file in self.files.values() for group, _ in our_entries(file.settings, adapter.EVENT)]
         if missed := _unmatched(adapter.TOOLS, groups):
-            yield Check(FAIL, f"{adapter.NAME}: the hook's matcher misses {', '.join(missed)}", fix)
+            yield Check(FAIL, f"{adapter.name}: the hook's matcher misses {', '.join(missed)}", fix)
         if missed := _unmatched(adapter.PROMPTING_TOOLS, groups):
             tools = ", ".join(missed)
-            yield Check(NOTE, f"{adapter.NAME}: no hook keeps the agent's own @grant: out of {tools}", fix)
+            yield Check(NOTE, f"{adapter.name}: no hook keeps the agent's own @grant: out of {tools}", fix)
         if set(self._with_ours) == {SHARED}:
             yield Check(NOTE, *subfolder_gap(adapter))
         absent = [name for name in adapter.EVENTS if name != adapter.EVENT and not self._has_entry(name)]
         if absent:
-            message = f"{adapter.NAME}: no entry for {', '.join(absent)}, which scopes and the diff check need"
+            message = f"{adapter.name}: no entry for {', '.join(absent)}, which scopes and the diff check need"
             yield Check(NOTE, message, fix)
 
     def _examine_plugin(self) -> Check:
-        name = self.adapter.NAME
+        name = self.adapter.name
         if shutil.which("writeguard-hook") is None:
             level = NOTE if self._with_ours else FAIL
             return Check(level, f"{name}: the plugin needs writeguard-hook on PATH", "add its folder to PATH")
@@ -111,9 +111,9 @@ class ClientSetup:
                 if can_probe and not fault:
                     fault = fault_in_running(adapter, entry, self.root)
                 if fault:
-                    yield Check(FAIL, f"{adapter.NAME}: the hook in {file.path} {fault}", self._reinstall(reach))
+                    yield Check(FAIL, f"{adapter.name}: the hook in {file.path} {fault}", self._reinstall(reach))
                 elif can_probe:
-                    yield Check(OK, f"hook layer, {adapter.NAME}: {file.path} {_PROOF}")
+                    yield Check(OK, f"hook layer, {adapter.name}: {file.path} {_PROOF}")
 
     def all_files(self) -> list[SettingsFile]:
         return [*self.files.values(), *self._further_files()]

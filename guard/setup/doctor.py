@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from guard import environment
-from guard.agents.adapters import adapter_named
 from guard.agents.entries import fence_launcher
 from guard.audit.logfile import log_path
-from guard.clients import NAMES
+from guard.clients import NAMES, adapter_named
 from guard.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy

@@ -3,8 +3,7 @@
 import os
 import shutil
 
-from guard.agents.adapters import adapter_named
-from guard.clients import NAMES
+from guard.clients import NAMES, adapter_named
 from guard.setup.client_checks import ClientSetup
 
 
@@ -15,6 +14,6 @@ def advice_for_other_clients(root: str, installed: str) -> list[str]:
         traces = [name for name in adapter.TRACES if os.path.lexists(f"{root}/{name}")]
         traces += [f"`{name}` on PATH" for name in adapter.client.programs[:1] if shutil.which(name)]
         if traces and not ClientSetup(adapter, root).is_installed:
-            command = f"writeguard install --agent {adapter.NAME}"
+            command = f"writeguard install --agent {adapter.name}"
             lines.append(f"Found {traces[0]}. To guard {adapter.client.title} too: {command}")
     return lines

@@ -8,7 +8,7 @@ import sysconfig
 from pathlib import Path
 
 from guard.agents.adapter import Adapter
-from guard.agents.entries import LOCAL, SHARED, USER, fence_prefixes, settings_path
+from guard.agents.entries import LOCAL, SHARED, USER, launcher_in, settings_path
 from guard.agents.wiring import Wiring
 from guard.errors import GuardError
 from guard.setup import excluding
@@ -32,7 +32,7 @@ def program_path(name: str) -> str:
 
 
 def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> Wiring:
-    arguments = ["--agent", adapter.ENTRY_NAME or adapter.NAME]
+    arguments = ["--agent", adapter.ENTRY_NAME or adapter.name]
     if reach == USER:
         arguments.append("--user")
     if reach == SHARED:  # a team's settings cannot hold one machine's paths
@@ -61,8 +61,8 @@ def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
     if with_fence and not adapter.CAN_FENCE:
         raise GuardError(f"the fence cannot be installed in {adapter.client.title}; {other_way_to_fence(adapter)}")
     file = settings_file(adapter, reach, root)
-    wiring = wiring_for(adapter, reach, with_fence or bool(fence_prefixes(file.settings)))
-    file.save(adapter.merged(without_ours(file.settings), wiring, str(file.path)))
+    wiring = wiring_for(adapter, reach, with_fence or bool(launcher_in(adapter, file.settings)))
+    file.save(adapter.merged(without_ours(adapter, file.settings), wiring, str(file.path)))
     if reach == LOCAL:
         excluding.exclude(file.path)
     return file.path

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from guard.agents.adapter import Adapter
-from guard.agents.adapters import adapter_named
 from guard.agents.entries import LOCAL
 from guard.agents.wiring import Run
 from guard.checkouts import nearest_holding
 from guard.client_commands import client_started_by, unhooking_phrase
-from guard.clients import CLIENTS
+from guard.clients import CLIENTS, adapter_named
 from guard.environment import variable
 from guard.errors import GuardError
 from guard.setup.client_checks import ClientSetup

@@ -10,8 +10,8 @@ from typing import Any
 
 from guard import commented_json
 from guard.agents.adapter import Adapter
-from guard.agents.entries import fence_prefixes, our_entries
-from guard.clients import FENCE_VARIABLE
+from guard.agents.client import FENCE_VARIABLE
+from guard.agents.entries import launcher_in, our_entries
 from guard.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
@@ -22,13 +22,13 @@ _INDENT = "  "
 _VERSION_KEYS = ("version", "$version")  # added with our entries, where a client needs one
 
 
-def without_ours(settings: Settings) -> Settings:
+def without_ours(adapter: Adapter, settings: Settings) -> Settings:
     """Containers go too if we were all that they held."""
     result = copy.deepcopy(settings)
     for event_name in list(result.get("hooks", {})):
         _remove_entries(result, event_name)
-    for name in fence_prefixes(result):
-        del result["env"][name]
+    if launcher_in(adapter, result):
+        del result["env"][adapter.client.prefix_variable]
         result["env"].pop(FENCE_VARIABLE, None)
     for key in ("hooks", "env"):
         if settings.get(key) and not result[key]:
@@ -74,7 +74,7 @@ class SettingsFile:
 
     @property
     def has_ours(self) -> bool:
-        return without_ours(self.settings) != self.settings
+        return without_ours(self._adapter, self.settings) != self.settings
 
     def save(self, settings: Settings) -> None:
         present = self._settings_text(self.text)
@@ -86,7 +86,7 @@ class SettingsFile:
 
     def remove_ours(self) -> None:
         """If nothing else has changed since we came, the file gets back its very bytes, or goes away again."""
-        remaining = without_ours(self.settings)
+        remaining = without_ours(self._adapter, self.settings)
         original = store.read_or_forget(self._original).get("text")
         if not self._is_like(original, remaining):
             self.save(remaining)

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 
 from guard import clients, environment
-from guard.agents.adapters import adapter_named
 from guard.checkouts import Checkouts
+from guard.clients import adapter_named
 from guard.policy import proposal
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope

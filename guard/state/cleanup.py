@@ -6,7 +6,16 @@ import os
 import time
 
 from guard.state import store
-from guard.state.places import make_private_folder, project_file, state_folder
+from guard.state.places import (
+    CHANGES,
+    CONVERSATIONS,
+    COPIES,
+    REPLACED,
+    SNAPSHOTS,
+    make_private_folder,
+    project_file,
+    state_folder,
+)
 
 DAY = 86400
 KEPT_DAYS = 30
@@ -16,8 +25,6 @@ REMOVING_SECONDS = 0.5  # in one event
 _DISCARDED = "discarded"
 _BLOCK = 4096
 
-# In a project's folder:
-COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"
 _OTHER_USE = "other-use"
 
 

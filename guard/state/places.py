@@ -4,6 +4,10 @@ import os
 from binascii import crc32
 
 from guard import environment
+from guard.checkouts import project_of
+
+# In a project's folder:
+COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"
 
 
 def state_folder() -> str:
@@ -23,9 +27,12 @@ def file_name_for(key: str) -> str:
 
 
 def project_file(root: str, name: str) -> str:
-    from guard.checkouts import project_of
+    return f"{project_folder(project_of(root))}/{name}"
 
-    return f"{state_folder()}/projects/{file_name_for(project_of(root))}/{name}"
+
+def project_folder(main_root: str) -> str:
+    """For a caller that knows where the root is in the main checkout already."""
+    return f"{state_folder()}/projects/{file_name_for(main_root)}"
 
 
 def conversation_file(session: str, name: str) -> str:

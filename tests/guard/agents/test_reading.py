@@ -5,8 +5,7 @@ import json
 import pytest
 
 from guard.agents import event as kinds
-from guard.agents.adapters import adapter_for, adapter_named
-from guard.clients import NAMES
+from guard.clients import NAMES, adapter_for, adapter_named
 from guard.hook.before_tool import before_tool
 from guard.session import Session
 from tests.project import FIXTURES
@@ -26,7 +25,7 @@ def test_an_entry_that_names_no_client_tells_it_whatever_fields_are_added(shared
     additions = [{}, {"new_field": 1}, {"timestamp": "2027-01-01T00:00:00Z"}]
     if sender == "claude":
         additions += [{"turn_id": "t"}, {"workspace_roots": ["/"]}, {"sessionId": "s"}]
-    assert {adapter_for(added | payload).NAME for added in additions} == {sender}
+    assert {adapter_for(added | payload).name for added in additions} == {sender}
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 from click.testing import CliRunner
 
-from guard.agents.adapters import adapter_named
 from guard.cli.main import cli
+from guard.clients import adapter_named
 from guard.hook.before_tool import before_tool
 from guard.hook.lifecycle import HANDLERS
 from guard.session import Session

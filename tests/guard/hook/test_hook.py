@@ -141,7 +141,11 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
 @pytest.mark.parametrize(
     ("tool", "arguments", "unwanted"),
     [
-        ("Edit", {"file_path": "src/a"}, "parsers.shell.syntax.parser ast guard.agents.codex guard.agents.entries"),
+        (
+            "Edit",
+            {"file_path": "src/a"},
+            "parsers.shell.syntax.parser ast guard.agents.codex.adapter guard.agents.entries",
+        ),
         ("Edit", {"file_path": "src/a"}, "guard.diff guard.audit guard.state.grants"),
         ("Bash", {"command": "git status --short && grep -rn a src | head -20"}, "parsers.machine.gitquery select"),
         ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from guard import commented_json
-from guard.agents.adapters import adapter_named
 from guard.agents.entries import LOCAL, USER, is_installed
+from guard.clients import adapter_named
 from guard.errors import GuardError
 from guard.setup import installing
 from guard.setup.finding import advice_for_other_clients

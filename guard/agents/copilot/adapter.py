@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
-from guard.agents import claude
 from guard.agents import event as kinds
 from guard.agents.adapter import BLOCK, TIMEOUT, Adapter
+from guard.agents.claude import adapter as claude
+from guard.agents.copilot import CLIENT
 from guard.agents.event import Event, Reply, encodable, texts_in
 from guard.environment import variable
-from guard.judging.verdict import ALLOW, ASK, WARN
 from guard.state import store
 from guard.state.places import conversation_file
 
@@ -43,7 +43,6 @@ _FOREIGN_FIELDS = ("tool_use_id", "permission_mode", "prompt_id", "workspace_roo
 
 
 class Copilot(Adapter):
-    NAME = "copilot"
     PROJECT_FILE = ".github/hooks/writeguard.json"
     USER_FILE = "hooks/writeguard.json"
     EVENT = "preToolUse"
@@ -120,15 +119,12 @@ class Copilot(Adapter):
         ending = event.result.rpartition("<shellId:")[2]
         event.has_failed = "error" in event.payload or ("exit code" in ending and "exit code 0>" not in ending)
 
-    def answer(self, event: Event, decision: int, message: str) -> Reply:
-        if decision == ALLOW:
-            return Reply()
-        if decision == WARN:
-            return self.notice(event, message, message)
-        if decision == ASK and "hook_event_name" in event.payload:
-            return super().answer(event, decision, message)
-        if decision == ASK:
-            return Reply(0, {"permissionDecision": "ask", "permissionDecisionReason": message})
+    def ask(self, event: Event, message: str) -> Reply:
+        if "hook_event_name" in event.payload:
+            return super().ask(event, message)
+        return Reply(0, {"permissionDecision": "ask", "permissionDecisionReason": message})
+
+    def block(self, event: Event, message: str) -> Reply:
         return Reply(BLOCK, _denial(message), message)  # the status blocks, but the reason gets through only as JSON
 
     def notice(self, event: Event, for_user: str, for_model: str) -> Reply:
@@ -187,4 +183,4 @@ def _read_edit(event: Event) -> None:
         event.writes(event.field("path", "file_path"))
 
 
-ADAPTER = Copilot()
+ADAPTER = Copilot(CLIENT)

@@ -1,4 +1,4 @@
-"""OpenCode. It has plugins in place of hooks, so its settings file is one: opencode.js, with the entries in it."""
+"""OpenCode. It has plugins in place of hooks, so its settings file is one: plugin.js, with the entries in it."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import re
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter, shells_at
 from guard.agents.event import Event
+from guard.agents.opencode import CLIENT
 from guard.environment import variable
 from guard.errors import GuardError
 from parsers.shell.shells import Shell
@@ -25,7 +26,6 @@ _CONFIG_VARIABLE = "OPENCODE_CONFIG_CONTENT"
 
 
 class OpenCode(Adapter):
-    NAME = "opencode"
     PROJECT_FILE = ".opencode/plugins/writeguard.js"
     USER_FILE = "plugins/writeguard.js"
     EVENTS = {
@@ -84,7 +84,7 @@ class OpenCode(Adapter):
         return found[0]
 
     def file_text(self, settings_text: str) -> str:
-        with open(f"{os.path.dirname(__file__)}/opencode.js", encoding="utf-8") as file:
+        with open(f"{os.path.dirname(__file__)}/plugin.js", encoding="utf-8") as file:
             return re.sub(_SETTINGS_IN_PLUGIN, lambda _: settings_text.rstrip(), file.read())
 
     def guard_run(self, run: Run) -> None:
@@ -106,4 +106,4 @@ def _context(payload: Payload) -> Payload:
     return context if isinstance(context, dict) else {}
 
 
-ADAPTER = OpenCode()
+ADAPTER = OpenCode(CLIENT)

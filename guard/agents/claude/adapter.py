@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""Claude Code's payloads, shell and settings."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter
+from guard.agents.claude import CLIENT
+from guard.agents.client import CONVERSATION_VARIABLE, FENCE_VARIABLE
 from guard.agents.event import Event, Launch
-from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE
 from guard.environment import variable
 from guard.errors import GuardError
 from parsers.shell.shells import BASH, Shell
@@ -18,6 +19,8 @@ from parsers.shell.shells import BASH, Shell
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
+    from guard.agents.script import Script
+    from guard.agents.transcripts import Reader
     from guard.agents.wiring import Run, Wiring
 
 _SHELL_TOOLS = ("Bash", "Monitor")
@@ -26,7 +29,6 @@ _SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
 _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
 _BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
 _PLUGIN = "writeguard@writeguard"
-_SHELL_WORD = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+"""
 # It sets these for each call.
 _ZSH = Shell(
     "zsh",
@@ -39,7 +41,6 @@ _FOREIGN_FIELDS = frozenset(
 
 
 class Claude(Adapter):
-    NAME = "claude"
     PROJECT_FILE = ".claude/settings.local.json"
     SHARED_FILE = ".claude/settings.json"
     USER_FILE = "settings.json"
@@ -58,6 +59,7 @@ class Claude(Adapter):
     PROMPTING_TOOLS = _PROMPTING_TOOLS
     TRACES = (".claude", "CLAUDE.md")
     SUBAGENT_FOLDER = ".claude/agents"
+    SUBAGENT_TOOL = "Agent"
     BUNDLED_PROGRAMS = frozenset({"grep", "find"})
     PROCESS_VARIABLE = "CLAUDE_PID"
     CAN_ASK = True
@@ -114,20 +116,11 @@ class Claude(Adapter):
     def shells(self, event: Event) -> tuple[Shell, ...]:
         return (_ZSH,) if "zsh" in os.path.basename(self.shell_path()) else (BASH,)
 
-    def command_in(self, script: str) -> str:
-        """The script that it hands to its shell for a tool call runs the agent's command through `eval`."""
-        import shlex
+    def read_script(self, script: str) -> Script:
+        from guard.agents.claude import wrapper
+        from guard.agents.script import Script
 
-        evaluated = re.search(rf"(?s)&& eval ({_SHELL_WORD})", script)
-        return "".join(shlex.split(evaluated[1])) if evaluated else script
-
-    def cwd_files_in(self, script: str) -> list[str]:
-        """That script ends by noting the working folder in a file. One for a hook or an MCP server has none."""
-        import shlex
-
-        ending = re.search(rf"pwd -P >\|? ?({_SHELL_WORD})\s*\Z", script[-4096:])
-        paths = shlex.split(ending[1]) if ending else []
-        return [path for path in paths if re.search(r"claude-\w+-cwd\Z", path)]
+        return Script([self.shell_path(), "-c", script], wrapper.command_in(script), wrapper.cwd_files_in(script))
 
     def mark_commands(self, event: Event) -> None:
         """Its own variables will not do, since a client started beneath it sets them anew."""
@@ -201,13 +194,15 @@ class Claude(Adapter):
                 names.update(re.findall(r"""(?m)^name:\s*["']?([^\s"']+)""", file.read_text(errors="replace"))[:1])
         return names
 
-    def transcript_folder(self, root: str) -> str:
-        return f"{self.client.home()}/projects/{re.sub(r'[^A-Za-z0-9]', '-', root)}"
+    def transcript_reader(self) -> type[Reader]:
+        from guard.agents.claude.transcripts import ClaudeReader
+
+        return ClaudeReader
 
     def transcripts(self, root: str) -> dict[str, str]:
-        folder = self.transcript_folder(root)
-        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-        return {name.removesuffix(".jsonl"): f"{folder}/{name}" for name in names if name.endswith(".jsonl")}
+        from guard.agents.claude.transcripts import folder_of
+
+        return {file.stem: str(file) for file in sorted(folder_of(root).glob("*.jsonl"))}
 
 
 def read_common_tool(event: Event) -> None:
@@ -249,4 +244,4 @@ def _take_option(arguments: list[str], name: str) -> tuple[str, list[str]]:
     return value, others
 
 
-ADAPTER = Claude()
+ADAPTER = Claude(CLIENT)

@@ -1,4 +1,4 @@
-"""Qwen Code."""
+"""Qwen Code's payloads and settings."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import sys
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter
 from guard.agents.event import Event
+from guard.agents.qwen import CLIENT
 from guard.environment import variable
 
 TYPE_CHECKING = False
@@ -21,7 +22,6 @@ _SYSTEM_SETTINGS_VARIABLE = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
 
 
 class Qwen(Adapter):
-    NAME = "qwen"
     PROJECT_FILE = ".qwen/settings.json"
     USER_FILE = "settings.json"
     EVENTS = {
@@ -87,4 +87,4 @@ class Qwen(Adapter):
         run.variables["QWEN_CODE_SYSTEM_DEFAULTS_PATH"] = defaults
 
 
-ADAPTER = Qwen()
+ADAPTER = Qwen(CLIENT)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter
+from guard.agents.client import LENT_HOME
 from guard.agents.event import Event, Reply
-from guard.clients import LENT_HOME
+from guard.agents.gemini import CLIENT
 from parsers.model.files import Files
 
 TYPE_CHECKING = False
@@ -21,7 +22,6 @@ _MADE_AT_SIGN_IN = ("oauth_creds.json", "google_accounts.json", "installation_id
 
 
 class Gemini(Adapter):
-    NAME = "gemini"
     PROJECT_FILE = ".gemini/settings.json"
     USER_FILE = "settings.json"
     EVENT = "BeforeTool"
@@ -128,4 +128,4 @@ def _edit_namesakes(files: Files, paths: list[str]) -> None:
             files.record_edit(found)
 
 
-ADAPTER = Gemini()
+ADAPTER = Gemini(CLIENT)

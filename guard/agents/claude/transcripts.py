@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from guard.agents.claude import ADAPTER
-from guard.agents.transcripts.reader import Entry, PastCall, Reader, begins_within
+from guard.agents.claude import CLIENT
+from guard.agents.transcripts import Entry, PastCall, Reader, begins_within
 
 _CONTENTS = ("content", "old_string", "new_string", "edits", "new_source")  # large, and of no weight in a verdict
+
+
+def folder_of(root: str) -> Path:
+    return Path(CLIENT.home(), "projects", re.sub(r"[^A-Za-z0-9]", "-", root))
 
 
 class ClaudeReader(Reader):
@@ -28,12 +33,12 @@ class ClaudeReader(Reader):
                 arguments = {name: value for name, value in block["input"].items() if name not in _CONTENTS}
                 paths = [str(arguments[name]) for name in ("file_path", "notebook_path") if name in arguments]
                 start, identity = self._starts.get(session, ""), block.get("id", "")
-                yield PastCall("claude", session, identity, start, cwd, block["name"], arguments, paths)
+                yield PastCall(CLIENT.name, session, identity, start, cwd, block["name"], arguments, paths)
 
     @classmethod
     def files_of(cls, root: str) -> list[Path]:
         """A folder's name cannot tell `app/web` from `app-web`; a transcript can."""
-        own = Path(ADAPTER.transcript_folder(root))
+        own = folder_of(root)
         files: list[Path] = []
         for folder in own.parent.glob(f"{own.name}*"):
             if folder == own or any(begins_within(file, root) for file in folder.glob("*.jsonl")):

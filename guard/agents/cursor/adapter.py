@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
-from guard.agents import claude
 from guard.agents import event as kinds
 from guard.agents.adapter import BLOCK, TIMEOUT, Adapter, shells_at
+from guard.agents.claude import adapter as claude
+from guard.agents.cursor import CLIENT
 from guard.agents.event import Event, Reply
 from guard.environment import variable
-from guard.judging.verdict import WARN
 from parsers.shell.shells import Shell
 
 TYPE_CHECKING = False
@@ -21,7 +21,6 @@ _BEFORE_SHELL = "beforeShellExecution"
 
 
 class Cursor(Adapter):
-    NAME = "cursor"
     PROJECT_FILE = ".cursor/hooks.json"
     USER_FILE = "hooks.json"
     EVENT = "preToolUse"
@@ -67,11 +66,14 @@ class Cursor(Adapter):
     def shells(self, event: Event) -> tuple[Shell, ...]:
         return shells_at(variable("SHELL"))
 
-    def answer(self, event: Event, decision: int, message: str) -> Reply:
-        told = {"user_message": message, "agent_message": message} if message else {}
-        if decision <= WARN:
-            return Reply(0, {"permission": "allow", **told})
-        return Reply(BLOCK, {"permission": "deny", **told}, message)
+    def let_pass(self, event: Event) -> Reply:
+        return Reply(0, {"permission": "allow"})
+
+    def warn(self, event: Event, message: str) -> Reply:
+        return Reply(0, {"permission": "allow", "user_message": message, "agent_message": message})
+
+    def block(self, event: Event, message: str) -> Reply:
+        return Reply(BLOCK, {"permission": "deny", "user_message": message, "agent_message": message}, message)
 
     def additions(self, wiring: Wiring) -> Payload:
         return {"version": 1} | super().additions(wiring)
@@ -83,4 +85,4 @@ class Cursor(Adapter):
         return super().probe(command, cwd) | {"workspace_roots": [cwd]}
 
 
-ADAPTER = Cursor()
+ADAPTER = Cursor(CLIENT)

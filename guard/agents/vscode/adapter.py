@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from guard.agents import copilot
 from guard.agents import event as kinds
 from guard.agents.adapter import Adapter, shells_at
+from guard.agents.copilot import adapter as copilot
 from guard.agents.event import Event, Reply
+from guard.agents.vscode import CLIENT
 from guard.environment import variable
 from guard.errors import GuardError
 from parsers.shell.shells import Shell
@@ -34,8 +35,7 @@ _SENT_EVENTS = {
 
 
 class VsCode(Adapter):
-    NAME = "vscode"
-    ENTRY_NAME = copilot.ADAPTER.NAME
+    ENTRY_NAME = copilot.ADAPTER.name
     PROJECT_FILE = copilot.ADAPTER.PROJECT_FILE
     USER_FILE = copilot.ADAPTER.USER_FILE
     EVENT = copilot.ADAPTER.EVENT
@@ -136,4 +136,4 @@ def _read_task(event: Event) -> None:
     event.command = kinds.encodable(": >> .vscode/tasks.json\n" + " ".join([task["command"], *arguments]))
 
 
-ADAPTER = VsCode()
+ADAPTER = VsCode(CLIENT)

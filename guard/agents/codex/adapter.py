@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 
-from guard.agents import claude
 from guard.agents import event as kinds
 from guard.agents.adapter import TIMEOUT, Adapter, shells_at
+from guard.agents.claude import adapter as claude
+from guard.agents.codex import CLIENT
 from guard.agents.event import Event
 from guard.errors import GuardError
 from parsers.shell.shells import Shell
@@ -15,6 +16,7 @@ from parsers.shell.shells import Shell
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.agents.event import Payload
+    from guard.agents.transcripts import Reader
     from guard.agents.wiring import Run, Wiring
 
 # Their names may begin with that of their namespace.
@@ -23,7 +25,6 @@ _WITHOUT_SANDBOX = ("danger-full-access", "--dangerously-bypass-approvals-and-sa
 
 
 class Codex(Adapter):
-    NAME = "codex"
     PROJECT_FILE = ".codex/hooks.json"
     USER_FILE = "hooks.json"
     EVENTS = {
@@ -92,6 +93,11 @@ class Codex(Adapter):
             raise GuardError("Codex does not accept the guard's hooks for one run; are hooks off in its config.toml?")
         run.arguments = ["--no-daemon", *options, *run.arguments]
 
+    def transcript_reader(self) -> type[Reader]:
+        from guard.agents.codex.transcripts import CodexReader
+
+        return CodexReader
+
 
 def _as_toml(value: object) -> str:
     if isinstance(value, dict):
@@ -126,4 +132,4 @@ def _our_hooks(run: Run, options: list[str]) -> list[Payload]:
             deadline.cancel()
 
 
-ADAPTER = Codex()
+ADAPTER = Codex(CLIENT)

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from guard.agents.transcripts.reader import Entry, PastCall, Reader, begins_within
-from guard.clients import client_named
+from guard.agents.codex import CLIENT
+from guard.agents.transcripts import Entry, PastCall, Reader, begins_within
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell", "container.exec")
 _PATCHED_PATH = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$"
@@ -59,7 +59,7 @@ class CodexReader(Reader):
             return self._patch(identity, arguments["input"])
         if name in _SHELL_TOOLS:
             return self._command(identity, arguments.get("cmd") or arguments["command"], arguments.get("workdir"))
-        return PastCall("codex", self._session, identity, self._start, self._cwd, name, arguments, [])
+        return PastCall(CLIENT.name, self._session, identity, self._start, self._cwd, name, arguments, [])
 
     def _command(self, identity: str, command: str | list[str], folder: str | None) -> PastCall:
         if isinstance(command, list):
@@ -68,20 +68,20 @@ class CodexReader(Reader):
             is_script = len(command) == 3 and command[0].endswith("sh") and command[1] in ("-c", "-lc")
             command = command[2] if is_script else shlex.join(command)
         return PastCall(
-            "codex", self._session, identity, self._start, self._at(folder), "Bash", {"command": command}, []
+            CLIENT.name, self._session, identity, self._start, self._at(folder), "Bash", {"command": command}, []
         )
 
     def _patch(self, identity: str, text: str, folder: str | None = None) -> PastCall:
         cwd = self._at(folder)
         paths = [os.path.join(cwd, path.strip()) for path in re.findall(_PATCHED_PATH, text)]
-        return PastCall("codex", self._session, identity, self._start, cwd, "apply_patch", {"command": text}, paths)
+        return PastCall(CLIENT.name, self._session, identity, self._start, cwd, "apply_patch", {"command": text}, paths)
 
     def _at(self, folder: str | None) -> str:
         return os.path.join(self._cwd, folder) if folder else self._cwd
 
     @classmethod
     def files_of(cls, root: str) -> list[Path]:
-        home = client_named("codex").home()
+        home = CLIENT.home()
         files = [file for name in ("sessions", "archived_sessions") for file in Path(home, name).rglob("*.jsonl")]
         return sorted(file for file in files if begins_within(file, root))
 

@@ -1,1 +1,0 @@
-"""Reading the tool calls in the transcripts that clients keep."""
