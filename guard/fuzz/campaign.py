@@ -9,6 +9,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -91,34 +92,48 @@ def run_to_end(plan: Plan, jobs: int, on_progress: Callable[[int], None]) -> Res
 def _run_round(
     plan: Plan, start: int, shrinks: bool = False, on_progress: Callable[[int], None] = lambda count: None
 ) -> Results:
-    results = Results()
-    seen: set[Example] = set()
+    with tempfile.TemporaryDirectory(prefix="writeguard-fuzz-") as folder:
+        hypothesis.configuration.set_hypothesis_home_dir(f"{folder}/hypothesis")
+        sandbox = Sandbox(folder, plan.is_jailed, plan.shell)
+        this_round = _Round(plan, sandbox, shrinks, on_progress)
+        with suppress(_Failed, hypothesis.errors.Flaky):
+            for index, (count, family) in enumerate(_divided(plan, min(ROUND, plan.count - start))):
+                this_round.run_family(family, count, f"{plan.seed} {start} {index}")
+        sandbox.close()
+    return this_round.results
 
-    def check(sandbox: Sandbox, example: Example) -> None:
-        is_shrinking = shrinks and bool(results.failures)
-        hypothesis.assume(is_shrinking or example not in seen)  # different choices often spell the same command
-        seen.add(example)
-        outcome = plan.judge(example, sandbox)
+
+class _Round:
+    def __init__(self, plan: Plan, sandbox: Sandbox, shrinks: bool, on_progress: Callable[[int], None]) -> None:
+        self.results = Results()
+        self._plan = plan
+        self._sandbox = sandbox
+        self._shrinks = shrinks
+        self._on_progress = on_progress
+        self._seen: set[Example] = set()
+
+    def run_family(self, family: st.SearchStrategy[Example], count: int, seed: str) -> None:
+        """Hypothesis gives up early after many repeats, and is then started again for the rest."""
+        goal = self.results.total + count
+        while self.results.total < goal:
+            test = hypothesis.given(family)(lambda example: self._check(example))
+            hypothesis.seed(seed)(_settings(goal - self.results.total)(test))()
+            seed += "+"
+
+    def _check(self, example: Example) -> None:
+        results = self.results
+        is_shrinking = self._shrinks and bool(results.failures)
+        hypothesis.assume(is_shrinking or example not in self._seen)  # different choices often spell the same command
+        self._seen.add(example)
+        outcome = self._plan.judge(example, self._sandbox)
         if not is_shrinking:
             results.count(outcome)
-            on_progress(1)
-        if outcome.complaint and shrinks:
+            self._on_progress(1)
+        if outcome.complaint and self._shrinks:
             results.failures = [outcome]
             raise _Failed
         if outcome.complaint:
             results.failures.append(outcome)
-
-    with tempfile.TemporaryDirectory(prefix="writeguard-fuzz-") as folder:
-        hypothesis.configuration.set_hypothesis_home_dir(f"{folder}/hypothesis")
-        sandbox = Sandbox(folder, plan.is_jailed, plan.shell)
-        for index, (count, family) in enumerate(_divided(plan, min(ROUND, plan.count - start))):
-            test = _settings(count)(hypothesis.given(family)(lambda example: check(sandbox, example)))
-            try:
-                hypothesis.seed(f"{plan.seed} {start} {index}")(test)()
-            except (_Failed, hypothesis.errors.Flaky):
-                break
-        sandbox.close()
-    return results
 
 
 def _divided(plan: Plan, count: int) -> Families:
