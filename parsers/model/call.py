@@ -86,7 +86,7 @@ class Call:
         self.has_printed = True
         return Call(
             self.world,
-            [holes.assume_present(argument) for argument in argv],
+            [holes.as_argument(argument) for argument in argv],
             self.cwd if cwd is None else self.files.resolve(cwd),
             {**self.environment, **environment} if environment else self.environment,
             {**self.descriptors, 0: stdin} if stdin else self.descriptors,

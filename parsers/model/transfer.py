@@ -19,6 +19,13 @@ def base_name(path: str) -> str:
     return holes.NAME + name[unbounded[-1] + 1 :] if unbounded else name
 
 
+def sources_and_destination(files: Files, operands: list[str]) -> tuple[list[str], str]:
+    """The destination is the last operand, which is unknown if several at the end may be absent."""
+    if len(operands) > 2 and all(isinstance(operand, holes.MaybeAbsent) for operand in operands[-2:]):
+        return operands, files.world.unknown(f"which of the paths given to `{files.via}` comes last")
+    return operands[:-1], operands[-1]
+
+
 def landing(files: Files, source: str, destination: str, is_folder: bool = False) -> str:
     """A destination that is a folder takes the source under its own name."""
     if is_folder or files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
@@ -63,19 +70,27 @@ def _add_unknown_tree(files: Files, destination: str) -> None:
 
 
 def _copy_folder(files: Files, source: str, destination: str, follows: bool | None) -> None:
-    place, disk = files.locate(destination), files.disk
+    place = files.locate(destination)
     if place is None or place == source:
         return
-    if is_within(place, source):
-        files.fill(place)  # a copy into itself gets some way before it is stopped
-    elif disk.node(place).kind != FOLDER:
+    if is_within(place, source):  # a copy into itself gets some way before it is stopped, and on BSD a long way
+        files.world.may_fail(lambda: _copy_tree(files, source, destination, place, follows))
+        files.fill(place)
+    else:
+        _copy_tree(files, source, destination, place, follows)
+
+
+def _copy_tree(files: Files, source: str, destination: str, place: str, follows: bool | None) -> None:
+    disk = files.disk
+    if disk.node(place).kind != FOLDER:
         files.record(place, CREATE, is_folder=True)
         files.record_tree(place, CREATE, names_from=source)
         files.settle(destination, place, disk.node(source).copy(), copied_from=source)
     elif disk.node(source).is_unlisted:
         files.fill(place)
     else:
-        for name in disk.entries(source):
+        # The entry that holds the copy comes last, when there is most in it.
+        for name in sorted(disk.entries(source), key=lambda name: is_within(place, child(source, name))):
             files.world.step()
             copy(files, child(source, name), child(place, name), True, follows)
 

@@ -68,7 +68,6 @@ class Bash:
         "**",
     )
     keeps_nul = False  # in a value. A program's argument or a file's name still ends at one
-    has_glob_qualifiers = False
     reads_octal = True  # in arithmetic, after a leading zero
     declares_integers = False  # whether a variable that arithmetic creates is an integer from then on
     reads_strings_whole = False  # whether `-c` and `eval` parse all their lines before they run any

@@ -47,6 +47,8 @@ def test(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
         if arguments[-1:] != ["]"]:
             return state.with_status(UNDECIDED)
         arguments.pop()
+    if holes.any_may_be_absent(arguments):
+        return state.with_status(UNDECIDED)
     words = [Word([Literal(argument, True)], argument) for argument in arguments]
     return state.with_status(_Test(evaluator.expander(state), words, is_keyword=False).status())
 
@@ -115,11 +117,10 @@ class _Test:
         if "(#q" in word.text:  # zsh globs such a word, even here
             return None
         if flag in ("-n", "-z"):
-            is_unsure = text and (text[0] == holes.MAYBE or all(map(holes.open_hole, text)))
-            return None if is_unsure else bool(text) == (flag == "-n")
+            return None if holes.may_be_empty(text) else bool(text) == (flag == "-n")
         if flag == "-v":
             self.expander.lookup(text)  # for the commands in its subscript
-        if flag in ("-t", "-o", "-v", "-R") or self.expander.world.disk.is_disturbed:
+        if flag in ("-t", "-o", "-v", "-R") or self.expander.world.disk.is_disturbed or text.startswith(holes.MAYBE):
             return None
         return self._file_test(flag, text)
 

@@ -32,9 +32,13 @@ def read_element(expander: Expanding, spelled: str) -> Value:
 def element(expander: Expanding, name: str, key: str) -> str | None:
     value = expander.lookup(name)
     array = variables.as_array(value)
-    if variables.has_exact_keys(array) and holes.is_known(key):
+    spelling = f"${{{name}[...]}}"
+    if not (variables.has_exact_keys(array) and holes.is_known(key)):
+        return holes.DIGITS if value == holes.DIGITS else expander.world.unknown(spelling)
+    is_by_name = Attribute.ASSOCIATIVE in variables.attributes_of(expander.world, expander.state, name)
+    if is_by_name or key not in array:
         return array.get(key)
-    return holes.DIGITS if value == holes.DIGITS else expander.world.unknown(f"${{{name}[...]}}")
+    return variables.item_at(expander.world, list(array.values()), list(array).index(key), spelling)
 
 
 def assign_with_attributes(expander: Expanding, name: str, value: Value, key: str | None) -> bool:

@@ -105,10 +105,12 @@ class Expander:
         number = self.calculate(subscript)
         if number is None:
             return holes.DIGITS
-        keys = list(variables.as_array(self.lookup(name)))
         if number >= 0:
             return self._key_from_start(number)
-        return keys[number] if -number <= len(keys) else ""
+        array = variables.as_array(self.lookup(name))
+        if len(array) > 1 and variables.has_doubtful_item(array.values()):
+            return holes.DIGITS
+        return list(array)[number] if -number <= len(array) else ""
 
     def _key_from_start(self, number: int) -> str:
         return str(number)
@@ -177,9 +179,10 @@ class Expander:
                 found += self._tildes(part.text, found, is_assignment, is_last=part is parts[-1])
             else:
                 found.append((part.text, BARE))
-        if len(found) > 1:
-            limits.SIZE.check(sum(len(text) for text, _ in found))
-        return found
+        if len(found) < 2:
+            return found
+        limits.SIZE.check(sum([len(text) for text, _ in found]))
+        return pieces.with_inner_ones_present(found)
 
     def _computed(self, part: tree.Substitution | tree.Arithmetic | tree.ArrayLiteral | tree.Malformed) -> list[Piece]:
         if isinstance(part, tree.Substitution):
@@ -198,7 +201,7 @@ class Expander:
         treatment = QUOTED if parameter.quoted else EXPANDED
         value = self._parameter_value(parameter, is_first)
         if isinstance(value, str):
-            return [(holes.assume_present(value) if parameter.quoted else value, treatment)]
+            return [(value, treatment)]
         if isinstance(value, list):
             return pieces.as_fields(value, treatment)
         operand = [(text, treatment if inner is BARE else inner) for text, inner in self.pieces(value)]

@@ -101,7 +101,7 @@ class Loop:
 
     def _while_round(self, loop: tree.While, states: list[State]) -> list[State]:
         evaluator, world = self.evaluator, self.world
-        tested = self._going_on(evaluator.run_as_condition(loop.condition, states))
+        tested = self._inside(partial(evaluator.run_as_condition, loop.condition), states)
         entering, leaving, is_undecided = split(world, tested)
         for state in leaving:
             state.status = UNDECIDED  # that of the last round's body
@@ -136,9 +136,12 @@ class Loop:
 
     def _body(self, body: tree.Command, states: list[State]) -> list[State]:
         self.world.step()
+        return self._inside(partial(self.evaluator.run, body), states)
+
+    def _inside(self, run: Round, states: list[State]) -> list[State]:
         self.evaluator.loop_depth += 1
         try:
-            return self._going_on(self.evaluator.run(body, states))
+            return self._going_on(run(states))
         finally:
             self.evaluator.loop_depth -= 1
 

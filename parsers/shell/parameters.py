@@ -88,7 +88,7 @@ def default(expander: Expanding, parameter: Parameter, items: list[str]) -> str 
     text, operator, operand = "".join(items), parameter.operator, parameter.operands[0]
     if operator.endswith("?"):
         return None
-    if may_be_empty(text):
+    if holes.may_be_empty(text):
         return unknown(expander, parameter)
     is_set = bool(text) if operator.startswith(":") else bool(items)
     if operator.endswith("+"):
@@ -101,17 +101,14 @@ def default(expander: Expanding, parameter: Parameter, items: list[str]) -> str 
     return variables.scalar(expander.lookup(parameter.name)) or ""
 
 
-def may_be_empty(text: str) -> bool:
-    """Whether it is unknown that it is not."""
-    return bool(text) and (text.startswith(holes.MAYBE) or all(map(holes.open_hole, text)))
-
-
 def slice_of(expander: Expanding, parameter: Parameter, items: list[str]) -> list[str]:
     """`${array[@]:offset:length}`. The positional parameters count from `$0`."""
     if parameter.name in _ALL:
         items = [expander.state.parameters[0], *items]
     span = span_of(expander, parameter, len(items))
-    return [expander.world.unknown(parameter.text)] if span is None else items[span]
+    if span is None or variables.has_doubtful_item(items):
+        return [expander.world.unknown(parameter.text)]
+    return items[span]
 
 
 def span_of(expander: Expanding, parameter: Parameter, size: int) -> slice | None:

@@ -35,6 +35,19 @@ def as_fields(items: list[str], treatment: Treatment) -> list[Piece]:
     return pieces[1:]
 
 
+def with_inner_ones_present(pieces: list[Piece]) -> list[Piece]:
+    """Only a whole field can be marked as possibly absent. A piece that is joined to earlier text counts as present."""
+    if not any(text.startswith(holes.MAYBE) for text, _ in pieces):
+        return pieces
+    is_one_line = not any("\n" in text for text, _ in pieces)
+    joined: list[Piece] = []
+    starts_field = True
+    for text, treatment in pieces:
+        joined.append((text if starts_field and is_one_line else holes.assume_present(text), treatment))
+        starts_field = treatment is BOUNDARY or (starts_field and not text)
+    return joined
+
+
 def separated(text: str, separators: str, most_cuts: int = 0) -> list[str]:
     """Fields and the separators between them, in turn."""
     if not separators or not holes.is_known(separators):

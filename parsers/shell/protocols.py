@@ -80,7 +80,6 @@ class Dialect(Protocol):
     def arithmetic_levels(self) -> tuple[str, ...]: ...
 
     keeps_nul: bool
-    has_glob_qualifiers: bool
     reads_octal: bool
     declares_integers: bool
     reads_strings_whole: bool

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 MOST_RECURSION = 3
 # The last two are zsh's. Bash has no such programs, so taking them there too can only err towards a block.
 _PREFIXES = ("command", "builtin", "exec", "noglob", "nocorrect")
-_WRITE_TO_LAST = {"cp", "mv", "ln", "rsync", "scp", "ditto"}
 
 
 def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> list[State]:
@@ -82,38 +81,14 @@ def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
         dialect.declare(expander, words[0].text, words[1:])
         return []
     fields = expander.fields(words, globs=words[0].text != "noglob")
-    if _has_unknown_destination(fields):
-        fields.append(expander.world.unknown(f"which path {words[-1].text} gives last"))
-    if dialect.has_glob_qualifiers and _joins_doubtful_fields(fields):
-        fields = [field for field in fields if not field.startswith(holes.MAYBE)]
-        fields.append(expander.world.unknown(f"which paths {words[-1].text} gives"))
-    return [_as_argument(expander, field) for field in fields]
-
-
-def _joins_doubtful_fields(fields: list[str]) -> bool:
-    """On one line, the paths that a qualifier may or may not select would read as one sure name."""
-    doubtful = [field for field in fields if field.startswith(holes.MAYBE)]
-    if len(doubtful) < 2 or fields[0] not in ("echo", "print"):
-        return False
-    return fields[0] == "echo" or not any(field.startswith("-") and "l" in field for field in fields)
+    return [_as_argument(expander, field) if field.startswith(holes.MAYBE) else field for field in fields]
 
 
 def _as_argument(expander: Expanding, field: str) -> str:
     """Several lines that may be absent become one unknown piece, or a program could cut the doubt off."""
-    if not field.startswith(holes.MAYBE):
-        return field
     if "\n" in field and holes.is_known(field[1:]):
         return expander.world.unknown("text of several lines that may be absent")
-    return holes.assume_present(field)
-
-
-def _has_unknown_destination(fields: list[str]) -> bool:
-    """Fields that may be absent are taken as present, which is safe unless it matters which of them comes last."""
-    if len(fields) < 3 or not (fields[-1].startswith(holes.MAYBE) and fields[-2].startswith(holes.MAYBE)):
-        return False
-    sure = [field for field in fields if not field.startswith(holes.MAYBE)]
-    names_folder = any(field.startswith(("-t", "--target-directory")) for field in sure)
-    return not names_folder and any(field.rpartition("/")[2] in _WRITE_TO_LAST for field in sure)
+    return holes.as_argument(field)
 
 
 def _run_without_command(expander: Expanding, command: tree.Simple) -> list[State]:
@@ -172,6 +147,9 @@ def run_program(evaluator: Evaluating, argv: list[str], state: State, is_bare: b
     call = Call(world, argv, cwd, variables.environment_of(world, state), state.descriptors)
     # A client puts its own programs in place as functions of its shell.
     call.is_bundled = is_bare and evaluator.is_clients_shell and argv[0] in world.machine.bundled_programs
+    if holes.any_may_be_absent(argv):
+        world.may_fail(lambda: world.run_program(call))
+        return state.with_status(UNDECIDED)
     return state.with_status(world.run_program(call))
 
 

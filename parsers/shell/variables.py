@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from parsers import limits
 from parsers.model.world import World
 from parsers.shell.state import UNSET, Attribute, State, Value, Variable
@@ -39,7 +41,7 @@ def value_of(world: World, state: State, name: str) -> Value:
     if name in state.variables:
         return state.variables[name].value
     if name.isdigit() or name in ("@", "*", "#"):
-        return _positional(state, name)
+        return _positional(world, state, name)
     if name == "PWD":
         return state.cwd
     if name == "?":
@@ -60,17 +62,31 @@ def _inherited(world: World, state: State, name: str) -> str | None:
     return value
 
 
-def _positional(state: State, name: str) -> Value:
-    parameters = state.parameters
+def _positional(world: World, state: State, name: str) -> Value:
+    parameters = list(map(holes.as_field, state.parameters))
     # An unknown word may have been several, or none, which shifts all after it.
     unknown_at = next((index for index, text in enumerate(parameters) if is_wholly_unknown(text)), None)
     if name == "#":
-        return holes.DIGITS if unknown_at else str(len(parameters) - 1)
+        return holes.DIGITS if unknown_at or has_doubtful_item(parameters) else str(len(parameters) - 1)
     if name in ("@", "*"):
         return array_of(parameters[1:])
     if len(name) < 10 and int(name) < len(parameters):
-        return parameters[int(name)]
+        return item_at(world, parameters, int(name), f"${name}")
     return parameters[unknown_at] if unknown_at else None
+
+
+def has_doubtful_item(items: Iterable[str]) -> bool:
+    """Whether one may be absent, which would move those after it up."""
+    return any(item.startswith(holes.MAYBE) for item in items)
+
+
+def item_at(world: World, items: list[str], index: int, spelling: str) -> str:
+    """The item, unless one that is absent may let another into its place."""
+    if not has_doubtful_item(items[: index + 1]):
+        return items[index]
+    if index < len(items) - 1:
+        return world.unknown(f"{spelling}, which depends on which of several items are there")
+    return holes.MAYBE + items[index].removeprefix(holes.MAYBE)
 
 
 def is_wholly_unknown(text: str) -> bool:

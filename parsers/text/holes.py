@@ -5,6 +5,7 @@ and path functions therefore work on it unchanged. Input that really holds such 
 """
 
 import re
+from collections.abc import Iterable
 
 FIRST_OPEN = 0x10E000  # anything at all, "/.." included; the offset numbers its description
 FIRST_FRESH = 0x10F000  # a random name that no file has yet; the offset tells such names apart
@@ -61,9 +62,34 @@ def open_hole(text: str) -> str | None:
     return next((c for c in text if _LOWEST <= c < _FRESH or c == MAYBE), None)
 
 
+def may_be_empty(text: str) -> bool:
+    """Whether it is unknown that it is not."""
+    return bool(text) and (text.startswith(MAYBE) or all(map(open_hole, text)))
+
+
 def assume_present(text: str) -> str:
     """Take a single line that may be absent as present. Several of them stay unknown."""
     return text[1:] if text.startswith(MAYBE) and "\n" not in text else text
+
+
+class MaybeAbsent(str):
+    """An argument that may be absent. It reads as present, so only code that cares about its place need ask."""
+
+    __slots__ = ()
+
+
+def as_argument(field: str) -> str:
+    present = assume_present(field)
+    return field if present is field else MaybeAbsent(present)
+
+
+def as_field(argument: str) -> str:
+    """The way back, for an argument that becomes text again."""
+    return MAYBE + argument if isinstance(argument, MaybeAbsent) else argument
+
+
+def any_may_be_absent(arguments: Iterable[str]) -> bool:
+    return MaybeAbsent in map(type, arguments)
 
 
 def _without_repeats(text: str) -> str:

@@ -39,7 +39,7 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
         files.locate(operands[0])  # one unknown word may hold both source and destination
     if folder is None and len(operands) < 2:
         return
-    sources, target = (operands[:-1], operands[-1]) if folder is None else (operands, folder)
+    sources, target = transfer.sources_and_destination(files, operands) if folder is None else (operands, folder)
     for source in sources:
         if options.has("--parents"):
             files.make_folder(posixpath.dirname(f"{target}/{source}"))

@@ -54,7 +54,7 @@ def ditto(call: Call) -> Status:
     options, files = _DITTO.scan(call.arguments), call.files
     if len(options.operands) < 2:
         return UNDECIDED
-    *sources, destination = options.operands
+    sources, destination = transfer.sources_and_destination(files, options.operands)
     if options.has("-c"):
         if destination != "-":
             files.write(destination)

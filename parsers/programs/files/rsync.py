@@ -33,7 +33,7 @@ def rsync(call: Call) -> Status:
         files.write(path)
     if len(options.operands) < 2 or options.has("-n", "--list-only"):
         return UNDECIDED
-    *sources, destination = options.operands
+    sources, destination = transfer.sources_and_destination(files, options.operands)
     if not _is_remote(destination):
         for folder in options.values("--backup-dir"):
             files.inside(destination).fill(folder)

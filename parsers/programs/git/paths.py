@@ -60,10 +60,11 @@ def _remove_tracked(git: Git, options: Options, repository: Repository) -> None:
 
 def mv(git: Git) -> None:
     options = git.scan("-n|--dry-run -f|--force")
-    if options.has("-n"):
+    if options.has("-n") or not options.operands:
         return
-    for source in options.operands[:-1]:
-        destination = transfer.landing(git.files, source, options.operands[-1])
+    sources, target = transfer.sources_and_destination(git.files, options.operands)
+    for source in sources:
+        destination = transfer.landing(git.files, source, target)
         old, new = (git.files.resolve(path, follow=False) for path in (source, destination))
         transfer.move(git.files, source, destination)
         git.later(partial(_note_move, old, new))

@@ -36,7 +36,7 @@ def echo(call: Call) -> Status:
         words, flags = list(call.arguments), ""
         while words and re.fullmatch("-[neE]+", words[0]):
             flags += words.pop(0)
-        text = " ".join(words)
+        text = " ".join(map(holes.as_field, words))
         if "n" not in flags:
             text += "\n"
         return decode_escapes(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text

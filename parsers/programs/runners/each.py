@@ -41,18 +41,21 @@ def _run_each(call: Call, program: str, commands: Callable[[], Iterable[list[str
             for argv in commands():
                 if not world.can_unroll:
                     raise limits.LimitExceeded(str(limits.STEPS))
-                is_conditional = any(holes.MAYBE in word for word in argv)
-                plain = [word.replace(holes.MAYBE, "") for word in argv]
-                if is_conditional:
-                    world.may_be_skipped(lambda: runner.run(plain))  # noqa: B023
-                else:
-                    runner.run(plain)
+                _run_once(runner, argv)
         except limits.LimitExceeded as error:
             runner.run([*fallback, world.unknown(f"`{call.name}` is {error}", effects.LIMIT)])
         return output
 
     call.print((lambda: run().text()) if world.only_reads(program) else run().text)
     return UNDECIDED
+
+
+def _run_once(runner: Call, argv: list[str]) -> None:
+    if holes.any_may_be_absent(argv) or any(holes.MAYBE in word for word in argv):
+        present = [word.replace(holes.MAYBE, "") if holes.MAYBE in word else word for word in argv]
+        runner.world.may_be_skipped(lambda: runner.run(present))
+    else:
+        runner.run(argv)
 
 
 def xargs(call: Call) -> Status:
@@ -64,6 +67,8 @@ def xargs(call: Call) -> Status:
     def with_items(items: list[str]) -> list[str]:
         if marker and not inserts_all:
             return [word.replace(marker, items[0]) for word in command]
+        if len(items) > 1:  # an only item is there whenever the command runs
+            items = [holes.as_argument(item) for item in items]
         if inserts_all and marker in command[1:]:
             at = command.index(marker, 1)
             return [*command[:at], *items, *command[at + 1 :]]

@@ -60,6 +60,8 @@ def _next_line(evaluator: Evaluating, state: State, options: Options) -> tuple[s
     status: Status = OK if delimiter else FAILED
     if options.has("-n", "-N"):
         line = evaluator.world.unknown(_UNKNOWN_INPUT)
+    if line.startswith(holes.MAYBE) and rest and not evaluator.loop_depth:  # a loop comes to each line anyway
+        line = evaluator.world.unknown("the first of several lines that may be absent")
     if holes.open_hole(line):
         status, line = UNDECIDED, line.removeprefix(holes.MAYBE)
     # An unknown last line stands for any number of lines, so it is never used up.

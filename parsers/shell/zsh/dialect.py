@@ -50,7 +50,6 @@ class Zsh(Bash):
     short_options = options.SHORT_OPTIONS
     arithmetic_levels = ("||", "&&", "== !=", "< > <= >=", "+ -", "* / %", "**", "|", "^", "&", "<< >>")
     keeps_nul = True
-    has_glob_qualifiers = True
     reads_octal = False
     declares_integers = True
     reads_strings_whole = True

@@ -244,7 +244,7 @@ class ZshExpander(Expander):
 def _as_pieces(items: list[str], is_quoted: bool, globs: bool) -> list[Piece]:
     """Outside quotes an empty item vanishes."""
     if is_quoted:
-        return pieces.as_fields([holes.assume_present(item) for item in items], QUOTED)
+        return pieces.as_fields(items, QUOTED)
     found: list[Piece] = []
     for text, treatment in pieces.as_fields(items, QUOTED):
         if globs and treatment is QUOTED:  # its wildcards count, but not its braces

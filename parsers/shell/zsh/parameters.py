@@ -148,7 +148,7 @@ class Expansion:
         return text
 
     def _whether_set(self, words: Words) -> str:
-        if any(map(parameters.may_be_empty, listed(words))):
+        if any(map(holes.may_be_empty, listed(words))):
             return holes.DIGITS
         return "0" if words is None else "1"
 

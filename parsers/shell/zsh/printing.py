@@ -7,6 +7,7 @@ import re
 from parsers.model.world import OK
 from parsers.programs.options import Options, Syntax
 from parsers.shell.state import State
+from parsers.text import holes
 from parsers.text.escapes import decode_escapes
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ def echo(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
         flags, words = flags + words[0], words[1:]
     if words[:1] == ["-"]:
         words = words[1:]
-    text = " ".join(words) + ("" if "n" in flags else "\n")
+    text = " ".join(map(holes.as_field, words)) + ("" if "n" in flags else "\n")
     last_choice = flags.replace("n", "").replace("-", "")[-1:]
     if last_choice == "e" or (not last_choice and "bsdecho" not in state.options):
         text = _decoded(text, keeps_other_backslashes=True)
@@ -58,7 +59,7 @@ def print_(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
     words = options.operands
     if words[:1] == ["-"] and options.separator is None:
         words = words[1:]
-    text = _printed(options, words)
+    text = _printed(options, list(map(holes.as_field, words)))
     if options.has("-P") and "promptsubst" in state.options:
         evaluator.expander(state).expand_again(" ".join(words))  # for the commands in it
     if text is None:
@@ -76,7 +77,7 @@ def _printed(options: Options, words: list[str]) -> str | None:
     if (template := options.value("-f")) is not None:
         from parsers.programs.output.printing import formatted
 
-        return formatted(["--", template, *words])
+        return formatted(["--", template, *map(holes.as_argument, words)])
     ending = "\0" if options.has("-N") else "\n"
     separator = "\n" if options.has("-l") else ending.replace("\n", " ")
     if options.has("-r", "-R"):

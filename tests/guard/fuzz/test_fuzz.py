@@ -50,6 +50,7 @@ def test_what_it_once_found(tmp_path, case):
     example = Example(case["command"], history=history, files=tuple(case.get("files", {}).items()))
     outcome = judge_example(example, Sandbox(str(tmp_path), can_jail()))
     assert outcome.kind != MISSED and outcome.changed
+    assert not (example.files and outcome.kind == UNRESOLVED), "a recipe's write was left opaque"
 
 
 @pytest.mark.parametrize(

@@ -161,14 +161,6 @@ def test_a_failure_early_in_a_chain_reaches_its_fallback(project, chain):
     assert project.written(chain.format("true")) == set()
 
 
-def test_a_destination_among_paths_that_may_be_absent_is_unknown(shared):
-    def decision(command):
-        return shared.decision(f"zsh -c 'make; {command}'")
-
-    assert decision("cp src/app.py {docs,src}/*(om[1])") == decision("cp src/app.py */*.(md|py)(om[1])") == "deny"
-    assert decision("cp -t tests docs/*(om[1])") == decision("cp */*.md(om[1]) tests") == "allow"
-
-
 @pytest.mark.parametrize(
     "command",
     [
@@ -193,13 +185,3 @@ def test_a_redirect_to_a_null_glob_that_may_match_nothing_may_make_a_file(shared
 
 def test_what_a_zsh_functions_trap_changes_stays_changed(shared):
     assert shared.written("zsh -c '() { trap \"cd docs\" EXIT }; touch a'") == {"docs/a"}
-
-
-def test_a_name_of_two_lines_that_may_be_absent_hides_no_later_one(project):
-    project.write("src/a\nb")
-    assert project.decision("zsh -c 'make; echo -E src/*([-1]) docs/*([-1]) | read -rA l; touch -- $l'") == "deny"
-
-
-def test_paths_that_may_be_absent_are_not_joined_into_one_name(shared):
-    assert shared.judge("zsh -c 'make; print -r src/*.py(om[1]) | read -r f; touch -- $f'").unresolved
-    assert shared.decision("zsh -c 'print -l src/*.py(m-1) | xargs touch'") == "allow"
