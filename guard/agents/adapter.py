@@ -10,7 +10,7 @@ from guard.agents.client import Client
 from guard.agents.event import Event, Reply, texts_in
 from guard.environment import variable
 from guard.errors import GuardError
-from parsers.shell.shells import BASH, EITHER, Shell, shell_at
+from parsers.shell.shells import EITHER, Shell, shell_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,12 +30,6 @@ _NOT_THE_USERS = tuple(
 )
 
 
-def shells_at(path: str) -> tuple[Shell, ...]:
-    """Where the shell is not known, both readings count."""
-    shell = shell_at(path)
-    return (shell,) if shell else EITHER
-
-
 class Adapter:
     ENTRY_NAME = ""  # the client that its entries name, if it shares another's
     PROJECT_FILE: str  # where its hooks are set, from the project's root
@@ -44,6 +38,7 @@ class Adapter:
     EVENT = "PreToolUse"  # its name for the moment before a tool call
     EVENTS: Mapping[str, str]  # the kind of each event that the hook is installed for
     TOOLS: tuple[str, ...]  # those that may write, as its matchers spell them
+    OPTIONAL_TOOLS: tuple[str, ...] = ()  # those of them that it has only where the user switches them on
     PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
     TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
     SUBAGENT_FOLDER = ""  # where a project defines its own subagents
@@ -124,7 +119,16 @@ class Adapter:
 
     def shells(self, event: Event) -> tuple[Shell, ...]:
         """Those that may run the event's command."""
-        return (BASH,)
+        return self.shells_at(self.shell_path(event))
+
+    def shell_path(self, event: Event) -> str:
+        """The path or the name of the shell that it runs commands with."""
+        return "bash"
+
+    def shells_at(self, path: str) -> tuple[Shell, ...]:
+        """Where the shell is not known, both readings count."""
+        shell = shell_at(path)
+        return (shell,) if shell else EITHER
 
     def mark_commands(self, event: Event) -> None:
         """At a start, see to it that the agent's commands can be told from the user's, if the client does not."""

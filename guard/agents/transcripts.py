@@ -25,6 +25,7 @@ class PastCall:
     tool: str
     arguments: Any
     paths: list[str]
+    shell: str = ""  # the path or the name of the one that ran it, if the transcript says
     logged_client: str = ""  # for a record of our own log, the client that made the call
 
 

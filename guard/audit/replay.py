@@ -100,21 +100,30 @@ class Replay:
             try:
                 cwd = os.path.realpath(os.path.join(self._boundary.home, relocation.apply(call.cwd)))
                 event = _event(call, cwd, relocation.apply(call.arguments))
-                if verdict := self._judge(event, _bundled_programs(call)):
+                if verdict := self._judge(call, event):
                     self._count(verdict)
             except (GuardError, ValueError, TypeError) as error:
                 self.unreadable[str(error)] += 1
         if not own and self.calls > earlier:
             self.moved[recorded] += self.calls - earlier
 
-    def _judge(self, event: Event, bundled_programs: frozenset[str]) -> Verdict | None:
+    def _judge(self, call: PastCall, event: Event) -> Verdict | None:
         if event.mcp_tool:
             read_mcp_call(event, self._boundary.policy.mcp_tools)
         if event.command is not None:
-            return judge_command(self._boundary, event.command, event.cwd, bundled_programs=bundled_programs)
+            return self._judge_command(call, event, event.command)
         if event.unread_language:
             raise GuardError(f"it is in {event.unread_language}")
         return judge_edit(self._boundary, event.edit, event.cwd, event.tool) if event.edit else None
+
+    def _judge_command(self, call: PastCall, event: Event, command: str) -> Verdict:
+        """A shell that was not recorded is taken to be the one that the client would use here."""
+        client = call.logged_client or call.client
+        if client not in NAMES:
+            return judge_command(self._boundary, command, event.cwd)
+        adapter = adapter_named(client)
+        shells = adapter.shells_at(call.shell) if call.shell else adapter.shells(event)
+        return judge_command(self._boundary, command, event.cwd, shells, adapter.BUNDLED_PROGRAMS)
 
     def _count(self, verdict: Verdict) -> None:
         self.calls += 1
@@ -140,11 +149,6 @@ class Replay:
             pattern = holes.display(escaped(place if folder in ("./", "/") else f"{parent}/"))
             group.patterns[pattern if inside is None else f"/{pattern}"] = None
         return folder
-
-
-def _bundled_programs(call: PastCall) -> frozenset[str]:
-    client = call.logged_client or call.client
-    return adapter_named(client).BUNDLED_PROGRAMS if client in NAMES else frozenset()
 
 
 def _event(call: PastCall, cwd: str, arguments: dict[str, object]) -> Event:

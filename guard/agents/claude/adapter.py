@@ -56,6 +56,7 @@ class Claude(Adapter):
         "SubagentStop": kinds.SUBAGENT_STOP,
     }
     TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
+    OPTIONAL_TOOLS = ("PowerShell",)
     PROMPTING_TOOLS = _PROMPTING_TOOLS
     TRACES = (".claude", "CLAUDE.md")
     SUBAGENT_FOLDER = ".claude/agents"
@@ -105,22 +106,21 @@ class Claude(Adapter):
             event.launch.subagent = str(response.get("agentId", ""))
             event.launch.is_still_running = response.get("status") == "async_launched"
 
-    def shell_path(self) -> str:
-        for path in (variable("CLAUDE_CODE_SHELL"), variable("SHELL")):
-            if "bash" in os.path.basename(path) or "zsh" in os.path.basename(path):
-                return path
-        # Left to itself the client prefers zsh. Another program that speaks its protocol makes no such choice.
-        folders = variable("PATH").split(":") if variable("CLAUDECODE") else []
-        return next((f"{folder}/zsh" for folder in folders if os.access(f"{folder}/zsh", os.X_OK)), "bash")
+    def shell_path(self, event: Event) -> str:
+        return _chosen_shell()
 
-    def shells(self, event: Event) -> tuple[Shell, ...]:
-        return (_ZSH,) if "zsh" in os.path.basename(self.shell_path()) else (BASH,)
+    def shells_at(self, path: str) -> tuple[Shell, ...]:
+        """It runs no other shell, whichever the user has."""
+        name = os.path.basename(path)
+        if "zsh" in name:
+            return (_ZSH,)
+        return (BASH,) if "bash" in name else (BASH, _ZSH)
 
     def read_script(self, script: str) -> Script:
         from guard.agents.claude import wrapper
         from guard.agents.script import Script
 
-        return Script([self.shell_path(), "-c", script], wrapper.command_in(script), wrapper.cwd_files_in(script))
+        return Script([_chosen_shell(), "-c", script], wrapper.command_in(script), wrapper.cwd_files_in(script))
 
     def mark_commands(self, event: Event) -> None:
         """Its own variables will not do, since a client started beneath it sets them anew."""
@@ -203,6 +203,15 @@ class Claude(Adapter):
         from guard.agents.claude.transcripts import folder_of
 
         return {file.stem: str(file) for file in sorted(folder_of(root).glob("*.jsonl"))}
+
+
+def _chosen_shell() -> str:
+    for path in (variable("CLAUDE_CODE_SHELL"), variable("SHELL")):
+        if "bash" in os.path.basename(path) or "zsh" in os.path.basename(path):
+            return path
+    # Left to itself the client prefers zsh. Another program that speaks its protocol makes no such choice.
+    folders = variable("PATH").split(":") if variable("CLAUDECODE") else []
+    return next((f"{folder}/zsh" for folder in folders if os.access(f"{folder}/zsh", os.X_OK)), "bash")
 
 
 def read_common_tool(event: Event) -> None:

@@ -19,11 +19,15 @@ def folder_of(root: str) -> Path:
 class ClaudeReader(Reader):
     def __init__(self) -> None:
         self._starts: dict[str, str] = {}
+        self._shell = ""
 
     def calls_in(self, entry: Entry) -> Iterator[PastCall]:
         session, cwd = str(entry.get("sessionId") or ""), str(entry.get("cwd") or "")
         if cwd:
             self._starts.setdefault(session, cwd)
+        attachment = entry.get("attachment")
+        if isinstance(attachment, dict) and attachment.get("type") == "environment":
+            self._shell = str(attachment.get("snapshot", {}).get("shell") or self._shell)
         message = entry.get("message")
         content = message.get("content") if isinstance(message, dict) else None
         if not isinstance(content, list):
@@ -33,7 +37,7 @@ class ClaudeReader(Reader):
                 arguments = {name: value for name, value in block["input"].items() if name not in _CONTENTS}
                 paths = [str(arguments[name]) for name in ("file_path", "notebook_path") if name in arguments]
                 start, identity = self._starts.get(session, ""), block.get("id", "")
-                yield PastCall(CLIENT.name, session, identity, start, cwd, block["name"], arguments, paths)
+                yield PastCall(CLIENT.name, session, identity, start, cwd, block["name"], arguments, paths, self._shell)
 
     @classmethod
     def files_of(cls, root: str) -> list[Path]:

@@ -6,12 +6,11 @@ import json
 import os
 
 from guard.agents import event as kinds
-from guard.agents.adapter import TIMEOUT, Adapter, shells_at
+from guard.agents.adapter import TIMEOUT, Adapter
 from guard.agents.claude import adapter as claude
 from guard.agents.codex import CLIENT
 from guard.agents.event import Event
 from guard.errors import GuardError
-from parsers.shell.shells import Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,14 +57,14 @@ class Codex(Adapter):
         else:
             claude.read_common_tool(event)
 
-    def shells(self, event: Event) -> tuple[Shell, ...]:
+    def shell_path(self, event: Event) -> str:
         """The account's, whatever $SHELL says."""
         import pwd
 
         try:
-            return shells_at(pwd.getpwuid(os.getuid()).pw_shell)
+            return pwd.getpwuid(os.getuid()).pw_shell
         except KeyError:
-            return shells_at("")
+            return ""
 
     def entry(self, event_name: str, wiring: Wiring) -> Payload:
         entry = super().entry(event_name, wiring)

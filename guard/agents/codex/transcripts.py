@@ -15,6 +15,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from guard.agents.codex import CLIENT
+from guard.agents.event import texts_in
 from guard.agents.transcripts import Entry, PastCall, Reader, begins_within
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell", "container.exec")
@@ -23,7 +24,7 @@ _PATCHED_PATH = r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$"
 
 class CodexReader(Reader):
     def __init__(self) -> None:
-        self._session = self._start = self._cwd = ""
+        self._session = self._start = self._cwd = self._shell = ""
 
     def calls_in(self, entry: Entry) -> Iterator[PastCall]:
         item = entry.get("payload", entry)  # the earliest versions wrote the bare item
@@ -33,8 +34,16 @@ class CodexReader(Reader):
             self._session = self._session or item.get("id", "")
             self._cwd = item.get("cwd") or self._cwd
             self._start = self._start or self._cwd
+        elif item.get("type") == "message" and item.get("role") == "user":
+            self._note_shell(item)
         elif call := self._call_in(item["item"] if item.get("type") == "item_completed" else item):
             yield call
+
+    def _note_shell(self, message: Entry) -> None:
+        """Codex describes the machine to the model in the user's name."""
+        for text in texts_in(message.get("content")):
+            if described := re.match(r"(?s)<environment_context>.*?<shell>([^<]+)</shell>", text):
+                self._shell = described[1]
 
     def _call_in(self, item: Entry) -> PastCall | None:
         kind, identity = item.get("type"), item.get("call_id") or item.get("id", "")
@@ -58,18 +67,21 @@ class CodexReader(Reader):
         if name == "apply_patch":
             return self._patch(identity, arguments["input"])
         if name in _SHELL_TOOLS:
-            return self._command(identity, arguments.get("cmd") or arguments["command"], arguments.get("workdir"))
+            command = arguments.get("cmd") or arguments["command"]
+            return self._command(identity, command, arguments.get("workdir"), arguments.get("shell") or "")
         return PastCall(CLIENT.name, self._session, identity, self._start, self._cwd, name, arguments, [])
 
-    def _command(self, identity: str, command: str | list[str], folder: str | None) -> PastCall:
-        if isinstance(command, list):
-            if command[:1] == ["apply_patch"]:
-                return self._patch(identity, command[-1], folder)
-            is_script = len(command) == 3 and command[0].endswith("sh") and command[1] in ("-c", "-lc")
-            command = command[2] if is_script else shlex.join(command)
-        return PastCall(
-            CLIENT.name, self._session, identity, self._start, self._at(folder), "Bash", {"command": command}, []
-        )
+    def _command(self, identity: str, command: str | list[str], folder: str | None, shell: str = "") -> PastCall:
+        if isinstance(command, str):
+            text = command
+        elif command[:1] == ["apply_patch"]:
+            return self._patch(identity, command[-1], folder)
+        elif len(command) == 3 and command[0].endswith("sh") and command[1] in ("-c", "-lc"):
+            shell, _, text = command
+        else:
+            text = shlex.join(command)
+        cwd, shell = self._at(folder), str(shell or self._shell)
+        return PastCall(CLIENT.name, self._session, identity, self._start, cwd, "Bash", {"command": text}, [], shell)
 
     def _patch(self, identity: str, text: str, folder: str | None = None) -> PastCall:
         cwd = self._at(folder)

@@ -5,12 +5,11 @@ from __future__ import annotations
 import json
 
 from guard.agents import event as kinds
-from guard.agents.adapter import BLOCK, TIMEOUT, Adapter, shells_at
+from guard.agents.adapter import BLOCK, TIMEOUT, Adapter
 from guard.agents.claude import adapter as claude
 from guard.agents.cursor import CLIENT
 from guard.agents.event import Event, Reply
 from guard.environment import variable
-from parsers.shell.shells import Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,8 +62,8 @@ class Cursor(Adapter):
         else:
             claude.read_common_tool(event)
 
-    def shells(self, event: Event) -> tuple[Shell, ...]:
-        return shells_at(variable("SHELL"))
+    def shell_path(self, event: Event) -> str:
+        return variable("SHELL")
 
     def let_pass(self, event: Event) -> Reply:
         return Reply(0, {"permission": "allow"})

@@ -7,12 +7,11 @@ import os
 import re
 
 from guard.agents import event as kinds
-from guard.agents.adapter import Adapter, shells_at
+from guard.agents.adapter import Adapter
 from guard.agents.event import Event
 from guard.agents.opencode import CLIENT
 from guard.environment import variable
 from guard.errors import GuardError
-from parsers.shell.shells import Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,8 +70,8 @@ class OpenCode(Adapter):
             quoted = r'(?<!\S)"((?:\\"|[^"])* (?:\\"|[^"])*)"(?!\S)'
             event.prompt = re.sub(quoted, lambda match: match[1].replace('\\"', '"'), event.prompt, count=1)
 
-    def shells(self, event: Event) -> tuple[Shell, ...]:
-        return shells_at(str(_context(event.payload).get("shell") or variable("SHELL")))
+    def shell_path(self, event: Event) -> str:
+        return str(_context(event.payload).get("shell") or variable("SHELL"))
 
     def group(self, event_name: str, wiring: Wiring) -> Payload:
         return {"hooks": [self.entry(event_name, wiring)]}

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 
 from guard.agents import event as kinds
-from guard.agents.adapter import Adapter, shells_at
+from guard.agents.adapter import Adapter
 from guard.agents.copilot import adapter as copilot
 from guard.agents.event import Event, Reply
 from guard.agents.vscode import CLIENT
 from guard.environment import variable
 from guard.errors import GuardError
-from parsers.shell.shells import Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,8 +83,8 @@ class VsCode(Adapter):
         elif event.tool != "memory":  # whose `command` is a verb, and whose notes lie in the editor's own storage
             event.may_run_commands()
 
-    def shells(self, event: Event) -> tuple[Shell, ...]:
-        return shells_at(variable("SHELL"))
+    def shell_path(self, event: Event) -> str:
+        return variable("SHELL")
 
     def notice(self, event: Event, for_user: str, for_model: str) -> Reply:
         if event.kind == kinds.STOP and for_model:

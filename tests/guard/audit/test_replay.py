@@ -98,6 +98,28 @@ def test_a_command_is_judged_with_the_programs_that_its_client_brings(project):
         assert outcome in user(project, "replay", save(project, "log.jsonl", [record | {"client": client}])).text
 
 
+@pytest.mark.parametrize(("shell", "outcome"), [("bash", "0 of 1 call"), ("zsh", "1 of 1 call")])
+def test_a_command_is_read_for_the_shell_that_ran_it(project, monkeypatch, shell, outcome):
+    def replayed(*entries):
+        return user(project, "replay", save(project, "t.jsonl", entries)).text
+
+    def by_codex(kind, **fields):
+        return {"type": "response_item", "payload": {"type": kind, **fields}}
+
+    command = "folders=(docs src); touch ${folders[1]}/a"  # zsh counts from 1
+    (used,) = claude(project.root, bash(command))
+    assert outcome in replayed({"attachment": {"type": "environment", "snapshot": {"shell": shell}}}, used)
+
+    start = {"type": "session_meta", "payload": {"id": "c", "cwd": str(project.root)}}
+    context = by_codex("message", role="user", content=[{"text": f"<environment_context><shell>{shell}</shell>"}])
+    called = by_codex("function_call", name="exec_command", arguments=json.dumps({"cmd": command}))
+    assert outcome in replayed(start, context, called)
+    assert outcome in replayed(start, by_codex("exec_command_end", command=[f"/bin/{shell}", "-lc", command]))
+
+    monkeypatch.setenv("SHELL", f"/bin/{shell}")
+    assert outcome in replayed(used)
+
+
 def test_nothing_to_judge_is_an_error(project):
     for path in (save(project, "t.jsonl", [{"type": "session_meta", "payload": {}}]), "docs"):
         assert user(project, "replay", path).status == 2
