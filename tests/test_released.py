@@ -19,6 +19,10 @@ def files_below(folder):
     return {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
 
 
+def installed_here(text):
+    return text.replace("/opt/writeguard/bin/python", sys.executable).replace("/opt/writeguard/bin", SCRIPTS)
+
+
 @pytest.fixture
 def upgraded(project):
     """In the middle of a turn, just after the release has reported four changes."""
@@ -88,12 +92,19 @@ def test_the_turn_goes_on_across_the_upgrade(upgraded):
 )
 def test_each_hook_entry_still_blocks(upgraded, file, payload):
     command = json.loads(re.search(r'"(?:command|bash)": (".*writeguard-hook.*")', upgraded.read(f".{file}"))[1])
-    command = command.replace("/opt/writeguard/bin/python", sys.executable).replace("/opt/writeguard/bin", SCRIPTS)
     text = (FIXTURES / f"payloads/{payload}.json").read_text().replace('"/project', f'"{upgraded.root}')
     upgraded.set_policy("", base='allow = ["/nothing/"]\n[scopes.blog]\nallow = ["/x"]\n[scopes.docs]\nallow = ["/y"]')
-    done = upgraded.run("sh", "-c", command, stdin=text)
+    done = upgraded.run("sh", "-c", installed_here(command), stdin=text)
     assert "no allow pattern matches" in done.stdout + done.stderr
     assert upgraded.log()[-1]["decision"] == "deny"
+
+
+def test_doctor_only_notes_what_its_entries_lack(upgraded):
+    for name, text in files_below(RELEASED / "files").items():
+        upgraded.write(f".{name}", installed_here(text))
+    done = user(upgraded, "doctor")
+    assert done.status == 0, done.text
+    assert "writeguard install" in done.text.partition("switch on the tool PowerShell")[2].splitlines()[1]
 
 
 def test_each_hook_entry_is_known_as_ours(upgraded):

@@ -82,8 +82,12 @@ class ClientSetup:
     def _examine_coverage(self) -> Iterator[Check]:
         adapter, fix = self.adapter, self._reinstall(next(iter(self._with_ours)))
         groups = [group for file in self.files.values() for group, _ in our_entries(file.settings, adapter.EVENT)]
-        if missed := _unmatched(adapter.TOOLS, groups):
+        usual_tools = tuple(tool for tool in adapter.TOOLS if tool not in adapter.OPTIONAL_TOOLS)
+        if missed := _unmatched(usual_tools, groups):
             yield Check(FAIL, f"{adapter.name}: the hook's matcher misses {', '.join(missed)}", fix)
+        if missed := _unmatched(adapter.OPTIONAL_TOOLS, groups):
+            tools = ", ".join(missed)
+            yield Check(NOTE, f"{adapter.name}: if you switch on the tool {tools}, no hook sees its calls", fix)
         if missed := _unmatched(adapter.PROMPTING_TOOLS, groups):
             tools = ", ".join(missed)
             yield Check(NOTE, f"{adapter.name}: no hook keeps the agent's own @grant: out of {tools}", fix)

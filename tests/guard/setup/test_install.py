@@ -95,7 +95,6 @@ def test_each_client_in_each_place(project, agent, reach):
     [
         ("mkdir ~/.claude; echo '{\"disableAllHooks\": true}' > ~/.claude/settings.json", "disableAllHooks"),
         (f"perl -pi -e 's/Write\\|//' {LOCAL}", "misses Write"),
-        (f"perl -pi -e 's/PowerShell\\|//' {LOCAL}", "misses PowerShell"),
         ("echo damaged > .git/index", "git cannot be asked"),
         (f"perl -pi -e 's/exit 2/exit 0/' {LOCAL}", "did not block"),
         (f"perl -pi -e 's/ .. exit 2//; s/onFailure/x/' {LOCAL}", "ever gone"),
