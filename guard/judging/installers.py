@@ -14,24 +14,15 @@ from parsers.text import holes
 
 GUARD = "writeguard"
 _ABOUT_GUARD = "installing or removing writeguard is for the user to do"
-_REMOVES = {
-    "uninstall",
-    "remove",
-    "rm",
-    "purge",
-    "autoremove",
-    "erase",
-    "del",
-    "unlink",
-    "uninject",
-    "-R",
-    "-Rs",
-    "-Rns",
-}
+_REMOVES = set("uninstall remove rm purge autoremove erase del unlink uninject -R -Rs -Rns".split())
 _REPLACES = {"install", "reinstall", "upgrade", "update", "add", "inject"}
 _FORCES = {"-U", "--upgrade", "--force-reinstall", "--reinstall", "-I", "--ignore-installed"}
-_VALUED = {"--python", "-p", "--prefix", "-n", "--name", "--directory", "--project", "-C", "--cache-dir", "--log"}
-_VALUED |= {"--index-url", "-i", "--extra-index-url", "--find-links", "-f", "--constraint", "-c", "--group", "-G"}
+_NAMES_FILE = ("-r", "--requirement", "--requirements")
+_VALUED = {
+    *_NAMES_FILE,
+    *"--python -p --prefix -n --name --directory --project -C --cache-dir --log --index-url -i".split(),
+    *"--extra-index-url --find-links -f --constraint -c --group -G".split(),
+}
 
 
 class _Change:
@@ -58,7 +49,10 @@ def objection(program: Program) -> str:
     if not (is_own or (change.prefix is None and change.removes)):
         return ""
     if change.takes_all:
-        return f"this could remove or replace writeguard, which is installed in {sys.prefix}; it is for the user to do"
+        return (
+            f"this could remove or replace writeguard, which is installed in {sys.prefix}; "
+            "name the packages or the project's own environment, or leave it to the user"
+        )
     if needed := sorted(filter(_is_needed, change.packages)):
         return (
             f"writeguard needs {', '.join(needed)} in its own environment, {sys.prefix}; "
@@ -101,8 +95,8 @@ def _package_in(requirement: str) -> str:
 
 
 def _operands(arguments: list[str]) -> list[str]:
-    befores = ["", *arguments]
-    return [w for before, w in zip(befores, arguments, strict=False) if not w.startswith("-") and before not in _VALUED]
+    pairs = zip(["", *arguments], arguments, strict=False)
+    return [word for before, word in pairs if not word.startswith("-") and before not in _VALUED]
 
 
 def _text_of(path: str) -> str | None:
@@ -110,20 +104,42 @@ def _text_of(path: str) -> str | None:
     return None if data is None else data.decode("utf-8-sig", errors="replace")
 
 
+def _requirement_files(words: list[str]) -> list[str]:
+    """Those that `-r` names, on a command line or in another such file."""
+    files = []
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word in _NAMES_FILE:
+            files.append(following)
+        elif attached := re.fullmatch(r"(?:-r|--requirements?=)(.+)", word):
+            files.append(attached[1])
+    return files
+
+
+def _listed_in(files: list[str]) -> list[str] | None:
+    """The requirements in these files and in those that they name. None if one cannot be read."""
+    requirements = []
+    pending, seen = list(files), set()
+    while pending:
+        path = os.path.normpath(pending.pop())
+        if path in seen:
+            continue
+        seen.add(path)
+        text = _text_of(path)
+        if text is None:
+            return None
+        requirements += re.findall(r"(?m)^\s*(\w[^#\n]*)", text)
+        for line in re.findall(r"(?m)^\s*(-[^#\n]*)", text):
+            pending += [os.path.join(os.path.dirname(path), name) for name in _requirement_files(line.split())]
+    return requirements
+
+
 def _requirements(program: Program, words: list[str]) -> list[str] | None:
     """Those among the words, in the files that `-r` names and in a project's folder. None if some are unknown."""
-    files = [word for before, word in zip(program.arguments, program.arguments[1:], strict=False) if before == "-r"]
-    files += filter(None, [program.option("--requirement", "--requirements")])
-    requirements = []
-    for word in dict.fromkeys([*words, *files]):
-        if word in files:
-            text = _text_of(program.path_to(word))
-            if text is None:
-                return None
-            requirements += re.findall(r"(?m)^\s*(\w[^#\n]*)", text)
-        elif not holes.is_known(word):
-            return None
-        elif word.startswith((".", "/")) and (text := _text_of(f"{program.path_to(word)}/pyproject.toml")):
+    requirements = _listed_in([program.path_to(name) for name in _requirement_files(program.arguments)])
+    if requirements is None or not all(map(holes.is_known, words)):
+        return None
+    for word in words:
+        if word.startswith((".", "/")) and (text := _text_of(f"{program.path_to(word)}/pyproject.toml")):
             requirements += re.findall(r"""(?m)^name\s*=\s*["']([^"']+)""", text)[:1]
         else:
             requirements.append(word)
@@ -163,16 +179,16 @@ def _pip_change(program: Program, prefix: str | None, words: list[str]) -> _Chan
         return _Change(prefix, removes=False, packages=[], takes_all=True)
     if verb not in ("install", "uninstall") or program.option("--target", "-t", "--root"):
         return None
+    removes = verb == "uninstall"
     requirements = _requirements(program, named)
-    if verb == "uninstall":
-        return _Change(prefix, True, map(_package_in, requirements or []), takes_all=requirements is None)
-    is_forced = not _FORCES.isdisjoint(flags)
+    if requirements is None:
+        return _Change(prefix, removes, packages=map(_package_in, named), takes_all=True)
     may_be_own = prefix is None or is_guards_environment(prefix)
-    if not is_forced and may_be_own:
-        requirements = list(filter(_is_replaced, requirements or []))
-    singled_out = program.option("--upgrade-package", "-P", "--reinstall-package")
-    packages = map(_package_in, [*(requirements or []), singled_out])
-    return _Change(prefix, removes=False, packages=packages, takes_all=requirements is None)
+    if may_be_own and not removes and _FORCES.isdisjoint(flags):
+        requirements = list(filter(_is_replaced, requirements))
+    if singled_out := program.option("--upgrade-package", "-P", "--reinstall-package"):
+        requirements.append(singled_out)
+    return _Change(prefix, removes, packages=map(_package_in, requirements))
 
 
 def _pip(program: Program) -> _Change | None:
@@ -239,7 +255,7 @@ def _project_change(program: Program) -> _Change | None:
         keeps_guard = "--inexact" in program.arguments or GUARD in manifest
         return _Change(program.project_prefix(), removes=True, packages=[], takes_all=not keeps_guard)
     if verb in _REPLACES:
-        return _Change(program.project_prefix(), False, map(_package_in, filter(_is_replaced, named)))
+        return _Change(program.project_prefix(), removes=False, packages=map(_package_in, filter(_is_replaced, named)))
     return None
 
 

@@ -17,6 +17,8 @@ def with_venv(project, monkeypatch):
     for name in ("pip", "python"):
         project.write(f".venv/bin/{name}").chmod(0o755)
     project.write("requirements.txt", "requests\r\nClick==7.0  # old\r\n")
+    project.write("needs/plain.txt", "requests\n-r plain.txt\n")
+    project.write("needs/nested.txt", "-r ../requirements.txt\n")
     return project
 
 
@@ -30,6 +32,11 @@ python3 -m pip uninstall --yes click
 pip install -U click
 pip install --force-reinstall 'pathspec>=0.1'
 pip install -r requirements.txt
+pip install -rrequirements.txt
+pip install --requirement requirements.txt --requirement needs/plain.txt
+pip install -r needs/nested.txt
+pip install -r "$UNKNOWN"
+pip install "$(curl -s host/list)"
 pip install ./dist/writeguard-0.2.0-py3-none-any.whl
 pip install git+https://example.com/a/writeguard.git
 pip freeze | xargs pip uninstall -y
@@ -67,6 +74,8 @@ uv run python -m pip uninstall -y click
 uv remove click
 uv sync
 pip install click 'pathspec>=0.1' requests
+pip install -r needs/plain.txt
+.venv/bin/pip install -r "$UNKNOWN"
 pip install --dry-run -U click
 pip uninstall -y requests writeguard-extras
 pip show writeguard
