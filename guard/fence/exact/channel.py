@@ -11,6 +11,14 @@ from guard.fence import processes
 LONGEST_TEXT = 10_000  # characters, so that a message fits in the pipe
 
 
+class Start:
+    """The command's process, or else the reason why there is none."""
+
+    def __init__(self, process: int | None, obstacle: str = "") -> None:
+        self.process = process
+        self.obstacle = obstacle
+
+
 class Ending:
     """`is_last` says that nothing is left running, so the supervisor ends too."""
 
@@ -27,24 +35,20 @@ class Channel:
         self.reading, self.writing = os.pipe()
         self._front = os.getpid()
 
-    def tell_started(self, process: int) -> None:
-        self._send(process)
-
-    def tell_unavailable(self, reason: str) -> None:
-        self._send(reason)
+    def tell_start(self, start: Start) -> None:
+        self._send((start.process, start.obstacle))
 
     def tell_ending(self, ending: Ending) -> None:
         self._send((ending.status, ending.text[:LONGEST_TEXT], ending.is_last))
         processes.send(self._front, signal.SIGCHLD)
 
-    def _send(self, message: int | str | tuple[int, str, bool]) -> None:
-        data = marshal.dumps(message)
+    def _send(self, fields: tuple[int | str | None, ...]) -> None:
+        data = marshal.dumps(fields)
         os.write(self.writing, len(data).to_bytes(4) + data)
 
-    def await_start(self) -> int | str:
-        """The command's process, or the reason why there is none."""
-        message: int | str = marshal.loads(data) if (data := self._receive()) else "its supervisor could not start"
-        return message
+    def await_start(self) -> Start:
+        data = self._receive()
+        return Start(*marshal.loads(data)) if data else Start(None, "its supervisor could not start")
 
     def await_ending(self) -> Ending | None:
         """None if the supervisor has died."""

@@ -16,7 +16,7 @@ CONVERSATION = f"{PREFIX}conversation/"  # followed by its name, with which the 
 
 def for_boundary(boundary: Boundary) -> str:
     """Only a supervisor that holds the same limits answers it."""
-    pins = [(pin.labels, pin.scopes) for pin in boundary.pins.layers]
+    pins = [(pin.scopes, [rule.text for rule in pin.places.rules]) for pin in boundary.pins.layers]
     limits = ascii((boundary.home, boundary.policy.hash, pins))
     return f"{PREFIX}{crc32(limits.encode()):08x}"
 

@@ -17,7 +17,7 @@ from guard.errors import GuardError
 from guard.fence import libc, processes
 from guard.fence.exact import probing, seccomp
 from guard.fence.exact.caller import Caller
-from guard.fence.exact.channel import Channel
+from guard.fence.exact.channel import Channel, Start
 from guard.fence.exact.seccomp import Listener, Unavailable
 from guard.fence.exact.supervisor import Supervisor
 from guard.fence.exact.wall import Wall
@@ -34,16 +34,16 @@ def run(job: Job, boundary: Boundary) -> int:
     libc.adopt_orphans()
     supervisor = processes.fork(lambda: _supervise(job, boundary, wall, channel, mask))
     os.close(channel.writing)
-    started = channel.await_start()
-    if isinstance(started, str):
+    start = channel.await_start()
+    if start.process is None:
         os.close(channel.reading)
         os.waitpid(supervisor, 0)
         libc.stop_adopting_orphans()
         processes.release_signals(mask)
-        raise Unavailable(started)
+        raise Unavailable(start.obstacle)
     news = select.poll()
     news.register(channel.reading, select.POLLIN)
-    processes.pass_signals_on(started, lambda: bool(news.poll(0)))
+    processes.pass_signals_on(start.process, lambda: bool(news.poll(0)))
     ending = channel.await_ending()
     if ending is None:
         return _end_unsupervised(supervisor)
@@ -95,10 +95,10 @@ def _supervise(job: Job, boundary: Boundary, wall: Wall, channel: Channel, mask:
     except Unavailable as error:
         ours.close()
         os.waitpid(command, 0)
-        channel.tell_unavailable(str(error))
+        channel.tell_start(Start(None, str(error)))
         return 0
     os.setsid()  # what is sent to the command's group or terminal must not reach us
-    channel.tell_started(command)
+    channel.tell_start(Start(command))
     ours.send(b"go")
     ours.close()
     _let_go_of_files(keep=(listener, channel.writing))
