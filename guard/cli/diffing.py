@@ -7,6 +7,7 @@ import click
 
 from guard.cli.common import command, show
 from guard.diff.changeset import check_range, check_work_tree
+from guard.scopes.naming import split_names
 from guard.text import counted, printable
 
 MOST_SHOWN = 50
@@ -20,7 +21,7 @@ def diff(span: str | None, staged: bool, scopes: tuple[str, ...]) -> None:
     """Check the work tree, the index or a RANGE of commits. Exits 0 if all is in scope, 1 if not, 2 on an error."""
     if span and staged:
         raise click.UsageError("choose one of RANGE and --staged")
-    words = [word.strip() for scope in scopes for word in scope.split(",")]
+    words = split_names(scopes)
     if not all(words):
         raise click.BadParameter("it names no scope", param_hint="--scope")
     outcome = check_range(os.getcwd(), span, words) if span else check_work_tree(os.getcwd(), staged, words)

@@ -42,7 +42,10 @@ def split_names(arguments: Sequence[str]) -> list[str]:
     """On a command line, commas separate names, unless they are part of a path."""
     names = []
     for argument in arguments:
-        names += [argument] if os.path.exists(argument) else argument.split(",")
+        if os.path.exists(argument):
+            names.append(argument)
+        else:
+            names += [name.strip() for name in argument.split(",")]
     return names
 
 

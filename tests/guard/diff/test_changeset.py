@@ -84,6 +84,12 @@ def test_a_scope_a_path_or_a_package_holds_the_work_tree_the_index_and_a_range(w
     assert check(project, "main..", "--scope", "")[0] == 2
 
 
+def test_a_comma_in_a_path_separates_nothing(project):
+    project.sh("git stash -qu; mkdir src/a,b; touch src/a,b/new src/new tests/new")
+    assert check(project, "--scope", "src/a,b") == (1, ["src/new", "tests/new"])
+    assert check(project, "--scope", "src, tests") == (0, [])
+
+
 @pytest.mark.parametrize(
     ("script", "name", "refused"),
     [
