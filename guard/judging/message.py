@@ -40,7 +40,7 @@ def describe_unresolved(item: Unresolved) -> str:
     text = printable(item.text, 200)
     if item.reason == effects.DYNAMIC:
         via = printable(item.via, 120)
-        return f"  `{via}` writes to a place that depends on {text}, which cannot be known before it runs"
+        return f"  `{via}` writes to a place that cannot be known before it runs: it depends on {text}"
     if item.reason == effects.SYNTAX:
         return f"  the command cannot be read: {text}"
     return f"  {text}"

@@ -1,5 +1,6 @@
 import pytest
 
+from guard.judging.message import explain
 from guard.policy import model, schema
 from guard.policy.schema import compile_policy
 
@@ -108,3 +109,8 @@ def test_a_compiled_policy_is_not_read_by_another_compiler(project, monkeypatch)
         monkeypatch.setattr(model, "compiler_stamp", lambda stamp=stamp: stamp)
         project.boundary()
     assert len(compiled) == 2
+
+
+def test_an_unknown_value_is_named_last_since_it_may_bring_a_clause_of_its_own(shared):
+    reason = explain(shared.boundary(), shared.judge('touch "$NOT_SET"')).splitlines()[1]
+    assert reason.endswith("cannot be known before it runs: it depends on $NOT_SET, which is not set here")
