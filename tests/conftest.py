@@ -57,7 +57,7 @@ def shared(template, monkeypatch):
 def package_source(workspace, template):
     """This checkout as it stands, committed to a repository of its own."""
     folder = workspace / "source"
-    for name in ("guard", "parsers"):
+    for name in ("guard", "parsers", "writeguard"):
         shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "writeguard_launcher.py", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
         shutil.copy(CHECKOUT / name, folder)

@@ -43,6 +43,17 @@ def test_a_given_environment_loses_no_pin(shared, monkeypatch):
     assert not writeguard.check("touch src/a", cwd=shared.root, env={"HOME": str(shared.home)}).allowed
 
 
+def test_another_home_loses_no_pin(project):
+    assert project.cli("scope", "use", "tests").returncode == 0
+    verdict = writeguard.check("touch src/a tests/a", cwd=project.root, env={"HOME": str(project.base / "other")})
+    assert [write.allowed for write in verdict.writes] == [False, True]
+
+
+class BrokenPath:
+    def __fspath__(self):
+        return 3
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -51,6 +62,9 @@ def test_a_given_environment_loses_no_pin(shared, monkeypatch):
         (lambda root: writeguard.check("ls", cwd=root.parent), "no .writeguard.toml"),
         (lambda root: writeguard.check("ls", cwd=root, env={"A": 1}), "'A'"),
         (lambda root: writeguard.check("ls", cwd=root, env={"WRITEGUARD_SCOPE": "typo"}), "typo"),
+        (lambda root: writeguard.check("ls", cwd=root, env={"": "x"}), "no valid name"),
+        (lambda root: writeguard.check("ls", cwd=root, env={"HOME": "/\ud800"}), "'HOME' cannot be passed"),
+        (lambda root: writeguard.check_path(BrokenPath(), cwd=root), "not int"),
         (lambda root: writeguard.check_path("", cwd=root), "empty"),
         (lambda root: writeguard.check_path("a\0", cwd=root), "NUL"),
         (lambda root: writeguard.check_path(None, cwd=root), "NoneType"),
@@ -59,6 +73,21 @@ def test_a_given_environment_loses_no_pin(shared, monkeypatch):
 def test_bad_input_raises_the_one_error(shared, call, cause):
     with pytest.raises(writeguard.Error, match=cause):
         call(shared.root)
+
+
+def test_a_bug_raises_it_too(shared, monkeypatch):
+    monkeypatch.setattr("parsers.shell.evaluator.run_command_line", lambda *arguments: 1 / 0)
+    with pytest.raises(writeguard.Error, match="ZeroDivisionError"):
+        writeguard.check("ls", cwd=shared.root)
+
+
+def test_a_host_that_loses_gits_status_is_told_why(shared):
+    earlier = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with pytest.raises(writeguard.Error, match="ignores SIGCHLD"):
+            writeguard.check("git checkout -- docs", cwd=shared.root)
+    finally:
+        signal.signal(signal.SIGCHLD, earlier)
 
 
 def test_threads_get_their_own_verdicts_and_the_host_is_left_alone(shared, monkeypatch):

@@ -40,6 +40,8 @@ def test_installed(project, package_source, installer_settings, route):
     assert [status(c) for c in ("touch src/a", "ruff format tests", "node -e 'fs.rmSync(\"README.md\")'")] == [0, 2, 2]
     assert spaced.run(f"{tools}/bin/writeguard", "report", "-o", "../report.html").returncode == 0
     assert spaced.run(f"{tools}/bin/writeguard", "doctor").returncode == 0
+    from_python = spaced.run(f"{tools}/bin/python", "-Ic", "import writeguard; print(writeguard.check('>a').decision)")
+    assert from_python.stdout == "deny\n" and list(tools.glob("lib/*/site-packages/writeguard/py.typed"))
     shutil.rmtree(tools)
     assert status("touch src/a") == 2
     assert "moved or deleted" in spaced.cli("doctor").stdout

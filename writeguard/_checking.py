@@ -12,10 +12,12 @@ from guard.judging import verdict as judged
 from guard.judging.judge import judge_command
 from guard.judging.message import explain
 from guard.policy.boundary import Boundary
-from guard.policy.model import find_root, load_policy
+from guard.policy.model import Policy, find_root, load_policy
+from guard.policy.pin import Pins
 from guard.policy.problems import POLICY_FILE
 from guard.scopes import pins
 from guard.state import launches
+from guard.state.places import state_folder
 from parsers.limits import LimitExceeded
 from writeguard._verdict import Unresolved, Verdict, Write
 
@@ -49,15 +51,30 @@ def _judge(judge: Callable[[Boundary, str], judged.Verdict], cwd: object, env: o
     def in_environment() -> Verdict:
         folder = _folder(cwd)
         policy = load_policy(find_root(folder))
-        boundary = Boundary(policy, folder, pins.pinned_scopes(policy))
+        boundary = Boundary(policy, folder, _pins_for(policy))
         verdict = judge(boundary, folder)
         _hold_policy(verdict)
         return _public(boundary, verdict)
 
     try:
         return environment.within(_variables(env), in_environment)
+    except Error:
+        raise
+    except ChildProcessError as error:
+        raise Error("git's answer was lost, because this process ignores SIGCHLD or reaps every child") from error
     except (GuardError, LimitExceeded, OSError) as error:
         raise Error(str(error)) from error
+    except Exception as error:  # as in the hook, a bug must not let the call run
+        raise Error(f"writeguard could not check this call: {error!r}") from error
+
+
+def _pins_for(policy: Policy) -> Pins:
+    """Another HOME brings another state folder with it. The pin that the user has set holds there too."""
+    given = pins.pinned_scopes(policy)
+    if environment.variable("XDG_STATE_HOME") or state_folder() == environment.within(os.environ, state_folder):
+        return given
+    own = environment.within(os.environ, lambda: pins.project_pins(policy))
+    return Pins([*own, *given.layers])
 
 
 def _hold_policy(verdict: judged.Verdict) -> None:
@@ -68,7 +85,7 @@ def _hold_policy(verdict: judged.Verdict) -> None:
 
 
 def _path_text(path: object, what: str) -> str:
-    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    text = path.__fspath__() if isinstance(path, os.PathLike) else path
     if not isinstance(text, str):
         raise Error(f"{what} must be a string or a path, not {type(text).__name__}")
     if not text or "\0" in text:
@@ -80,7 +97,10 @@ def _folder(cwd: object) -> str:
     folder = os.curdir if cwd is None else _path_text(cwd, "cwd")
     if not os.path.isdir(folder):
         raise Error(f"cwd is not a folder: {folder}")
-    return os.path.realpath(folder)
+    try:
+        return os.path.realpath(folder)
+    except FileNotFoundError as error:
+        raise Error("the working folder no longer exists") from error
 
 
 def _variables(env: object) -> dict[str, str]:
@@ -89,9 +109,19 @@ def _variables(env: object) -> dict[str, str]:
     if not isinstance(env, Mapping):
         raise Error(f"env must be a mapping, not {type(env).__name__}")
     for name, value in env.items():
-        if not (isinstance(name, str) and isinstance(value, str)) or "\0" in name + value or "=" in name:
-            raise Error(f"env must map names to strings, and its entry {name!r} does not")
+        _check_variable(name, value)
     return {name: os.environ[name] for name in _INHERITED if name in os.environ} | dict(env)
+
+
+def _check_variable(name: object, value: object) -> None:
+    if not (isinstance(name, str) and isinstance(value, str)):
+        raise Error(f"env must map names to strings, and its entry {name!r} does not")
+    if not name or "=" in name or "\0" in name + value:
+        raise Error(f"env's entry {name!r} has no valid name, or holds a NUL character")
+    try:
+        os.fsencode(name + value)
+    except UnicodeEncodeError as error:
+        raise Error(f"env's entry {name!r} cannot be passed to a program: {error.reason}") from error
 
 
 def _public(boundary: Boundary, verdict: judged.Verdict) -> Verdict:

@@ -36,8 +36,7 @@ def pinned_scopes(policy: Policy, session: str = "") -> Pins:
 
 def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
     """Those that no prompt can lift."""
-    layers = _stored(policy, project_file(policy.root, "pin"), "the project's pin", _PROJECT_REMEDY)
-    layers += _from_variable(policy, session)
+    layers = project_pins(policy) + _from_variable(policy, session)
     if session and (parent := outer_conversation(session)):  # an agent that starts a client gains nothing by it
         layers += _stored(
             policy, conversation_file(parent, "pin"), "the outer conversation's pin", _CONVERSATION_REMEDY
@@ -45,6 +44,11 @@ def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
     if launch := launches.current():
         layers += [_from_document(policy, document, "this launch") for document in launch.pins]
     return layers
+
+
+def project_pins(policy: Policy) -> list[Pin]:
+    """The one that `writeguard scope use` has set, if any."""
+    return _stored(policy, project_file(policy.root, "pin"), "the project's pin", _PROJECT_REMEDY)
 
 
 def pin_project(root: str, pin: Pin | None) -> None:
