@@ -90,7 +90,8 @@ def _from_disk(git: Git, repository: Repository) -> Bisection:
 
 
 def _go_back(git: Git, repository: Repository, search: Bisection, revision: str) -> None:
-    if search.origin and search.checks_out:
+    """`reset COMMIT` checks it out even when no search is under way."""
+    if revision and search.checks_out:
         move_to(git, repository, git.commit(repository, revision), revision)
 
 

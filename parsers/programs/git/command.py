@@ -37,6 +37,12 @@ HANDLERS = {
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 _MAY_EDIT = frozenset("commit tag merge pull revert cherry-pick rebase config notes branch add replace".split())
 _CONDITIONS = frozenset("rev-parse show-ref cat-file".split())
+# These are conditions only with one of their options.
+_CONDITION_OPTIONS = {
+    "merge-base": {"--is-ancestor"},
+    "symbolic-ref": {"-q", "--quiet"},
+    "ls-files": {"--error-unmatch"},
+}
 _STAGING = frozenset("add stage commit update-index".split())
 
 
@@ -81,7 +87,7 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
         invocation.later(lambda repository: _keep_books(invocation, repository))
     if name in _STAGING:
         state.has_changed = True
-    if name in _CONDITIONS:
+    if name in _CONDITIONS or _CONDITION_OPTIONS.get(name, set()).intersection(invocation.arguments):
         from parsers.programs.git.conditions import status_of
 
         return status_of(invocation)

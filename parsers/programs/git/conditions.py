@@ -1,15 +1,16 @@
-"""Whether a query that asks after a ref succeeds, as in `git show-ref -q --verify refs/heads/x && ...`."""
+"""Whether a query succeeds that serves as a test, as in `git show-ref -q --verify refs/heads/x && ...`."""
 
 from __future__ import annotations
 
 import re
 from functools import reduce
 
-from parsers.machine import GitFailure
+from parsers.machine import FOLDER, GitFailure
 from parsers.model.answers import Answer, both, either
 from parsers.model.streams import leads_to
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.git.invocation import Git
+from parsers.programs.options import Options
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from parsers.programs.git.repository import Repository
 
 _FATAL = 128
+_REF_TEST_OPTIONS = "-q|--quiet --verify --head --heads|--branches --tags --short=? -e --end-of-options -s|--hash=?"
 _NAME_RULES = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
 _PLAIN_NAME = r"(?![0-9a-f]{4,}$|.*HEAD|.*stash)[^~^:@]+"
 _MEETS_REMOTE = ("fetch", "pull", "push", "remote")
@@ -25,26 +27,65 @@ _MAKES_BRANCH = ("checkout", "switch", "worktree", "stash", "symbolic-ref", *_ME
 
 def status_of(git: Git) -> Status:
     try:
-        if git.subcommand == "rev-parse" and "--show-toplevel" in git.arguments:
+        if git.subcommand == "rev-parse" and _asks_for_repository(git):
             return OK if git.find_repository() else UNDECIDED
-        answer = _answer(git)
+        if _is_left_to_git(git):
+            return _status_on_disk(git)
+        return _status_of_ref_test(git)
     except GitFailure:
         return UNDECIDED
+
+
+def _asks_for_repository(git: Git) -> bool:
+    if "--show-toplevel" in git.arguments:
+        return True
+    return git.arguments in (["--git-dir"], ["--is-inside-work-tree"]) and _discards_output(git)
+
+
+def _discards_output(git: Git) -> bool:
+    """Then it runs for its status alone, which is worth a query."""
+    stream = git.call.descriptors.get(1)
+    return stream is not None and stream.path == "/dev/null"
+
+
+def _is_left_to_git(git: Git) -> bool:
+    """Whether it is a test that is not followed through earlier steps."""
+    if git.subcommand != "rev-parse":
+        return git.subcommand not in ("show-ref", "cat-file")
+    if "--verify" in git.arguments:
+        return False
+    return _discards_output(git) or any("@{u" in word for word in git.arguments)
+
+
+def _status_on_disk(git: Git) -> Status:
+    from parsers.programs.git.output import is_safe_query
+
+    is_stale = git.state.has_changed or git.world.disk.is_disturbed or git.earlier_ref_changes()
+    if is_stale or not is_safe_query(git) or not holes.is_known("".join([git.files.cwd, *git.arguments])):
+        return UNDECIDED
+    # `rev-parse` also accepts the name of any file, and `ls-files` can ask after untracked or edited ones.
+    if git.subcommand in ("rev-parse", "ls-files") and git.world.written - {"/dev/null"}:
+        return UNDECIDED
+    repository = git.seen_repository()
+    if repository is None or git.world.machine.kind(git.files.cwd) != FOLDER:
+        return UNDECIDED
+    return repository.status_of(git.subcommand, *git.arguments, folder=git.files.cwd)
+
+
+def _status_of_ref_test(git: Git) -> Status:
+    options = git.scan(_REF_TEST_OPTIONS)
+    answer = _finds_refs(git, options)
     if answer is None:
         return UNDECIDED
     if answer:
         return OK
-    is_quiet = "-q" in git.arguments or "--quiet" in git.arguments
-    is_search = git.subcommand == "show-ref" and "--verify" not in git.arguments
-    return FAILED if is_quiet or is_search else _FATAL
+    is_search = git.subcommand == "show-ref" and not options.has("--verify")
+    return FAILED if options.has("-q") or is_search else _FATAL
 
 
-def _answer(git: Git) -> Answer:
-    options = git.scan("-q|--quiet --verify --heads|--branches --tags --short=? -e --end-of-options -s|--hash=?")
+def _finds_refs(git: Git, options: Options) -> Answer:
     names = options.operands
-    is_understood = all(
-        name in ("-q", "--verify", "--heads", "--tags", "--short", "-e", "-s") for name, _ in options.found
-    )
+    is_understood = options.has_only("-q", "--verify", "--heads", "--tags", "--short", "-e", "-s")
     is_test = git.subcommand == "show-ref" or (options.has("--verify", "-e") and len(names) == 1)
     if not (names and is_understood and is_test and holes.is_known("".join(names))) or git.world.disk.is_disturbed:
         return None
@@ -60,15 +101,13 @@ def _answer(git: Git) -> Answer:
 
 
 def _has_revision(git: Git, repository: Repository, revision: str) -> Answer:
-    name = re.sub(r"\^\{(?:commit)?\}$", "", revision)
-    if not any(_may_change_refs(step) for step in git.state.steps):
+    if not git.earlier_ref_changes():
         return repository.commit_of(revision) is not None
+    name = re.sub(r"\^\{(?:commit)?\}$", "", revision)
     if not re.fullmatch(_PLAIN_NAME, name):
         return None
-    candidates = [rule.format(name) for rule in _NAME_RULES]
-    if name.startswith("refs/"):
-        candidates = [name]
-    return reduce(either, (_has_ref(git, repository, ref) for ref in candidates if ref.startswith("refs/")))
+    candidates = [name] if name.startswith("refs/") else [rule.format(name) for rule in _NAME_RULES]
+    return _has_any(git, repository, candidates, ("refs/",))
 
 
 def _has_full_name(git: Git, repository: Repository, name: str) -> Answer:
@@ -82,6 +121,11 @@ def _has_ending(git: Git, repository: Repository, name: str, spaces: tuple[str, 
         return None
     refs = [rule.format(name) for rule in _NAME_RULES]
     refs += [ref for ref in repository.refs_on_disk if ref.endswith(f"/{name}")]
+    return _has_any(git, repository, refs, spaces)
+
+
+def _has_any(git: Git, repository: Repository, refs: list[str], spaces: tuple[str, ...]) -> Answer:
+    """Of those refs that lie in one of the spaces, such as `refs/tags/`."""
     answer: Answer = False
     for ref in refs:
         if ref.startswith(spaces):
@@ -89,15 +133,10 @@ def _has_ending(git: Git, repository: Repository, name: str, spaces: tuple[str, 
     return answer
 
 
-def _may_change_refs(step: Git) -> bool:
-    reads_only = "rev-parse show-ref cat-file status log diff show ls-files grep add stage config".split()
-    return step.subcommand not in reads_only
-
-
 def _has_ref(git: Git, repository: Repository, ref: str) -> Answer:
     """By the disk, then by each earlier step."""
     exists: Answer = ref in repository.refs_on_disk
-    for step in filter(_may_change_refs, git.state.steps):
+    for step in git.earlier_ref_changes():
         after = _after_step(step, ref, exists)
         if after != exists:
             has_surely_run = leads_to(step.branch, git.branch) and step.find_repository() is repository

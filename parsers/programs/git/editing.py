@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import posixpath
+import re
+from collections.abc import Iterator
+
 from parsers.machine import FILE, GitFailure
 from parsers.model.disk import Node
+from parsers.model.streams import Stream
 from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
 from parsers.programs.git.invocation import Git
 from parsers.programs.options import Options
+from parsers.text.escapes import decode_escapes
 
 _MESSAGE_OPTIONS = "-m|--message= -F|--file= -e|--edit --no-edit"
 _OPTIONS = {
@@ -17,6 +23,7 @@ _OPTIONS = {
     "branch": "--edit-description",
 }
 _OTHER_OPTIONS = f"{_MESSAGE_OPTIONS} -s|--strategy= -X|--strategy-option= --continue"
+_DRAFT = "/.git/COMMIT_EDITMSG"  # it stands for whichever file git gives to the editor
 # A person works in these, on nothing but the file that git gives them.
 _INTERACTIVE = frozenset("vi vim nvim nano pico emacs micro hx code cursor subl mate zed editor".split())
 
@@ -52,12 +59,41 @@ def _edits_message(git: Git, options: Options) -> bool:
 
 
 def _edit_plan(git: Git) -> None:
-    """The edited plan may reword a commit, which starts the other editor."""
+    """The edited plan may run commands, or reword a commit, which starts the other editor."""
     editor = _editor(git)
     plan_editor = git.call.variable("GIT_SEQUENCE_EDITOR") or git.setting("sequence.editor") or editor
-    _run(git, plan_editor)
+    if draft := _run(git, plan_editor):
+        _run_added_commands(git, plan_editor, draft)
     if plan_editor != editor and plan_editor not in (":", "true", "cat"):
         git.world.may_be_skipped(lambda: _run(git, editor))
+
+
+def _run_added_commands(git: Git, plan_editor: str, draft: str) -> None:
+    """The `exec` lines that the editor writes into the plan, or that it has sed insert."""
+    text = "\n".join([git.files.read(draft) or "", *_inserted_by_sed(plan_editor)])
+    commands = re.findall(r"(?m)^[ \t]*(?:exec|x) (.+)", text)
+    root = draft.removesuffix(_DRAFT)
+    for command in commands:
+        git.call.run_shell(command, root)
+    if not commands and re.search(r"exec\b", plan_editor):
+        git.world.opaque(f"the plan of {git.via}")
+
+
+def _inserted_by_sed(editor: str) -> Iterator[str]:
+    import shlex
+
+    from parsers.programs.files.sed_script import commands_of
+
+    try:
+        program, *words = shlex.split(editor) or [""]
+    except ValueError:
+        return  # the shell rejects an open quote too
+    if posixpath.basename(program) not in ("sed", "gsed"):
+        return
+    for script in (word for word in words if not word.startswith("-")):
+        for command in commands_of(script):
+            if command.letter in ("a", "i", "c", "s"):
+                yield decode_escapes(command.text.lstrip("\\"))
 
 
 def _editor(git: Git) -> str:
@@ -65,15 +101,17 @@ def _editor(git: Git) -> str:
     return variable("GIT_EDITOR") or git.setting("core.editor") or variable("VISUAL") or variable("EDITOR") or ""
 
 
-def _run(git: Git, editor: str) -> None:
+def _run(git: Git, editor: str) -> str | None:
+    """Returns the file that the editor was given, unless there is nothing to run."""
     program, _, rest = editor.strip().partition(" ")
-    is_interactive = program.rpartition("/")[2] in _INTERACTIVE and rest in ("", "-w", "--wait", "-f", "-nw")
+    is_interactive = posixpath.basename(program) in _INTERACTIVE and rest in ("", "-w", "--wait", "-f", "-nw")
     if editor in ("", ":", "true") or is_interactive:
-        return
+        return None
     repository = git.find_repository()
     if repository is None:
-        return
-    message = f"{repository.root}/.git/COMMIT_EDITMSG"
-    git.world.disk.put(message, Node(FILE))
-    argv = ["sh", "-c", f'{editor} "$@"', editor, message]
-    git.world.private_writes(message, lambda: git.call.run(argv, repository.root))
+        return None
+    draft = repository.root + _DRAFT
+    git.world.disk.put(draft, Node(FILE, content=Stream(git.world.unknown("the text that git offers") + "\n")))
+    argv = ["sh", "-c", f'{editor} "$@"', editor, draft]
+    git.world.private_writes(draft, lambda: git.call.run(argv, repository.root))
+    return draft

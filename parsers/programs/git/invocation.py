@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 GLOBAL_OPTIONS = Syntax(
     "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?", stops=True
 )
+_LEAVE_REFS_ALONE = frozenset(
+    "rev-parse show-ref cat-file merge-base status log diff show ls-files grep add stage config".split()
+)
 
 
 class NoRepository(Exception):
@@ -52,6 +55,7 @@ class Git:
         self.world = call.world
         self.state = call.world.state(GitState)
         self.branch = call.world.disk.branch
+        self._steps_before = len(self.state.steps)
         self.global_options = GLOBAL_OPTIONS.scan(call.arguments)
         self.subcommand, *self.arguments = self.global_options.operands or [""]
         self.via = f"git {self.subcommand}"
@@ -62,6 +66,10 @@ class Git:
     def scan(self, specification: str) -> Options:
         syntax = Syntax(f"{specification} --pathspec-from-file= --pathspec-file-nul", abbreviates=True)
         return syntax.scan(self.arguments)
+
+    def earlier_ref_changes(self) -> list[Git]:
+        """The steps before this one that may have made, moved or removed a ref."""
+        return [step for step in self.state.steps[: self._steps_before] if step.subcommand not in _LEAVE_REFS_ALONE]
 
     def location(self) -> list[str]:
         """The options that point git away from the working folder."""

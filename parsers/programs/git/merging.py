@@ -10,7 +10,8 @@ from parsers.programs.git.switching import move_to
 from parsers.programs.options import Options
 
 _RESUMING = ("--continue", "--abort", "--quit", "--skip", "--edit-todo", "--show-current-patch")
-_SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cleanup= " + " ".join(_RESUMING)
+# `--edit` is listed so that it is not taken for an abbreviation of `--edit-todo`.
+_SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cleanup= --edit " + " ".join(_RESUMING)
 
 
 def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:

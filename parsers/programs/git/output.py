@@ -7,27 +7,27 @@ import re
 from parsers.machine import GitFailure
 from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
+from parsers.programs.operands import split_at
 from parsers.text import holes
 
 NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
-_PRECAUTIONS = dict.fromkeys(("diff", "diff-tree", "show", "log", "format-patch"), NO_DRIVERS) | {
-    "status": ["--ignore-submodules"]
-}
+_PRECAUTIONS = dict.fromkeys(("diff", "diff-tree", "show", "log", "format-patch"), NO_DRIVERS)
+_PRECAUTIONS["status"] = ["--ignore-submodules"]
 _DIFF = (
     r"--cached|--staged|--name-only|--name-status|--diff-filter=\w+|-z|-R|-p|--binary|--no-renames|--relative|--no-color|"
-    r"-U\d+|--merge-base"
+    r"-U\d+|--merge-base|--numstat"
 )
 _HISTORY = (
     r"-\d+|-n\d*|--max-count=\d+|--reverse|--first-parent|--no-merges|--all|--(?:format|pretty)=(?:format:)?(?:%[Hh])?"
 )
+_PLACES = r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|git-path)"
 # A query is passed on to git only with these options, none of which writes or runs anything.
 _SAFE_OPTIONS = {
-    "rev-parse": r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|absolute-git-dir|"
-    r"git-path|abbrev-ref|"
-    r"short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
-    "ls-files": r"-[zcmodistv]+|--(?:stage|cached|modified|others|"
-    r"deleted|ignored|exclude-standard|full-name|directory)",
-    "ls-tree": r"-[rzd]+|--name-only|--full-tree",
+    "rev-parse": _PLACES
+    + r"|--(?:abbrev-ref|symbolic-full-name|short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
+    "ls-files": r"-[zcmodistuv]+|--(?:stage|cached|modified|others|deleted|ignored|unmerged|exclude-standard|full-name|"
+    r"directory|eol|deduplicate|error-unmatch|abbrev(?:=\d+)?|format=.*)",
+    "ls-tree": r"-[rzdlt]+|--(?:name-only|full-tree|full-name|long|abbrev(?:=\d+)?)",
     "diff": _DIFF,
     "show": _DIFF + "|" + _HISTORY,
     "format-patch": r"--stdout|-\d+",
@@ -36,18 +36,21 @@ _SAFE_OPTIONS = {
     "rev-list": _HISTORY + "|--count",
     "status": r"--porcelain|-s|--short|-z|-u(?:no|all)?",
     "grep": r"-[lLiIwFEPze]+|--files-with-matches|--name-only|--untracked|--cached",
-    "merge-base": "",
+    "merge-base": "--is-ancestor",
     "describe": r"--tags|--always|--abbrev=\d+",
-    "branch": "--show-current",
-    "symbolic-ref": "--short|-q",
+    "branch": "--show-current|--list|-[lar]|--all|--remotes",
+    "tag": "--list|-l",
+    "show-ref": r"--(?:heads|tags|verify|hash|quiet)|-[sq]",
+    "symbolic-ref": "--short|--quiet|-q",
 }
 _DESCRIBES_WORK_TREE = {"diff", "status", "grep"}
+_FEWEST_COMMITS = {"diff": 2, "show": 1, "merge-base": 1}  # with fewer, it also looks at HEAD or the work tree
+_LISTS_REFS = {"branch", "tag", "show-ref"}
 
 
 def output_of(git: Git, is_stale: bool) -> str | None:
     """`is_stale` says that an earlier step may have changed the answer."""
-    flags = [argument for argument in git.arguments if argument.startswith("-") and argument != "--"]
-    if not _is_safe(git, flags):
+    if not is_safe_query(git):
         return None
     try:
         repository = git.find_repository()
@@ -55,52 +58,87 @@ def output_of(git: Git, is_stale: bool) -> str | None:
             return repository.root + "\n" if git.arguments == ["--show-toplevel"] else None
         if repository is None or not holes.is_known("".join([git.files.cwd, *git.arguments])):
             return None
-        return _answer(git, repository, flags, is_stale)
+        if is_stale and not _asks_for_places(git) and not _is_between_fixed_commits(git, repository):
+            return _stale_answer(git, repository)
+        return _answer(git, repository)
     except GitFailure:
         return None
 
 
-def _is_safe(git: Git, flags: list[str]) -> bool:
-    name = git.subcommand
+def _flags(git: Git) -> list[str]:
+    return [argument for argument in git.arguments if argument.startswith("-") and argument != "--"]
+
+
+def is_safe_query(git: Git) -> bool:
+    """Whether git may be run with these very arguments."""
+    name, flags = git.subcommand, _flags(git)
     if name not in _SAFE_OPTIONS or not all(re.fullmatch(_SAFE_OPTIONS[name], flag) for flag in flags):
         return False
-    operands = len(git.arguments) - len(flags)
-    if name == "branch":
-        return bool(flags) and operands == 0
-    return name != "symbolic-ref" or operands == 1
+    operand_count = len(git.arguments) - len(flags)
+    if name in ("branch", "tag"):  # otherwise an operand names a ref to make
+        return operand_count == 0 or git.arguments[0] in ("--list", "-l")
+    return name != "symbolic-ref" or operand_count == 1
 
 
-def _answer(git: Git, repository: Repository, flags: list[str], is_stale: bool) -> str | None:
-    name = git.subcommand
-    is_about_places = name == "rev-parse" and flags and all(re.match("--(?:show|git|abs|is|path)", f) for f in flags)
-    if is_stale and name == "ls-files" and not set(flags) - {"-z"} and git.files.cwd == repository.root:
-        return _tracked_by_now(git, repository)
-    if is_stale and not is_about_places and not _is_between_fixed_commits(git, repository):
-        return holes.NAME + "\n" if name == "rev-parse" and "--abbrev-ref" not in flags else None
-    if git.world.disk.is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
+def _asks_for_places(git: Git) -> bool:
+    flags = _flags(git)
+    if git.subcommand != "rev-parse" or not flags:
+        return False
+    return all(flag.startswith(("--show", "--git", "--abs", "--is", "--path")) for flag in flags)
+
+
+def _answer(git: Git, repository: Repository) -> str | None:
+    name, is_disturbed = git.subcommand, git.world.disk.is_disturbed
+    if is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
         return None
-    if name == "diff" and "--name-only" in flags:
+    if name == "diff" and "--name-only" in git.arguments:
         return _changed_names(git, repository)
-    return repository.ask(name, *_PRECAUTIONS.get(name, ()), *git.arguments, folder=git.files.cwd)
+    question = [name, *_PRECAUTIONS.get(name, ()), *git.arguments]
+    lists_refs = name in _LISTS_REFS and git.arguments != ["--show-current"]
+    if lists_refs or (name == "rev-parse" and "--verify" in git.arguments):
+        if not is_disturbed and not git.earlier_ref_changes():
+            return repository.search(*question, folder=git.files.cwd)
+        if lists_refs:
+            return None
+    return repository.ask(*question, folder=git.files.cwd)
 
 
-def _tracked_by_now(git: Git, repository: Repository) -> str:
+def _stale_answer(git: Git, repository: Repository) -> str | None:
+    flags = _flags(git)
+    if git.subcommand == "ls-files" and git.files.cwd == repository.root:
+        return _tracked_by_now(git, repository)
+    is_commit = git.subcommand == "rev-parse" and "--abbrev-ref" not in flags and "--symbolic-full-name" not in flags
+    return holes.NAME + "\n" if is_commit else None
+
+
+def _tracked_by_now(git: Git, repository: Repository) -> str | None:
     """Later steps may have been applied too, so every name that was ever tracked may be there."""
+    options = git.scan("-z -s|--stage -c|--cached")
+    if not options.has_only("-z", "-s", "-c"):
+        return None
     git.catch_up()
-    options = git.scan("-z")
     selects = git.selector(repository, options, options.operands)
     paths = sorted(filter(selects, {*repository.index, *repository.index_on_disk}))
-    return "".join(holes.MAYBE + path + ("\0" if options.has("-z") else "\n") for path in paths)
+    columns = f"{holes.DIGITS} {git.world.fresh_name() * 40} {holes.DIGITS}\t" if options.has("-s") else ""
+    ending = "\0" if options.has("-z") else "\n"
+    return "".join(holes.MAYBE + columns + path + ending for path in paths)
 
 
 def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
+    """Whether it names only commits that no earlier step has moved."""
     git.catch_up()
-    words = git.arguments[: git.arguments.index("--")] if "--" in git.arguments else git.arguments
-    revisions = [r for word in words if not word.startswith("-") for r in re.split(r"\.{2,3}", word)]
-    fewest = {"diff": 2, "show": 1, "merge-base": 1}.get(git.subcommand)
+    words, _ = split_at(git.arguments, "--")
+    revisions = [end for word in words if not word.startswith("-") for end in re.split(r"\.{2,3}", word)]
+    fewest = _FEWEST_COMMITS.get(git.subcommand)
     if fewest is None or len(revisions) < fewest:
         return False
-    return all(r and "HEAD" not in r and r not in repository.refs and repository.commit_of(r) for r in revisions)
+    return all(_is_fixed(repository, revision) for revision in revisions)
+
+
+def _is_fixed(repository: Repository, revision: str) -> bool:
+    if not revision or "HEAD" in revision or revision in repository.refs:
+        return False
+    return repository.commit_of(revision) is not None
 
 
 def _changed_names(git: Git, repository: Repository) -> str | None:

@@ -114,6 +114,14 @@ class Repository:
         reply = self._query(arguments, folder)
         return holes.literal(reply.output) if reply.status == 0 else None
 
+    def search(self, *arguments: str, folder: str = "") -> str | None:
+        """Like `ask`, for a question to which git's status 1 means only that it found nothing."""
+        reply = self._query(arguments, folder)
+        return holes.literal(reply.output) if reply.status in (0, 1) else None
+
+    def status_of(self, *arguments: str, folder: str = "") -> int:
+        return self._query(arguments, folder).status
+
     def require(self, *arguments: str, folder: str = "") -> str:
         return holes.literal(self._query(arguments, folder).required())
 

@@ -26,6 +26,7 @@ def changed_files(project, command):
         (HISTORY, "git bisect start --term-new=slow --term-old=fast && git bisect slow && git bisect fast HEAD~2"),
         (HISTORY, "git bisect start --no-checkout HEAD HEAD~6; touch src/x"),
         (HISTORY, "git bisect start HEAD HEAD~6 -- docs/5 docs/6"),
+        (CLEAN, "git bisect reset legacy"),
         (BISECTING, "git bisect bad"),
         (BISECTING, "git bisect good && git bisect good"),
         (BISECTING, "git bisect start"),
@@ -43,6 +44,16 @@ def changed_files(project, command):
         (":", "GIT_EDITOR='touch docs/x' git commit -am m --no-edit; GIT_EDITOR='touch docs/x' git tag v; touch src/x"),
         (":", "GIT_EDITOR='sed -i.bak s/first/one/' git commit --amend; touch src/x"),
         (CLEAN, "git -c sequence.editor='touch docs/x; false' rebase -i HEAD"),
+        (CLEAN, "GIT_SEQUENCE_EDITOR=\"sed -i '1a exec touch docs/x'\" git rebase -i HEAD~1; touch src/app.py docs/g*"),
+        (CLEAN, "GIT_SEQUENCE_EDITOR='echo x touch docs/x >>' git rebase -i HEAD"),
+        (CLEAN, "GIT_EDITOR=true git merge --edit legacy"),
+        (CLEAN, "GIT_EDITOR=true git cherry-pick --edit legacy"),
+        (":", "git rev-parse nowhere >/dev/null && touch docs/a; git rev-parse --git-dir >/dev/null && touch docs/b"),
+        (":", "git rev-parse --abbrev-ref @{u} && touch docs/a; git symbolic-ref -q HEAD && touch docs/b"),
+        (":", "git merge-base --is-ancestor legacy main && touch docs/a || touch docs/b"),
+        (":", "git ls-files --error-unmatch notes.txt 2>/dev/null && touch docs/a || touch docs/b"),
+        (":", '[ "$(git rev-parse -q --verify x)" ] && touch docs/a; [ "$(git branch --list le*)" ] && touch docs/b'),
+        (":", '[ "$(git tag -l v1)" ] && touch docs/a; git show-ref --heads | grep -q nowhere || touch docs/b'),
         (":", "git show-ref -q --heads legacy || touch docs/a; git show-ref --tags legacy || touch docs/b"),
         (":", "git cat-file -e HEAD:README.md && touch docs/a; git rev-parse --verify HEAD~9 && touch docs/b"),
         (":", "git branch x; git show-ref --verify refs/heads/x || touch docs/a; git show-ref y || touch docs/b"),
@@ -70,6 +81,26 @@ def test_a_search_that_cannot_be_foreseen_may_visit_any_commit_in_question(proje
 )
 def test_a_ref_that_an_earlier_step_may_remove_is_undecided(shared, earlier):
     assert shared.written(f"{earlier}; git show-ref -q legacy && touch docs/a || touch docs/b") == {"docs/a", "docs/b"}
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        'git tag v1; [ "$(git tag -l v1)" ]',
+        'git branch x; [ "$(git rev-parse -q --verify x)" ]',
+        "git branch -f legacy main; git merge-base --is-ancestor legacy main",
+        "git add notes.txt; git ls-files --error-unmatch notes.txt",
+        "touch src/x; git rev-parse src/x >/dev/null",
+    ],
+)
+def test_the_disk_does_not_answer_a_test_that_an_earlier_step_bears_on(shared, test):
+    assert "docs/a" in shared.written(f"{test} && touch docs/a")
+
+
+def test_judging_a_new_branch_or_tag_makes_none(project):
+    before = project.sh("git show-ref")
+    project.judge('touch "src/$(git branch x)" "src/$(git tag y)" "src/$(git tag -- z -l)"')
+    assert project.sh("git show-ref") == before
 
 
 def test_an_index_filter_that_is_not_followed_is_unresolved(shared):

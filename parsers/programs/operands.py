@@ -1,0 +1,35 @@
+"""What many programs do alike with the words that they are given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from parsers.model.files import Files
+
+_MOST_FILES_LOOKED_AT = 20
+_TAR_ENDINGS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
+
+
+def split_at(words: list[str], *markers: str) -> tuple[list[str], list[str]]:
+    """The words before the first marker, and those after it. Without one, all come before."""
+    for index, word in enumerate(words):
+        if word in markers:
+            return words[:index], words[index + 1 :]
+    return words, []
+
+
+def are_all_there(files: Files, paths: list[str], follow: bool = True) -> bool:
+    """For a guess at the exit status, so of a long list only the start is looked at."""
+    return all(files.node(path, follow).exists for path in paths[:_MOST_FILES_LOOKED_AT])
+
+
+def write_outputs(files: Files, paths: Iterable[str]) -> None:
+    """Of which `-` is standard output."""
+    for path in paths:
+        if path != "-":
+            files.write(path)
+
+
+def is_one_tar_file(paths: list[str]) -> bool:
+    """By its name."""
+    return len(paths) == 1 and paths[0].endswith(_TAR_ENDINGS)
