@@ -10,13 +10,13 @@ READERS = frozenset(
     killall last ldd locale logname lsblk lscpu lsof man mdfind more netstat nl nm nslookup numfmt objdump od otool
     pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss strings
     sum sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis
-    who xzcat yes zcat zgrep zipinfo bzcat zstdcat
+    who yes zgrep zipinfo zstdcat
     """.split()
 )
 # These have a handler only to work out what they print.
 PRINTERS = frozenset(
     "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink comm expr jq paste "
-    "rev du stat getconf md5 md5sum sha1sum sha256sum sha512sum shasum".split()
+    "rev du stat getconf md5 md5sum sha1sum sha256sum sha512sum shasum zcat bzcat xzcat".split()
 )
 # These print nothing unless asked to.
 SILENT = frozenset(
@@ -47,7 +47,6 @@ _FAMILIES = {
         "ls": "ls",
     },
     "programs.output.filters": {
-        "cat": "cat",
         "tac": "tac",
         "head_or_tail": "head tail",
         "cut": "cut",
@@ -61,7 +60,8 @@ _FAMILIES = {
         "uniq": "uniq",
         "tee": "tee sponge",
     },
-    "programs.output.reports": {"du": "du", "stat": "stat", "file": "file"},
+    "programs.output.reports": {"stat": "stat", "file": "file"},
+    "programs.output.usage": {"du": "du"},
     "programs.output.grep": {"grep": "grep egrep fgrep"},
     "programs.output.ripgrep": {"ripgrep": "rg"},
     "programs.find.command": {"find": "find"},
@@ -78,6 +78,7 @@ _FAMILIES = {
         "dd": "dd",
         "split": "split csplit",
     },
+    "programs.files.cat": {"cat": "cat"},
     "programs.files.sed": {"sed": "sed"},
     "programs.files.editors": {"ed": "ed red", "vim": "ex vi vim nvim"},
     "programs.files.patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
@@ -92,7 +93,8 @@ _FAMILIES = {
         "ar": "ar",
     },
     "programs.files.compressors": {
-        "compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli"
+        "compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli",
+        "zcat": "zcat bzcat xzcat",
     },
     "programs.files.downloads": {"curl": "curl", "wget": "wget"},
     "programs.files.rsync": {"rsync": "rsync scp"},

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from parsers import limits
 from parsers.machine import FOLDER, LINK
+from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.text import globbing, holes
@@ -24,25 +25,31 @@ class Member:
         self.link_target = link_target
 
 
+Listing = Callable[[], list[Member] | None]
+
+
 class _MadeArchives:
-    """The members of the archives that earlier steps made, by the identity of each one's stream."""
+    """The members of the archives that earlier steps made or passed on."""
 
     def __init__(self) -> None:
-        self.by_stream: dict[int, Callable[[], list[Member] | None]] = {}
+        self.by_stream: dict[int, Listing] = {}  # by its identity
+        self.by_text: dict[str, Listing] = {}  # by the hole that stands for its bytes
 
 
 def members_of(files: Files, archive: str) -> list[Member] | None:
     """None if they are not known."""
     stream = _stream_of(files, archive, descriptor=0)
-    made = files.world.state(_MadeArchives).by_stream
-    if stream and stream.identity in made:
-        return made[stream.identity]()
+    made = files.world.state(_MadeArchives)
+    if stream and stream.identity in made.by_stream:
+        return made.by_stream[stream.identity]()
+    if stream and made.by_text and stream.text() in made.by_text:
+        return made.by_text[stream.text()]()
     if archive != "-":
-        place = files.resolve(archive)
-    elif stream and stream.path:
-        place = stream.path
-    else:
-        return None
+        return _members_in_file(files, files.resolve(archive))
+    return _members_in_file(files, stream.path) if stream and stream.path else None
+
+
+def _members_in_file(files: Files, place: str) -> list[Member] | None:
     if not holes.is_known(place) or files.disk.is_disturbed:
         return None
     data = files.disk.data(place)
@@ -106,10 +113,21 @@ def _covers(pattern: str, name: str) -> bool:
     return globbing.matches(pattern, name) or globbing.matches(f"{pattern}/*", name)
 
 
-def note_packing(files: Files, archive: str, listing: Callable[[], list[Member] | None]) -> None:
+def note_packing(files: Files, archive: str, listing: Listing) -> None:
     """Keep what a new archive holds, for a later step that extracts it."""
     if stream := _stream_of(files, archive, descriptor=1):
         files.world.state(_MadeArchives).by_stream[stream.identity] = files.world.as_of_now(listing)
+
+
+def print_archive(call: Call, archive: str) -> None:
+    """For `cat` and the compressors, whose output holds the same members as their input."""
+    text = call.world.unknown(f"what `{call.name}` prints of {call.world.describe(archive)}")
+    by_text = call.world.state(_MadeArchives).by_text
+    if text in by_text:  # the same words again, for a file that may have changed
+        by_text[text] = lambda: None
+    else:
+        by_text[text] = call.world.as_of_now(lambda: members_of(call.files, archive))
+    call.print(text)
 
 
 def members_on_disk(files: Files, paths: list[str], excluded: list[str]) -> list[Member] | None:

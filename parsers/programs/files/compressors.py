@@ -9,7 +9,8 @@ from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import gnu
+from parsers.programs.operands import is_one_tar_file
+from parsers.programs.options import Options, gnu
 
 _SYNTAX = (
     "-c|--stdout|--to-stdout -d|--decompress|--uncompress -k|--keep -t|--test -l|--list -r|--recursive "
@@ -32,16 +33,37 @@ _TAR_SUFFIXES = (".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 
 
 def compress(call: Call) -> Status:
-    name, files = call.name.replace("un", ""), call.files
+    name = call.name.replace("un", "")
     options = (_BROTLI_OPTIONS if name == "brotli" else _OPTIONS).scan(call.arguments)
-    if options.has("-c", "-t", "-l"):
+    if options.has("-t", "-l"):
         return UNDECIDED
+    if options.has("-c"):
+        _print(call, options.operands)
+    else:
+        _convert(call, name, options)
+    return UNDECIDED
+
+
+def zcat(call: Call) -> Status:
+    """And its kin."""
+    _print(call, _OPTIONS.scan(call.arguments).operands)
+    return UNDECIDED
+
+
+def _print(call: Call, paths: list[str]) -> None:
+    if is_one_tar_file(paths):
+        from parsers.programs.files.archives import print_archive
+
+        print_archive(call, paths[0])
+
+
+def _convert(call: Call, name: str, options: Options) -> None:
+    """`name` is that of the program which compresses, also where the call expands."""
+    files = call.files
     expands = "un" in call.name or options.has("-d")
     suffix = options.value("-S") or _SUFFIXES[name]
     keeps_input = options.has("-k") or (name in _KEEP_THEIR_INPUT and not options.has("--rm"))
-    paths = [path for path in options.operands if path != "-"]
-    has_output_operand = name == "lz4" and len(paths) == 2 and not options.has("-m")
-    output = paths.pop() if has_output_operand else options.value("-o")
+    paths, output = _inputs_and_output(name, options)
     files.write_if_named(output)
     if options.has("-r"):
         paths += [path for path in _files_below(files, paths) if path.endswith(suffix) == expands]
@@ -54,9 +76,15 @@ def compress(call: Call) -> Status:
         if not output:
             files.replace(result)
         if not keeps_input:
-            # It leaves links, and files that it cannot convert. `gunzip a` reads a.gz.
-            call.world.may_fail(partial(files.remove, path + suffix if result == path else path))
-    return UNDECIDED
+            source = path + suffix if result == path else path  # `gunzip a` reads a.gz
+            call.world.may_fail(partial(files.remove, source))  # it leaves links, and files that it cannot convert
+
+
+def _inputs_and_output(name: str, options: Options) -> tuple[list[str], str | None]:
+    paths = [path for path in options.operands if path != "-"]
+    if name == "lz4" and len(paths) == 2 and not options.has("-m"):
+        return paths[:1], paths[1]
+    return paths, options.value("-o")
 
 
 def _files_below(files: Files, paths: list[str]) -> list[str]:

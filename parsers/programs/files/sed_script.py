@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 _BRACKET = r"\[\^?+\]?+(?>(?:\[:\w+:\]|[^\]\n])*)\]"
 _ADDRESS_PIECE = r"[\d$~+,! \t\U0010e000-\U0010ffff]+"
+_CASE_CONVERSIONS: dict[str, Callable[[str], str]] = {"\\L": str.lower, "\\U": str.upper, "\\E": str}
 
 
 class Command:
@@ -105,14 +106,22 @@ class Substitution:
         return changed if count else None
 
     def _replacement(self, match: re.Match[str]) -> str:
-        def piece(found: re.Match[str]) -> str:
-            if found[0] == "&":
-                return match[0]
-            if found[1].isdigit():
-                return match[int(found[1])] or ""
-            return found[1]
+        replacement = ""
+        convert: Callable[[str], str] = str
+        for piece in re.findall(r"(?s)\\.|&|[^\\&]+|\\", self._template):
+            if piece in _CASE_CONVERSIONS:
+                convert = _CASE_CONVERSIONS[piece]
+            else:
+                replacement += convert(_expanded(piece, match))
+        return replacement
 
-        return re.sub(r"(?s)\\(.)|&", piece, self._template)
+
+def _expanded(piece: str, match: re.Match[str]) -> str:
+    if piece == "&":
+        return match[0]
+    if len(piece) != 2 or piece[0] != "\\":
+        return piece
+    return (match[int(piece[1])] or "") if piece[1].isdigit() else piece[1]
 
 
 def substitution(pattern: str, replacement: str, flags: str, is_extended: bool) -> Substitution | None:
@@ -123,7 +132,7 @@ def substitution(pattern: str, replacement: str, flags: str, is_extended: bool) 
     regex = compile_posix(pattern, is_extended, re.IGNORECASE if "i" in flags.lower() else re.NOFLAG)
     if not pattern or regex is None:
         return None
-    for escaped in re.findall(r"\\(\w)", replacement):
-        if escaped not in "0123456789" or int(escaped) > regex.groups:
-            return None
+    known_escapes = {*_CASE_CONVERSIONS, *(f"\\{group}" for group in range(regex.groups + 1))}
+    if not known_escapes.issuperset(re.findall(r"\\\w", replacement)):
+        return None
     return Substitution(regex, replacement, is_global="g" in flags)

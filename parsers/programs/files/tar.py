@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable
+from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.files.archives import Member, extract, is_selected, members_of, members_on_disk, note_packing
-from parsers.programs.files.sed_script import ScriptReader, Substitution, substitution
+from parsers.programs.files.tar_names import transformation_of
+from parsers.programs.flavour import is_bsd
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, gnu
 from parsers.text import globbing, holes
 
@@ -28,7 +30,7 @@ _LETTERS_WITH_VALUES = "fCTXIbHgNKLVs"
 
 
 def tar(call: Call) -> Status:
-    options, files = _TAR.scan(_with_dashes(call.arguments)), call.files
+    options, files = _TAR.scan(_standing_options(call) + _with_dashes(call.arguments)), call.files
     archive = options.value("-f") or "-"
     inside = files.inside(posixpath.join(".", *options.values("-C")))
     for path in options.values("-g", "--index-file"):
@@ -40,6 +42,19 @@ def tar(call: Call) -> Status:
     elif options.has("-x") and not options.has("-O", "--to-command"):
         _unpack(inside, options, members_of(files, archive))
     return UNDECIDED
+
+
+def _standing_options(call: Call) -> list[str]:
+    """Those in TAR_OPTIONS, which only GNU's reads."""
+    text = call.variable("TAR_OPTIONS")
+    if not text or is_bsd(call):
+        return []
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError:
+        return []  # tar stops at an open quote
 
 
 def _with_dashes(arguments: list[str]) -> list[str]:
@@ -56,16 +71,15 @@ def _with_dashes(arguments: list[str]) -> list[str]:
 
 
 def _pack(call: Call, options: Options, archive: str, source: Files) -> None:
-    if archive != "-":
-        call.files.write(archive)
+    write_outputs(call.files, [archive])
     paths = options.operands + [line for path in options.values("-T") for line in lines_of(call.input(path))]
 
     def listing() -> list[Member] | None:
         members = members_on_disk(source, paths, options.values("--exclude"))
-        transform = _transformation(options)
-        if members is None or transform is None or _transforms_links(options, members):
+        transformation = transformation_of(options)
+        if members is None or transformation is None:
             return None
-        return [Member(transform(member.name), member.is_folder, member.link_target) for member in members]
+        return [transformation.apply(member) for member in members]
 
     if options.has("-c") and not options.has("--null") and len(options.values("-C")) < 2:
         note_packing(call.files, archive, listing)
@@ -75,28 +89,30 @@ def _pack(call: Call, options: Options, archive: str, source: Files) -> None:
 
 
 def _unpack(files: Files, options: Options, members: list[Member] | None) -> None:
-    transform = _transformation(options)
     if options.has("--one-top-level"):
         files, members = files.inside(options.value("--one-top-level") or holes.NAME), None
     if members is None and _writes_its_operands(options):
         _write_operands(files, options.operands)
         return
-    if members is None or transform is None or _transforms_links(options, members):
+    transformation = transformation_of(options)
+    if members is None or transformation is None:
         files.fill(".")
         return
-    count = options.number("--strip-components") or 0
+    chosen = [transformation.apply(member) for member in members if _is_extracted(options, member.name)]
+    extract(files, chosen, partial(_destination, files, options))
 
-    def rename(name: str) -> str | None:
-        if not is_selected(name, options.operands, options.values("--exclude")):
-            return None
-        if ".." in name.split("/") and not options.has("-P"):
-            return None
-        path = _stripped(transform(name), count)
-        if not options.has("-P"):
-            path = _kept_inside(path)
-        return None if options.has("-k") and files.node(path).exists else path
 
-    extract(files, members, rename)
+def _is_extracted(options: Options, name: str) -> bool:
+    if ".." in name.split("/") and not options.has("-P"):
+        return False
+    return is_selected(name, options.operands, options.values("--exclude"))
+
+
+def _destination(files: Files, options: Options, name: str) -> str | None:
+    path = _stripped(name, options.number("--strip-components") or 0)
+    if not options.has("-P"):
+        path = _kept_inside(path)
+    return None if options.has("-k") and files.node(path).exists else path
 
 
 def _writes_its_operands(options: Options) -> bool:
@@ -121,48 +137,3 @@ def _stripped(name: str, count: int) -> str:
 def _kept_inside(name: str) -> str:
     """Without a leading slash, and without all up to the last `..`."""
     return re.sub(r"(?s)^(?:.*/)?\.\.(?:/|$)", "", name).strip("/")
-
-
-def _transforms_links(options: Options, members: list[Member]) -> bool:
-    """Where a link then leads depends on flags that are not read."""
-    transform = _transformation(options)
-    targets = [member.link_target for member in members if member.link_target]
-    return transform is not None and any(transform(target) != target for target in targets)
-
-
-def _transformation(options: Options) -> Callable[[str], str] | None:
-    """What `--transform` and `-s` do to a member's name. None if that cannot be worked out."""
-    bsd_scripts = [f"s{_with_ampersands(edit)}" for edit in options.values("-s")]
-    edits = _substitutions(";".join(options.values("--transform") + bsd_scripts))
-    if edits is None or len(bsd_scripts) > 1:  # bsdtar gives each further one only a part of the name
-        return None
-
-    def transform(name: str) -> str:
-        for edit in edits:
-            if (changed := edit.apply(name)) is not None:
-                name = changed
-        return name
-
-    return transform
-
-
-def _with_ampersands(edit: str) -> str:
-    """In bsdtar's replacement, `~` is the match and `&` is plain."""
-    pattern, delimiter, rest = edit[1:].partition(edit[:1] or "/")
-    return edit[:1] + pattern + delimiter + rest.replace("&", r"\&").replace("~", "&")
-
-
-def _substitutions(script: str) -> list[Substitution] | None:
-    if not holes.is_known(script):
-        return None
-    reader, edits = ScriptReader(script), []
-    while not reader.is_at_end():
-        if not reader.take("s"):
-            return None
-        pattern, replacement = reader.pattern_and_replacement()
-        flags = reader.take("[gixprSsHh]*")
-        edit = substitution(pattern, replacement, flags, is_extended="x" in flags)
-        if edit is None:
-            return None
-        edits.append(edit)
-    return edits

@@ -10,7 +10,7 @@ import stat
 import time
 
 from parsers.effects import METADATA
-from parsers.machine import FILE, FOLDER, LINK
+from parsers.machine import ABSENT, FILE, FOLDER, LINK
 from parsers.model.files import Files
 from parsers.text import holes
 
@@ -75,13 +75,13 @@ class Facts:
     def amount(self, size: int | None, is_for_people: bool, unit: int = 1) -> str:
         if size is None:
             return self.unknown_word() if is_for_people else holes.DIGITS
-        return for_people(size) if is_for_people else str(math.ceil(size / unit))
+        return _for_people(size) if is_for_people else str(math.ceil(size / unit))
 
-    def date(self, style: str | None) -> str:
+    def date(self, style: str | None, field: str = "st_mtime") -> str:
         """As `ls -l` has it, in one of TIME_STYLES or else the usual one."""
         recent, old = TIME_STYLES.get(style or "", ("%b %e %H:%M", "%b %e  %Y"))
-        is_old = self.status is not None and not 0 <= time.time() - self.status.st_mtime < _HALF_YEAR
-        return self.moment("st_mtime_ns", old if is_old else recent)
+        is_old = self.status is not None and not 0 <= time.time() - getattr(self.status, field) < _HALF_YEAR
+        return self.moment(f"{field}_ns", old if is_old else recent)
 
     def moment(self, field: str, template: str = _FULL_TIME) -> str:
         if not self.status:
@@ -90,7 +90,14 @@ class Facts:
         return time.strftime(template.replace("%N", f"{nanoseconds:09}"), time.localtime(seconds))
 
 
-def for_people(size: int) -> str:
+def facts_of(files: Files, paths: list[str], follows: bool) -> list[Facts]:
+    """Of those that may be there."""
+    is_stale = is_status_stale(files)
+    facts = [Facts(files, path, follows, is_stale) for path in paths]
+    return [entry for entry in facts if entry.node.kind != ABSENT or files.disk.is_disturbed]
+
+
+def _for_people(size: int) -> str:
     """Such as 4.0K, rounded up."""
     amount = float(size)
     for unit in ("", "K", "M", "G", "T"):

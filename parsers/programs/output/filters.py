@@ -25,7 +25,6 @@ _SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-
 _TEE = gnu("-a|--append --output-error=?")
 _TR = gnu("-d|--delete -s|--squeeze-repeats")
 _CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:space:]": " \t\n\r", "[:blank:]": " \t"}
-_MOST_FILES_LOOKED_AT = 20
 _LAST_FIELD = 10**9
 
 
@@ -64,13 +63,6 @@ def map_lines(
 def optional(lines: list[str]) -> list[str]:
     """Each marked as possibly absent."""
     return [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
-
-
-def cat(call: Call) -> Status:
-    options = _PLAIN.scan(call.arguments)
-    call.print(lambda: joined_input(call, options.operands) if options.has_only("-u") else None)
-    paths = [path for path in options.operands[:_MOST_FILES_LOOKED_AT] if path != "-"]
-    return LIKELY if all(call.files.node(path).exists for path in paths) else UNDECIDED
 
 
 def tac(call: Call) -> None:

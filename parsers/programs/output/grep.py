@@ -14,7 +14,7 @@ from parsers.text import holes
 _GREP = gnu(
     SHARED_OPTIONS + "-E|--extended-regexp -P|--perl-regexp --files-without-match|-L -r|--recursive "
     "-R|--dereference-recursive -Z|--null -z|--null-data -s|--no-messages -a|--text --include= --exclude= "
-    "--exclude-dir= --color=? -d|--directories= -D|--devices= --binary-files="
+    "--exclude-dir= --color=? -d|--directories= -D|--devices= --binary --binary-files="
 )
 _VERSION_CONTROL = [".git", ".svn", ".hg", ".bzr", ".jj", ".sl"]
 

@@ -15,9 +15,13 @@ from parsers.text import holes
 
 _LS = gnu(
     "-a|--all -A|--almost-all -d|--directory -r|--reverse -h|--human-readable -n|--numeric-uid-gid -i|--inode "
-    "-R|--recursive -F|--classify --color=? -s|--size --time-style= --full-time"
+    "-R|--recursive -F|--classify --color=? -s|--size --time-style= --full-time --time= --sort= --si "
+    "-G|--no-group -L|--dereference -N|--literal -k|--kibibytes --group-directories-first"
 )
-_UNDERSTOOD = "-1 -a -A -d -r -t -S -l -n -h -i -R -p -F -s -g -o --color --time-style --full-time".split()
+# With these, the order of the lines is not worked out.
+_OTHER_ORDERS = "-t -S -u -c -U -v -X --sort --group-directories-first".split()
+_UNDERSTOOD = "-1 -a -A -d -r -l -n -h -i -R -p -F -s -g -o -G -L -N -k --color --time-style --full-time".split()
+_TIME_FIELDS = {"-u": "st_atime", "-c": "st_ctime"}
 
 # An entry's name as it is printed, and the path that leads to it.
 Item = tuple[str, str]
@@ -41,12 +45,13 @@ class _Listing:
         self.is_long = options.has("-l", "-n", "-g", "-o", "--full-time")
         self.is_bsd = is_bsd(call)
         self.is_stale = is_status_stale(call.files)
-        self.block = 512 if self.is_bsd else 1024
-        self.time_style = "full-iso" if options.has("--full-time") else options.value("--time-style")
-        self.time_style = self.time_style or call.variable("TIME_STYLE")
+        self.block = 512 if self.is_bsd and not options.has("-k") else 1024
+        self.time_style = options.value("--time-style") or call.variable("TIME_STYLE")
+        if options.has("--full-time"):
+            self.time_style = "full-iso"
         is_restyled = self.is_long and self.time_style not in (None, "", *TIME_STYLES)
         is_coloured = options.has("--color") and options.value("--color") not in ("auto", "never", "none")
-        if not options.has_only(*_UNDERSTOOD) or is_restyled or is_coloured:
+        if not options.has_only(*_UNDERSTOOD, *_OTHER_ORDERS) or is_restyled or is_coloured:
             raise _Unknown
 
     def lines(self) -> list[str]:
@@ -58,13 +63,13 @@ class _Listing:
         lines = self._rows([(path, path) for path in present if path not in folders])
         for folder in folders:
             self._add_folder(lines, folder, has_heading=len(paths) > 1 or options.has("-R"))
-        return optional(lines) if options.has("-t", "-S") and len(lines) > 1 else lines
+        return optional(lines) if options.has(*_OTHER_ORDERS) and len(lines) > 1 else lines
 
     def _sorted(self, names: list[str]) -> list[str]:
         return sorted(names, reverse=self.options.has("-r"))
 
     def _is_opened(self, path: str) -> bool:
-        follows = not (self.is_long or self.options.has("-F"))
+        follows = self.options.has("-L") or not (self.is_long or self.options.has("-F"))
         return not self.options.has("-d") and self.files.node(path, follows).kind == FOLDER
 
     def _add_folder(self, lines: list[str], folder: str, has_heading: bool) -> None:
@@ -85,11 +90,11 @@ class _Listing:
             lines.append(f"total {self._total(items)}")
         lines += self._rows(items)
         for name, path in items:
-            if options.has("-R") and kinds.get(name) == FOLDER:
+            if options.has("-R") and name in kinds and self.files.node(path, options.has("-L")).kind == FOLDER:
                 self._add_folder(lines, path, has_heading)
 
     def _facts(self, path: str) -> Facts:
-        return Facts(self.files, path, follows=False, is_stale=self.is_stale)
+        return Facts(self.files, path, follows=self.options.has("-L"), is_stale=self.is_stale)
 
     def _total(self, items: list[Item]) -> str:
         statuses = [self._facts(path).status for _, path in items]
@@ -121,11 +126,13 @@ class _Listing:
         if not options.has("-g"):
             owners = [entry.number("st_uid") if options.has("-n") else entry.owner() for entry in facts]
             columns.append(_to_the_left([owner + gap for owner in owners]))
-        if not options.has("-o"):
+        hides_group = options.has("-o") or (options.has("-G") and not self.is_bsd)  # BSD's `-G` is for colours
+        if not hides_group:
             groups = [entry.number("st_gid") if options.has("-n") else entry.group() for entry in facts]
             columns.append(_to_the_left([group + gap for group in groups]))
         columns.append(_to_the_right([entry.size(options.has("-h")) for entry in facts]))
-        columns.append([entry.date(self.time_style) for entry in facts])
+        time_field = _TIME_FIELDS.get(options.last_of(*_TIME_FIELDS), "st_mtime")
+        columns.append([entry.date(self.time_style, time_field) for entry in facts])
         return columns
 
     def _shown(self, name: str, facts: Facts) -> str:

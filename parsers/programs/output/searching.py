@@ -14,7 +14,7 @@ from parsers.model.streams import lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.options import Options
 from parsers.programs.output.filters import map_lines
-from parsers.programs.output.lines import LONGEST_LINE, search
+from parsers.programs.output.lines import LONGEST_LINE, search, with_numbers
 from parsers.text import holes
 
 SHARED_OPTIONS = (
@@ -27,6 +27,7 @@ _UNDERSTOOD = """
     -e -f -n -H -h -i -v -w -x -F -E -P -q -l -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir --files
     --hidden --color --files-without-match --no-ignore --sort
     """.split()
+_KEPT = "kept"  # an empty group in the place of Perl's `\K`, where the printed part of a match starts
 _ONLY_MATCHING = ("-o", "-e", "-E", "-P", "-F", "-i", "-w")
 
 
@@ -110,7 +111,7 @@ class Search:
         if options.has("-F") or name == "fgrep":
             return compile_safely(re.escape(pattern))
         if options.has("-P") or name == "rg":
-            return compile_safely(pattern)
+            return compile_safely(pattern.replace("\\K", f"(?P<{_KEPT}>)", 1))
         return compile_posix(pattern, is_extended=options.has("-E") or name == "egrep")
 
     def _selected_lines(self, text: str, regex: re.Pattern[str] | None) -> Iterator[tuple[int, str, bool]]:
@@ -165,11 +166,25 @@ class Search:
             return None
 
         def parts(line: str) -> list[str] | None:
-            if not holes.is_known(line) or len(line) > LONGEST_LINE:
+            samples = with_numbers(line, regex.pattern)
+            if samples is None or not holes.is_known(samples[0]) or len(line) > LONGEST_LINE:
                 return None
-            return [match[0] for match in regex.finditer(line) if match[0]]
+            first, *others = (_parts_of(regex, sample) for sample in samples)
+            return first if all(other == first for other in others) else None
 
-        return map_lines(self.call.input(source), parts, "")
+        text = self.call.input(source)
+        # A blank cannot be in a number, so the first try sees each line whose only holes are numbers.
+        exact = map_lines(text, parts, " ")
+        return map_lines(text, parts, "") if exact is None else exact
+
+
+def _parts_of(regex: re.Pattern[str], line: str) -> list[str]:
+    parts = []
+    for match in regex.finditer(line):
+        start = match.start() if match.groupdict().get(_KEPT) is None else match.start(_KEPT)
+        if start < match.end():
+            parts.append(line[start : match.end()])
+    return parts
 
 
 def _status(has_match: Answer) -> Status:

@@ -43,15 +43,23 @@ def run_from_input(call: Call, run: Callable[[str], Status]) -> Status:
 def run_executable(call: Call) -> Status | None:
     """None unless the program is a script that can be read."""
     path = _find_program(call)
-    if path is None:
-        return None
-    status = call.world.machine.status(call.files.resolve(path))
-    if status is not None and status.st_size > LONGEST_SCRIPT:
+    if path is None or _is_too_long(call, path):
         return None
     code = call.files.read(path)
     if code is None or "\0" in code or holes.open_hole(code[:1]):
         return None
     return call.run([*(interpreter_of(code) or ["bash"]), path, *call.arguments])
+
+
+def is_compiled(call: Call) -> bool:
+    """Whether the program is installed, and too long for a script."""
+    path = _find_program(call)
+    return path is not None and _is_too_long(call, path)
+
+
+def _is_too_long(call: Call, path: str) -> bool:
+    status = call.world.machine.status(call.files.resolve(path))
+    return status is not None and status.st_size > LONGEST_SCRIPT
 
 
 def interpreter_of(code: str) -> list[str]:

@@ -1,0 +1,54 @@
+"""Renamed and piped archives, against what the real tar extracts, and the files that yq splits into."""
+
+import os
+import sys
+
+import pytest
+
+PACK = "tar czf ../p.tgz --transform 's,^,pkg/,S' README.md tests src/docs-link; gzip -dc ../p.tgz > ../p.tar"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the options are GNU's")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tar xf ../p.tar --transform 's,.*,out/\\L&,'",
+        "tar xf ../p.tar --transform 'flags=r;s,^,out/,;s,t,T,g'",
+        "tar xf ../p.tar --transform 's,docs,tests,R' && touch pkg/src/docs-link/new",
+        "TAR_OPTIONS=--transform=s,^pkg,out, tar xf ../p.tar",
+        "cat ../p.tar | tar x --xform s,^pkg,out,",
+        "gzip -dc ../p.tgz | tar xf - --strip-components 1 -C archive",
+        "zcat ../p.tgz | tar x pkg/tests",
+    ],
+)
+def test_the_prediction_is_what_tar_does(project, command):
+    project.sh(PACK)
+    predicted, before = project.written(command), project.snapshot()
+    project.run("bash", "-c", command)
+    assert predicted == {path for path, state in project.snapshot().items() if before.get(path) != state}
+
+
+def test_an_archive_that_shares_its_pipe_is_not_known(project):
+    project.sh(PACK)
+    assert project.written("{ cat ../p.tar; head -c 9999 other.tar; } | tar xi -C src") == {"src/**"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "paths"),
+    [
+        ("-i=false .a=1 config.json", set()),
+        ("-y -i --slurpfile old README.md .a=1 config.json", {"config.json"}),
+        ("--split-exp .name config.json", {"*"}),
+        ("""-Ns '"docs/" + $index + ".json"' config.json""", {"docs/*.json"}),
+    ],
+)
+def test_what_yq_writes(project, arguments, paths):
+    program = project.write("../bin/yq", bytes(300_000))
+    project.environment["PATH"] = f"{program.parent}{os.pathsep}{project.environment['PATH']}"
+    assert project.written(f"yq {arguments}") == paths
+
+
+def test_the_yq_in_python_slurps_and_does_not_split(project):
+    program = project.write("../bin/yq", "#!/usr/bin/python3\n")
+    project.environment["PATH"] = f"{program.parent}{os.pathsep}{project.environment['PATH']}"
+    assert project.written("yq -s .[0] config.json") == set()
