@@ -7,9 +7,13 @@ import shlex
 
 from parsers.model.world import Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository, differences
+from parsers.programs.git.repository import Repository
 from parsers.programs.git.switching import move_to
-from parsers.programs.options import Syntax
+from parsers.programs.git.trees import (
+    differences,
+    file_entry,
+)
+from parsers.programs.options import Options, Syntax
 
 _START = Syntax("--term-new|--term-bad= --term-old|--term-good= --no-checkout --first-parent")
 
@@ -76,9 +80,13 @@ def _from_disk(git: Git, repository: Repository) -> Bisection:
     search.paths = [path for path in shlex.split(read("NAMES") or "") if path != "--"]
     search.follows_first_parent = read("FIRST_PARENT") is not None
     search.checks_out = read("HEAD") is None
-    for line in repository.require(
-        "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/bisect"
-    ).splitlines():
+    _read_marks(repository, search)
+    return search
+
+
+def _read_marks(repository: Repository, search: Bisection) -> None:
+    marks = repository.require("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/bisect")
+    for line in marks.splitlines():
         commit, _, name = line.partition(" ")
         if name == search.bad_term:
             search.bad = commit
@@ -86,7 +94,6 @@ def _from_disk(git: Git, repository: Repository) -> Bisection:
             search.is_predictable = False
         else:
             search.good.append(commit)
-    return search
 
 
 def _go_back(git: Git, repository: Repository, search: Bisection, revision: str) -> None:
@@ -98,23 +105,29 @@ def _go_back(git: Git, repository: Repository, search: Bisection, revision: str)
 def _start(git: Git, repository: Repository, words: list[str]) -> Bisection:
     git.require_known(*words)
     options = _START.scan(words)
-    search = Bisection(repository.branch_name or repository.head)
+    search = Bisection(repository.position)
     search.bad_term = options.value("--term-new") or "bad"
     search.good_term = options.value("--term-old") or "good"
     search.follows_first_parent = options.has("--first-parent")
     search.checks_out = not options.has("--no-checkout")
-    count = options.separator
-    if count is None:
-        count = 0
-        while options.operands[count:] and repository.commit_of(options.operands[count]):
-            count += 1
-        if options.operands[count:] and git.may_have_new_refs(repository):
-            git.world.opaque(git.via)
+    count = _revision_count(git, repository, options)
     search.paths = options.operands[count:]
     if commits := [git.commit(repository, name) for name in options.operands[:count]]:
         search.bad, *search.good = commits
     _go_on(git, repository, search)
     return search
+
+
+def _revision_count(git: Git, repository: Repository, options: Options) -> int:
+    """How many of the operands come before the paths."""
+    if options.separator is not None:
+        return options.separator
+    for count, word in enumerate(options.operands):
+        if not repository.commit_of(word):
+            if git.may_have_new_refs(repository):
+                git.world.opaque(git.via)
+            return count
+    return len(options.operands)
 
 
 def _mark(git: Git, repository: Repository, search: Bisection, term: str, revisions: list[str]) -> None:
@@ -137,6 +150,7 @@ def _run(git: Git, repository: Repository, search: Bisection, command: list[str]
 
 
 def _go_on(git: Git, repository: Repository, search: Bisection) -> None:
+    """Check out the next commit to test, once both ends are marked."""
     if not (search.bad and search.good and search.checks_out):
         return
     for good in search.good:
@@ -171,6 +185,6 @@ def _visit_any(git: Git, repository: Repository, search: Bisection) -> None:
     for heading, *names in entries:
         if in_question.intersection(heading.split()[1:]):
             paths.update(name.removeprefix("\n") for name in names if name)
-    unseen = dict.fromkeys(paths, "100644 unseen")
+    unseen = dict.fromkeys(paths, file_entry("unseen"))
     repository.check_out(unseen, sorted(paths), git.via, is_branch_move=True)
     repository.may_have_failed = True  # where it ends is not known

@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository, differences, take
+from parsers.programs.git.repository import Repository
+from parsers.programs.git.trees import (
+    differences,
+    every_path,
+    take,
+)
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -12,6 +17,7 @@ COMMIT_OPTIONS = (
     "--squash= --trailer= --cleanup= -S|--gpg-sign=? -u|--untracked-files=? -a|--all --amend -n|--no-verify --dry-run "
     "--no-verbose --no-edit"
 )
+_RENAMES_OR_COPIES = frozenset("-m -M -c -C --move --copy".split())
 
 
 def keep_books(git: Git, repository: Repository) -> None:
@@ -57,18 +63,20 @@ def _add(git: Git, repository: Repository) -> None:
     if not is_followed or options.has("--index-info", "--cacheinfo", "--stdin", "--chmod"):
         git.state.unknown_stagings += 1
     if is_followed and options.has("--force-remove") and options.operands:
-        take(repository.index, {}, list(filter(git.selector(repository, options, options.operands), repository.index)))
+        take(repository.index, {}, git.tracked_operands(repository, options))
     else:
         _stage(git, repository, options, adds_new=not options.has("-u"))
 
 
 def _stage(git: Git, repository: Repository, options: Options, adds_new: bool) -> None:
     is_known = not holes.open_hole("".join(options.operands)) and not options.has("--pathspec-from-file")
-    selects = git.selector(repository, options, options.operands) if is_known else lambda path: True
+    selects = git.selector(repository, options, options.operands) if is_known else every_path
     if options.has("-f"):
-        repository.work |= {path: f"100644 edited {path}" for path in repository.ignored_files() if selects(path)}
-    changed = differences(repository.index, repository.work)
-    take(repository.index, repository.work, [p for p in changed if selects(p) and (adds_new or p in repository.index)])
+        repository.include_ignored(selects)
+    paths = list(filter(selects, differences(repository.index, repository.work)))
+    if not adds_new:
+        paths = [path for path in paths if path in repository.index]
+    take(repository.index, repository.work, paths)
 
 
 def _commit(git: Git, repository: Repository) -> None:
@@ -84,11 +92,12 @@ def _commit(git: Git, repository: Repository) -> None:
 
 
 def _point_ref(git: Git, repository: Repository) -> None:
+    """branch, tag, update-ref and symbolic-ref, which take a name and then where it points."""
     options = git.scan(
         "-m|--message= -F= -u|--set-upstream-to= -d|-D|--delete -l|--list --contains= --merged=? --sort="
     )
     names = options.operands
-    if git.subcommand == "branch" and {"-m", "-M", "-c", "-C", "--move", "--copy"}.intersection(git.arguments):
+    if git.subcommand == "branch" and _RENAMES_OR_COPIES.intersection(git.arguments):
         *old, new = [word for word in git.arguments if not word.startswith("-")] or [""]
         names = [new, *old]
     if not holes.is_known("".join(names)):
@@ -96,9 +105,9 @@ def _point_ref(git: Git, repository: Repository) -> None:
         return
     if not names or options.has("-d", "-l", "-u"):
         return
-    name, start = (*names, "HEAD")[:2]
-    if commit := repository.commit_of(start.removeprefix("refs/heads/")):
-        name = name.removeprefix("refs/heads/")
+    name = names[0].removeprefix("refs/heads/")
+    start = names[1].removeprefix("refs/heads/") if len(names) > 1 else "HEAD"
+    if commit := repository.commit_of(start):
         repository.refs[name] = commit
         if name in ("HEAD", repository.branch_name):
             repository.moved_head = commit

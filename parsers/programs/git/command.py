@@ -78,9 +78,7 @@ def _has_its_message(invocation: Git) -> bool:
 def _leave_work_tree_alone(invocation: Git) -> Status:
     name, state = invocation.subcommand, invocation.state
     if name in PASSING and any(argument.startswith("--o") for argument in invocation.arguments):
-        options = invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline")
-        for path in options.values("--output"):
-            invocation.files.write(path)
+        _write_output_files(invocation)
     is_stale = state.has_changed
     invocation.call.print(lambda: _output(invocation, is_stale))
     if name in BOOKKEEPING:
@@ -92,6 +90,12 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
 
         return status_of(invocation)
     return UNDECIDED
+
+
+def _write_output_files(invocation: Git) -> None:
+    options = invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline")
+    for path in options.values("--output"):
+        invocation.files.write(path)
 
 
 def _output(invocation: Git, is_stale: bool) -> str | None:

@@ -29,8 +29,8 @@ def settings_of_call(call: Call, global_options: Options) -> list[Setting]:
 
 def look_up(call: Call, given: list[Setting], folder: str, key: str) -> str | None:
     key = key.lower()
-    if key in dict(given):
-        return dict(given)[key]
+    if (value := dict(given).get(key)) is not None:
+        return value
     if not holes.is_known(key):
         return None
     values = _values_in_files(call, folder, key, trust_of(call, given))
@@ -40,9 +40,9 @@ def look_up(call: Call, given: list[Setting], folder: str, key: str) -> str | No
 def trust_of(call: Call, given: list[Setting]) -> list[Setting]:
     """The command's word on whose repositories git may open. Our queries take over no other setting of it."""
     trust = [(key, value) for key, value in given if key in _TRUST_KEYS and holes.is_known(value)]
-    if _other_files(call):
-        trust[:0] = [("safe.directory", value) for value in _values_in_files(call, "/", "safe.directory", [])]
-    return trust
+    if not _other_files(call):
+        return trust
+    return [("safe.directory", value) for value in _values_in_files(call, "/", "safe.directory", [])] + trust
 
 
 def _other_files(call: Call) -> dict[str, str]:
@@ -57,6 +57,6 @@ def _values_in_files(call: Call, folder: str, key: str, trust: list[Setting]) ->
     if not holes.is_known(folder) or machine.status(folder) is None:
         folder = "/"
     reply = gitquery.ask(folder, ["config", "-z", "--get-all", "--", key], {**machine.environment, **elsewhere}, trust)
-    if reply.status == 1:
+    if reply.status == 1:  # it is not set
         return []
     return holes.literal(reply.required()).split("\0")[:-1]

@@ -9,6 +9,7 @@ from parsers.model.streams import Stream
 from parsers.programs.files.archives import Member, note_packing
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import NO_DRIVERS, output_of
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -44,9 +45,9 @@ def _archived_paths(git: Git, options: Options) -> list[str] | None:
 
 
 def bundle(git: Git) -> None:
-    action, path, *_ = *git.scan("-q|--quiet --version=").operands, "", ""
-    if action == "create" and path != "-":
-        git.files.write_if_named(path)
+    action, *words = git.scan("-q|--quiet --version=").operands or [""]
+    if action == "create":
+        write_outputs(git.files, words[:1])
 
 
 def format_patch(git: Git) -> None:
@@ -57,14 +58,20 @@ def format_patch(git: Git) -> None:
     elif options.has("--output"):
         git.files.write_if_named(options.value("--output"))
     else:
-        git.files.make_folder(folder := options.value("-o") or ".")
-        suffix = options.value("--suffix") or ".patch"
-        if (patches := _patches(git, options)) is None:
-            git.files.write(f"{folder}/{holes.DIGITS}-{holes.NAME}{suffix}")
-            git.world.disk.is_disturbed = True  # or a later step would take them for missing
-        for number, (subject, text) in enumerate(patches or (), start=1):
-            name = f"{number:04}-{subject}"[: _LONGEST_NAME - len(suffix)]
-            git.files.write(f"{folder}/{name}{suffix}", content=Stream(text))
+        _write_patches(git, options)
+
+
+def _write_patches(git: Git, options: Options) -> None:
+    folder, suffix = options.value("-o") or ".", options.value("--suffix") or ".patch"
+    git.files.make_folder(folder)
+    patches = _patches(git, options)
+    if patches is None:
+        git.files.write(f"{folder}/{holes.DIGITS}-{holes.NAME}{suffix}")
+        git.world.disk.is_disturbed = True  # or a later step would take them for missing
+        return
+    for number, (subject, text) in enumerate(patches, start=1):
+        name = f"{number:04}-{subject}"[: _LONGEST_NAME - len(suffix)]
+        git.files.write(f"{folder}/{name}{suffix}", content=Stream(text))
 
 
 def _patches(git: Git, options: Options) -> list[tuple[str, str]] | None:
@@ -78,5 +85,7 @@ def _patches(git: Git, options: Options) -> list[tuple[str, str]] | None:
     text = repository.ask("format-patch", "--stdout", *NO_DRIVERS, *counts, "--end-of-options", *options.operands)
     patches = re.split(r"(?m)^(?=From [0-9a-f]{40,64} Mon Sep 17 )", text or "")[1:]
     commits = [patch.split()[1] for patch in patches]
-    subjects = repository.ask("log", "--no-walk=unsorted", "--format=%f", *commits) if commits else None
+    if not commits:
+        return None
+    subjects = repository.ask("log", "--no-walk=unsorted", "--format=%f", *commits)
     return list(zip(subjects.splitlines(), patches, strict=False)) if subjects else None

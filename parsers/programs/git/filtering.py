@@ -10,11 +10,17 @@ from parsers.machine import ABSENT, FOLDER
 from parsers.model.disk import Node, child
 from parsers.model.streams import Stream
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.git.repository import Repository
+from parsers.programs.git.trees import (
+    Tree,
+    differences,
+    file_entry,
+)
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 _TEXT_FILTERS = "--setup --env-filter --parent-filter --msg-filter --commit-filter --tag-name-filter".split()
+_EVERY_BRANCH = ("--all", "--branches")
 _FILTER_BRANCH = Syntax(
     " ".join(f"{name}=" for name in _TEXT_FILTERS)
     + " --tree-filter= --index-filter= --subdirectory-filter= --original= --state-branch= -d=",
@@ -28,35 +34,41 @@ def filter_branch(git: Git) -> None:
     git.require_known(*options.values("-d", "--subdirectory-filter"))
     workshop = git.files.resolve(options.value("-d") or f"{repository.root}/.git-rewrite")
     before = repository.tree(repository.head)
-    after = dict(before)
+    after = _filtered(git, repository, options, workshop)
+    if _rewrites_head(repository, options):
+        repository.check_out_and_stage(after, differences(before, after), git.via)
+        repository.move_head(repository.new_commit(after, repository.head))
+
+
+def _filtered(git: Git, repository: Repository, options: Options, workshop: str) -> Tree:
+    """The current commit's tree after all the filters. `workshop` is git's own folder for the job."""
+    tree = dict(repository.tree(repository.head))
     if folder := options.value("--subdirectory-filter"):
         prefix = folder.strip("/") + "/"
-        after = {path.removeprefix(prefix): entry for path, entry in before.items() if path.startswith(prefix)}
+        tree = {path.removeprefix(prefix): entry for path, entry in tree.items() if path.startswith(prefix)}
     for code in options.values(*_TEXT_FILTERS):
         _run_filter(git, workshop, Node(FOLDER), code)
-    if code := options.value("--tree-filter") or "":
-        _filter_tree(git, repository, workshop, code, after)
-    if code := options.value("--index-filter") or "":
-        after = _filter_index(git, repository, workshop, code, after)
-    if _rewrites_head(repository, options):
-        paths = differences(before, after)
-        repository.check_out(after, paths, git.via)
-        take(repository.index, after, paths)
-        repository.move_head(repository.new_commit(after, repository.head))
+    if tree_filter := options.value("--tree-filter"):
+        _filter_tree(git, repository, workshop, tree_filter, tree)
+    if index_filter := options.value("--index-filter"):
+        tree = _filter_index(git, repository, workshop, index_filter, tree)
+    return tree
 
 
 def _rewrites_head(repository: Repository, options: Options) -> bool:
     words = options.operands
     revisions = words[: words.index("--")] if "--" in words[1:] else words
-    if options.has("--all", "--branches") or not holes.is_known("".join(revisions)):
+    if options.has(*_EVERY_BRANCH) or any(word.startswith(_EVERY_BRANCH) for word in revisions):
+        return True
+    if not holes.is_known("".join(revisions)):
         return True
     tips = [re.split(r"\.{2,3}", word)[-1] for word in revisions if not word.startswith(("^", "-"))]
     own_names = {"", "HEAD", "@", repository.branch_name, f"refs/heads/{repository.branch_name}"}
-    return not tips or any(word.startswith(("--all", "--branches")) for word in revisions) or bool(own_names & {*tips})
+    return not tips or not own_names.isdisjoint(tips)
 
 
 def _run_filter(git: Git, workshop: str, tree: Node, code: str, cwd: str = "") -> list[Write]:
-    """Returns its writes within git's own folder for the job, which is removed afterwards."""
+    """Returns its writes within the workshop, which is removed afterwards."""
     world, disk = git.world, git.world.disk
     disk.put(workshop, Node(FOLDER))
     disk.put(f"{workshop}/t", tree, copied_from=tree.source)
@@ -80,7 +92,7 @@ def _filter_tree(git: Git, repository: Repository, workshop: str, code: str, tre
         elif git.world.disk.node(place).kind == ABSENT:
             tree.pop(path, None)
         elif path in tree or (write.action != DELETE and not _is_untracked(git, repository, path)):
-            tree[path] = f"100644 filtered {git.world.serial()}"
+            tree[path] = file_entry(f"filtered {git.world.serial()}")
     git.world.disk.put(workshop, Node(ABSENT))
 
 

@@ -119,6 +119,7 @@ class Git:
         return disk.is_disturbed and disk.node(folder).exists is False and not self._is_on_machine(folder)
 
     def seen_repository(self) -> Repository | None:
+        """None unless git can be asked about it."""
         found = self.find_repository()
         return None if isinstance(found, UnseenRepository) else found
 
@@ -146,6 +147,7 @@ class Git:
             raise
 
     def repository(self) -> Repository:
+        """Up to date with the earlier steps. In one that cannot be seen, any file may change."""
         self.catch_up()
         found = self.find_repository()
         if found is None:
@@ -170,7 +172,8 @@ class Git:
         self.require_known(revision)
         commit = repository.commit_of(revision) if holes.is_known(revision) else None
         could_be_made = self.may_have_new_refs(repository) or not holes.is_known(revision)
-        if (commit is None and could_be_made) or (repository.has_fetched and not revision.startswith("HEAD")):
+        could_have_moved = repository.has_fetched and not revision.startswith("HEAD")
+        if (commit is None and could_be_made) or could_have_moved:
             self.world.opaque(self.via)
         if commit is None:
             raise NoRepository
@@ -188,6 +191,10 @@ class Git:
         cwd = self.files.cwd if self.files.cwd.startswith(repository.root) else repository.root
         folds_case = self.global_options.has("--icase-pathspecs") or self.world.machine.folds_case(repository.root)
         return selector(specs, repository.root, cwd, folds_case)
+
+    def tracked_operands(self, repository: Repository, options: Options) -> list[str]:
+        """The files of the index that the operands select."""
+        return list(filter(self.selector(repository, options, options.operands), repository.index))
 
     def attempt(self, handler: Callable[[Git], Status | None]) -> Status:
         try:

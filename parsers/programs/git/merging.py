@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.git.repository import Repository
 from parsers.programs.git.switching import move_to
+from parsers.programs.git.trees import (
+    Tree,
+    differences,
+    file_entry,
+    take,
+)
 from parsers.programs.options import Options
 
 _RESUMING = ("--continue", "--abort", "--quit", "--skip", "--edit-todo", "--show-current-patch")
@@ -14,7 +21,7 @@ _RESUMING = ("--continue", "--abort", "--quit", "--skip", "--edit-todo", "--show
 _SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cleanup= --edit " + " ".join(_RESUMING)
 
 
-def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:
+def _combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:
     """Bring in what changed from the base to theirs."""
     ours = repository.tree(repository.head) if is_branch_move else repository.index
     merged = dict(repository.index)
@@ -24,15 +31,18 @@ def combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branc
     for path in list(paths):
         if ours.get(path) != base.get(path):
             repository.may_have_failed = True
-            merged[path] = f"100644 merged {git.world.serial()}"
+            merged[path] = file_entry(f"merged {git.world.serial()}")
         if path in base and path not in ours:
-            # Ours may have renamed it, and then the change lands on the new name.
-            name = path.rpartition("/")[2]
-            renamed = [p for p in ours.keys() - base.keys() if ours[p] == base[path] or p.rpartition("/")[2] == name]
+            renamed = _new_names(path, base, ours)  # on which the change then lands
             paths += renamed
             merged |= dict.fromkeys(renamed, merged[path])
-    repository.check_out(merged, paths, git.via, is_branch_move)
-    take(repository.index, merged, paths)
+    repository.check_out_and_stage(merged, paths, git.via, is_branch_move)
+
+
+def _new_names(path: str, base: Tree, ours: Tree) -> list[str]:
+    """What ours may have renamed a file to: the new ones with its contents or its name."""
+    name = posixpath.basename(path)
+    return [new for new in ours.keys() - base.keys() if ours[new] == base[path] or posixpath.basename(new) == name]
 
 
 def _put_edits_away_and_back(git: Git, repository: Repository) -> None:
@@ -51,7 +61,7 @@ def _merge(git: Git, repository: Repository, options: Options, commit: str) -> N
     if options.has("--autostash") or (is_refused and (not is_ahead or options.has("--no-ff"))):
         _put_edits_away_and_back(git, repository)
     if options.value("-s") != "ours":
-        combine(git, repository, repository.tree(base), repository.tree(commit), is_branch_move=True)
+        _combine(git, repository, repository.tree(base), repository.tree(commit), is_branch_move=True)
     if not options.has("--squash", "--no-commit"):
         is_fast_forward = is_ahead and not options.has("--no-ff")
         repository.move_head(commit if is_fast_forward else repository.new_commit(repository.index, head))
@@ -79,9 +89,8 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
     repository.may_have_failed |= has_conflict or bool(repository.edited_files())
     # It first checks out the new base, so the branch's own files are rewritten as well.
     paths = sorted({*differences(ours, new_base), *own})
-    for tree in (new_base, result):
-        repository.check_out(tree, paths, git.via, is_branch_move=True)
-    take(repository.index, result, paths)
+    repository.check_out(new_base, paths, git.via, is_branch_move=True)
+    repository.check_out_and_stage(result, paths, git.via, is_branch_move=True)
     repository.move_head(onto if base == head else repository.new_commit(result, onto))
 
 
@@ -92,8 +101,12 @@ def rebase(git: Git) -> None:
     if options.has(*_RESUMING):
         return
     repository, words = git.repository(), options.operands
-    upstream = "" if options.has("--root") else git.commit(repository, words.pop(0) if words else "@{u}")
-    onto = git.commit(repository, options.value("--onto") or "") if options.has("--onto") else upstream
+    upstream = ""  # no commit, so that all the history is replayed
+    if not options.has("--root"):
+        upstream = git.commit(repository, words.pop(0) if words else "@{u}")
+    onto = upstream
+    if options.has("--onto"):
+        onto = git.commit(repository, options.value("--onto") or "")
     if words:
         move_to(git, repository, git.commit(repository, words[0]), words[0])
     _rebase(git, repository, options, upstream, onto)
@@ -110,14 +123,22 @@ def pull(git: Git) -> None:
     repository = git.repository()
     repository.has_fetched = True
     git.world.opaque(git.via)
-    remote, *branches = options.operands or [""]
-    names = [branch.partition(":")[0] for branch in branches]
-    for revision in [name if remote == "." else f"{remote}/{name}" for name in names] or ["@{u}"]:
+    for revision in _pulled_revisions(options.operands):
         commit = repository.commit_of(revision) if revision.isascii() else None
-        if commit and options.has("-r") and options.value("-r") != "false":
+        if commit is None:
+            continue
+        if options.has("-r") and options.value("-r") != "false":
             _rebase(git, repository, options, commit, commit)
-        elif commit:
+        else:
             _merge(git, repository, options, commit)
+
+
+def _pulled_revisions(operands: list[str]) -> list[str]:
+    if len(operands) < 2:
+        return ["@{u}"]
+    remote, *specs = operands
+    branches = [spec.partition(":")[0] for spec in specs]
+    return branches if remote == "." else [f"{remote}/{branch}" for branch in branches]
 
 
 def cherry_pick(git: Git) -> None:
@@ -130,7 +151,7 @@ def cherry_pick(git: Git) -> None:
             parent = repository.commit_of(f"{commit}^{options.number('-m') or 1}")
             before, after = repository.tree(parent), repository.tree(commit)
             base, theirs = (after, before) if git.subcommand == "revert" else (before, after)
-            combine(git, repository, base, theirs, is_branch_move=False)
+            _combine(git, repository, base, theirs, is_branch_move=False)
             if not options.has("-n"):
                 repository.move_head(repository.new_commit(repository.index, repository.head))
 
@@ -139,6 +160,7 @@ revert = cherry_pick
 
 
 def _commits(git: Git, repository: Repository, revision: str) -> list[str]:
+    """Of one commit or of a range, in the order in which they are applied."""
     if not (span := re.fullmatch(r"(.*?)(\.{2,3})(.*)", revision)):
         return [git.commit(repository, revision.removeprefix("^"))]
     start, end = (repository.on_disk(git.commit(repository, name or "HEAD")) for name in (span[1], span[3]))

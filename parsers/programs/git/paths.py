@@ -9,9 +9,12 @@ from functools import partial
 from parsers.model import transfer
 from parsers.model.disk import is_within
 from parsers.model.files import Files
-from parsers.programs.files.patches import apply_pair, diff_files, unknown_part
+from parsers.programs.files.patches import apply_pair, diff_files, read_patch
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository, take
+from parsers.programs.git.repository import Repository
+from parsers.programs.git.trees import (
+    take,
+)
 from parsers.programs.options import Options
 from parsers.text import globbing, holes
 
@@ -24,18 +27,21 @@ def clean(git: Git) -> None:
         return
     repository = git.repository()
     selects = git.selector(repository, options, options.operands or ["."])
-    flags = [name for name, _ in options.found if name in ("-d", "-x", "-X", "-f")]
-    flags += [f"--exclude={pattern}" for pattern in options.values("-e") if holes.is_known(pattern)]
-    specs = [re.sub(f"[{holes.DEEP}{holes.NAME}{holes.DIGITS}]", "*", spec) for spec in options.operands]
-    for place in repository.removable(git.files.cwd, *flags, "--", *specs):
+    for place in repository.removable(git.files.cwd, *_as_clean_arguments(options)):
         if not git.state.has_changed or posixpath.relpath(place, repository.root) not in repository.index:
             git.files.remove(place, recursive=True)
     if git.state.has_changed and not options.has("-X"):
         # An earlier step may have left files untracked that git still lists as tracked.
-        untracked = [
-            path for path in repository.work.keys() - repository.index.keys() if path in repository.index_on_disk
-        ]
-        repository.check_out({}, sorted(filter(selects, untracked)), git.via)
+        untracked = repository.work.keys() - repository.index.keys()
+        repository.check_out({}, sorted(filter(selects, untracked & repository.index_on_disk.keys())), git.via)
+
+
+def _as_clean_arguments(options: Options) -> list[str]:
+    """For asking git, with a star for each unknown name."""
+    flags = [name for name, _ in options.found if name in ("-d", "-x", "-X", "-f")]
+    exclusions = [f"--exclude={pattern}" for pattern in options.values("-e") if holes.is_known(pattern)]
+    specs = [re.sub(f"[{holes.DEEP}{holes.NAME}{holes.DIGITS}]", "*", spec) for spec in options.operands]
+    return [*flags, *exclusions, "--", *specs]
 
 
 def rm(git: Git) -> None:
@@ -51,7 +57,7 @@ def rm(git: Git) -> None:
 
 
 def _remove_tracked(git: Git, options: Options, repository: Repository) -> None:
-    paths = list(filter(git.selector(repository, options, options.operands), repository.index))
+    paths = git.tracked_operands(repository, options)
     repository.may_have_failed |= not options.has("-f") and repository.is_in_the_way(paths)
     if not options.has("--cached"):
         repository.check_out({}, paths, git.via)
@@ -75,7 +81,9 @@ def _note_move(source: str, destination: str, repository: Repository) -> None:
     if not any(is_within(path, old) for path in repository.index) or new in repository.work:
         repository.may_have_failed = True
     for tree in (repository.index, repository.work):
-        tree |= {new + path[len(old) :]: tree.pop(path) for path in list(tree) if is_within(path, old)}
+        moved = {path: entry for path, entry in tree.items() if is_within(path, old)}
+        take(tree, {}, moved)
+        tree |= {new + path.removeprefix(old): entry for path, entry in moved.items()}
 
 
 def _apply_patches(git: Git, options: Options) -> None:
@@ -83,9 +91,7 @@ def _apply_patches(git: Git, options: Options) -> None:
     for source in options.operands or ["-"]:
         if source != "-" and files.node(source).exists is False and not git.world.disk.is_disturbed:
             continue
-        text = git.call.input() if source == "-" else files.contents(source)
-        if unknown := unknown_part(text):
-            files.locate(unknown)
+        text = read_patch(git.call, files, source)
         # The paths of git's own diffs start at the root; those of other diffs, at the working folder.
         _apply_patch(files.inside(repository.root) if repository and "diff --git " in text else files, options, text)
     if repository:
@@ -97,7 +103,7 @@ def _apply_patch(files: Files, options: Options, text: str) -> None:
     folder = options.value("--directory") or ""
     for pair in diff_files(text, 1 if strip is None else strip):
         old, new = (name and posixpath.join(folder, name) for name in pair)
-        if not _is_included(options, new or old):
+        if not _is_included(options, new or old or ""):
             continue
         if options.has("-R"):
             old, new = new, old

@@ -32,6 +32,7 @@ def selector(specs: list[str], root: str, cwd: str, folds_case: bool = False) ->
 
 
 def _without_magic(spec: str) -> tuple[list[str], str]:
+    """The magic words or signs, as in `:(top,glob)` and `:!`, and the pattern after them."""
     if not spec.startswith(":"):
         return [], spec
     if long_form := re.match(r":\(([^)]*)\)", spec):
@@ -44,11 +45,17 @@ def _compile(pattern: str, magic: list[str]) -> re.Pattern[str]:
     if pattern == ".":
         return re.compile("")
     pattern = "".join("*" if holes.is_hole(character) else character for character in pattern)
-    wild = globbing.to_regex(pattern.replace("**/", "*") if "glob" in magic else pattern)
-    if "glob" in magic and "**" not in pattern:
-        wild = wild.replace(".*", "[^/]*")
-    literal = re.escape(pattern) + r"(?:/|\Z)"
-    return re.compile(
-        literal if "literal" in magic else rf"{literal}|{wild}\Z",
-        re.DOTALL | (re.IGNORECASE if "icase" in magic else re.NOFLAG),
-    )
+    alternatives = [re.escape(pattern) + r"(?:/|\Z)"]  # the very file, or all below the folder
+    if "literal" not in magic:
+        alternatives.append(_as_wildcards(pattern, is_glob="glob" in magic) + r"\Z")
+    flags = re.DOTALL | re.IGNORECASE if "icase" in magic else re.DOTALL
+    return re.compile("|".join(alternatives), flags)
+
+
+def _as_wildcards(pattern: str, is_glob: bool) -> str:
+    """A star matches slashes too, except in a glob."""
+    if not is_glob:
+        return globbing.to_regex(pattern)
+    if "**" in pattern:
+        return globbing.to_regex(pattern.replace("**/", "*"))
+    return globbing.to_regex(pattern).replace(".*", "[^/]*")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 
 from parsers import limits
@@ -13,23 +13,18 @@ from parsers.machine import ABSENT, FILE, FOLDER, LINK, GitFailure, gitquery
 from parsers.machine.gitquery import Reply, Setting, tree_in
 from parsers.model.disk import Node, child
 from parsers.model.world import World
+from parsers.programs.git.trees import (
+    Tree,
+    differences,
+    edited_entry,
+    every_path,
+    file_entry,
+    is_submodule,
+    link_blob,
+    take,
+)
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
-
-Tree = dict[str, str]  # each file's path from the root, with its mode and the name of its contents
-SUBMODULE, _LINK = "160000", "120000"
-
-
-def differences(one: Tree, other: Tree) -> list[str]:
-    return sorted({path for path, _ in one.items() ^ other.items()})
-
-
-def take(tree: Tree, source: Tree, paths: Iterable[str]) -> None:
-    for path in paths:
-        if path in source:
-            tree[path] = source[path]
-        else:
-            tree.pop(path, None)
 
 
 def _generations(suffix: str) -> int:
@@ -94,7 +89,7 @@ class Repository:
         self.branch: str | None = None  # once an earlier step has switched; "" when detached
         self.previous: list[str] = []  # what `-` means
         self.stashes: list[Stash] = []
-        self.popped = 0  # of the stashes on the disk
+        self.popped = 0  # how many of the stashes on the disk are gone
         self.has_fetched = False
         self.may_have_failed = False  # an earlier step met edits or a conflict, so this model may be off
         self._location = location
@@ -153,6 +148,11 @@ class Repository:
     def branch_name(self) -> str:
         return self._branch_on_disk if self.branch is None else self.branch
 
+    @property
+    def position(self) -> str:
+        """The branch, or the commit when it is on none."""
+        return self.branch_name or self.head
+
     def move_head(self, commit: str) -> None:
         self.refs["ORIG_HEAD"], self.moved_head = self.head, commit
         if self.branch_name:
@@ -164,8 +164,8 @@ class Repository:
         name, suffix = re.split(r"(?=[~^]|$)", revision, maxsplit=1)
         commit = self._set_by_earlier_step(name)
         if commit is None:
-            upstream = re.sub(r"^(?=@\{u(?:pstream)?\})", lambda _: self.branch or "", revision)
-            return self._verify(upstream)
+            is_upstream = revision.startswith(("@{u}", "@{upstream}"))  # of the branch that it has switched to
+            return self._verify((self.branch or "") + revision if is_upstream else revision)
         if commit not in self._parents:
             return self._verify(commit + suffix) if suffix else commit
         steps = _generations(suffix)
@@ -209,8 +209,12 @@ class Repository:
 
     @cached_property
     def index_on_disk(self) -> Tree:
-        entries = (line.partition("\t") for line in self._listing(*gitquery.LIST_INDEX))
-        return {path: head[:-2] if head.endswith(" 0") else "100644 conflict" for head, _, path in entries}
+        index = {}
+        for line in self._listing(*gitquery.LIST_INDEX):
+            columns, _, path = line.partition("\t")
+            entry, _, stage = columns.rpartition(" ")
+            index[path] = entry if stage == "0" else file_entry("conflict")
+        return index
 
     @cached_property
     def index(self) -> Tree:
@@ -221,10 +225,11 @@ class Repository:
         """Untracked files too, but not the ignored ones."""
         work = dict(self.index_on_disk)
         for line in self._listing("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules"):
-            if line[1] == "D" and line[0] != "U":
-                work.pop(line[3:], None)
-            elif line[1] != " ":
-                work[line[3:].rstrip("/")] = f"100644 edited {line[3:]}"
+            staged, unstaged, path = line[0], line[1], line[3:]
+            if unstaged == "D" and staged != "U":
+                work.pop(path, None)
+            elif unstaged != " ":
+                work[path.rstrip("/")] = edited_entry(path)
         return work
 
     def edited_files(self) -> set[str]:
@@ -235,7 +240,11 @@ class Repository:
     def is_in_the_way(self, paths: Iterable[str]) -> bool:
         """Whether uncommitted work would make git refuse to change these paths."""
         head = self.tree(self.head)
-        return any(self.index.get(p) != head.get(p) or self.work.get(p, head.get(p)) != head.get(p) for p in paths)
+        for path in paths:
+            committed = head.get(path)
+            if self.index.get(path) != committed or self.work.get(path, committed) != committed:
+                return True
+        return False
 
     def removable(self, folder: str, *arguments: str) -> list[str]:
         """What `git clean` with these arguments would remove, as absolute paths."""
@@ -247,8 +256,17 @@ class Repository:
         names = (decode_escapes(name[1:-1]) if name.startswith('"') else name for name in spellings)
         return [posixpath.normpath(f"{folder}/{name}") for name in names]
 
-    def ignored_files(self) -> list[str]:
-        return self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard")
+    def include_ignored(self, selects: Callable[[str], bool] = every_path) -> None:
+        """For a step that treats ignored files as untracked ones."""
+        for path in filter(selects, self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard")):
+            self.work[path] = edited_entry(path)
+
+    def check_out_and_stage(
+        self, source: Tree, paths: list[str], via: str, is_branch_move: bool = False
+    ) -> list[Write]:
+        writes = self.check_out(source, paths, via, is_branch_move)
+        take(self.index, source, paths)
+        return writes
 
     def check_out(self, source: Tree, paths: Iterable[str], via: str, is_branch_move: bool = False) -> list[Write]:
         """Make these files of the work tree as they are in the source."""
@@ -281,7 +299,7 @@ class Repository:
 
     def _write_for(self, path: str, entry: str | None, via: str) -> Write | None:
         disk, place = self.world.disk, child(self.root, path)
-        if (entry or self.work.get(path) or "").startswith(SUBMODULE):
+        if is_submodule(entry or self.work.get(path, "")):
             return None
         kind = disk.node(place).kind
         if entry is not None:
@@ -295,14 +313,21 @@ class Repository:
 
     def _simulate(self, place: str, entry: str | None) -> None:
         disk = self.world.disk
+        if entry is None:
+            disk.put(place, Node(ABSENT))
+            return
+        self._simulate_folders_above(place)
+        if blob := link_blob(entry):
+            target = self.ask("cat-file", "blob", blob) or self.world.unknown(f"the link {place}")
+            disk.put(place, Node(LINK, target=target))
+        else:
+            disk.put(place, Node(FILE))
+
+    def _simulate_folders_above(self, place: str) -> None:
+        disk = self.world.disk
         missing, folder = [], place.rpartition("/")[0]
-        while entry and len(folder) > len(self.root) and disk.node(folder).kind != FOLDER:
+        while len(folder) > len(self.root) and disk.node(folder).kind != FOLDER:
             missing.append(folder)
             folder = folder.rpartition("/")[0]
         for folder in reversed(missing):
             disk.put(folder, Node(FOLDER))
-        if entry and entry.startswith(_LINK):
-            target = self.ask("cat-file", "blob", entry[7:]) or self.world.unknown(f"the link {place}")
-            disk.put(place, Node(LINK, target=target))
-        else:
-            disk.put(place, Node(FILE if entry else ABSENT))

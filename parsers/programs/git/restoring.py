@@ -5,13 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.programs.git.invocation import Git, NoRepository
-from parsers.programs.git.repository import Repository, Tree, differences, take
+from parsers.programs.git.repository import Repository
+from parsers.programs.git.trees import (
+    Tree,
+    differences,
+    every_path,
+    file_entry,
+    take,
+)
 from parsers.programs.options import Options
 from parsers.text import holes
 
 
-def source_tree(git: Git, repository: Repository, revision: str, specs: list[str]) -> Tree:
-    """The tree that paths are taken from. Of one that cannot be seen yet, each named file may differ."""
+def source_tree(git: Git, repository: Repository, revision: str | None, specs: list[str]) -> Tree:
+    """The index, without a revision. Of a commit that cannot be seen yet, each named file may differ."""
     if not revision:
         return dict(repository.index)
     is_outdated = revision == "FETCH_HEAD" and repository.has_fetched and revision not in repository.refs
@@ -21,19 +28,18 @@ def source_tree(git: Git, repository: Repository, revision: str, specs: list[str
         raise NoRepository
     git.require_known(*specs)
     git.world.opaque(git.via)
-    new = [git.files.resolve(spec, False) for spec in specs if git.files.node(spec).exists is False and "*" not in spec]
-    return dict.fromkeys([*repository.index, *(path[len(repository.root) + 1 :] for path in new)], "100644 unseen")
-
-
-def _every_path(path: str) -> bool:
-    return True
+    paths = list(repository.index)
+    for spec in specs:
+        if git.files.node(spec).exists is False and "*" not in spec:
+            paths.append(git.files.resolve(spec, follow=False)[len(repository.root) + 1 :])
+    return dict.fromkeys(paths, file_entry("unseen"))
 
 
 def take_paths(
     git: Git,
     repository: Repository,
     source: Tree,
-    selects: Callable[[str], bool] = _every_path,
+    selects: Callable[[str], bool] = every_path,
     *,
     to_index: bool = True,
     to_work: bool = True,
@@ -69,7 +75,7 @@ def restore(git: Git) -> None:
     to_work = options.has("-W") or not to_index
 
     def restore_paths(repository: Repository) -> None:
-        revision = options.value("-s") or ("HEAD" if to_index else "")
+        revision = options.value("-s") or ("HEAD" if to_index else None)
         source = source_tree(git, repository, revision, options.operands)
         selects = git.selector(repository, options, options.operands)
         removes = not options.has("--overlay")

@@ -23,36 +23,46 @@ _INERT_KEYS = (
     r"|diff\.(?:context|mnemonicprefix|noprefix|submodule|indentheuristic)"
     r"|merge\.(?:autostash|renames|renamelimit|stat)"
 )
-_CONFIG_WRITES = ("--unset", "--unset-all", "--add", "--replace-all", "--rename-section", "--remove-section", "-e")
-_CONFIG_READS = ("--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color", "--get-colorbool", "-l")
+_WRITING_OPTIONS = "--unset --unset-all --add --replace-all --rename-section --remove-section".split()
+_READING_OPTIONS = "--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool".split()
+_CONFIG_OPTIONS = (
+    "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree "
+    "-e|--edit -l|--list " + " ".join(_WRITING_OPTIONS + _READING_OPTIONS)
+)
+_ACTIONS = ("get", "list", "set", "unset", "edit", "rename-section", "remove-section")
 
 
 def config(git: Git) -> None:
-    options = git.scan(
-        "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree "
-        "-e|--edit -l|--list " + " ".join(_CONFIG_WRITES[:-1] + _CONFIG_READS[:-1])
-    )
-    action, words = "", options.operands
-    if words and words[0] in ("get", "list", "set", "unset", "edit", "rename-section", "remove-section"):
+    options = git.scan(_CONFIG_OPTIONS)
+    action, words = None, options.operands
+    if words and words[0] in _ACTIONS:
         action, *words = words
-    if action in ("get", "list") or options.has(*_CONFIG_READS):
+    if action in ("get", "list") or options.has("--list", *_READING_OPTIONS):
         return
-    if not (action or options.has(*_CONFIG_WRITES) or words[1:]):
+    if not (action or options.has("--edit", *_WRITING_OPTIONS) or len(words) > 1):
         return
     key = words[0].lower() if words else ""
-    git.state.settings.append((key, "".join(words[1:2])))
-    if path := options.value("-f"):
+    value = words[1] if len(words) > 1 else ""
+    git.state.settings.append((key, value))
+    if path := _named_file(git, options):
         git.files.write(path)
-    elif options.has("--global"):
-        git.files.write(git.call.variable("GIT_CONFIG_GLOBAL") or f"{git.call.variable('HOME')}/.gitconfig")
-    elif options.has("--system"):
-        git.files.write(git.call.variable("GIT_CONFIG_SYSTEM") or "/etc/gitconfig")
     elif not _is_inert(key, action, options) and (found := git.find_repository()):
         folder = f"{found.root}/.git" if isinstance(found, UnseenRepository) else found.common_folder
         git.files.write(f"{folder}/config")
 
 
-def _is_inert(key: str, action: str, options: Options) -> bool:
+def _named_file(git: Git, options: Options) -> str | None:
+    """None for the repository's own."""
+    if path := options.value("-f"):
+        return path
+    if options.has("--global"):
+        return git.call.variable("GIT_CONFIG_GLOBAL") or f"{git.call.variable('HOME')}/.gitconfig"
+    if options.has("--system"):
+        return git.call.variable("GIT_CONFIG_SYSTEM") or "/etc/gitconfig"
+    return None
+
+
+def _is_inert(key: str, action: str | None, options: Options) -> bool:
     if action == "rename-section" or options.has("--rename-section"):
         return False
     if action == "remove-section" or options.has("--remove-section"):

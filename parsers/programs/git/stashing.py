@@ -8,8 +8,12 @@ from collections.abc import Callable
 from parsers.effects import DELETE, Write
 from parsers.model.disk import is_within
 from parsers.programs.git.invocation import Git, NoRepository
-from parsers.programs.git.repository import Repository, Stash, differences, take
+from parsers.programs.git.repository import Repository, Stash
 from parsers.programs.git.switching import move_to
+from parsers.programs.git.trees import (
+    differences,
+    take,
+)
 from parsers.programs.options import Options
 
 _ACTIONS = {"push", "save", "pop", "apply", "branch", "drop", "clear", "list", "show", "create", "store"}
@@ -26,28 +30,33 @@ def stash(git: Git) -> None:
     elif action in ("pop", "apply", "branch"):
         _apply(git, git.repository(), action, words)
     elif action in ("drop", "clear") and git.state.has_changed:
-        repository = git.repository()
-        for dropped in repository.stashes[-1:] if action == "drop" else list(repository.stashes):
-            repository.stashes.remove(dropped)
-            for write in dropped.writes:
-                write.is_branch_move = False  # stashed and thrown away is discarded
+        _drop(git.repository(), drops_all=action == "clear")
+
+
+def _drop(repository: Repository, drops_all: bool) -> None:
+    """Of those that earlier steps made. What is stashed and thrown away is discarded."""
+    while repository.stashes:
+        for write in repository.stashes.pop().writes:
+            write.is_branch_move = False
+        if not drops_all:
+            return
 
 
 def _push(git: Git, repository: Repository, options: Options, specs: list[str]) -> None:
     head, index, work = repository.tree(repository.head), repository.index, repository.work
     selects = git.selector(repository, options, specs)
     if options.has("-a"):
-        work |= {path: f"100644 edited {path}" for path in repository.ignored_files()}
+        repository.include_ignored()
     changed = set(differences(head, index))
     if not options.has("-S"):
         changed.update(differences(index, work))
-    paths = sorted(p for p in changed if selects(p) and (p in head or p in index or options.has("-u", "-a")))
+    takes_untracked = options.has("-u", "-a")
+    paths = sorted(path for path in filter(selects, changed) if takes_untracked or path in head or path in index)
     saved = dict(head)
     take(saved, work, paths)
     kept = dict(index) if options.has("-k") else head
-    writes = repository.check_out(kept, paths, git.via, is_branch_move=True)
-    take(index, kept, paths)
-    if options.has("-u", "-a"):
+    writes = repository.check_out_and_stage(kept, paths, git.via, is_branch_move=True)
+    if takes_untracked:
         _remove_untracked_folders(git, repository, selects)
     if paths:
         repository.stashes.append(Stash(head, saved, writes))
@@ -56,7 +65,9 @@ def _push(git: Git, repository: Repository, options: Options, specs: list[str]) 
 def _remove_untracked_folders(git: Git, repository: Repository, selects: Callable[[str], bool]) -> None:
     for folder in repository.removable(repository.root, "-d"):
         path = folder[len(repository.root) + 1 :]
-        if git.files.is_folder(folder) and selects(path) and not any(is_within(p, path) for p in repository.index):
+        if not git.files.is_folder(folder) or not selects(path):
+            continue
+        if not any(is_within(tracked, path) for tracked in repository.index):
             emptied = Write(folder, DELETE, git.via, is_folder=True)
             emptied.is_branch_move = True
             git.world.write(emptied)
@@ -77,16 +88,19 @@ def _apply(git: Git, repository: Repository, action: str, words: list[str]) -> N
     branch = words.pop(0) if action == "branch" and words else ""
     name = words[0] if words else "0"
     git.require_known(name)
-    numbered = re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", name)
-    if numbered and int(numbered[1]) < len(repository.stashes):
-        chosen = repository.stashes[::-1][int(numbered[1])]
-        if action != "apply":
-            repository.stashes.remove(chosen)
-    else:
-        if numbered:
-            name = f"stash@{{{int(numbered[1]) - len(repository.stashes) + repository.popped}}}"
-        chosen = _from_disk(git, repository, name, branch)
-        if action != "apply":
-            repository.popped += 1
+    chosen = _chosen(git, repository, name, branch, is_popped=action != "apply")
     repository.may_have_failed |= bool(repository.edited_files()) or chosen.base != repository.tree(repository.head)
     repository.check_out(chosen.saved, differences(chosen.base, chosen.saved), git.via, is_branch_move=True)
+
+
+def _chosen(git: Git, repository: Repository, name: str, new_branch: str, is_popped: bool) -> Stash:
+    """Those that earlier steps made come first, and push back the numbers of those on the disk."""
+    if numbered := re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", name):
+        number, made = int(numbered[1]), repository.stashes
+        if number < len(made):
+            return made.pop(-1 - number) if is_popped else made[-1 - number]
+        name = f"stash@{{{number - len(made) + repository.popped}}}"
+    chosen = _from_disk(git, repository, name, new_branch)
+    if is_popped:
+        repository.popped += 1
+    return chosen

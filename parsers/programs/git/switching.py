@@ -5,8 +5,11 @@ from __future__ import annotations
 from parsers.model.call import Call
 from parsers.model.world import Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository, differences, take
+from parsers.programs.git.repository import Repository
 from parsers.programs.git.restoring import source_tree, take_paths
+from parsers.programs.git.trees import (
+    differences,
+)
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -25,7 +28,7 @@ def checkout(git: Git) -> None:
     count = _revision_count(git, repository, options)
     revisions, specs = options.operands[:count], options.operands[count:]
     if specs or options.has("--pathspec-from-file", "-p"):
-        source = source_tree(git, repository, revisions[0] if revisions else "", specs)
+        source = source_tree(git, repository, revisions[0] if revisions else None, specs)
         selects = git.selector(repository, options, specs)
         take_paths(git, repository, source, selects, removes=options.has("--no-overlay"))
     else:
@@ -60,7 +63,7 @@ def _branch_off(git: Git, name: str) -> None:
     """A new branch where HEAD is changes no file, so git is not asked unless a later step needs it."""
 
     def keep_books(repository: Repository) -> None:
-        repository.previous.append(repository.branch_name or repository.head)
+        repository.previous.append(repository.position)
         repository.branch = name
         repository.refs[name] = repository.head
 
@@ -74,7 +77,8 @@ def _start_point(repository: Repository, name: str) -> str | None:
     if repository.commit_of(name):
         return name
     remotes = repository.require("for-each-ref", "--format=%(refname)", f"refs/remotes/*/{name}").split()
-    return next((remote for remote in remotes if "/origin/" in remote), remotes[0] if remotes else None)
+    preferred = [remote for remote in remotes if "/origin/" in remote] or remotes
+    return preferred[0] if preferred else None
 
 
 def _switch(git: Git, repository: Repository, options: Options, revisions: list[str], new_branch: str | None) -> None:
@@ -92,17 +96,16 @@ def _switch(git: Git, repository: Repository, options: Options, revisions: list[
 
 
 def move_to(git: Git, repository: Repository, commit: str, branch: str, discards_edits: bool = False) -> None:
+    """Without a commit the tree is empty, and without a branch HEAD is detached."""
     current, target = repository.tree(repository.head), repository.tree(commit)
     if discards_edits:
         overwritten = (repository.work.keys() - repository.index.keys()) & target.keys()
         edited = sorted(repository.edited_files() | overwritten)
-        repository.check_out(target, edited, git.via)
-        take(repository.index, target, edited)
+        repository.check_out_and_stage(target, edited, git.via)
     paths = differences(current, target)
     repository.may_have_failed |= not discards_edits and repository.is_in_the_way(paths)
-    repository.check_out(target, paths, git.via, is_branch_move=True)
-    take(repository.index, target, paths)
-    repository.previous.append(repository.branch_name or repository.head)
+    repository.check_out_and_stage(target, paths, git.via, is_branch_move=True)
+    repository.previous.append(repository.position)
     repository.branch, repository.moved_head = branch, commit
     if branch:
         repository.refs[branch] = commit
@@ -115,10 +118,18 @@ def switch_to_pull_request(call: Call, name: str) -> Status:
 
     def move(git: Git) -> None:
         repository = git.repository()
-        candidates = (_start_point(repository, ref) for ref in (name, f"pr/{name}", f"pull/{name}/head") if name)
-        if start := next(filter(None, candidates), None):
+        if start := _pull_request_start(repository, name):
             move_to(git, repository, git.commit(repository, start), name)
 
     git.attempt(move)
     git.state.has_changed = True
     return call.opaque(git.via)
+
+
+def _pull_request_start(repository: Repository, name: str) -> str | None:
+    if not name:
+        return None
+    for ref in (name, f"pr/{name}", f"pull/{name}/head"):
+        if start := _start_point(repository, ref):
+            return start
+    return None
