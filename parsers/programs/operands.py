@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from parsers.model.files import Files
@@ -16,6 +17,11 @@ def split_at(words: list[str], *markers: str) -> tuple[list[str], list[str]]:
         if word in markers:
             return words[:index], words[index + 1 :]
     return words, []
+
+
+def as_operands(words: list[str], pattern: str) -> list[str]:
+    """With a blank before each word that matches, so that a mode or a negative number is not taken for an option."""
+    return [f" {word}" if re.fullmatch(pattern, word) else word for word in words]
 
 
 def are_all_there(files: Files, paths: list[str], follow: bool = True) -> bool:

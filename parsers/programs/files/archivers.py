@@ -7,7 +7,8 @@ import posixpath
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.files.archives import extract, is_selected, members_of, members_on_disk, note_packing
-from parsers.programs.options import Syntax, gnu
+from parsers.programs.operands import split_at
+from parsers.programs.options import Options, Syntax, gnu
 
 _UNZIP = Syntax("-d= -P= -O= -I=")
 _ZIP = Syntax("-b= -n= -t= -P= -O|--out|--output-file= -Z= -s= -m|--move -sf|--show-files -lf|--logfile-path=")
@@ -23,9 +24,9 @@ def unzip(call: Call) -> Status:
     if options.has("-l", "-t", "-p", "-c", "-v", "-z", "-Z") or not options.operands:
         return UNDECIDED
     archive = options.operands[0]
-    excluded_from = call.arguments.index("-x") if "-x" in call.arguments else len(call.arguments)
-    wanted = [call.arguments[at] for at in options.positions[1:] if at < excluded_from]
-    excluded = [call.arguments[at] for at in options.positions[1:] if at > excluded_from]
+    if not files.node(archive).exists:
+        archive += ".zip"
+    wanted, excluded = _unzip_patterns(call.arguments, options)
     folder = options.value("-d") or "."
     files.make_folder(folder)
     inside = files.inside(folder)
@@ -36,8 +37,16 @@ def unzip(call: Call) -> Status:
         is_kept = options.has("-n") and inside.node(path).exists
         return path if is_selected(name, wanted, excluded) and not is_kept else None
 
-    extract(inside, members_of(files, archive if files.node(archive).exists else f"{archive}.zip"), rename)
+    extract(inside, members_of(files, archive), rename)
     return UNDECIDED
+
+
+def _unzip_patterns(arguments: list[str], options: Options) -> tuple[list[str], list[str]]:
+    """Those after the archive, and those after `-x`."""
+    before, _ = split_at(arguments, "-x")
+    wanted = [arguments[position] for position in options.positions[1:] if position < len(before)]
+    excluded = [arguments[position] for position in options.positions[1:] if position > len(before)]
+    return wanted, excluded
 
 
 def zip_(call: Call) -> Status:

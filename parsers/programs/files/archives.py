@@ -69,9 +69,8 @@ def _listing(data: bytes) -> list[Member] | None:
     import zipfile
 
     if data.startswith(b"PK"):
-        return [
-            Member(holes.literal(name), name.endswith("/")) for name in zipfile.ZipFile(io.BytesIO(data)).namelist()
-        ]
+        names = zipfile.ZipFile(io.BytesIO(data)).namelist()
+        return [Member(holes.literal(name), is_folder=name.endswith("/")) for name in names]
     members = []
     with tarfile.open(fileobj=io.BytesIO(data)) as listing:
         for member in listing:

@@ -13,6 +13,7 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.flavour import FlavouredSyntax, is_bsd
+from parsers.programs.operands import are_all_there
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
@@ -29,17 +30,19 @@ _INSTALL = FlavouredSyntax(
     bsd="--backup-suffix|-B= --safely|-S --log-from|-D= --tags|-T= --flags|-f= -h= -l= --log|-M= -N=",
 )
 _RENAME = gnu("-n|--no-act|--nono|--dry-run -e= -E=")
-_MOST_SOURCES_LOOKED_AT = 20
 
 
 def _transfers(call: Call, options: Options, into_folders: bool = True) -> Iterator[tuple[str, str]]:
     """Each source with the exact path that it goes to."""
     files, operands, folder = call.files, options.operands, options.value("-t")
-    if folder is None and len(operands) == 1 and holes.open_hole(operands[0]):
-        files.locate(operands[0])  # one unknown word may hold both source and destination
-    if folder is None and len(operands) < 2:
+    if folder is not None:
+        sources, target = operands, folder
+    elif len(operands) > 1:
+        sources, target = transfer.sources_and_destination(files, operands)
+    else:
+        if holes.open_hole("".join(operands)):
+            files.locate(operands[0])  # one unknown word may hold both source and destination
         return
-    sources, target = transfer.sources_and_destination(files, operands) if folder is None else (operands, folder)
     for source in sources:
         if options.has("--parents"):
             files.make_folder(posixpath.dirname(f"{target}/{source}"))
@@ -73,8 +76,7 @@ def _back_up(call: Call, options: Options, destination: str, usual_suffix: str =
 
 
 def _status(call: Call, sources: list[str]) -> Status:
-    is_there = all(call.files.node(source, follow=False).exists for source in sources[:_MOST_SOURCES_LOOKED_AT])
-    return LIKELY if is_there else UNDECIDED
+    return LIKELY if are_all_there(call.files, sources, follow=False) else UNDECIDED
 
 
 def _ends_in_link(files: Files, options: Options) -> bool:
@@ -176,10 +178,11 @@ def rename(call: Call) -> None:
     words = [*options.values("-e", "-E"), *options.operands]
     if options.has("-n") or len(words) < 2:
         return
-    if re.match(r"(?:s|y|tr)[^\w\s.]|\$_", words[0]):
+    is_perl = re.match(r"(?:s|y|tr)[^\w\s.]|\$_", words[0])
+    if is_perl:
         new_name, paths = _perl_substitution(words[0]), words[1:]
     else:
-        new_name, paths = (lambda path: path.replace(words[0], words[1], 1)), words[2:]
+        new_name, paths = _plain_substitution(words[0], words[1]), words[2:]
     for path in paths:
         if new_name and holes.is_known(path):
             transfer.move(call.files, path, new_name(path))
@@ -187,13 +190,20 @@ def rename(call: Call) -> None:
             transfer.move(call.files, path, call.world.unknown(f"the name that {words[0]} gives"))
 
 
+def _plain_substitution(old: str, new: str) -> Callable[[str], str]:
+    return lambda path: path.replace(old, new, 1)
+
+
 def _perl_substitution(code: str) -> Callable[[str], str] | None:
     """One whose replacement is plain text."""
     from parsers.text.posix_regex import compile_safely
 
     edit = re.fullmatch(r"s(\W)((?:\\.|(?!\1).)*)\1((?:\\\W|(?!\1)[^$\\])*)\1(g?)", code)
-    regex = compile_safely(edit[2]) if edit else None
-    if not edit or not regex:
+    if not edit:
         return None
-    replacement = re.sub(r"\\(\W)", r"\1", edit[3])
-    return lambda path: regex.sub(lambda match: replacement, path, count=0 if edit[4] else 1)
+    _, pattern, escaped_replacement, is_global = edit.groups()
+    regex = compile_safely(pattern)
+    if regex is None:
+        return None
+    replacement = re.sub(r"\\(\W)", r"\1", escaped_replacement)
+    return lambda path: regex.sub(lambda match: replacement, path, count=0 if is_global else 1)

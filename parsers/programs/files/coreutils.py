@@ -10,6 +10,7 @@ from parsers.machine import FOLDER, UNSURE
 from parsers.model.call import Call
 from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
+from parsers.programs.operands import as_operands
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
@@ -78,8 +79,9 @@ def touch(call: Call) -> None:
 
 def chmod(call: Call) -> None:
     """And the other programs whose first operand says what to set."""
-    dashed_mode = _DASHED_MODES.get(call.name)
-    arguments = [f" {word}" if dashed_mode and re.fullmatch(dashed_mode, word) else word for word in call.arguments]
+    arguments = call.arguments
+    if call.name in _DASHED_MODES:
+        arguments = as_operands(arguments, _DASHED_MODES[call.name])
     options = _CHMOD.scan(arguments)
     for path in options.operands[_words_before_files(call, options) :]:
         call.files.change_metadata(path, options.has("-R"), follow=not options.has("-h"))
@@ -97,17 +99,13 @@ def _words_before_files(call: Call, options: Options) -> int:
     edit = re.fullmatch(r" ?([-+=])ai*(#?)", operands[0]) if operands else None
     if not edit:
         return 1
-    return 3 if edit[2] and edit[1] != "-" else 2
+    sign, is_numbered = edit.groups()
+    return 3 if is_numbered and sign != "-" else 2
 
 
 def mktemp(call: Call) -> None:
     options = _MKTEMP.scan(call.arguments)
-    template = options.operands[0] if options.operands else "tmp.XXX"
-    name = call.world.fresh_name()
-    path = re.sub(r"X{3,}(?=[^X/]*$)", name, template) if "XXX" in template else f"{template}.{name}"
-    if not options.operands or options.has("-p", "--tmpdir", "-t"):
-        path = posixpath.join(options.value("-p", "--tmpdir") or call.variable("TMPDIR") or "/tmp", path)
-    path += options.value("--suffix") or ""
+    path = _temporary_path(call, options)
     call.print(path + "\n")
     if options.has("-u"):
         return
@@ -117,16 +115,27 @@ def mktemp(call: Call) -> None:
         call.files.write(path, content=Stream())
 
 
+def _temporary_path(call: Call, options: Options) -> str:
+    template = options.operands[0] if options.operands else "tmp.XXX"
+    name = call.world.fresh_name()
+    path = re.sub(r"X{3,}(?=[^X/]*$)", name, template) if "XXX" in template else f"{template}.{name}"
+    if not options.operands or options.has("-p", "--tmpdir", "-t"):
+        path = posixpath.join(options.value("-p", "--tmpdir") or call.variable("TMPDIR") or "/tmp", path)
+    return path + (options.value("--suffix") or "")
+
+
 def dd(call: Call) -> None:
     for argument in call.arguments:
         if argument.startswith("of="):
             call.files.write(argument.removeprefix("of="))
 
 
+def csplit(call: Call) -> None:
+    prefix = _CSPLIT.scan(call.arguments).value("-f") or "xx"
+    call.files.write(prefix + holes.NAME)
+
+
 def split(call: Call) -> None:
-    if call.name == "csplit":
-        call.files.write((_CSPLIT.scan(call.arguments).value("-f") or "xx") + holes.NAME)
-        return
     options = _SPLIT.scan(call.arguments)
     prefix = options.operands[1] if len(options.operands) > 1 else "x"
     path = prefix + holes.NAME + (options.value("--additional-suffix") or "")

@@ -8,6 +8,7 @@ import re
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, Syntax, gnu
 from parsers.text import holes
 
@@ -29,6 +30,7 @@ _WGET = gnu(
 
 
 def _remote_name(url: str) -> str:
+    """The last part of its path, which is unknown if it holds a range or a list."""
     name = transfer.base_name(re.sub(r"[?#].*|^\w+://[^/]*", "", url, flags=re.DOTALL))
     return holes.NAME if re.search(r"[\[{]", name) else name
 
@@ -66,9 +68,7 @@ def _other_outputs(options: Options) -> list[str]:
 
 def wget(call: Call) -> Status:
     options, files = _WGET.scan(call.arguments), call.files
-    for path in options.values("-O", "-o", "-a", "--save-cookies"):
-        if path != "-":
-            files.write(path)
+    write_outputs(files, options.values("-O", "-o", "-a", "--save-cookies"))
     if options.has("-O", "--spider"):
         return UNDECIDED
     folder = options.value("-P") or "."

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax
+from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 _ED = Syntax("-p|--prompt=")
@@ -16,6 +16,7 @@ _ADDRESS = r"(?>(?:[\s\d$.,;%+:-]|/(?:\\.|[^/\\])*/|\?[^?]*\?|'[a-z<>])*)"
 _GLOBAL = r"[gvGV](\W)(?:\\.|(?!\1).)*\1"
 _PREAMBLE = rf"^{_ADDRESS}(?:{_GLOBAL}{_ADDRESS})?(?:(?:silent!?|argdo|bufdo)\s+)*"
 _SAVE = r"(?:w|W|wq|wa|wqa|wall|write|x|xa|xit|up|update|sav|saveas)!?(?:\s*>>)?(?:\s+(.*))?"
+_QUIT = r":?(?:w?qa?|xa?)!?"
 _STARTS_TEXT = ("a", "i", "c", "append", "insert", "change")
 
 
@@ -27,18 +28,24 @@ def ed(call: Call) -> Status:
 
 def vim(call: Call) -> Status:
     options = _VIM.scan(call.arguments)
+    commands = _vim_commands(call, options)
+    for log in options.values("-w", "-W", "--startuptime"):
+        call.files.write(log)
+    _run_commands(call, commands, [word for word in options.operands if not word.startswith("+") and word != "-"])
+    return UNDECIDED
+
+
+def _vim_commands(call: Call, options: Options) -> list[str]:
+    """Those of its arguments and scripts, then those of its input unless it has quit."""
     lines = options.values("-c", "--cmd") + [word[1:] for word in options.operands if word.startswith("+")]
     for script in options.values("-S"):
         lines += call.input(script).split("\n")
     commands = []
     for line in lines:  # a bar may also belong to the first command's pattern or text
         commands += [line, *line.split("|")[1:]]
-    if not any(re.fullmatch(r":?(?:w?qa?|xa?)!?", command.strip()) for command in commands):
+    if not any(re.fullmatch(_QUIT, command.strip()) for command in commands):
         commands += call.input().split("\n")
-    for log in options.values("-w", "-W", "--startuptime"):
-        call.files.write(log)
-    _run_commands(call, commands, [word for word in options.operands if not word.startswith("+") and word != "-"])
-    return UNDECIDED
+    return commands
 
 
 def _run_commands(call: Call, lines: list[str], open_files: list[str]) -> None:

@@ -9,6 +9,7 @@ from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.files.archives import extract, members_of
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Syntax
 from parsers.text import holes
 
@@ -33,8 +34,8 @@ def defaults(call: Call) -> Status:
     verb, domain, *rest = options.operands
     if verb in ("write", "delete", "rename", "import"):
         call.files.write(_domain_file(call, domain, is_for_host=options.has("-currentHost", "-host")))
-    elif verb == "export" and rest and rest[0] != "-":
-        call.files.write(rest[0])
+    elif verb == "export":
+        write_outputs(call.files, rest[:1])
     return UNDECIDED
 
 
@@ -56,8 +57,7 @@ def ditto(call: Call) -> Status:
         return UNDECIDED
     sources, destination = transfer.sources_and_destination(files, options.operands)
     if options.has("-c"):
-        if destination != "-":
-            files.write(destination)
+        write_outputs(files, [destination])
         return UNDECIDED
     for source in sources:
         if options.has("-x"):
@@ -71,7 +71,9 @@ def ditto(call: Call) -> Status:
 def _merge(call: Call, source: str, destination: str, has_several_sources: bool) -> None:
     """What is in a folder lands directly in the destination."""
     files = call.files
-    if not files.is_folder(source):
+    if files.is_folder(source):
+        source = source.rstrip("/") + "/"
+    else:
         destination = transfer.landing(files, source, destination, is_folder=has_several_sources)
     files.make_folder(posixpath.dirname(destination.rstrip("/")))
-    transfer.copy(files, source.rstrip("/") + "/" if files.is_folder(source) else source, destination, recursive=True)
+    transfer.copy(files, source, destination, recursive=True)

@@ -8,6 +8,7 @@ from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -17,10 +18,12 @@ _PATCH = gnu(
     "-Y|--basename-prefix= -F|--fuzz= -D|--ifdef= -V|--version-control= -g|--get= -C|--check|--dry-run -R|--reverse"
 )
 _NO_FILE = "/dev/null"
+# A file's old and new name, each None where it does not exist.
+Pair = tuple[str | None, str | None]
 
 
-def diff_files(text: str, strip: int | None) -> list[tuple[str, str]]:
-    """The old and new name of each file; "" where it does not exist. Without `strip`, base names."""
+def diff_files(text: str, strip: int | None) -> list[Pair]:
+    """Without `strip`, base names."""
     return _DiffReader(text, strip).read()
 
 
@@ -28,10 +31,10 @@ class _DiffReader:
     def __init__(self, text: str, strip: int | None) -> None:
         self._pending = text.replace("\r\n", "\n").split("\n")[::-1]
         self._strip = strip
-        self._pairs: list[tuple[str, str]] = []
+        self._pairs: list[Pair] = []
         self._is_in_git_header = False
 
-    def read(self) -> list[tuple[str, str]]:
+    def read(self) -> list[Pair]:
         while self._pending:
             line = self._pending.pop()
             following = self._pending[-1] if self._pending else ""
@@ -39,7 +42,7 @@ class _DiffReader:
                 self._read_git_header(line.removeprefix("diff --git "))
             elif self._is_in_git_header and re.match(r"(?:rename|copy) (?:from|to) |(?:new|deleted) file mode", line):
                 self._pairs[-1] = self._amended(self._pairs[-1], line)
-            elif (line[:4], following[:4]) in (("--- ", "+++ "), ("*** ", "--- ")) and not line.endswith("****"):
+            elif _are_name_lines(line, following):
                 self._read_names(line[4:], self._pending.pop()[4:])
             elif hunk := re.match(r"@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@", line):
                 self._skip_hunk(int(hunk[1] or 1), int(hunk[2] or 1))
@@ -53,14 +56,15 @@ class _DiffReader:
         self._pairs.append((_stripped(old, self._strip), _stripped(new, self._strip)))
         self._is_in_git_header = True
 
-    def _amended(self, pair: tuple[str, str], line: str) -> tuple[str, str]:
+    def _amended(self, pair: Pair, line: str) -> Pair:
         old, new = pair
         if line.startswith(("new ", "copy from ")):
-            return "", new
+            return None, new
         if line.startswith("deleted "):
-            return old, ""
+            return old, None
         _, direction, header = line.split(" ", 2)
-        name = _stripped(header, self._strip and self._strip - 1)  # these lines lack the `a/` and `b/`
+        strip = self._strip - 1 if self._strip else self._strip  # these lines lack the `a/` and `b/`
+        name = _stripped(header, strip)
         return (name, new) if direction == "from" else (old, name)
 
     def _read_names(self, old_header: str, new_header: str) -> None:
@@ -68,7 +72,7 @@ class _DiffReader:
         if self._is_in_git_header:
             announced_old, _ = self._pairs.pop()
             if not announced_old:
-                old = ""  # a copy leaves its source
+                old = None  # a copy leaves its source
         self._pairs.append((old, new))
         self._is_in_git_header = False
 
@@ -84,22 +88,36 @@ class _DiffReader:
             self._pending.pop()
 
 
-def _stripped(header: str, strip: int | None) -> str:
+def _are_name_lines(line: str, following: str) -> bool:
+    """Those of a unified diff or of a context diff, in which a hunk's range looks much the same."""
+    return (line[:4], following[:4]) in (("--- ", "+++ "), ("*** ", "--- ")) and not line.endswith("****")
+
+
+def _stripped(header: str, strip: int | None) -> str | None:
     quoted = re.match(r'"((?:\\.|[^"])*)"', header)
     name = decode_escapes(quoted[1]) if quoted else re.split(r"\t| +\d{4}-\d\d-\d\d ", header)[0].rstrip()
     if name == _NO_FILE:
-        return ""
+        return None
     if strip is None:
         return name.rpartition("/")[2]
     return re.split("/+", name, maxsplit=strip)[-1] if strip else name
 
 
-def unknown_part(text: str) -> str | None:
-    """A hole that may hide a file's header. One within a changed line does not."""
-    return next((hole for line in text.split("\n") if (hole := holes.open_hole(line[:1]))), None)
+def read_patch(call: Call, files: Files, source: str) -> str:
+    text = call.input() if source == "-" else files.contents(source)
+    _note_unknown_part(files, text)
+    return text
 
 
-def apply_pair(files: Files, old: str, new: str) -> None:
+def _note_unknown_part(files: Files, text: str) -> None:
+    """A hole that may hide a file's header is unresolved. One within a changed line hides none."""
+    for line in text.split("\n"):
+        if hole := holes.open_hole(line[:1]):
+            files.locate(hole)
+            return
+
+
+def apply_pair(files: Files, old: str | None, new: str | None) -> None:
     if new:
         files.make_folder(new.rpartition("/")[0])
         files.replace(new)
@@ -112,23 +130,20 @@ def patch(call: Call) -> Status:
     files = call.files.inside(options.value("-d") or ".")
     if options.has("-C"):
         return UNDECIDED
-    for path in options.values("-o", "-r"):
-        if path != "-":
-            files.write(path)
+    write_outputs(files, options.values("-o", "-r"))
     if options.has("-o"):
         return UNDECIDED
-    named = [(path, path) for path in options.operands[:1]]
-    for old, new in named or _patched_files(call, files, options):
+    for old, new in _patched_files(call, files, options):
         if options.has("-b", "-B", "-z"):
-            files.write(_backup_name(options, new or old))
+            files.write(_backup_name(options, new or old or ""))
         apply_pair(files, old, new)
     return UNDECIDED
 
 
-def _patched_files(call: Call, files: Files, options: Options) -> list[tuple[str, str]]:
-    source = options.value("-i") or "-"
-    text = call.input() if source == "-" else files.contents(source)
-    _note_unknown_part(files, text)
+def _patched_files(call: Call, files: Files, options: Options) -> list[Pair]:
+    if options.operands:
+        return [(options.operands[0], options.operands[0])]
+    text = read_patch(call, files, options.value("-i") or "-")
     pairs = diff_files(text, options.number("-p"))
     if options.has("-R"):
         pairs = [(new, old) for old, new in pairs]
@@ -137,7 +152,7 @@ def _patched_files(call: Call, files: Files, options: Options) -> list[tuple[str
     return [chosen for old, new in pairs for chosen in _chosen_files(files, old, new)]
 
 
-def _chosen_files(files: Files, old: str, new: str) -> list[tuple[str, str]]:
+def _chosen_files(files: Files, old: str | None, new: str | None) -> list[Pair]:
     """Of two names, as in `diff a.orig a`, patch takes one that exists."""
     if not (old and new):
         return [(old, new)]
@@ -148,11 +163,6 @@ def _chosen_files(files: Files, old: str, new: str) -> list[tuple[str, str]]:
 def _backup_name(options: Options, path: str) -> str:
     prefix, suffix = options.value("-B") or "", options.value("-z") or ""
     return prefix + path + suffix if prefix or suffix else f"{path}.orig"
-
-
-def _note_unknown_part(files: Files, text: str) -> None:
-    if hole := unknown_part(text):
-        files.locate(hole)
 
 
 def apply_agent_patch(files: Files, text: str) -> None:

@@ -28,7 +28,8 @@ def _is_remote(path: str) -> bool:
 
 
 def rsync(call: Call) -> Status:
-    options, files = (_RSYNC if call.name == "rsync" else _SCP).scan(call.arguments), call.files
+    syntax = _RSYNC if call.name == "rsync" else _SCP
+    options, files = syntax.scan(call.arguments), call.files
     for path in options.values("--log-file", "--write-batch"):
         files.write(path)
     if len(options.operands) < 2 or options.has("-n", "--list-only"):
@@ -103,9 +104,13 @@ def _send_tree(files: Files, options: Options, source: str, target: str) -> None
         for rest in _listing(files, target, is_sent):
             if rest not in sent:
                 files.remove(target + rest, recursive=True)
+    _receive(files, target, sent, keeps_existing=options.has("--ignore-existing"))
+
+
+def _receive(files: Files, target: str, sent: dict[str, str], keeps_existing: bool) -> None:
     files.make_folder(target)
     for rest, kind in sent.items():
-        if options.has("--ignore-existing") and files.node(target + rest).exists:
+        if keeps_existing and files.node(target + rest).exists:
             continue
         if kind == FOLDER:
             files.make_folder(target + rest)

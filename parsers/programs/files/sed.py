@@ -9,6 +9,7 @@ from parsers.model.transfer import edit_in_place
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.files.sed_script import commands_of
 from parsers.programs.flavour import FlavouredSyntax, is_bsd
+from parsers.programs.operands import are_all_there
 from parsers.programs.options import Options
 from parsers.text import holes
 
@@ -18,13 +19,12 @@ _SED = FlavouredSyntax(
     bsd="-i|-I= -l",
 )
 _USUAL_SUFFIX = r"""|''|""|[.~_][\w.~-]*|bak|orig|backup"""
-_MOST_FILES_LOOKED_AT = 20
 
 
 def sed(call: Call) -> Status:
     options = _scan(call)
     script, paths = _script_and_files(call, options)
-    if "w" in script or "W" in script or "e" in script:
+    if "w" in script or "W" in script or "e" in script:  # the letters of the commands that write or run something
         _run_commands(call, script)
     if options.has("-i"):
         return _edit(call, options, script, paths)
@@ -79,7 +79,7 @@ def _edit(call: Call, options: Options, script: str, paths: list[str]) -> Status
     call.print("")
     if not paths and holes.open_hole(script) and len(script) == 1:
         paths = [script]  # one unknown word may hold both script and files
-    has_all_files = all(files.node(path).exists for path in paths[:_MOST_FILES_LOOKED_AT])
+    has_all_files = are_all_there(files, paths)
     if suffix == "-e":  # BSD's sed took the option for the suffix, and its script is left among the files
         paths = [path for path in paths if files.node(path).exists is not False] or paths
     for path in paths:

@@ -27,7 +27,8 @@ def sqlite(call: Call) -> Status:
     options = _SQLITE.scan(call.arguments)
     statements = options.operands[1:] or [call.input()]
     session = _Session(call, options.operands[:1])
-    session.read("\n".join([*map(call.input, options.values("-init")), *options.values("-cmd"), *statements]))
+    start_up = [call.input(path) for path in options.values("-init")] + options.values("-cmd")
+    session.read("\n".join(start_up + statements))
     if session.may_change_databases and not options.has("-readonly"):
         for database in session.databases:
             call.files.write_if_named(_writable_file(database))
@@ -84,6 +85,6 @@ class _Session:
 def _may_write(statement: str) -> bool:
     if re.match(r"(?i)select|explain|create\s+temp", statement):
         return False
-    return bool(
-        holes.open_hole(statement[:1]) or re.search(_WRITING, statement) or re.match(_WRITING_PRAGMA, statement)
-    )
+    if holes.open_hole(statement[:1]):
+        return True
+    return bool(re.search(_WRITING, statement) or re.match(_WRITING_PRAGMA, statement))

@@ -9,7 +9,7 @@ from parsers import limits
 from parsers.model.answers import Answer
 from parsers.model.call import Call
 from parsers.model.streams import Stream
-from parsers.model.world import OK
+from parsers.model.world import OK, UnknownStatus
 from parsers.programs.find.predicates import Entry, Test
 from parsers.programs.find.terms import Progress
 from parsers.text import holes
@@ -58,12 +58,12 @@ class Actions:
             world = self._call.world
             if not world.can_unroll and not holes.open_hole(entry.path):
                 raise limits.LimitExceeded(str(limits.STEPS))
-            folder, name = posixpath.split(entry.path)
-            path = f"./{name}" if runs_in_folder and name else entry.path
-            argv = [word.replace("{}", path) for word in command]
-            run = partial(self._call.run, argv, folder if runs_in_folder and folder else None)
+            folder, path = _from_its_folder(entry.path) if runs_in_folder else (None, entry.path)
+            run = partial(self._call.run, [word.replace("{}", path) for word in command], folder)
             status = run() if self._progress.is_sure else world.may_be_skipped(run)
-            return status == OK if isinstance(status, int) else None
+            if isinstance(status, UnknownStatus):
+                return None
+            return status == OK
 
         return execute
 
@@ -82,6 +82,13 @@ class Actions:
         for command, paths in self._batches:
             if paths:
                 self._call.run([*command, *paths])
+
+
+def _from_its_folder(path: str) -> tuple[str | None, str]:
+    """Where `-execdir` runs, and how it spells the path there."""
+    folder, name = posixpath.split(path)
+    spelled = f"./{name}" if name else path
+    return folder or None, spelled
 
 
 def _printed(entry: Entry, word: str, template: str) -> str | None:

@@ -30,7 +30,7 @@ def find(call: Call) -> Status:
             programs.append(following)
     deletes = any(word in DELETES for word in call.arguments)
     if deletes or not all(map(call.world.only_reads, programs)):
-        call.print(_Walk(call).run().text)
+        call.print(_Walk(call).run().text)  # it walks now, for the writes
     else:
         call.print(lambda: _Walk(call).run().text())
     return UNDECIDED if programs else LIKELY
@@ -69,8 +69,11 @@ class _Walk:
     def _visit(self, entry: Entry, place: str) -> None:
         """`place` is where the path leads."""
         expression, progress = self.expression, self.progress
-        if progress.is_done or (expression.exclusions and any(term.test(entry) for term in expression.exclusions)):
+        if progress.is_done:
             return
+        for exclusion in expression.exclusions:
+            if exclusion.test(entry):
+                return
         progress.is_pruned = False
         if not expression.is_post_order:
             self._apply(entry)

@@ -86,14 +86,12 @@ def make_test(files: Files, word: str, value: str, dialect: Dialect) -> Test:
 
 def depth_test(amount: str) -> Test:
     """BSD's `-depth N`."""
+    from parsers.programs.find.status import compare
+
     wanted = int(amount.lstrip("+-"))
 
     def test(entry: Entry) -> Answer:
-        if holes.DEEP in entry.path:
-            return None
-        if amount.startswith("+"):
-            return entry.depth > wanted
-        return entry.depth < wanted if amount.startswith("-") else entry.depth == wanted
+        return None if holes.DEEP in entry.path else compare(entry.depth, amount[0], wanted)
 
     return test
 

@@ -11,7 +11,9 @@ import time
 from collections.abc import Callable
 from datetime import datetime
 
-StatusTest = Callable[[os.stat_result], bool | None]
+from parsers.model.answers import Answer
+
+StatusTest = Callable[[os.stat_result], Answer]
 _SIZE_UNITS = {"c": 1, "w": 2, "b": 512, "": 512, "k": 2**10, "M": 2**20, "G": 2**30}
 _COUNTS = {"-uid": "st_uid", "-gid": "st_gid", "-links": "st_nlink", "-inum": "st_ino"}
 _SECONDS = {"time": 86400, "min": 60}
@@ -77,24 +79,27 @@ def _amount_test(word: str, value: str) -> StatusTest | None:
         return None
     sign, wanted, unit = amount[1], int(amount[2]), amount[3]
     if word == "-size":
-        return lambda status: _compare(math.ceil(status.st_size / _SIZE_UNITS[unit]), sign, wanted)
+        return lambda status: compare(math.ceil(status.st_size / _SIZE_UNITS[unit]), sign, wanted)
     if word in _COUNTS:
-        return lambda status: _compare(getattr(status, _COUNTS[word]), sign, wanted)
+        return lambda status: compare(getattr(status, _COUNTS[word]), sign, wanted)
     age = re.fullmatch(r"-([amc])(time|min)", word)
     return _age_test(f"st_{age[1]}time", age[2], sign, wanted) if age else None
 
 
 def _age_test(field: str, unit: str, sign: str, wanted: int) -> StatusTest:
-    def test(status: os.stat_result) -> bool | None:
+    def test(status: os.stat_result) -> Answer:
         elapsed = (time.time() - getattr(status, field)) / _SECONDS[unit]
         if unit == "min" and abs(elapsed - wanted) <= 1:
             return None  # it may cross the line before the command runs
-        return _compare(int(elapsed), sign, wanted)
+        return compare(int(elapsed), sign, wanted)
 
     return test
 
 
-def _compare(actual: int, sign: str, wanted: int) -> bool:
+def compare(actual: int, sign: str, wanted: int) -> bool:
+    """As find reads `+N`, `-N` and `N`."""
     if sign == "+":
         return actual > wanted
-    return actual < wanted if sign == "-" else actual == wanted
+    if sign == "-":
+        return actual < wanted
+    return actual == wanted

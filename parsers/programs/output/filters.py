@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines, lines_of
@@ -34,7 +35,8 @@ def joined_input(call: Call, paths: Sequence[str]) -> str:
 
 def is_cut_exactly(line: str, delimiter: str) -> bool:
     """Whether no unknown piece of the line can hold the delimiter."""
-    return holes.is_definite(line if delimiter in "-.0123456789" else line.replace(holes.DIGITS, ""))
+    may_be_in_number = delimiter in "-.0123456789"
+    return holes.is_definite(line if may_be_in_number else line.replace(holes.DIGITS, ""))
 
 
 def map_lines(
@@ -91,10 +93,10 @@ def _end_lines(call: Call, options: Options) -> list[str] | None:
     if any(holes.open_hole(line) or holes.DEEP in line for line in lines):
         return optional(lines)
     sign, number = count[1], int(count[2])
-    others = max(len(lines) - number, 0)
+    last_start = max(len(lines) - number, 0)  # where the last lines of that number start
     if call.name == "head":
-        return lines[:others] if sign == "-" else lines[:number]
-    return lines[max(number - 1, 0) :] if sign == "+" else lines[others:]
+        return lines[:last_start] if sign == "-" else lines[:number]
+    return lines[max(number - 1, 0) :] if sign == "+" else lines[last_start:]
 
 
 def _first_bytes(text: str, count: int) -> str | None:
@@ -107,9 +109,9 @@ def _first_bytes(text: str, count: int) -> str | None:
 def rev(call: Call) -> None:
     def output() -> list[str] | None:
         text = joined_input(call, call.arguments)
-        if holes.is_definite(text.replace(holes.DIGITS, "").replace(holes.MAYBE, "")):
-            return map_lines(text, lambda line: [line[::-1]], " ")  # a number backwards is a number
-        return map_lines(text, lambda line: [line[::-1]], "")
+        # A number backwards is a number, so it stays whole, as under a cut at blanks.
+        has_only_numbers = holes.is_definite(text.replace(holes.DIGITS, "").replace(holes.MAYBE, ""))
+        return map_lines(text, lambda line: [line[::-1]], " " if has_only_numbers else "")
 
     call.print_lines(output)
 
@@ -119,6 +121,7 @@ def comm(call: Call) -> None:
 
 
 def _one_column(call: Call) -> list[str] | None:
+    """None unless two of its three columns are left out."""
     options = _PLAIN.scan(call.arguments)
     shown = [column for column in "123" if not options.has(f"-{column}")]
     if len(options.operands) != 2 or len(shown) != 1 or len(options.found) != 2:
@@ -212,8 +215,11 @@ def _translated(call: Call) -> str | None:
         old, new = sets
         if "/" in new and not holes.is_known(text):
             return None
-        text = text.translate(str.maketrans(old, new.ljust(len(old), new[-1])[: len(old)]))
-    return re.sub(rf"([{re.escape(sets[-1])}])\1+", r"\1", text) if options.has("-s") else text
+        padded = new.ljust(len(old), new[-1])[: len(old)]
+        text = text.translate(str.maketrans(old, padded))
+    if options.has("-s"):
+        text = re.sub(rf"([{re.escape(sets[-1])}])\1+", r"\1", text)
+    return text
 
 
 def _characters(operand: str) -> str:
@@ -260,7 +266,7 @@ def uniq(call: Call) -> None:
         if options.found:
             return None
         lines = lines_of(joined_input(call, options.operands[:1]))
-        return [line for index, line in enumerate(lines) if index == 0 or line != lines[index - 1]]
+        return [line for line, _ in groupby(lines)]
 
     if len(options.operands) > 1 and options.operands[1] != "-":
         call.files.write(options.operands[1])

@@ -8,12 +8,12 @@ from parsers.machine import LINK
 from parsers.model.call import Call
 from parsers.model.transfer import base_name, parent_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
+from parsers.programs.operands import are_all_there
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
 _BASENAME = gnu("-a|--multiple -s|--suffix= -z|--zero")
 _REALPATH = gnu("--relative-to= --relative-base= -s|--strip|--no-symlinks -f|--canonicalize -e -m")
-_MOST_FILES_LOOKED_AT = 20
 
 
 def basename(call: Call) -> None:
@@ -71,6 +71,6 @@ def ls(call: Call) -> Status:
         return listing(call)
 
     call.print_lines(output)
-    paths = [word for word in call.arguments if not word.startswith("-")][:_MOST_FILES_LOOKED_AT]
-    is_there = not call.world.disk.is_disturbed and all(call.files.node(path).exists for path in paths)
+    paths = [word for word in call.arguments if not word.startswith("-")]
+    is_there = not call.world.disk.is_disturbed and are_all_there(call.files, paths)
     return LIKELY if is_there else UNDECIDED

@@ -7,6 +7,7 @@ import re
 from parsers import limits
 from parsers.model.call import Call
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
+from parsers.programs.operands import as_operands, write_outputs
 from parsers.programs.options import Syntax, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -18,6 +19,7 @@ _MD5 = Syntax("-s=")
 _HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
 _OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k=", clusters=False)
 _DIRECTIVE = r"%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.)"
+_NEEDS_QUOTING = r"[^\w/.,:@%+=\U0010e000-\U0010ffff-]"  # the range is that of the holes
 # `#` stands for a number.
 _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "#:#:#", "R": "#:#", "%": "%"}
 _DATE_FIELDS |= {"D": "#/#/#", "x": "#/#/#", "n": "\n", "t": "\t"}
@@ -77,16 +79,26 @@ def _convert(directive: str, pending: list[str]) -> str | None:
     kind = directive[-1]
     if re.search(r"\d{5}", directive):
         return None  # too wide
-    if kind in "sb":
-        text = decode_escapes(value, zero_led_octal=True) if kind == "b" else value
-        return f"{directive[:-1]}s" % text if holes.is_known(text) or len(directive) == 2 else None
+    if kind == "s":
+        return _padded(directive, value)
+    if kind == "b":
+        return _padded(directive, decode_escapes(value, zero_led_octal=True))
     if kind == "q":
-        return None if "\n" in value else re.sub(r"([^\w/.,:@%+=\U0010e000-\U0010ffff-])", r"\\\1", value)
+        return None if "\n" in value else re.sub(_NEEDS_QUOTING, r"\\\g<0>", value)
     if kind in "diuxXo":
-        return directive % int(value or 0) if re.fullmatch(r"-?[1-9][0-9]{0,17}|0?", value) else holes.DIGITS
+        is_decimal = re.fullmatch(r"-?[1-9][0-9]{0,17}|0?", value)
+        return directive % int(value or 0) if is_decimal else holes.DIGITS
     if directive.endswith(")T"):
         return date_text(directive[directive.index("(") + 1 : -2])
     return None
+
+
+def _padded(directive: str, text: str) -> str | None:
+    """None where a width or a precision meets text of unknown length."""
+    has_size = len(directive) > 2
+    if has_size and not holes.is_known(text):
+        return None
+    return f"{directive[:-1]}s" % text
 
 
 def seq(call: Call) -> Status:
@@ -95,8 +107,7 @@ def seq(call: Call) -> Status:
 
 
 def _sequence(arguments: list[str]) -> str | None:
-    # A blank keeps a negative number from being taken for an option.
-    options = _SEQ.scan([f" {word}" if re.fullmatch(r"-\d+", word) else word for word in arguments])
+    options = _SEQ.scan(as_operands(arguments, r"-\d+"))
     operands = [operand.removeprefix(" ") for operand in options.operands]
     if options.has("-f") or not 1 <= len(operands) <= 3:
         return None
@@ -127,7 +138,8 @@ def date_text(template: str) -> str:
 
 
 def one_name(call: Call) -> Status:
-    call.print((call.world.fresh_name() if call.name == "uuidgen" else holes.NAME) + "\n")
+    name = call.world.fresh_name() if call.name == "uuidgen" else holes.NAME
+    call.print(name + "\n")
     return OK
 
 
@@ -191,9 +203,7 @@ def expr(call: Call) -> Status:
 
 def openssl(call: Call) -> Status:
     options = _OPENSSL.scan(call.arguments)
-    for path in options.values("-out", "-keyout"):
-        if path != "-":
-            call.files.write(path)
+    write_outputs(call.files, options.values("-out", "-keyout"))
     if options.operands[:1] == ["rand"] and options.has("-hex"):
         call.print(_unknown_hash(call, 32) + "\n")
     return UNDECIDED

@@ -63,7 +63,8 @@ def _walk(search: Search, path: str) -> Iterator[tuple[str, str]]:
 
     def skips(place: str, kind: str) -> bool:
         relative = posixpath.relpath(place, call.cwd)
-        if is_excluded(relative) or (depth is not None and place.count("/") > folder.count("/") + depth):
+        is_too_deep = depth is not None and place.count("/") > folder.count("/") + depth
+        if is_too_deep or is_excluded(relative):
             return True
         if wanted and kind == FILE:
             return not is_included(relative)

@@ -56,8 +56,9 @@ class Search:
         def is_one_input() -> bool:
             return candidates is None or (len(self.paths) == 1 and call.files.node(source).kind == FILE)
 
-        def shows_names() -> bool:
-            return options.has("-H") or not (is_one_input() or options.has("-h"))
+        def matching_lines() -> list[str]:
+            shows_names = options.has("-H") or not (is_one_input() or options.has("-h"))
+            return list(self._printed(candidates or [source], shows_names))
 
         if options.has("-q"):
             call.print("")
@@ -70,7 +71,7 @@ class Search:
         elif options.has("-o") and is_one_input() and options.has_only(*_ONLY_MATCHING):
             call.print_lines(partial(self._matched_parts, source))
         elif self.is_understood:
-            call.print_lines(lambda: list(self._printed(candidates or [source], shows_names())))
+            call.print_lines(matching_lines)
         return UNDECIDED
 
     def files_below(self, path: str, walk: Iterable[tuple[str, str]]) -> Iterator[str]:

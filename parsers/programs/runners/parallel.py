@@ -1,0 +1,33 @@
+"""GNU parallel."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from parsers.model.call import Call
+from parsers.model.streams import lines_of
+from parsers.model.world import Status
+from parsers.programs.operands import split_at
+from parsers.programs.options import Options, Syntax
+from parsers.programs.runners.each import run_each, with_path
+
+_PARALLEL = Syntax("-j|--jobs= -P= -n= -N= -a|--arg-file= -0|--null --joblog= --timeout= --delay= --halt=", stops=True)
+
+
+def parallel(call: Call) -> Status:
+    options = _PARALLEL.scan(call.arguments)
+    command, given_items = split_at(options.operands, ":::")
+    for log in options.values("--joblog"):
+        call.files.write(log)
+
+    def commands() -> Iterator[list[str]]:
+        for item in given_items or _read_items(call, options):
+            code = " ".join(with_path(command, shlex.quote(item))) if command else item
+            yield ["sh", "-c", code]
+
+    return run_each(call, "sh", commands, command)
+
+
+def _read_items(call: Call, options: Options) -> list[str]:
+    return lines_of(call.input(options.value("-a") or "-"), "\0" if options.has("-0") else "\n")
