@@ -105,18 +105,24 @@ class Editor:
         for member in members:
             gap = self._gap(position, member.start)
             position = member.end
-            if member in kept:
-                remaining -= 1
-                body += gap + self._text[member.start : member.value_start]
-                body += self._rewritten(member, kept[member], depth + 1) + ("," if remaining else "")
-            else:
-                comments = comments_in(self._text[member.start : member.end])
-                body += gap.rstrip() + "".join(self._line(depth + 1) + comment for comment in comments)
-                body += self._newline if comments or gap.strip() else ""
+            if member not in kept:
+                body += self._comments_left_by(member, gap, depth + 1)
+                continue
+            label = self._text[member.start : member.value_start]
+            body += gap + label + self._rewritten(member, kept[member], depth + 1)
+            remaining -= 1
+            if remaining:
+                body += ","
         body += self._gap(position, old.end - 1)
         lines = [self._line(depth + 1) + label + self._dumped(value, depth + 1) for label, value in added]
         opening, closing = self._text[old.value_start], self._text[old.end - 1]
         return opening + body.rstrip() + ",".join(lines) + self._line(depth) + closing
+
+    def _comments_left_by(self, removed: _Member, gap: str, depth: int) -> str:
+        """Those before it and those in it. A line break ends them, since the last may run to the end of its line."""
+        inner = comments_in(self._text[removed.start : removed.end])
+        text = gap.rstrip() + "".join(self._line(depth) + comment for comment in inner)
+        return text + self._newline if text else ""
 
 
 def _match_keys(members: list[_Member], new: dict[str, Any]) -> tuple[dict[_Member, Any], list[tuple[str, Any]]]:

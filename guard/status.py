@@ -36,10 +36,7 @@ def print_status() -> None:
 
 def _asker() -> tuple[str, str]:
     """The conversation and the working folder, which a client describes on standard input."""
-    data = b""
-    is_piped = sys.stdin is not None and not os.isatty(0)
-    while is_piped and select.select([0], [], [], INPUT_PATIENCE)[0] and (chunk := os.read(0, 65536)):
-        data += chunk
+    data = _piped_input()
     try:
         described = json.loads(data)
         session = described["session_id"]
@@ -49,10 +46,24 @@ def _asker() -> tuple[str, str]:
     return str(session), str(folder or os.getcwd())
 
 
+def _piped_input() -> bytes:
+    if sys.stdin is None or os.isatty(0):
+        return b""
+    data = b""
+    while select.select([0], [], [], INPUT_PATIENCE)[0]:
+        chunk = os.read(0, 65536)
+        if not chunk:
+            break
+        data += chunk
+    return data
+
+
 def _parts(session: str, cwd: str) -> list[str]:
     policy = load_policy(remembered_root(session) or find_root(cwd))
     pinned = pinned_scopes(policy, session).labels
-    scope = "all" if pinned is None else ", ".join(pinned) or "none"
+    scope = "all"
+    if pinned is not None:
+        scope = ", ".join(pinned) or "none"
     mode = f"{policy.mode} mode, policy kept across a branch move" if policy.is_kept else f"{policy.mode} mode"
     grants = counted(len(grants_of(policy.root, conversation=session)), "grant")
     if session:

@@ -94,5 +94,6 @@ class Client:
         folders = [self.home()]
         for name in self._other_state:
             base, _, last = name.rpartition("/")
-            folders.append(f"{variable(_MOVED_BY.get(base, '')) or expand_home(f'~/{base}')}/{last}")
+            moved_base = variable(_MOVED_BY.get(base, ""))
+            folders.append(os.path.join(moved_base or expand_home(f"~/{base}"), last))
         return folders

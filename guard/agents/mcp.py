@@ -31,7 +31,8 @@ def read_mcp_call(event: Event, mapped_tools: dict[str, list[str]]) -> None:
             )
         event.writes(*paths)
     elif _is_named(event.mcp_tool, "move_file") and "source" in arguments:
-        source, destination = event.paths = [expand_home(event.field(name)) for name in ("source", "destination")]
+        source, destination = expand_home(event.field("source")), expand_home(event.field("destination"))
+        event.paths = [source, destination]
         event.edit = lambda files: transfer.move(files, source, destination)
     elif _is_named(event.mcp_tool, "create_directory") and "path" in arguments:
         event.paths = [expand_home(event.field("path"))]

@@ -17,7 +17,7 @@ _OPENING_LINES = 200
 class PastCall:
     """`tool` and `arguments` are as the client's hook would have been given them. `paths` are files that it names."""
 
-    client: str
+    client: str  # a record of our own log may name none
     session: str
     identity: str
     start: str  # the folder in which its conversation began
@@ -26,7 +26,7 @@ class PastCall:
     arguments: Any
     paths: list[str]
     shell: str = ""  # the path or the name of the one that ran it, if the transcript says
-    logged_client: str = ""  # for a record of our own log, the client that made the call
+    is_from_log: bool = False
 
 
 class Reader:

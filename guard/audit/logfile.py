@@ -38,13 +38,17 @@ def append(record: Record) -> None:
     line = json.dumps({"version": VERSION, "id": new_id(), "time": timestamp(), **record}).encode() + b"\n"
     with store.Lock(log_path()):
         if os.path.exists(log_path()) and os.path.getsize(log_path()) + len(line) > LARGEST_FILE:
-            for age in range(OLDER_FILES, 0, -1):
-                if os.path.exists(log_path(age - 1)):
-                    os.replace(log_path(age - 1), log_path(age))
+            _rotate()
         with open(os.open(log_path(), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "ab") as file:
             size = os.fstat(file.fileno()).st_size
-            is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
             file.write(b"\n" + line if is_torn else line)
+
+
+def _rotate() -> None:
+    for age in range(OLDER_FILES, 0, -1):
+        if os.path.exists(log_path(age - 1)):
+            os.replace(log_path(age - 1), log_path(age))
 
 
 def _withheld_file(identity: str) -> str:
@@ -91,7 +95,8 @@ class Reader:
     def _record_in(self, line: str) -> Record | None:
         try:
             record: Record = self._decode(line)[0]
-            is_whole = type(record["id"]) is type(record["time"]) is type(record["decision"]) is str
+            identity, moment, decision = record["id"], record["time"], record["decision"]
         except (ValueError, LookupError, TypeError):
             return None
+        is_whole = isinstance(identity, str) and isinstance(moment, str) and isinstance(decision, str)
         return record if is_whole else None

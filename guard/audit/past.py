@@ -10,7 +10,6 @@ from guard.agents.transcripts import Entry, PastCall, Reader
 from guard.audit.query import ATTEMPTS
 from guard.clients import NAMES, adapter_named
 
-LOG = "log"  # in place of a client
 # By the client's title.
 READERS = {
     adapter.client.title: reader for adapter in map(adapter_named, NAMES) if (reader := adapter.transcript_reader())
@@ -27,7 +26,7 @@ class _LogReader(Reader):
         arguments = {"command": entry["command"]} if is_whole else {"paths": [w["path"] for w in entry["writes"]]}
         project = entry["project"]
         cwd, client = entry.get("cwd") or project, entry.get("client") or ""
-        yield PastCall(LOG, project, entry["id"], project, cwd, entry["tool"], arguments, [], logged_client=client)
+        yield PastCall(client, project, entry["id"], project, cwd, entry["tool"], arguments, [], is_from_log=True)
 
 
 def transcripts_of(root: str) -> list[Path]:
@@ -46,7 +45,7 @@ class Past:
     """`conversations` has the calls of each, once, though several files may repeat them."""
 
     def __init__(self) -> None:
-        self.conversations: dict[tuple[str, str, str], list[PastCall]] = {}
+        self.conversations: dict[tuple[bool, str, str], list[PastCall]] = {}
         self.unreadable_lines = 0
         self.files_without_calls: list[Path] = []
         self._seen: set[tuple[str, str]] = set()
@@ -72,7 +71,8 @@ class Past:
             return []
 
     def _take(self, call: PastCall) -> None:
-        key = str(call.session), str(call.identity)
-        if not call.identity or key not in self._seen:
-            self._seen.add(key)
-            self.conversations.setdefault((call.client, key[0], str(call.start)), []).append(call)
+        session, identity = str(call.session), str(call.identity)
+        if call.identity and (session, identity) in self._seen:
+            return
+        self._seen.add((session, identity))
+        self.conversations.setdefault((call.is_from_log, session, str(call.start)), []).append(call)

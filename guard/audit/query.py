@@ -43,8 +43,8 @@ class Filter:
 
 def _spellings(record: Record) -> Iterator[str]:
     for target in record.get("targets", ()):
-        yield (inside := shown(record, target))
-        yield from (f"/{inside}", target)
+        inside = shown(record, target)
+        yield from (inside, f"/{inside}", target)
 
 
 def find_record(records: Iterable[Record], prefix: str) -> Record:
@@ -68,7 +68,9 @@ def subject(record: Record) -> str:
         first = shown(record, targets[0])
         return f"{first} (+{len(targets) - 1})" if len(targets) > 1 else first
     reasons = [item["text"] for item in record.get("unresolved", ())] + record.get("objections", [])
-    return str(reasons[0] if reasons else record.get("reason") or "")
+    if reasons:
+        return str(reasons[0])
+    return str(record.get("reason") or "")
 
 
 def routes(record: Record) -> list[str]:

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from guard.agents.event import BEFORE_TOOL, Event
 from guard.agents.mcp import read_mcp_call
 from guard.agents.transcripts import PastCall
-from guard.audit.past import LOG
 from guard.audit.relocating import Relocation, recorded_root
 from guard.clients import NAMES, adapter_named
 from guard.errors import GuardError
@@ -24,7 +23,7 @@ from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.text import holes
 
-PROTECTED = "(protected)"  # in place of a folder
+PROTECTED = "(protected)"  # the heading of those paths, whatever their folders
 
 
 @dataclass
@@ -56,7 +55,7 @@ class Replay:
 
     def run(self, conversations: list[list[PastCall]], advance: Callable[[int], None]) -> None:
         has_own = any(self._own_root(calls[0].start) for calls in conversations)
-        logged_projects = [calls for calls in conversations if calls[0].client == LOG]
+        logged_projects = [calls for calls in conversations if calls[0].is_from_log]
         with tempfile.TemporaryDirectory() as folder:
             alias = self._boundary.home
             if shlex.quote(alias) != alias:
@@ -79,8 +78,10 @@ class Replay:
             return False
         if self._recorded_at:
             return not (is_within(call.start, self._recorded_at) or is_within(self._recorded_at, call.start))
-        if not is_among_others or call.client == LOG:
-            return is_among_others
+        if not is_among_others:
+            return False
+        if call.is_from_log:
+            return True
         return os.path.isdir(call.start) and self._first_commit(call.start) != self._first_commit(self._boundary.home)
 
     def _first_commit(self, folder: str) -> str | None:
@@ -118,10 +119,9 @@ class Replay:
 
     def _judge_command(self, call: PastCall, event: Event, command: str) -> Verdict:
         """A shell that was not recorded is taken to be the one that the client would use here."""
-        client = call.logged_client or call.client
-        if client not in NAMES:
+        if call.client not in NAMES:
             return judge_command(self._boundary, command, event.cwd)
-        adapter = adapter_named(client)
+        adapter = adapter_named(call.client)
         shells = adapter.shells_at(call.shell) if call.shell else adapter.shells(event)
         return judge_command(self._boundary, command, event.cwd, shells, adapter.BUNDLED_PROGRAMS)
 
@@ -145,14 +145,15 @@ class Replay:
         folder = PROTECTED if finding.ruling.is_protected else os.path.join(holes.display(parent) or ".", "")
         group = self.groups.setdefault(folder, Group())
         group.paths[holes.display(place) or "."] += 1
-        if folder != PROTECTED and place:
-            pattern = holes.display(escaped(place if folder in ("./", "/") else f"{parent}/"))
+        if place and not finding.ruling.is_protected:
+            is_at_top = parent in ("", "/")  # a pattern for that folder would admit everything
+            pattern = holes.display(escaped(place if is_at_top else f"{parent}/"))
             group.patterns[pattern if inside is None else f"/{pattern}"] = None
         return folder
 
 
 def _event(call: PastCall, cwd: str, arguments: dict[str, object]) -> Event:
-    if call.client != LOG:
+    if not call.is_from_log:
         adapter = adapter_named(call.client)
         return adapter.read({"cwd": cwd, "tool_name": call.tool, "tool_input": arguments})
     event = Event(BEFORE_TOOL, {}, "", cwd)

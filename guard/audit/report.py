@@ -61,6 +61,7 @@ class Report:
         if record["decision"] in ATTEMPTS:
             self._minutes[record["time"][: len("2026-01-01T00:00")]] += 1
         targets = "\n".join(shown(record, target) for target in record.get("targets", ()))
+        reason = record.get("reason") if targets else subject(record)
         self._latest.append(
             _Row(
                 time=record["time"],
@@ -70,7 +71,7 @@ class Report:
                 workaround_of=record.get("workaround_of") or "",
                 tool=record.get("tool") or "",
                 targets=targets,
-                reason=(record.get("reason") or "") if targets else subject(record),
+                reason=reason or "",
                 command=record.get("command") or "",
             )
         )

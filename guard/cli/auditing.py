@@ -26,8 +26,10 @@ def _since(context: click.Context, parameter: click.Parameter, text: str | None)
     if not text:
         return ""
     seconds = seconds_in(text)
+    if seconds is not None:
+        return timestamp(max(time.time() - seconds, 0))
     try:
-        return timestamp(datetime.fromisoformat(text).timestamp() if seconds is None else max(time.time() - seconds, 0))
+        return timestamp(datetime.fromisoformat(text).timestamp())
     except ValueError as error:
         raise click.BadParameter(f"{text!r} is neither a duration such as 2h nor a date such as 2026-03-01") from error
 
@@ -71,8 +73,10 @@ def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: 
         formats.write_csv(records, sys.stdout)
     elif stats:
         show(formats.summary(query.Statistics(records)))
+    elif record_id:
+        show(formats.in_full(next(records)))
     else:
-        show(formats.in_full(next(records)) if record_id else formats.table(records, limit or TABLE_ROWS))
+        show(formats.table(records, limit or TABLE_ROWS))
     if reader.damaged:
         click.echo(f"Passed over {counted(reader.damaged, 'damaged line')} of the log.", err=True)
 

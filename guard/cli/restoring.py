@@ -110,5 +110,5 @@ def _restore(root: str, choice: Choice, listed: list[Undo], asks: bool) -> None:
     left = [undo for undo in undos if undo.obstacle]
     leaving = f", and left {len(left):,}" if left else ""
     click.echo(f"Restored {counted(len(restored), 'file')}{leaving}.{kept}")
-    if any(undo.is_expected for undo in left):
+    if not all(undo.is_users_own for undo in left):
         sys.exit(1)

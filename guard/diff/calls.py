@@ -68,15 +68,15 @@ class Call:
         return True
 
     def names(self, place: str) -> bool:
-        for path in self.paths:
-            if holes.is_known(path):
-                end = len(path) if place.startswith(path) else None
-            else:
-                match = holes.to_pattern(path).match(place)
-                end = match.end() if match else None
-            if end is not None and place[end : end + 1] in ("", "/"):
-                return True
-        return False
+        """Whether one of its paths is the place, or a folder above it."""
+        return any(_leads_to(path, place) for path in self.paths)
+
+
+def _leads_to(path: str, place: str) -> bool:
+    if holes.is_known(path):
+        return f"{place}/".startswith(f"{path}/")
+    match = holes.to_pattern(path).match(place)
+    return match is not None and f"{place}/"[match.end()] == "/"
 
 
 class Conversation:

@@ -82,9 +82,8 @@ def _made_by_init(policy: Policy) -> set[str]:
 def _unstaged(worktree: Worktree, policy: Policy) -> list[str]:
     """Without the files that `init` makes, while git does not track them."""
     files, made = worktree.status().files, _made_by_init(policy)
-    paths = {
-        path for path, state in files.items() if state.staged or state.head or f"{worktree.top}/{path}" not in made
-    }
+    untracked = {path for path, state in files.items() if state.staged == ABSENT and state.head == ABSENT}
+    paths = set(files) - {path for path in untracked if f"{worktree.top}/{path}" in made}
     paths -= {path for path in paths if worktree.is_linked_worktree(path)}
     paths -= set(worktree.unchanged_in_lfs([path for path in paths if files[path].staged == files[path].head]))
     paths.update(path for path, version in worktree.overlooked().items() if _differs(worktree, path, version))
@@ -112,12 +111,14 @@ def _staged(worktree: Worktree) -> list[str]:
 
 
 def _commits(worktree: Worktree, span: str) -> list[str]:
-    start, end, *_ = *re.split(r"\.{2,3}", span, maxsplit=1), ""
+    """The two ends of `A..B` or `A...B`. One that is left out is HEAD."""
+    start, _, end = re.sub(r"\.{3}", "..", span, count=1).partition("..")
     commits = []
     for name in (start or "HEAD", end or "HEAD"):
-        commits.append(worktree.commit_of(name))
-        if not commits[-1]:
+        commit = worktree.commit_of(name)
+        if not commit:
             raise GuardError(f"{name} is not a commit here; a shallow clone may need `git fetch --unshallow`")
+        commits.append(commit)
     return commits
 
 

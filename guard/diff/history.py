@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from guard.diff import states
 from guard.diff.states import ABSENT, UNMERGED, FileState, Signature
@@ -103,7 +104,8 @@ class Entry:
             return False
         if any(current.staged in (step.after.version, step.after.staged) for step in self.steps):
             return current.staged != self.original.version
-        return current.is_staged and current.version == self.steps[-1].after.version != self.original.version
+        is_as_reported = current.version == self.steps[-1].after.version
+        return current.is_staged and is_as_reported and current.version != self.original.version
 
     def is_undone(self, current: FileState) -> bool:
         return current.looks_like(self.original) and not self.is_damage_staged(current)
@@ -130,6 +132,13 @@ class History:
         steps = self.of(top).get(path, [])
         if step.by != RIGHTFUL or steps:
             self.of(top)[path] = [*steps, step]
+
+    def all_steps(self) -> Iterator[tuple[str, str, Step]]:
+        """Each with its checkout's top and its path."""
+        for top, files in self.files.items():
+            for path, steps in files.items():
+                for step in steps:
+                    yield top, path, step
 
     def entry(self, top: str, path: str, session: str = "") -> Entry | None:
         """The last steps that an agent made or may have made, or else the last for which no call was running."""
@@ -158,8 +167,7 @@ class History:
                 step.assign(RIGHTFUL, [])
 
     def versions(self) -> set[str]:
-        steps = [step for files in self.files.values() for steps in files.values() for step in steps]
-        return {step.before.version for step in steps if step.by != RIGHTFUL}
+        return {step.before.version for _, _, step in self.all_steps() if step.by != RIGHTFUL}
 
     def save(self) -> bool:
         """Returns whether anything had changed."""
@@ -194,12 +202,14 @@ def _tidied(steps: list[Step]) -> list[Step]:
         elif kept or step.by != RIGHTFUL:
             kept.append(step)
     is_users_own = all(step.by in (NO_CALL, RIGHTFUL) for step in kept)
-    return [] if kept and is_users_own and kept[-1].by == RIGHTFUL else kept
+    if kept and is_users_own and kept[-1].by == RIGHTFUL:
+        return []
+    return kept
 
 
 def _can_merge(earlier: Step, later: Step) -> bool:
-    is_same_hand = earlier.by == later.by != PENDING and earlier.sessions == later.sessions
-    return is_same_hand and set(earlier.untold) <= set(later.untold)
+    is_same_hand = earlier.by == later.by and earlier.sessions == later.sessions
+    return is_same_hand and later.by != PENDING and set(earlier.untold) <= set(later.untold)
 
 
 def action_of(before: FileState, after: FileState) -> str:

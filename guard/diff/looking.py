@@ -111,10 +111,9 @@ class Look:
         if not (has_news or any(self.history.files.values())):
             return
         attribution = Attribution(recent_conversations(self.root))
-        for top, files in self.history.files.items():
-            for path, steps in files.items():
-                for step in (step for step in steps if step.by == PENDING):
-                    attribution.settle(top, f"{top}/{path}", step)
+        for top, path, step in self.history.all_steps():
+            if step.by == PENDING:
+                attribution.settle(top, f"{top}/{path}", step)
         for survey in self.surveys.values():
             self._take_in(survey, attribution, own_work)
         lapsing.forget_stale(self.history, time.time_ns() - cleanup.KEPT_DAYS * cleanup.DAY * SECOND)
@@ -187,11 +186,10 @@ class Look:
     def tell(self, session: str) -> list[tuple[str, Step]]:
         """The steps that the conversation has not heard of yet, by place."""
         news = []
-        for top, files in self.history.files.items():
-            for path, steps in files.items():
-                for step in (step for step in steps if session in step.untold):
-                    step.untold = [name for name in step.untold if name != session]
-                    news.append((f"{top}/{path}", step))
+        for top, path, step in self.history.all_steps():
+            if session in step.untold:
+                step.untold = [name for name in step.untold if name != session]
+                news.append((f"{top}/{path}", step))
         return news
 
     def accept_approved(self, conversation: Conversation) -> None:
@@ -216,17 +214,16 @@ class Look:
         has_changed = self.history.save()
         for top, survey in self.surveys.items():
             store.write(snapshot_file(self.root, top), survey.new)
-        if (
-            has_changed
-            or self._is_thorough
-            or any(survey.new["files"] != survey.old["files"] for survey in self.surveys.values())
-        ):
+        has_other_files = any(survey.new["files"] != survey.old["files"] for survey in self.surveys.values())
+        if has_changed or has_other_files or self._is_thorough:
             self.vault.keep_only(self._wanted_versions())
 
     def _wanted_versions(self) -> set[str]:
         versions, looked_at = self.history.versions(), self.began
         for file in cleanup.entries(project_file(self.root, SNAPSHOTS)):
-            snapshot = store.read_or_forget(file.path) if "." not in file.name else {}
+            if "." in file.name:
+                continue  # an inventory, or a draft
+            snapshot = store.read_or_forget(file.path)
             if not snapshot:
                 continue
             if not os.path.isdir(snapshot["top"]) or cleanup.is_older(file.path, cleanup.KEPT_DAYS):
@@ -247,5 +244,7 @@ def _is_stash_traffic(survey: Survey, path: str, step: Step) -> bool:
         return False
     if path in survey.new["put_away"]:
         return True
-    _, state = survey.old["put_away"].get(path, (None, None))
-    return state is not None and FileState(*state).version == step.after.version
+    if path not in survey.old["put_away"]:
+        return False
+    _, state = survey.old["put_away"][path]
+    return FileState(*state).version == step.after.version

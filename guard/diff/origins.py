@@ -65,6 +65,13 @@ def _words_in(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.lower())
 
 
+def _by_size(signatures: dict[str, Signature]) -> dict[int, list[str]]:
+    paths: dict[int, list[str]] = {}
+    for path, signature in signatures.items():
+        paths.setdefault(signature[SIZE], []).append(path)
+    return paths
+
+
 def _inventory_file(root: str, top: str) -> str:
     return f"{snapshot_file(root, top)}.inventory"
 
@@ -120,7 +127,7 @@ class Origins:
         is_program = bool(signature[MODE] & stat.S_IXUSR)
         is_file = before.version.startswith(states.PROGRAM_MODE if is_program else states.FILE_MODE)
         # `git mv` also rewrites a submodule's links to its git folder, which renaming it back would not mend.
-        is_submodule = before.version == REPOSITORY == difference.after.staged
+        is_submodule = before.version == REPOSITORY and difference.after.staged == REPOSITORY
         if is_file or is_submodule:
             before.signature = signature
 
@@ -137,11 +144,9 @@ class Origins:
             return None
         if source := self._perhaps_made_from(difference) or self._perhaps_holds(difference):
             return self._origin(source, difference, is_rename=False)
-        return (
-            Origin(None)
-            if self._is_old(difference.path) and not _has_other_name(self._place(difference.path))
-            else None
-        )
+        if self._is_old(difference.path) and not _has_other_name(self._place(difference.path)):
+            return Origin(None)  # it was moved here from somewhere unknown
+        return None
 
     def lost_folders(self, path: str) -> dict[str, int]:
         """The permissions of each folder above the path that is there no more."""
@@ -199,12 +204,15 @@ class Origins:
         if not folder:
             return None
         if folder not in self._renamed_folders:
-            signature = self._survey.worktree.signature(folder)
-            source = self._by_inode.get(signature[INODE], "") if signature else ""
-            is_renamed = source and stat.S_ISDIR(self._earlier[source][MODE]) and self._has_left(source)
-            own = [folder, source] if is_renamed and self._is_old(folder) else None
-            self._renamed_folders[folder] = self._renamed_folder(folder) or own
+            self._renamed_folders[folder] = self._renamed_folder(folder) or self._own_rename(folder)
         return self._renamed_folders[folder]
+
+    def _own_rename(self, folder: str) -> list[str] | None:
+        signature = self._survey.worktree.signature(folder)
+        source = self._by_inode.get(signature[INODE]) if signature else None
+        if not source or not stat.S_ISDIR(self._earlier[source][MODE]):
+            return None
+        return [folder, source] if self._has_left(source) and self._is_old(folder) else None
 
     @cached_property
     def _gone(self) -> list[str]:
@@ -215,10 +223,7 @@ class Origins:
 
     @cached_property
     def _gone_by_size(self) -> dict[int, list[str]]:
-        by_size: dict[int, list[str]] = {}
-        for path in self._gone:
-            by_size.setdefault(self._earlier[path][SIZE], []).append(path)
-        return by_size
+        return _by_size({path: self._earlier[path] for path in self._gone})
 
     @cached_property
     def _gone_by_name(self) -> dict[str, str]:
@@ -245,10 +250,7 @@ class Origins:
 
     @cached_property
     def _irreplaceable_by_size(self) -> dict[int, list[str]]:
-        by_size: dict[int, list[str]] = {}
-        for path, signature in self._irreplaceable.items():
-            by_size.setdefault(signature[SIZE], []).append(path)
-        return by_size
+        return _by_size(self._irreplaceable)
 
     @cached_property
     def _lost_by_stem(self) -> dict[str, str]:

@@ -34,7 +34,8 @@ class Choice:
 def place_and_folders(place: str) -> Iterator[str]:
     yield place
     while place != "/":
-        yield (place := os.path.dirname(place))
+        place = os.path.dirname(place)
+        yield place
 
 
 @dataclass(eq=False)
@@ -45,6 +46,7 @@ class Undo:
     current: FileState
     obstacle: str = ""
     is_chosen: bool = False
+    is_users_own: bool = False  # no call changed it, and the user has not named it
     goes_back_to: str = ""  # the file that is here is renamed to this
     comes_back_from: str = ""  # the original is the file that is now there
     waits_for: Undo | None = None  # the file that is here may go only once that one is back
@@ -59,11 +61,6 @@ class Undo:
     @property
     def is_only_staged(self) -> bool:
         return self.current.looks_like(self.entry.original)
-
-    @property
-    def is_expected(self) -> bool:
-        """Whether leaving it is a failure. What no call changed is taken to be the user's own."""
-        return self.entry.by != NO_CALL or not self.obstacle.endswith(_NAME_IT)
 
     def outcome(self) -> str:
         if self.obstacle:
@@ -129,6 +126,7 @@ class _Planner:
         undo = Undo(entry, self._survey.state(entry.path, entry.head), is_chosen=choice.includes(entry.place))
         if entry.place not in choice.places:
             undo.obstacle = _reason_to_leave(undo)
+            undo.is_users_own = entry.by == NO_CALL
         if agreed is not None and not undo.obstacle and agreed.get(entry.place) != undo.current.signature:
             undo.obstacle = "it has changed since it was listed"
         return undo
@@ -145,7 +143,8 @@ class _Planner:
         """Both ends of a rename go together, and so does a link or file that stands where a folder was."""
         for undo in chosen:
             for partner in filter(None, map(self._undos.get, _partners(undo.entry))):
-                partner.is_chosen = partner.is_chosen or not (undo.obstacle or partner.obstacle)
+                if not (undo.obstacle or partner.obstacle):
+                    partner.is_chosen = True
 
     def _going(self, path: str) -> Undo | None:
         undo = self._undos.get(path)
@@ -201,7 +200,8 @@ def _reason_to_leave(undo: Undo) -> str:
         return f"{action} between calls, and not attributed to an agent; {_NAME_IT}"
     if entry.by != AGENT:
         return f"{action}, and cannot be attributed to one call; {_NAME_IT}"
-    is_as_reported = undo.current.looks_like(last.after) or undo.current.signature == last.after.signature != []
+    is_untouched = bool(last.after.signature) and undo.current.signature == last.after.signature
+    is_as_reported = is_untouched or undo.current.looks_like(last.after)
     if entry.is_edited_since or not (is_as_reported or undo.is_only_staged):
         return f"it has changed again since the report; {_NAME_IT}"
     if undo.current.version == REPOSITORY and not entry.origin and _has_changed_within(entry.place, last.latest):

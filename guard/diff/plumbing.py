@@ -18,9 +18,13 @@ def _git(top: str, arguments: list[str], text: str, **variables: str) -> subproc
     return subprocess.run(command, input=os.fsencode(text), env=environment, capture_output=True)
 
 
+def _failure(done: subprocess.CompletedProcess[bytes]) -> GuardError:
+    return GuardError("git says: " + os.fsdecode(done.stderr).strip().partition("\n")[0])
+
+
 def _output(done: subprocess.CompletedProcess[bytes]) -> str:
     if done.returncode:
-        raise GuardError("git says: " + os.fsdecode(done.stderr).strip().partition("\n")[0])
+        raise _failure(done)
     return os.fsdecode(done.stdout)
 
 
@@ -45,7 +49,7 @@ def write_out(top: str, versions: dict[str, str], folder: str) -> None:
     set_staged(top, versions, 0, GIT_INDEX_FILE=index)
     done = _git(top, ["checkout-index", "--all", f"--prefix={folder}/"], "", GIT_INDEX_FILE=index)
     if done.returncode and b"No space left" in done.stderr:
-        _output(done)
+        raise _failure(done)
     if done.returncode:
         _write_out_singly(top, list(versions), folder, index)
 

@@ -218,22 +218,32 @@ class _Restoration:
 
     def _unstage(self, undos: list[Undo]) -> None:
         damaged = [undo for undo in undos if undo.entry.is_damage_staged(undo.current)]
-        versions = {undo.entry.path: undo.entry.original.staged for undo in damaged}
+        try:
+            unstaged = self._set_staged(self._staged_before(damaged))
+            cause = "git no longer has what was staged before"
+        except GuardError as error:
+            unstaged, cause = set(), str(error)
+        self.written.update(f"{self._top}/{path}" for path in unstaged)
         for undo in damaged:
+            if undo.entry.path not in unstaged:
+                undo.obstacle = f"the file is restored, but the change is still staged; {cause}"
+
+    def _staged_before(self, undos: list[Undo]) -> dict[str, str]:
+        """The version that the index had of each file, and of the file that it was renamed from."""
+        versions = {undo.entry.path: undo.entry.original.staged for undo in undos}
+        for undo in undos:
             origin = undo.entry.origin
             if undo.goes_back_to and origin and origin.staged and undo.goes_back_to not in self._plan.undos:
                 versions[undo.goes_back_to] = origin.staged
-        try:
-            present = {ABSENT, *plumbing.versions_in_git(self._top, set(versions.values()))}
-            if versions := {path: version for path, version in versions.items() if version in present}:
-                plumbing.set_staged(self._top, versions, self._plan.survey.new["name_length"])
-            cause = "git no longer has what was staged before"
-        except GuardError as error:
-            versions, cause = {}, str(error)
-        self.written.update(f"{self._top}/{path}" for path in versions)
-        for undo in damaged:
-            if undo.entry.path not in versions:
-                undo.obstacle = f"the file is restored, but the change is still staged; {cause}"
+        return versions
+
+    def _set_staged(self, wanted: dict[str, str]) -> set[str]:
+        """Returns the paths whose version git still had."""
+        present = {ABSENT, *plumbing.versions_in_git(self._top, set(wanted.values()))}
+        versions = {path: version for path, version in wanted.items() if version in present}
+        if versions:
+            plumbing.set_staged(self._top, versions, self._plan.survey.new["name_length"])
+        return set(versions)
 
 
 def _keep_owner(made: str, place: str) -> None:
@@ -259,9 +269,10 @@ def _merge_into(source: str, target: str) -> None:
 def _holds_files(place: str) -> bool:
     if os.path.islink(place) or not os.path.isdir(place):
         return False
-    return any(
-        names or any(os.path.islink(f"{at}/{name}") for name in folders) for at, folders, names in os.walk(place)
-    )
+    for at, folders, names in os.walk(place):
+        if names or any(os.path.islink(f"{at}/{name}") for name in folders):
+            return True
+    return False
 
 
 def _cause(error: GuardError | OSError) -> str:

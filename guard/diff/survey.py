@@ -219,7 +219,8 @@ class Survey:
         """What is out of scope comes first, and small files before large ones."""
         signature = self.files[path].signature
         is_in_scope = self._boundary is not None and self._boundary.rule(f"{self.top}/{path}").is_allowed
-        return is_in_scope, signature[SIZE] if signature else 0, path
+        size = signature[SIZE] if signature else 0
+        return is_in_scope, size, path
 
     def _compare(self, ended: int) -> Iterator[Difference]:
         for path in sorted({*self.files, *self.known, *self.committed}):
@@ -234,7 +235,8 @@ class Survey:
         after = self.state(path, new_head)
         if path in self.known:
             is_forgotten = path not in self.files and _is_ignored(self.new, path) and self.worktree.signature(path)
-            return None if is_forgotten else self.known[path], after
+            before = None if is_forgotten else self.known[path]
+            return before, after
         if old_head != ABSENT or not _is_ignored(self.old, path):
             return states.as_committed(old_head), after
         # It may have been there all along, so it must not pass for a new file, which `restore` removes.
@@ -254,11 +256,12 @@ class Survey:
         changed = signature[CHANGED]
         if not since - TICK <= changed <= ended:
             return since, ended  # its folder was moved, or the disk has another clock
-        return max(since, changed) if after.signature else since, min(ended, changed + TICK)
+        earliest = max(since, changed) if after.signature else since
+        return earliest, min(ended, changed + TICK)
 
 
 def _differs(before: FileState, after: FileState) -> bool:
-    if before.version == REPOSITORY == after.version:
+    if before.version == REPOSITORY and after.version == REPOSITORY:
         return False  # what changes within it is seen in its own survey
     is_untouched = bool(before.signature) and before.signature == after.signature
     is_version_named_anew = after.version == after.head or not states.name_in(before.version)

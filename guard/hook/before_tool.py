@@ -107,16 +107,25 @@ def _may_be_watched(session: Session, verdict: Verdict | None) -> bool:
 
 
 def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:
-    if verdict.decision == ALLOW and (stray := _stray_from_guess(session, verdict)):
-        verdict.add_objection(stray, WARN)
-        return WARN, f"writeguard: {stray}" + _record(session, verdict)[1]
+    """The decision and its message, once the call is logged."""
     if verdict.decision == ALLOW:
-        problem = _record(session, verdict)[1] if session.policy.logs_allowed else ""
-        return (WARN if problem else ALLOW), problem.strip()
+        return _outcome_of_pass(session, verdict)
     from guard.judging.message import explain
 
-    notes, problem = _record(session, verdict)
-    return verdict.decision, explain(session.boundary, verdict, notes) + problem
+    notes, log_problem = _record(session, verdict)
+    return verdict.decision, explain(session.boundary, verdict, notes) + log_problem
+
+
+def _outcome_of_pass(session: Session, verdict: Verdict) -> tuple[int, str]:
+    if stray := _stray_from_guess(session, verdict):
+        verdict.add_objection(stray, WARN)
+        _, log_problem = _record(session, verdict)
+        return WARN, f"writeguard: {stray}{log_problem}"
+    if session.policy.logs_allowed:
+        _, log_problem = _record(session, verdict)
+        if log_problem:
+            return WARN, log_problem.strip()
+    return ALLOW, ""
 
 
 def kept_policy_notice(session: Session) -> str:

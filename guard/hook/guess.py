@@ -15,9 +15,8 @@ UNCONFIRMED_SECONDS = 1800
 
 def current_guess(session: Session) -> str | None:
     guess = store.read_or_forget(session.file("guess"))
-    is_fresh = (
-        guess.get("misses", 0) <= UNCONFIRMED_PROMPTS and time.time() - guess.get("confirmed", 0) < UNCONFIRMED_SECONDS
-    )
+    age = time.time() - guess.get("confirmed", 0)
+    is_fresh = guess.get("misses", 0) <= UNCONFIRMED_PROMPTS and age < UNCONFIRMED_SECONDS
     return guess.get("scope") if is_fresh else None
 
 

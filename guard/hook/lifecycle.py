@@ -15,7 +15,8 @@ from guard.policy.keeping import Keeper
 from guard.session import Session
 from guard.text import printable
 
-_FENCE_ERRORS = ("Read-only file system", "Permission denied", "Device or resource busy", "EROFS", "EACCES")
+_SURE_SIGN = "Read-only file system"  # the others count only where the command has failed
+_FENCE_ERRORS = (_SURE_SIGN, "Permission denied", "Device or resource busy", "EROFS", "EACCES")
 
 
 def _start(session: Session) -> Reply:
@@ -75,7 +76,7 @@ def _word_from_fence(session: Session) -> str:
     event = session.event
     if waiting := notes.take(session.root, event.session):
         return waiting
-    signs = _FENCE_ERRORS if event.has_failed else _FENCE_ERRORS[:1]
+    signs = _FENCE_ERRORS if event.has_failed else (_SURE_SIGN,)
     if event.command is None or "writeguard" in event.result or not any(sign in event.result for sign in signs):
         return ""
     return (

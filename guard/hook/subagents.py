@@ -25,7 +25,7 @@ LONGEST_RUN = 3600
 
 def _tidy(slots: Document) -> Document:
     now = time.time()
-    slots["waiting"] = [slot for slot in slots.get("waiting", []) if now - slot[1] < LONGEST_WAIT]
+    slots["waiting"] = [[call, since] for call, since in slots.get("waiting", []) if now - since < LONGEST_WAIT]
     slots["running"] = {agent: since for agent, since in slots.get("running", {}).items() if now - since < LONGEST_RUN}
     slots["stopped"] = slots.get("stopped", [])[-100:]
     return slots
@@ -92,7 +92,8 @@ def note_launch_result(session: Session, launch: Launch) -> None:
     if os.path.exists(session.file("slots")):
         with store.Changing(session.file("slots")) as slots:
             if not launch.is_still_running:
-                slots["waiting"] = [slot for slot in _tidy(slots)["waiting"] if slot[0] != session.event.call_id]
+                waiting = _tidy(slots)["waiting"]
+                slots["waiting"] = [[call, since] for call, since in waiting if call != session.event.call_id]
                 slots["running"].pop(launch.subagent, None)
             elif launch.subagent not in _tidy(slots)["stopped"]:
                 _start(slots, launch.subagent)

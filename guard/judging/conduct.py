@@ -67,11 +67,18 @@ def _python_objections(boundary: Boundary, found: Effects) -> Iterator[str]:
             from guard.judging import installers
 
             yield installers.objection(program)
-    run_as_modules = {module for program in programs for module in program.module_call[:1]}
-    imported = {module.partition(".")[0] for module in found.imports if module not in run_as_modules & _MAIN_MODULES}
-    imports_guard = "guard" in imported and not _has_own_guard_package(boundary)
-    if "writeguard_launcher" in imported or (imports_guard and any(map(_may_reach_guard, programs))):
+    if _imports_guard(boundary, found, programs):
         yield "calling writeguard's own code is for the user to do"
+
+
+def _imports_guard(boundary: Boundary, found: Effects, programs: list[Program]) -> bool:
+    """`python -m guard` is judged as the command that it is, and not as an import."""
+    run_as_modules = {module for program in programs for module in program.module_call[:1]}
+    modules = set(found.imports) - (run_as_modules & _MAIN_MODULES)
+    packages = {module.partition(".")[0] for module in modules}
+    if "writeguard_launcher" in packages:
+        return True
+    return "guard" in packages and not _has_own_guard_package(boundary) and any(map(_may_reach_guard, programs))
 
 
 def _guard_command_objection(boundary: Boundary, program: Program) -> str:

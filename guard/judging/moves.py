@@ -9,8 +9,8 @@ from guard.policy.keeping import Keeper
 _MOVES = {"checkout", "switch", "pull", "merge", "rebase", "stash", "worktree", "bisect", "sync"}
 
 
-def watch_moves(boundary: Boundary, verdict: Verdict, conversation: str, also_unseen: bool = True) -> None:
-    """For whoever lets the call run. With `also_unseen`, an opaque program counts as one that may move a branch."""
+def watch_moves(boundary: Boundary, verdict: Verdict, conversation: str) -> None:
+    """For whoever lets the call run. Where branches may move, an opaque program may move one too."""
     if verdict.decision == DENY:
         return
     policy = boundary.policy
@@ -18,7 +18,7 @@ def watch_moves(boundary: Boundary, verdict: Verdict, conversation: str, also_un
     verbs = words & {*_MOVES, "commit", "pop", "apply"}
     if not _MOVES.isdisjoint(verbs) or any(finding.write.is_branch_move for finding in verdict.findings):
         Keeper(boundary.checkouts).watch(policy.root, policy.source, conversation, verbs)
-    elif also_unseen and verdict.opaque and policy.allows_branch_moves:
+    elif verdict.opaque and policy.allows_branch_moves:
         try:
             Keeper(boundary.checkouts).watch(policy.root, policy.source, conversation, verbs)
         except OSError:

@@ -55,8 +55,11 @@ def _allowed_parts(boundary: Boundary, write: Write) -> list[str]:
         return _allowed_folders(boundary, write)
     refused = {path for path in members if not boundary.rule(path).is_allowed}
     mixed = {above for path in refused for above in _way_to(path, folder)}
-    tops = (next(step for step in _way_to(path, folder) if step not in mixed) for path in set(members) - refused)
-    return sorted(set(tops))
+    parts = set()
+    for path in set(members) - refused:
+        highest_without_refusal = next(step for step in _way_to(path, folder) if step not in mixed)
+        parts.add(highest_without_refusal)
+    return sorted(parts)
 
 
 def _way_to(path: str, folder: str) -> list[str]:

@@ -13,6 +13,7 @@ from parsers.text import holes
 
 # Each runs a program in an environment that it keeps for the project.
 _PROJECT_RUNNERS = ("uv", "poetry", "pdm", "rye", "pipenv", "hatch", "pixi")
+_MOST_LINKS = 40  # as in the kernel
 _CONDA = ("conda", "mamba", "micromamba")
 
 
@@ -121,7 +122,7 @@ class Program:
 
 def _through_links(path: str) -> str:
     """A virtual environment's `python` is a link to another one's, and still belongs to its own."""
-    for _ in range(40):
+    for _ in range(_MOST_LINKS):
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
         if not os.path.islink(path) or os.path.isfile(f"{os.path.dirname(os.path.dirname(path))}/pyvenv.cfg"):
             break

@@ -268,7 +268,9 @@ class Boundary:
     def _outside_ruling(self, path: str, is_folder: bool) -> Ruling:
         if is_within(path, self.checkouts.main) or is_within(path, self.policy.root):
             return Ruling(False, None, "it is in another checkout than the worktree that the agent works in")
-        for (base, patterns), (written, _) in zip(self.outside_places()[::-1], self.policy.outside[::-1], strict=True):
+        spellings = [written for written, _ in self.policy.outside]
+        entries = list(zip(spellings, self.outside_places(), strict=True))
+        for written, (base, patterns) in reversed(entries):
             if not _is_decided_by_place(path, is_folder, base, patterns):
                 continue
             rule = patterns.rules[0]

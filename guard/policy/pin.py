@@ -28,7 +28,9 @@ def rule_for_path(path: str, is_folder: bool, includes: bool = True) -> RuleData
     if not path:
         return "/**", includes, "", 0
     text = f"/{escaped(path)}/" if is_folder else f"/{escaped(path)}"
-    return (text if includes else f"!{text}"), includes, rf"\A{re.escape(normalised(path))}(?:/|\Z)", 0
+    if not includes:
+        text = f"!{text}"
+    return text, includes, rf"\A{re.escape(normalised(path))}(?:/|\Z)", 0
 
 
 class Pin:

@@ -80,7 +80,9 @@ class _Resolver:
             is_link = stat.S_ISLNK(os.lstat(path).st_mode)
         except OSError:
             return path, False
-        return (os.path.realpath(path) if is_link else path), True
+        if is_link:
+            return os.path.realpath(path), True
+        return path, True
 
 
 def _with_links_resolved(places: dict[str, str]) -> dict[str, str]:

@@ -151,8 +151,9 @@ class _Checker:
             base = re.sub(r"(?:/[^/]*[*?\[].*|/+)$", "", body, count=1)
             pattern = f"/base{body[len(base) :]}"
             includes = body == text
+            signed = pattern if includes else f"!{pattern}"
             for _, _, regex, line in self._rule(pattern, text, ("outside",)):
-                places.append((base or "/", (pattern if includes else f"!{pattern}", includes, regex, line)))
+                places.append((base or "/", (signed, includes, regex, line)))
         return places
 
     def _setting(self, table: Table, key: str, options: tuple[Any, ...], place: tuple[str, ...] = ()) -> Any:
@@ -167,7 +168,10 @@ class _Checker:
         table = self._table(value, place, _SCOPE_KEYS)
         if not re.fullmatch(r"\w(?:[\w.-]*\w)?", name):
             self._complain(place, f"the scope name {name!r} may hold only letters, digits, `-`, `_` and `.`")
-        return {key: self._strings(table, place, key) for key in _SCOPE_KEYS[1:]} | {
+        return {
+            "keywords": self._strings(table, place, "keywords"),
+            "context": self._strings(table, place, "context"),
+            "agents": self._strings(table, place, "agents"),
             "allow": self._rules(table, place, "allow"),
             "line": self._line(place),
         }

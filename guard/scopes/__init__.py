@@ -1,1 +1,1 @@
-"""Pinning and guessing a scope, and limiting subagents."""
+"""Pinning and guessing a scope."""

@@ -83,7 +83,7 @@ def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
         if document["scopes"] is None:
             return []
         if not isinstance(document["scopes"], list):
-            raise TypeError
+            raise TypeError("its scopes are no list")
         return [_from_document(policy, document, f"{source} ({remedy})")]
     except store.DamagedState as error:
         raise GuardError(f"the pinned scope is unknown, because {error}; {remedy}") from error

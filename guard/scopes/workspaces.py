@@ -154,16 +154,30 @@ def _go_name(folder: str) -> str | None:
     return module[1] if module else None
 
 
+def _node_name(folder: str) -> object:
+    return _field(f"{folder}/package.json", json.loads, "name")
+
+
+def _uv_members(top: str) -> list[str]:
+    return _toml_members(top, "pyproject.toml", "tool", "uv", "workspace")
+
+
+def _uv_name(folder: str) -> object:
+    return _field(f"{folder}/pyproject.toml", _toml, "project", "name")
+
+
+def _cargo_members(top: str) -> list[str]:
+    return _toml_members(top, "Cargo.toml", "workspace")
+
+
+def _cargo_name(folder: str) -> object:
+    return _field(f"{folder}/Cargo.toml", _toml, "package", "name")
+
+
 # For each kind of workspace: its members' folders, and the name of the package in a folder.
 _KINDS: tuple[tuple[Callable[[str], list[str]], Callable[[str], object]], ...] = (
-    (_node_members, lambda folder: _field(f"{folder}/package.json", json.loads, "name")),
-    (
-        lambda top: _toml_members(top, "pyproject.toml", "tool", "uv", "workspace"),
-        lambda folder: _field(f"{folder}/pyproject.toml", _toml, "project", "name"),
-    ),
-    (
-        lambda top: _toml_members(top, "Cargo.toml", "workspace"),
-        lambda folder: _field(f"{folder}/Cargo.toml", _toml, "package", "name"),
-    ),
+    (_node_members, _node_name),
+    (_uv_members, _uv_name),
+    (_cargo_members, _cargo_name),
     (_go_members, _go_name),
 )

@@ -10,7 +10,9 @@ from guard.setup.client_checks import ClientSetup
 def advice_for_other_clients(root: str, installed: str) -> list[str]:
     """A line for each client that has left files in the project, or is on PATH, and has no hook."""
     lines = []
-    for adapter in (adapter_named(name) for name in NAMES if name != installed):
+    for adapter in map(adapter_named, NAMES):
+        if adapter.name == installed:
+            continue
         traces = [name for name in adapter.TRACES if os.path.lexists(f"{root}/{name}")]
         traces += [f"`{name}` on PATH" for name in adapter.client.programs[:1] if shutil.which(name)]
         if traces and not ClientSetup(adapter, root).is_installed:

@@ -25,10 +25,11 @@ def program_path(name: str) -> str:
         sysconfig.get_path("scripts"),
         sysconfig.get_path("scripts", "posix_user"),
     ]
-    path = next((path for folder in folders if os.path.isfile(path := os.path.join(folder, name))), None)
-    if path is None:
-        raise GuardError(f"{name} is not installed beside {sys.executable}; install the writeguard package first")
-    return path
+    for folder in folders:
+        path = os.path.join(folder, name)
+        if os.path.isfile(path):
+            return path
+    raise GuardError(f"{name} is not installed beside {sys.executable}; install the writeguard package first")
 
 
 def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> Wiring:

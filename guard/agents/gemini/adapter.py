@@ -94,9 +94,9 @@ class Gemini(Adapter):
 
     def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
         switches = settings.get("hooksConfig")
-        if isinstance(switches, dict) and (
-            switches.get("enabled") is False or "writeguard" in switches.get("disabled", ())
-        ):
+        if not isinstance(switches, dict):
+            return
+        if switches.get("enabled") is False or "writeguard" in switches.get("disabled", ()):
             yield "switches the hook off in hooksConfig", "remove that setting"
 
 

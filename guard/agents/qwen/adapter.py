@@ -78,7 +78,8 @@ class Qwen(Adapter):
         return super().merged(settings or {"$version": 4}, wiring, source)
 
     def guard_run(self, run: Run) -> None:
-        folder = self.client.managed_settings[1 if sys.platform == "darwin" else 0]
+        on_linux, on_macos = self.client.managed_settings
+        folder = on_macos if sys.platform == "darwin" else on_linux
         present = variable(_SYSTEM_SETTINGS_VARIABLE) or f"{folder}/settings.json"
         settings = self.merged(self.load_settings(present), run.wiring, present) | self.RUN_OVERRIDES
         run.variables[_SYSTEM_SETTINGS_VARIABLE] = run.write("settings.json", json.dumps(settings))

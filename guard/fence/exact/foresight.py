@@ -20,7 +20,7 @@ def is_plain_and_allowed(boundary: Boundary, command: GitCommand) -> bool:
     """The usual case, which one query settles. Git's calls then need no further look, and the wall still holds."""
     target, top = command.plain_target(), boundary.checkouts.top
     lets_move = boundary.policy.allows_branch_moves
-    if not target or not top == boundary.home == command.process.link("cwd"):
+    if not target or top != boundary.home or top != command.process.link("cwd"):
         return False
     if command.subcommand == "merge" and not lets_move:
         return False  # if it fails, it rewrites all files that have uncommitted edits

@@ -52,7 +52,8 @@ class GitCommand:
         for word in words:
             if word == "--":
                 break
-            if word in _OPTIONS_WITH_VALUE or (word[:2] != "--" and word[:1] == "-" and word[-1] in "bB"):
+            is_cluster = word.startswith("-") and not word.startswith("--")
+            if word in _OPTIONS_WITH_VALUE or (is_cluster and word.endswith(("b", "B"))):
                 next(words, None)
             elif word == "-" or not word.startswith("-"):
                 operands.append(word)

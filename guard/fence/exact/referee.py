@@ -164,11 +164,8 @@ class Referee:
         if leaving is _TEMPORARY:
             self.temporaries.note_leaving(source)
             self.temporaries.note_making(target)
-            if (
-                not arriving.is_allowed
-                and action == CREATE
-                and self._tolerates_move(caller, target, is_folder, arriving)
-            ):
+            is_refused_name = not arriving.is_allowed and action == CREATE
+            if is_refused_name and self._tolerates_move(caller, target, is_folder, arriving):
                 return
         elif arriving is _TEMPORARY:
             arriving = self._live.rule(target, is_folder, is_new=False)

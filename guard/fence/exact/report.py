@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections import namedtuple
 from collections.abc import Iterable
 
 from guard.audit import logfile
@@ -28,8 +29,8 @@ MOST_GROUPS = 50  # at one time; each is a record in the log
 _REFUSED = "writeguard's fence refused these writes; that is the scope, and not a broken disk:"
 _WARNED = "writeguard warning: these writes were let through, but the policy does not allow them:"
 _SET_ASIDE = "writeguard's fence took away these new files, which the policy does not allow:"
-# The place outside the project, if it is one; whether it is protected; and the program.
-GroupKind = tuple[str, bool, str]
+# `area` is the place outside the project, and is empty inside it.
+GroupKind = namedtuple("GroupKind", ["area", "is_protected", "program"])
 
 
 class Group:
@@ -39,7 +40,7 @@ class Group:
         self.headline = headline
         self.findings = findings
         self.kind = kind
-        self.is_in_project = not kind[0]
+        self.is_in_project = not kind.area
         self.identity = logfile.new_id()
 
 
@@ -89,8 +90,8 @@ class Report:
         for finding in findings:
             write = finding.write
             area = "" if boundary.relative(write.path) is not None else _area(write.path)
-            by_kind.setdefault((area, finding.ruling.is_protected, write.via), []).append(finding)
-        kinds = sorted(by_kind, key=lambda kind: bool(kind[0]))
+            by_kind.setdefault(GroupKind(area, finding.ruling.is_protected, write.via), []).append(finding)
+        kinds = sorted(by_kind, key=lambda kind: bool(kind.area))
         self._refusals.left_out += sum(len(by_kind[kind]) for kind in kinds[MOST_GROUPS:])
         for kind in kinds[:MOST_GROUPS]:
             self._add(Group(headline, by_kind[kind], kind), details)

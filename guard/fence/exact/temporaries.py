@@ -32,22 +32,27 @@ class Temporaries:
 
     def holds(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
         """Whether it is one, or lies in one. The ruling is the policy's refusal."""
-        place = path if self._makers else ""
+        if not self._makers:
+            return False
+        place = path
         while place and place not in self._makers:
             place = place.rpartition("/")[0]
         return bool(place) and not self._is_barred(path, is_folder, ruling)
 
     def may_become_one(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
+        """In the project's root, or beside something that is writable."""
         if self._is_barred(path, is_folder, ruling):
             return False
-        boundary = self._live.boundary
         folder, name = os.path.split(path)
-        inside = boundary.relative(folder)
+        inside = self._live.boundary.relative(folder)
         if inside is None:
-            # Beside a file in the home folder, a name with a leading dot may be a start-up file.
-            files = (other for other in self._writable_names(folder) if not os.path.isdir(f"{folder}/{other}"))
-            return not is_folder and any(other in name or not name.startswith(".") for other in files)
+            return not is_folder and self._may_be_draft_outside(folder, name)
         return not inside or any(self._writable_names(folder))
+
+    def _may_be_draft_outside(self, folder: str, name: str) -> bool:
+        """Beside a file in the home folder, a name with a leading dot may be a start-up file."""
+        files = (other for other in self._writable_names(folder) if not os.path.isdir(f"{folder}/{other}"))
+        return any(other in name or not name.startswith(".") for other in files)
 
     def add(self, path: str, maker: Maker) -> None:
         self._makers[path] = maker
