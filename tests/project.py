@@ -121,6 +121,15 @@ class Project:
     def decision(self, command, cwd="."):
         return DECISIONS[self.judge(command, cwd).decision]
 
+    def refused(self, command):
+        """The paths that stop the call, from the root. Nothing else may stop it."""
+        from parsers.text import holes
+
+        verdict = self.judge(command)
+        assert ([item.text for item in verdict.unresolved], verdict.objections) == ([], [])
+        assert (DECISIONS[verdict.decision] == "deny") == bool(verdict.refused)
+        return {holes.display(os.path.relpath(finding.write.path, self.root)) for finding in verdict.refused}
+
     def written(self, command):
         """The predicted paths, from the root, with folders' contents spelled out where they are known."""
         from parsers.analysis import analyse_command

@@ -30,6 +30,8 @@ def test_case(request, case):
     assert is_allowed(project, case) == (case["expect"] == "allow")
     if "command" in case:
         check_paths(project, case)
+    elif case["expect"] == "block":
+        check_logged_target(project, case)
 
 
 def filled_in(project, case):
@@ -48,6 +50,13 @@ def is_allowed(project, case):
         return project.judge(case["command"]).decision == ALLOW
     assert "could not check" not in done.stderr
     return done.returncode == 0
+
+
+def check_logged_target(project, case):
+    """An edit changes the file that its path leads to."""
+    path = case["input"].get("file_path") or case["input"]["notebook_path"]
+    record = read_lines(project.state / "audit.jsonl")[-1]
+    assert (record["session"], record["targets"]) == (case["id"], [os.path.realpath(path)])
 
 
 def check_paths(project, case):

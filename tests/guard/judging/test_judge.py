@@ -42,6 +42,7 @@ def test_modes(project, settings, decisions):
 def test_the_agent_may_not_change_the_guard(project, command):
     project.set_policy('mode = "warn"')
     assert project.decision(command) == "deny"
+    assert "is for the user to" in project.judge(command).objections[0]
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_it_may_look(shared, arguments):
 
 
 def test_a_report_is_a_write_like_any_other(shared):
-    assert shared.decision("writeguard report --output docs/r.html") == "deny"
+    assert shared.refused("writeguard report --output docs/r.html") == {"docs/r.html"}
 
 
 @pytest.mark.parametrize(

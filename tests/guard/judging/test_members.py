@@ -38,7 +38,7 @@ def test_folders_that_no_rule_reaches_are_not_listed(project, monkeypatch):
     listed, entries = [], Machine.entries
     monkeypatch.setattr(members, "MOST_LISTED", 0)
     monkeypatch.setattr(Machine, "entries", lambda self, folder: listed.append(folder) or entries(self, folder))
-    assert project.decision("chmod -R u+w src") == "deny"
+    assert project.refused("chmod -R u+w src") == {"src/vendor", "src/vendor/lib.py"}
     assert f"{project.root}/src/vendor" in listed and f"{project.root}/src/many/a" not in listed
 
 
@@ -46,11 +46,11 @@ def test_a_protected_file_behind_many_refusals_still_blocks_in_warn_mode(project
     project.set_policy('mode = "warn"\nprotect = [".env"]')
     project.write("docs/a/b/.env")
     monkeypatch.setattr(members, "MOST_REFUSALS", 1)
-    assert project.decision("rm -r docs") == "deny"
+    assert "docs/a/b/.env" in project.refused("rm -r docs")
 
 
 def test_a_name_that_is_excluded_everywhere_stops_unknown_names_only_where_it_exists(project):
     project.set_policy("", 'allow = ["**", "!*.pem", "!/archive/"]')
     project.write("docs/certs/a.pem")
     commands = ["curl x | tar x -C tests", "curl x | tar x -C docs", "curl x | tar x", "touch tests/$$.pem"]
-    assert [project.decision(command) for command in commands] == ["allow", "deny", "deny", "deny"]
+    assert list(map(project.refused, commands)) == [set(), {"docs/certs/a.pem"}, {"**"}, {"tests/*.pem"}]

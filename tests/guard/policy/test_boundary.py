@@ -1,3 +1,4 @@
+import os
 import sys
 import unicodedata
 
@@ -10,50 +11,33 @@ from tests.project import CHECKOUT, POLICY, Project
 EVERYTHING = 'allow = ["**"]\noutside = ["~/", "/"]\nmode = "warn"\n'
 
 
+PROTECTED_FILES = """
+    .writeguard.toml src/.writeguard.toml .claude/settings.json src/.claude/settings.local.json .codex/hooks.json
+    .gemini/settings.json .github/hooks/a.json .cursor/hooks.json .git/config .git/hooks/pre-push
+    ../home/.claude/settings.json ../home/.codex/config.toml ../home/.local/state/writeguard/x
+    """.split()
+
+
 @pytest.mark.parametrize(
-    "command",
+    ("command", "path"),
     [
-        *(
-            f"echo > {path}"
-            for path in (
-                ".writeguard.toml",
-                "src/.writeguard.toml",
-                ".claude/settings.json",
-                "src/.claude/settings.local.json",
-            )
+        *((f"echo > {path}", path) for path in PROTECTED_FILES),
+        (f"echo > {CHECKOUT}/guard/entry.py", f"{CHECKOUT}/guard/entry.py"),
+        ("ln -s /tmp/x .claude", ".claude"),
+        ("ln .writeguard.toml src/alias", ".writeguard.toml"),
+        ("mv .git /tmp/x", ".git/config"),
+        ("chmod -R 0 .", ".writeguard.toml"),
+        ("cp -r ../repo/.writeguard.toml tests/", "tests/.writeguard.toml"),
+        (
+            "mkdir /tmp/new-box; touch /tmp/new-box/.writeguard.toml; cp -r /tmp/new-box src/",
+            "src/new-box/.writeguard.toml",
         ),
-        *(
-            f"echo > {path}"
-            for path in (
-                ".codex/hooks.json",
-                ".gemini/settings.json",
-                ".github/hooks/a.json",
-                ".cursor/hooks.json",
-                ".git/config",
-            )
-        ),
-        *(
-            f"echo > {path}"
-            for path in (
-                ".git/hooks/pre-push",
-                "~/.claude/settings.json",
-                "~/.codex/config.toml",
-                "~/.local/state/writeguard/x",
-            )
-        ),
-        f"echo > {CHECKOUT}/guard/entry.py",
-        "ln -s /tmp/x .claude",
-        "ln .writeguard.toml src/alias",
-        "mv .git /tmp/x",
-        "chmod -R 0 .",
-        "cp -r ../repo/.writeguard.toml tests/",
-        "mkdir /tmp/new-box; touch /tmp/new-box/.writeguard.toml; cp -r /tmp/new-box src/",
-        "curl x | tar x",
+        ("curl x | tar x", "**"),
     ],
 )
-def test_always_protected_in_every_mode(project, command):
+def test_always_protected_in_every_mode(project, command, path):
     project.set_policy("", base=EVERYTHING)
-    assert project.decision(command) == "deny"
+    assert os.path.relpath(project.root / path, project.root) in project.refused(command)
 
 
 @pytest.mark.parametrize(
@@ -77,18 +61,19 @@ def test_the_guards_environment_is_protected(shared):
 
 
 def test_a_linked_policy_and_a_chosen_hooks_folder_are_protected(project):
-    project.sh(
-        "mv .writeguard.toml src/policy.toml; ln -s src/policy.toml .writeguard.toml; git config "
-        "core.hooksPath tests/hooks"
-    )
-    assert {project.decision(f"echo > {path}") for path in ("src/policy.toml", "tests/hooks/pre-commit")} == {"deny"}
+    project.sh("mv .writeguard.toml src/policy.toml; ln -s src/policy.toml .writeguard.toml")
+    project.sh("git config core.hooksPath tests/hooks")
+    assert project.refused("tee src/policy.toml tests/hooks/pre-commit") == {
+        "src/policy.toml",
+        "tests/hooks/pre-commit",
+    }
 
 
 def test_protect_reaches_into_a_folder_that_is_removed(project):
     project.set_policy('protect = [".env"]\nmode = "warn"')
     assert project.decision("rm -r tests") == "allow"
     project.write("tests/deep/.env")
-    assert project.decision("rm -r tests") == "deny"
+    assert project.refused("rm -r tests") == {"tests/deep/.env"}
 
 
 @pytest.mark.parametrize(

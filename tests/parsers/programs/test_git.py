@@ -63,19 +63,19 @@ def test_pull_is_judged_by_the_last_fetched_state(cloned):
 
 
 @pytest.mark.parametrize(
-    "command",
+    ("command", "path"),
     [
-        "git switch legacy",
-        "git merge legacy",
-        "git rebase legacy",
-        "git stash",
-        "git stash && git stash pop",
-        "git worktree add ../w legacy",
+        ("git switch legacy", "README.md"),
+        ("git merge legacy", "README.md"),
+        ("git rebase legacy", "README.md"),
+        ("git stash", "docs/guide.md"),
+        ("git stash && git stash pop", "docs/guide.md"),
+        ("git worktree add ../w legacy", "../w/**"),
     ],
 )
-def test_branch_moves_pass_only_when_allowed(project, command):
+def test_branch_moves_pass_only_when_allowed(project, command, path):
     project.sh("git add .writeguard.toml")
-    assert project.decision(command) == "deny"
+    assert path in project.refused(command)
     project.set_policy(MOVES)
     project.sh(
         "git commit -qm policy .writeguard.toml; git checkout -q -B legacy; echo x >> README.md; git commit "
@@ -85,24 +85,24 @@ def test_branch_moves_pass_only_when_allowed(project, command):
 
 
 @pytest.mark.parametrize(
-    "command",
+    ("command", "path"),
     [
-        "git checkout -- docs",
-        "git checkout -f legacy",
-        "git reset --hard",
-        "git stash && git stash drop",
-        "git cherry-pick legacy",
-        "git -C ../other stash -u",
-        "git worktree add ../w && touch ../w/docs/x",
+        ("git checkout -- docs", "docs/guide.md"),
+        ("git checkout -f legacy", "docs/guide.md"),
+        ("git reset --hard", "docs/guide.md"),
+        ("git stash && git stash drop", "docs/guide.md"),
+        ("git cherry-pick legacy", "README.md"),
+        ("git -C ../other stash -u", "../other/new"),
+        ("git worktree add ../w && touch ../w/docs/x", "../w/docs/x"),
     ],
 )
-def test_what_discards_or_authors_is_always_checked(project, command):
+def test_what_discards_or_authors_is_always_checked(project, command, path):
     project.set_policy(MOVES)
     project.sh(
         "git commit -qm policy .writeguard.toml; git branch -f legacy; git checkout -q legacy; echo x >> "
         "README.md; git commit -qm x README.md; git checkout -q main; touch ../other/new"
     )
-    assert project.decision(command) == "deny"
+    assert path in project.refused(command)
 
 
 @pytest.mark.parametrize(

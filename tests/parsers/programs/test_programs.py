@@ -136,7 +136,7 @@ def test_a_formatter_leaves_out_what_it_ignores(project):
     project.write("build/generated.py")
     project.write("pyproject.toml", '[tool.ruff]\nextend-exclude = ["src/vendor"]\n')
     assert project.decision("ruff format .") == "allow"
-    assert project.decision("black .") == "deny"
+    assert project.refused("black .") == {"src/vendor/lib.py"}
 
 
 def test_a_workspace_package_is_found_by_its_name(project):
@@ -150,11 +150,8 @@ def test_a_workspace_package_is_found_by_its_name(project):
 
 def test_an_archive_on_disk_is_judged_by_its_members(project):
     project.sh("tar czf ../in.tgz tests; tar czf ../out.tgz docs; python3 -m zipfile -c ../out.zip docs")
-    assert [project.decision(c) for c in ("tar xzf ../in.tgz", "tar xzf ../out.tgz", "unzip -o ../out.zip")] == [
-        "allow",
-        "deny",
-        "deny",
-    ]
+    assert project.refused("tar xzf ../in.tgz") == set()
+    assert project.refused("tar xzf ../out.tgz") == project.refused("unzip -o ../out.zip") == {"docs/guide.md"}
 
 
 def test_a_program_declared_in_the_policy(project):
@@ -168,7 +165,7 @@ def test_a_program_declared_in_the_policy(project):
         "gen model docs/x src/y",
         "gen other a docs/x",
     )
-    assert [project.decision(command) for command in commands] == ["deny", "deny", "allow", "allow", "allow"]
+    assert list(map(project.refused, commands)) == [{"docs/x"}, {"docs/x"}, set(), set(), set()]
 
 
 @pytest.mark.parametrize(
@@ -201,5 +198,5 @@ def test_a_formatter_leaves_out_tracked_files_that_are_ignored(project):
 def test_a_formatter_declared_in_the_policy(project):
     project.write("node_modules/a/a.md")
     project.set_policy('[programs.tidy]\nwrites = "all"\nkinds = [".md"]\ndefault = ["."]\nexclude = ["--skip"]')
-    assert project.decision("tidy") == "deny"
+    assert project.refused("tidy") == {"README.md", "docs/guide.md", "archive/pentest-2026-03.md"}
     assert project.decision("tidy --skip docs,archive --skip README.md") == "allow"
