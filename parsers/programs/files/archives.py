@@ -43,10 +43,23 @@ def members_of(files: Files, archive: str) -> list[Member] | None:
     if stream and stream.identity in made.by_stream:
         return made.by_stream[stream.identity]()
     if stream and made.by_text and stream.text() in made.by_text:
-        return made.by_text[stream.text()]()
+        return _passed_on(made, stream.text())
     if archive != "-":
         return _members_in_file(files, files.resolve(archive))
     return _members_in_file(files, stream.path) if stream and stream.path else None
+
+
+def _passed_on(made: _MadeArchives, text: str) -> list[Member] | None:
+    listing = made.by_text[text]
+    made.by_text[text] = _unknown_members  # should it turn out to read itself
+    try:
+        return listing()
+    finally:
+        made.by_text[text] = listing
+
+
+def _unknown_members() -> None:
+    return None
 
 
 def _members_in_file(files: Files, place: str) -> list[Member] | None:
@@ -120,10 +133,10 @@ def note_packing(files: Files, archive: str, listing: Listing) -> None:
 
 def print_archive(call: Call, archive: str) -> None:
     """For `cat` and the compressors, whose output holds the same members as their input."""
-    text = call.world.unknown(f"what `{call.name}` prints of {call.world.describe(archive)}")
+    text = call.unknown_output() + "\n"
     by_text = call.world.state(_MadeArchives).by_text
     if text in by_text:  # the same words again, for a file that may have changed
-        by_text[text] = lambda: None
+        by_text[text] = _unknown_members
     else:
         by_text[text] = call.world.as_of_now(lambda: members_of(call.files, archive))
     call.print(text)

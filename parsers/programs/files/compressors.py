@@ -37,7 +37,7 @@ def compress(call: Call) -> Status:
     options = (_BROTLI_OPTIONS if name == "brotli" else _OPTIONS).scan(call.arguments)
     if options.has("-t", "-l"):
         return UNDECIDED
-    if options.has("-c"):
+    if options.has("-c") or not (options.operands or options.has("-o")):
         _print(call, options.operands)
     else:
         _convert(call, name, options)
@@ -51,10 +51,10 @@ def zcat(call: Call) -> Status:
 
 
 def _print(call: Call, paths: list[str]) -> None:
-    if is_one_tar_file(paths):
+    if not paths or is_one_tar_file(paths):
         from parsers.programs.files.archives import print_archive
 
-        print_archive(call, paths[0])
+        print_archive(call, paths[0] if paths else "-")
 
 
 def _convert(call: Call, name: str, options: Options) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 
 from parsers.machine import FOLDER, UNSURE
 from parsers.model.call import Call
+from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.operands import as_operands
@@ -15,6 +16,7 @@ from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
 _RM = gnu("-r|-R|--recursive -d|--dir -f|--force --interactive=? --preserve-root=?")
+_EXPAND_GLOBS = ("rimraf", "del-cli")  # rimraf has needed `--glob` for it since its version 4
 _FOLDERS = gnu("-p|--parents -m|--mode= --context=?")
 _TOUCH = gnu("-d|--date= -r|--reference= -t= -A= --time= -c|--no-create -h|--no-dereference")
 _CHMOD = gnu("-R|--recursive -h|--no-dereference --reference= --from=")
@@ -34,13 +36,29 @@ def rm(call: Call) -> Status:
     options, files = _RM.scan(call.arguments), call.files
     recursive = options.has("-r") or call.name not in ("rm", "unlink")
     status: Status = LIKELY
-    for path in options.operands:
+    paths = _globbed(files, options.operands) if call.name in _EXPAND_GLOBS else options.operands
+    for path in paths:
         node = files.node(path, follow=False)
         if (node.kind == FOLDER and not recursive) or not (node.exists or options.has("-f")):
             status = UNDECIDED
         if posixpath.basename(path.rstrip("/")) not in (".", ".."):  # rm refuses those
             files.remove(path, recursive, folders=options.has("-d"))
     return status
+
+
+def _globbed(files: Files, patterns: list[str]) -> list[str]:
+    from parsers.model.globs import expand
+    from parsers.text.braces import brace_choices
+
+    paths = []
+    for pattern in patterns:
+        is_glob = holes.is_known(pattern) and re.search(r"[*?\[{]", pattern)
+        if not is_glob or files.node(pattern, follow=False).exists:
+            paths.append(pattern)
+            continue
+        for choice in brace_choices(pattern):
+            paths += expand(files, choice, ["globstar"])
+    return paths
 
 
 def rmdir(call: Call) -> Status:

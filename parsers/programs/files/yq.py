@@ -6,6 +6,7 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
@@ -26,8 +27,7 @@ def yq(call: Call) -> Status:
     # The one in Go takes `-i=false`, which is no cluster.
     options = _YQ.scan([re.sub("^-i=", "--inplace=", argument) for argument in call.arguments])
     if options.has("-i") and options.value("-i") != "false":
-        for path in _edited_files(call, options):
-            call.files.write(path)
+        write_outputs(call.files, _edited_files(call, options))
     if expression := _split_expression(call, options):
         call.files.write(_split_names(expression))
     return call.opaque() if options.has("-s", "--split-exp", "--split-exp-file") else UNDECIDED

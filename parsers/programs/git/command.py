@@ -42,6 +42,8 @@ _CONDITION_OPTIONS = {
     "merge-base": {"--is-ancestor"},
     "symbolic-ref": {"-q", "--quiet"},
     "ls-files": {"--error-unmatch"},
+    "describe": {"--exact-match"},
+    "check-ignore": {"-q", "--quiet"},
 }
 _STAGING = frozenset("add stage commit update-index".split())
 

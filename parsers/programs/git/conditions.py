@@ -21,6 +21,7 @@ _FATAL = 128
 _REF_TEST_OPTIONS = "-q|--quiet --verify --head --heads|--branches --tags --short=? -e --end-of-options -s|--hash=?"
 _NAME_RULES = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
 _PLAIN_NAME = r"(?![0-9a-f]{4,}$|.*HEAD|.*stash)[^~^:@]+"
+_LOOKS_AT_FILES = ("rev-parse", "ls-files", "check-ignore")  # the first accepts the name of any file
 _MEETS_REMOTE = ("fetch", "pull", "push", "remote")
 _MAKES_BRANCH = ("checkout", "switch", "worktree", "stash", "symbolic-ref", *_MEETS_REMOTE)
 
@@ -63,8 +64,7 @@ def _status_on_disk(git: Git) -> Status:
     is_stale = git.state.has_changed or git.world.disk.is_disturbed or git.earlier_ref_changes()
     if is_stale or not is_safe_query(git) or not holes.is_known("".join([git.files.cwd, *git.arguments])):
         return UNDECIDED
-    # `rev-parse` also accepts the name of any file, and `ls-files` can ask after untracked or edited ones.
-    if git.subcommand in ("rev-parse", "ls-files") and git.world.written - {"/dev/null"}:
+    if git.subcommand in _LOOKS_AT_FILES and git.world.written - {"/dev/null"}:
         return UNDECIDED
     repository = git.seen_repository()
     if repository is None or git.world.machine.kind(git.files.cwd) != FOLDER:

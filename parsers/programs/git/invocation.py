@@ -135,6 +135,13 @@ class Git:
 
         self.state.bookkeeping.append(self.world.as_of_now(apply))
 
+    def change_index(self, words: list[str], change: Callable[[Repository], None]) -> None:
+        """Put it off. Unknown words are harmless in a step that writes no file, and then nothing is assumed."""
+        if holes.open_hole("".join(words)):
+            self.state.unknown_stagings += 1
+        else:
+            self.later(change)
+
     def catch_up(self) -> None:
         """Apply the bookkeeping of earlier steps."""
         if self.state.failure:

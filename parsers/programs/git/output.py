@@ -37,7 +37,9 @@ _SAFE_OPTIONS = {
     "status": r"--porcelain|-s|--short|-z|-u(?:no|all)?",
     "grep": r"-[lLiIwFEPze]+|--files-with-matches|--name-only|--untracked|--cached",
     "merge-base": "--is-ancestor",
-    "describe": r"--tags|--always|--abbrev=\d+",
+    "describe": r"--tags|--always|--exact-match|--abbrev=\d+",
+    "check-ignore": "-q|--quiet",
+    "for-each-ref": r"--format=%\((?:refname|objectname)(?::short)?\)",
     "branch": "--show-current|--list|-[lar]|--all|--remotes",
     "tag": "--list|-l",
     "show-ref": r"--(?:heads|tags|verify|hash|quiet)|-[sq]",
@@ -45,7 +47,7 @@ _SAFE_OPTIONS = {
 }
 _DESCRIBES_WORK_TREE = {"diff", "status", "grep"}
 _FEWEST_COMMITS = {"diff": 2, "show": 1, "merge-base": 1}  # with fewer, it also looks at HEAD or the work tree
-_LISTS_REFS = {"branch", "tag", "show-ref"}
+_LISTS_REFS = {"branch", "tag", "show-ref", "for-each-ref"}
 
 
 def output_of(git: Git, is_stale: bool) -> str | None:
@@ -76,7 +78,8 @@ def is_safe_query(git: Git) -> bool:
         return False
     operand_count = len(git.arguments) - len(flags)
     if name in ("branch", "tag"):  # otherwise an operand names a ref to make
-        return operand_count == 0 or git.arguments[0] in ("--list", "-l")
+        before_separator, _ = split_at(git.arguments, "--")
+        return operand_count == 0 or "--list" in before_separator or "-l" in before_separator
     return name != "symbolic-ref" or operand_count == 1
 
 
@@ -91,6 +94,8 @@ def _answer(git: Git, repository: Repository) -> str | None:
     name, is_disturbed = git.subcommand, git.world.disk.is_disturbed
     if is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
         return None
+    if name == "check-ignore":
+        return None  # only its status is asked for, since an earlier step may write the patterns
     if name == "diff" and "--name-only" in git.arguments:
         return _changed_names(git, repository)
     question = [name, *_PRECAUTIONS.get(name, ()), *git.arguments]

@@ -10,7 +10,7 @@ from parsers.model import transfer
 from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.programs.files.patches import apply_pair, diff_files, read_patch
-from parsers.programs.git.invocation import Git
+from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.trees import (
     take,
@@ -48,12 +48,23 @@ def rm(git: Git) -> None:
     options = git.scan("--cached -n|--dry-run -r -f|--force -q|--quiet")
     if options.has("-n") or not (options.operands or options.has("--pathspec-from-file")):
         return
-    if not options.has("--cached"):
-        _remove_tracked(git, options, git.repository())
-    elif holes.open_hole("".join(options.operands)):
-        git.state.unknown_stagings += 1
+    if options.has("--cached"):
+        git.change_index(options.operands, partial(_remove_tracked, git, options))
+    elif _names_paths_in_unseen_repository(git, options):
+        for path in options.operands:
+            git.world.may_fail(partial(git.files.remove, path, recursive=options.has("-r")))  # untracked ones stay
     else:
-        git.later(partial(_remove_tracked, git, options))
+        _remove_tracked(git, options, git.repository())
+
+
+def _names_paths_in_unseen_repository(git: Git, options: Options) -> bool:
+    """Then no other file goes, whatever is tracked there."""
+    if options.has("--pathspec-from-file") or any(re.search(r"^:|[*?\[\\]", spec) for spec in options.operands):
+        return False
+    found = git.find_repository()
+    if not isinstance(found, UnseenRepository):
+        return False
+    return not any(is_within(found.root, git.files.resolve(path, follow=False)) for path in options.operands)
 
 
 def _remove_tracked(git: Git, options: Options, repository: Repository) -> None:

@@ -59,14 +59,6 @@ def take_paths(
         take(repository.index, source, list(filter(is_taken, differences(repository.index, source))))
 
 
-def _index_only(git: Git, action: Callable[[Repository], None]) -> None:
-    """Unknown paths are harmless here, and then nothing is assumed."""
-    if holes.open_hole("".join(git.arguments)):
-        git.state.unknown_stagings += 1
-    else:
-        git.later(action)
-
-
 def restore(git: Git) -> None:
     options = git.scan("-s|--source= -S|--staged -W|--worktree -p|--patch --overlay --conflict=")
     if not options.operands and not options.has("-p", "--pathspec-from-file"):
@@ -84,7 +76,7 @@ def restore(git: Git) -> None:
     if to_work:
         restore_paths(git.repository())
     else:
-        _index_only(git, restore_paths)
+        git.change_index(git.arguments, restore_paths)
 
 
 def reset(git: Git) -> None:
@@ -92,7 +84,7 @@ def reset(git: Git) -> None:
     if options.has("--hard", "--merge", "--keep"):
         _reset_work_tree(git, git.repository(), options)
     else:
-        _index_only(git, lambda repository: _reset_index(git, repository, options))
+        git.change_index(git.arguments, lambda repository: _reset_index(git, repository, options))
 
 
 def _reset_index(git: Git, repository: Repository, options: Options) -> None:

@@ -263,10 +263,10 @@ def uniq(call: Call) -> None:
     options = _UNIQ.scan(call.arguments)
 
     def output() -> list[str] | None:
-        if options.found:
+        if not options.has_only("-f", "-s", "-w", "-i", "-d", "-u"):
             return None
         lines = lines_of(joined_input(call, options.operands[:1]))
-        return [line for line, _ in groupby(lines)]
+        return optional(lines) if options.found else [line for line, _ in groupby(lines)]
 
     if len(options.operands) > 1 and options.operands[1] != "-":
         call.files.write(options.operands[1])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers import limits
+from parsers.machine import Platform
 from parsers.model.call import Call
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.operands import as_operands, write_outputs
@@ -19,6 +20,7 @@ _MD5 = Syntax("-s=")
 _HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
 _OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k=", clusters=False)
 _DIRECTIVE = r"%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.)"
+_KERNELS = {Platform.LINUX: "Linux", Platform.MACOS: "Darwin"}
 _NEEDS_QUOTING = r"[^\w/.,:@%+=\U0010e000-\U0010ffff-]"  # the range is that of the holes
 # `#` stands for a number.
 _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "#:#:#", "R": "#:#", "%": "%"}
@@ -138,9 +140,16 @@ def date_text(template: str) -> str:
 
 
 def one_name(call: Call) -> Status:
-    name = call.world.fresh_name() if call.name == "uuidgen" else holes.NAME
-    call.print(name + "\n")
+    call.print(_name_printed_by(call) + "\n")
     return OK
+
+
+def _name_printed_by(call: Call) -> str:
+    if call.name == "uuidgen":
+        return call.world.fresh_name()
+    if call.name == "uname" and call.arguments in ([], ["-s"]):
+        return _KERNELS[call.world.machine.platform]
+    return holes.NAME
 
 
 def one_number(call: Call) -> Status:

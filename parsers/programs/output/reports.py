@@ -106,7 +106,7 @@ def _field(facts: Facts, letter: str) -> str | None:
     fields: dict[str, Callable[[], str | None]] = {
         "%": lambda: "%",
         "n": lambda: facts.path,
-        "N": lambda: f"'{facts.path}'" if facts.node.kind != LINK and "'" not in facts.path else None,
+        "N": lambda: _quoted_name(facts),
         "F": lambda: _kind_name(facts),
         "a": facts.permissions,
         "A": facts.mode,
@@ -119,6 +119,13 @@ def _field(facts: Facts, letter: str) -> str | None:
         "W": lambda: holes.DIGITS,
     }
     return fields[letter]() if letter in fields else None
+
+
+def _quoted_name(facts: Facts) -> str | None:
+    names = [facts.path, facts.node.target] if facts.node.kind == LINK else [facts.path]
+    if any("'" in name for name in names):
+        return None
+    return " -> ".join(f"'{name}'" for name in names)
 
 
 def _kind_name(facts: Facts) -> str | None:
@@ -155,14 +162,19 @@ def _descriptions(call: Call, options: Options) -> list[str] | None:
     is_stale = is_status_stale(call.files)
     lines = []
     for path in paths:
-        description = _description(Facts(call.files, path, options.has("-L"), is_stale), options)
+        description = _description(call, Facts(call.files, path, options.has("-L"), is_stale), options)
         lines.append(description if options.has("-b") else f"{(path + ending).ljust(width)} {description}")
     return lines
 
 
-def _description(facts: Facts, options: Options) -> str:
+def _description(call: Call, facts: Facts, options: Options) -> str:
     if options.has("-i", "--mime-type"):
         return "inode/directory" if facts.node.kind == FOLDER else f"{facts.unknown_word()}/{facts.unknown_word()}"
-    if facts.node.kind == FOLDER and not options.has("--mime-encoding"):
+    if options.has("--mime-encoding"):
+        return facts.unknown_word()
+    if facts.node.kind == FOLDER:
         return "directory"
+    follows_by_default = is_bsd(call) or call.variable("POSIXLY_CORRECT") is not None
+    if facts.node.kind == LINK and not follows_by_default and call.files.node(facts.path).exists:
+        return f"symbolic link to {facts.node.target}"
     return facts.unknown_word()

@@ -18,6 +18,7 @@ PACK = "tar czf ../p.tgz --transform 's,^,pkg/,S' README.md tests src/docs-link;
         "TAR_OPTIONS=--transform=s,^pkg,out, tar xf ../p.tar",
         "cat ../p.tar | tar x --xform s,^pkg,out,",
         "gzip -dc ../p.tgz | tar xf - --strip-components 1 -C archive",
+        "cat ../p.tgz | gunzip | tar x",
         "zcat ../p.tgz | tar x pkg/tests",
     ],
 )
@@ -26,6 +27,10 @@ def test_the_prediction_is_what_tar_does(project, command):
     predicted, before = project.written(command), project.snapshot()
     project.run("bash", "-c", command)
     assert predicted == {path for path, state in project.snapshot().items() if before.get(path) != state}
+
+
+def test_an_archive_that_is_written_over_itself_is_not_known(shared):
+    assert shared.written("cat src/a.tar > src/a.tar; tar xf src/a.tar -C src") == {"src/a.tar", "src/**"}
 
 
 def test_an_archive_that_shares_its_pipe_is_not_known(project):

@@ -50,6 +50,9 @@ PIPELINES = [
     "git ls-files -s --abbrev --eol tests | awk '{print $NF}'",
     "git ls-tree -r -l HEAD tests | awk '{print $5}'",
     "git diff --numstat -- src | cut -f3",
+    "stat -c '%i %n' src/*.py | uniq -w99 | cut -d' ' -f2",
+    "stat -c %N src/docs-link | cut -d\\' -f2",
+    "file src/* | grep -v -e directory -e link | cut -d: -f1",
     "grep --binary -l old README.md",
     "echo readme.md | sed -E 's/(.*)(\\.md)/\\U\\1\\E\\2/'",
     "find . -name .git -prune -o -type f \\( -name '*.md' -o -iname 'APP.*' \\) -print",
@@ -92,3 +95,13 @@ def test_what_cannot_be_known_keeps_every_path(shared, command, paths):
 )
 def test_a_path_that_depends_on_unknown_text_is_unresolved(shared, command):
     assert shared.judge(command).unresolved
+
+
+def test_rimraf_expands_its_own_globs(shared):
+    assert shared.written("rimraf --glob '{docs,archive}/**/*.md'") == {"docs/guide.md", "archive/pentest-2026-03.md"}
+
+
+def test_the_system_that_uname_names_is_known(shared):
+    system = shared.sh("uname").strip()
+    assert shared.written(f"[ $(uname -s) = {system} ] && rm README.md") == {"README.md"}
+    assert shared.written(f"[ $(uname) != {system} ] && rm README.md") == set()
