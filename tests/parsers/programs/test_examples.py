@@ -12,7 +12,8 @@ EXAMPLES = examples_by_name()
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_examples(shared, tmp_path, name):
-    assert any(example.writes for example in EXAMPLES[name])
+    only_reads = set(built_in_rows(None).get(name, ())) == {"examples"}
+    assert only_reads or any(example.writes for example in EXAMPLES[name])
     for number, example in enumerate(EXAMPLES[name]):
         folder = tmp_path.resolve() / str(number)
         folder.mkdir()
