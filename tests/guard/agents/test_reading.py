@@ -154,6 +154,8 @@ def test_each_client_names_its_shell(shared, monkeypatch, tmp_path, client, vari
 @pytest.mark.parametrize("name", NAMES)
 def test_each_clients_settings_are_protected_and_its_probe_is_its_own(shared, name):
     adapter = adapter_named(name)
-    for path in (f"{shared.root}/{adapter.PROJECT_FILE}", f"{adapter.client.home()}/{adapter.USER_FILE}"):
+    in_project = shared.root / adapter.PROJECT_FILE
+    link_for_its_folder = in_project.parent
+    for path in map(str, (in_project, link_for_its_folder, f"{adapter.client.home()}/{adapter.USER_FILE}")):
         assert shared.boundary().rule(path).is_protected
     assert adapter_for(adapter.probe("ls", "/"), adapter.ENTRY_NAME or name) is adapter
