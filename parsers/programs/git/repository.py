@@ -209,12 +209,9 @@ class Repository:
 
     @cached_property
     def index_on_disk(self) -> Tree:
-        index = {}
-        for line in self._listing(*gitquery.LIST_INDEX):
-            columns, _, path = line.partition("\t")
-            entry, _, stage = columns.rpartition(" ")
-            index[path] = entry if stage == "0" else file_entry("conflict")
-        return index
+        rows = (line.partition("\t") for line in self._listing(*gitquery.LIST_INDEX))
+        # The last column before the path is the stage, which is 0 unless there is a conflict.
+        return {path: columns[:-2] if columns[-1] == "0" else file_entry("conflict") for columns, _, path in rows}
 
     @cached_property
     def index(self) -> Tree:

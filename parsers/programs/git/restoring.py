@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository
@@ -50,13 +51,14 @@ def take_paths(
     def is_taken(path: str) -> bool:
         return (path in source or (removes and path in repository.index)) and selects(path)
 
-    if source and not any(map(is_taken, {*source, *repository.index})):
+    if source and not any(map(is_taken, chain(source, repository.index))):
         repository.may_have_failed = True
+    stale_in_index = list(filter(is_taken, differences(repository.index, source)))
     if to_work:
-        stale = {*differences(repository.work, source), *differences(repository.index, source)}
-        repository.check_out(source, sorted(filter(is_taken, stale)), git.via)
+        stale_in_work = filter(is_taken, differences(repository.work, source))
+        repository.check_out(source, sorted({*stale_in_work, *stale_in_index}), git.via)
     if to_index:
-        take(repository.index, source, list(filter(is_taken, differences(repository.index, source))))
+        take(repository.index, source, stale_in_index)
 
 
 def restore(git: Git) -> None:

@@ -28,6 +28,8 @@ def link_blob(entry: str) -> str | None:
 
 
 def differences(one: Tree, other: Tree) -> list[str]:
+    if one == other:  # the usual case, and much quicker to tell
+        return []
     return sorted({path for path, _ in one.items() ^ other.items()})
 
 
