@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from parsers.model.answers import Answer
 from parsers.model.streams import lines_of
 from parsers.programs.files.sed_script import Command, commands_of, substitution
 from parsers.programs.output.lines import search, with_numbers
@@ -40,10 +39,9 @@ class _Run:
             raise _Unknown
         printed: list[str] = []
         for command in self.commands:
-            is_selected = self._selects(command.address, line, number)
-            if is_selected is None or command.letter not in ("s", "p", "d"):
+            if command.letter not in ("s", "p", "d"):
                 raise _Unknown
-            if not is_selected:
+            if not self._selects(command.address, line, number):
                 continue
             if command.letter == "d":
                 return printed
@@ -55,16 +53,19 @@ class _Run:
                     printed.append(line)
         return printed if self.is_quiet else [*printed, line]
 
-    def _selects(self, address: str, line: str, number: int) -> Answer:
+    def _selects(self, address: str, line: str, number: int) -> bool:
         if not address:
             return True
-        if span := re.fullmatch(r"([0-9]{1,9})(?:,([0-9]{1,9}|\$))?", address):
+        span = re.fullmatch(r"([0-9]{1,9})(?:,([0-9]{1,9}|\$))?", address)
+        if span and self.has_line_numbers:
             first = int(span[1])
             last = number if span[2] == "$" else int(span[2] or first)
-            return first <= number <= max(last, first) if self.has_line_numbers else None
+            return first <= number <= max(last, first)
         if re.fullmatch("/[^/]+/", address):
-            return search(compile_posix(address[1:-1], self.is_extended), line)
-        return None
+            answer = search(compile_posix(address[1:-1], self.is_extended), line)
+            if answer is not None:
+                return answer
+        raise _Unknown
 
     def _substituted(self, command: Command, line: str) -> str | None:
         """None if the pattern does not match."""

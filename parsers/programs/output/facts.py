@@ -12,6 +12,7 @@ import time
 from parsers.effects import METADATA
 from parsers.machine import ABSENT, FILE, FOLDER, LINK
 from parsers.model.files import Files
+from parsers.programs.output.lines import SIZE
 from parsers.text import holes
 
 _KIND_LETTERS = {FILE: "-", FOLDER: "d", LINK: "l"}
@@ -74,7 +75,7 @@ class Facts:
 
     def amount(self, size: int | None, is_for_people: bool, unit: int = 1) -> str:
         if size is None:
-            return self.unknown_word() if is_for_people else holes.DIGITS
+            return SIZE if is_for_people else holes.DIGITS
         return _for_people(size) if is_for_people else str(math.ceil(size / unit))
 
     def date(self, style: str | None, field: str = "st_mtime") -> str:
