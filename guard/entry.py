@@ -6,6 +6,12 @@ import sys
 
 from guard.importing import take_short_cut
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Function = Callable[[], None]
+
 
 def _in_utf8() -> None:
     """Clients and policies spell paths in UTF-8, whatever the locale."""
@@ -13,6 +19,16 @@ def _in_utf8() -> None:
         os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
 
 
+def _on_roomy_stack(function: "Function") -> "Function":
+    """CPython keeps frames in blocks of 16 kB, and maps a block anew each time that a call crosses into it.
+
+    A loop at such an edge runs three times slower. A frame that asks for much room gets one block for all below it.
+    """
+    function.__code__ = function.__code__.replace(co_stacksize=2**15)
+    return function
+
+
+@_on_roomy_stack
 def main() -> None:
     _in_utf8()
     take_short_cut()
@@ -50,6 +66,7 @@ def _status_without_click() -> None:
     os._exit(0)
 
 
+@_on_roomy_stack
 def hook() -> None:
     """Any status but 2 lets the call run, so even a failed import must end in 2."""
     status = 2

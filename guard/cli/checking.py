@@ -113,6 +113,7 @@ def _show_allowed(boundary: Boundary, verdict: Verdict) -> None:
 def _check_batch(judge: Callable[[str], Verdict]) -> int:
     status = ALLOWED
     gc.freeze()  # or each collection would go through all the loaded modules
+    gc.set_threshold(10_000)  # and one would start within most commands
     for number, line in enumerate(sys.stdin.buffer, start=1):
         if not line.strip():
             continue
