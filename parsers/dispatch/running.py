@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from parsers.dispatch.registry import HANDLERS, PRINTERS, READERS, SILENT
 from parsers.effects import Run
@@ -24,7 +24,7 @@ def run_program(call: Call) -> Status:
     call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
     call.world.effects.runs.append(Run(call.path, list(call.arguments), call.cwd, call.environment))
     status = _run(call)
-    if not call.has_printed and _may_print(call):
+    if not call.has_printed and 1 in call.descriptors and _may_print(call):
         call.print(lambda: None)
     return status
 
@@ -39,6 +39,7 @@ def only_reads(program: str) -> bool:
     return "/" not in program and (program in READERS or program in PRINTERS)
 
 
+@lru_cache(1024)
 def canonical_name(name: str) -> str:
     """Without a version, `.exe`, or the `g` that GNU programs get on BSD systems."""
     if name in HANDLERS or name in READERS:

@@ -82,7 +82,8 @@ class Files:
 
     def can_hold(self, path: str) -> bool:
         """Whether the folder that the path names is surely there, each step of the way."""
-        folder = posixpath.dirname(holes.assume_present(path).rstrip("/")) or "."
+        folder, slash, _ = holes.assume_present(path).rstrip("/").rpartition("/")
+        folder = folder or slash or "."
         before, climbs, _ = folder.rpartition("/..")
         node = self.node(folder)
         return node.kind == FOLDER and node.is_certain and (not climbs or self.can_hold(f"{before}/."))

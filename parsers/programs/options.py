@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 # How a specification marks an option's values.
 _NO_VALUE, _ONE_VALUE, _ATTACHED_VALUE, _TWO_VALUES = "", "=", "=?", "=="
@@ -35,7 +36,12 @@ class Options:
         return [(name, value) for name, value in self.found if name in wanted]
 
     def has(self, *spellings: str) -> bool:
-        return bool(self.found and self._matching(spellings))
+        for spelling in spellings:
+            wanted = self._known[spelling].name if spelling in self._known else spelling
+            for name, _ in self.found:
+                if name == wanted:
+                    return True
+        return False
 
     def has_only(self, *spellings: str) -> bool:
         """Whether no other option was given."""
@@ -149,6 +155,7 @@ class Syntax:
             options.found.append((option.name, pending.pop()))
 
 
+@lru_cache(512)  # a table row or a git command makes its syntax anew for each call
 def _read_specification(specification: str) -> dict[str, _Option]:
     known = {}
     for word in specification.split():

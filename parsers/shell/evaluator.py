@@ -98,7 +98,7 @@ class Evaluator:
 
     def exit(self, states: list[State]) -> Status:
         """End the shell. Any of its traps may have fired by now."""
-        status = common_status({state.status for state in states})
+        status = states[0].status if len(states) == 1 else common_status({state.status for state in states})
         for state in states:
             traps, state.traps, state.jump = state.traps, (), None
             for _, code in traps:

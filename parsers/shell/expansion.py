@@ -117,6 +117,9 @@ class Expander:
 
     def lookup(self, name: str) -> Value:
         """The name may be that of a reference, or of an element such as `list[i + 1]`."""
+        variable = self.state.variables.get(name)
+        if variable is not None and not variable.attributes:
+            return variable.value
         name = variables.referent(self.state, name)
         if not name.endswith("]"):
             return variables.value_of(self.world, self.state, name)
@@ -250,7 +253,7 @@ class Expander:
         return pieces.cut_at_boundaries(found)
 
     def _has_special(self, field: list[Piece]) -> bool:
-        return any(treatment is BARE and not self._special.isdisjoint(text) for text, treatment in field)
+        return not self._special.isdisjoint("".join([text for text, treatment in field if treatment is BARE]))
 
     def _glob(self, field: list[Piece]) -> list[str]:
         text, options = pieces.text_of(field), self.state.options

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
+from functools import lru_cache
 
 from parsers.text import globbing, holes
 
@@ -37,9 +38,10 @@ def as_fields(items: list[str], treatment: Treatment) -> list[Piece]:
 
 def with_inner_ones_present(pieces: list[Piece]) -> list[Piece]:
     """Only a whole field can be marked as possibly absent. A piece that is joined to earlier text counts as present."""
-    if not any(text.startswith(holes.MAYBE) for text, _ in pieces):
+    whole = text_of(pieces)
+    if holes.MAYBE not in whole:
         return pieces
-    is_one_line = not any("\n" in text for text, _ in pieces)
+    is_one_line = "\n" not in whole
     joined: list[Piece] = []
     starts_field = True
     for text, treatment in pieces:
@@ -52,13 +54,18 @@ def separated(text: str, separators: str, most_cuts: int = 0) -> list[str]:
     """Fields and the separators between them, in turn."""
     if not separators or not holes.is_known(separators):
         return [text + separators]
+    return _separator_pattern(separators).split(text, most_cuts)
+
+
+@lru_cache(8)
+def _separator_pattern(separators: str) -> re.Pattern[str]:
     blank = "".join(character for character in separators if character in _BLANKS)
     visible = re.escape("".join(character for character in separators if character not in _BLANKS))
     if blank and visible:
         separator = f"[{blank}]*+[{visible}][{blank}]*|[{blank}]+"
     else:
         separator = f"[{visible}]" if visible else f"[{blank}]+"
-    return re.split(f"({separator})", text, maxsplit=most_cuts)
+    return re.compile(f"({separator})")
 
 
 def split_text(chunks: list[str], treatment: Treatment) -> list[Piece]:

@@ -102,10 +102,26 @@ class State:
         self.jump_levels = 0
 
     def copy(self) -> State:
+        """Written out, since each stage of each pipeline makes one."""
         state = State.__new__(State)
-        for slot in State.__slots__:
-            setattr(state, slot, getattr(self, slot))
+        state.cwd = self.cwd
+        state.descriptors = self.descriptors
+        state.read_positions = self.read_positions
+        state.branch = self.branch
         state.variables = dict(self.variables)
+        state.hidden = self.hidden
+        state.has_run_foreign_code = self.has_run_foreign_code
+        state.parameters = self.parameters
+        state.functions = self.functions
+        state.aliases = self.aliases
+        state.active_aliases = self.active_aliases
+        state.options = self.options
+        state.folder_stack = self.folder_stack
+        state.traps = self.traps
+        state.has_history = self.has_history
+        state.status = self.status
+        state.jump = self.jump
+        state.jump_levels = self.jump_levels
         return state
 
     def with_status(self, status: Status) -> list[State]:

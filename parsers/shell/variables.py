@@ -40,6 +40,8 @@ def value_of(world: World, state: State, name: str) -> Value:
     """A reference is not followed."""
     if name in state.variables:
         return state.variables[name].value
+    if name in _FIXED:
+        return _FIXED[name]
     if name.isdigit() or name in ("@", "*", "#"):
         return _positional(world, state, name)
     if name == "PWD":
@@ -48,7 +50,7 @@ def value_of(world: World, state: State, name: str) -> Value:
         return str(state.status) if isinstance(state.status, int) else holes.DIGITS
     if name in _NUMBERS:
         return holes.DIGITS
-    return _FIXED.get(name) or _inherited(world, state, name)
+    return _inherited(world, state, name)
 
 
 def _inherited(world: World, state: State, name: str) -> str | None:

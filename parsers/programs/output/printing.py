@@ -36,16 +36,13 @@ def fail(call: Call) -> Status:
 
 
 def echo(call: Call) -> Status:
-    def output() -> str:
-        words, flags = list(call.arguments), ""
-        while words and re.fullmatch("-[neE]+", words[0]):
-            flags += words.pop(0)
-        text = " ".join(map(holes.as_field, words))
-        if "n" not in flags:
-            text += "\n"
-        return decode_escapes(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text
-
-    call.print(output)
+    words, flags = list(call.arguments), ""
+    while words and words[0].startswith("-") and re.fullmatch("-[neE]+", words[0]):
+        flags += words.pop(0)
+    text = " ".join(map(holes.as_field, words))
+    if "n" not in flags:
+        text += "\n"
+    call.print(decode_escapes(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text)
     return OK
 
 

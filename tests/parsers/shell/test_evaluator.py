@@ -4,6 +4,8 @@ import subprocess
 
 import pytest
 
+from parsers.shell.state import State
+
 EXPANSIONS = [
     "v=a.b.c; touch ${v%.*} ${v%%.*} ${v#*.} ${v##*.} ${v/./-} ${v//./_} ${v/#a/x} ${v/%c/y} ${v^^} "
     "${v:2:2}x n${#v} ${v: -1}z",
@@ -185,3 +187,12 @@ def test_a_redirect_to_a_null_glob_that_may_match_nothing_may_make_a_file(shared
 
 def test_what_a_zsh_functions_trap_changes_stays_changed(shared):
     assert shared.written("zsh -c '() { trap \"cd docs\" EXIT }; touch a'") == {"docs/a"}
+
+
+def test_a_copy_of_a_state_has_all_of_it():
+    state = State("/", {}, ())
+    for slot in State.__slots__:
+        setattr(state, slot, {slot: 1})
+    copy = state.copy()
+    assert [getattr(copy, slot) for slot in State.__slots__] == [{slot: 1} for slot in State.__slots__]
+    assert copy.variables is not state.variables
