@@ -6,7 +6,9 @@ import posixpath
 from collections.abc import Callable, Iterator
 
 from parsers.effects import Sieve
+from parsers.model.call import Call
 from parsers.model.files import Files
+from parsers.programs.configuration import text_of
 from parsers.programs.ignoring import IgnoreList
 from parsers.programs.options import Options
 from parsers.programs.tables.row import Row, spellings
@@ -18,14 +20,16 @@ Glob = list[str]  # a pattern for each folder on the way, and one for the name
 
 
 class Rewriting:
-    def __init__(self, files: Files, row: Row, options: Options, backup: str) -> None:
+    def __init__(self, call: Call, files: Files, row: Row, options: Options, backup: str) -> None:
+        self.call = call
         self.files = files
         self.row = row
         self.options = options
         self.backup = backup
         self._negations: list[str] = []  # operands such as `!docs/**`
 
-    def apply(self, operands: list[str]) -> None:
+    def apply(self, operands: list[str], excludes_named: bool) -> None:
+        """`excludes_named` says that the tool's exclusions also hold for files that it is given by name."""
         if self.row.kinds:
             self._negations = [operand[1:] for operand in operands if self._is_negation(operand)]
             operands = [operand.removesuffix("...") or "." for operand in operands if not self._is_negation(operand)]
@@ -34,10 +38,10 @@ class Rewriting:
             if self.files.is_folder(operand):
                 self.files.rewrite_below(operand, self._members)
             elif self._is_glob(operand):
-                self._rewrite_matches(operand)
+                named += self._rewrite_matches(operand)
             else:
                 named.append(operand)
-        self._rewrite_named(named)
+        self._rewrite_named(named, excludes_named)
 
     def _is_negation(self, operand: str) -> bool:
         return operand.startswith("!") and self.files.node(operand).exists is False
@@ -46,15 +50,17 @@ class Rewriting:
         has_pattern = globbing.has_wildcards(operand) or "{" in operand
         return has_pattern and bool(self.row.kinds) and self.files.node(operand).exists is False
 
-    def _rewrite_named(self, paths: list[str]) -> None:
-        selection = self._selection() if paths and self.row.filters_named else self._plain_selection()
+    def _rewrite_named(self, paths: list[str], excludes_named: bool) -> None:
+        selection = self._selection() if paths and excludes_named else self._plain_selection()
         for path in paths:
             if not holes.is_known(path) or self._takes_named(selection, self.files.resolve(path, follow=False)):
                 for written in self._with_backup(path):
                     self.files.write(written)
 
     def _takes_named(self, selection: Selection, place: str) -> bool:
-        if self.row.filters_named and not selection.takes_named(place):
+        if place.endswith(tuple(self.row.other_kinds)) or selection.excludes_named(place):
+            return False
+        if self.row.filters_named and not selection.may_be_of_its_kinds(place):
             return False
         if not self.row.filters_named and not posixpath.splitext(place)[1]:
             return True  # it takes a script on the caller's word
@@ -71,7 +77,8 @@ class Rewriting:
         for path in selection.files_below(folder, None if self.backup else sieve):
             yield from self._with_backup(path)
 
-    def _rewrite_matches(self, pattern: str) -> None:
+    def _rewrite_matches(self, pattern: str) -> list[str]:
+        """Returns the choices in its braces that are plain names."""
         globs: dict[str, list[Glob]] = {}
         named = []
         for choice in brace_choices(pattern):
@@ -80,9 +87,9 @@ class Rewriting:
                 globs.setdefault(folder, []).append(glob)
             elif self.files.node(choice).exists is not False:
                 named.append(choice)
-        self._rewrite_named(named)
         for folder, choices in globs.items():
             self.files.rewrite_below(folder, self._matching_members(choices))
+        return named
 
     def _matching_members(self, globs: list[Glob]) -> Callable[[str, Sieve | None], Iterator[str]]:
         def members(folder: str, sieve: Sieve | None) -> Iterator[str]:
@@ -117,11 +124,12 @@ class Rewriting:
         else:
             for name in options.values(*spellings(row.ignore_file_from)) or row.ignore_file:
                 folder = self.files.resolve(posixpath.dirname(name) or ".")
-                selection.exclusions.append(IgnoreList(folder, (self.files.read(name) or "").splitlines()).skips)
+                lines = (text_of(self.files, name) or "").splitlines()
+                selection.exclusions.append(IgnoreList(folder, lines).skips)
         if row.settings:
             from parsers.programs.tables.settings import READERS
 
-            READERS[row.settings](selection, options)
+            READERS[row.settings](self.call, options, selection)
         return selection
 
 

@@ -60,14 +60,18 @@ class Row:
         self.values = words("values")  # options that take a value; `==` after one that takes two
         self.single_dash = bool(fields.get("single_dash"))  # `-abc` is one option
         self.subcommands = words("subcommands")  # words that may stand among its operands
+        self.argument_files = bool(fields.get("argument_files"))  # `@FILE` stands for the lines of that file
+        self.cross_tool = bool(fields.get("cross_tool"))  # it also goes by names such as `arm-none-eabi-NAME`
         # After an option that is not listed, a word is a file only if it is spelled like one.
         self.needs_suffix = bool(fields.get("needs_suffix"))
 
         # Options that name what is written.
         self.output = words("output")  # a file
+        self.output_variable: str = fields.get("output_variable", "")  # names that file where no option does
         self.output_unless = words("output_unless")  # options that turn that file into an input
         self.output_folder = words("output_folder")  # a folder that is filled
         self.typed_output = words("typed_output")  # `FORMAT:PATH`
+        self.keyed_output = words("keyed_output")  # `KEY=PATH`
 
         # Whether its operands and `files` are written. `=` after an option here says that it takes a value.
         self.when = words("when")  # only with one of these options
@@ -92,6 +96,7 @@ class Row:
         self.kinds = words("kinds")  # their endings, or `*`
         # Further endings, "" for none, each with a regular expression that the file's text must hold.
         self.kinds_by_text: Mapping[str, str] = fields.get("kinds_by_text", {})
+        self.other_kinds = words("other_kinds")  # endings that it leaves alone even in a file that it is given by name
         self.recurses_with = words("recurses_with")  # options without which it enters no subfolder
         self.skips = words("skips", _USUAL_SKIPS)  # patterns of names that it leaves out; a folder ends in a slash
         self.skips_unless = words("skips_unless")  # options that turn `skips` off
@@ -102,6 +107,7 @@ class Row:
         self.exclude = words("exclude")  # options whose value is a pattern to leave out
         self.settings: str = fields.get("settings", "")  # what reads its configuration: a key of `settings.READERS`
         self.filters_named = bool(fields.get("filters_named"))  # it leaves out files that it is given by name too
+        self.excludes_named: str = fields.get("excludes_named", "")  # or only with this key of `settings.SWITCHES`
 
         # `like` names a row to take missing fields from. `examples` maps arguments to the paths that they write.
         self.examples: Mapping[str, str] = fields.get("examples", {})
@@ -110,7 +116,7 @@ class Row:
         """As a `Syntax` takes them."""
         switches = self.when + self.turned_off_by + self.unless + self.output_unless + self.backup_unless
         switches += self.recurses_with + self.skips_unless + self.ignores_unless
-        valued = self.values + self.output + self.output_folder + self.typed_output
+        valued = self.values + self.output + self.output_folder + self.typed_output + self.keyed_output
         valued += self.suffix_from + self.ignore_file_from + self.exclude
         return switches + [option if "=" in option else f"{option}=" for option in valued]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from parsers.effects import Formatter
 from parsers.model.call import Call
@@ -14,6 +14,7 @@ from parsers.programs.tables.row import OPERANDS, OperandKind, Row, built_in_row
 from parsers.text import holes
 
 _MOST_WORDS_BEFORE_SUBCOMMAND = 4
+_TOOLCHAINS = r"linux|eabi|elf|mingw|llvm|avr"
 
 
 def has_row(world: World, program: str) -> bool:
@@ -24,27 +25,42 @@ def has_row(world: World, program: str) -> bool:
 def run_row(call: Call) -> Status | None:
     """None if no row covers the call."""
     built_in = built_in_rows(call.world.machine.cache_folder)
-    for name, arguments in _readings(call):
-        if fields := call.world.declared_programs.get(name) or built_in.get(name):
-            return _RowCall(call, Row(name, fields), arguments).apply()
+    for program in dict.fromkeys([call.name, _cross_tool(call.name, built_in)]):
+        for name, arguments in _readings(program, call.arguments):
+            if fields := call.world.declared_programs.get(name) or built_in.get(name):
+                return _RowCall(call, Row(name, fields), arguments).apply()
     return None
 
 
-def _readings(call: Call) -> Iterator[tuple[str, list[str]]]:
+def _readings(program: str, arguments: list[str]) -> Iterator[tuple[str, list[str]]]:
     """Each name that the call's row may have, the longest first, with the arguments that are left."""
-    arguments = call.arguments
-    yield " ".join([call.name, *arguments[:2]]), arguments[2:]
+    yield " ".join([program, *arguments[:2]]), arguments[2:]
     for at, word in enumerate(arguments[:_MOST_WORDS_BEFORE_SUBCOMMAND]):
-        yield f"{call.name} {word}", arguments[:at] + arguments[at + 1 :]
-    yield call.name, arguments
+        yield f"{program} {word}", arguments[:at] + arguments[at + 1 :]
+    yield program, arguments
+
+
+def _cross_tool(program: str, rows: Mapping[str, Mapping[str, object]]) -> str:
+    """`objcopy` for `arm-none-eabi-objcopy`, and any other name as it is."""
+    prefix, _, name = program.rpartition("-")
+    if prefix and rows.get(name, {}).get("cross_tool") and re.search(_TOOLCHAINS, prefix):
+        return name
+    return program
+
+
+def _with_argument_files(files: Files, arguments: list[str]) -> list[str]:
+    words = []
+    for word in arguments:
+        words += files.contents(word[1:]).splitlines() if word.startswith("@") else [word]
+    return words
 
 
 class _RowCall:
     def __init__(self, call: Call, row: Row, arguments: list[str]) -> None:
         self.call = call
         self.row = row
-        self.arguments = arguments
-        self.options = row.syntax().scan(arguments)
+        self.arguments = _with_argument_files(call.files, arguments) if row.argument_files else arguments
+        self.options = row.syntax().scan(self.arguments)
         self.files = call.files.named(row.name)
 
     def apply(self) -> Status:
@@ -62,14 +78,23 @@ class _RowCall:
         return any(self.options.has(name) and self.options.value(name) != "false" for name in spellings(options))
 
     def _write_outputs(self) -> None:
-        if not self._is_given(self.row.output_unless):
-            for path in self._values(self.row.output):
-                if path != "-":
-                    self.files.write(path)
+        for path in self._output_files():
+            if path != "-":
+                self.files.write(path)
+        for value in self._values(self.row.keyed_output):
+            self.files.write_if_named(value.partition("=")[2])
         for value in self._values(self.row.typed_output):
             _write_typed_output(self.files, value)
         for folder in self._values(self.row.output_folder):
             self.files.fill(folder)
+
+    def _output_files(self) -> list[str]:
+        if self._is_given(self.row.output_unless):
+            return []
+        paths = self._values(self.row.output)
+        if not paths and self.row.output_variable and (path := self.call.variable(self.row.output_variable)):
+            return [path]
+        return paths
 
     def _is_writing(self) -> bool:
         row = self.row
@@ -79,11 +104,15 @@ class _RowCall:
             return True
         if self._is_given(row.when) and not self._is_turned_off():
             return True
-        if not row.when_set:
+        return self._is_switched_on(row.when_set)
+
+    def _is_switched_on(self, switch: str) -> bool:
+        """By the tool's configuration."""
+        if not switch:
             return False
         from parsers.programs.tables.settings import SWITCHES
 
-        return SWITCHES[row.when_set](self.files, self.options)
+        return SWITCHES[switch](self.call, self.options)
 
     def _is_turned_off(self) -> bool:
         """`--fix --no-fix`"""
@@ -167,7 +196,8 @@ class _RowCall:
         from parsers.programs.tables.rewriting import Rewriting
 
         backup = "" if self._is_given(self.row.backup_unless) else self.row.backup
-        Rewriting(files, self.row, self.options, backup).apply(paths)
+        rewriting = Rewriting(self.call, files, self.row, self.options, backup)
+        rewriting.apply(paths, excludes_named=self.row.filters_named or self._is_switched_on(self.row.excludes_named))
 
 
 def _with_suffix(path: str, suffix: str) -> str:

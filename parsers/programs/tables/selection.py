@@ -36,23 +36,23 @@ class Selection:
             if kind == FOLDER:
                 is_passed_over = skips_folder(name) or (deepest is not None and path.count("/") > deepest)
             else:
-                is_passed_over = not self._may_be_of_its_kinds(path) or skips_file(name)
+                is_passed_over = not self.may_be_of_its_kinds(path) or skips_file(name)
             return bool(is_passed_over) or self._is_excluded(path, kind)
 
         for path, kind in walk_unignored(self.files.world, folder, skips, self.honours_git, sieve):
             if kind == FILE and self.has_its_text(path):
                 yield path
 
-    def takes_named(self, path: str) -> bool:
-        """For a tool that treats a file given by name as it would on a walk."""
-        if not self._may_be_of_its_kinds(path) or self._is_excluded(path, FILE):
-            return False
+    def excludes_named(self, path: str) -> bool:
+        """Whether a walk from the working folder would meet an exclusion on its way to the file."""
+        if self._is_excluded(path, FILE):
+            return True
         folder = posixpath.dirname(path)
         while len(folder) > len(self.files.cwd):
             if self._is_excluded(folder, FOLDER):
-                return False
+                return True
             folder = posixpath.dirname(folder)
-        return True
+        return False
 
     def has_its_text(self, path: str) -> bool:
         """Only some files of an ending concern the tool, such as Markdown with code in it."""
@@ -64,7 +64,7 @@ class Selection:
         text = self.files.read(path)
         return text is None or not holes.is_known(text) or re.search(pattern, text) is not None
 
-    def _may_be_of_its_kinds(self, path: str) -> bool:
+    def may_be_of_its_kinds(self, path: str) -> bool:
         if path.endswith(self.kinds) or self._is_included(path):
             return True
         return bool(self.kinds_by_text) and posixpath.splitext(path)[1] in self.kinds_by_text

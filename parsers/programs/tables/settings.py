@@ -4,125 +4,143 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 
 from parsers.machine import FILE, FOLDER
+from parsers.model.call import Call
 from parsers.model.disk import child
 from parsers.model.files import Files
-from parsers.programs.ignoring import IgnoreList, glob_filter
+from parsers.programs.configuration import (
+    folders_upwards,
+    nearest_folder_with,
+    parse_json,
+    parse_toml,
+    parse_yaml,
+    table_in,
+    text_of,
+    texts_in,
+)
+from parsers.programs.ignoring import IgnoreList, Skips, glob_filter
 from parsers.programs.options import Options
 from parsers.programs.tables.selection import Selection
-from parsers.text import holes
 from parsers.text.braces import brace_choices
 from parsers.text.posix_regex import compile_safely
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.programs.configuration import Table
+
 _MOST_EXTENDED_FILES = 8
+_RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
+_EDITORCONFIG_SECTION = r"(?ms)^\[(?P<pattern>[^\n]*)\][ \t]*$(?P<body>.*?)(?=^\[|\Z)"
 
 
 class Settings:
     """One table of a configuration file, whose patterns start from `folder`."""
 
-    __slots__ = ("_table", "folder")
+    __slots__ = ("folder", "table")
 
-    def __init__(self, folder: str, table: object) -> None:
+    def __init__(self, folder: str, table: Table | None) -> None:
         self.folder = folder
-        self._table = table if isinstance(table, dict) else {}
-
-    def get(self, key: str) -> object:
-        return self._table.get(key)
+        self.table = table or {}
 
     def section(self, name: str) -> Settings:
-        return Settings(self.folder, self.get(name))
+        return Settings(self.folder, table_in(self.table, name))
 
-    def strings(self, *keys: str) -> list[str]:
-        found = []
-        for value in map(self.get, keys):
-            items = value if isinstance(value, list) else [value]
-            found += [item for item in items if isinstance(item, str)]
-        return found
+    def texts(self, *keys: str) -> list[str]:
+        return texts_in(self.table, *keys)
 
-
-def _folders_up(folder: str) -> Iterator[str]:
-    while holes.is_known(folder) and folder != "/":
-        yield folder
-        folder = posixpath.dirname(folder)
+    def excluding(self, *keys: str) -> Skips:
+        """What the patterns under these keys leave out."""
+        patterns = [choice for pattern in self.texts(*keys) for choice in brace_choices(pattern)]
+        return IgnoreList(self.folder, patterns).skips
 
 
-def _toml(text: str) -> object:
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except ValueError:
-        return None
-
-
-def _read_toml(files: Files, path: str, tool: str) -> Settings:
-    settings = Settings(posixpath.dirname(path), _toml(files.read(path) or ""))
+def _read_toml(files: Files, path: str | None, tool: str) -> Settings:
+    if path is None:
+        return Settings(files.cwd, None)
+    path = files.resolve(path)
+    settings = Settings(posixpath.dirname(path), parse_toml(text_of(files, path) or ""))
     return settings.section("tool").section(tool) if path.endswith("/pyproject.toml") else settings
 
 
 def _nearest(files: Files, tool: str, names: tuple[str, ...]) -> str | None:
+    return next(filter(None, (_file_in(files, folder, tool, names) for folder in folders_upwards(files.cwd))), None)
+
+
+def _file_in(files: Files, folder: str, tool: str, names: tuple[str, ...]) -> str | None:
     """A pyproject.toml counts only if it speaks of the tool."""
-    for folder in _folders_up(files.cwd):
-        for name in names:
-            text = files.read(child(folder, name))
-            if text is not None and (name != "pyproject.toml" or f"tool.{tool}" in text):
-                return child(folder, name)
+    for name in names:
+        text = text_of(files, child(folder, name))
+        if text is None:
+            continue
+        if name != "pyproject.toml" or re.search(rf"(?ms)tool\.\"?{tool}\b|^\[tool\].*^{tool}\s*[.=]", text):
+            return child(folder, name)
     return None
 
 
-def _exclude(selection: Selection, settings: Settings, *keys: str) -> None:
-    patterns = [choice for pattern in settings.strings(*keys) for choice in brace_choices(pattern)]
-    selection.exclusions.append(IgnoreList(settings.folder, patterns).skips)
-
-
-def _ruff_file(files: Files, options: Options) -> str | None:
+def _ruff_file(call: Call, options: Options) -> str | None:
+    """The one that is named, or the nearest, or the user's own."""
     if options.has("--isolated"):
         return None
-    named = [value for value in options.values("--config") if "=" not in value]
-    return files.resolve(named[-1]) if named else _nearest(files, "ruff", (".ruff.toml", "ruff.toml", "pyproject.toml"))
+    if named := [value for value in options.values("--config") if "=" not in value]:
+        return named[-1]
+    user_folder = call.variable("XDG_CONFIG_HOME") or f"{call.variable('HOME')}/.config"
+    return _nearest(call.files, "ruff", _RUFF_FILES) or _file_in(call.files, f"{user_folder}/ruff", "ruff", _RUFF_FILES)
 
 
-def _ruff_layers(files: Files, options: Options) -> list[Settings]:
+def _ruff_layers(files: Files, options: Options, path: str | None) -> list[Settings]:
     """The strongest first: `--config KEY=VALUE`, the file, and those that it extends."""
-    layers = [Settings(files.cwd, _toml(value)) for value in reversed(options.values("--config")) if "=" in value]
-    path = _ruff_file(files, options)
+    assignments = [value for value in reversed(options.values("--config")) if "=" in value]
+    layers = [Settings(files.cwd, parse_toml(assignment)) for assignment in assignments]
     for _ in range(_MOST_EXTENDED_FILES):
         if path is None:
             break
-        layers.append(_read_toml(files, path, "ruff"))
-        extended = layers[-1].strings("extend")
-        path = files.inside(layers[-1].folder).resolve(extended[0]) if extended else None
+        layer = _read_toml(files, path, "ruff")
+        layers.append(layer)
+        path = next((posixpath.join(layer.folder, extended) for extended in layer.texts("extend")), None)
     return layers
 
 
 def _strongest(layers: list[Settings], key: str) -> Settings | None:
-    return next((layer for layer in layers if layer.get(key) is not None), None)
+    return next((layer for layer in layers if key in layer.table), None)
 
 
-def _ruff_fixes(files: Files, options: Options) -> bool:
-    path = _ruff_file(files, options)
-    texts = [*options.values("--config"), (path and files.read(path)) or ""]
-    if not re.search(r"""\b(?:fix|fix-only|extend)["']?\s*=""", "\n".join(texts)):
+def _ruff_turns_on(call: Call, options: Options, *keys: str) -> bool:
+    """Whether the configuration turns on any of these, and no `--no-KEY` turns it off again."""
+    path = _ruff_file(call, options)
+    texts = [*options.values("--config"), text_of(call.files, path) or ""] if path else options.values("--config")
+    if not re.search(rf"""\b(?:{"|".join(keys)}|extend)["']?\s*=""", "\n".join(texts)):
         return False  # which spares most calls the TOML parser
-    layers = _ruff_layers(files, options)
-    keys = [key for key in ("fix", "fix-only") if not options.has(f"--no-{key}")]
-    return any((layer := _strongest(layers, key)) and layer.get(key) is True for key in keys)
+    layers = _ruff_layers(call.files, options, path)
+    for key in keys:
+        layer = _strongest(layers, key)
+        if layer and layer.table[key] is True and not options.has(f"--no-{key}"):
+            return True
+    return False
 
 
-def _read_ruff(selection: Selection, options: Options, section: str) -> None:
-    layers = _ruff_layers(selection.files, options)
+def _ruff_fixes(call: Call, options: Options) -> bool:
+    return _ruff_turns_on(call, options, "fix", "fix-only")
+
+
+def _ruff_forces_exclusions(call: Call, options: Options) -> bool:
+    return options.has("--force-exclude") or _ruff_turns_on(call, options, "force-exclude")
+
+
+def _read_ruff(section: str, call: Call, options: Options, selection: Selection) -> None:
+    layers = _ruff_layers(call.files, options, _ruff_file(call, options))
     if (layer := _strongest(layers, "exclude")) and not options.has("--exclude"):
         selection.skipped_names = []
-        _exclude(selection, layer, "exclude")
-    if (layer := _strongest(layers, "respect-gitignore")) and layer.get("respect-gitignore") is False:
+        selection.exclusions.append(layer.excluding("exclude"))
+    if (layer := _strongest(layers, "respect-gitignore")) and layer.table["respect-gitignore"] is False:
         selection.honours_git = False
     if layer := _strongest([layer.section(section) for layer in layers], "exclude"):
-        _exclude(selection, layer, "exclude")
+        selection.exclusions.append(layer.excluding("exclude"))
     for layer in layers:
-        _exclude(selection, layer, "extend-exclude")
-        if patterns := layer.strings("include", "extend-include"):
+        selection.exclusions.append(layer.excluding("extend-exclude"))
+        if patterns := layer.texts("include", "extend-include"):
             selection.inclusions.append(_relative_filter(layer.folder, patterns))
 
 
@@ -131,26 +149,24 @@ def _relative_filter(folder: str, patterns: list[str]) -> Callable[[str], bool]:
     return lambda path: matches(path.removeprefix(prefix))
 
 
-def _read_black(selection: Selection, options: Options) -> None:
+def _read_black(call: Call, options: Options, selection: Selection) -> None:
     """Its patterns are regular expressions, and an option replaces the setting of its name."""
-    files = selection.files
-    path = options.value("--config") or _nearest(files, "black", ("pyproject.toml",))
-    settings = _read_toml(files, files.resolve(path), "black") if path else Settings(files.cwd, None)
+    path = options.value("--config") or _nearest(call.files, "black", ("pyproject.toml",))
+    settings = _read_toml(call.files, path, "black")
 
-    def searches(key: str) -> list[Callable[[str, str], bool]]:
-        patterns = options.values(f"--{key}")[-1:] or settings.strings(key, key.replace("-", "_"))
+    def searches(key: str) -> list[Skips]:
+        patterns = options.values(f"--{key}")[-1:] or settings.texts(key, key.replace("-", "_"))
         return [_black_search(settings.folder, pattern) for pattern in patterns]
 
-    if searches("exclude"):
+    if exclusions := searches("exclude"):
         selection.skipped_names = []
         selection.honours_git = False
-    selection.exclusions += searches("exclude") + searches("extend-exclude") + searches("force-exclude")
-    if searches("include"):
-        includes = searches("include")[0]
-        selection.inclusions.append(lambda path: includes(path, FILE))
+    selection.exclusions += exclusions + searches("extend-exclude") + searches("force-exclude")
+    if inclusions := searches("include"):
+        selection.inclusions.append(lambda path: inclusions[0](path, FILE))
 
 
-def _black_search(root: str, pattern: str) -> Callable[[str, str], bool]:
+def _black_search(root: str, pattern: str) -> Skips:
     flags = re.VERBOSE if "\n" in pattern else re.NOFLAG
     regex = compile_safely(pattern, flags) if pattern else None
 
@@ -161,29 +177,25 @@ def _black_search(root: str, pattern: str) -> Callable[[str, str], bool]:
     return search
 
 
-def _read_isort(selection: Selection, options: Options) -> None:
-    path = _nearest(selection.files, "isort", ("pyproject.toml",))
-    settings = _read_toml(selection.files, path, "isort") if path else Settings(selection.files.cwd, None)
-    if settings.get("skip") is not None:
+def _read_isort(call: Call, options: Options, selection: Selection) -> None:
+    settings = _read_toml(call.files, _nearest(call.files, "isort", ("pyproject.toml",)), "isort")
+    if "skip" in settings.table:
         selection.skipped_names = []
-    selection.honours_git = settings.get("skip_gitignore") is True or options.has("--skip-gitignore", "--gitignore")
-    _exclude(selection, settings, "skip", "extend_skip", "skip_glob", "extend_skip_glob")
+    selection.honours_git = settings.table.get("skip_gitignore") is True or options.has(
+        "--skip-gitignore", "--gitignore"
+    )
+    selection.exclusions.append(settings.excluding("skip", "extend_skip", "skip_glob", "extend_skip_glob"))
 
 
-def _read_biome(selection: Selection, options: Options) -> None:
-    import json
-
-    path = _nearest(selection.files, "biome", ("biome.json", "biome.jsonc"))
+def _read_biome(call: Call, options: Options, selection: Selection) -> None:
+    path = _nearest(call.files, "biome", ("biome.json", "biome.jsonc"))
     if path is None or options.has("--config-path"):
         return
-    text = selection.files.read(path) or ""
+    text = text_of(call.files, path) or ""
     selection.honours_git = re.search(r'"useIgnoreFile"\s*:\s*true', text) is not None
-    try:
-        listed = Settings(posixpath.dirname(path), json.loads(text)).section("files")
-    except ValueError:
-        return
-    _exclude(selection, listed, "ignore")
-    selection.exclusions.append(IgnoreList(listed.folder, _biome_exclusions(listed.strings("includes"))).skips)
+    listed = Settings(posixpath.dirname(path), parse_json(text)).section("files")
+    selection.exclusions.append(listed.excluding("ignore"))
+    selection.exclusions.append(IgnoreList(listed.folder, _biome_exclusions(listed.texts("includes"))).skips)
 
 
 def _biome_exclusions(includes: list[str]) -> list[str]:
@@ -196,26 +208,53 @@ def _biome_exclusions(includes: list[str]) -> list[str]:
     return exclusions
 
 
-def _read_swiftlint(selection: Selection, options: Options) -> None:
-    import yaml
-
-    path = selection.files.resolve(options.value("--config") or ".swiftlint.yml")
-    try:
-        settings = Settings(posixpath.dirname(path), yaml.safe_load(selection.files.read(path) or ""))
-    except yaml.YAMLError:
-        return
-    patterns = [f"/{pattern.removeprefix('./')}" for pattern in settings.strings("excluded")]
+def _read_swiftlint(call: Call, options: Options, selection: Selection) -> None:
+    path = call.files.resolve(options.value("--config") or ".swiftlint.yml")
+    settings = Settings(posixpath.dirname(path), parse_yaml(text_of(call.files, path) or ""))
+    patterns = [f"/{pattern.removeprefix('./')}" for pattern in settings.texts("excluded")]
     selection.exclusions.append(IgnoreList(settings.folder, patterns).skips)
 
 
+def _read_taplo(call: Call, options: Options, selection: Selection) -> None:
+    path = options.value("--config")
+    if path is None and not options.has("--no-auto-config"):
+        path = _nearest(call.files, "taplo", (".taplo.toml", "taplo.toml"))
+    settings = _read_toml(call.files, path, "taplo")
+    is_excluded = _whole_path_filter(call.cwd, settings.texts("exclude"))
+    is_included = _whole_path_filter(call.cwd, settings.texts("include") or ["**"])
+    selection.exclusions.append(lambda path, kind: kind == FILE and (is_excluded(path) or not is_included(path)))
+
+
+def _whole_path_filter(folder: str, patterns: list[str]) -> Callable[[str], bool]:
+    return _relative_filter("/", [child(folder, pattern.removeprefix("./")) for pattern in patterns])
+
+
+def _read_shfmt(call: Call, options: Options, selection: Selection) -> None:
+    """It leaves out the sections of `.editorconfig` that say `ignore = true`."""
+    folder = nearest_folder_with(call.files, ".editorconfig")
+    if folder is None:
+        return
+    lines = []
+    for pattern, body in re.findall(_EDITORCONFIG_SECTION, text_of(call.files, f"{folder}/.editorconfig") or ""):
+        if ignores := re.search(r"(?m)^\s*ignore\s*=\s*(true|false)", body):
+            lines += [choice if ignores[1] == "true" else f"!{choice}" for choice in brace_choices(pattern)]
+    selection.exclusions.append(IgnoreList(folder, lines).skips)
+
+
 # For a row's `settings`.
-READERS: dict[str, Callable[[Selection, Options], None]] = {
-    "ruff format": lambda selection, options: _read_ruff(selection, options, "format"),
-    "ruff check": lambda selection, options: _read_ruff(selection, options, "lint"),
+READERS: dict[str, Callable[[Call, Options, Selection], None]] = {
+    "ruff format": partial(_read_ruff, "format"),
+    "ruff check": partial(_read_ruff, "lint"),
     "black": _read_black,
     "isort": _read_isort,
     "biome": _read_biome,
     "swiftlint": _read_swiftlint,
+    "taplo": _read_taplo,
+    "shfmt": _read_shfmt,
 }
-# For a row's `when_set`.
-SWITCHES: dict[str, Callable[[Files, Options], bool]] = {"ruff fix": _ruff_fixes}
+# For a row's `when_set` and `excludes_named`.
+SWITCHES: dict[str, Callable[[Call, Options], bool]] = {
+    "ruff fix": _ruff_fixes,
+    "ruff force-exclude": _ruff_forces_exclusions,
+    "shfmt apply-ignore": lambda call, options: options.has("-apply-ignore"),
+}
