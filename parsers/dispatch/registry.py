@@ -129,7 +129,7 @@ _FAMILIES = {
         "subcommand_wrapper": "doppler fnm direnv asdf pyenv rbenv conda micromamba pixi pipx dotenv dotenv-cli "
         "op volta",
         "rtk": "rtk",
-        "line_runner": "concurrently hyperfine nix-shell tmux",
+        "line_runner": "hyperfine nix-shell tmux",
         "coverage": "coverage",
         "writeguard": "writeguard",
     },
@@ -139,10 +139,14 @@ _FAMILIES = {
     "inline.perl.command": {"perl": "perl"},
     "inline.ruby.command": {"ruby": "ruby"},
     "inline.awk.command": {"awk": "awk gawk mawk nawk"},
-    "programs.tasks.package_scripts": {"run_all": "npm-run-all npm-run-all2 run-s run-p"},
+    "programs.tasks.script_groups": {
+        "run_all": "npm-run-all npm-run-all2 run-s run-p",
+        "concurrently": "concurrently conc",
+        "cross_env_shell": "cross-env-shell",
+    },
     "programs.tasks.make.command": {"make": "make gnumake"},
     "programs.tasks.just.command": {"just": "just"},
-    "programs.tasks.mise": {"mise": "mise"},
+    "programs.tasks.mise.command": {"mise": "mise"},
     "programs.git.command": {"git": "git"},
 }
 

@@ -27,7 +27,6 @@ _EQUIVALENTS = {
     "copy": ["cp"],
     "copy_if_different": ["cp"],
     "copy_if_newer": ["cp"],
-    "time": [],
     "cat": ["cat"],
     "echo": ["echo"],
     "echo_append": ["echo", "-n"],
@@ -50,12 +49,19 @@ def cmake(call: Call) -> Status:
 
 def _run_command(call: Call, command: str, arguments: list[str]) -> Status:
     if command in _EQUIVALENTS:
-        return call.run([*_EQUIVALENTS[command], *arguments])
+        return _run_equivalent(call, command, arguments)
     if command in _HANDLERS and arguments:
         return _HANDLERS[command](call, arguments)
     if command in _READS or command.endswith("sum"):
         return UNDECIDED
     return call.opaque(f"cmake -E {command}")
+
+
+def _run_equivalent(call: Call, command: str, arguments: list[str]) -> Status:
+    """Its writes carry the name that the command line has."""
+    equivalent = call.child([*_EQUIVALENTS[command], *arguments])
+    equivalent.files = equivalent.files.named(f"cmake -E {command}")
+    return call.world.run_program(equivalent)
 
 
 def _copy_directory(call: Call, arguments: list[str]) -> Status:
@@ -94,5 +100,6 @@ _HANDLERS: dict[str, Callable[[Call, list[str]], Status]] = {
     "copy_directory_if_newer": _copy_directory,
     "chdir": _chdir,
     "env": _env,
+    "time": Call.run,
     "tar": _tar,
 }

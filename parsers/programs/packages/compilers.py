@@ -9,8 +9,9 @@ from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.configuration import parse_toml, table_in, text_of, texts_in
 from parsers.programs.options import Options, Syntax
-from parsers.programs.packages.common import nearest_folder_with, write_manifests
+from parsers.programs.packages.common import project_folder, write_lock, write_manifest
 from parsers.text import globbing
 
 _CARGO = Syntax(
@@ -34,9 +35,10 @@ def cargo(call: Call) -> Status:
     if command in ("fmt", "fix") or (command == "clippy" and options.has("--fix")):
         _rewrite_crate(files)
     elif command in ("add", "remove", "rm"):
-        write_manifests(files, "Cargo.toml", ["Cargo.lock"])
+        write_manifest(files, "Cargo.toml")
+        write_lock(files, "Cargo.toml", "Cargo.lock")
     elif command in ("update", "generate-lockfile"):
-        write_manifests(files, "Cargo.toml", ["Cargo.lock"], changes_manifest=False)
+        write_lock(files, "Cargo.toml", "Cargo.lock")
     elif command in ("new", "init"):
         _start_crate(files, options, operands[0] if operands else ".")
     elif command == "vendor":
@@ -53,32 +55,33 @@ def _start_crate(files: Files, options: Options, folder: str) -> None:
     if workspace := _workspace_above(crate):
         files.write(workspace)  # it joins the members
     crate.write("Cargo.toml")
-    sources = ["src/lib.rs"] if options.has("--lib") else ["src/main.rs", "src/lib.rs", "main.rs", "lib.rs"]
-    if options.has("--bin"):
-        sources = ["src/main.rs", "main.rs"]
+    sources = _possible_roots(options)
     if not any(crate.node(source).exists for source in sources):
         crate.make_folder("src")
         crate.write(sources[0])
-    is_own_repository = not has_parent or nearest_folder_with(crate, ".git") == crate.cwd
+    is_own_repository = not has_parent or project_folder(crate, ".git") == crate.cwd
     if options.value("--vcs") == "git" or (is_own_repository and not options.has("--vcs")):
         crate.write(".gitignore")
 
 
+def _possible_roots(options: Options) -> list[str]:
+    """The sources that a new crate may start from. The first is made if there is none."""
+    if options.has("--bin"):
+        return ["src/main.rs", "main.rs"]
+    if options.has("--lib"):
+        return ["src/lib.rs"]
+    return ["src/main.rs", "src/lib.rs", "main.rs", "lib.rs"]
+
+
 def _workspace_above(crate: Files) -> str | None:
     """Its manifest, unless a pattern among its members already covers the crate."""
-    root = nearest_folder_with(crate.inside(".."), "Cargo.toml")
-    manifest = crate.read(f"{root}/Cargo.toml") or ""
+    root = project_folder(crate.inside(".."), "Cargo.toml")
+    manifest = text_of(crate, f"{root}/Cargo.toml") or ""
     if "[workspace]" not in manifest:
         return None
-    import tomllib
-
-    try:
-        workspace = tomllib.loads(manifest)["workspace"]
-        patterns = [*workspace.get("members", []), *workspace.get("exclude", [])]
-    except (ValueError, LookupError, TypeError, AttributeError):
-        patterns = []
+    patterns = texts_in(table_in(parse_toml(manifest), "workspace"), "members", "exclude")
     path = crate.cwd.removeprefix(f"{root}/")
-    is_listed = any(globbing.matches(str(pattern).rstrip("/"), path) for pattern in patterns)
+    is_listed = any(globbing.matches(pattern.rstrip("/"), path) for pattern in patterns)
     return None if is_listed else f"{root}/Cargo.toml"
 
 
@@ -88,7 +91,7 @@ def _rewrite_crate(files: Files) -> None:
 
     selection = Selection(files, [".rs"], ["target/", ".*/", "node_modules/"], honours_git=True)
     formatting = files.as_formatter(Formatter(files.cwd, words=None))
-    formatting.rewrite_below(nearest_folder_with(files, "Cargo.toml"), selection.files_below)
+    formatting.rewrite_below(project_folder(files, "Cargo.toml"), selection.files_below)
 
 
 def cc(call: Call) -> Status:
@@ -96,7 +99,8 @@ def cc(call: Call) -> Status:
     for word in call.arguments:
         arguments += ["-o", word[2:]] if re.match(r"-o[^b]", word) else [word]  # but not -objc...
     options = _CC.scan(arguments)
-    for path in (options.values("-o") or _implied_outputs(options)) + options.values("-MF"):
+    outputs = options.values("-o") or _implied_outputs(options)
+    for path in outputs + options.values("-MF"):
         if path != "-":
             call.files.write(path)
     return UNDECIDED

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from parsers.effects import Formatter
 from parsers.machine import FOLDER
 from parsers.model.call import Call
+from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.configuration import nearest_folder_with, text_of
 from parsers.programs.options import Options, Syntax
-from parsers.programs.packages.common import nearest_folder_with, write_manifests
+from parsers.programs.packages.common import project_folder, write_lock, write_manifest
 from parsers.programs.tables.selection import Selection
 from parsers.text import holes
 
@@ -28,46 +29,63 @@ _NO_PACKAGES = (".*", "_*", "testdata/")  # names that `./...` passes over
 
 
 def go(call: Call) -> Status:
-    options = _GO.scan(call.arguments)
+    default_flags = [word for word in (call.variable("GOFLAGS") or "").split() if word.startswith("-")]
+    options = _GO.scan([*default_flags, *call.arguments])
     command, *operands = options.operands or [""]
-    files = call.files.inside(options.value("-C") or ".").named(f"go {command}")
     if command == "run":
         return call.opaque("go run")
     if options.has("-n") or command in _QUERIES or (command == "env" and not options.has("-w", "-u")):
         return UNDECIDED
+    files = call.files.named(f"go {command}")
+    if folder := options.value("-C"):
+        files = files.inside(folder)
     if command in ("fmt", "fix") and not options.has("-diff"):
         _format(files, operands or ["."])
         return UNDECIDED
-    if command in ("build", "test", "tool"):
-        _write_named_outputs(files, options)
-        if not options.has("-o"):
-            files.write_if_named(_implied_output(call, files, options))
-    else:
+    if command in ("build", "install", "test", "tool"):
+        _write_binary(call, files, options)
+        for profile in options.values(*_PROFILES):
+            files.write(posixpath.join(options.value("-outputdir") or "", profile))
+    elif not options.has("-diff", "-json", "-print"):
         _write_module_files(files, options)
     return call.opaque(f"go {command}")
 
 
-def _write_named_outputs(files: Files, options: Options) -> None:
-    for output in options.values("-o"):
-        is_folder = output.endswith("/") or files.is_folder(output)
-        files.write(posixpath.join(output, holes.NAME) if is_folder else output)
-    for profile in options.values(*_PROFILES):
-        files.write(posixpath.join(options.value("-outputdir") or "", profile))
+def _write_binary(call: Call, files: Files, options: Options) -> None:
+    """Where `go install` puts it is known only from GOBIN."""
+    if options.operands[0] == "install":
+        if folder := call.variable("GOBIN"):
+            files.write(posixpath.join(folder, _binary_name(call, files, options) or holes.NAME))
+        return
+    output = options.value("-o")
+    if output is None:
+        files.write_if_named(_binary_name(call, files, options))
+    elif output.endswith("/") or files.is_folder(output):
+        files.write(posixpath.join(output, _binary_name(call, files, options) or holes.NAME))
+    else:
+        files.write(output)
 
 
 def _write_module_files(files: Files, options: Options) -> None:
     words = options.operands[:2]
-    only_prints = options.has("-diff", "-json", "-print")
-    if words[:1] == ["get"] or (words == ["mod", "tidy"] and not only_prints):
-        write_manifests(files, "go.mod", ["go.sum"])
-    elif words == ["mod", "edit"] and not only_prints:
-        write_manifests(files, "go.mod", [])
+    if words[:1] == ["get"]:
+        _write_requirements(files)
+    elif words == ["mod", "tidy"]:
+        # A project's own `lint` task runs it to see that nothing changes, so in a script its writes are not definite.
+        files.world.under_condition(True, lambda: _write_requirements(files))
+    elif words == ["mod", "edit"]:
+        write_manifest(files, "go.mod")
     elif words == ["mod", "init"]:
         files.write("go.mod")
     elif words == ["mod", "vendor"]:
-        files.fill(options.value("-o") or f"{nearest_folder_with(files, 'go.mod')}/vendor")
+        files.fill(options.value("-o") or f"{project_folder(files, 'go.mod')}/vendor")
     elif words in (["work", "init"], ["work", "use"], ["work", "edit"]):
-        write_manifests(files, "go.work", [])
+        write_manifest(files, "go.work")
+
+
+def _write_requirements(files: Files) -> None:
+    write_manifest(files, "go.mod")
+    write_lock(files, "go.mod", "go.sum")
 
 
 def _format(files: Files, packages: list[str]) -> None:
@@ -93,26 +111,38 @@ def _is_of_other_module(files: Files, folder: str) -> bool:
     return posixpath.dirname(folder).endswith("/vendor") or files.node(f"{folder}/go.mod").exists is True
 
 
+class _Module:
+    def __init__(self, files: Files, folder: str) -> None:
+        declared = re.search(r'(?m)^\s*module\s+"?([^\s"]+)', text_of(files, f"{folder}/go.mod") or "")
+        self.folder = folder
+        self.import_path = declared[1] if declared else folder
+
+    def name_of(self, package_folder: str) -> str:
+        """The last part of the package's import path that is no major version."""
+        parts = (self.import_path + package_folder.removeprefix(self.folder)).split("/")
+        if len(parts) > 1 and re.fullmatch(r"v(?:[2-9]|[1-9][0-9]+)", parts[-1]):
+            parts.pop()
+        return parts[-1]
+
+
+def _module_around(files: Files) -> _Module | None:
+    folder = nearest_folder_with(files, "go.mod")
+    return _Module(files, folder) if folder else None
+
+
 def _folder_of(files: Files, package: str) -> str:
     """A package is named by its folder or by its import path."""
     path = package.removesuffix("...").rstrip("/") or "."
-    root, module = _module(files)
-    if module and (path == module or path.startswith(f"{module}/")):
-        return root + path.removeprefix(module)
-    return path
+    module = None if path.startswith((".", "/")) else _module_around(files)
+    if module and is_within(path, module.import_path):
+        return module.folder + path.removeprefix(module.import_path)
+    return files.resolve(path)
 
 
-def _module(files: Files) -> tuple[str, str | None]:
-    """Its folder and its import path."""
-    root = nearest_folder_with(files, "go.mod")
-    declared = re.search(r'(?m)^\s*module\s+"?([^\s"]+)', files.read(f"{root}/go.mod") or "")
-    return root, declared[1] if declared else None
-
-
-def _implied_output(call: Call, files: Files, options: Options) -> str | None:
-    """What is built from a single package lands in the working folder, under the package's name."""
+def _binary_name(call: Call, files: Files, options: Options) -> str | None:
+    """None unless one binary is made, which takes the name of its package."""
     command, *packages = options.operands
-    if command == "build":
+    if command in ("build", "install"):
         name = _command_name(files, packages or ["."])
     elif command == "test" and options.has("-c"):
         name = _test_name(files, packages or ["."])
@@ -122,10 +152,13 @@ def _implied_output(call: Call, files: Files, options: Options) -> str | None:
 
 
 def _test_name(files: Files, packages: list[str]) -> str | None:
-    if len(packages) > 1 or packages[0].endswith(("...", ".go")) or not holes.is_known(packages[0]):
+    if len(packages) > 1 or packages[0].endswith(".go") or not holes.is_known(packages[0]):
         return f"{holes.NAME}.test"
-    folder = files.resolve(_folder_of(files, packages[0]))
-    return f"{_name_of(files, folder)}.test" if files.is_folder(folder) else None
+    folder = _folder_of(files, packages[0])
+    if not files.is_folder(folder):
+        return None
+    module = None if packages[0].endswith("...") else _module_around(files.inside(folder))
+    return f"{module.name_of(folder) if module else holes.NAME}.test"
 
 
 def _command_name(files: Files, packages: list[str]) -> str | None:
@@ -135,33 +168,31 @@ def _command_name(files: Files, packages: list[str]) -> str | None:
         return holes.NAME if len(packages) == 1 else None
     if first.endswith(".go"):
         return posixpath.basename(first).removesuffix(".go") if _is_main(files, first) else None
-    if len(packages) > 1:
+    folder = _folder_of(files, first)
+    if len(packages) > 1 or not files.is_folder(folder):
         return None
-    folder = files.resolve(_folder_of(files, first))
-    sources: list[str] = []
-    for source in _sources(files, first, folder):
-        if sources and posixpath.dirname(source) != posixpath.dirname(sources[0]):
-            return None
-        sources.append(source)
+    module = _module_around(files.inside(folder))
+    if module is None:
+        return None
+    sources = _sources_of_only_package(_selection(files, first), folder)
     if not any(_is_main(files, source) for source in sources):
         return None
-    return _name_of(files, posixpath.dirname(sources[0]))
+    return module.name_of(posixpath.dirname(sources[0]))
 
 
-def _sources(files: Files, package: str, folder: str) -> Iterator[str]:
-    if holes.is_known(folder):
-        yield from (path for path in _selection(files, package).files_below(folder) if not path.endswith("_test.go"))
+def _sources_of_only_package(selection: Selection, folder: str) -> list[str]:
+    """The walk ends, with none, at a second package."""
+    sources: list[str] = []
+    for path in selection.files_below(folder):
+        if path.endswith("_test.go"):
+            continue
+        if sources and posixpath.dirname(path) != posixpath.dirname(sources[0]):
+            return []
+        sources.append(path)
+    return sources
 
 
 def _is_main(files: Files, source: str) -> bool:
-    text = files.read(source) or ""
-    return bool(re.search(r"(?m)^package\s+main\b", text)) and not re.search(r"(?m)^//go:build ignore\b", text)
-
-
-def _name_of(files: Files, folder: str) -> str:
-    """The last part of the import path that is no major version."""
-    root, module = _module(files.inside(folder))
-    parts = ((module or root) + folder.removeprefix(root)).split("/")
-    if len(parts) > 1 and re.fullmatch(r"v(?:[2-9]|[1-9][0-9]+)", parts[-1]):
-        parts.pop()
-    return parts[-1]
+    text = text_of(files, source) or ""
+    is_left_out = re.search(r"(?m)^//(?:go:| \+)build ignore\b", text)
+    return bool(re.search(r"(?m)^package\s+main\b", text)) and not is_left_out

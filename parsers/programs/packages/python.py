@@ -6,16 +6,17 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
-from parsers.programs.packages.common import write_manifests
+from parsers.programs.packages.common import write_lock, write_manifest
 from parsers.programs.runners.wrappers import as_python, without_separator
 
 _UV_OPTIONS = (
     "--directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable= --extra= "
     "--group= --package= "
     "--env-file= --index= --index-url= --default-index= --cache-dir= --config-file= --color= --optional= --name= "
-    "--only-group= --no-group= --from= -o|--output-file|--out-dir= --script=? -r|--requirements= --format= --prompt="
+    "--only-group= --no-group= --from= -o|--output-file|--out-dir= -r|--requirements= --format= --prompt="
 )
-_UV, _UV_REST = Syntax(_UV_OPTIONS, stops=True), Syntax(_UV_OPTIONS.replace("--script=?", "--script="))
+_UV = Syntax(_UV_OPTIONS, stops=True)
+_UV_PROJECT = Syntax(_UV_OPTIONS + " --script=")  # `--script` takes no value after `run`, but one elsewhere
 _PYTHON_PROJECT = Syntax("-C|--directory= -P|--project= -o|--output= -G|--group= -f|--format=", stops=True)
 _PYTHON_MANIFESTS = {
     "poetry": ("pyproject.toml", "poetry.lock"),
@@ -34,7 +35,7 @@ def uv(call: Call) -> Status:
         return _uv_run(call, leading, rest)
     if command == "tool" and rest[:1] == ["run"]:
         return _uv_run(call, leading, rest[1:])
-    options = _UV_REST.scan(call.arguments)
+    options = _UV_PROJECT.scan(call.arguments)
     files = call.files.named(f"uv {command}").inside(options.value("--directory", "--project") or ".")
     if options.has("--dry-run", "--check"):
         return UNDECIDED
@@ -48,30 +49,40 @@ def uv(call: Call) -> Status:
 
 def _uv_run(call: Call, leading: Options, words: list[str]) -> Status:
     options = _UV.scan(words)
-    argv = [program.partition("@")[0] for program in options.operands[:1]] + options.operands[1:]
-    first = "".join(options.operands[:1])
-    if options.has("-m", "--module") or first.endswith(".py") or first == "-":
+    program, *arguments = options.operands or [""]
+    if options.has("-m", "--module") or program.endswith(".py") or program == "-":
         argv = as_python(options)
+    elif program:
+        argv = [program.partition("@")[0], *arguments]
+    else:
+        return UNDECIDED  # it lists the commands
     return call.run(argv, options.value("--directory") or leading.value("--directory"))
 
 
 def _uv_writes(files: Files, command: str, options: Options) -> None:
     operands = options.operands[1:]
-    if command in ("add", "remove") and options.has("--script"):
-        files.write_if_named(options.value("--script"))
-    elif command in ("add", "remove", "lock") or (command == "version" and (operands or options.has("--bump"))):
-        write_manifests(files, "pyproject.toml", [] if options.has("--frozen") else ["uv.lock"], command != "lock")
+    if command in ("add", "remove", "lock") or (command == "version" and (operands or options.has("--bump"))):
+        _uv_change_project(files, command, options)
     elif command == "venv":
         files.fill(operands[0] if operands else ".venv")
     elif command == "init":
         _uv_init(files, operands[0] if operands else ".", options)
-    elif output := options.value("-o"):
-        if command == "build":
-            files.fill(output)
-        else:
-            files.write(output)
     elif command == "python" and operands[:1] == ["pin"] and operands[1:] and not options.has("--global"):
         files.write(".python-version")
+    elif command == "build" and (folder := options.value("-o")):
+        files.fill(folder)
+    else:
+        files.write_if_named(options.value("-o"))
+
+
+def _uv_change_project(files: Files, command: str, options: Options) -> None:
+    if script := options.value("--script"):
+        files.write(f"{script}.lock" if command == "lock" else script)
+        return
+    if command != "lock":
+        write_manifest(files, "pyproject.toml")
+    if not options.has("--frozen", "--locked"):
+        write_lock(files, "pyproject.toml", "uv.lock")
 
 
 def _uv_init(files: Files, folder: str, options: Options) -> None:
@@ -100,20 +111,26 @@ def python_projects(call: Call) -> Status:
     options = _PYTHON_PROJECT.scan_through(call.arguments)
     files = call.files.named(f"{call.name} {command}").inside(options.value("-C", "-P") or ".")
     if call.name in _PYTHON_MANIFESTS and not options.has("--dry-run", "--check"):
-        manifest, lock = _PYTHON_MANIFESTS[call.name]
-        is_change = command in ("add", "remove", "uninstall") or (command == "install" and options.operands[1:])
-        if is_change or command in ("lock", "update"):
-            write_manifests(files, manifest, [lock], bool(is_change))
-        elif command == "init" or (command == "version" and options.operands[1:]):
-            write_manifests(files, manifest, [])
-        if command == "export":
-            files.write_if_named(options.value("-o"))
+        _write_project_files(files, options, *_PYTHON_MANIFESTS[call.name])
     return call.opaque(f"{call.name} {command}")
+
+
+def _write_project_files(files: Files, options: Options, manifest: str, lock: str) -> None:
+    command, *operands = options.operands or [""]
+    if command in ("add", "remove", "uninstall") or (command == "install" and operands):
+        write_manifest(files, manifest)
+        write_lock(files, manifest, lock)
+    elif command in ("lock", "update"):
+        write_lock(files, manifest, lock)
+    elif command == "init" or (command == "version" and operands):
+        write_manifest(files, manifest)
+    elif command == "export":
+        files.write_if_named(options.value("-o"))
 
 
 def pip(call: Call) -> Status:
     options = _PIP.scan(call.arguments)
-    command = "".join(options.operands[:1])
+    command, *_ = options.operands or [""]
     for path in options.values("--log", "--report"):
         if path != "-":
             call.files.write(path)

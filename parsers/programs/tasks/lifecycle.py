@@ -2,49 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from parsers.model.call import Call
 from parsers.programs.options import Options
+from parsers.programs.tasks.managers import Manager
 from parsers.programs.tasks.package_scripts import ScriptRun
 from parsers.programs.tasks.recipes import Unreadable
 from parsers.text import holes
 
+# Which of them yarn berry runs depends on its own records.
 _INSTALL = {
-    "npm": "preinstall install postinstall prepublish preprepare prepare postprepare",
-    "pnpm": "preinstall install postinstall preprepare prepare postprepare",
-    "yarn": "preinstall install postinstall prepublish prepare",
-    "bun": "preinstall install postinstall preprepare prepare postprepare",
+    Manager.NPM: "preinstall install postinstall prepublish preprepare prepare postprepare",
+    Manager.PNPM: "preinstall install postinstall preprepare prepare postprepare",
+    Manager.YARN_CLASSIC: "preinstall install postinstall prepublish prepare",
+    Manager.BUN: "preinstall install postinstall preprepare prepare postprepare",
 }
-_PACK = {"npm": "prepack prepare postpack", "pnpm": "prepack prepare postpack", "yarn": "prepack postpack"}
-_VERSION = dict.fromkeys(("npm", "pnpm", "yarn"), "preversion version postversion")
+_PACK = {
+    Manager.NPM: "prepack prepare postpack",
+    Manager.PNPM: "prepack prepare postpack",
+    Manager.YARN_CLASSIC: "prepack postpack",
+}
+_VERSION = dict.fromkeys((Manager.NPM, Manager.PNPM, Manager.YARN_CLASSIC), "preversion version postversion")
 _WITHOUT_SCRIPTS = ("-g", "-h", "--help", "-v", "--version", "--package-lock-only", "--lockfile-only")
 
 
-def planned_scripts(call: Call, command: str, options: Options) -> Callable[[], None]:
-    """Read them before the command changes the manifest. The result runs them, after its own work."""
-    names = _script_names(call.name, command, options)
-    run = ScriptRun(call, call.name, options)
-    try:
-        packages = run.packages() if names else []
-    except Unreadable:
-        packages = []
-    if command == "version":
-        run.new_version = holes.NAME
+class Lifecycle:
+    """Make it before the command changes the manifest, which is unknown from then on, and run it afterwards."""
 
-    def run_scripts() -> None:
-        for package in packages:
-            run.run_lifecycle(package, names)
+    def __init__(self, call: Call, manager: Manager, command: str, options: Options) -> None:
+        self._names = _script_names(manager, command, options)
+        self._run = ScriptRun(call, manager, options)
+        if command == "version":
+            self._run.new_version = holes.NAME
+        try:
+            self._packages = self._run.packages() if self._names else []
+        except Unreadable:
+            self._packages = []
 
-    return run_scripts
+    def run(self) -> None:
+        for package in self._packages:
+            self._run.run_lifecycle(package, self._names)
 
 
-def _script_names(manager: str, command: str, options: Options) -> list[str]:
+def _script_names(manager: Manager, command: str, options: Options) -> list[str]:
     has_operands = len(options.operands) > 1
     if options.has(*_WITHOUT_SCRIPTS):
         return []
-    if command in ("install", "i", "ci") or (manager, command) == ("yarn", ""):
-        return [] if has_operands and manager != "bun" else _INSTALL[manager].split()
+    installs = command in ("install", "i", "ci") or (manager is Manager.YARN_CLASSIC and not command)
+    if installs and (manager is Manager.BUN or not has_operands):
+        return _INSTALL.get(manager, "").split()
     if command == "pack" and not has_operands:
         return _PACK.get(manager, "").split()
     if command == "version" and (has_operands or options.has("--new-version", "--major", "--minor", "--patch")):

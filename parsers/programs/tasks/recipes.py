@@ -1,22 +1,22 @@
-"""What task runners share: finding their files, and running a recipe's text."""
+"""What task runners share: reading their files, and running a recipe's text."""
 
 from __future__ import annotations
 
-import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from parsers.machine import FILE
 from parsers.model.call import Call, Environment
 from parsers.model.disk import Node
 from parsers.model.files import Files
 from parsers.model.streams import Stream
-from parsers.model.world import UNDECIDED, Status
+from parsers.model.world import OK, UNDECIDED, Status, is_failure
+from parsers.programs.configuration import text_of
 from parsers.programs.runners.scripts import LONGEST_SCRIPT
 from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from parsers.programs.configuration import Table
 
 SH = ("sh", "-c")
 
@@ -33,31 +33,44 @@ def follow(call: Call, name: str, action: Callable[[], Status]) -> Status:
         return call.opaque(name)
 
 
-def folders_upwards(folder: str) -> Iterator[str]:
-    while holes.is_definite(folder):
-        yield folder
-        if folder == "/":
-            return
-        folder = posixpath.dirname(folder)
-
-
 def read_recipes(files: Files, path: str) -> str:
-    text = files.read(path)
+    text = text_of(files, path)
     if text is None or len(text) > LONGEST_SCRIPT or holes.open_hole(text):
         raise Unreadable
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text
 
 
-def table_in(table: object, key: str) -> dict[str, Any]:
-    """A member of a JSON or TOML table that should be a table itself."""
-    value = table.get(key) if isinstance(table, dict) else None
-    return value if isinstance(value, dict) else {}
+def read_table(files: Files, path: str, parse: Callable[[str], Table | None]) -> Table:
+    table = parse(read_recipes(files, path))
+    if table is None:
+        raise Unreadable
+    return table
 
 
-def texts_in(value: object) -> list[str]:
-    """A setting that may be one text or a list of them."""
-    items = value if isinstance(value, list) else [value]
-    return [item for item in items if isinstance(item, str)]
+def until_failure(statuses: Iterable[Status]) -> Status:
+    """Take steps in turn, as `&&` does. Each step runs when its status is asked for, so hand in a generator."""
+    overall: Status = OK
+    for status in statuses:
+        if is_failure(status):
+            return status
+        if status != OK and overall is not UNDECIDED:
+            overall = status
+    return overall
+
+
+def common_status(statuses: Sequence[Status]) -> Status:
+    """Of steps that all run, whatever becomes of the others."""
+    return statuses[0] if len(set(statuses)) == 1 else UNDECIDED
+
+
+def split_words(text: str) -> list[str]:
+    """As a shell would, but with no expansion."""
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise Unreadable from error
 
 
 def with_arguments(code: str, arguments: Sequence[str]) -> str:

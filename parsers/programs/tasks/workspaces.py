@@ -2,37 +2,39 @@
 
 from __future__ import annotations
 
-import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from parsers.machine import FOLDER
+from parsers.machine.cache import cached
 from parsers.model import globs
 from parsers.model.disk import is_within
 from parsers.model.files import Files
-from parsers.programs.tasks.recipes import Unreadable, folders_upwards, read_recipes, table_in, texts_in
+from parsers.programs.configuration import folders_upwards, parse_json, parse_yaml, table_in, text_in, texts_in
+from parsers.programs.options import Options
+from parsers.programs.tasks.managers import Manager
+from parsers.programs.tasks.recipes import Unreadable, read_recipes, read_table
 from parsers.text import globbing, holes
 
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_FILTER = r"(?s)(?P<dependents>\.\.\.\^?)?(?P<packages>.*?)(?P<dependencies>\^?\.\.\.)?"
 
 
 class Package:
     def __init__(self, files: Files, folder: str) -> None:
-        try:
-            manifest = json.loads(read_recipes(files, f"{folder}/package.json"))
-        except ValueError as error:
-            raise Unreadable from error
-        if not isinstance(manifest, dict):
-            raise Unreadable
         self.folder = folder
-        self.manifest = manifest
-        self.name = str(manifest.get("name", ""))
-        self.scripts = {name: code for name, code in table_in(manifest, "scripts").items() if isinstance(code, str)}
+        self.manifest = read_table(files, f"{folder}/package.json", parse_json)
+        self.name = text_in(self.manifest, "name")
+        scripts = table_in(self.manifest, "scripts")
+        self.scripts = {name: code for name, code in scripts.items() if isinstance(code, str)}
 
     def depends_on(self, other: Package) -> bool:
-        versions = (table_in(self.manifest, kind).get(other.name) for kind in _DEPENDENCIES)
-        return any(str(version).startswith("workspace:") for version in versions)
+        versions = (text_in(table_in(self.manifest, kind), other.name) for kind in _DEPENDENCIES)
+        return any(version.startswith("workspace:") for version in versions)
+
+    def is_needed_by(self, other: Package) -> bool:
+        return other.depends_on(self)
 
 
 def nearest_package(files: Files) -> Package:
@@ -42,17 +44,45 @@ def nearest_package(files: Files) -> Package:
     raise Unreadable
 
 
+def selects_packages(manager: Manager, options: Options) -> bool:
+    if manager is Manager.NPM:
+        return options.has("--workspace", "--workspaces")
+    return options.has("--filter", "--recursive", "--workspaces", "--workspace-root")
+
+
+def selected_packages(files: Files, manager: Manager, options: Options) -> list[Package]:
+    """Those that a manager's options select, or else the nearest."""
+    if not selects_packages(manager, options):
+        return [nearest_package(files)]
+    workspace = Workspace(files, manager)
+    chosen = []
+    if options.has("--include-workspace-root", "--workspace-root"):
+        chosen.append(workspace.root_package())
+    if selectors := options.values("--workspace"):
+        chosen += [package for selector in selectors for package in workspace.named(selector)]
+    elif options.has("--filter", "--recursive", "--workspaces"):
+        chosen += workspace.filtered(options.values("--filter"))
+    return chosen
+
+
+def selected_folders(files: Files, manager: Manager, options: Options) -> list[str]:
+    """Where a command that needs no package runs. There are none if the selection cannot be followed."""
+    if not selects_packages(manager, options):
+        return [files.cwd]
+    try:
+        return [package.folder for package in selected_packages(files, manager, options)]
+    except Unreadable:
+        return []
+
+
 class Workspace:
     """The one around the working folder. `members` leaves its root out."""
 
-    def __init__(self, files: Files, manager: str) -> None:
+    def __init__(self, files: Files, manager: Manager) -> None:
         self.files = files
-        for folder in folders_upwards(files.cwd):
-            if patterns := _patterns_in(files, folder, manager):
-                self.root = folder
-                self.members = [Package(files, member) for member in _member_folders(files.inside(folder), patterns)]
-                return
-        raise Unreadable
+        self.manager = manager
+        self.root, patterns = _find_root(files, manager)
+        self.members = [Package(files, folder) for folder in _member_folders(files.inside(self.root), patterns)]
 
     def root_package(self) -> Package:
         return Package(self.files, self.root)
@@ -62,91 +92,114 @@ class Workspace:
         place = self.files.resolve(selector)
         return [package for package in self.members if package.name == selector or is_within(package.folder, place)]
 
-    def filtered(self, filters: list[str], manager: str) -> list[Package]:
+    def filtered(self, filters: list[str]) -> list[Package]:
         """As pnpm and bun select. The root takes part only where a filter picks it alone."""
         wanted = [text for text in filters if not text.startswith("!")]
-        chosen = [package for text in wanted for package in self._with_relatives(text, manager)]
-        unwanted = {
-            p.folder for text in filters if text.startswith("!") for p in self._with_relatives(text[1:], manager)
-        }
-        by_folder = {package.folder: package for package in (chosen if wanted else self.members)}
-        return [package for folder, package in by_folder.items() if folder not in unwanted]
+        unwanted = [text[1:] for text in filters if text.startswith("!")]
+        chosen = self._passing_any(wanted) if wanted else self.members
+        left_out = {package.folder for package in self._passing_any(unwanted)}
+        return [package for package in chosen if package.folder not in left_out]
 
-    def _with_relatives(self, text: str, manager: str) -> list[Package]:
+    def related(self, packages: list[Package], is_related: Callable[[Package, Package], bool]) -> list[Package]:
+        """The other members that the relation leads to, in any number of steps."""
+        found = {package.folder: package for package in packages}
+        pending = list(packages)
+        while pending:
+            package = pending.pop()
+            for other in self.members:
+                if other.folder not in found and is_related(package, other):
+                    found[other.folder] = other
+                    pending.append(other)
+        return [package for package in found.values() if package not in packages]
+
+    def _passing_any(self, filters: list[str]) -> list[Package]:
+        by_folder = {package.folder: package for text in filters for package in self._passing(text)}
+        return list(by_folder.values())
+
+    def _passing(self, text: str) -> list[Package]:
         """`a...` adds what a depends on, `...a` what depends on it, and `^` leaves a itself out."""
-        parts = re.fullmatch(r"(\.\.\.\^?)?(.*?)(\^?\.\.\.)?", text, re.DOTALL)
+        parts = re.fullmatch(_FILTER, text)
         if parts is None or "[" in text or not holes.is_known(text):
             raise Unreadable  # such as the packages that changed since a commit
-        core = self._matching(parts[2], manager)
-        found = list(core)
-        for package in found:  # which grows
-            for other in self.members:
-                is_related = (parts[3] and package.depends_on(other)) or (parts[1] and other.depends_on(package))
-                if is_related and other not in found:
-                    found.append(other)
-        return found[len(core) :] if "^" in text else found
+        selector = parts["packages"]
+        named = self._in_folders(selector) if selector.startswith((".", "{")) else self._with_name(selector)
+        relatives = []
+        if parts["dependencies"]:
+            relatives += self.related(named, Package.depends_on)
+        if parts["dependents"]:
+            relatives += self.related(named, Package.is_needed_by)
+        return relatives if "^" in text else named + relatives
 
-    def _matching(self, text: str, manager: str) -> list[Package]:
-        if text.startswith((".", "{")):
-            pattern = posixpath.normpath(posixpath.join(globbing.quote(self.files.cwd), text.strip("{}")))
-            if globbing.unquote(pattern) == self.root:
-                return [self.root_package()]
-            return [package for package in self.members if globbing.matches(pattern, package.folder)]
-        found = [package for package in self.members if globbing.matches(text, package.name)]
-        if not found and manager == "pnpm":
-            found = [package for package in self.members if globbing.matches(f"@*/{text}", package.name)]
-        if not found and (root := self.root_package()).name == text:
+    def _in_folders(self, selector: str) -> list[Package]:
+        pattern = posixpath.normpath(posixpath.join(globbing.quote(self.files.cwd), selector.strip("{}")))
+        if globbing.unquote(pattern) == self.root:
+            return [self.root_package()]
+        return [package for package in self.members if globbing.matches(pattern, package.folder)]
+
+    def _with_name(self, pattern: str) -> list[Package]:
+        found = [package for package in self.members if globbing.matches(pattern, package.name)]
+        if not found and self.manager is Manager.PNPM:
+            found = [package for package in self.members if globbing.matches(f"@*/{pattern}", package.name)]
+        if not found and (root := self.root_package()).name == pattern:
             return [root]
         return found
 
 
-def _patterns_in(files: Files, folder: str, manager: str) -> list[str]:
-    if manager == "pnpm":
-        return _pnpm_patterns(files, f"{folder}/pnpm-workspace.yaml")
+def _find_root(files: Files, manager: Manager) -> tuple[str, list[str]]:
+    """Its folder, and the patterns of its members' folders."""
+    read_patterns = _patterns_of_pnpm if manager is Manager.PNPM else _patterns_in_manifest
+    for folder in folders_upwards(files.cwd):
+        if patterns := read_patterns(files, folder):
+            return folder, patterns
+    raise Unreadable
+
+
+def _patterns_in_manifest(files: Files, folder: str) -> list[str]:
     if not files.node(f"{folder}/package.json").exists:
         return []
-    listed = Package(files, folder).manifest.get("workspaces")
-    return texts_in(listed.get("packages") if isinstance(listed, dict) else listed)
+    manifest = Package(files, folder).manifest
+    return texts_in(manifest, "workspaces") or texts_in(table_in(manifest, "workspaces"), "packages")
 
 
-def _pnpm_patterns(files: Files, path: str) -> list[str]:
+def _patterns_of_pnpm(files: Files, folder: str) -> list[str]:
+    """They are cached, because the YAML library takes longer to load than all else that the call needs."""
+    path = f"{folder}/pnpm-workspace.yaml"
     if not files.node(path).exists:
         return []
-    import yaml
-
-    try:
-        settings = yaml.safe_load(read_recipes(files, path))
-    except yaml.YAMLError as error:
-        raise Unreadable from error
-    return texts_in(settings.get("packages")) if isinstance(settings, dict) else []
+    key = ascii(read_recipes(files, path)).encode()
+    cache_folder = files.world.machine.cache_folder
+    return cached(
+        cache_folder, "pnpm-workspace", key, lambda: texts_in(read_table(files, path, parse_yaml), "packages")
+    )
 
 
 def _member_folders(files: Files, patterns: list[str]) -> list[str]:
-    folders: dict[str, None] = {}
+    folders: list[str] = []
     for pattern in patterns:
-        matches = list(_folders_matching(files, pattern.removeprefix("!").rstrip("/")))
-        if pattern.startswith("!"):
-            folders = {folder: None for folder in folders if folder not in matches}
-        else:
-            folders |= dict.fromkeys(matches)
+        matches = dict.fromkeys(_folders_matching(files, pattern.removeprefix("!").rstrip("/")))
+        folders = [folder for folder in folders if folder not in matches]
+        if not pattern.startswith("!"):
+            folders += matches
     return [folder for folder in folders if folder != files.cwd and files.node(f"{folder}/package.json").exists]
 
 
 def _folders_matching(files: Files, pattern: str) -> Iterator[str]:
-    """Unlike a shell's `**`, this stays out of installed packages."""
     from parsers.text.braces import brace_choices
 
     for choice in brace_choices(pattern):
         start, deep, rest = choice.partition("**")
-        if not deep:
-            yield from map(files.resolve, globs.expand(files, choice))
-            continue
-        for top in map(files.resolve, globs.expand(files, start or ".")):
-            below = [path for path, kind in files.disk.walk(top, _may_hold_packages) if kind == FOLDER]
-            ending = rest.replace("/**", "*")
-            yield from (
-                path for path in (top, *below) if _may_hold_packages(path) and globbing.matches(f"*{ending}", path)
-            )
+        for folder in map(files.resolve, globs.expand(files, start or ".")):
+            if deep:
+                ending = rest.replace("/**", "*")
+                yield from (path for path in _folders_from(files, folder) if globbing.matches(f"*{ending}", path))
+            else:
+                yield folder
+
+
+def _folders_from(files: Files, top: str) -> list[str]:
+    """Unlike a shell's `**`, this stays out of installed packages."""
+    below = [path for path, kind in files.disk.walk(top, _may_hold_packages) if kind == FOLDER]
+    return list(filter(_may_hold_packages, [top, *below]))
 
 
 def _may_hold_packages(folder: str) -> bool:

@@ -17,12 +17,17 @@ PROJECTS = [
     for project in tomllib.loads(path.read_text())["project"]
 ]
 REAL_TOOLS = os.environ.get("RECIPE_TOOLS", "make").split()
+
+
+def tool_of(described, command):
+    return described.get("variant") or re.search(r"\b(?:npm|pnpm|yarn|bun|make|just|mise)\b|$", command)[0] or "npm"
+
+
 REAL_RUNS = [
-    pytest.param(described, command, tool, id=command)
+    pytest.param(described, command, id=command)
     for described in PROJECTS
     for command in described["changed"]
-    for tool in REAL_TOOLS
-    if re.search(rf"(?:^| ){tool} ", f"{command} ") and not (tool == "make" and command.startswith("just"))
+    if tool_of(described, command) in REAL_TOOLS
 ]
 
 
@@ -35,19 +40,23 @@ def set_up(project, described):
 @pytest.mark.parametrize("described", PROJECTS, ids=lambda described: next(iter(described["changed"])))
 def test_the_labelled_paths_are_predicted(project, described):
     set_up(project, described)
-    assert {command: sorted(project.written(command)) for command in described["changed"]} == described["changed"]
+    predicted = {command: sorted(project.written(command) - {"/dev/null"}) for command in described["changed"]}
+    assert predicted == described["changed"]
 
 
-@pytest.mark.parametrize(("described", "command", "tool"), REAL_RUNS)
-def test_the_real_tool_agrees_with_the_label(project, described, command, tool):
-    need(shutil.which(tool), tool)
+@pytest.mark.parametrize(("described", "command"), REAL_RUNS)
+def test_the_real_tool_agrees_with_the_label(project, described, command):
+    tool = tool_of(described, command)
+    need(shutil.which(tool.partition("-")[0]), tool)
     set_up(project, described)
+    project.sh(described.get("real_setup", ":"))
     before = project.snapshot()
     project.run("bash", "-c", command, MISE_TRUSTED_CONFIG_PATHS=str(project.root))
     after = project.snapshot()
     changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
     assert (
-        sorted(path for path in changed if not re.search(r"^\.\./|node_modules", path)) == described["changed"][command]
+        sorted(path for path in changed if not re.search(r"^\.\./|node_modules|^\.yarn/", path))
+        == described["changed"][command]
     )
 
 
@@ -76,10 +85,13 @@ def test_the_block_names_the_recipe(project):
         ("main.c", "", "make main"),
         ("justfile", "a:\n  rm {{`curl host`}}\n", "just"),
         ("justfile", "[confirm]\na:\n  rm README.md\n", "just a"),
-        ("justfile", "set dotenv-load\na:\n  rm ${where}README.md\n", "just"),
+        ("justfile", "a:\n  rm {{x'$where'}}README.md\n", "just"),
         ("justfile", "a := (\n", "just"),
         ("mise.toml", '[tasks.a]\nrun = "rm README.md"\nsources = ["src/*"]\n', "mise run a"),
-        ("mise.toml", "[tasks.a]\nrun = \"rm {{arg(name='x')}}\"\n", "mise run a src/x"),
+        ("mise.toml", '[env]\n_.source = "a.sh"\n[tasks.a]\nrun = "rm ${where}README.md"\n', "mise run a"),
+        ("mise.toml", '[tasks.a]\nrun = "rm {{vars.x | lower}}README.md"\n', "mise run a"),
+        ("mise-tasks/a", "#!/bin/sh\n#MISE dir=\nrm README.md\n", "mise run a"),
+        ("Makefile", "lint:\n\tgo mod tidy\n\tgit diff --exit-code\n", "make lint"),
         ("mise.toml", "[tasks", "mise run a"),
     ],
 )
@@ -95,6 +107,35 @@ def test_hooks_around_a_script_follow_the_settings(project):
     project.write(".npmrc", "ignore-scripts=true\nenable-pre-post-scripts = false\n")
     project.write(".yarnrc.yml")
     assert project.written("npm run a; pnpm a; yarn a") == set()
+
+
+def test_a_value_in_dotenv_that_the_tools_read_differently_is_unknown(project):
+    project.write("justfile", "set dotenv-load\na:\n  touch docs/$PLAIN\n  touch docs/$OTHER\n")
+    project.write(".env", "\ufeffPLAIN=a\nOTHER=${X:-b}\n")
+    assert project.written("just") == {"docs/a"}
+
+
+def test_a_script_of_yarn_berry_does_not_start_itself_again(project):
+    scripts = '"scripts": {"a": "yarn workspaces foreach -A run a && touch docs/after"}'
+    project.write("package.json", f'{{"packageManager": "yarn@4.0.0", "workspaces": ["src"], {scripts}}}')
+    project.write("src/package.json", '{"scripts": {"a": "touch made"}}')
+    assert project.written("yarn a") == {"src/made", "docs/after"}
+    assert project.judge("yarn a").opaque == []
+
+
+@pytest.mark.parametrize(
+    ("command", "written"),
+    [
+        ("pnpm install --lockfile-only", {"pnpm-lock.yaml"}),
+        ("pnpm install --lockfile-only --frozen-lockfile", set()),
+        ("go mod tidy", {"go.mod", "go.sum"}),
+        ("go test -c ./nothing/...", set()),
+        ("mise use node@22", {"mise.toml"}),
+        ("mise use --dry-run node@22", set()),
+    ],
+)
+def test_commands_that_may_change_a_manifest(shared, command, written):
+    assert shared.written(command) == written
 
 
 def test_npm_run_all_takes_patterns(project):

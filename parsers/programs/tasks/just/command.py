@@ -7,10 +7,12 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.configuration import folders_upwards
 from parsers.programs.options import Options, Syntax
 from parsers.programs.tasks.just.justfile import Justfile, justfile_in
 from parsers.programs.tasks.just.running import Runner
-from parsers.programs.tasks.recipes import Unreadable, folders_upwards, follow
+from parsers.programs.tasks.just.values import Values
+from parsers.programs.tasks.recipes import Unreadable, follow
 from parsers.text import holes
 
 _JUST = Syntax(
@@ -20,42 +22,54 @@ _JUST = Syntax(
     stops=True,
 )
 _ONLY_SHOWS = "-n -l -s -h -V --summary --dump --variables --groups --changelog --completions --man --check".split()
-_NOT_FOLLOWED = "--evaluate --choose -c -e -g --shell --shell-arg -E --dotenv-filename".split()
+_NOT_FOLLOWED = "--evaluate --choose -e -g --shell --shell-arg -E --dotenv-filename".split()
 
 
 def just(call: Call) -> Status:
     options = _JUST.scan(call.arguments)
     if options.has(*_ONLY_SHOWS):
         return UNDECIDED
-    if options.has(*_NOT_FOLLOWED) or not holes.is_known("".join(options.operands[:1]).partition("=")[0]):
+    first, *_ = options.operands or [""]
+    if options.has(*_NOT_FOLLOWED) or not holes.is_known(first.partition("=")[0]):
         return call.opaque()
+    if options.has("-c"):
+        return call.run(options.operands, _nearest_folder(call))
     if options.has("--init"):
         call.files.write("justfile")
         return UNDECIDED
     return follow(call, "just", lambda: _run(call, options))
 
 
+def _nearest_folder(call: Call) -> str | None:
+    return next((folder for folder in folders_upwards(call.cwd) if justfile_in(call.files, folder)), None)
+
+
 def _run(call: Call, options: Options) -> Status:
-    settings = options.values("--set")
-    overrides = dict(zip(settings[::2], settings[1::2], strict=False))
-    words = list(options.operands)
-    while words and (override := re.fullmatch(r"(?s)([A-Za-z_][\w-]*)=(.*)", words[0])):
-        overrides[override[1]] = override[2]
-        words.pop(0)
+    overrides, words = _overrides_and_recipes(options)
     start = "."
     if words and "/" in words[0]:  # `just folder/recipe`
-        start, _, name = words[0].rpartition("/")
-        words[:1] = [name] if name else []
+        start, _, name = words.pop(0).rpartition("/")
+        if name:
+            words.insert(0, name)
     justfile = _find(call, options, call.files.resolve(start), words)
     if options.has("--fmt"):
         call.files.write(justfile.path)
         return UNDECIDED
-    folder = call.files.resolve(options.value("-d") or posixpath.dirname(justfile.path))
-    runner = Runner(call, justfile, folder, overrides)
-    runner.runs_dependencies = not options.has("--no-deps")
-    runner.is_confirmed = options.has("--yes")
-    runner.run(words)
+    values = Values(call, justfile, call.files.resolve(options.value("-d") or posixpath.dirname(justfile.path)))
+    values.override(overrides)
+    Runner(call, values, options).run(words)
     return UNDECIDED
+
+
+def _overrides_and_recipes(options: Options) -> tuple[dict[str, str], list[str]]:
+    """Variables are given by `--set NAME VALUE`, and by `NAME=VALUE` before the first recipe."""
+    pairs = options.values("--set")
+    overrides = dict(zip(pairs[::2], pairs[1::2], strict=False))
+    words = list(options.operands)
+    while words and re.match(r"[A-Za-z_][\w-]*=", words[0]):
+        name, _, value = words.pop(0).partition("=")
+        overrides[name] = value
+    return overrides, words
 
 
 def _find(call: Call, options: Options, start: str, words: list[str]) -> Justfile:
@@ -65,7 +79,6 @@ def _find(call: Call, options: Options, start: str, words: list[str]) -> Justfil
     for folder in folders_upwards(start):
         if path := justfile_in(call.files, folder):
             justfile = Justfile(call.files, path)
-            names = {*justfile.recipes, *justfile.aliases, *justfile.modules}
-            if not (justfile.is_set("fallback") and words and words[0].partition("::")[0] not in names):
+            if not words or justfile.knows(words[0]) or not justfile.is_set("fallback"):
                 return justfile
     raise Unreadable

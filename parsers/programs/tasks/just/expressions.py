@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from parsers.model.answers import Answer
 from parsers.programs.tasks.recipes import Unreadable
 from parsers.text import holes
 
 STRING = r"""(?:'''.*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\"|```.*?```|'[^']*'|"(?:\\.|[^"\\])*"|`[^`]*`)"""
 _TOKEN = rf"(?s)#[^\n]*|[xf]?{STRING}|[A-Za-z_][\w-]*|:=|==|!=|=~|!~|&&|\|\||::|\S"
+_INTERPOLATION = rf"(?s)\{{\{{\{{\{{|\{{\{{((?:{STRING}|[^'\"`])*?)\}}\}}"
+_SHELL_VARIABLE = r"^~(?=/|$)|\$(?P<bare>\w+)|\$\{(?P<name>\w+)(?::-(?P<default>[^}]*))?\}"
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 
 
@@ -32,6 +35,10 @@ class Scope:
 Expression = Callable[[Scope], str]
 
 
+def is_string(token: str) -> bool:
+    return token.startswith(("'", '"'))
+
+
 def string_value(token: str) -> str:
     quote = token[0]
     if token.startswith(quote * 3) and len(token) >= 6:
@@ -45,6 +52,34 @@ def string_value(token: str) -> str:
     return text
 
 
+def interpolated(text: str, scope: Scope) -> str:
+    """With each `{{...}}` worked out. Four braces stand for two."""
+
+    def value_of(found: re.Match[str]) -> str:
+        return "{{" if found[1] is None else Tokens(found[1]).expression()(scope)
+
+    return re.sub(_INTERPOLATION, value_of, text)
+
+
+def _expanded_as_by_shell(text: str, scope: Scope) -> str:
+    def value_of(found: re.Match[str]) -> str:
+        name = found["bare"] or found["name"] or "HOME"
+        return scope.function("env", [name] if found["default"] is None else [name, found["default"]])
+
+    return re.sub(_SHELL_VARIABLE, value_of, text)
+
+
+def _compare(left: str, operator: str, right: str) -> Answer:
+    if not holes.is_known(left + right):
+        return None
+    if operator in ("==", "!="):
+        return (left == right) == (operator == "==")
+    from parsers.text.posix_regex import compile_safely
+
+    regex = compile_safely(right)
+    return None if regex is None else bool(regex.search(left)) == (operator == "=~")
+
+
 class Tokens:
     def __init__(self, text: str) -> None:
         self.all: list[str] = [token for token in re.findall(_TOKEN, text) if not token.startswith("#")]
@@ -52,6 +87,9 @@ class Tokens:
 
     def peek(self) -> str:
         return self._pending[-1] if self._pending else ""
+
+    def remaining(self) -> list[str]:
+        return self._pending[::-1]
 
     def take(self) -> str:
         if not self._pending:
@@ -76,7 +114,9 @@ class Tokens:
             first = left(scope)
             if not holes.is_known(first):
                 return scope.unknown("a value in the justfile")
-            return (first and right(scope)) if operator == "&&" else (first or right(scope))
+            if operator == "&&":
+                return first and right(scope)
+            return first or right(scope)
 
         return logical
 
@@ -98,10 +138,10 @@ class Tokens:
         otherwise = self._conditional() if self.accept("if") else self._block()
 
         def chosen(scope: Scope) -> str:
-            one, other = left(scope), right(scope)
-            if operator not in ("==", "!=") or not holes.is_known(one + other):
+            holds = _compare(left(scope), operator, right(scope))
+            if holds is None:
                 return scope.unknown("a condition in the justfile")
-            return then(scope) if (one == other) == (operator == "==") else otherwise(scope)
+            return then(scope) if holds else otherwise(scope)
 
         return chosen
 
@@ -119,10 +159,11 @@ class Tokens:
             return inner
         if token[0] == "`":
             return lambda scope: scope.output_of(string_value(token))
-        if token[0] in "'\"":
+        if is_string(token):
             return lambda scope: string_value(token)
-        if token[-1] in "'\"":  # a string that is expanded as by a shell, or formatted
-            return lambda scope: scope.unknown(token)
+        if is_string(token[1:]):
+            expand = interpolated if token[0] == "f" else _expanded_as_by_shell
+            return lambda scope: expand(string_value(token[1:]), scope)
         if not re.match(r"\w", token):
             raise Unreadable
         if not self.accept("("):

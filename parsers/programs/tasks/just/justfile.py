@@ -8,49 +8,23 @@ from collections.abc import Iterator
 
 from parsers.machine import FILE, Platform
 from parsers.model.files import Files
-from parsers.programs.tasks.just.expressions import STRING, Expression, Tokens, string_value
+from parsers.programs.tasks.just.expressions import STRING, Tokens, is_string, string_value
+from parsers.programs.tasks.just.recipe import Attributes, Recipe
 from parsers.programs.tasks.recipes import Unreadable, read_recipes
 
 _PIECE = rf"(?s)#[^\n]*|{STRING}|\\\n|."
-_SYSTEMS = {"linux", "macos", "unix", "windows", "openbsd", "freebsd", "netbsd", "dragonfly"}
+_INDENTED_LINES = r"(?:[ \t][^\n]*(?:\n|\Z)|\n)+"
+_SYSTEMS = ("linux", "macos", "unix", "windows", "openbsd", "freebsd", "netbsd", "dragonfly")
 _FILE_NAMES = ("justfile", ".justfile")
 
 
-class Parameter:
-    def __init__(self, tokens: Tokens) -> None:
-        repetition = tokens.accept("*", "+")
-        self.takes_rest = bool(repetition)
-        self.is_exported = bool(tokens.accept("$"))
-        self.name = tokens.take()
-        self.default = tokens.value() if tokens.accept("=") else None
-        self.is_required = self.default is None and repetition != "*"
-
-
-class Dependency:
-    def __init__(self, tokens: Tokens) -> None:
-        has_arguments = tokens.accept("(")
-        self.name = tokens.take()
-        while tokens.accept("::"):
-            self.name += f"::{tokens.take()}"
-        self.arguments = tokens.until(")") if has_arguments else []
-
-
-class Recipe:
-    def __init__(self, tokens: Tokens, attributes: dict[str, list[str]], body: list[str]) -> None:
-        tokens.accept("@")
-        self.name = tokens.take()
-        self.attributes = attributes
-        self.body = body
-        self.parameters: list[Parameter] = []
-        while not tokens.accept(":"):
-            self.parameters.append(Parameter(tokens))
-        self.before: list[Dependency] = []
-        self.after: list[Dependency] = []
-        dependencies = self.before
-        while tokens.peek():
-            if tokens.accept("&&"):
-                dependencies = self.after
-            dependencies.append(Dependency(tokens))
+class Variable:
+    def __init__(self, tokens: Tokens, is_exported: bool, source: str) -> None:
+        """The tokens have been read up to its value."""
+        self.is_literal = tokens.peek() == tokens.all[-1] and is_string(tokens.peek())
+        self.expression = tokens.expression()
+        self.is_exported = is_exported
+        self.source = source  # the path of its file
 
 
 class Justfile:
@@ -58,88 +32,91 @@ class Justfile:
         self.files = files
         self.path = path
         self.settings: dict[str, list[str]] = {}
-        self.variables: dict[str, Expression] = {}
-        self.exported: set[str] = set()
+        self.variables: dict[str, Variable] = {}
         self.commands: list[str] = []  # those in backticks that run whatever the recipe
         self.recipes: dict[str, Recipe] = {}
         self.aliases: dict[str, str] = {}
-        self.modules: dict[str, list[str]] = {}  # each with the paths that it may lie at
-        self._read: set[str] = set()
-        self._imports: list[str] = [path]
-        while self._imports:
-            self._read_file(self._imports.pop(0))
+        self.modules: dict[str, str] = {}  # each with its path, which may lack its ending or be that of a folder
+        self._sources = [path]
+        for source in self._sources:  # imports add to it
+            self._read_file(source)
 
     def is_set(self, name: str) -> bool:
         return self.settings.get(name, ["false"]) != ["false"]
 
+    def setting(self, name: str) -> str:
+        """The text of one that takes a string, or an empty one."""
+        return "".join(self.settings.get(name, []))
+
+    def knows(self, name: str) -> bool:
+        return name in self.recipes or name in self.aliases or name.partition("::")[0] in self.modules
+
     def default_recipe(self) -> str:
-        marked = [name for name, recipe in self.recipes.items() if "default" in recipe.attributes]
+        marked = [name for name, recipe in self.recipes.items() if recipe.attributes.has("default")]
         return next(iter(marked or self.recipes), "")
 
-    def _read_file(self, path: str) -> None:
-        if path in self._read:
-            return
-        self._read.add(path)
-        attributes: dict[str, list[str]] = {}
-        for heading, body in _items(read_recipes(self.files, path)):
+    def module(self, name: str) -> Justfile:
+        start = self.modules[name]
+        for path in (start, f"{start}.just", f"{start}/mod.just", justfile_in(self.files, start)):
+            if path and self.files.node(path).kind == FILE:
+                return Justfile(self.files, self.files.resolve(path))
+        raise Unreadable
+
+    def _read_file(self, source: str) -> None:
+        attributes = Attributes()
+        for heading, body in _items(read_recipes(self.files, source)):
             tokens = Tokens(heading)
-            while tokens.accept("["):
-                attributes |= _attributes(tokens)
+            attributes.read(tokens)
             if tokens.peek():
                 if self._is_for_this_system(attributes):
-                    self._item(tokens, attributes, body, posixpath.dirname(path))
-                attributes = {}
+                    self._read_item(tokens, attributes, body, source)
+                attributes = Attributes()
 
-    def _is_for_this_system(self, attributes: dict[str, list[str]]) -> bool:
+    def _is_for_this_system(self, attributes: Attributes) -> bool:
         own = "macos" if self.files.world.machine.platform is Platform.MACOS else "linux"
-        return _SYSTEMS.isdisjoint(attributes) or own in attributes or "unix" in attributes
+        return attributes.has(own, "unix") or not attributes.has(*_SYSTEMS)
 
-    def _item(self, tokens: Tokens, attributes: dict[str, list[str]], body: list[str], folder: str) -> None:
-        words = tokens.all
-        is_directive = ":" not in words
-        if is_directive and words[0] == "set" and words[1:2] != [":="]:
-            values = [string_value(word) if word[0] in "'\"" else word for word in words[3:] if word not in "[],"]
-            self.settings["".join(words[1:2])] = values
-        elif is_directive and words[0] == "alias" and words[2:3] == [":="]:
-            self.aliases[words[1]] = "".join(words[3:])
+    def _read_item(self, tokens: Tokens, attributes: Attributes, body: str, source: str) -> None:
+        """No keyword is reserved, so a recipe or a variable may be called `set`."""
+        keyword, *words = tokens.remaining()
+        if ":" in words:
+            self._add_recipe(Recipe(tokens, attributes, body, source))
+        elif keyword == "set" and words[:1] != [":="]:
+            values = [string_value(word) if is_string(word) else word for word in words[2:] if word not in "[],"]
+            self.settings["".join(words[:1])] = values
+        elif keyword == "alias" and words[1:2] == [":="]:
+            self.aliases[words[0]] = "".join(words[2:])
         elif ":=" in words:
-            self._assignment(tokens)
-        elif is_directive and words[0] in ("import", "mod"):
-            self._other_file([word for word in words if word != "?"], folder, is_optional="?" in words)
-        elif words[0] != "unexport":
-            recipe = Recipe(tokens, attributes, body)
-            if recipe.name not in self.recipes or len(self._read) == 1:  # the main file's recipe beats an imported one
-                self.recipes[recipe.name] = recipe
+            self._read_assignment(tokens, source)
+        elif keyword in ("import", "mod") and words:
+            self._read_reference(keyword, words, posixpath.dirname(source))
+        elif keyword != "unexport":
+            raise Unreadable
 
-    def _assignment(self, tokens: Tokens) -> None:
-        name = tokens.take()
+    def _add_recipe(self, recipe: Recipe) -> None:
+        """The main file's recipe beats an imported one."""
+        if recipe.name not in self.recipes or recipe.source == self.path:
+            self.recipes[recipe.name] = recipe
+
+    def _read_assignment(self, tokens: Tokens, source: str) -> None:
+        words = [tokens.take()]
         while not tokens.accept(":="):
-            keyword, name = name, tokens.take()
-            if keyword == "export":
-                self.exported.add(name)
-        self.variables.setdefault(name, tokens.expression())
+            words.append(tokens.take())
+        *keywords, name = words
+        self.variables.setdefault(name, Variable(tokens, "export" in keywords, source))
         if not {"if", "&&", "||"}.intersection(tokens.all):
             self.commands += [string_value(token) for token in tokens.all if token[0] == "`"]
 
-    def _other_file(self, words: list[str], folder: str, is_optional: bool) -> None:
-        given = posixpath.join(folder, string_value(words[-1])) if words[-1][0] in "'\"" else None
-        if words[0] == "mod" and words[1:]:
-            start = given or f"{folder}/{words[1]}"
-            self.modules[words[1]] = [start, f"{start}.just", f"{start}/mod.just"]
-        elif given is None:
-            raise Unreadable
-        elif not is_optional or self.files.node(given).exists:
-            self._imports.append(self.files.resolve(given))
-
-    def module(self, name: str) -> Justfile:
-        files = self.files
-        places = self.modules[name]
-        path = next((place for place in places if files.node(place).kind == FILE), None) or justfile_in(
-            files, places[0]
-        )
-        if path is None:
-            raise Unreadable
-        return Justfile(files, files.resolve(path))
+    def _read_reference(self, keyword: str, words: list[str], folder: str) -> None:
+        """`import? 'path'`, or `mod? name 'path'` in which the path may be left out."""
+        name = next((word for word in words if word != "?"), "")
+        path = posixpath.join(folder, string_value(words[-1]) if is_string(words[-1]) else name)
+        if keyword == "mod":
+            self.modules[name] = path
+            return
+        is_skipped = "?" in words and not self.files.node(path).exists
+        if not is_skipped and self.files.resolve(path) not in self._sources:
+            self._sources.append(self.files.resolve(path))
 
 
 def justfile_in(files: Files, folder: str) -> str | None:
@@ -148,28 +125,20 @@ def justfile_in(files: Files, folder: str) -> str | None:
     return next((f"{folder}/{name}" for name in files.disk.entries(folder) if name.lower() in _FILE_NAMES), None)
 
 
-def _attributes(tokens: Tokens) -> dict[str, list[str]]:
-    """After the `[`, to the `]`."""
-    attributes: dict[str, list[str]] = {}
-    values: list[str] = []
-    while (token := tokens.take()) != "]":
-        if token[0] in "'\"":
-            values.append(string_value(token))
-        elif token[0].isalpha():
-            values = attributes[token] = []
-    return attributes
-
-
-def _items(text: str) -> Iterator[tuple[str, list[str]]]:
+def _items(text: str) -> Iterator[tuple[str, str]]:
     """Each line that starts at the margin, with the indented lines below it."""
     position = 0
     while position < len(text):
         end = _end_of_heading(text, position)
-        indented = re.compile(r"(?:[ \t][^\n]*(?:\n|\Z)|\n)*").match(text, end)
-        body = indented[0].strip("\n") if indented else ""
-        margin = len(body) - len(body.lstrip(" \t"))
-        yield text[position:end].replace("\\\n", " "), [line[margin:] for line in body.split("\n")]
-        position = indented.end() if indented else end
+        indented = re.compile(_INDENTED_LINES).match(text, end)
+        body = indented[0] if indented else ""
+        yield text[position:end].replace("\\\n", " "), _without_margin(body.strip("\n"))
+        position = end + len(body)
+
+
+def _without_margin(body: str) -> str:
+    margin = len(body) - len(body.lstrip(" \t"))
+    return "\n".join(line[margin:] for line in body.split("\n"))
 
 
 def _end_of_heading(text: str, start: int) -> int:

@@ -8,9 +8,9 @@ from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, gnu
 from parsers.programs.tasks.make.building import Builder
-from parsers.programs.tasks.make.expansion import Origin, Stop, Variable
-from parsers.programs.tasks.make.makefile import Assignment
-from parsers.programs.tasks.make.reading import Reader, parse_assignment
+from parsers.programs.tasks.make.expansion import Variable
+from parsers.programs.tasks.make.reading import Reader
+from parsers.programs.tasks.make.syntax import Origin, Stop, parse_assignment
 from parsers.programs.tasks.recipes import Unreadable, follow
 from parsers.text import holes
 
@@ -20,7 +20,7 @@ _MAKE = gnu(
     "-n|--just-print|--dry-run|--recon -q|--question -t|--touch -B|--always-make -e|--environment-overrides "
     "-k|--keep-going -i|--ignore-errors -s|--silent|--quiet -v|--version -h|--help --no-print-directory"
 )
-_HANDED_DOWN = ("-n", "-q", "-B", "-e", "-k", "-i")
+_HANDED_DOWN = ("-n", "-q", "-t", "-B", "-e", "-k", "-i")
 _DEFAULT_FILES = ("GNUmakefile", "makefile", "Makefile")
 _ERROR = 2
 
@@ -29,7 +29,7 @@ def make(call: Call) -> Status:
     options = _MAKE.scan([*_inherited_flags(call), *_without_job_counts(call.arguments)])
     if options.has("-v", "-h"):
         return UNDECIDED
-    if options.has("-t", "-o", "-W") or any(holes.open_hole(word.partition("=")[0]) for word in call.arguments):
+    if any(holes.open_hole(word.partition("=")[0]) for word in call.arguments):
         return call.opaque()
     return follow(call, "make", lambda: _run(call, options))
 
@@ -63,20 +63,20 @@ def _run(call: Call, options: Options) -> Status:
     if not paths:
         raise Unreadable
     reader = Reader(call, files.cwd, options.values("-I"))
-    builder = Builder(call, reader.makefile, options)
+    builder = Builder(reader.makefile, options)
     try:
         goals = _set_up(reader, options, files.cwd)
         for text in options.values("-E"):
             reader.read_text(text)
         for path in paths:
             reader.read_file(path)
-        _remake_parts(builder)
+        builder.remake_makefiles()
         for goal in goals or reader.expander.value(".DEFAULT_GOAL").split():
             builder.build(goal.removeprefix("./"))
     except Stop:
         call.opaque()  # in case make gets further than we think
         return UNDECIDED
-    return _ERROR if builder.has_failed else UNDECIDED
+    return _ERROR if builder.failures else UNDECIDED
 
 
 def _set_up(reader: Reader, options: Options, cwd: str) -> list[str]:
@@ -85,8 +85,7 @@ def _set_up(reader: Reader, options: Options, cwd: str) -> list[str]:
     goals = []
     handed_down = [flag for flag in _HANDED_DOWN if options.has(flag)]
     for word in options.operands:
-        assignment: Assignment | None = parse_assignment(word, Origin.COMMAND_LINE)
-        if assignment:
+        if assignment := parse_assignment(word, Origin.COMMAND_LINE):
             reader.assign(assignment)
             handed_down.append(word)
         else:
@@ -95,12 +94,3 @@ def _set_up(reader: Reader, options: Options, cwd: str) -> list[str]:
     own["MAKELEVEL"] = reader.expander.call.variable("MAKELEVEL") or "0"
     reader.expander.variables |= {name: Variable(text, Origin.DEFAULT) for name, text in own.items()}
     return goals
-
-
-def _remake_parts(builder: Builder) -> None:
-    """Make first renews the makefiles that have a rule, and then starts again with their new text."""
-    is_dry_run, builder.is_dry_run = builder.is_dry_run, False
-    for part in builder.makefile.parts:
-        if any(rule.recipe for rule in builder.makefile.rules.get(part, ())) and builder.build(part) is not False:
-            raise Unreadable
-    builder.is_dry_run = is_dry_run

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from enum import Enum
 
 from parsers import limits
 from parsers.model import globs
 from parsers.model.call import Call
 from parsers.programs.tasks.make.functions import TEXT_FUNCTIONS, patsubst
+from parsers.programs.tasks.make.syntax import Origin, Stop, end_of_reference, split_arguments
 from parsers.programs.tasks.recipes import Captures
 from parsers.text import holes
 
@@ -24,22 +24,6 @@ _DEFAULTS = {
     "MAKE": "make",
 }
 _NOT_WORKED_OUT = r"MAKE_\w+|\.(?:VARIABLES|FEATURES|INCLUDE_DIRS|SHELLSTATUS)|(?:COMPILE|LINK)\..*|CPP|AS|LD|YACC|LEX"
-_BRACKETS = {"(": re.compile("[()]"), "{": re.compile("[{}]")}
-
-
-class Stop(Exception):
-    """Make would end here with an error."""
-
-
-class Origin(Enum):
-    """In the words of `$(origin)`."""
-
-    DEFAULT = "default"
-    ENVIRONMENT = "environment"
-    FILE = "file"
-    COMMAND_LINE = "command line"
-    OVERRIDE = "override"
-    AUTOMATIC = "automatic"
 
 
 class Variable:
@@ -57,43 +41,6 @@ class Variable:
         self.exact: Callable[[], str] | None = None
 
 
-def end_of_reference(text: str, start: int) -> int:
-    """Just past the reference whose `$` stands at `start`."""
-    opener = text[start + 1 : start + 2]
-    if opener not in _BRACKETS:
-        return start + 2
-    depth = 0
-    for bracket in _BRACKETS[opener].finditer(text, start):
-        depth += 1 if bracket[0] == opener else -1
-        if depth == 0:
-            return bracket.end()
-    raise Stop
-
-
-def find_outside_references(text: str, characters: str) -> int | None:
-    pattern = re.compile(f"[${characters}]")
-    position = 0
-    while found := pattern.search(text, position):
-        if found[0] != "$":
-            return found.start()
-        position = end_of_reference(text, found.start())
-    return None
-
-
-def split_arguments(text: str, most: int) -> list[str]:
-    arguments: list[str] = []
-    depth = start = 0
-    for mark in re.finditer(r"[(){},]", text):
-        if mark[0] in "({":
-            depth += 1
-        elif mark[0] in ")}":
-            depth -= 1
-        elif depth <= 0 and len(arguments) + 1 < most:
-            arguments.append(text[start : mark.start()])
-            start = mark.end()
-    return [*arguments, text[start:]]
-
-
 class Expander:
     def __init__(self, call: Call, cwd: str, evaluate: Callable[[str], None]) -> None:
         """`evaluate` reads text as part of the makefile, for `$(eval)`."""
@@ -105,7 +52,7 @@ class Expander:
         self.may_lack_variables = False  # a part of the makefile could not be read
         self._evaluate = evaluate
         self._captures = Captures(call)
-        self._skips_outputs = False
+        self._skips_outputs = False  # `$(shell)` runs its command, but gives a hole in place of what it prints
         self._has_skipped_output = False
 
     def find(self, name: str) -> Variable | None:
@@ -173,7 +120,7 @@ class Expander:
             pieces.append(text[position:start])
             position = end_of_reference(text, start)
             reference = text[start + 1 : position]
-            if reference[:1] in _BRACKETS:
+            if reference.startswith(("(", "{")):
                 pieces.append(self._reference(reference[1:-1]))
             else:
                 pieces.append("$" if reference == "$" else self.value(reference))
@@ -185,8 +132,8 @@ class Expander:
         if text.isidentifier():
             return self.value(text)
         self.world.step()
-        if call := re.match(r"([a-z-]+)[ \t\n]+", text):
-            return self.world.nested(lambda: self._function(call[1], text[call.end() :]))
+        if function := re.match(r"([a-z-]+)[ \t\n]+", text):
+            return self.world.nested(lambda: self._function(function[1], text[function.end() :]))
         name = self.expand(text)
         if substitution := re.fullmatch(r"([^:]*):([^=]*)=(.*)", name):
             name, old, new = substitution.groups()
@@ -222,14 +169,14 @@ class Expander:
         return self.expand(then if answer else otherwise)
 
     def _or(self, text: str) -> str:
-        for argument in split_arguments(text, len(text)):
+        for argument in split_arguments(text):
             if value := self.expand(argument).strip():
                 return self._on_known(str, [value])
         return ""
 
     def _and(self, text: str) -> str:
         value = ""
-        for argument in split_arguments(text, len(text)):
+        for argument in split_arguments(text):
             value = self.expand(argument).strip()
             if not value or not holes.is_known(value):
                 return self._on_known(str, [value])
@@ -241,7 +188,7 @@ class Expander:
         return " ".join(self.expand_with({name: Variable(item)}, body) for item in self.expand(items).split())
 
     def _call(self, text: str) -> str:
-        name, *arguments = (self.expand(argument) for argument in split_arguments(text, len(text) + 1))
+        name, *arguments = (self.expand(argument) for argument in split_arguments(text))
         numbered = {str(number): Variable("") for number in range(10)}  # which hides those of an outer call
         numbered |= {str(number): Variable(argument) for number, argument in enumerate([name, *arguments])}
         return self.expand_with(numbered, f"$({name.strip()})")

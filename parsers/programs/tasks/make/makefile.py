@@ -6,10 +6,16 @@ import re
 from collections.abc import Callable
 
 from parsers.model.call import Call
-from parsers.programs.tasks.make.expansion import Expander, Origin, Variable
+from parsers.programs.tasks.make.expansion import Expander, Variable
+from parsers.programs.tasks.make.syntax import Assignment, Origin
 from parsers.text import holes
 
 _SUFFIX_RULE = r"(\.(?:c|cc|cpp|s|S|y|l|f|o|sh|tex|in|md|txt))(\.\w+)?"
+
+
+def names_in(text: str) -> list[str]:
+    """Of targets. Make drops a leading `./`."""
+    return [name.removeprefix("./") or name for name in text.split()]
 
 
 class Rule:
@@ -31,14 +37,6 @@ class Rule:
         rule = Rule(target, filled(self.prerequisites), filled(self.order_only), self.recipe)
         rule.stem, rule.is_certain = folder + stem, self.is_certain
         return rule
-
-
-class Assignment:
-    def __init__(self, name: str, operator: str, text: str, origin: Origin = Origin.FILE) -> None:
-        self.name = name
-        self.operator = operator
-        self.text = text
-        self.origin = origin
 
 
 class Makefile:
@@ -65,6 +63,9 @@ class Makefile:
         else:
             self.rules.setdefault(rule.target, []).append(rule)
 
+    def has_target(self, name: str) -> bool:
+        return name in self.rules
+
     def listed_under(self, special_target: str) -> set[str]:
         return {name for rule in self.rules.get(special_target, ()) for name in rule.prerequisites}
 
@@ -79,14 +80,18 @@ class Makefile:
         if assignment.operator == "+=" and old and old.is_recursive:
             return Variable(f"{old.text} {text}".lstrip(), origin, is_recursive=True)
         if assignment.operator == "+=" and old:
-            return expander.simple_variable(
-                lambda: f"{expander.value_of(old)} {expander.expand(text)}".lstrip(), origin
-            )
+            return self._appended(old, assignment)
         if assignment.operator in ("=", "+="):
             return Variable(text, origin, is_recursive=True)
         if assignment.operator == "!=":
             text = f"$(shell {text})"
         return expander.simple_variable(lambda: expander.expand(text), origin)
+
+    def _appended(self, old: Variable, assignment: Assignment) -> Variable:
+        def joined() -> str:
+            return f"{self.expander.value_of(old)} {self.expander.expand(assignment.text)}".lstrip()
+
+        return self.expander.simple_variable(joined, assignment.origin)
 
     def _outranks(self, old: Origin, new: Origin) -> bool:
         if new is not Origin.FILE:

@@ -1,0 +1,59 @@
+"""Node's package managers, and the options that each takes."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from parsers.model.call import Call
+from parsers.model.files import Files
+from parsers.programs.configuration import folders_upwards, parse_json, text_in, text_of
+from parsers.programs.options import Syntax
+
+_SHARED_OPTIONS = (
+    "-C|--prefix|--dir|--cwd= --filter|-F|--filter-prod= --registry= --tag= --loglevel= --reporter= --cache= "
+    "--pack-destination= --omit= --include= --location= --package= -g|--global --script-shell= --userconfig= "
+)
+_SYNTAX = {
+    "npm": Syntax(
+        _SHARED_OPTIONS + "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr", stops=True
+    ),
+    "pnpm": Syntax(
+        _SHARED_OPTIONS + "--shell-mode|-c --recursive|-r --workspace-root|-w --workspace-concurrency=", stops=True
+    ),
+    "yarn": Syntax(_SHARED_OPTIONS + "--workspace-root|-T|--top-level", stops=True),
+    "bun": Syntax(_SHARED_OPTIONS + "-c|--config= --preload|-r= --elide-lines= --env-file= --shell=", stops=True),
+    "node": Syntax(""),
+}
+
+
+class Manager(Enum):
+    NPM = "npm"
+    PNPM = "pnpm"
+    YARN_CLASSIC = "yarn 1"
+    YARN_BERRY = "yarn 2 and later"
+    BUN = "bun"
+    NODE = "node"  # with `--run`
+
+    @property
+    def program(self) -> str:
+        return self.value.split()[0]
+
+    @property
+    def syntax(self) -> Syntax:
+        return _SYNTAX[self.program]
+
+
+def manager_of(call: Call) -> Manager:
+    if call.name != "yarn":
+        return Manager(call.name)
+    files = call.files.inside(_SYNTAX["yarn"].scan(call.arguments).value("-C") or ".")
+    is_berry = any(_asks_for_berry(files, folder) for folder in folders_upwards(files.cwd))
+    return Manager.YARN_BERRY if is_berry else Manager.YARN_CLASSIC
+
+
+def _asks_for_berry(files: Files, folder: str) -> bool:
+    manifest = parse_json(text_of(files, f"{folder}/package.json") or "{}") or {}
+    wanted = text_in(manifest, "packageManager")
+    if wanted.startswith("yarn@"):
+        return not wanted.startswith("yarn@1.")
+    return files.node(f"{folder}/.yarnrc.yml").exists is True

@@ -1,0 +1,133 @@
+"""What mise's TOML files and folders of scripts define."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+
+from parsers.machine import FILE
+from parsers.model.files import Files
+from parsers.programs.configuration import folders_upwards, parse_toml, table_in, text_in, text_of, texts_in
+from parsers.programs.tasks.recipes import Unreadable, read_table
+from parsers.text import globbing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.programs.configuration import Table
+
+# Without `.toml`, the strongest first.
+_CONFIG_STEMS = ("mise", ".mise", "mise/config", ".mise/config", ".config/mise", ".config/mise/config")
+_FRAGMENTS = ".config/mise/conf.d"
+_TASK_FOLDERS = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks")
+
+
+class Task:
+    def __init__(self, name: str, root: str, read_settings: Callable[[], Table]) -> None:
+        self.name = name
+        self.root = root  # of the project whose file defines it
+        self._read_settings = read_settings
+
+    @cached_property
+    def settings(self) -> Table:
+        """Those of a script are in its file, which is read only now."""
+        return self._read_settings()
+
+
+def _settings_of_script(files: Files, path: str) -> Table:
+    text = text_of(files, path) or ""
+    header = parse_toml(_comments(text, "MISE"))
+    if header is None:
+        raise Unreadable
+    return header | {"usage": _comments(text, "USAGE"), "file": path}
+
+
+def _settings_of_entry(entry: object) -> Table:
+    return entry if isinstance(entry, dict) else {"run": entry}
+
+
+def _comments(text: str, mark: str) -> str:
+    return "\n".join(re.findall(rf"(?m)^(?:#|//) ?(?:{mark}|\[{mark}\]) (.*)", text))
+
+
+def config_files(files: Files, folder: str, environments: Sequence[str] = ()) -> list[str]:
+    """Those in one folder, the strongest first."""
+    names = _own_names(files, folder)
+    return _config_files_among(names, files, folder, environments) if names else []
+
+
+def _own_names(files: Files, folder: str) -> set[str]:
+    """One listing spares most folders a look for each of mise's many files."""
+    return {name for name in files.disk.entries(folder) if "mise" in name or name == ".config"}
+
+
+def _config_files_among(names: set[str], files: Files, folder: str, environments: Sequence[str]) -> list[str]:
+    suffixes = [f".{name}" for name in reversed(environments)]
+    endings = [*(f"{suffix}.local" for suffix in suffixes), ".local", *suffixes, ""]
+    paths = [f"{stem}{ending}.toml" for ending in endings for stem in _CONFIG_STEMS]
+    if ".config" in names:
+        fragments = sorted(files.disk.entries(files.resolve(f"{folder}/{_FRAGMENTS}")), reverse=True)
+        paths += [f"{_FRAGMENTS}/{name}" for name in fragments if name.endswith(".toml")]
+    likely = [posixpath.join(folder, path) for path in paths if path.partition("/")[0] in names]
+    return [path for path in likely if files.node(path).exists]
+
+
+class Project:
+    """All that the working folder and those above it define. The nearer one wins."""
+
+    def __init__(self, files: Files, environments: Sequence[str]) -> None:
+        self.files = files
+        self.tasks: dict[str, Task] = {}
+        self.configs: list[tuple[str, Table]] = []  # each with its project's root, the strongest first
+        for folder in folders_upwards(files.cwd):
+            if names := _own_names(files, folder):
+                self._read_folder(folder, names, environments)
+
+    @property
+    def variables(self) -> Table:
+        return {name: value for _, config in reversed(self.configs) for name, value in table_in(config, "vars").items()}
+
+    @property
+    def default_folder(self) -> str:
+        folders = (text_in(table_in(config, "task_config"), "dir") for _, config in self.configs)
+        return next(filter(None, folders), "")
+
+    def matching(self, pattern: str) -> list[Task]:
+        if pattern in self.tasks:
+            return [self.tasks[pattern]]
+        tasks = self.tasks.values()
+        found = [task for task in tasks if globbing.matches(pattern, task.name)]
+        found = found or [task for task in tasks if pattern in texts_in(task.settings, "alias")]
+        if not found:
+            raise Unreadable  # it may be one of the user's own, or of another project in a monorepo
+        return found
+
+    def _read_folder(self, root: str, names: set[str], environments: Sequence[str]) -> None:
+        sources = []
+        for path in _config_files_among(names, self.files, root, environments):
+            config = read_table(self.files, path, parse_toml)
+            self.configs.append((root, config))
+            self._add(_tasks_in(table_in(config, "tasks"), root))
+            sources += texts_in(table_in(config, "task_config"), "includes")
+        for source in sources or [folder for folder in _TASK_FOLDERS if folder.partition("/")[0] in names]:
+            self._add(self._tasks_from(self.files.resolve(posixpath.join(root, source)), root))
+
+    def _add(self, tasks: Iterator[Task]) -> None:
+        for task in tasks:
+            self.tasks.setdefault(task.name, task)
+
+    def _tasks_from(self, source: str, root: str) -> Iterator[Task]:
+        if source.endswith(".toml") and self.files.node(source).exists:
+            yield from _tasks_in(read_table(self.files, source, parse_toml), root)
+        elif self.files.is_folder(source):
+            for path, kind in self.files.disk.walk(source):
+                if kind == FILE:
+                    stem = posixpath.splitext(path.removeprefix(f"{source}/"))[0]
+                    name = stem.replace("/", ":").removesuffix(":_default")
+                    yield Task(name, root, partial(_settings_of_script, self.files, path))
+
+
+def _tasks_in(table: Table, root: str) -> Iterator[Task]:
+    for name, entry in table.items():
+        yield Task(name, root, partial(_settings_of_entry, entry))
