@@ -6,54 +6,77 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.world import OK, UNDECIDED, Status
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
-# The options that take a value, how many operands come before the command, and the options that name a log file.
+
+class _Wrapper:
+    """`options` lists those that take a value. `skipped` operands stand before the command, such as a time limit."""
+
+    def __init__(self, options: str = "", skipped: int = 0, log_option: str | None = None) -> None:
+        self.syntax = Syntax(options, stops=True)
+        self.skipped = skipped
+        self.log_option = log_option
+
+
+class _SubcommandWrapper(_Wrapper):
+    """One that runs a command only after one of these subcommands."""
+
+    def __init__(self, subcommands: str, options: str = "", skipped: int = 0) -> None:
+        super().__init__(options, skipped)
+        self.subcommands = subcommands.split()
+
+
+class _LineRunner:
+    """It is given lines of shell. `with_line` are the options whose value is one, and `with_file` name an output."""
+
+    def __init__(self, options: str, with_line: str = "", with_file: str = "") -> None:
+        self.with_line = with_line.split()
+        self.with_file = with_file.split()
+        self.syntax = Syntax(" ".join([options, *(f"{name}=" for name in self.with_line + self.with_file)]))
+
+
 _WRAPPERS = {
-    "sudo": ("-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -R= -T= -U= -r= -t= -e|--edit", 0, ""),
-    "doas": ("-u= -C=", 0, ""),
-    "timeout": ("-k|--kill-after= -s|--signal=", 1, ""),
-    "nice": ("-n|--adjustment=", 0, ""),
-    "stdbuf": ("-i|--input= -o|--output= -e|--error=", 0, ""),
-    "ionice": ("-c|--class= -n|--classdata=", 0, ""),
-    "chrt": ("", 1, ""),
-    "taskset": ("", 1, ""),
-    "caffeinate": ("-t= -w=", 0, ""),
-    "time": ("-f|--format= -o|--output=", 0, "-o"),
-    "strace": ("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I=", 0, "-o"),
-    "sandbox-exec": ("-f= -n= -p= -D=", 0, ""),
-    "taskpolicy": ("-c= -d= -g= -l= -t= -S=", 0, ""),
-    "xvfb-run": ("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w=", 0, "-e"),
+    "sudo": _Wrapper("-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -R= -T= -U= -r= -t= -e|--edit"),
+    "doas": _Wrapper("-u= -C="),
+    "timeout": _Wrapper("-k|--kill-after= -s|--signal=", skipped=1),
+    "nice": _Wrapper("-n|--adjustment="),
+    "stdbuf": _Wrapper("-i|--input= -o|--output= -e|--error="),
+    "ionice": _Wrapper("-c|--class= -n|--classdata="),
+    "chrt": _Wrapper(skipped=1),
+    "taskset": _Wrapper(skipped=1),
+    "caffeinate": _Wrapper("-t= -w="),
+    "time": _Wrapper("-f|--format= -o|--output=", log_option="-o"),
+    "strace": _Wrapper("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I=", log_option="-o"),
+    "sandbox-exec": _Wrapper("-f= -n= -p= -D="),
+    "taskpolicy": _Wrapper("-c= -d= -g= -l= -t= -S="),
+    "xvfb-run": _Wrapper("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w=", log_option="-e"),
 }
-# The words that make each of these run a command, its options that take a value, and the operands before the command.
-_SUBCOMMANDS = {
-    "mise": ("exec x", "-C|--cd= -c|--command= -j|--jobs= -E|--env=", 0),
-    "doppler": ("run", "-p|--project= -c|--config= -t|--token= --command= --scope=", 0),
-    "fnm": ("exec", "--using=", 0),
-    "direnv": ("exec", "", 1),
-    "asdf": ("exec", "", 0),
-    "pyenv": ("exec", "", 0),
-    "rbenv": ("exec", "", 0),
-    "conda": ("run", "-n|--name= -p|--prefix= --cwd=", 0),
-    "micromamba": ("run", "-n|--name= -p|--prefix= --cwd=", 0),
-    "pixi": ("run exec", "-e|--environment= --manifest-path=", 0),
-    "pipx": ("run", "--spec= --python=", 0),
-    "dotenv": ("run", "-f|--file= -e=", 0),
-    "dotenv-cli": ("", "-e= -c= -v=", 0),
-    "op": ("run", "--env-file=", 0),
-    "volta": ("run", "--node= --npm= --yarn=", 0),
+_SUBCOMMAND_WRAPPERS = {
+    "doppler": _SubcommandWrapper("run", "-p|--project= -c|--config= -t|--token= --command= --scope="),
+    "fnm": _SubcommandWrapper("exec", "--using="),
+    "direnv": _SubcommandWrapper("exec", skipped=1),
+    "asdf": _SubcommandWrapper("exec"),
+    "pyenv": _SubcommandWrapper("exec"),
+    "rbenv": _SubcommandWrapper("exec"),
+    "conda": _SubcommandWrapper("run", "-n|--name= -p|--prefix= --cwd="),
+    "micromamba": _SubcommandWrapper("run", "-n|--name= -p|--prefix= --cwd="),
+    "pixi": _SubcommandWrapper("run exec", "-e|--environment= --manifest-path="),
+    "pipx": _SubcommandWrapper("run", "--spec= --python="),
+    "dotenv": _SubcommandWrapper("run", "-f|--file= -e="),
+    "dotenv-cli": _SubcommandWrapper("", "-e= -c= -v="),
+    "op": _SubcommandWrapper("run", "--env-file="),
+    "volta": _SubcommandWrapper("run", "--node= --npm= --yarn="),
 }
-# Each is given lines of shell: its options that take a value, those whose value is a line, and those that name a file.
 _LINE_RUNNERS = {
-    "concurrently": ("-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -m|--max-processes=", "", ""),
-    "hyperfine": (
+    "hyperfine": _LineRunner(
         "-w|--warmup= -r|--runs= -m= -M= -n= -S|--shell=",
-        "--prepare --setup --cleanup",
-        "--export-json --export-csv --export-markdown",
+        with_line="--prepare --setup --cleanup",
+        with_file="--export-json --export-csv --export-markdown",
     ),
-    "nix-shell": ("-I= -A=", "--run --command", ""),
-    "tmux": ("-s= -t= -n= -c= -x= -y= -e= -L= -S= -f= -F= -l=", "", ""),
+    "nix-shell": _LineRunner("-I= -A=", with_line="--run --command"),
+    "tmux": _LineRunner("-s= -t= -n= -c= -x= -y= -e= -L= -S= -f= -F= -l="),
 }
 _TMUX_STARTS = {"new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell"}
 _COVERAGE = Syntax("-o= -d|--directory= --source= --include= --omit= --rcfile= --data-file= --context=", stops=True)
@@ -84,30 +107,38 @@ def as_python(options: Options) -> list[str]:
 
 
 def _run_with_assignments(call: Call, words: list[str], cwd: str | None, unset: list[str] | None = None) -> Status:
-    count = next((index for index, word in enumerate(words) if not re.match(r"[^=/]+=", word)), len(words))
+    """The command may follow words such as `NAME=value`."""
     environment: dict[str, str | None] = dict.fromkeys(unset or ())
-    environment |= dict(word.partition("=")[::2] for word in words[:count])
-    return call.run(words[count:], cwd, environment) if words[count:] else OK
+    for index, word in enumerate(words):
+        name, equals, value = word.partition("=")
+        if not (name and equals) or "/" in name:
+            return call.run(words[index:], cwd, environment)
+        environment[name] = value
+    return OK
 
 
 def wrapper(call: Call) -> Status:
-    specification, skipped, log_option = _WRAPPERS.get(call.name, ("", 0, ""))
-    options = Syntax(specification, stops=True).scan(call.arguments)
-    for log in options.values(log_option):
-        call.files.write(log)
+    program = _WRAPPERS.get(call.name) or _Wrapper()
+    options = program.syntax.scan(call.arguments)
+    if program.log_option:
+        for log in options.values(program.log_option):
+            call.files.write(log)
     if call.name == "sudo" and options.has("-e"):
         for path in options.operands:
             call.files.write(path)
         return UNDECIDED
-    command = options.operands[skipped:]
-    if call.name == "corepack":
-        command[:1] = [program.partition("@")[0] for program in command[:1]]
+    command = options.operands[program.skipped :]
+    if call.name == "corepack" and command:
+        command[0] = command[0].partition("@")[0]  # without its version
     status = _run_with_assignments(call, command, options.value("--chdir"))
     return UNDECIDED if call.name in ("timeout", "sudo") else status
 
 
 def env(call: Call) -> Status:
-    options = _ENV.scan(["-i" if index == 0 and word == "-" else word for index, word in enumerate(call.arguments)])
+    arguments = call.arguments
+    if arguments[:1] == ["-"]:  # the old spelling
+        arguments = ["-i", *arguments[1:]]
+    options = _ENV.scan(arguments)
     if text := options.value("-S"):
         return call.run(["sh", "-c", f'env {text} "$@"', "env", *options.operands], options.value("-C"))
     cleared = [*call.environment, *call.world.environment] if options.has("-i") else []
@@ -142,7 +173,9 @@ def flock(call: Call) -> Status:
     lock, *command = _FLOCK.scan(call.arguments).operands or [""]
     if command and call.files.node(lock).exists is not True:
         call.files.write(lock)
-    return call.run(["sh", "-c", *command[1:]] if command[:1] in (["-c"], ["--command"]) else command)
+    if command[:1] in (["-c"], ["--command"]):
+        return call.run(["sh", "-c", *command[1:]])
+    return call.run(command)
 
 
 def watch(call: Call) -> Status:
@@ -170,6 +203,8 @@ def script(call: Call) -> Status:
 
 
 def package_runner(call: Call) -> Status:
+    if call.name == "npx" and _PACKAGE_RUNNER.scan(call.arguments).has("--workspace"):
+        return call.run(["npm", "exec", *call.arguments])  # which finds the workspace's folder
     return run_package(call, call.arguments, ".")
 
 
@@ -178,44 +213,44 @@ def run_package(call: Call, arguments: list[str], folder: str) -> Status:
     if code := options.value("-c"):
         return call.run_shell(code, folder)
     package, *rest = options.operands or [""]
-    program = re.sub(r"^@[^/]+/|(?<=.)(?:@|==)[^/]*$", "", package)
+    program = re.sub(r"^@[^/]+/|(?<=.)(?:@|==)[^/]*$", "", package)  # without its scope and its version
     if not program:
         return call.opaque()
-    return call.run([program, *(without_separator(rest) if call.name == "npm" else rest)], folder)
+    if call.name == "npm":
+        rest = without_separator(rest)
+    return call.run([program, *rest], folder)
 
 
 def subcommand_wrapper(call: Call) -> Status:
-    words, specification, skipped = _SUBCOMMANDS[call.name]
-    syntax = Syntax(specification, stops=True)
-    leading = syntax.scan(call.arguments)
+    program = _SUBCOMMAND_WRAPPERS[call.name]
+    leading = program.syntax.scan(call.arguments)
     subcommand, *rest = leading.operands or [""]
-    if subcommand not in words.split():
+    if subcommand not in program.subcommands:
         is_bare_dotenv = call.name.startswith("dotenv") and leading.separator is not None
         return call.run(leading.operands) if is_bare_dotenv else call.opaque(f"{call.name} {subcommand}".strip())
-    options = syntax.scan(rest)
-    command = options.operands[skipped:]
-    if call.name == "mise" and options.separator is None:
-        # Tool versions come first, and the command after `--`.
-        at = command.index("--") if "--" in command else len(command)
-        options.found += Syntax(specification).scan(command[:at]).found
-        command = command[at + 1 :]
-    folder = options.value("--cd", "--cwd") or leading.value("--cd")
-    code = options.value("--command")
-    return call.run_shell(code, folder) if code else call.run(command, folder)
+    options = program.syntax.scan(rest)
+    folder = options.value("--cwd")
+    if code := options.value("--command"):
+        return call.run_shell(code, folder)
+    return call.run(options.operands[program.skipped :], folder)
 
 
 def line_runner(call: Call) -> Status:
-    valued, with_line, with_file = _LINE_RUNNERS[call.name]
-    options = Syntax(" ".join([valued, *(f"{o}=" for o in f"{with_line} {with_file}".split())])).scan(call.arguments)
-    lines = [] if call.name == "nix-shell" else options.operands
-    if call.name == "tmux":
-        lines = [" ".join(lines[1:])] if _TMUX_STARTS.intersection(lines[:1]) else []
-    for path in options.values(*with_file.split()):
-        if path != "-":
-            call.files.write(path)
-    for line in lines + options.values(*with_line.split()):
-        call.run_shell(line, options.value("-c") if call.name == "tmux" else None)
+    program = _LINE_RUNNERS[call.name]
+    options = program.syntax.scan(call.arguments)
+    write_outputs(call.files, options.values(*program.with_file))
+    folder = options.value("-c") if call.name == "tmux" else None
+    for line in _lines_in_operands(call.name, options.operands) + options.values(*program.with_line):
+        call.run_shell(line, folder)
     return call.opaque()
+
+
+def _lines_in_operands(name: str, operands: list[str]) -> list[str]:
+    if name == "hyperfine":
+        return operands
+    if name == "tmux" and operands and operands[0] in _TMUX_STARTS:
+        return [" ".join(operands[1:])]
+    return []
 
 
 def coverage(call: Call) -> Status:
@@ -225,8 +260,7 @@ def coverage(call: Call) -> Status:
         return call.run(as_python(options))
     for folder in options.values("-d"):
         call.files.fill(folder)
-    if options.value("-o") != "-":
-        call.files.write_if_named(options.value("-o"))
+    write_outputs(call.files, options.values("-o")[-1:])
     return call.opaque()
 
 

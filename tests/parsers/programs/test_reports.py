@@ -108,3 +108,9 @@ def test_the_system_that_uname_names_is_known(shared):
     system = shared.sh("uname").strip()
     assert shared.written(f"[ $(uname -s) = {system} ] && rm README.md") == {"README.md"}
     assert shared.written(f"[ $(uname) != {system} ] && rm README.md") == set()
+
+
+def test_npx_runs_in_the_workspace_that_it_is_given(project):
+    project.write("package.json", '{"workspaces": ["src"]}')
+    project.write("src/package.json", '{"name": "web"}')
+    assert project.written("npx -w web rimraf util.py") == {"src/util.py"}
