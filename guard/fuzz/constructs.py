@@ -54,7 +54,18 @@ _BRANCHING = {
         "(cd none; %C\n)",
         "pushd d && popd; %C",
     ],
-    "script": ["printf '%s\\n' %Q > ~/s.sh; bash ~/s.sh"],
+    "script": [
+        "printf '%s\\n' %Q > ~/s.sh; bash ~/s.sh",
+        "printf 'unset BASH_ENV\\n%s\\n' %Q > ~/rc; BASH_ENV=~/rc bash -c :",
+    ],
+    "late expansion": [
+        """c=%Q; late='z[$(eval "$c" > /dev/null)]'; : $((late))""",
+        """c=%Q; late='$(eval "$c")'; : "${late@P}" """,
+    ],
+    "undecided output": [
+        'if [ -n "$(find a.txt -fstype none)" ]; then :; else %C\nfi',
+        "found=$(find d -maxdepth 0 -fstype none); [[ -d $found ]] || { %C\n}",
+    ],
 }
 
 

@@ -42,7 +42,7 @@ braces: touch %D/{x,y}{1..2} | rm -f {a,d/e}.txt | cp %F{,.orig}
 xargs: find %D -type f -print0 |xargs -0 rm | printf '%s\\0' %F %N |xargs -0 touch | ls d |xargs -I{} touch d/{}.x
 grep: grep -rlZ old %D |xargs -0 sed -i s/old/new/ | sed -i s/old/new/ $(grep -rl old d)
 find: find %D -depth -delete | find . -path ./d -prune -o -type f -name '*.txt' -exec truncate -s0 {} +
-find: find %D -empty -delete
+find: find %D -empty -delete | echo $(find d -type f ! -fstype none) |xargs rm | rm -f $(find a.txt -fstype none) %F
 mktemp: mktemp -p %D | t=$(mktemp -d); cp %F "$t"; mv "$t"/* %D
 tar: tar cf ../t.tar d && tar xf ../t.tar -C %D | tar cf - d/f |tar xf - -C %D --strip-components=1
 split: split -l 1 %F %N
