@@ -43,6 +43,7 @@ BUILTINS = builtins_table(
         "builtins.reading": {"read": "read", "mapfile": "mapfile readarray", "getopts": "getopts"},
         "builtins.printing": {"printf": "printf"},
         "builtins.history": {"history": "history"},
+        "builtins.occasional": {"compgen": "compgen", "wait": "wait", "hash_": "hash"},
         "conditions": {"test": "test ["},
     }
 )

@@ -146,10 +146,10 @@ class Expander:
         return True
 
     def _after_assignment(self, name: str) -> None:
-        if name == "HISTFILESIZE":
-            from parsers.shell.builtins.history import cut_history_file
+        if name in variables.ACTING:
+            from parsers.shell.special import after_assignment
 
-            cut_history_file(self.world, self.state)
+            after_assignment(self, name)
 
     def _is_absent_flag(self, parameter: Parameter) -> bool:
         """As in `$SUDO rm $FLAGS x`, where an empty value is meant to vanish."""

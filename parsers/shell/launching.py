@@ -8,7 +8,8 @@ from parsers.machine import Platform
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.runners.scripts import read_script, run_from_input
-from parsers.shell import variables
+from parsers.shell import startup, variables
+from parsers.shell.builtins import history
 from parsers.shell.builtins.settings import take_options
 from parsers.shell.dialects import dialect_named
 from parsers.shell.evaluator import Evaluator
@@ -37,6 +38,7 @@ class _Launch:
         self.state = State(call.cwd, {}, call.world.disk.branch)
         self.evaluator.dialect.start(self.state, ())
         self.flags = ""
+        self.rc_file = ""
         pending = call.arguments[::-1]
         while pending and pending[-1] not in ("-", "--") and pending[-1].startswith(("-", "+")):
             if pending[-1].startswith("--"):
@@ -51,8 +53,10 @@ class _Launch:
         option = pending.pop()
         if option not in _LONG_OPTIONS_WITH_VALUES:
             self.evaluator.dialect.set_option(self.state, option[2:], True)
-        elif pending:
+        elif pending and option == "--emulate":
             pending.pop()
+        elif pending:
+            self.rc_file = pending.pop()
 
     def run(self, parameters: list[str], code: str) -> Status:
         call, state = self.call, self.state
@@ -67,17 +71,31 @@ class _Launch:
         return status
 
     def _run_to_exit(self, code: str) -> Status:
-        is_file = "c" not in self.flags
-        if "i" not in self.flags or self.call.name != "bash":
-            return self.evaluator.exit(self.evaluator.run_code(code, self.state, is_file))
-        from parsers.shell.builtins import history
+        if "i" in self.flags:
+            return self.evaluator.exit(self._run_interactively(code))
+        return self.evaluator.exit(self._run_after_startup(code))
 
-        has_lines = is_file and any(not holes.is_hole(character) for character in code.strip())
-        history.start_interactive(self.call.world, self.state, has_lines)
-        states = self.evaluator.run_code(code, self.state, is_file)
+    def _run_after_startup(self, code: str) -> list[State]:
+        states = [self.state]
+        skips_files = "f" in self.flags and self.call.name == "zsh"
+        if not skips_files and (path := startup.chosen_file(self.call, "i" in self.flags, self.rc_file)):
+            states = startup.run_file(self.evaluator, self.call, self.state, path)
+        is_file = "c" not in self.flags
+        return [after for state in states for after in self.evaluator.run_code(code, state, is_file)]
+
+    def _run_interactively(self, code: str) -> list[State]:
+        world, name = self.call.world, self.call.name
+        reads_lines = "c" not in self.flags
+        has_lines = reads_lines and any(not holes.is_hole(character) for character in code.strip())
+        if reads_lines:
+            startup.show_prompts(self.evaluator, self.state)
+        history.start_interactive(world, self.state, name, has_lines)
+        states = self._run_after_startup(code)
         for state in states:
-            history.save_at_exit(self.call.world, state)
-        return self.evaluator.exit(states)
+            if reads_lines:
+                startup.show_prompts(self.evaluator, state)
+            history.save_at_exit(world, state, name)
+        return states
 
 
 def _spoken(call: Call) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.shell import variables
-from parsers.shell.state import Attribute, Value
+from parsers.shell.state import Attribute, Value, Variable
 from parsers.shell.syntax import tree
 from parsers.text import holes
 
@@ -73,17 +73,21 @@ class Declaration:
         name, subscript, operator, value = spelled.groups()
         if operator is None:
             return None
-        if value.startswith("(") and ("a" in self.on or "A" in self.on) and (parsed := self._parsed(spelled[0])):
-            return parsed
         index = None if subscript is None else _quoted(self.expander.expand_again(subscript))
         return tree.Assignment(name, index, operator == "+=", _quoted(value))
 
-    def _parsed(self, text: str) -> tree.Assignment | None:
+    def _with_array_read(self, assignment: tree.Assignment) -> tree.Assignment:
+        """For an array, bash reads text in parentheses as its words, even if that came from an expansion."""
+        value = assignment.value.parts[0]
+        is_array = isinstance(variables.value_of(self.world, self.state, assignment.name), dict)
+        if not is_array or assignment.index or not isinstance(value, tree.Literal) or not value.text.startswith("("):
+            return assignment
+        operator = "+=" if assignment.appends else "="
         try:
-            command = self.expander.evaluator.parse(text)
+            command = self.expander.evaluator.parse(assignment.name + operator + value.text)
         except tree.ShellSyntaxError:
-            return None
-        return command.assignments[0] if isinstance(command, tree.Simple) and command.assignments else None
+            return assignment
+        return command.assignments[0] if isinstance(command, tree.Simple) and command.assignments else assignment
 
     def _is_global(self) -> bool:
         return "g" in self.on or not self.state.hidden
@@ -96,10 +100,17 @@ class Declaration:
             variables.swap_with_global(self.state, name)
         if self._may_change(name, assignment):
             if not self._is_global():
-                variables.make_local(self.world, self.state, name, self._new_value)
+                self._make_local(name)
             self._apply(name, assignment)
         if reaches_past_locals:
             variables.swap_with_global(self.state, name)
+
+    def _make_local(self, name: str) -> None:
+        world, state = self.world, self.state
+        outer = Variable(variables.value_of(world, state, name), variables.attributes_of(world, state, name))
+        variables.make_local(world, state, name, self._new_value)
+        if "I" in self.on or "localvar_inherit" in state.options:
+            state.variables[name] = Variable(outer.value, outer.attributes - {Attribute.REFERENCE})
 
     def _reaches_past_locals(self) -> bool:
         return "g" in self.on and self.builtin not in self._implied
@@ -139,7 +150,7 @@ class Declaration:
         variables.change_attributes(world, state, name, added - later, removed)
         self._prepare(name)
         if assignment:
-            self.expander.evaluator.dialect.assign(self.expander, assignment)
+            self.expander.evaluator.dialect.assign(self.expander, self._with_array_read(assignment))
         variables.change_attributes(world, state, name, later, set())
 
     def _prepare(self, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Bash's history file."""
+"""The history file."""
 
 from __future__ import annotations
 
@@ -48,15 +48,29 @@ def cut_history_file(world: World, state: State) -> None:
         files.write(path)
 
 
-def start_interactive(world: World, state: State, has_lines: bool) -> None:
-    """An interactive shell keeps the lines that it reads, and expands aliases."""
-    if _history_file(world, state) is None:
+def start_interactive(world: World, state: State, shell: str, has_lines: bool) -> None:
+    """An interactive shell keeps the lines that it reads, and expands aliases. Only bash has a file by default."""
+    if shell == "bash" and _history_file(world, state) is None:
         state.variables["HISTFILE"] = Variable(variables.text_of(world, state, "HOME") + "/.bash_history")
     state.switch_option("expand_aliases", True)
-    state.has_history = has_lines
+    state.has_history = has_lines and shell in ("bash", "zsh")
 
 
-def save_at_exit(world: World, state: State) -> None:
-    if state.has_history:
+def save_at_exit(world: World, state: State, shell: str) -> None:
+    if state.has_history and (shell == "bash" or _zsh_saves_lines(world, state)):
         world.disk.branch = state.branch
-        Files(world, state.cwd, "bash -i").write_if_named(_history_file(world, state))
+        Files(world, state.cwd, f"{shell} -i").write_if_named(_history_file(world, state))
+
+
+def _zsh_saves_lines(world: World, state: State) -> bool:
+    return variables.text_of(world, state, "SAVEHIST") not in ("", "0")
+
+
+def zsh_history(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
+    """`fc`, which writes a file only in an interactive shell."""
+    world, options = evaluator.world, _HISTORY.scan(argv[1:])
+    if options.has("-W", "-A") and state.has_history and _zsh_saves_lines(world, state):
+        path = options.operands[0] if options.operands else _history_file(world, state)
+        Files(world, state.cwd, argv[0]).write_if_named(path)
+    state.print(world.unknown(f"the output of `{argv[0]}`") + "\n")
+    return state.with_status(LIKELY)

@@ -8,6 +8,7 @@ from parsers.model.streams import Stream, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.shell import variables
+from parsers.shell.builtins.occasional import run_callback
 from parsers.shell.state import UNSET, State
 from parsers.text import holes
 
@@ -92,7 +93,9 @@ def mapfile(evaluator: Evaluating, argv: list[str], state: State) -> list[State]
     delimiter = _delimiter(options)
     ending = "" if options.has("-t") or delimiter == "\0" else delimiter
     lines = [line + ending for line in lines_of(text[start:], delimiter)]
-    if options.has("-n", "-O", "-s", "-C"):
+    for code in options.values("-C"):
+        run_callback(evaluator, code, state)
+    if options.has("-n", "-O", "-s"):
         lines = [evaluator.world.unknown(f"the lines that `{argv[0]}` picks")]
     name = options.operands[0] if options.operands else "MAPFILE"
     evaluator.expander(state).assign(name, variables.array_of(lines))

@@ -191,8 +191,8 @@ def zargs(evaluator: Evaluating, argv: list[str], state: State) -> list[State] |
 
 
 def change_nothing(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """Those that concern only completion, key bindings, modules, limits or the history in memory."""
-    if argv[0] in ("fc", "history", "functions", "bindkey", "limit"):
+    """Those that concern only completion, key bindings, modules or limits."""
+    if argv[0] in ("functions", "bindkey", "limit"):
         state.print(evaluator.world.unknown(f"the output of `{argv[0]}`") + "\n")
     return state.with_status(LIKELY)
 

@@ -32,10 +32,11 @@ _OWN_BUILTINS = builtins_table(
             "whence": "whence where",
             "file_builtin": "- zf_chgrp zf_chmod zf_chown zf_ln zf_mkdir zf_mv zf_rm zf_rmdir",
             "zargs": "zargs",
-            "change_nothing": "autoload bindkey compdef fc functions history limit rehash unhash unlimit zle zmodload",
+            "change_nothing": "autoload bindkey compdef functions limit rehash unhash unlimit zle zmodload",
             "set_unknown_variables": "getln strftime sysread vared zformat zparseopts zregexparse zstat zstyle",
             "missing": "mapfile readarray shopt",
         },
+        "builtins.history": {"zsh_history": "fc history"},
         "zsh.printing": {"echo": "echo", "print_": "print"},
         "zsh.zmv": {"zmv": "zmv zcp zln"},
     }

@@ -116,7 +116,7 @@ class ZshExpander(Expander):
         self.state.parameters = tuple(parameters)
 
     def _after_assignment(self, name: str) -> None:
-        """No assignment touches the history file."""
+        """Those that act in bash are ordinary here."""
 
     def key(self, name: str, subscript: str) -> str:
         return subscript if name == "mapfile" else super().key(name, subscript)
