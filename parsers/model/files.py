@@ -57,6 +57,10 @@ class Files:
         resolved = self.disk.resolve(path if path.startswith("/") else f"{self.cwd}/{path}", follow)
         if resolved.startswith("/proc/") and (own := re.match(r"/proc/[^/]+/(cwd|root)(/.*|$)", resolved)):
             return self.disk.resolve((self.cwd if own[1] == "cwd" else "/") + own[2], follow)
+        if resolved.startswith(PER_PROCESS) and (below := re.fullmatch(r"(.*?/fd/\d+)(/.+)", resolved)):
+            stream = self.stream_at(below[1])  # a descriptor may be that of a folder
+            folder = stream and stream.path
+            return self.disk.resolve(folder + below[2], follow) if folder else self.world.unknown(below[1])
         return resolved
 
     def stream_at(self, path: str) -> Stream | None:

@@ -133,7 +133,10 @@ class _Calculator:
             if symbol in ("&&", "||"):
                 self.is_conditional = True
             groups_to_the_right = symbol == "**"
-            left = _apply(symbol, left, self._binary(level if groups_to_the_right else level + 1))
+            right = self._binary(level if groups_to_the_right else level + 1)
+            if symbol in ("/", "%") and not right:
+                self.expander.world.likely_failures += 1
+            left = _apply(symbol, left, right)
         return left
 
     def _unary(self) -> Number:

@@ -47,13 +47,17 @@ BUILTINS = builtins_table(
         "conditions": {"test": "test ["},
     }
 )
+_ON_BY_DEFAULT = ("braceexpand", "patsub_replacement")
 
 
 class Bash:
     lexicon = BASH_LEXICON
     declaring: Collection[str] = ("declare", "typeset", "local", "export", "readonly")
     never_forked: Collection[str] = ()  # an error in the pattern or redirect of one of these is the shell's own
-    short_options: Mapping[str, str] = {"e": "errexit", "f": "noglob", "a": "allexport", "P": "physical", "x": "xtrace"}
+    short_options: Mapping[str, str] = {
+        "a": "allexport", "B": "braceexpand", "C": "noclobber", "e": "errexit", "f": "noglob", "k": "keyword",
+        "P": "physical", "u": "nounset", "x": "xtrace",
+    }  # fmt: skip
     # The binary operators, those that bind least first.
     arithmetic_levels: tuple[str, ...] = (
         "||",
@@ -81,6 +85,8 @@ class Bash:
             self.set_option(state, name, True)
 
     def set_option(self, state: State, name: str, is_on: bool) -> None:
+        if name in _ON_BY_DEFAULT:
+            name, is_on = f"no{name}", not is_on
         state.switch_option(name, is_on)
         if name == "history" and is_on:
             state.has_history = True

@@ -28,16 +28,18 @@ def status_of(answer: Answer) -> Status:
     return OK if answer else FAILED
 
 
-def match(pattern: str, text: str) -> Answer:
+def match(expander: Expanding, pattern: str, text: str) -> Answer:
     if pattern == "*":
         return True
-    return globbing.matches(pattern, text) if holes.is_known(pattern + text) else None
+    if not holes.is_known(pattern + text):
+        return None
+    return globbing.matches(pattern, text, ignores_case="nocasematch" in expander.state.options)
 
 
 def match_any(expander: Expanding, patterns: list[Word], text: str) -> Status:
     answer: Answer = False
     for word in patterns:
-        answer = either(answer, match(expander.pattern(word), text))
+        answer = either(answer, match(expander, expander.pattern(word), text))
     return status_of(answer)
 
 
@@ -144,7 +146,8 @@ class _Test:
         right = expander.pattern(right_word)
         if symbol not in ("=", "==", "!=") or "nocasematch" in expander.state.options:
             return None
-        return negated(match(right, left)) if symbol == "!=" else match(right, left)
+        answer = match(expander, right, left)
+        return negated(answer) if symbol == "!=" else answer
 
     def _number(self, word: Word) -> int | None:
         if self.is_keyword:

@@ -218,7 +218,10 @@ class Expander:
             return expand_parameter(self, parameter)
         if is_first and variables.is_unheard_of(self.world, self.state, parameter.name):
             return self.world.unknown(f"${parameter.name}, which is not set here")
-        return variables.scalar(self.lookup(parameter.name)) or ""
+        text = variables.scalar(self.lookup(parameter.name))
+        if text is None and "nounset" in self.state.options:
+            self.world.likely_failures += 1
+        return text or ""
 
     def _tildes(self, text: str, before: list[Piece], is_assignment: bool, is_last: bool) -> list[Piece]:
         """A tilde counts at the start of a word, and in an assignment after its `=` and after each colon."""
@@ -240,6 +243,8 @@ class Expander:
     def _home(self, user: str) -> str | None:
         if user in _FOLDER_VARIABLES and (folder := variables.text_of(self.world, self.state, _FOLDER_VARIABLES[user])):
             return folder
+        if user.lstrip("+-").isdigit():
+            return self.world.unknown(f"~{user}, a place on the folder stack")
         path = os.path.expanduser(f"~{user}")
         return None if path.startswith("~") else path
 
@@ -268,4 +273,6 @@ class Expander:
             return [self.world.unknown(f"{text} is {error}", effects.LIMIT)]
         if paths or ("nullglob" in options and not self.world.disk.is_disturbed):
             return paths
+        if "failglob" in options:
+            self.world.likely_failures += 1
         return [text]

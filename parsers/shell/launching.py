@@ -10,7 +10,7 @@ from parsers.model.world import UNDECIDED, Status
 from parsers.programs.runners.scripts import read_script, run_from_input
 from parsers.shell import startup, variables
 from parsers.shell.builtins import history
-from parsers.shell.builtins.settings import take_options
+from parsers.shell.builtins.settings import note_unmodelled_options, take_options
 from parsers.shell.dialects import dialect_named
 from parsers.shell.evaluator import Evaluator
 from parsers.shell.state import State, Variable
@@ -61,6 +61,7 @@ class _Launch:
     def run(self, parameters: list[str], code: str) -> Status:
         call, state = self.call, self.state
         call.has_printed = True
+        note_unmodelled_options(call.world, state)
         state.descriptors, state.parameters = dict(call.descriptors), tuple(parameters)
         if call.name != "zsh":
             state.variables["BASH_SOURCE"] = Variable(parameters[0])

@@ -87,6 +87,8 @@ def default(expander: Expanding, parameter: Parameter, items: list[str]) -> str 
     """What `${name:-word}` and its like give. None when the parameter's own value is used."""
     text, operator, operand = "".join(items), parameter.operator, parameter.operands[0]
     if operator.endswith("?"):
+        if not text or holes.may_be_empty(text):
+            expander.world.likely_failures += 1
         return None
     if holes.may_be_empty(text):
         return unknown(expander, parameter)

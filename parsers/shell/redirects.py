@@ -111,6 +111,8 @@ class Redirector:
             return shared
         if operator == "<>":
             return files.write(target)
+        if "noclobber" in self.state.options and operator in (">", "&>") and files.node(target).exists is not False:
+            self._may_fail()
         return files.write(target, appends=operator.endswith(">>"), content=Stream("", self.state.branch))
 
     def _open_in_place_of_descriptor(self, redirect: Redirect, target: str) -> Stream | None:

@@ -47,6 +47,8 @@ def value_of(world: World, state: State, name: str) -> Value:
         return _positional(world, state, name)
     if name == "PWD":
         return state.cwd
+    if name == "DIRSTACK":
+        return array_of((state.cwd, *state.folder_stack))
     if name == "?":
         return str(state.status) if isinstance(state.status, int) else holes.DIGITS
     if name in _NUMBERS:

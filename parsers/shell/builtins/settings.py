@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from parsers.model.world import FAILED, OK, UNDECIDED
+from parsers.model.world import FAILED, OK, UNDECIDED, World
 from parsers.shell import elements, variables
 from parsers.shell.builtins.control import count_in
 from parsers.shell.state import State
@@ -11,6 +11,8 @@ from parsers.text import holes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from parsers.shell.protocols import Dialect, Evaluating, Expanding
+
+_UNMODELLED = frozenset({"keyword", "nobraceexpand", "nopatsub_replacement", "xpg_echo", "autocd", "cdable_vars"})
 
 
 def take_options(dialect: Dialect, state: State, pending: list[str]) -> str:
@@ -25,10 +27,16 @@ def take_options(dialect: Dialect, state: State, pending: list[str]) -> str:
     return word[1:] if is_on else ""
 
 
+def note_unmodelled_options(world: World, state: State) -> None:
+    for name in sorted(state.options & _UNMODELLED):
+        world.opaque(f"the shell option {name}")
+
+
 def set_(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
     pending = argv[:0:-1]
     while pending and pending[-1].startswith(("-", "+")) and pending[-1] not in ("--", "-"):
         take_options(evaluator.dialect, state, pending)
+    note_unmodelled_options(evaluator.world, state)
     if pending:
         words = pending[::-1]
         state.parameters = (state.parameters[0], *(words[1:] if words[0] in ("--", "-") else words))
@@ -44,6 +52,7 @@ def shopt(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
     for name in argv[1:]:
         if not name.startswith("-"):
             evaluator.dialect.set_option(state, name, "s" in flags)
+    note_unmodelled_options(evaluator.world, state)
     return state.with_status(OK)
 
 

@@ -53,6 +53,12 @@ def test_it_is_predicted_exactly(tmp_path, command):
     assert (outcome.kind, "new" in outcome.changed) == (EXACT, command in WRITING)
 
 
+@pytest.mark.parametrize("setting", ["set +B", "set -k", "shopt -s xpg_echo", "bash -O cdable_vars -c :"])
+def test_an_option_that_is_not_followed_is_opaque(shared, setting):
+    assert shared.judge(setting).opaque
+    assert not shared.judge("set -B +k; shopt -u xpg_echo").opaque
+
+
 @pytest.mark.parametrize("renaming", ["hash -p /bin/rm ls", "BASH_CMDS[ls]=/bin/rm", "zsh -c 'hash ls=/bin/rm'"])
 def test_a_name_for_another_program_is_opaque(shared, renaming):
     assert shared.judge(f"{renaming}; ls README.md").opaque
