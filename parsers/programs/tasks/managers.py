@@ -18,7 +18,9 @@ _SYNTAX = {
         _SHARED_OPTIONS + "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr", stops=True
     ),
     "pnpm": Syntax(
-        _SHARED_OPTIONS + "--shell-mode|-c --recursive|-r --workspace-root|-w --workspace-concurrency=", stops=True
+        _SHARED_OPTIONS + "--shell-mode|-c --recursive|-r --workspace-root|-w --workspace-concurrency= "
+        "--resume-from= --changed-files-ignore-pattern= --test-pattern= --store-dir=",
+        stops=True,
     ),
     "yarn": Syntax(_SHARED_OPTIONS + "--workspace-root|-T|--top-level", stops=True),
     "bun": Syntax(_SHARED_OPTIONS + "-c|--config= --preload|-r= --elide-lines= --env-file= --shell=", stops=True),

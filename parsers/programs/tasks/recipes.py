@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 from parsers.machine import FILE
@@ -73,12 +74,25 @@ def split_words(text: str) -> list[str]:
         raise Unreadable from error
 
 
-def with_arguments(code: str, arguments: Sequence[str]) -> str:
-    if not arguments:
-        return code
-    from shlex import join
+def split_assignments(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
+    """The leading `NAME=VALUE` words, and the rest."""
+    variables = {}
+    rest = list(words)
+    while rest and re.match(r"[A-Za-z_][\w-]*=", rest[0]):
+        name, _, value = rest.pop(0).partition("=")
+        variables[name] = value
+    return variables, rest
 
-    return f"{code.rstrip()} {join(arguments)}"
+
+def quoted(words: Sequence[str]) -> str:
+    """For a shell."""
+    import shlex
+
+    return shlex.join(words)
+
+
+def with_arguments(code: str, arguments: Sequence[str]) -> str:
+    return f"{code.rstrip()} {quoted(arguments)}" if arguments else code
 
 
 def run_as_file(

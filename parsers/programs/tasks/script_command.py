@@ -88,7 +88,8 @@ def _has_script(run: ScriptRun, packages: list[Package], name: str) -> bool:
 
 def _run_script(run: ScriptRun, words: list[str], packages: list[Package]) -> Status:
     name, *arguments = words
-    may_run_something_else = name == "start" or run.files.disk.is_disturbed  # server.js, or a script added since
+    # It may start server.js; an earlier step may have added the script; or the name is the value of an unlisted option.
+    may_run_something_else = name == "start" or run.files.disk.is_disturbed or bool(arguments)
     if may_run_something_else and not _has_script(run, packages, name):
         raise Unreadable
     return run.run(name, arguments, packages)

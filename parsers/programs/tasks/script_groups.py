@@ -7,7 +7,7 @@ import re
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
-from parsers.programs.tasks.recipes import SH, Unreadable, split_words, with_arguments
+from parsers.programs.tasks.recipes import SH, Unreadable, quoted, split_assignments, split_words, with_arguments
 from parsers.programs.tasks.workspaces import nearest_package
 from parsers.text import holes
 from parsers.text.braces import brace_choices
@@ -51,7 +51,7 @@ def _filled(task: str, arguments: list[str]) -> str:
             words = [" ".join(arguments)]
         elif which != "@":
             words = arguments[int(which) - 1 : int(which)]
-        return with_arguments("", words).lstrip() or placeholder["default"] or ""
+        return quoted(words) or placeholder["default"] or ""
 
     return re.sub(_PLACEHOLDER, text_for, task)
 
@@ -103,8 +103,5 @@ def _scripts_matching(call: Call, pattern: str) -> list[str]:
 
 
 def cross_env_shell(call: Call) -> Status:
-    words = list(call.arguments)
-    assignments = []
-    while words and re.match(r"\w+=", words[0]):
-        assignments.append(words.pop(0))
-    return call.run(["env", *assignments, *SH, " ".join(words)])
+    variables, words = split_assignments(call.arguments)
+    return call.run([*SH, " ".join(words)], environment=variables)

@@ -45,6 +45,8 @@ def nearest_package(files: Files) -> Package:
 
 
 def selects_packages(manager: Manager, options: Options) -> bool:
+    if options.value("--workspaces", "--recursive") == "false":
+        return False
     if manager is Manager.NPM:
         return options.has("--workspace", "--workspaces")
     return options.has("--filter", "--recursive", "--workspaces", "--workspace-root")
@@ -54,6 +56,8 @@ def selected_packages(files: Files, manager: Manager, options: Options) -> list[
     """Those that a manager's options select, or else the nearest."""
     if not selects_packages(manager, options):
         return [nearest_package(files)]
+    if options.has("--resume-from"):
+        raise Unreadable  # what is left depends on the order in which pnpm sorts them
     workspace = Workspace(files, manager)
     chosen = []
     if options.has("--include-workspace-root", "--workspace-root"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
@@ -12,7 +11,7 @@ from parsers.programs.options import Options, Syntax
 from parsers.programs.tasks.just.justfile import Justfile, justfile_in
 from parsers.programs.tasks.just.running import Runner
 from parsers.programs.tasks.just.values import Values
-from parsers.programs.tasks.recipes import Unreadable, follow
+from parsers.programs.tasks.recipes import Unreadable, follow, split_assignments
 from parsers.text import holes
 
 _JUST = Syntax(
@@ -22,7 +21,7 @@ _JUST = Syntax(
     stops=True,
 )
 _ONLY_SHOWS = "-n -l -s -h -V --summary --dump --variables --groups --changelog --completions --man --check".split()
-_NOT_FOLLOWED = "--evaluate --choose -e -g --shell --shell-arg -E --dotenv-filename".split()
+_NOT_FOLLOWED = "--evaluate --choose -e -g -E --dotenv-filename".split()
 
 
 def just(call: Call) -> Status:
@@ -57,6 +56,8 @@ def _run(call: Call, options: Options) -> Status:
         return UNDECIDED
     values = Values(call, justfile, call.files.resolve(options.value("-d") or posixpath.dirname(justfile.path)))
     values.override(overrides)
+    if options.has("--shell", "--shell-arg"):
+        values.shell = [options.value("--shell") or "sh", *(options.values("--shell-arg") or ["-c"])]
     Runner(call, values, options).run(words)
     return UNDECIDED
 
@@ -64,12 +65,8 @@ def _run(call: Call, options: Options) -> Status:
 def _overrides_and_recipes(options: Options) -> tuple[dict[str, str], list[str]]:
     """Variables are given by `--set NAME VALUE`, and by `NAME=VALUE` before the first recipe."""
     pairs = options.values("--set")
-    overrides = dict(zip(pairs[::2], pairs[1::2], strict=False))
-    words = list(options.operands)
-    while words and re.match(r"[A-Za-z_][\w-]*=", words[0]):
-        name, _, value = words.pop(0).partition("=")
-        overrides[name] = value
-    return overrides, words
+    overrides, words = split_assignments(options.operands)
+    return dict(zip(pairs[::2], pairs[1::2], strict=False)) | overrides, words
 
 
 def _find(call: Call, options: Options, start: str, words: list[str]) -> Justfile:

@@ -21,7 +21,7 @@ _FILE_NAMES = ("justfile", ".justfile")
 class Variable:
     def __init__(self, tokens: Tokens, is_exported: bool, source: str) -> None:
         """The tokens have been read up to its value."""
-        self.is_literal = tokens.peek() == tokens.all[-1] and is_string(tokens.peek())
+        self.has_command = any(token == "shell" or token.startswith("`") for token in tokens.remaining())
         self.expression = tokens.expression()
         self.is_exported = is_exported
         self.source = source  # the path of its file

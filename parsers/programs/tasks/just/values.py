@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 
 from parsers.model.call import Call
 from parsers.programs.configuration import nearest_folder_with
@@ -23,6 +24,10 @@ _TEXT_FUNCTIONS: dict[str, Callable[..., str]] = {
     "extension": lambda path: posixpath.splitext(path)[1][1:],
     "replace": str.replace,
     "trim": str.strip,
+    "trim_start": str.lstrip,
+    "trim_end": str.rstrip,
+    "trim_start_matches": lambda text, part: re.sub(rf"\A(?:{re.escape(part)})+", "", text),
+    "trim_end_matches": lambda text, part: re.sub(rf"(?:{re.escape(part)})+\Z", "", text),
     "trim_start_match": str.removeprefix,
     "trim_end_match": str.removesuffix,
     "lowercase": str.lower,
@@ -44,7 +49,7 @@ class Values:
         self._captures = Captures(call)
         self.justfile = justfile
         self.folder = posixpath.join(folder, justfile.setting("working-directory"))
-        self.shell = justfile.settings.get("shell") or SH
+        self.shell: Sequence[str] = justfile.settings.get("shell") or SH
         self._root_path: str = parent._root_path if parent else justfile.path
         self._dotenv: dict[str, str] = (parent._dotenv if parent else {}) | self._read_dotenv()
         for code in justfile.commands:
@@ -63,12 +68,12 @@ class Values:
         )
 
     def environment_for(self, code: str) -> dict[str, str]:
-        """An exported variable is worked out only if the code mentions it, or that takes no command."""
+        """An exported variable that holds a command's output is worked out only if the code mentions it."""
         environment = self._dotenv | (self._parent.environment_for(code) if self._parent else {})
         for name, variable in self.justfile.variables.items():
             if not (variable.is_exported or self.justfile.is_set("export")):
                 continue
-            if name in code or variable.is_literal:
+            if name in code or not variable.has_command:
                 environment[name] = self._variable(name)
             elif name != "PATH":
                 environment[name] = self._world.unknown(f"${name}")
@@ -126,6 +131,8 @@ class Values:
             return others[0] if value is None and others else value
         if name == "absolute_path":
             return posixpath.normpath(posixpath.join(self.folder, first))
+        if name == "canonicalize":
+            return self._call.files.inside(self.folder).resolve(first)
         if name == "path_exists":
             exists = self._call.files.inside(self.folder).node(first).exists
             return None if exists is None else str(exists).lower()

@@ -9,7 +9,7 @@ from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status, is_failure
 from parsers.programs.configuration import folders_upwards
 from parsers.programs.options import Options, Syntax
-from parsers.programs.tasks.mise.project import Project, config_files
+from parsers.programs.tasks.mise.project import Folder, Project
 from parsers.programs.tasks.mise.running import Runner
 from parsers.programs.tasks.mise.values import Values
 from parsers.programs.tasks.recipes import SH, Unreadable, follow
@@ -64,12 +64,12 @@ def _project(call: Call, options: Options) -> Project:
 def _run_tasks(call: Call, options: Options, words: list[str]) -> Status:
     if options.has("-n", "-h"):
         return UNDECIDED
-    if not holes.is_known(words[0]):
+    if not holes.is_known(words[0]) or "--help" in words:  # which mise may answer itself, or hand on
         return call.opaque("mise run")
 
     def run_all() -> Status:
         runner = Runner(call, _project(call, options), options)
-        statuses = [runner.run(task) for task in _separate_tasks(words) if task]
+        statuses = [runner.run(task, {}) for task in _separate_tasks(words) if task]
         return next(filter(is_failure, statuses), UNDECIDED)
 
     return follow(call, "mise run", run_all)
@@ -118,6 +118,6 @@ def _edited_file(files: Files, options: Options, home: str) -> str:
     if environment := options.value("-E"):
         return f"mise.{environment}.toml"
     for folder in folders_upwards(files.cwd):
-        if folder != home and (paths := config_files(files, folder)):
+        if folder != home and (paths := Folder(files, folder).config_files()):
             return paths[-1]
     return "mise.toml"

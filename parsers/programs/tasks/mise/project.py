@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
 from parsers.machine import FILE
+from parsers.model.disk import child
 from parsers.model.files import Files
 from parsers.programs.configuration import folders_upwards, parse_toml, table_in, text_in, text_of, texts_in
 from parsers.programs.tasks.recipes import Unreadable, read_table
 from parsers.text import globbing
+from parsers.text.braces import brace_choices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,26 +53,38 @@ def _comments(text: str, mark: str) -> str:
     return "\n".join(re.findall(rf"(?m)^(?:#|//) ?(?:{mark}|\[{mark}\]) (.*)", text))
 
 
-def config_files(files: Files, folder: str, environments: Sequence[str] = ()) -> list[str]:
-    """Those in one folder, the strongest first."""
-    names = _own_names(files, folder)
-    return _config_files_among(names, files, folder, environments) if names else []
+class Folder:
+    """One that may hold files of mise. A listing spares most folders a look for each of the many names."""
 
+    def __init__(self, files: Files, path: str) -> None:
+        self.files = files
+        self.path = path
+        entries = files.disk.entries(path)
+        self._own_names = {name for name in entries if "mise" in name}
+        if ".config" in entries and any("mise" in name for name in self._entries_of(".config")):
+            self._own_names.add(".config")
 
-def _own_names(files: Files, folder: str) -> set[str]:
-    """One listing spares most folders a look for each of mise's many files."""
-    return {name for name in files.disk.entries(folder) if "mise" in name or name == ".config"}
+    def config_files(self, environments: Sequence[str] = ()) -> list[str]:
+        """The strongest first."""
+        if not self._own_names:
+            return []
+        suffixes = [f".{name}" for name in reversed(environments)]
+        endings = [*(f"{suffix}.local" for suffix in suffixes), ".local", *suffixes, ""]
+        names = [f"{stem}{ending}.toml" for ending in endings for stem in _CONFIG_STEMS]
+        if ".config" in self._own_names:
+            fragments = sorted(self._entries_of(_FRAGMENTS), reverse=True)
+            names += [f"{_FRAGMENTS}/{name}" for name in fragments if name.endswith(".toml")]
+        return self._existing(names)
 
+    def task_folders(self) -> list[str]:
+        return self._existing(_TASK_FOLDERS)
 
-def _config_files_among(names: set[str], files: Files, folder: str, environments: Sequence[str]) -> list[str]:
-    suffixes = [f".{name}" for name in reversed(environments)]
-    endings = [*(f"{suffix}.local" for suffix in suffixes), ".local", *suffixes, ""]
-    paths = [f"{stem}{ending}.toml" for ending in endings for stem in _CONFIG_STEMS]
-    if ".config" in names:
-        fragments = sorted(files.disk.entries(files.resolve(f"{folder}/{_FRAGMENTS}")), reverse=True)
-        paths += [f"{_FRAGMENTS}/{name}" for name in fragments if name.endswith(".toml")]
-    likely = [posixpath.join(folder, path) for path in paths if path.partition("/")[0] in names]
-    return [path for path in likely if files.node(path).exists]
+    def _entries_of(self, name: str) -> dict[str, str]:
+        return self.files.disk.entries(self.files.resolve(child(self.path, name)))
+
+    def _existing(self, names: Sequence[str]) -> list[str]:
+        paths = [child(self.path, name) for name in names if name.partition("/")[0] in self._own_names]
+        return [path for path in paths if self.files.node(path).exists]
 
 
 class Project:
@@ -81,8 +95,7 @@ class Project:
         self.tasks: dict[str, Task] = {}
         self.configs: list[tuple[str, Table]] = []  # each with its project's root, the strongest first
         for folder in folders_upwards(files.cwd):
-            if names := _own_names(files, folder):
-                self._read_folder(folder, names, environments)
+            self._read_folder(Folder(files, folder), environments)
 
     @property
     def variables(self) -> Table:
@@ -97,20 +110,22 @@ class Project:
         if pattern in self.tasks:
             return [self.tasks[pattern]]
         tasks = self.tasks.values()
-        found = [task for task in tasks if globbing.matches(pattern, task.name)]
+        choices = brace_choices(pattern)
+        found = [task for task in tasks if any(globbing.matches(choice, task.name) for choice in choices)]
         found = found or [task for task in tasks if pattern in texts_in(task.settings, "alias")]
         if not found:
             raise Unreadable  # it may be one of the user's own, or of another project in a monorepo
         return found
 
-    def _read_folder(self, root: str, names: set[str], environments: Sequence[str]) -> None:
+    def _read_folder(self, folder: Folder, environments: Sequence[str]) -> None:
+        root = folder.path
         sources = []
-        for path in _config_files_among(names, self.files, root, environments):
+        for path in folder.config_files(environments):
             config = read_table(self.files, path, parse_toml)
             self.configs.append((root, config))
             self._add(_tasks_in(table_in(config, "tasks"), root))
             sources += texts_in(table_in(config, "task_config"), "includes")
-        for source in sources or [folder for folder in _TASK_FOLDERS if folder.partition("/")[0] in names]:
+        for source in sources or folder.task_folders():
             self._add(self._tasks_from(self.files.resolve(posixpath.join(root, source)), root))
 
     def _add(self, tasks: Iterator[Task]) -> None:

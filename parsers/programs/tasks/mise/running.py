@@ -7,14 +7,18 @@ from functools import partial
 
 from parsers.model.call import Call, Environment
 from parsers.model.world import OK, Status, is_failure
-from parsers.programs.configuration import items_in, text_in, text_of, texts_in
+from parsers.programs.configuration import items_in, table_in, text_in, text_of, texts_in
 from parsers.programs.options import Options
 from parsers.programs.runners.scripts import interpreter_of
 from parsers.programs.tasks.mise import usage
 from parsers.programs.tasks.mise.project import Project, Task
 from parsers.programs.tasks.mise.values import Values
-from parsers.programs.tasks.recipes import run_as_file, split_words, until_failure, with_arguments
+from parsers.programs.tasks.recipes import run_as_file, split_assignments, split_words, until_failure, with_arguments
 from parsers.text import globbing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.programs.configuration import Table
 
 _SHELL = "sh -e -c"
 
@@ -24,23 +28,24 @@ class Runner:
         self.call = call
         self.project = project
         self.options = options
-        self._done: set[tuple[str, ...]] = set()
+        self._done: set[str] = set()
 
-    def run(self, words: list[str]) -> Status:
-        """A task's name or a pattern, and its arguments."""
+    def run(self, words: list[str], variables: Table) -> Status:
+        """A task's name or a pattern with its arguments, and the variables that another task hands it."""
         pattern, *arguments = words
-        statuses = [self._run_once(task, arguments) for task in self.project.matching(pattern)]
+        statuses = [self._run_once(task, arguments, variables) for task in self.project.matching(pattern)]
         return until_failure(statuses)  # they run side by side, so one that fails does not keep the next from starting
 
-    def _run_once(self, task: Task, arguments: list[str]) -> Status:
-        if (task.name, *arguments) in self._done:
+    def _run_once(self, task: Task, arguments: list[str], variables: Table) -> Status:
+        key = f"{task.name} {arguments} {variables}"
+        if key in self._done:
             return OK
-        self._done.add((task.name, *arguments))
-        return self.call.world.nested(_TaskRun(self, task, arguments).with_dependencies)
+        self._done.add(key)
+        return self.call.world.nested(_TaskRun(self, task, arguments, variables).with_dependencies)
 
 
 class _TaskRun:
-    def __init__(self, runner: Runner, task: Task, arguments: list[str]) -> None:
+    def __init__(self, runner: Runner, task: Task, arguments: list[str], variables: Table) -> None:
         self.runner = runner
         self.call = runner.call
         self.task = task
@@ -48,6 +53,7 @@ class _TaskRun:
         self.steps = items_in(task.settings, "run")
         self.values = Values(runner.call, runner.project)
         self.values.add_task(task.root, task.settings)
+        self.values.add_environment(task.root, variables)
         parameters = usage.parameters_in_usage(text_in(task.settings, "usage"))
         parameters = parameters or usage.parameters_in_templates("\n".join(texts_in(task.settings, "run")))
         self.values.arguments = usage.bind(parameters, arguments)
@@ -72,11 +78,13 @@ class _TaskRun:
         return until_failure(map(self._run_other_task, items_in(self.task.settings, key)))
 
     def _run_other_task(self, item: object) -> Status:
-        """`"build --release"`, or `{ task = "build", args = ["--release"] }`."""
-        words = (
-            texts_in(item, "task", "args") if isinstance(item, dict) else split_words(self.values.rendered(str(item)))
-        )
-        return self.runner.run([self.values.rendered(word) for word in words]) if words else OK
+        """`"A=1 build --release"`, or `{ task = "build", args = ["--release"], env = { A = "1" } }`."""
+        if isinstance(item, dict):
+            words = [self.values.rendered(word) for word in texts_in(item, "task", "args")]
+            variables = table_in(item, "env")
+        else:
+            variables, words = split_assignments(split_words(self.values.rendered(str(item))))
+        return self.runner.run(words, variables) if words else OK
 
     def _may_be_fresh(self) -> bool:
         """With `sources`, a task is skipped while its outputs are newer."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.programs.options import Options, Syntax
-from parsers.programs.tasks.recipes import Unreadable, with_arguments
+from parsers.programs.tasks.recipes import Unreadable, quoted
 
 _USAGE_ITEM = r'(?ms)^\s*(arg|flag)\s+"([^"]*)"(.*?)(?=^\s*(?:arg|flag)\s+"|\Z)'
 _NOT_FOLLOWED = r"(?m)^\s*cmd\s|\b(?:env|count|negate)="
@@ -54,14 +54,12 @@ def parameters_in_templates(code: str) -> list[Parameter]:
 def bind(parameters: list[Parameter], arguments: list[str]) -> dict[str, str]:
     """The value of each parameter that has one."""
     options = Syntax(" ".join(parameter.option for parameter in parameters)).scan(arguments)
-    if parameters and options.has("--help"):
-        raise Unreadable
     operands = list(options.operands)
     values = {}
     for parameter in parameters:
         words = _given_to_option(parameter, options) if parameter.option else _take_operands(parameter, operands)
         if words:
-            values[parameter.name] = with_arguments("", words).lstrip() if parameter.takes_many else words[-1]
+            values[parameter.name] = quoted(words) if parameter.takes_many else words[-1]
         elif parameter.default is not None:
             values[parameter.name] = parameter.default
     return values

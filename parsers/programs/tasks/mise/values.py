@@ -10,7 +10,7 @@ from parsers.programs.configuration import items_in, table_in, text_in
 from parsers.programs.tasks.dotenv import read_dotenv
 from parsers.programs.tasks.mise.project import Project
 from parsers.programs.tasks.mise.usage import TEMPLATE_CALL
-from parsers.programs.tasks.recipes import with_arguments
+from parsers.programs.tasks.recipes import quoted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +32,19 @@ class Values:
         self._may_lack_variables = False
         self.arguments: dict[str, str] = {}  # the task's, by the names that it declares
         for root, config in reversed(project.configs):
-            self._add_environment(root, table_in(config, "env"))
+            self.add_environment(root, table_in(config, "env"))
 
     def add_task(self, root: str, settings: Table) -> None:
         self._variables |= table_in(settings, "vars")
-        self._add_environment(root, table_in(settings, "env"))
+        self.add_environment(root, table_in(settings, "env"))
+
+    def add_environment(self, root: str, table: Table) -> None:
+        self._root = root
+        for name, value in table.items():
+            if name == _DIRECTIVES:
+                self._load(table_in(table, _DIRECTIVES))
+            else:
+                self._environment[name] = None if value is False else self._text_of(value)
 
     def environment_for(self, code: str) -> dict[str, str | None]:
         """Where a script or a plugin may set any variable, those that the code mentions are unknown."""
@@ -67,15 +75,7 @@ class Values:
 
     def _argument(self, name: str, is_quoted: bool) -> str | None:
         value = self.arguments.get(name)
-        return with_arguments("", [value]).lstrip() if value and is_quoted else value
-
-    def _add_environment(self, root: str, table: Table) -> None:
-        self._root = root
-        for name, value in table.items():
-            if name == _DIRECTIVES:
-                self._load(table_in(table, _DIRECTIVES))
-            else:
-                self._environment[name] = None if value is False else self._text_of(value)
+        return quoted([value]) if value and is_quoted else value
 
     def _load(self, directives: Table) -> None:
         self._may_lack_variables |= not _FOLLOWED_DIRECTIVES.issuperset(directives)
