@@ -41,11 +41,11 @@ def _unasked_writes(row: Row) -> str:
 
 def _what_it_writes(row: Row) -> str:
     parts = [_unasked_writes(row)]
-    if outputs := spellings(row.output + row.output_folder + row.typed_output):
+    if outputs := spellings(row.output + row.output_folder + row.typed_output + row.keyed_output):
         parts.append(f"the value of {_code(outputs)}")
     if row.opaque:
         parts.append("the rest is opaque")
-    return "; ".join(part for part in parts if part)
+    return "; ".join(part for part in parts if part) or "nothing"
 
 
 def _handler_lines() -> list[str]:

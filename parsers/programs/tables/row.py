@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 
 from parsers.machine.cache import cached
 from parsers.programs.options import Syntax
@@ -120,6 +120,7 @@ class Row:
         valued += self.suffix_from + self.ignore_file_from + self.exclude
         return switches + [option if "=" in option else f"{option}=" for option in valued]
 
+    @cached_property
     def syntax(self) -> Syntax:
         return Syntax(" ".join(self.listed_options()), clusters=not self.single_dash)
 
@@ -136,6 +137,16 @@ def built_in_rows(cache_folder: str | None) -> dict[str, dict[str, Any]]:
         with open(f"{os.path.dirname(__file__)}/{name}.toml", "rb") as file:
             source += file.read()
     return cached(cache_folder, "programs", source, lambda: _parse(source))
+
+
+@cache
+def built_in_row(cache_folder: str | None, name: str) -> Row:
+    return Row(name, built_in_rows(cache_folder)[name])
+
+
+@cache
+def built_in_programs(cache_folder: str | None) -> frozenset[str]:
+    return frozenset(name.partition(" ")[0] for name in built_in_rows(cache_folder))
 
 
 def _parse(source: bytes) -> dict[str, dict[str, Any]]:

@@ -4,32 +4,49 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status, World
-from parsers.programs.tables.row import OPERANDS, OperandKind, Row, built_in_rows, spellings
+from parsers.programs.tables.row import (
+    OPERANDS,
+    OperandKind,
+    Row,
+    built_in_programs,
+    built_in_row,
+    built_in_rows,
+    spellings,
+)
 from parsers.text import holes
 
 _MOST_WORDS_BEFORE_SUBCOMMAND = 4
-_TOOLCHAINS = r"linux|eabi|elf|mingw|llvm|avr"
+_TOOLCHAINS = ("linux", "eabi", "elf", "mingw", "llvm", "avr")
 
 
 def has_row(world: World, program: str) -> bool:
-    names = (*built_in_rows(world.machine.cache_folder), *world.declared_programs)
-    return any(name.partition(" ")[0] == program for name in names)
+    is_declared = any(name.partition(" ")[0] == program for name in world.declared_programs)
+    return is_declared or program in built_in_programs(world.machine.cache_folder)
 
 
 def run_row(call: Call) -> Status | None:
     """None if no row covers the call."""
-    built_in = built_in_rows(call.world.machine.cache_folder)
-    for program in dict.fromkeys([call.name, _cross_tool(call.name, built_in)]):
-        for name, arguments in _readings(program, call.arguments):
-            if fields := call.world.declared_programs.get(name) or built_in.get(name):
-                return _RowCall(call, Row(name, fields), arguments).apply()
+    program = call.name if has_row(call.world, call.name) else _cross_tool(call)
+    if program is None:
+        return None
+    for name, arguments in _readings(program, call.arguments):
+        if row := _row_named(call.world, name):
+            return _RowCall(call, row, arguments).apply()
     return None
+
+
+def _row_named(world: World, name: str) -> Row | None:
+    """The policy's row beats a built-in one."""
+    if fields := world.declared_programs.get(name):
+        return Row(name, fields)
+    cache_folder = world.machine.cache_folder
+    return built_in_row(cache_folder, name) if name in built_in_rows(cache_folder) else None
 
 
 def _readings(program: str, arguments: list[str]) -> Iterator[tuple[str, list[str]]]:
@@ -40,12 +57,11 @@ def _readings(program: str, arguments: list[str]) -> Iterator[tuple[str, list[st
     yield program, arguments
 
 
-def _cross_tool(program: str, rows: Mapping[str, Mapping[str, object]]) -> str:
-    """`objcopy` for `arm-none-eabi-objcopy`, and any other name as it is."""
-    prefix, _, name = program.rpartition("-")
-    if prefix and rows.get(name, {}).get("cross_tool") and re.search(_TOOLCHAINS, prefix):
-        return name
-    return program
+def _cross_tool(call: Call) -> str | None:
+    """`objcopy` for `arm-none-eabi-objcopy`."""
+    prefix, _, name = call.name.rpartition("-")
+    row = _row_named(call.world, name) if any(word in prefix for word in _TOOLCHAINS) else None
+    return name if row and row.cross_tool else None
 
 
 def _with_argument_files(files: Files, arguments: list[str]) -> list[str]:
@@ -60,7 +76,7 @@ class _RowCall:
         self.call = call
         self.row = row
         self.arguments = _with_argument_files(call.files, arguments) if row.argument_files else arguments
-        self.options = row.syntax().scan(self.arguments)
+        self.options = row.syntax.scan(self.arguments)
         self.files = call.files.named(row.name)
 
     def apply(self) -> Status:

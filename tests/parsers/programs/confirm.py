@@ -26,6 +26,9 @@ CACHES = {"__pycache__", ".ruff_cache", ".pytest_cache", ".mypy_cache"}
 TIMED_OUT = 124  # the status of `timeout`
 LONG_AGO = (10**9, 10**9)
 MOST_SECONDS = "300"
+JAIL = (
+    "bwrap --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run --unshare-net --unshare-pid --die-with-parent"
+).split()
 
 
 class Tools:
@@ -40,6 +43,8 @@ class Tools:
             folders.append(self.folder / "pypi/bin")
         if "npm" in package:
             folders.append(self.folder / "npm/node_modules/.bin")
+        if "bin" in package:
+            folders += self.folder.glob(package["bin"])
         return os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 
     def install(self, packages):
@@ -75,24 +80,12 @@ class Box:
         (base / "home").mkdir()
         self.environment = {"PATH": tools.path_for(package), "HOME": str(base / "home"), "LANG": "C.UTF-8"}
         self.environment |= {"TOOLS": str(tools.folder), "CI": "true"}
+        if "conda" in package:
+            self.environment["CONDA_PREFIX"] = str(tools.folder / "conda" / package["conda"].split()[0])
         self.environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 
     def run(self, script):
-        jail = [
-            "bwrap",
-            "--ro-bind",
-            "/",
-            "/",
-            "--dev",
-            "/dev",
-            "--proc",
-            "/proc",
-            "--tmpfs",
-            "/tmp",
-            "--tmpfs",
-            "/run",
-        ]
-        jail += ["--bind", str(self.base), str(self.base), "--unshare-net", "--unshare-pid", "--die-with-parent"]
+        jail = [*JAIL, "--bind", str(self.base), str(self.base)]
         return subprocess.run(
             ["timeout", MOST_SECONDS, *jail, "bash", "-c", script],
             cwd=self.project,
