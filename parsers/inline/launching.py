@@ -12,6 +12,7 @@ from parsers.programs.options import Options
 from parsers.programs.runners.scripts import read_script, run_from_input
 from parsers.text import holes
 
+INLINE_SCRIPT = "-c"  # stands for the name of the script where the code is on the command line
 # Takes the code, and the script's name followed by its arguments.
 Runner = Callable[[str, list[str]], None]
 
@@ -20,7 +21,7 @@ def run_source(call: Call, options: Options, inline: list[str], run: Runner) -> 
     """Run the lines given on the command line, or else the script that it names, or else standard input."""
     operands = options.operands
     if inline:
-        return _run_code(call, run, ["-c", *operands], "\n".join(inline))
+        return _run_code(call, run, [INLINE_SCRIPT, *operands], "\n".join(inline))
     if operands and operands[0] != "-":
         return read_script(call.files, operands[0], partial(_run_code, call, run, operands), UNDECIDED)
     if options.has("-V", "-v"):
@@ -30,7 +31,7 @@ def run_source(call: Call, options: Options, inline: list[str], run: Runner) -> 
 
 def _run_code(call: Call, run: Runner, argv: list[str], code: str) -> Status:
     code = code.replace(holes.MAYBE, "")
-    if any(holes.open_hole(line.strip()[:1]) for line in code.split("\n")):
+    if not holes.is_known(code) and any(holes.open_hole(line.strip()[:1]) for line in code.split("\n")):
         call.opaque()  # a whole statement is unknown
     call.world.nested(lambda: run(code, argv))
     return UNDECIDED

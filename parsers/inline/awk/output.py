@@ -6,6 +6,7 @@ import operator
 import re
 
 from parsers.model.streams import lines_of
+from parsers.programs.output import lines
 from parsers.programs.output.filters import is_cut_exactly
 from parsers.programs.output.printing import formatted
 from parsers.text import holes
@@ -14,9 +15,14 @@ from parsers.text.posix_regex import compile_posix
 
 _STRING = r'"(?:\\.|[^"\\])*"'
 _REGEX = r"/((?:\\.|[^/\\])+)/"
-_TERM = rf"{_STRING}|\$(?:\d{{1,3}}|NF)|NR|NF|\d{{1,9}}"
+_FIELD = r"\$(?:\d{1,3}|NF|\(\s*NF\s*(?:-\s*\d{1,3}\s*)?\))"
+_TERM = rf"{_STRING}|{_FIELD}|NR|NF|\d{{1,9}}"
 _RULE = rf"\s*((?>(?:{_STRING}|/(?:\\.|[^/\\])+/|[^{{}};])*))(?:\{{\s*(printf?)\s*((?>(?:{_TERM}|[\s,])*));?\s*\}})?\s*"
 _SETS_SEPARATOR = rf"\s*BEGIN\s*\{{\s*FS\s*=\s*({_STRING})[\s;]*\}}[\s;]*"
+_PRINTS_LATER_FIELDS = (
+    r"\s*\{\s*for\s*\(\s*(\w+)\s*=\s*(?P<first>\d{1,3})\s*;\s*\1\s*<=\s*NF\s*;\s*(?:\1\+\+|\+\+\1)\s*\)"
+    r"\s*print\s*\$\1[\s;]*\}\s*"
+)
 _PUNCTUATION = r"[][:;,= \t*+]+"  # a separator that matches no part of a number or a random name
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
@@ -43,8 +49,9 @@ def term_value(term: str, fields: list[str], number: int | None = None) -> str:
     """`number` is that of the line, if it is known."""
     if term.startswith('"'):
         return decode_escapes(term[1:-1])
-    if term == "$NF":
-        return fields[-1]
+    if term.startswith("$") and "NF" in term:
+        steps_back = int(re.sub(r"\D", "", term) or 0)
+        return fields[-1 - steps_back] if steps_back < len(fields) else ""
     if term.startswith("$"):
         index = int(term[1:])
         return fields[index] if index < len(fields) else ""
@@ -56,6 +63,25 @@ def term_value(term: str, fields: list[str], number: int | None = None) -> str:
 def awk_output(code: str, separator: str | None, text: str) -> str | None:
     if setting := re.match(_SETS_SEPARATOR, code):
         separator, code = decode_escapes(setting[1][1:-1]), code[setting.end() :]
+    if loop := re.fullmatch(_PRINTS_LATER_FIELDS, code):
+        return _later_fields(text, separator, int(loop["first"]))
+    if (ending := re.match(r"\s*END\s*(?=\{)", code)) and holes.MAYBE not in text and "NR" not in code and text:
+        code, text = code[ending.end() :], lines_of(text)[-1] + "\n"  # the last line is still at hand
+    return _rule_output(code, separator, text)
+
+
+def _later_fields(text: str, separator: str | None, first: int) -> str | None:
+    output = ""
+    for marked in lines_of(text):
+        line = marked.removeprefix(holes.MAYBE)
+        if (fields := _exact_fields(line, separator)) is None:
+            return None
+        for field in fields[first:]:
+            output += f"{field}\n" if marked == line else f"{holes.MAYBE}{field}\n"
+    return output
+
+
+def _rule_output(code: str, separator: str | None, text: str) -> str | None:
     rule = re.fullmatch(_RULE, code)
     if not code or not rule or re.search(r"BEGIN|END|getline|system", rule[1]):
         return None
@@ -93,12 +119,10 @@ def _selects(condition: str, fields: list[str], number: int | None) -> bool | No
         return True
     if condition == "NF":
         return len(fields) > 1
-    if search := re.fullmatch(rf"(?:(\$\d{{1,3}}|\$NF)\s*(!?)~\s*|(!?)\s*){_REGEX}", condition):
+    if search := re.fullmatch(rf"(?:({_FIELD})\s*(!?)~\s*|(!?)\s*){_REGEX}", condition):
         subject, regex = term_value(search[1] or "$0", fields), compile_posix(search[4], is_extended=True)
-        if regex is None or not holes.is_known(subject):
-            return None
-        is_negated = bool(search[2] or search[3])
-        return bool(regex.search(subject)) != is_negated
+        is_found, is_negated = lines.search(regex, subject), bool(search[2] or search[3])
+        return None if is_found is None else is_found != is_negated
     if comparison := re.fullmatch(rf"({_TERM})\s*([=!<>]=|[<>])\s*({_TERM})", condition):
         sides = [term_value(term, fields, number) for term in (comparison[1], comparison[3])]
         if all(re.fullmatch("[0-9]{1,18}", side) for side in sides):

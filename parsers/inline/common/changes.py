@@ -43,6 +43,8 @@ def write(process: Process, path: str) -> None:
 
 
 def write_text(process: Process, path: str, text: Value, appends: bool = False) -> None:
+    if not isinstance(text, str):
+        process.may_fail_here()  # most libraries refuse it before they open the file
     process.change(lambda: process.write_text(path, text, appends))
 
 

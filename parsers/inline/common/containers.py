@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.process import MOST_LINES
 from parsers.inline.engine.values import Unknown, Unordered, Value, concatenated, either, is_plain, list_like
+from parsers.text import holes
 
 _LONGEST_SHUFFLED = 8
 
@@ -58,8 +61,11 @@ def values(library: Library, table: dict[Value, Value]) -> list[Value]:
 
 
 def from_pairs(library: Library, listed: Value) -> dict[Value, Value]:
-    item = library.interpreter.item
-    return {library.text_of(item(pair, 0)): item(pair, 1) for pair in library.items_of(listed)}
+    item, given = library.interpreter.item, library.items_of(listed)
+    table = {library.text_of(item(pair, 0)): item(pair, 1) for pair in given}
+    if isinstance(given, Unordered):
+        library.forget_size(table)
+    return table
 
 
 def shuffle(library: Library, items: list[Value]) -> None:
@@ -80,3 +86,42 @@ def whole_numbers(first: Value, stop: Value) -> list[Value] | None:
     if isinstance(first, int) and isinstance(stop, int) and stop - first < MOST_LINES:
         return list(range(first, stop))
     return None
+
+
+def numbered(items: list[Value], start: Value = 0) -> list[Value]:
+    """A pair of each item's number and the item."""
+    if isinstance(items, Unordered) or not isinstance(start, int):
+        return Unordered([holes.DIGITS, item] for item in items)
+    return [[number, item] for number, item in enumerate(items, start)]
+
+
+def flattened(items: list[Value]) -> list[Value]:
+    """By one level."""
+    flat = concatenated([item if isinstance(item, list) else [item] for item in items])
+    return Unordered(flat) if isinstance(items, Unordered) else flat
+
+
+def in_groups(library: Library, items: list[Value], size: Value) -> list[Value]:
+    if isinstance(size, int) and size > 0 and library.has_sure_size(items):
+        return [items[start : start + size] for start in range(0, len(items), size)]
+    return Unordered([Unordered(items)])
+
+
+def folded(library: Library, items: Value, start: list[Value], combine: Callable[[Value, Value], Value]) -> Value:
+    """`reduce`. `start` holds the first value, or is empty if that is the first item."""
+    remaining = library.items_of(items)
+    if type(remaining) is list and library.has_sure_size(items) and (start or remaining):
+        first, *remaining = start + remaining
+        results = [first]
+        library.interpreter.for_each(remaining, lambda item: results.append(combine(results[-1], item)))
+        return results[-1] if len(results) > len(remaining) else Unknown()
+    library.interpreter.for_each(Unordered(remaining), lambda item: combine(Unknown("the result so far"), item))
+    return Unknown()
+
+
+def store_all(library: Library, table: Value, other: Value) -> None:
+    """Copy the entries of one table into another."""
+    if not isinstance(other, dict):
+        other = {library.text_of(other): Unknown()}
+    for key, value in list(other.items()):
+        library.interpreter.store(table, key, value)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import ast
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 
 import tree_sitter
 from tree_sitter import Node
@@ -12,6 +13,7 @@ from tree_sitter import Node
 from parsers import limits
 
 MOST_REPAIRS = 50
+LOGICAL_OPERATORS: dict[str, type[ast.boolop]] = {"&&": ast.And, "and": ast.And, "||": ast.Or, "or": ast.Or}
 
 
 class Repair:
@@ -49,6 +51,35 @@ def text_between(node: Node, start: int, end: int) -> str:
     return (node.text or b"")[start - node.start_byte : end - node.start_byte].decode(errors="replace")
 
 
+def operator_of(node: Node) -> str:
+    return text_of(node.child_by_field_name("operator"))
+
+
+def first_part(node: Node | None) -> Node | None:
+    return next(iter(parts_of(node)), None)
+
+
+def integer_in(text: str) -> int | None:
+    """A literal of Perl or Ruby, in which a leading zero means octal."""
+    try:
+        return int(text, 8) if re.fullmatch("0[0-7]+", text) else int(text, 0)
+    except ValueError:
+        return None
+
+
+def here_documents(root: Node, opening_types: Collection[str], body_type: str) -> dict[int, Node]:
+    """Each body, by the offset of its opening. The grammars leave a body where it stands, apart from that."""
+    if b"<<" not in (root.text or b""):
+        return {}
+    openings, bodies = [], []
+    for node in descendants(root):
+        if node.type in opening_types:
+            openings.append(node.start_byte)
+        elif node.type == body_type:
+            bodies.append(node)
+    return dict(zip(openings, bodies, strict=False))
+
+
 def string_constant(text: str) -> ast.expr:
     """Escapes give bytes one by one, and several of them may spell one character."""
     return ast.Constant(os.fsdecode(os.fsencode(text)))
@@ -72,8 +103,9 @@ def descendants(root: Node) -> Iterator[Node]:
 
 def located(expression: ast.expr, node: Node) -> ast.expr:
     """So that a block can quote the code whose value is unknown."""
-    expression.lineno, expression.col_offset = node.start_point[0] + 1, node.start_point[1]
-    expression.end_lineno, expression.end_col_offset = node.end_point[0] + 1, node.end_point[1]
+    (first_row, first_column), (last_row, last_column) = node.start_point, node.end_point
+    expression.lineno, expression.col_offset = first_row + 1, first_column
+    expression.end_lineno, expression.end_col_offset = last_row + 1, last_column
     return expression
 
 
@@ -105,7 +137,10 @@ class Names:
         self._scopes[-1][name] = unique
 
     def find(self, name: str) -> str | None:
-        return next((scope[name] for scope in reversed(self._scopes) if name in scope), None)
+        for scope in reversed(self._scopes):
+            if name in scope:
+                return scope[name]
+        return None
 
     def visible(self) -> dict[str, str]:
         return {name: unique for scope in self._scopes for name, unique in scope.items()}

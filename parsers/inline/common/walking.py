@@ -53,6 +53,12 @@ class PathWalk:
         if self._process.world.open_conditions == self._conditions:
             self._is_pruned = True
 
+    def names_to_visit(self, folder: str, names: list[str]) -> list[str]:
+        return names
+
+    def leave(self, folder: str) -> None:
+        """All that is in the folder has been given."""
+
     def paths(self) -> Iterator[Value]:
         try:
             for top in self._tops:
@@ -68,16 +74,18 @@ class PathWalk:
         is_folder = kind in (FOLDER, UNSURE) or (self._follows and self._files.is_folder(path))
         if is_folder and not self._is_pruned:
             yield from self._contents(path, depth)
+            self.leave(path)
         if self._is_depth_first:
             yield path
 
     def _contents(self, folder: str, depth: int) -> Iterator[Value]:
         entries = _entries(self._files, folder)
         if entries is None:
+            self.names_to_visit(folder, [holes.NAME])
             yield posixpath.join(folder, holes.DEEP)
             return
-        for name, kind in sorted(entries.items()):
-            yield from self._visit(posixpath.join(folder, name), kind, depth + 1)
+        for name in self.names_to_visit(folder, sorted(entries)):
+            yield from self._visit(posixpath.join(folder, name), entries[name], depth + 1)
 
 
 def _entries(files: Files, folder: str) -> dict[str, str] | None:

@@ -9,6 +9,7 @@ from parsers.inline.engine.flow import Flow
 from parsers.inline.engine.values import (
     Binding,
     Defaulting,
+    Either,
     Function,
     Instance,
     Method,
@@ -36,8 +37,15 @@ class Access(Flow):
     def escape(self, values: Sequence[Value]) -> Value:
         raise NotImplementedError
 
+    def value_of(self, name: str) -> Value:
+        """None if there is no such variable."""
+        scope = self.scope.holder(name)
+        return scope.names[name] if scope else None
+
     def attribute(self, value: Value, name: str) -> Value:
-        return for_each_choice([value], lambda owner: self._attribute_of(owner, name))
+        if isinstance(value, Either):
+            return either([self._attribute_of(owner, name) for owner in value.choices])
+        return self._attribute_of(value, name)
 
     def _attribute_of(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Reference):
@@ -100,18 +108,29 @@ class Access(Flow):
         scope.names[target.id] = value
 
     def _unpack(self, targets: list[ast.expr], value: Value) -> None:
-        if not any(isinstance(target, ast.Starred) for target in targets):
-            if self.library.length_of(value) != len(targets):
-                self.may_fail_here()
-            for index, target in enumerate(targets):
-                self.assign(target, self.item(value, index))
+        if any(isinstance(target, ast.Starred) for target in targets):
+            self._unpack_with_rest(targets, value)
             return
+        if self.library.length_of(value) != len(targets):
+            self.may_fail_here()
+        for index, target in enumerate(targets):
+            self.assign(target, self.item(value, index))
+
+    def _unpack_with_rest(self, targets: list[ast.expr], value: Value) -> None:
+        rest_at = next(index for index, target in enumerate(targets) if isinstance(target, ast.Starred))
+        for target, part in zip(targets, self.split_around(value, rest_at, len(targets)), strict=True):
+            self.assign(target.value if isinstance(target, ast.Starred) else target, part)
+
+    def split_around(self, value: Value, rest_at: int, count: int) -> list[Value]:
+        """So many parts of a sequence. All are single items but one, which is the list of the rest."""
         items = self.library.items_of(value)
-        for target in targets:
-            if isinstance(target, ast.Starred):
-                self.assign(target.value, Unordered(items))
-            else:
-                self.assign(target, either(items))
+        rest_end = len(items) - (count - rest_at - 1)
+        if type(items) is list and self.library.has_sure_size(value) and rest_at <= rest_end:
+            return [*items[:rest_at], items[rest_at:rest_end], *items[rest_end:]]
+        self.may_fail_here()
+        parts = [either(items) for _ in range(count)]
+        parts[rest_at] = Unordered(items)
+        return parts
 
     def _assign_slice(self, items: Value, bounds: ast.Slice, value: Value) -> None:
         if not isinstance(items, list):
@@ -137,8 +156,16 @@ class Access(Flow):
                 value = either([table[key], value])
             table[key] = value
         elif isinstance(table, list):
-            table[:] = [either([item, value]) for item in table] or [value]
+            self._store_in_list(table, key, value)
         else:
             self.escape([value])  # such as a handler of signals
             if isinstance(owner, Reference):
                 self.library.store(owner.name, key, value)
+
+    def _store_in_list(self, items: list[Value], index: Value, value: Value) -> None:
+        if not (isinstance(index, int) and self.library.has_sure_size(items) and -len(items) <= index < len(items)):
+            items[:] = [either([item, value]) for item in items] or [value]
+        elif self.world.open_conditions:
+            items[index] = either([items[index], value])
+        else:
+            items[index] = value

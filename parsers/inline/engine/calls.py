@@ -1,9 +1,9 @@
-"""Calling the code's own functions and classes, and handing functions to code that we cannot see."""
+"""Calling functions and classes."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from parsers.inline.engine.expressions import Expressions
@@ -23,10 +23,7 @@ from parsers.inline.engine.values import (
     Unknown,
     Unordered,
     Value,
-    choices_of,
     either,
-    for_each_choice,
-    is_same,
 )
 
 MOST_RECURSION = 2
@@ -47,50 +44,15 @@ class _Frame:
         self.yielded: list[Value] | None = None
 
 
-class _Callback:
-    """A function that has run where it was handed over, though it may really run later."""
-
-    def __init__(self, function: Function, run_again: Callable[[], Value]) -> None:
-        self.function = function
-        self.run_again = run_again
-        self.folder: str | None = None  # the working folder that it ran in, if it is known to run later
-        self._seen = self._visible()
-
-    def _visible(self) -> dict[str, tuple[Value, int]]:
-        """Each variable that it can see, with its size, since containers change in place."""
-        visible: dict[str, tuple[Value, int]] = {}
-        scope: Scope | None = self.function.scope
-        while scope:
-            for name, value in scope.names.items():
-                visible.setdefault(name, (value, len(value) if isinstance(value, list | dict) else 0))
-            scope = scope.parent
-        return visible
-
-    def is_outdated(self) -> bool:
-        """Whether a variable that it reads, itself or through other functions, has changed since."""
-        now = self._visible()
-        pending, names = [self.function.node], set[str]()
-        while pending:
-            for name in {node.id for node in ast.walk(pending.pop()) if isinstance(node, ast.Name)} - names:
-                names.add(name)
-                if name in now and isinstance(value := now[name][0], Function):
-                    pending.append(value.node)
-        return any(self._has_changed(name, *now[name]) for name in names & now.keys())
-
-    def _has_changed(self, name: str, value: Value, size: int) -> bool:
-        return name not in self._seen or not is_same(self._seen[name][0], value) or self._seen[name][1] != size
-
-
 class Calls(Expressions):
     def __init__(self, library: Language, source: str) -> None:
         super().__init__(library, source)
         self._frames = [_Frame(None, [], self.world.open_conditions)]
-        self._callbacks: dict[ast.AST, _Callback] = {}
-        self._exit_handlers: list[Callable[[], object]] = []
 
     def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
         named = keywords or {}
-        if isinstance(function, Function):
+        everything = [function, *arguments, *named.values()]
+        if isinstance(function, Function) or Either not in map(type, everything):
             return self._call_one(function, arguments, named)
 
         def call_chosen(callee: Value, *values: Value) -> Value:
@@ -101,7 +63,7 @@ class Calls(Expressions):
             return self.value_outliving_jumps(partial(call_chosen, *values))
 
         action = call_one_of_several if isinstance(function, Either) else call_chosen
-        return for_each_choice([function, *arguments, *named.values()], action)
+        return self.with_each_choice(everything, action)
 
     def _call_one(self, callee: Value, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         match callee:
@@ -135,9 +97,7 @@ class Calls(Expressions):
         keywords: dict[str, Value],
         on_yield: Callable[[Value], None] | None = None,
     ) -> Value:
-        depth = [frame.node for frame in self._frames].count(function.node)
-        if 0 < depth < DEEPEST_WALK and self._is_walking(arguments):
-            depth = 0
+        depth = self._recursion_depth(function, arguments)
         if depth > MOST_RECURSION:
             return Unknown()
         if depth == MOST_RECURSION:
@@ -145,8 +105,11 @@ class Calls(Expressions):
         scope, frame = Scope(function.scope), _Frame(function.node, arguments, self.world.open_conditions)
         frame.on_yield = on_yield
         scope.names = _parameters(function, arguments, keywords)
-        if any(isinstance(value, Unknown) for value in scope.names.values()):
-            self.may_fail_here()  # an argument may be missing
+        may_lack_argument = any(isinstance(value, Unknown) for value in scope.names.values())
+        if may_lack_argument or (
+            self.library.refuses_surplus_arguments and _has_surplus(function, arguments, keywords)
+        ):
+            self.may_fail_here()
         run_body = partial(self.catching, JumpKind.RETURN, partial(self._run_body, function, frame))
         self._frames.append(frame)
         try:
@@ -158,6 +121,12 @@ class Calls(Expressions):
         finally:
             self._frames.pop()
         return either(frame.returned) if frame.yielded is None else Unordered(frame.yielded)
+
+    def _recursion_depth(self, function: Function, arguments: list[Value]) -> int:
+        depth = [frame.node for frame in self._frames].count(function.node)
+        if 0 < depth < DEEPEST_WALK and self._is_walking(arguments):
+            return 0
+        return depth
 
     def _is_walking(self, arguments: list[Value]) -> bool:
         """A function that calls itself for a folder that exists comes to an end with the tree."""
@@ -211,7 +180,7 @@ class Calls(Expressions):
             instance.attributes |= dict(zip(kind.attributes.get("__fields__", ()), arguments, strict=False)) | keywords
         has_foreign_base = any(not isinstance(parent, Instance) for parent in kind.parents)
         for name, method in kind.attributes.items():
-            if isinstance(method, Function) and (has_foreign_base or name in _CALLED_UNSEEN):
+            if isinstance(method, Function) and name != "__init__" and (has_foreign_base or name in _CALLED_UNSEEN):
                 self.escape([Partial(method, [instance], {})])
         return instance
 
@@ -223,50 +192,19 @@ class Calls(Expressions):
         kinds = list(instance.parents) if isinstance(instance, Instance) else []
         while kinds and isinstance(kind := kinds.pop(0), Instance):
             if any(isinstance(method, Function) and method.node is running for method in kind.attributes.values()):
-                inherited = Instance({}, kind.parents)
-                names = {name for parent in kind.parents if isinstance(parent, Instance) for name in parent.attributes}
-                return Instance({name: Partial(inherited.find(name), [instance], {}) for name in names})
+                return self._inherited_methods(kind, instance)
             kinds += kind.parents
         return Unknown()
 
-    def escape(self, values: Sequence[Value]) -> Value:
-        """Code that we cannot see gets these values, and may call the functions among them with anything."""
-        for value in values:
-            for choice in choices_of(value):
-                self._escape_one(choice)
-        return Unknown()
-
-    def _escape_one(self, value: Value) -> None:
-        if isinstance(value, dict):  # such as options that hold callbacks
-            self.escape([member for member in value.values() if isinstance(member, Function)])
-        elif isinstance(value, PendingManager):
-            self.enter(value, lambda entered: None)
-        elif isinstance(value, Function | Partial | Native) or self._is_writer(value):
-            arguments = [Unknown("an argument of a callback") for _ in range(3)]
-            self.repeat(partial(self.call, value, arguments))
-            self._remember(value, arguments)
-
-    def _is_writer(self, value: Value) -> bool:
-        return isinstance(value, Reference | Method) and self.library.writes(value)
-
-    def call_later(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
-        """Call a function that really runs at some time from now on, such as a timer's or a thread's."""
-        result = self.value_outliving_jumps(partial(self.call, function, arguments, keywords))
-        self._remember(function, arguments, keywords)
-        if isinstance(function, Function):
-            self._callbacks[function.node].folder = self.library.files.cwd
-        return result
-
-    def deferred(self, function: Value) -> Native:
-        return Native(partial(self.call_later, function))
-
-    def _remember(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> None:
-        if isinstance(function, Function):
-            self._callbacks[function.node] = _Callback(function, partial(self.call, function, arguments, keywords))
-
-    def call_at_exit(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> None:
-        handler = partial(self.call, function, arguments, keywords)
-        self._exit_handlers.append(partial(self.maybe, handler) if self.is_under_condition else handler)
+    def _inherited_methods(self, kind: Instance, instance: Value) -> Instance:
+        inherited = Instance({}, kind.parents)
+        methods: dict[str, Value] = {"__init__": Method(Unknown(), "__init__")}
+        for parent in kind.parents:
+            if isinstance(parent, Instance):
+                methods |= {name: Partial(inherited.find(name), [instance], {}) for name in parent.attributes}
+        if isinstance(initialiser := inherited.find("__init__"), Function):
+            methods["__init__"] = Partial(initialiser, [instance], {})
+        return Instance(methods)
 
     @property
     def is_under_condition(self) -> bool:
@@ -279,18 +217,18 @@ class Calls(Expressions):
             return self.world.open_conditions == frame.conditions
         return not self.is_under_condition
 
-    def finish(self) -> None:
-        """Run what waits for the end of the code, and once more each callback that would now see other values."""
-        for callback in list(self._callbacks.values()):
-            if callback.is_outdated() or callback.folder not in (None, self.library.files.cwd):
-                self.maybe(callback.run_again)
-        while self._exit_handlers:
-            self.outliving_jumps(self._exit_handlers.pop())
-
 
 def _may_hide_errors(function: Function) -> bool:
     """A generator's error comes only if the caller asks for enough items."""
     return function.may_hide_errors or any(isinstance(node, ast.Yield) for node in ast.walk(function.node))
+
+
+def _has_surplus(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> bool:
+    signature = function.node.args
+    if not signature.vararg and len(arguments) > len(signature.posonlyargs + signature.args):
+        return True
+    names = {parameter.arg for parameter in signature.args + signature.kwonlyargs}
+    return not signature.kwarg and not names.issuperset(keywords)
 
 
 def _parameters(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:

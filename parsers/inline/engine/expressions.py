@@ -37,6 +37,10 @@ class Expressions(Access):
         super().__init__(library)
         self._depth = 0
         self._handlers: dict[type, Callable[[ast.AST], Value]] = {}
+        self._leaf_handlers: dict[type, Callable[[Value], Value]] = {
+            ast.Name: self._evaluate_Name,
+            ast.Constant: self._evaluate_Constant,
+        }
         self._lines = source.split("\n")
         self._labelled_results: dict[str, list[Value]] = {}
 
@@ -44,7 +48,10 @@ class Expressions(Access):
         raise NotImplementedError
 
     def evaluate(self, node: ast.AST) -> Value:
-        value = self.descend("_evaluate_", node)
+        if evaluate_leaf := self._leaf_handlers.get(type(node)):
+            value = evaluate_leaf(node)
+        else:
+            value = self.descend("_evaluate_", node)
         if isinstance(value, Unknown):
             self.may_fail_here()  # what we cannot work out, we cannot vouch for
             return value if value.text else Unknown(self._spelling(node), value.origin)
@@ -59,7 +66,9 @@ class Expressions(Access):
             handle = self._handlers[type(node)] = getattr(self, prefix + type(node).__name__, self.evaluate_children)
         self._depth += 1
         try:
-            return handle(node) if self._depth % _LEVELS_PER_LOOK else limits.with_stack_room(partial(handle, node))
+            if self._depth % _LEVELS_PER_LOOK == 0:
+                return limits.with_stack_room(partial(handle, node))
+            return handle(node)
         finally:
             self._depth -= 1
 
@@ -82,7 +91,7 @@ class Expressions(Access):
         parameters = node.args
         positional = parameters.posonlyargs + parameters.args
         pairs = [
-            *zip(reversed(positional), reversed(parameters.defaults), strict=False),
+            *zip(reversed(positional), reversed(parameters.defaults), strict=False),  # the last ones have defaults
             *zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True),
         ]
         defaults = {parameter.arg: self.evaluate(default) for parameter, default in pairs if default}
@@ -91,11 +100,12 @@ class Expressions(Access):
     _evaluate_Lambda = make_function
 
     def _evaluate_Constant(self, node: ast.Constant) -> Value:
-        if isinstance(node.value, int):
-            return node.value
-        if isinstance(node.value, str | bytes):
-            return tree.reveal_holes(holes.literal(os.fsdecode(node.value)))
-        return node.value if is_plain(node.value) else Unknown()
+        value = node.value
+        if isinstance(value, bytes):
+            value = os.fsdecode(value)
+        if isinstance(value, str):
+            return tree.reveal_holes(holes.literal(value))
+        return value if is_plain(value) else Unknown()
 
     def _evaluate_Known(self, node: tree.Known) -> Value:
         return node.value
@@ -120,7 +130,7 @@ class Expressions(Access):
 
     def _evaluate_ApplyToEach(self, node: tree.ApplyToEach) -> Value:
         operands = [self.evaluate(operand) for operand in node.operands]
-        return for_each_choice(operands, partial(node.function, self.library))
+        return self.with_each_choice(operands, partial(node.function, self.library))
 
     def _evaluate_Series(self, node: tree.Series) -> Value:
         self.run(node.statements)
@@ -189,7 +199,7 @@ class Expressions(Access):
         is_exact = True
         conditions = self.world.open_conditions
 
-        def descend(level: int) -> None:
+        def run_level(level: int) -> None:
             nonlocal is_exact
             if level == len(generators):
                 is_exact = is_exact and self.world.open_conditions == conditions
@@ -204,9 +214,9 @@ class Expressions(Access):
             self.assign(generators[level].target, item)
             answers = [self.decide(test) for test in generators[level].ifs]
             if False not in answers:
-                self.world.under_condition(None in answers, lambda: descend(level + 1))
+                self.world.under_condition(None in answers, lambda: run_level(level + 1))
 
-        self.in_scope(Scope(self.scope), lambda: descend(0))
+        self.in_scope(Scope(self.scope), lambda: run_level(0))
         return results if is_exact else Unordered(results)
 
     def _evaluate_ListComp(self, node: ast.ListComp) -> Value:

@@ -6,18 +6,31 @@ Where only some ways through the code jump, the interpreter goes on with the oth
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial
 
 from parsers import limits
 from parsers.inline.engine.language import Language
-from parsers.inline.engine.values import Scope, Stepwise, Unknown, Unordered, Value, choices_of, either, is_same
+from parsers.inline.engine.values import (
+    Either,
+    Failure,
+    Scope,
+    Stepwise,
+    Unknown,
+    Unordered,
+    Value,
+    choices_of,
+    either,
+    for_each_choice,
+    is_same,
+)
 from parsers.model.streams import Branch, leads_to
 from parsers.text import holes
 
 Action = Callable[[], object]
 MOST_DEPARTURES = 500  # at which the errors that may happen are no longer told apart
+ANY_ERROR = Unknown("an error")
 
 
 class JumpKind(Enum):
@@ -30,9 +43,10 @@ class JumpKind(Enum):
 
 
 class Jump(Exception):
-    def __init__(self, kind: JumpKind, label: str = "") -> None:
+    def __init__(self, kind: JumpKind, label: str = "", error: Value = ANY_ERROR) -> None:
         self.kind = kind
         self.label = label
+        self.error = error  # what is raised
 
     def take(self) -> None:
         raise self
@@ -61,7 +75,8 @@ class Flow:
         self.library = library
         self.world = library.world
         self.scope = self.globals = Scope(None)
-        self.possible_failures = 0
+        self._errors: list[Value] = []  # each that may have been raised so far
+        self._handled_errors: list[Value] = []  # those of which the latest handler may have caught one
         self._waiting_scopes: list[Scope] = []  # those of the callers
         self._departures: list[Departure] = []
         self._open_guards = 0
@@ -75,14 +90,14 @@ class Flow:
         finally:
             self.scope = self._waiting_scopes.pop()
 
-    def _live_scopes(self) -> Iterator[Scope]:
-        seen: set[Scope] = set()
+    def _live_scopes(self) -> list[Scope]:
+        live: list[Scope] = []
         scope: Scope | None
         for scope in (self.scope, *self._waiting_scopes):
-            while scope and scope not in seen:
-                seen.add(scope)
-                yield scope
+            while scope and scope not in live:
+                live.append(scope)
                 scope = scope.parent
+        return live
 
     def _capture(self) -> State:
         return State({scope: dict(scope.names) for scope in self._live_scopes()}, self.library.files.cwd)
@@ -94,10 +109,14 @@ class Flow:
                 scope.names = _merged_names(versions)
         folders = {state.folder for state in states}
         if folders != {self.library.files.cwd}:
-            folder = folders.pop() if len(folders) == 1 else self.world.unknown("the working folder")
-            self.library.files = self.library.files.inside(folder)
+            self._move_to(folders.pop() if len(folders) == 1 else self.world.unknown("the working folder"))
+
+    def _move_to(self, folder: str) -> None:
+        self.library.files = self.library.files.inside(folder)
 
     def _depart(self, jump: Jump) -> None:
+        if jump.kind is JumpKind.RAISE:
+            self._errors.append(jump.error)
         is_uncaught = jump.kind is JumpKind.EXIT or (jump.kind is JumpKind.RAISE and not self._open_guards)
         if not is_uncaught:
             self._departures.append(Departure(jump, self._capture()))
@@ -111,10 +130,20 @@ class Flow:
 
     def may_fail_here(self) -> None:
         """An error may end the code here, so nothing can count on the changes that follow."""
-        self.possible_failures += 1
-        if len(self._departures) < MOST_DEPARTURES:
+        if self._open_guards and len(self._departures) < MOST_DEPARTURES:
             self._depart(Jump(JumpKind.RAISE))
+        else:
+            self._errors.append(ANY_ERROR)
         self._make_later_changes_unsure()
+
+    @property
+    def possible_failures(self) -> int:
+        """It grows with each step that may fail."""
+        return len(self._errors)
+
+    def caught_error(self) -> Value:
+        """What the handler that is starting has caught."""
+        return either(self._handled_errors)
 
     def _make_later_changes_unsure(self) -> None:
         disk = self.world.disk
@@ -125,8 +154,14 @@ class Flow:
         """Run each from the same start. Afterwards a variable holds whatever any of them left in it."""
         start, outcomes = self._capture(), []
         last_jump = None
+        is_at_start = True
         for action in actions:
-            self._merge([start])
+            if action is do_nothing:
+                outcomes.append(start)
+                continue
+            if not is_at_start:
+                self._merge([start])
+            is_at_start = False
             try:
                 self.world.may_be_skipped(action)
                 outcomes.append(self._capture())
@@ -141,6 +176,16 @@ class Flow:
 
     def maybe(self, action: Action) -> None:
         self.alternatives([do_nothing, action])
+
+    def with_each_choice(self, values: Sequence[Value], action: Callable[..., Value]) -> Value:
+        """`for_each_choice`, for an action that may change files. Of several runs, only one really happens."""
+        if Either not in map(type, values):
+            return action(*values)
+        try:
+            return for_each_choice(values, lambda *chosen: self.world.may_fail(partial(action, *chosen)))
+        finally:
+            if self._unsure_branch:
+                self._make_later_changes_unsure()
 
     def catching(self, kind: JumpKind, action: Action, label: str = "") -> None:
         """Run the action, and go on from its end and from each jump of that kind."""
@@ -175,6 +220,15 @@ class Flow:
         self.outliving_jumps(lambda: results.append(compute()))
         return either(results)
 
+    def outcome_of(self, compute: Callable[[], Value]) -> Value:
+        """The same, but an error that is sure gives a `Failure`."""
+        earlier = len(self._errors)
+        try:
+            return compute()
+        except Jump as jump:
+            self.outliving_jumps(jump.take)
+            return Failure(either(self._errors[earlier:])) if jump.kind is JumpKind.RAISE else Unknown()
+
     def _guard(self, body: Action) -> tuple[Jump | None, list[State]]:
         """Gives the jump that ends the body, if one does, and the states in which an error may leave it."""
         disk, since, start = self.world.disk, len(self._departures), self._capture()
@@ -200,10 +254,15 @@ class Flow:
 
     def attempt(self, body: Action, handlers: Sequence[Action], otherwise: Action = do_nothing) -> None:
         """`try` and `except`. Any handler may run, and none is sure to catch the error."""
+        earlier = len(self._errors)
         ending, failures = self._guard(body)
+        errors = self._errors[earlier:]
+        if ending and ending.kind is JumpKind.RAISE:
+            errors.append(ending.error)
 
         def handle(handler: Action) -> None:
             self._merge(failures)
+            self._handled_errors = errors
             handler()
 
         if not ending:
@@ -267,6 +326,7 @@ class Flow:
         return self._changes_since(before)
 
     def _changes_since(self, state: State) -> list[tuple[Scope, str]]:
+        """The variables that hold another value now."""
         return [
             (scope, name)
             for scope, names in state.names.items()

@@ -1,8 +1,8 @@
 """An abstract interpreter of Python's syntax tree, to which the other languages are translated.
 
 It follows what is known and runs both sides of what is not. All that touches the outside is left to a `Language`.
-It is built up in steps: `Flow`, `Access`, `Expressions`, `Calls`, and here the statements. A method `_run_X` runs a
-node of the class `X`.
+It is built up in steps: `Flow`, `Access`, `Expressions`, `Calls`, `Callbacks`, and here the statements. A method
+`_run_X` runs a node of the class `X`.
 """
 
 from __future__ import annotations
@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from parsers.inline.engine import tree
-from parsers.inline.engine.calls import Calls
-from parsers.inline.engine.flow import Jump, JumpKind, do_nothing
+from parsers.inline.engine.callbacks import Callbacks
+from parsers.inline.engine.flow import ANY_ERROR, Action, Jump, JumpKind
 from parsers.inline.engine.values import (
     Binding,
     Function,
@@ -21,17 +21,15 @@ from parsers.inline.engine.values import (
     Partial,
     Reference,
     Scope,
-    Unknown,
     Value,
     either,
-    is_plain,
 )
 
 MOST_WHILE_ROUNDS = 200
 MOST_ENDLESS_ROUNDS = 2
 
 
-class Interpreter(Calls):
+class Interpreter(Callbacks):
     def run_program(self, program: ast.expr) -> None:
         """All of a process's code, from its start to its exit."""
         disk = self.world.disk
@@ -94,12 +92,14 @@ class Interpreter(Calls):
         raise Jump(JumpKind.CONTINUE)
 
     def _run_Raise(self, node: ast.Raise) -> None:
-        self.evaluate_children(node)
-        raise Jump(JumpKind.RAISE)
+        error = self.evaluate(node.exc) if node.exc else ANY_ERROR
+        if node.cause:
+            self.evaluate(node.cause)
+        raise Jump(JumpKind.RAISE, error=error)
 
     def _run_Assert(self, node: ast.Assert) -> None:
         if not self.decide(node.test):  # `python -O` skips even one that is false
-            self.evaluate_children(ast.Expr(node.msg or tree.nothing()))
+            self.evaluate(node.msg or tree.nothing())
             self.may_fail_here()
 
     def _run_Delete(self, node: ast.Delete) -> None:
@@ -132,7 +132,7 @@ class Interpreter(Calls):
             elif alias.name == "*":
                 self.library.star_imports.append(module)
             else:
-                self.scope.names[alias.asname or alias.name] = self.library.reference(f"{module}.{alias.name}")
+                self.scope.names[alias.asname or alias.name] = self.library.imported_name(f"{module}.{alias.name}")
 
     def _run_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)
@@ -173,17 +173,24 @@ class Interpreter(Calls):
     def _run_Loop(self, node: tree.Loop) -> None:
         self.catching(JumpKind.BREAK, partial(self._loop, node, []))
 
+    def _run_Again(self, node: tree.Again) -> None:
+        self._run_rounds(node.test, partial(self.run, node.body), [])
+
     def _loop(self, loop: tree.Loop, otherwise: list[ast.stmt]) -> None:
         def one_round() -> None:
             self.catching(JumpKind.CONTINUE, partial(self.run, loop.body))
             self.run(loop.step)
 
+        self._run_rounds(loop.test, one_round, otherwise)
+
+    def _run_rounds(self, test: ast.expr, one_round: Action, otherwise: list[ast.stmt]) -> None:
         def undecided_round() -> None:
-            self.evaluate(loop.test)
+            self.evaluate(test)
             one_round()
 
-        for _ in range(MOST_ENDLESS_ROUNDS if isinstance(loop.test, ast.Constant) else MOST_WHILE_ROUNDS):
-            answer = self.decide(loop.test)
+        most_rounds = MOST_ENDLESS_ROUNDS if isinstance(test, ast.Constant) else MOST_WHILE_ROUNDS
+        for _ in range(most_rounds):
+            answer = self.decide(test)
             if answer is False:
                 self.run(otherwise)
                 return
@@ -225,28 +232,10 @@ class Interpreter(Calls):
 
     def _run_handler(self, handler: ast.ExceptHandler) -> None:
         if handler.name:
-            self.scope.names[handler.name] = Unknown(handler.name)
+            self.scope.names[handler.name] = self.caught_error()
         self.run(handler.body)
 
     def _run_Match(self, node: ast.Match) -> None:
-        if case := self._sure_case(self.evaluate(node.subject), node.cases):
-            self.run(case.body)
-        else:
-            self.alternatives([*(partial(self._run_case, case) for case in node.cases), do_nothing])
+        from parsers.inline.engine.matching import as_conditions
 
-    def _sure_case(self, subject: Value, cases: list[ast.match_case]) -> ast.match_case | None:
-        if not isinstance(subject, str | int) or not is_plain(subject):
-            return None
-        for case in cases:
-            literal = getattr(case.pattern, "value", None)
-            if case.guard or not isinstance(literal, ast.Constant):
-                return None
-            if self.evaluate(literal) == subject:
-                return case
-        return None
-
-    def _run_case(self, case: ast.match_case) -> None:
-        for pattern in ast.walk(case.pattern):
-            if name := getattr(pattern, "name", None):
-                self.scope.names[name] = Unknown(name)
-        self._run_If(ast.If(case.guard or ast.Constant(True), case.body, []))
+        self.run(as_conditions(self.evaluate(node.subject), node.cases))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from parsers.inline.engine.process import Process
 from parsers.inline.engine.values import (
     Either,
+    Failure,
     Instance,
     Method,
     Reader,
@@ -24,10 +25,12 @@ from parsers.model.streams import Branch, leads_to
 from parsers.text import holes
 
 LONGEST_SPELLED = 64  # characters of a string that is looped over
+_OF_UNKNOWN_TRUTH = (Unknown, Reference, Method, Failure)
 
 
 class Language(Process):
     environment_name = ""  # of the reference whose items are the environment's variables
+    refuses_surplus_arguments = False  # in a call of the code's own function
 
     def __init__(self, call: Call, argv: list[str], language: str) -> None:
         super().__init__(call, argv, language)
@@ -45,6 +48,10 @@ class Language(Process):
     def imported(self, module: str) -> Instance | None:
         """Gives the module's names, if it is one of the project's own and can be read."""
         return None
+
+    def imported_name(self, name: str) -> Value:
+        """What `from module import member` binds, by its dotted name."""
+        return self.reference(name)
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         """Call a `Reference`."""
@@ -89,7 +96,7 @@ class Language(Process):
         if isinstance(value, Either):
             answers = {self.truth(choice) for choice in value.choices}
             return answers.pop() if len(answers) == 1 else None
-        if isinstance(value, Unknown | Reference | Method):
+        if isinstance(value, _OF_UNKNOWN_TRUTH):
             return None
         return self.truth_of_known(value)
 
@@ -108,7 +115,9 @@ class Language(Process):
     def has_sure_size(self, container: Value) -> bool:
         if isinstance(container, Unordered):
             return False
-        _, branches = self._resized.get(id(container), (container, set()))
+        if id(container) not in self._resized:
+            return True
+        _, branches = self._resized[id(container)]
         return all(leads_to(branch, self.world.disk.branch) for branch in branches)
 
     def extend(self, items: list[Value], more: list[Value]) -> None:
@@ -118,6 +127,7 @@ class Language(Process):
         items += more
 
     def forget_size(self, container: Value) -> None:
+        """Its size counts as changed on a branch that leads to no other."""
         if isinstance(container, Unordered):
             container.sure_start = 0
         nowhere = (self.world.serial(),)

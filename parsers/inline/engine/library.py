@@ -63,7 +63,10 @@ class Arguments:
         return self.keyword(names, default)
 
     def keyword(self, names: str, default: Value = None) -> Value:
-        return next((self.keywords[name] for name in names.split() if name in self.keywords), default)
+        for name in names.split():
+            if name in self.keywords:
+                return self.keywords[name]
+        return default
 
     def text(self, index: int, names: str = "", default: str = "") -> str:
         value = self.get(index, names)

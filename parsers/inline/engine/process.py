@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 
 from parsers import effects, limits
 from parsers.inline.engine.values import (
+    Either,
     Method,
     PathValue,
     Reference,
+    Resource,
+    TextReader,
     Unknown,
     Unordered,
     Value,
@@ -17,6 +20,7 @@ from parsers.inline.engine.values import (
     for_each_choice,
     is_known_text,
 )
+from parsers.inline.launching import INLINE_SCRIPT
 from parsers.machine import FILE, LINK
 from parsers.model import globs
 from parsers.model.call import Call
@@ -28,6 +32,8 @@ MOST_LINES = limits.LOOP.most // 10
 
 
 class Process:
+    temporary_folder_variables: Sequence[str] = ("TMPDIR", "TMP", "TEMP")  # the first that is set counts
+
     def __init__(self, call: Call, argv: list[str], language: str) -> None:
         self.process = call
         self.world = call.world
@@ -42,7 +48,7 @@ class Process:
     @property
     def script(self) -> str | None:
         """The absolute path of the file that the code comes from, if it comes from one."""
-        if self.argv[0] in ("-c", "-", ""):
+        if self.argv[0] in (INLINE_SCRIPT, STANDARD_INPUT, ""):
             return None
         return self.files.resolve(self.argv[0], follow=False)
 
@@ -51,6 +57,10 @@ class Process:
             return Unknown()
         value = self.environment.get(name, self.process.variable(name))
         return default if value is None else value
+
+    def set_variables(self, table: Value) -> None:
+        if isinstance(table, dict):
+            self.environment |= {self.text_of(name): self.text_of(value) for name, value in table.items()}
 
     def text_of(self, value: Value) -> str:
         if isinstance(value, str):
@@ -66,7 +76,7 @@ class Process:
         self.world.unresolved(what, self.files.via, reason)
         return Unknown()
 
-    def expect_present(self, path: str, kind: str = "") -> None:
+    def expect_present(self, path: str, kind: str | None = None) -> None:
         if self.exists(path, kind) is not True:
             self.may_fail_here()
 
@@ -87,6 +97,9 @@ class Process:
             return self.process.input().replace("\r\n", "\n")
         self.expect_present(path, FILE)
         return self.files.contents(path).replace("\r\n", "\n")
+
+    def all_text_of(self, reader: Resource) -> str:
+        return reader.text if isinstance(reader, TextReader) else self.read(reader.path)
 
     def lines(self, text: str, keeps_ends: bool = False) -> list[Value]:
         lines = text.splitlines(keeps_ends)
@@ -114,11 +127,17 @@ class Process:
             self.may_fail_here()
         self.files = self.files.inside(path)
 
-    def exists(self, path: str, kind: str = "") -> Value:
+    def then_go_back(self, folder: str, action: Callable[[], Value]) -> Value:
+        try:
+            return action()
+        finally:
+            self.files = self.files.inside(folder)
+
+    def exists(self, path: str, kind: str | None = None) -> Value:
         node = self.files.node(path, follow=kind != LINK)
         if node.exists is None or self.world.disk.is_disturbed:
             return Unknown()
-        return node.exists and kind in ("", node.kind)
+        return node.exists and kind in (None, node.kind)
 
     def names_in(self, folder: str) -> list[Value]:
         self.expect_present(folder)
@@ -134,7 +153,10 @@ class Process:
             return Unordered([Unknown(f"{pattern} is {error}")])
 
     def temporary_folder(self) -> str:
-        return self.text_of(self.variable("TMPDIR", "")) or "/tmp"
+        for name in self.temporary_folder_variables:
+            if folder := self.text_of(self.variable(name, "")):
+                return folder
+        return "/tmp"
 
     def temporary_name(self, folder: Value = None, prefix: str = "tmp", suffix: str = "") -> str:
         base = self.temporary_folder() if folder is None else self.text_of(folder)
@@ -152,6 +174,8 @@ class Process:
         parent = Call(self.world, [self.process.path], self.files.cwd, variables, descriptors)
         folder = None if cwd is None else self.text_of(cwd)
         words = command if isinstance(command, list) else ["sh", "-c", "--", command]
+        if any(isinstance(word, Either) for word in words):
+            self.may_fail_here()  # only one of the commands really runs
         for_each_choice(words, lambda *chosen: parent.run([self.text_of(word) for word in chosen], folder))
         self.may_fail_here()
         return self.world.bounded(output.text, "a command's output")

@@ -92,6 +92,16 @@ class Loop(ast.stmt):
         self.step = list(step)
 
 
+class Again(ast.stmt):
+    """A `while` that `break` and `continue` pass through."""
+
+    _fields = ("test", "body")
+
+    def __init__(self, test: ast.expr, body: list[ast.stmt]) -> None:
+        self.test = test
+        self.body = body
+
+
 def nothing() -> ast.expr:
     return ast.Constant(None)
 
@@ -127,10 +137,22 @@ def unknown(*parts: ast.expr) -> ast.expr:
     return Apply(lambda library, *values: library.interpreter.escape(values), *parts)
 
 
+def caught_error() -> ast.expr:
+    """At the start of a handler of errors."""
+    return Apply(lambda library: library.interpreter.caught_error())
+
+
+def item_at(items: ast.expr, index: int) -> ast.expr:
+    return ast.Subscript(items, ast.Constant(index), ast.Load())
+
+
+def as_expression(*statements: ast.stmt) -> ast.expr:
+    return Series(statements, nothing())
+
+
 def with_default(value: ast.expr, default: ast.expr) -> ast.expr:
     """The default counts only where the value is None. Any other is put in a list, to make it true."""
-    choice = ast.BoolOp(ast.Or(), [ApplyToEach(_boxed, value), list_of([default])])
-    return ast.Subscript(choice, ast.Constant(0), ast.Load())
+    return item_at(ast.BoolOp(ast.Or(), [ApplyToEach(_boxed, value), list_of([default])]), 0)
 
 
 def _boxed(library: Value, value: Value) -> Value:
@@ -158,3 +180,20 @@ def function_of(parameters: Sequence[str], body: list[ast.stmt], rest: str | Non
 
 def guarded(body: list[ast.stmt], handlers: Sequence[list[ast.stmt]], final: Sequence[ast.stmt] = ()) -> ast.Try:
     return ast.Try(body, [ast.ExceptHandler(None, None, handler) for handler in handlers], [], list(final))
+
+
+def guarded_value(
+    variable: str,
+    body: ast.expr,
+    handlers: Sequence[ast.expr],
+    final: Sequence[ast.stmt] = (),
+    otherwise: Sequence[ast.expr] = (),
+) -> ast.expr:
+    """A `try` that has a value, which passes through the variable."""
+
+    def keeping(value: ast.expr) -> ast.stmt:
+        return ast.Assign([local(variable)], value)
+
+    statement = guarded([keeping(body)], [[keeping(handler)] for handler in handlers], final)
+    statement.orelse = [keeping(step) for step in otherwise]
+    return Series([statement], load(variable))

@@ -34,6 +34,13 @@ class Either:
         self.choices = choices
 
 
+class Failure:
+    """The outcome of a callback or an `async` function that surely ends in an error: a rejected promise."""
+
+    def __init__(self, error: Value) -> None:
+        self.error = error
+
+
 class Reference:
     """A module, or something in one, by its dotted name."""
 
@@ -55,6 +62,14 @@ class Resource:
 
 class Reader(Resource):
     """A file that is open for reading. The path `-` is standard input."""
+
+
+class TextReader(Resource):
+    """Reads text that is in no file, such as a command's output or what follows `__END__`."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text
 
 
 class Writer(Resource):
@@ -164,6 +179,7 @@ def choices_of(value: Value) -> list[Value]:
 
 
 def either(values: Iterable[Value]) -> Value:
+    """One value that stands for any of these."""
     distinct: dict[object, Value] = {}
     for value in values:
         for choice in choices_of(value):
@@ -241,3 +257,18 @@ def concatenated(parts: Sequence[list[Value]]) -> list[Value]:
 
 def as_value(answer: bool | None) -> Value:
     return Unknown() if answer is None else answer
+
+
+def all_hold(answers: Iterable[bool | None]) -> bool | None:
+    """`all`, where None stands for an answer that is not known."""
+    distinct = set(answers)
+    if False in distinct:
+        return False
+    return None if None in distinct else True
+
+
+def any_holds(answers: Iterable[bool | None]) -> bool | None:
+    distinct = set(answers)
+    if True in distinct:
+        return True
+    return None if None in distinct else False

@@ -6,10 +6,10 @@ import posixpath
 import re
 
 from parsers.inline.common import containers, paths, strings
-from parsers.inline.common.regexes import Regex
+from parsers.inline.common.regexes import Regex, flags_from
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
-from parsers.inline.engine.values import Moment, PathValue, Reference, Resource, Unknown, Unordered, Value
+from parsers.inline.engine.values import Instance, Moment, PathValue, Reference, Resource, Unknown, Unordered, Value
 from parsers.model.transfer import base_name, parent_of
 from parsers.text import holes
 
@@ -25,13 +25,19 @@ class Entry(Status):
     """What `lstat` or a listing gives, which follows no link."""
 
 
+class Map(Resource):
+    def __init__(self, table: dict[Value, Value]) -> None:
+        super().__init__()
+        self.table = table
+
+
 def settings_of(given: Arguments) -> dict[Value, Value]:
     return next((value for value in given.positional if isinstance(value, dict)), {})
 
 
 def _regex(library: Library, given: Arguments) -> Value:
     letters = given.text(1)
-    flags = re.ASCII | sum(flag for letter, flag in _REGEX_FLAGS.items() if letter in letters)
+    flags = re.ASCII | flags_from(letters, _REGEX_FLAGS)
     pattern = given.text(0) if set(letters) <= set("gims") else Unknown()
     return Regex(pattern, flags, is_global="g" in letters)
 
@@ -52,7 +58,7 @@ def _list_folder(library: Library, given: Arguments) -> Value:
     names, place = library.names_in(folder), library.files.resolve(folder)
     if library.truth(settings.get("recursive")) is not False:
         below = (path[len(place) + 1 :] for path, _ in library.files.disk.walk(place))
-        names = Unordered([holes.DEEP] if holes.NAME in names else below)
+        names = Unordered([holes.DEEP]) if holes.NAME in names else Unordered(below)
     if library.truth(settings.get("withFileTypes")):
         return Unordered(Entry(posixpath.join(folder, name)) for name in names)
     return names
@@ -74,7 +80,22 @@ def _url(library: Library, given: Arguments) -> Value:
 
 
 def _map(library: Library, given: Arguments) -> Value:
-    return containers.from_pairs(library, given.get(0, default=[])) or Unknown()
+    return Map(containers.from_pairs(library, given.get(0, default=[])))
+
+
+def _assign(library: Library, given: Arguments) -> Value:
+    for source in given.positional[1:]:
+        containers.store_all(library, given.get(0), source)
+    return given.get(0)
+
+
+def _error(library: Library, given: Arguments) -> Value:
+    return Instance({"message": given.get(0, default="")})
+
+
+def _open_folder(library: Library, given: Arguments) -> Value:
+    settings = settings_of(given) | {"withFileTypes": True}
+    return _list_folder(library, Arguments(library, given.name, [given.get(0), settings], {}))
 
 
 def _array_from(library: Library, given: Arguments) -> Value:
@@ -100,6 +121,9 @@ FUNCTIONS: dict[str, Model] = by_name(
         "Set": lambda lib, given: Unordered(lib.items_of(given.get(0, default=[]))),
         "Array.from": _array_from,
         "Object.entries Object.keys Object.values": _members,
+        "Object.fromEntries": lambda lib, given: containers.from_pairs(lib, given.get(0)),
+        "Object.assign": _assign,
+        "Error TypeError RangeError": _error,
         "JSON.parse": lambda lib, given: strings.from_json(given.text(0)),
         "Math.random Date.now": lambda lib, given: holes.DIGITS,
         "Date": lambda lib, given: Moment(),
@@ -118,6 +142,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "os.tmpdir": lambda lib, given: lib.temporary_folder(),
         "os.homedir": lambda lib, given: lib.variable("HOME", Unknown()),
         "fs.readdir": _list_folder,
+        "fs.opendir": _open_folder,
         "fs.glob": lambda lib, given: lib.glob(given.text(0), ["globstar"]),
         "fs.stat fs.lstat": _status,
         "fs.exists": lambda lib, given: lib.exists(given.text(0)),

@@ -9,11 +9,12 @@ from functools import partial
 from tree_sitter import Node
 
 from parsers import limits
-from parsers.inline.common.grammars import Names, located, parts_of, text_of
+from parsers.inline.common.grammars import Names, first_part, located, operator_of, parts_of, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Unknown, Value, is_known_text
 from parsers.inline.javascript import promises
+from parsers.text import holes
 from parsers.text.escapes import decode_escapes
 
 _OPERATORS: dict[str, type[ast.operator]] = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "|": ast.BitOr}
@@ -34,7 +35,6 @@ _WRAPPERS = {
     "satisfies_expression",
     "non_null_expression",
     "parenthesized_expression",
-    "await_expression",
     "template_substitution",
     "computed_property_name",
     "expression_statement",
@@ -53,6 +53,10 @@ def _loosely_equal(library: Library, left: Value, right: Value) -> Value:
     return left == right if is_known_text(left) and is_known_text(right) else Unknown()
 
 
+def _some_number(library: Library, *operands: Value) -> Value:
+    return holes.DIGITS
+
+
 def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
     if symbol == "??":
         return tree.with_default(left, right)
@@ -63,13 +67,11 @@ def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
         return is_equal if symbol == "==" else tree.negated(is_equal)
     if symbol in _COMPARISONS:
         return ast.Compare(left, [_COMPARISONS[symbol]()], [right])
+    if symbol in ("/", "%", "**"):
+        return tree.Apply(_some_number, left, right)
     if symbol in _OPERATORS:
         return ast.BinOp(left, _OPERATORS[symbol](), right)
     return tree.unknown(left, right)
-
-
-def _operator(node: Node) -> str:
-    return text_of(node.child_by_field_name("operator"))
 
 
 class ExpressionTranslator:
@@ -85,7 +87,7 @@ class ExpressionTranslator:
         return self.expression(node.child_by_field_name(field))
 
     def only_part(self, node: Node) -> ast.expr:
-        return self.expression(next(iter(parts_of(node)), None))
+        return self.expression(first_part(node))
 
     def _all_parts(self, node: Node | None) -> list[ast.expr]:
         return [self.expression(part) for part in parts_of(node)]
@@ -121,13 +123,16 @@ class ExpressionTranslator:
 
     def _translate_escape_sequence(self, node: Node) -> ast.expr:
         escape = text_of(node)
-        if code := re.fullmatch(r"\\[xu]\{?([0-9a-fA-F]{1,5})\}?", escape):
+        if code := re.fullmatch(r"\\[xu]\{?([0-9a-fA-F]{1,6})\}?", escape):
             return ast.Constant(decode_escapes(rf"\U{code[1]}"))
         if escape[1] in "bfnrtv01234567":
             return ast.Constant(decode_escapes(escape))
         return ast.Constant(escape[1:].strip("\r\n"))
 
     def _translate_string(self, node: Node) -> ast.expr:
+        parts = parts_of(node)
+        if len(parts) == 1 and parts[0].type == "string_fragment":
+            return ast.Constant(text_of(parts[0]))
         return ast.JoinedStr(self._all_parts(node))
 
     _translate_template_string = _translate_string
@@ -142,6 +147,15 @@ class ExpressionTranslator:
         return tree.spread(self.only_part(node))
 
     def _translate_object(self, node: Node) -> ast.expr:
+        if not any(member.type == "method_definition" for member in node.children):
+            return self._table(node)
+        self.names.enter()
+        this = self.names.declare("this")  # its methods are taken to be called on the object itself
+        table = tree.assigned(tree.local(this), self._table(node))
+        self.names.leave()
+        return table
+
+    def _table(self, node: Node) -> ast.expr:
         table = ast.Dict([], [])
         for member in parts_of(node):
             if member.type == "spread_element":
@@ -183,6 +197,9 @@ class ExpressionTranslator:
         *earlier, last = self._all_parts(node)
         return tree.Series([ast.Expr(part) for part in earlier], last)
 
+    def _translate_await_expression(self, node: Node) -> ast.expr:
+        return tree.Apply(promises.awaited, tree.Apply(promises.start_waiting), self.only_part(node))
+
     def _translate_yield_expression(self, node: Node) -> ast.expr:
         delegates = any(child.type == "*" for child in node.children)
         return ast.YieldFrom(self.only_part(node)) if delegates else ast.Yield(self.only_part(node))
@@ -193,27 +210,27 @@ class ExpressionTranslator:
     def _translate_assignment_expression(self, node: Node) -> ast.expr:
         left, value = node.child_by_field_name("left"), self.part(node, "right")
         if left and left.type.endswith("_pattern"):
-            return tree.Series(self.bind(left, value, declares=False), tree.nothing())
+            return tree.as_expression(*self.bind(left, value, declares=False))
         return tree.assigned(self.expression(left), value)
 
     def _translate_augmented_assignment_expression(self, node: Node) -> ast.expr:
         target = self.part(node, "left")
-        return tree.assigned(target, _binary(_operator(node).removesuffix("="), target, self.part(node, "right")))
+        return tree.assigned(target, _binary(operator_of(node).removesuffix("="), target, self.part(node, "right")))
 
     def _translate_update_expression(self, node: Node) -> ast.expr:
         target = self.part(node, "argument")
-        update = tree.assigned(target, _binary(_operator(node)[0], target, ast.Constant(1)))
+        update = tree.assigned(target, _binary(operator_of(node)[0], target, ast.Constant(1)))
         if node.children[0].is_named:  # `i++` gives the value from before
-            return ast.Subscript(tree.list_of([target, update]), ast.Constant(0), ast.Load())
+            return tree.item_at(tree.list_of([target, update]), 0)
         return update
 
     def _translate_binary_expression(self, node: Node) -> ast.expr:
-        return _binary(_operator(node), self.part(node, "left"), self.part(node, "right"))
+        return _binary(operator_of(node), self.part(node, "left"), self.part(node, "right"))
 
     def _translate_unary_expression(self, node: Node) -> ast.expr:
-        if _operator(node) == "!":
+        if operator_of(node) == "!":
             return tree.negated(self.part(node, "argument"))
-        if _operator(node) == "-":
+        if operator_of(node) == "-":
             return ast.UnaryOp(ast.USub(), self.part(node, "argument"))
         return self._untranslated(node)
 
@@ -244,7 +261,7 @@ class ExpressionTranslator:
             elif not element.is_named or element.is_extra:
                 continue
             elif pattern.type == "array_pattern":
-                statements += self.bind(target, ast.Subscript(whole, ast.Constant(position), ast.Load()), declares)
+                statements += self.bind(target, tree.item_at(whole, position), declares)
             else:
                 key = element.child_by_field_name("key") or element.child_by_field_name("left") or element
                 statements += self.bind(target, ast.Attribute(whole, text_of(key), ast.Load()), declares)
@@ -254,7 +271,8 @@ class ExpressionTranslator:
         self.names.enter()
         single = node.child_by_field_name("parameter")
         parameters = [single] if single else parts_of(node.child_by_field_name("parameters"))
-        positional, rest = ["this"] if has_this else [], None
+        positional = [self.names.declare("this")] if has_this else []
+        rest = None
         statements = []
         for parameter in parameters:
             name = self.names.fresh("<argument>")

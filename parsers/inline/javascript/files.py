@@ -42,6 +42,8 @@ def _write_unknown_text(library: Library, given: Arguments) -> Value:
 
 
 def _open(library: Library, given: Arguments) -> Value:
+    if isinstance(given.get(1), int):
+        return changes.open_with_flags(library, given.text(0), given.get(1))
     mode = "r" if isinstance(given.get(1), Function) else given.text(1, default="r")
     if mode in ("r", "rs"):
         library.expect_present(given.text(0))

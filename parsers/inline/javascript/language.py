@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import os
 import posixpath
 import re
 
-from parsers.inline.common import strings
+from parsers.inline.common import containers, strings
 from parsers.inline.common.grammars import Names
 from parsers.inline.engine import tree
 from parsers.inline.engine.flow import Jump, JumpKind
@@ -25,6 +26,7 @@ from parsers.inline.engine.values import (
 )
 from parsers.inline.javascript import data, files, methods, promises
 from parsers.inline.javascript.syntax import translate
+from parsers.inline.launching import INLINE_SCRIPT
 from parsers.model.call import Call
 from parsers.model.transfer import base_name, parent_of
 from parsers.text import holes
@@ -40,6 +42,7 @@ _GLOBALS = _BUILT_IN | set(
     "require console globalThis global exports import.meta __dirname __filename Array Buffer Bun Date Deno Error JSON "
     "Map Math Number Object Promise RegExp Set String URL setTimeout setImmediate queueMicrotask".split()
 )
+_NEEDLESS_STEP = re.compile(r"^(?:globalThis|global)\.|\.(?:promises|default|posix)\b")
 _CONSTANTS = {"process.pid": holes.DIGITS, "path.sep": "/", "process.stdout.fd": 1, "process.stderr.fd": 2}
 
 
@@ -64,7 +67,7 @@ class JavaScript(Library):
         return tree.Series(statements, tree.Known(Unknown()))
 
     def _note_errors_in(self, code: str) -> None:
-        names = "|".join(name for name in files.FUNCTIONS if len(name) > len("remove"))
+        names = "|".join(name for name in files.FUNCTIONS if len(name) > len("remove"))  # shorter ones are too common
         may_write = re.search(rf"\b(?:{names}|\w+Sync(?<!readFileSync)(?<!existsSync))\s*\(", code)
         self.note_unparsed("JavaScript", bool(may_write) and not self.world.effects.writes)
 
@@ -92,10 +95,12 @@ class JavaScript(Library):
         return self.reference(name)
 
     def reference(self, name: str) -> Value:
-        name = re.sub(r"^(?:globalThis|global)\.|\.(?:promises|default|posix)\b", "", name)
+        name = _NEEDLESS_STEP.sub("", name)
         owner, _, member = name.rpartition(".")
         if owner == self.environment_name:
             return self.variable(member, None)
+        if member.startswith("O_") and owner.endswith("constants"):
+            return getattr(os, member, Unknown())
         match name:
             case "__dirname" | "import.meta.dirname" | "import.meta.dir":
                 return self._folder
@@ -103,7 +108,7 @@ class JavaScript(Library):
                 return self.script or self.files.cwd
             case "import.meta.url":
                 return f"file://{self.script or posixpath.join(self.files.cwd, '[eval]')}"
-            case "process.argv" if self.argv[0] == "-c":
+            case "process.argv" if self.argv[0] == INLINE_SCRIPT:
                 return ["node", *self.argv[1:]]
             case "process.argv":
                 return ["node", self.script or self.argv[0], *self.argv[1:]]
@@ -114,9 +119,14 @@ class JavaScript(Library):
             return True
         return super().truth_of_known(value)
 
+    def items_of(self, value: Value) -> list[Value]:
+        if isinstance(value, data.Map):
+            return containers.pairs(self, value.table)
+        return super().items_of(value)
+
     def attribute(self, owner: Value, name: str) -> Value:
         match owner, name:
-            case dict(), _ if name != "forEach":
+            case dict(), _:
                 return owner.get(name, None if all(map(is_plain, owner)) else Unknown())
             case _, "length":
                 return self.length_of(owner)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from parsers.inline.common import containers, strings
 from parsers.inline.common.regexes import Match, Regex, keeps_name
@@ -22,7 +23,7 @@ from parsers.inline.engine.values import (
     list_like,
 )
 from parsers.inline.javascript import files
-from parsers.inline.javascript.data import Entry, Status
+from parsers.inline.javascript.data import Entry, Map, Status
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.text import holes
 
@@ -48,15 +49,36 @@ def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
             return _text_method(library, receiver, given)
         case list():
             return _array_method(library, receiver, given)
+        case Map():
+            return _map_method(library, receiver, given)
         case Resource():
             return _resource_method(library, receiver, given)
         case Function() if given.name in ("call", "apply", "bind"):
             return _function_method(library, receiver, given)
-        case dict() if given.name == "forEach":
-            for key, value in list(receiver.items()):
-                library.interpreter.call(given.get(0), [value, key])
-            return None
     return _unknown_method(library, given)
+
+
+def _map_method(library: Library, owner: Map, given: Arguments) -> Value:
+    interpreter, table = library.interpreter, owner.table
+    match given.name:
+        case "get":
+            return containers.entry(library, table, given.text(0), None)
+        case "set":
+            interpreter.store(table, given.text(0), given.get(1))
+            return owner
+        case "keys":
+            return library.items_of(table)
+        case "values":
+            return containers.values(library, table)
+        case "entries":
+            return library.items_of(owner)
+        case "forEach":
+            interpreter.for_each(
+                library.items_of(owner), lambda pair: interpreter.call(given.get(0), library.items_of(pair)[::-1])
+            )
+        case "delete" | "clear":
+            library.forget_size(table)
+    return Unknown()
 
 
 def _function_method(library: Library, function: Function, given: Arguments) -> Value:
@@ -143,6 +165,8 @@ def _array_method(library: Library, items: list[Value], given: Arguments) -> Val
     match given.name:
         case name if name in _ITERATORS:
             return _over_items(library, items, name, first)
+        case "entries":
+            return _numbered(library, items)
         case "slice":
             return sliced(items, [first, given.get(1)])
         case "join":
@@ -150,9 +174,13 @@ def _array_method(library: Library, items: list[Value], given: Arguments) -> Val
         case "includes" if is_plain(items) and is_plain(first) and library.has_sure_size(items):
             return first in items
         case "concat":
-            return Unordered(items + _flattened(given.positional))
+            return Unordered(items + containers.flattened(given.positional))
         case "flat":
-            return Unordered(_flattened(items))
+            return Unordered(containers.flattened(items))
+        case "at":
+            return containers.element(library, items, first)
+        case "reduce":
+            return containers.folded(library, items, given.positional[1:], partial(_combine, library, first))
     return _change_array(library, items, given)
 
 
@@ -165,7 +193,8 @@ def _change_array(library: Library, items: list[Value], given: Arguments) -> Val
             library.forget_size(items)
             return either(items)
         case "unshift" | "splice":
-            library.extend(items, Unordered(given.positional if given.name == "unshift" else given.positional[2:]))
+            added = given.positional if given.name == "unshift" else given.positional[2:]
+            library.extend(items, Unordered(added))
             return Unordered(items)
         case "sort" | "reverse":
             result = Unordered(items)
@@ -175,15 +204,20 @@ def _change_array(library: Library, items: list[Value], given: Arguments) -> Val
     return library.interpreter.escape(given.positional)
 
 
-def _flattened(values: list[Value]) -> list[Value]:
-    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+def _numbered(library: Library, items: list[Value]) -> list[Value]:
+    return containers.numbered(items if library.has_sure_size(items) else Unordered(items))
+
+
+def _combine(library: Library, function: Value, result: Value, item: Value) -> Value:
+    return library.interpreter.call(function, [result, item, holes.DIGITS, Unknown()])
 
 
 def _over_items(library: Library, items: list[Value], name: str, function: Value) -> Value:
     results: list[Value] = []
 
-    def one_round(item: Value) -> None:
-        result = library.interpreter.call(function, [item, holes.DIGITS])
+    def one_round(numbered: Value) -> None:
+        index, item = library.interpreter.item(numbered, 0), library.interpreter.item(numbered, 1)
+        result = library.interpreter.call(function, [item, index, items])
         if name == "map":
             results.append(result)
         elif name == "flatMap":
@@ -191,7 +225,7 @@ def _over_items(library: Library, items: list[Value], name: str, function: Value
         elif library.truth(result) is not False:
             results.append(item)
 
-    library.interpreter.for_each(items, one_round)
+    library.interpreter.for_each(_numbered(library, items), one_round)
     match name:
         case "map":
             return list_like(items, results)

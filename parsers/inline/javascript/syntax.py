@@ -10,7 +10,7 @@ import tree_sitter_javascript
 from tree_sitter import Node
 
 from parsers import limits
-from parsers.inline.common.grammars import Names, parse, parts_of, text_of
+from parsers.inline.common.grammars import Names, first_part, parse, parts_of, text_of
 from parsers.inline.engine import tree
 from parsers.inline.javascript.expressions import ExpressionTranslator, required
 
@@ -48,7 +48,7 @@ def _hoisting_order(node: Node) -> tuple[bool, bool]:
 
 
 def _labelled(label: str, statements: list[ast.stmt]) -> list[ast.stmt]:
-    return [ast.Expr(tree.Labelled(label, tree.Series(statements, tree.nothing())))]
+    return [ast.Expr(tree.Labelled(label, tree.as_expression(*statements)))]
 
 
 class _Translator(ExpressionTranslator):
@@ -123,13 +123,20 @@ class _Translator(ExpressionTranslator):
     def _import_statement(self, node: Node) -> list[ast.stmt]:
         module = required(self.part(node, "source"))
         statements: list[ast.stmt] = [ast.Expr(module)]
-        clauses = [clause for clause in parts_of(node) if clause.type == "import_clause"]
-        for binding in (binding for clause in clauses for binding in parts_of(clause)):
-            if binding.type != "named_imports":
-                statements += self.bind([binding, *parts_of(binding)][-1], module, declares=True)
-                continue
-            for names in map(parts_of, parts_of(binding)):
-                statements += self.bind(names[-1], ast.Attribute(module, text_of(names[0]), ast.Load()), declares=True)
+        for clause in parts_of(node):
+            if clause.type == "import_clause":
+                for binding in parts_of(clause):
+                    statements += self._import(binding, module)
+        return statements
+
+    def _import(self, binding: Node, module: ast.expr) -> list[ast.stmt]:
+        if binding.type != "named_imports":  # `name` or `* as name`
+            return self.bind(first_part(binding) or binding, module, declares=True)
+        statements = []
+        for specifier in parts_of(binding):
+            names = parts_of(specifier)  # the member's, and then any other that it gets here
+            member = ast.Attribute(module, text_of(names[0]), ast.Load())
+            statements += self.bind(names[-1], member, declares=True)
         return statements
 
     def _if_statement(self, node: Node) -> list[ast.stmt]:
@@ -137,20 +144,28 @@ class _Translator(ExpressionTranslator):
         return [ast.If(test, self._field_block(node, "consequence"), self._field_block(node, "alternative"))]
 
     def _switch_statement(self, node: Node) -> list[ast.stmt]:
-        """Any of the cases may run. They stand in a loop of one round, which `break` leaves."""
-        subject = tree.list_of([self.part(node, "value")])
-        cases: list[ast.stmt] = [
-            ast.If(tree.unknown(), self._sequence(parts_of(case)), [])
-            for case in parts_of(node.child_by_field_name("body"))
-        ]
-        return [ast.For(tree.local(self.names.fresh("<case>")), subject, cases, [])]
+        """A case runs if it or an earlier one has matched. They stand in a loop of one round, which `break` leaves."""
+        subject, has_matched = self.names.fresh("<subject>"), self.names.fresh("<matched>")
+        value, cases = self.part(node, "value"), parts_of(node.child_by_field_name("body"))
+        tests = {
+            case: ast.Compare(tree.load(subject), [ast.Eq()], [self.part(case, "value")])
+            for case in cases
+            if case.type == "switch_case"
+        }
+        is_default = tree.negated(ast.BoolOp(ast.Or(), [ast.Constant(False), *tests.values()]))
+        steps: list[ast.stmt] = [ast.Assign([tree.local(has_matched)], ast.Constant(False))]
+        for case in cases:
+            test = ast.BoolOp(ast.Or(), [tree.load(has_matched), tests.get(case, is_default)])
+            body = self._sequence(case.children_by_field_name("body"))
+            steps.append(ast.If(test, [ast.Assign([tree.local(has_matched)], ast.Constant(True)), *body], []))
+        return [ast.For(tree.local(subject), tree.list_of([value]), steps, [])]
 
     def _try_statement(self, node: Node) -> list[ast.stmt]:
         body, handler = self._field_block(node), node.child_by_field_name("handler")
         handlers = []
         if handler:
             self.names.enter()
-            error = self.bind(handler.child_by_field_name("parameter"), tree.unknown(), declares=True)
+            error = self.bind(handler.child_by_field_name("parameter"), tree.caught_error(), declares=True)
             handlers.append(error + self._field_block(handler))
             self.names.leave()
         return [tree.guarded(body, handlers, self._field_block(node.child_by_field_name("finalizer")))]
@@ -199,4 +214,4 @@ class _Translator(ExpressionTranslator):
         return [ast.Return(self.only_part(node))]
 
     def _throw_statement(self, node: Node) -> list[ast.stmt]:
-        return [ast.Raise(self.only_part(node))]
+        return [ast.Raise(self.only_part(node), None)]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from parsers.inline.common import containers, strings
-from parsers.inline.engine.flow import Jump, JumpKind
+from parsers.inline.engine.flow import ANY_ERROR, Jump, JumpKind
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.operators import sliced
-from parsers.inline.engine.values import Unknown, Unordered, Value, list_like
+from parsers.inline.engine.values import Unknown, Unordered, Value, either, list_like
 from parsers.inline.perl import data, patterns
 from parsers.inline.perl.data import Function, Invocation, Several
 from parsers.text import holes
@@ -28,7 +28,29 @@ def _capture(library: Library, given: Invocation) -> Value:
 
 
 def _stop(library: Library, given: Invocation) -> Value:
-    raise Jump(JumpKind.EXIT if given.name.endswith("exit") else JumpKind.RAISE)
+    if given.name.endswith("exit"):
+        raise Jump(JumpKind.EXIT)
+    raise Jump(JumpKind.RAISE, error=given.get(0) if isinstance(given.get(0), dict) else ANY_ERROR)
+
+
+def _change_first_letter(library: Library, given: Invocation) -> Value:
+    first, rest = given.text(0)[:1], given.text(0)[1:]
+    return (first.upper() if given.name == "ucfirst" else first.lower()) + rest
+
+
+def _first_chosen(library: Library, given: Invocation) -> Value:
+    """`List::Util`'s `first`."""
+    interpreter, topic = library.interpreter, library.global_name(data.TOPIC)
+    chosen: list[Value] = []
+
+    def try_item(item: Value) -> None:
+        interpreter.globals.names[data.TOPIC] = item
+        if library.truth(interpreter.call(given.get(0), [[]])) is not False:
+            chosen.append(item)
+
+    interpreter.for_each(Unordered(given.positional[1:]), try_item)
+    interpreter.globals.names[data.TOPIC] = topic
+    return either([*chosen, None])
 
 
 def _is_defined(library: Library, given: Invocation) -> Value:
@@ -98,6 +120,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         "sprintf": lambda lib, given: strings.interpolated(lib, given.text(0), given.positional[1:]),
         "lc": lambda lib, given: strings.apply_method(lib, given.text(0), "lower", []),
         "uc": lambda lib, given: strings.apply_method(lib, given.text(0), "upper", []),
+        "ucfirst lcfirst": _change_first_letter,
         "substr": _substring,
         "length": lambda lib, given: lib.length_of(given.text(0)),
         "int": lambda lib, given: data.as_number(given.get(0)),
@@ -110,6 +133,7 @@ MODULE_FUNCTIONS: dict[str, Function] = by_name(
         "croak confess _exit": _stop,
         "strftime": lambda lib, given: strings.date_text(given.text(0)),
         "decode_json": lambda lib, given: strings.from_json(given.text(0)),
+        "first": _first_chosen,
         "uniq shuffle": lambda lib, given: Several(Unordered(given.positional)),
     }
 )

@@ -14,7 +14,6 @@ from parsers.inline.engine.values import (
     Unknown,
     Value,
     either,
-    for_each_choice,
     list_like,
 )
 from parsers.inline.perl import builtins, files, handles, libraries, paths
@@ -66,7 +65,7 @@ def call_code(library: Library, code: Value, arguments: Value) -> Value:
             return libraries.hand_over(library, Invocation(library, "", library.items_of(arguments), wants_list=True))
         return library.interpreter.call(chosen, [library.items_of(arguments)])
 
-    return for_each_choice([code], call)
+    return library.interpreter.with_each_choice([code], call)
 
 
 def bareword(library: Library, word: str, wants_list: bool) -> Value:
@@ -91,7 +90,7 @@ def call_function(library: Library, name: str, arguments: list[Value], wants_lis
         given = Invocation(library, last if last in _IMPORTED else name, list_like(arguments, values), wants_list)
         return model(library, given)
 
-    return for_each_choice(arguments, call)
+    return library.interpreter.with_each_choice(arguments, call)
 
 
 def call_method(library: Library, invocant: Value, name: Value, arguments: list[Value], wants_list: bool) -> Value:
@@ -101,7 +100,7 @@ def call_method(library: Library, invocant: Value, name: Value, arguments: list[
         given = Invocation(library, library.text_of(method), list_like(arguments, values), wants_list)
         return _call_on(library, owner, given)
 
-    return for_each_choice([invocant, name, *arguments], call)
+    return library.interpreter.with_each_choice([invocant, name, *arguments], call)
 
 
 def _call_on(library: Library, owner: Value, given: Invocation) -> Value:

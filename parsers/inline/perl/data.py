@@ -24,6 +24,7 @@ from parsers.text import holes
 
 TOPIC = "$_"
 ENVIRONMENT = "%ENV"
+LAST_ERROR = "$@"
 
 
 class Several:
@@ -48,6 +49,10 @@ Function = Callable[[Library, Invocation], Value]
 
 def any_list(text: str = "") -> Several:
     return Several(Unordered([Unknown(text)]))
+
+
+def forget_error(library: Library) -> None:
+    library.interpreter.globals.names[LAST_ERROR] = Unknown(LAST_ERROR)
 
 
 def as_list(library: Library, result: Value) -> list[Value]:
@@ -112,7 +117,15 @@ def set_entry(library: Library, table: Value, key: Value, value: Value) -> Value
     return value
 
 
-def add_anywhere(library: Library, containers_: Value, items: list[Value]) -> Value:
+def set_element(library: Library, array: Value, index: Value, value: Value) -> Value:
+    place = as_number(index)
+    if type(array) is list and library.has_sure_size(array) and isinstance(place, int) and 0 <= place < len(array):
+        library.interpreter.store(array, place, value)
+        return value
+    return add_anywhere(library, array, [value])
+
+
+def add_anywhere(library: Library, targets: Value, items: list[Value]) -> Value:
     """Put the items into an array or a hash, at places that are not kept track of."""
 
     def add(container: Value) -> None:
@@ -121,7 +134,7 @@ def add_anywhere(library: Library, containers_: Value, items: list[Value]) -> Va
         elif isinstance(container, dict):
             container[library.text_of(Unknown())] = either(items)
 
-    for_each_choice([containers_], add)
+    for_each_choice([targets], add)
     return either(items)
 
 

@@ -7,7 +7,8 @@ import re
 
 from tree_sitter import Node
 
-from parsers.inline.common.grammars import parts_of, text_of
+from parsers.inline.common import strings
+from parsers.inline.common.grammars import LOGICAL_OPERATORS, operator_of, parts_of, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Value, for_each_choice
@@ -15,27 +16,24 @@ from parsers.inline.perl import calling, data, handles, patterns
 from parsers.inline.perl.literals import modifiers_of, quoted
 from parsers.inline.perl.variables import VariableTranslator, is_list_target
 
-_LOGICAL: dict[str, type[ast.boolop]] = {"&&": ast.And, "and": ast.And, "||": ast.Or, "or": ast.Or}
 _ARITHMETIC = {"+": ast.Add(), "-": ast.Sub(), "*": ast.Mult(), "/": ast.Div(), "%": ast.Mod(), "|": ast.BitOr()}
 _ORDERS = [ast.Eq(), ast.NotEq(), ast.Lt(), ast.LtE(), ast.Gt(), ast.GtE()]
 _NUMBER_COMPARISONS = dict(zip(("==", "!=", "<", "<=", ">", ">="), _ORDERS, strict=True))
 _TEXT_COMPARISONS = dict(zip(("eq", "ne", "lt", "le", "gt", "ge"), _ORDERS, strict=True))
 # How these functions take their arguments.
-_DEFAULT_TO_TOPIC = set("unlink mkdir rmdir glob lc uc length defined readlink int".split())
+_DEFAULT_TO_TOPIC = set("unlink mkdir rmdir glob lc uc ucfirst lcfirst length defined readlink int".split())
 _TAKE_A_CONTAINER = set("push unshift shift pop splice keys values each".split())
-_TAKE_SCALARS = set("scalar defined exists lc uc length ref int substr rename symlink link mkdir rmdir chdir".split())
+_TAKE_SCALARS = set(
+    "scalar defined exists lc uc ucfirst lcfirst length ref int substr rename symlink link mkdir rmdir chdir".split()
+)
 _OPEN_A_HANDLE = {"open", "sysopen", "opendir"}
 _FILL_SECOND_ARGUMENT = {"read", "sysread", "recv"}
 _PRINT = {"print", "printf", "say"}
 
 
-def _operator(node: Node) -> str:
-    return text_of(node.child_by_field_name("operator"))
-
-
 def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
-    if symbol in _LOGICAL:
-        return ast.BoolOp(_LOGICAL[symbol](), [left, right])
+    if symbol in LOGICAL_OPERATORS:
+        return ast.BoolOp(LOGICAL_OPERATORS[symbol](), [left, right])
     if symbol in _ARITHMETIC:
         return tree.ApplyToEach(data.calculate, tree.Known(_ARITHMETIC[symbol]), left, right)
     if symbol in _NUMBER_COMPARISONS:
@@ -50,6 +48,14 @@ def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
         case "x":
             return tree.ApplyToEach(data.repeated, left, right)
     return tree.unknown(left, right)
+
+
+def _transliteration(operation: Node, subject: ast.expr) -> ast.expr:
+    plain = re.fullmatch(r"(?:tr|y)/([^/]+)/([^/]+)/r?", text_of(operation))
+    if plain is None:
+        return tree.unknown(subject)
+    sought, replacements = plain.groups()
+    return tree.ApplyToEach(lambda lib, text: strings.transliterated(lib.text_of(text), sought, replacements), subject)
 
 
 def _chomped(library: Library, value: Value) -> Value:
@@ -80,7 +86,7 @@ class ExpressionTranslator(VariableTranslator):
         return node.child_by_field_name("left"), node.child_by_field_name("right")
 
     def _result_binary_expression(self, node: Node, wants_list: bool) -> ast.expr:
-        (left, right), symbol = self._sides(node), _operator(node)
+        (left, right), symbol = self._sides(node), operator_of(node)
         if symbol in ("=~", "!~") and right:
             result = self._bound(left, right, wants_list and symbol == "=~")
             return tree.negated(tree.Apply(data.as_scalar, result)) if symbol == "!~" else result
@@ -88,7 +94,7 @@ class ExpressionTranslator(VariableTranslator):
             return self.several(tree.ApplyToEach(data.numbers_between, self.one(left), self.one(right)))
         if symbol == "x" and left and left.type in ("parenthesized_expression", "quoted_word_list"):
             return self.several(tree.unknown(self.many(left), self.one(right)))
-        keeps_list = wants_list and symbol in (*_LOGICAL, "//")
+        keeps_list = wants_list and symbol in (*LOGICAL_OPERATORS, "//")
         return _binary(symbol, self.one(left), self.returned(right) if keeps_list else self.one(right))
 
     _result_equality_expression = _result_relational_expression = _result_binary_expression
@@ -101,7 +107,7 @@ class ExpressionTranslator(VariableTranslator):
             regex, replacement = self._one_quoted_regexp(operation), self.replacement(operation)
             new: ast.expr = tree.ApplyToEach(patterns.substitute, value, regex, replacement)
         elif operation.type == "transliteration_expression":
-            new = tree.unknown(value)
+            new = _transliteration(operation, value)
         else:
             pattern = self._one_quoted_regexp(operation) if operation.type == "match_regexp" else self.one(operation)
             return tree.ApplyToEach(patterns.search, value, pattern, ast.Constant(wants_list))
@@ -115,7 +121,7 @@ class ExpressionTranslator(VariableTranslator):
     _result_substitution_regexp = _result_transliteration_expression = _result_match_regexp
 
     def _one_unary_expression(self, node: Node) -> ast.expr:
-        operand, symbol = self.one(node.child_by_field_name("operand")), _operator(node)
+        operand, symbol = self.one(node.child_by_field_name("operand")), operator_of(node)
         if symbol in ("!", "not"):
             return tree.negated(operand)
         if symbol == "-":
@@ -125,26 +131,28 @@ class ExpressionTranslator(VariableTranslator):
     _one_logical_not_expression = _one_unary_expression
 
     def _many_unary_expression(self, node: Node) -> ast.expr:
-        if _operator(node) == "+":
+        if operator_of(node) == "+":
             return self.many(node.child_by_field_name("operand"))
         return tree.list_of([self.one(node)])
 
     def _one_preinc_expression(self, node: Node) -> ast.expr:
-        target, step = node.child_by_field_name("operand"), 1 if _operator(node) == "++" else -1
+        target = node.child_by_field_name("operand")
+        step = 1 if operator_of(node) == "++" else -1
         update = self.store_in(target, tree.ApplyToEach(data.increment, self.one(target), ast.Constant(step)))
         if node.type == "preinc_expression":
             return update
         before = _binary("||", self.one(target), ast.Constant(0))
-        return ast.Subscript(tree.list_of([before, update]), ast.Constant(0), ast.Load())
+        return tree.item_at(tree.list_of([before, update]), 0)
 
     _one_postinc_expression = _one_preinc_expression
 
     def _result_conditional_expression(self, node: Node, wants_list: bool) -> ast.expr:
-        field, side = node.child_by_field_name, self.returned if wants_list else self.one
+        field = node.child_by_field_name
+        side = self.returned if wants_list else self.one
         return ast.IfExp(self.one(field("condition")), side(field("consequent")), side(field("alternative")))
 
     def _result_assignment_expression(self, node: Node, wants_list: bool) -> ast.expr:
-        (target, source), symbol = self._sides(node), _operator(node)
+        (target, source), symbol = self._sides(node), operator_of(node)
         assert target
         if symbol != "=":
             return self.store_in(target, _binary(symbol.removesuffix("="), self.one(target), self.one(source)))
@@ -249,7 +257,8 @@ class ExpressionTranslator(VariableTranslator):
         values = [
             self._one_quoted_regexp(part) if part.type == "match_regexp" else self.one(part) for part in arguments
         ]
-        return values + [ast.Constant(" "), tree.load(data.TOPIC)][len(values) :]
+        defaults = [ast.Constant(" "), tree.load(data.TOPIC)]
+        return values + defaults[len(values) :]
 
     def _changing_call(self, name: str, arguments: list[Node]) -> ast.expr | None:
         """The functions that change a variable which they are given."""
@@ -289,7 +298,7 @@ class ExpressionTranslator(VariableTranslator):
         """The model gives the new handle and whether it opened."""
         held = self.names.fresh("<opened>")
         result = ast.Assign([tree.local(held)], call_named(name, self.all_of(arguments[1:])))
-        handle, status = (ast.Subscript(tree.load(held), ast.Constant(index), ast.Load()) for index in (0, 1))
+        handle, status = tree.item_at(tree.load(held), 0), tree.item_at(tree.load(held), 1)
         return tree.Series([result, ast.Expr(self.assignment(arguments[0], handle))], status)
 
     def _one_require_expression(self, node: Node) -> ast.expr:

@@ -1,4 +1,4 @@
-"""Perl's functions on files, with `File::Copy`, `File::Path`, `File::Temp` and `File::Find`."""
+"""Perl's functions on files, with `File::Copy`, `File::Path` and `File::Temp`."""
 
 from __future__ import annotations
 
@@ -6,19 +6,18 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from parsers.inline.common import changes, paths
-from parsers.inline.common.walking import PathWalk
+from parsers.inline.common import changes, containers, paths
 from parsers.inline.engine.library import Library, by_name
-from parsers.inline.engine.values import Resource, Stepwise, Unknown, Unordered, Value, Writer, concatenated, either
-from parsers.inline.perl.data import TOPIC, Function, Invocation, Several, as_hash
+from parsers.inline.engine.values import Resource, Unknown, Unordered, Value, Writer, concatenated, either
+from parsers.inline.perl import finding
+from parsers.inline.perl.data import Function, Invocation, Several, as_hash
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.model import transfer
 from parsers.text import holes
 from parsers.text.braces import brace_choices
 
 Change = Callable[[Library, str], object]
-_TESTED_KINDS = {"-e": "", "-f": FILE, "-d": FOLDER, "-l": LINK}
-_PRUNE = "$File::Find::prune"
+_TESTED_KINDS = {"-e": None, "-f": FILE, "-d": FOLDER, "-l": LINK}
 
 
 def status_since(library: Library, failures: int) -> Value:
@@ -38,13 +37,13 @@ def _reporting(change: Function) -> Function:
 def _each_path(change: Change, start: int = 0, stop: int | None = None) -> Function:
     def model(library: Library, given: Invocation) -> None:
         for path in given.positional[start:stop]:
-            if not _is_nameless(path):
+            if not is_nameless(path):
                 change(library, library.text_of(path))
 
     return _reporting(model)
 
 
-def _is_nameless(value: Value) -> bool:
+def is_nameless(value: Value) -> bool:
     return isinstance(value, Resource) and not value.path
 
 
@@ -53,9 +52,9 @@ def _two_paths(change: Callable[[Library, str, str], object], enters_folder: boo
         source, target = given.get(0), given.get(1, default=Unknown())
         if isinstance(target, Writer):
             library.write_to(target, Unknown())
-        elif _is_nameless(source) and not _is_nameless(target):
+        elif is_nameless(source) and not is_nameless(target):
             changes.write(library, library.text_of(target))
-        elif not _is_nameless(target):
+        elif not is_nameless(target):
             origin, destination = library.text_of(source), library.text_of(target)
             if enters_folder and not library.files.is_folder(origin):
                 destination = transfer.landing(library.files, origin, destination)
@@ -80,11 +79,11 @@ def _trees(change: Change) -> Function:
         options = next((value for value in given.positional if isinstance(value, dict)), {})
         if given.name in ("mkpath", "rmtree") and not options and re.fullmatch(r"\d*", given.text(1)):
             listed = listed[:1]
-        for path in (path for value in listed for path in (value if isinstance(value, list) else [value])):
+        for path in map(library.text_of, containers.flattened(listed)):
             if library.truth(options.get("keep_root")):
-                _empty_folder(library, library.text_of(path))
+                _empty_folder(library, path)
             else:
-                change(library, library.text_of(path).rstrip("/") or library.text_of(path))
+                change(library, path.rstrip("/") or path)
         return Unknown()
 
     return model
@@ -135,7 +134,10 @@ def _glob(library: Library, given: Invocation) -> Value:
     found = []
     for pattern in (choice for word in patterns for choice in brace_choices(word.strip("\"'"))):
         pattern = paths.expand_user(library, pattern)
-        found.append(library.glob(pattern, []) if re.search(r"[*?\[]", pattern) else [re.sub(r"\\(.)", r"\1", pattern)])
+        if re.search(r"[*?\[]", pattern):
+            found.append(library.glob(pattern, []))
+        else:
+            found.append([re.sub(r"\\(.)", r"\1", pattern)])
     matches = concatenated(found)
     return Several(matches) if given.wants_list else either([*matches, None])
 
@@ -169,40 +171,11 @@ def _temporary_folder(library: Library, given: Invocation) -> Value:
     return Resource(path) if given.name == "newdir" else path
 
 
-def _find(library: Library, given: Invocation) -> Value:
-    first = given.get(0)
-    options = first if isinstance(first, dict) else {"wanted": first}
-
-    def is_on(*names: str) -> bool:
-        return any(library.truth(options.get(name)) is not False for name in names)
-
-    is_depth_first = given.name == "finddepth" or is_on("bydepth")
-    tops = [top.rstrip("/") or top for top in given.texts(1)]
-    walk = PathWalk(library, tops, is_depth_first, follows=is_on("follow", "follow_fast"))
-    names, start, topic = library.interpreter.globals, library.files, library.global_name(TOPIC)
-
-    def visit(path: Value) -> None:
-        path = library.text_of(path)
-        folder, name = (path, ".") if path in tops and start.is_folder(path) else posixpath.split(path)
-        if is_on("no_chdir"):
-            name = path
-        elif holes.is_definite(path):
-            library.files = start.inside(folder or ".")
-        else:
-            library.files, name = start.inside(library.text_of(Unknown("$File::Find::dir"))), start.resolve(path, False)
-        names.names |= {TOPIC: name, "$File::Find::name": path, "$File::Find::dir": folder or ".", _PRUNE: 0}
-        try:
-            library.interpreter.call(options.get("wanted"), [[]])
-        finally:
-            library.files = start
-        if library.truth(names.names[_PRUNE]):
-            walk.prune()
-
-    library.interpreter.for_each(Stepwise(walk.paths), visit)
-    names.names |= dict.fromkeys((TOPIC, "$File::Find::name", "$File::Find::dir"), Unknown("a folder of File::Find"))
-    library.interpreter.escape([options.get("preprocess"), options.get("postprocess")])
-    names.names[TOPIC] = topic
-    return None
+def _compress(library: Library, path: str) -> None:
+    if path.startswith("<"):
+        library.cannot_tell(f"the map of names {path}")
+    elif path != "-":
+        changes.write(library, path)
 
 
 FUNCTIONS: dict[str, Function] = by_name(
@@ -240,7 +213,8 @@ MODULE_FUNCTIONS: dict[str, Function] = by_name(
         "mktemp tmpnam": lambda lib, given: temporary_name(lib, given.positional),
         "tempnam": lambda lib, given: lib.temporary_name(given.get(0), given.text(1)),
         "tmpfile": lambda lib, given: Resource(),
-        "find finddepth": _find,
+        "find finddepth": finding.find,
+        "gzip gunzip bzip2 bunzip2": _each_path(_compress, start=1, stop=2),
         "bsd_glob": _glob,
     }
 )

@@ -7,7 +7,7 @@ import re
 from parsers.inline.common import changes, strings
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
-from parsers.inline.engine.values import Reader, Resource, Unknown, Unordered, Value, Writer, either
+from parsers.inline.engine.values import Reader, Resource, TextReader, Unknown, Unordered, Value, Writer, either
 from parsers.inline.perl import builtins, files
 from parsers.inline.perl.data import Function, Invocation, Several, any_list, items_in
 from parsers.model.transfer import edit_in_place
@@ -18,10 +18,12 @@ _MODE = r"(\+?(?:<|>>?))?\s*(.*)"
 EDITED = "<edited>"  # the files that `-i` has edited already
 
 
-class Pipe(Resource):
-    def __init__(self, output: str) -> None:
-        super().__init__()
-        self.output = output
+class Pipe(TextReader):
+    pass
+
+
+class Tar(Resource):
+    """An object of `Archive::Tar`."""
 
 
 class Listing(Resource):
@@ -49,7 +51,7 @@ def _open_by_three(library: Library, mode: str, targets: list[Value]) -> Resourc
     mode, target = mode.partition(":")[0].strip(), targets[0]
     if mode in ("|-", "-|"):
         return Pipe(builtins.start(library, targets))
-    if target is None or isinstance(target, Resource) and not target.path or "&" in mode:
+    if target is None or files.is_nameless(target) or "&" in mode:
         return Resource()
     return changes.open_with_mode(library, library.text_of(target), _C_MODES.get(mode, mode))
 
@@ -103,9 +105,9 @@ def _all_input(library: Library) -> str:
 
 
 def _text_of_handle(library: Library, handle: Value) -> str:
-    if isinstance(handle, Reader):
-        return library.read(handle.path)
-    return handle.output if isinstance(handle, Pipe) else library.text_of(Unknown("what is read"))
+    if isinstance(handle, Reader | TextReader):
+        return library.all_text_of(handle)
+    return library.text_of(Unknown("what is read"))
 
 
 def _read_records(library: Library, given: Invocation) -> Value:
@@ -137,8 +139,20 @@ def print_to(library: Library, name: str, handle: Value, values: list[Value]) ->
     return 1
 
 
+def _tar_method(library: Library, given: Invocation) -> Value:
+    if given.name.startswith("extract"):
+        return library.cannot_tell(f"Archive::Tar's {given.name}, which is not understood")
+    if given.name in ("write", "create_archive") and given.positional:
+        changes.write(library, given.text(0))
+    return any_list()
+
+
 def call_method(library: Library, handle: Resource, given: Invocation) -> Value:
+    if isinstance(handle, Tar):
+        return _tar_method(library, given)
     match given.name:
+        case "read" if isinstance(handle, Listing):
+            return _read_names(library, Invocation(library, given.name, [handle], given.wants_list))
         case "print" | "printf" | "say":
             return print_to(library, given.name, handle, given.positional)
         case "getline" | "getlines":
@@ -162,6 +176,9 @@ FUNCTIONS: dict[str, Function] = {
 CLASS_METHODS: dict[str, Function] = by_name(
     {
         "IO::File->new FileHandle->new": _new_object,
+        "IO::Dir->new": _list_folder,
+        "Archive::Tar->new": lambda lib, given: Tar(),
+        "Archive::Tar->create_archive Archive::Tar->list_archive": _tar_method,
         "IO::File->new_tmpfile IO::File->new_from_fd": lambda lib, given: Resource(),
     }
 )

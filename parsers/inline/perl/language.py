@@ -12,6 +12,7 @@ from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.process import STANDARD_INPUT
 from parsers.inline.engine.values import Reader, Reference, Resource, Unknown, Value
+from parsers.inline.launching import INLINE_SCRIPT
 from parsers.inline.perl import handles, patterns
 from parsers.inline.perl.data import ENVIRONMENT, TOPIC, Several, as_scalar
 from parsers.inline.perl.syntax import translate
@@ -52,6 +53,7 @@ def _within_loop(code: str, options: Options) -> str:
 
 class Perl(Library):
     environment_name = ENVIRONMENT
+    temporary_folder_variables = ("TMPDIR",)
 
     def __init__(self, call: Call, code: str, argv: list[str]) -> None:
         super().__init__(call, tree.disguise_holes(code), argv, "perl")
@@ -61,7 +63,7 @@ class Perl(Library):
             "@ARGV": list(argv[1:]),
             "@INC": [],
             ENVIRONMENT: Reference(ENVIRONMENT),
-            "$0": "-e" if argv[0] == "-c" else argv[0],
+            "$0": "-e" if argv[0] == INLINE_SCRIPT else argv[0],
             "$$": holes.DIGITS,
             "$.": holes.DIGITS,
             "$^T": holes.DIGITS,

@@ -8,7 +8,7 @@ import re
 from parsers.inline.common import modules
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Native, Unknown, Value, Writer
-from parsers.inline.perl.data import Function, Invocation, Several, add_anywhere, any_list
+from parsers.inline.perl.data import TOPIC, Function, Invocation, Several, add_anywhere, any_list
 from parsers.text import holes
 
 _FILE_LIBRARY = r"(?:File|Path|Archive|IO::Compress|IO::Uncompress)::.*|IO::(?:File|All|Dir)|FileHandle|Mojo::File"
@@ -21,9 +21,9 @@ _STANDARD_MODULES = (
 )
 # Perl's own functions that are not modelled, since they change no file. The first of them give one value.
 _SCALAR_FUNCTIONS = set(
-    "abs alarm binmode chr close closedir cos crypt delete eof exp fileno flock getc hex index kill lcfirst log oct "
+    "abs alarm binmode chr close closedir cos crypt delete eof exp fileno flock getc hex index kill log oct "
     "ord pack pos quotemeta readlink ref rewinddir rindex seek select sin sleep sqrt srand sysseek syswrite tell "
-    "ucfirst umask untie wait waitpid wantarray warn write fc vec fork pipe __PACKAGE__ __LINE__".split()
+    "umask untie wait waitpid wantarray warn write fc vec fork pipe __PACKAGE__ __LINE__".split()
 )
 _LIST_FUNCTIONS = set(
     "caller each getpwuid getpwnam getgrgid getgrnam gmtime localtime lstat stat times unpack".split()
@@ -54,8 +54,9 @@ def _use(library: Library, given: Invocation) -> Value:
 
 
 def _define_constants(library: Library, given: Invocation) -> None:
-    first, values = given.get(1), given.positional[2:]
-    table = first if isinstance(first, dict) else {given.text(1): values[0] if len(values) == 1 else Several(values)}
+    table, values = given.get(1), given.positional[2:]
+    if not isinstance(table, dict):
+        table = {given.text(1): values[0] if len(values) == 1 else Several(values)}
     for name, value in table.items():
         library.interpreter.globals.names[f"&{name}"] = _constant(value)
 
@@ -74,17 +75,22 @@ def _load(library: Library, file: str) -> Value:
 
 def hand_over(library: Library, given: Invocation) -> Value:
     """Code that we cannot see may call what it is given, fill it, or write to it."""
-    for value in given.positional if given.name not in _ONLY_LOOK else []:
-        if isinstance(value, Writer):
-            library.write_to(value, Unknown())
-        elif isinstance(value, list | dict):
-            library.interpreter.escape(list(value.values()) if isinstance(value, dict) else value)
-            add_anywhere(library, value, [Unknown()])
-    topic = library.global_name("$_")
-    library.interpreter.globals.names["$_"] = Unknown("an argument of a callback")
+    if given.name not in _ONLY_LOOK:
+        for value in given.positional:
+            _spoil(library, value)
+    topic = library.global_name(TOPIC)
+    library.interpreter.globals.names[TOPIC] = Unknown("an argument of a callback")
     library.interpreter.escape(given.positional)
-    library.interpreter.globals.names["$_"] = topic
+    library.interpreter.globals.names[TOPIC] = topic
     return any_list() if given.wants_list and given.name not in _SCALAR_FUNCTIONS else Unknown()
+
+
+def _spoil(library: Library, value: Value) -> None:
+    if isinstance(value, Writer):
+        library.write_to(value, Unknown())
+    elif isinstance(value, list | dict):
+        library.interpreter.escape(list(value.values()) if isinstance(value, dict) else value)
+        add_anywhere(library, value, [Unknown()])
 
 
 def unmodelled(library: Library, given: Invocation) -> Value:

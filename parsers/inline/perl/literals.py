@@ -10,7 +10,14 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from parsers.inline.common import strings
-from parsers.inline.common.grammars import Names, descendants, string_constant, text_between, text_of
+from parsers.inline.common.grammars import (
+    Names,
+    here_documents,
+    integer_in,
+    string_constant,
+    text_between,
+    text_of,
+)
 from parsers.inline.engine import tree
 from parsers.inline.engine.values import Unknown
 from parsers.inline.perl import patterns
@@ -80,10 +87,7 @@ class LiteralTranslator:
 
     def __init__(self, root: Node, names: Names) -> None:
         self.names = names
-        # The grammar leaves each body where it stands, apart from its opening.
-        nodes = [node for node in descendants(root) if node.type in (*_HERE_DOCUMENT_OPENINGS, "heredoc_content")]
-        openings = [node.start_byte for node in nodes if node.type in _HERE_DOCUMENT_OPENINGS]
-        self._bodies = dict(zip(openings, (node for node in nodes if node.type == "heredoc_content"), strict=False))
+        self._bodies = here_documents(root, _HERE_DOCUMENT_OPENINGS, "heredoc_content")
 
     def one(self, node: Node | None) -> ast.expr:
         raise NotImplementedError
@@ -135,10 +139,10 @@ class LiteralTranslator:
 
     def _one_number(self, node: Node) -> ast.expr:
         text = text_of(node)
-        try:
-            return ast.Constant(int(text, 8) if re.fullmatch("0[0-7]+", text) else int(text, 0))
-        except ValueError:
-            return ast.Constant(text) if re.fullmatch(r"[1-9]\d*\.\d*[1-9]", text) else tree.Known(Unknown(text))
+        if (number := integer_in(text)) is not None:
+            return ast.Constant(number)
+        is_as_printed = re.fullmatch(r"[1-9]\d*\.\d*[1-9]", text)
+        return ast.Constant(text) if is_as_printed else tree.Known(Unknown(text))
 
     def _one_quoted_regexp(self, node: Node) -> ast.expr:
         content = quoted(node)

@@ -7,25 +7,18 @@ import re
 from collections.abc import Callable
 
 from parsers.inline.common import changes, paths
+from parsers.inline.common.regexes import Regex
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import PathValue, Unknown, Unordered, Value
 from parsers.inline.perl import files
 from parsers.inline.perl.data import Function, Invocation, Several, any_list
 from parsers.machine import FILE, FOLDER
 from parsers.model import transfer
-from parsers.model.transfer import base_name, parent_of
+from parsers.model.transfer import base_name
 from parsers.text import holes
 
 PathMethod = Callable[[Library, str, Invocation], Value]
 _READING_METHOD = r"slurp\w*|lines\w*|is_\w+|openr\w*|digest|l?stat|size\w*|subsumes|volume|has_same_bytes"
-
-
-def _joined(parts: list[str]) -> str:
-    return re.sub("/+", "/", "/".join(parts))
-
-
-def _parent(path: str) -> str:
-    return parent_of(path.rstrip("/") or path) or "."
 
 
 def _absolute(library: Library, given: Invocation) -> Value:
@@ -44,22 +37,33 @@ def _base_name(library: Library, given: Invocation) -> Value:
 def _parse(library: Library, given: Invocation) -> Value:
     has_suffixes = len(given.positional) > 1
     name, suffix = (holes.NAME, holes.NAME) if has_suffixes else (base_name(given.text(0)), "")
-    return Several([name, f"{_parent(given.text(0))}/", suffix]) if given.wants_list else name
+    return Several([name, f"{paths.folder_of(given.text(0))}/", suffix]) if given.wants_list else name
+
+
+def _split_path(library: Library, given: Invocation) -> Value:
+    """Into a volume, which is empty, a folder with its final slash, and a name."""
+    if holes.open_hole(given.text(0)) or len(given.positional) > 1:
+        return any_list()
+    folder, slash, name = given.text(0).rpartition("/")
+    return Several(["", folder + slash, name])
 
 
 def _path(library: Library, given: Invocation) -> Value:
-    return PathValue(paths.expand_user(library, _joined(given.texts())))
+    return PathValue(paths.expand_user(library, paths.joined(given.texts())))
 
 
 def _temporary(library: Library, given: Invocation) -> Value:
     path = files.temporary_name(library, given.positional, is_in_temporary_folder=True)
-    (changes.make_folder if given.name == "tempdir" else changes.touch)(library, path)
+    make = changes.make_folder if given.name == "tempdir" else changes.touch
+    make(library, path)
     return PathValue(path)
 
 
 FUNCTIONS: dict[str, Function] = by_name(
     {
-        "catfile catdir": lambda lib, given: _joined(given.texts()),
+        "catfile catdir": lambda lib, given: paths.joined(given.texts()),
+        "splitpath": _split_path,
+        "catpath": lambda lib, given: paths.joined([part for part in given.texts(1) if part]),
         "canonpath": lambda lib, given: given.text(0),
         "tmpdir": lambda lib, given: lib.temporary_folder(),
         "devnull": lambda lib, given: "/dev/null",
@@ -69,7 +73,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         "abs2rel": lambda lib, given: paths.relative(lib, given.text(0), given.text(1, default=".")),
         "cwd getcwd": lambda lib, given: lib.files.cwd,
         "abs_path realpath": lambda lib, given: lib.files.resolve(given.text(0, default=".")),
-        "dirname": lambda lib, given: _parent(given.text(0)),
+        "dirname": lambda lib, given: paths.folder_of(given.text(0)),
         "basename": _base_name,
         "fileparse": _parse,
         "path": _path,
@@ -95,19 +99,21 @@ def _changing(change: files.Change) -> PathMethod:
 
 
 def _touch_with_folders(library: Library, path: str) -> None:
-    changes.ensure_folder(library, _parent(path))
+    changes.ensure_folder(library, paths.folder_of(path))
     changes.touch(library, path)
 
 
 def _transfer(library: Library, path: str, given: Invocation) -> Value:
     target = transfer.landing(library.files, path, given.text(0))
-    (changes.copy_file if given.name == "copy" else changes.rename)(library, path, target)
+    change = changes.copy_file if given.name == "copy" else changes.rename
+    change(library, path, target)
     return PathValue(target)
 
 
 def _children(library: Library, path: str, given: Invocation) -> Value:
-    regex = given.get(0)
-    names = [name for name in library.names_in(path) if not hasattr(regex, "search") or regex.search(name) is not None]
+    names = library.names_in(path)
+    if isinstance(regex := given.get(0), Regex):
+        names = [name for name in names if regex.search(name) is not None]
     return Several(Unordered(PathValue(posixpath.join(path, name)) for name in names))
 
 
@@ -128,9 +134,9 @@ _METHODS: dict[str, PathMethod] = TELLING_METHODS | by_name(
         "remove": _changing(changes.remove_file),
         "chmod": _changing(changes.change_metadata),
         "copy move": _transfer,
-        "child": lambda lib, path, given: PathValue(_joined([path, *given.texts()])),
-        "sibling": lambda lib, path, given: PathValue(_joined([_parent(path), *given.texts()])),
-        "parent": lambda lib, path, given: Unknown() if given.positional else PathValue(_parent(path)),
+        "child": lambda lib, path, given: PathValue(paths.joined([path, *given.texts()])),
+        "sibling": lambda lib, path, given: PathValue(paths.joined([paths.folder_of(path), *given.texts()])),
+        "parent": lambda lib, path, given: Unknown() if given.positional else PathValue(paths.folder_of(path)),
         "absolute": lambda lib, path, given: PathValue(posixpath.join(lib.files.cwd, given.text(0), path)),
         "realpath": lambda lib, path, given: PathValue(lib.files.resolve(path)),
         "relative": lambda lib, path, given: PathValue(paths.relative(lib, path, given.text(0, default="."))),

@@ -18,7 +18,7 @@ _FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE
 def compile_regex(library: Library, pattern: Value, letters: str = "") -> Regex:
     if isinstance(pattern, Regex):
         return pattern
-    flags = sum(flag for letter, flag in _FLAGS.items() if letter in letters)
+    flags = regexes.flags_from(letters, _FLAGS)
     text = re.sub(r"\\Q(.*?)(?:\\E|$)", lambda quoted: re.escape(quoted[1]), library.text_of(pattern))
     return regexes.in_perl_dialect(text, flags, is_global="g" in letters)
 

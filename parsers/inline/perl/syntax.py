@@ -10,12 +10,13 @@ import tree_sitter_perl
 from tree_sitter import Node
 
 from parsers.inline.common import containers
-from parsers.inline.common.grammars import Names, Repair, descendants, parse_whole, parts_of, text_of
+from parsers.inline.common.grammars import Names, Repair, descendants, first_part, parse_whole, parts_of, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
-from parsers.inline.engine.values import Unordered, Value
+from parsers.inline.engine.values import TextReader, Unordered, Value
 from parsers.inline.perl import calling, data
 from parsers.inline.perl.expressions import ExpressionTranslator, call_named
+from parsers.inline.perl.jumps import Sections
 from parsers.inline.perl.literals import Unsure
 from parsers.inline.perl.variables import Translate, is_list_target
 
@@ -34,7 +35,14 @@ def translate(code: str, names: Names) -> tuple[ast.expr, set[str]] | None:
         body = translator.block(root, translator.one)
     except Unsure:
         return None
-    return tree.Series(translator.definitions + translator.preamble, body), translator.own_globals
+    steps = translator.definitions + translator.preamble
+    if translator.has_undeclared_variable and _is_strict(code):
+        steps.insert(0, ast.Expr(tree.unknown()))  # it may not compile
+    for part in parts_of(root):
+        if part.type == "data_section":
+            text = text_of(part).partition("\n")[2].removesuffix("\n")  # the line end that was added above
+            steps.append(ast.Assign([tree.load("*DATA")], tree.Known(TextReader(text))))
+    return tree.Series(steps, body), translator.own_globals
 
 
 def _grammar() -> object:
@@ -68,8 +76,15 @@ def _keyword(node: Node) -> str:
     return next(child.type for child in node.children if not child.is_named and child.type in words)
 
 
-def _statement(statement: ast.stmt) -> ast.expr:
-    return tree.Series([statement], tree.nothing())
+def _label_of(statement: Node | None) -> str:
+    """Empty if it has none."""
+    if statement is None or statement.type != "statement_label":
+        return ""
+    return text_of(statement.child_by_field_name("label"))
+
+
+def _is_strict(code: str) -> bool:
+    return bool(re.search(r"\buse\s+(?:strict|v?5\.)", code))
 
 
 def _in_order(library: Library, items: list[Value], comparison: Value) -> Value:
@@ -84,6 +99,7 @@ class _Translator(ExpressionTranslator):
         # What Perl does while it compiles, wherever it stands.
         self.definitions: list[ast.stmt] = []
         self.preamble: list[ast.stmt] = []
+        self._jumps: dict[str, ast.expr] = {}  # what `goto LABEL`, `redo` and `redo LABEL` do from here
 
     def block(self, node: Node | None, last: Translate) -> ast.expr:
         statements = [part for part in parts_of(node) if part.type not in _NOT_CODE]
@@ -91,11 +107,32 @@ class _Translator(ExpressionTranslator):
             raise Unsure
         outer, self.restorations = self.restorations, list[ast.stmt]()
         self.names.enter()
-        steps: list[ast.stmt] = [ast.Expr(self._step(statement, self.one)) for statement in statements[:-1]]
-        body: ast.expr = tree.Series(steps, self._step(statements[-1], last) if statements else tree.nothing())
+        if any(map(_label_of, statements)) and re.search(r"\bgoto\b", text_of(node)):
+            body = self._with_gotos(statements)
+        else:
+            steps = [ast.Expr(self._step(statement, self.one)) for statement in statements[:-1]]
+            body = tree.Series(steps, self._step(statements[-1], last) if statements else tree.nothing())
         self.names.leave()
         restorations, self.restorations = self.restorations, outer
         return self._guarded(body, [], restorations) if restorations else body
+
+    def _with_gotos(self, statements: list[Node]) -> ast.expr:
+        sections, outer = Sections(self.names), self._jumps
+        labels = filter(None, map(_label_of, statements))
+        self._jumps = outer | {f"goto {label}": sections.jump_to(number) for number, label in enumerate(labels, 1)}
+        translated: list[list[ast.stmt]] = [[]]
+        for statement in statements:
+            if _label_of(statement):
+                translated.append([])
+            translated[-1].append(ast.Expr(self._step(statement, self.one)))
+        self._jumps = outer
+        return sections.running(translated)
+
+    def _jump(self, node: Node) -> ast.expr:
+        spelled = " ".join(text_of(node).split())
+        if spelled not in self._jumps:  # it is computed, or leads out of a subroutine or into a block
+            raise Unsure
+        return self._jumps[spelled]
 
     def _step(self, node: Node, last: Translate) -> ast.expr:
         if node.type == "expression_statement":
@@ -122,31 +159,35 @@ class _Translator(ExpressionTranslator):
         return ast.IfExp(test, body, otherwise)
 
     def _guarded(self, body: ast.expr, handlers: list[ast.expr], final: list[ast.stmt]) -> ast.expr:
-        result = self.names.fresh("<result>")
-        kept: list[list[ast.stmt]] = [[ast.Assign([tree.local(result)], value)] for value in (body, *handlers)]
-        return tree.Series([tree.guarded(kept[0], kept[1:], final)], tree.load(result))
+        return tree.guarded_value(self.names.fresh("<result>"), body, handlers, final)
+
+    def _evaluated(self, body: ast.expr) -> ast.expr:
+        """`eval` keeps the error in `$@`, and then has no value."""
+        handler = tree.as_expression(ast.Assign([tree.load(data.LAST_ERROR)], tree.caught_error()))
+        forget = ast.Expr(tree.Apply(data.forget_error))
+        return tree.Series([forget], self._guarded(body, [handler], []))
 
     def _result_eval_expression(self, node: Node, wants_list: bool) -> ast.expr:
-        operand = next(iter(parts_of(node)), None)
+        operand = first_part(node)
         if operand and operand.type == "block":
-            return self._guarded(self.block(operand, self.returned if wants_list else self.one), [tree.nothing()], [])
+            return self._evaluated(self.block(operand, self.returned if wants_list else self.one))
         if operand and operand.type == "filename":
             return call_named("require", self.all_of(parts_of(operand)))
         code = tree.evaluating(self.one(operand) if operand else tree.load(data.TOPIC), self.names.visible())
-        return self._guarded(code, [tree.nothing()], [])
+        return self._evaluated(code)
 
     def _result_do_expression(self, node: Node, wants_list: bool) -> ast.expr:
         return self.block(parts_of(node)[0], self.returned if wants_list else self.one)
 
     def _one_try_statement(self, node: Node) -> ast.expr:
         field = node.child_by_field_name
-        body, handlers = self.one(field("try_block")), []
+        body, handler = self.one(field("try_block")), tree.nothing()
         if field("catch_block"):
             self.names.enter()
-            error = ast.Assign([tree.local(self._own_variable(field("catch_expr")))], tree.unknown())
-            handlers.append(tree.Series([error], self.one(field("catch_block"))))
+            error = ast.Assign([tree.local(self._own_variable(field("catch_expr")))], tree.caught_error())
+            handler = tree.Series([error], self.one(field("catch_block")))
             self.names.leave()
-        return self._guarded(body, [*handlers] or [tree.nothing()], [ast.Expr(self.one(field("finally_block")))])
+        return self._guarded(body, [handler], [ast.Expr(self.one(field("finally_block")))])
 
     def _own_variable(self, variable: Node | None) -> str:
         name = text_of(variable) or "<unnamed>"
@@ -160,8 +201,8 @@ class _Translator(ExpressionTranslator):
     def _one_goto_expression(self, node: Node) -> ast.expr:
         target = parts_of(node)[0]
         if not text_of(target).startswith("&"):
-            raise Unsure
-        return _statement(ast.Return(self.returned(target)))  # it calls the function in place of this one
+            return self._jump(node)
+        return tree.as_expression(ast.Return(self.returned(target)))  # it calls the function in place of this one
 
     def _one_class_statement(self, node: Node) -> ast.expr:
         raise Unsure
@@ -171,31 +212,41 @@ class _Translator(ExpressionTranslator):
     def _one_statement_label(self, node: Node) -> ast.expr:
         statement = node.child_by_field_name("statement")
         body = self._step(statement, self.one) if statement else tree.nothing()
-        return tree.Labelled(f"last {text_of(node.child_by_field_name('label'))}", body)
+        return tree.Labelled(f"last {_label_of(node)}", body)
 
     def _one_loopex_expression(self, node: Node) -> ast.expr:
         keyword = text_of(node.child_by_field_name("loopex"))
         if keyword == "redo":
-            raise Unsure
+            return self._jump(node)
         if parts_of(node):
             return tree.Leave(f"{keyword} {text_of(parts_of(node)[0])}", tree.nothing())
-        return _statement(ast.Break() if keyword == "last" else ast.Continue())
+        return tree.as_expression(ast.Break() if keyword == "last" else ast.Continue())
 
     def _round(self, loop: Node) -> list[ast.stmt]:
         """One round of a loop's body, which `next` ends, and then its `continue` block."""
-        if loop.type == "block_statement":
-            body = self.block(loop, self.one)
-        else:
-            body = self._step(loop.child_by_field_name("block") or parts_of(loop)[0], self.one)
-        if loop.parent and loop.parent.type == "statement_label":
-            body = tree.Labelled(f"next {text_of(loop.parent.child_by_field_name('label'))}", body)
+        may_redo = not loop.type.startswith("postfix") and re.search(r"\bredo\b", text_of(loop))
+        body = self._redoable_body(loop) if may_redo else self._loop_body(loop)
+        if label := _label_of(loop.parent):
+            body = tree.Labelled(f"next {label}", body)
         if after := loop.child_by_field_name("continue"):
             return [tree.guarded([ast.Expr(body)], [], [ast.Expr(self.one(after))])]
         return [ast.Expr(body)]
 
+    def _loop_body(self, loop: Node) -> ast.expr:
+        if loop.type == "block_statement":
+            return self.block(loop, self.one)
+        return self._step(loop.child_by_field_name("block") or parts_of(loop)[0], self.one)
+
+    def _redoable_body(self, loop: Node) -> ast.expr:
+        sections, outer = Sections(self.names), self._jumps
+        self._jumps = outer | dict.fromkeys(("redo", f"redo {_label_of(loop.parent)}"), sections.jump_to(0))
+        body = self._loop_body(loop)
+        self._jumps = outer
+        return sections.running([[ast.Expr(body)]])
+
     def _one_block_statement(self, node: Node) -> ast.expr:
         """It is a loop of one round."""
-        return _statement(tree.Loop(ast.Constant(True), self._round(node), [ast.Break()]))
+        return tree.as_expression(tree.Loop(ast.Constant(True), self._round(node), [ast.Break()]))
 
     def _one_loop_statement(self, node: Node) -> ast.expr:
         self.names.enter()
@@ -210,7 +261,7 @@ class _Translator(ExpressionTranslator):
         else:
             loop = tree.Loop(self._test(node), self._round(node))
         self.names.leave()
-        return _statement(loop)
+        return tree.as_expression(loop)
 
     _one_postfix_loop_expression = _one_loop_statement
 
@@ -224,7 +275,9 @@ class _Translator(ExpressionTranslator):
     def _reading(self, test: Node | None) -> tuple[Node | None, Node] | None:
         """Of `while (my $line = <$file>)` and its like, the variable and what is read."""
         while test and (test.type == "parenthesized_expression" or re.match(r"defined\b", text_of(test))):
-            test = parts_of(test)[0] if test.type.startswith(("parenthesized", "func1op")) and parts_of(test) else None
+            if not test.type.startswith(("parenthesized", "func1op")):
+                return None
+            test = first_part(test)
         target = test.child_by_field_name("left") if test and test.type == "assignment_expression" else None
         source = test.child_by_field_name("right") if test and target else test
         if source is None or source.child_by_field_name("left") or not re.fullmatch(_READS_AN_ITEM, text_of(source)):
@@ -245,8 +298,8 @@ class _Translator(ExpressionTranslator):
     def _one_for_statement(self, node: Node) -> ast.expr:
         listed = [part for part in node.children_by_field_name("list") if part.is_named]
         items, variable = self.all_of(listed), node.child_by_field_name("variable")
-        if node.child_by_field_name("variables"):
-            raise Unsure
+        if variables := [part for part in node.children_by_field_name("variables") if part.is_named]:
+            return self._each_group(node, variables, items)
         self.names.enter()
         if any(child.type in ("my", "state") for child in node.children):
             target = tree.local(self._own_variable(variable))
@@ -258,6 +311,15 @@ class _Translator(ExpressionTranslator):
 
     _one_postfix_for_expression = _one_for_statement
 
+    def _each_group(self, loop: Node, variables: list[Node], items: ast.expr) -> ast.expr:
+        """`for my ($key, $value) (...)`."""
+        self.names.enter()
+        targets = ast.Tuple([tree.local(self._own_variable(variable)) for variable in variables], ast.Store())
+        groups = tree.ApplyToEach(containers.in_groups, items, ast.Constant(len(variables)))
+        statement = ast.For(targets, groups, self._round(loop), [])
+        self.names.leave()
+        return tree.as_expression(statement)
+
     def _each(self, target: ast.Name, listed: list[Node], items: ast.expr, body: list[ast.stmt]) -> ast.expr:
         """The variable is each item itself, and gets its old value back afterwards."""
         item, saved = self.names.fresh("<item>"), self.names.fresh("<saved>")
@@ -265,11 +327,11 @@ class _Translator(ExpressionTranslator):
         for source in listed:
             if source.type in ("array", "array_deref_expression"):
                 body.append(ast.Expr(tree.Apply(data.write_back, self.container(source), tree.load(item), current)))
-            elif source.type == "scalar":
-                body.append(ast.Expr(self.store_in(source, current)) if len(listed) == 1 else ast.Pass())
+            elif source.type == "scalar" and len(listed) == 1:
+                body.append(ast.Expr(self.store_in(source, current)))
         loop = ast.For(tree.local(item), items, [ast.Assign([target], tree.load(item)), *body], [])
         if isinstance(target.ctx, ast.Store):
-            return _statement(loop)
+            return tree.as_expression(loop)
         steps = [ast.Assign([tree.local(saved)], current), loop, ast.Assign([target], tree.load(saved))]
         return tree.Series(steps, tree.nothing())
 
@@ -282,9 +344,8 @@ class _Translator(ExpressionTranslator):
         if is_map:
             step: ast.stmt = ast.AugAssign(tree.local(results), ast.Add(), tree.Apply(data.as_list, value))
         else:
-            step = ast.If(
-                value, [ast.AugAssign(tree.local(results), ast.Add(), tree.list_of([tree.load(data.TOPIC)]))], []
-            )
+            keep = ast.AugAssign(tree.local(results), ast.Add(), tree.list_of([tree.load(data.TOPIC)]))
+            step = ast.If(value, [keep], [])
         loop = self._each(tree.load(data.TOPIC), listed, items, [step])
         steps = [ast.Assign([tree.local(results)], tree.list_of([])), ast.Expr(loop)]
         return tree.Series(steps, tree.Apply(data.items_in, tree.load(results)))
@@ -301,7 +362,9 @@ class _Translator(ExpressionTranslator):
     def function(self, body: Node | None, signature: Node | None = None) -> ast.expr:
         self.names.enter()
         steps = [self._parameter(parameter, index) for index, parameter in enumerate(parts_of(signature))]
+        outer, self._jumps = self._jumps, {}
         result = self.block(body, self.returned)
+        self._jumps = outer
         self.names.leave()
         return tree.function_of(["@_"], [*steps, ast.Return(result)])
 
@@ -310,7 +373,7 @@ class _Translator(ExpressionTranslator):
         value: ast.expr = tree.ApplyToEach(take, tree.load("@_"), ast.Constant(index))
         if default := parameter.child_by_field_name("default"):
             value = tree.with_default(value, self.one(default))
-        name = self._own_variable(next(iter(parts_of(parameter)), None))
+        name = self._own_variable(first_part(parameter))
         return ast.Assign([tree.local(name)], tree.Apply(data.as_hash, value) if name.startswith("%") else value)
 
     def _one_anonymous_subroutine_expression(self, node: Node) -> ast.expr:
@@ -325,7 +388,7 @@ class _Translator(ExpressionTranslator):
         return tree.nothing()
 
     def _one_return_expression(self, node: Node) -> ast.expr:
-        return _statement(ast.Return(self.several(self.all_of(parts_of(node)))))
+        return tree.as_expression(ast.Return(self.several(self.all_of(parts_of(node)))))
 
     def _one_phaser_statement(self, node: Node) -> ast.expr:
         body = parts_of(node)[-1]

@@ -43,6 +43,7 @@ class VariableTranslator(LiteralTranslator):
     def __init__(self, root: Node, names: Names) -> None:
         super().__init__(root, names)
         self.own_globals: set[str] = set()  # those that start out empty
+        self.has_undeclared_variable = False
         self.restorations: list[ast.stmt] = []  # what `local` has put off to the end of the block
 
     def block(self, node: Node | None, last: Translate) -> ast.expr:
@@ -117,6 +118,8 @@ class VariableTranslator(LiteralTranslator):
         name = global_name(sigil or _SIGILS[node.type], text_of(parts[0]))
         if found := self.names.find(name):
             return found
+        if re.fullmatch(r"[$@%][a-z]\w*", name) and name not in ("$a", "$b"):
+            self.has_undeclared_variable = True
         if re.fullmatch(r"[@%][a-z]\w*", name):
             self.own_globals.add(name)
         return name
@@ -245,7 +248,7 @@ class VariableTranslator(LiteralTranslator):
         if target.type == "hash_element_expression":
             return tree.Apply(data.set_entry, *self._indexed(target), value)
         if target.type == "array_element_expression":
-            return tree.Apply(data.add_anywhere, self._indexed(target)[0], tree.list_of([value]))
+            return tree.Apply(data.set_element, *self._indexed(target), value)
         if target.type in (*_CONTAINERS, "slice_expression"):
             container = self._sliced(target) if target.type == "slice_expression" else self.container(target)
             return tree.Apply(data.add_anywhere, container, tree.list_of([tree.spread(value)]))

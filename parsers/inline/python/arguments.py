@@ -30,7 +30,8 @@ class _Declared:
     def take_value(self, options: Options) -> Value:
         count = self.given.keyword("nargs")
         if self.is_switch:
-            return options.has(*self.names) != (self.action == "store_false")
+            is_given = options.has(*self.names)
+            return not is_given if self.action == "store_false" else is_given
         if self.action or (count and self.is_option):
             return Unknown()
         if self.is_option:

@@ -22,13 +22,15 @@ from parsers.inline.engine.values import (
     Unknown,
     Unordered,
     Value,
+    all_hold,
+    any_holds,
     as_value,
     either,
     is_known_text,
     is_plain,
     list_like,
 )
-from parsers.inline.python.resources import ArgumentParser, Suppressor
+from parsers.inline.python.resources import ArgumentParser, ExitStack, Suppressor, Wrapper
 from parsers.text import holes
 
 
@@ -42,10 +44,7 @@ def _range(library: Library, given: Arguments) -> Value:
 
 
 def _enumerate(library: Library, given: Arguments) -> Value:
-    items, start = library.items_of(given.get(0)), given.get(1, "start", 0)
-    if isinstance(items, Unordered) or not isinstance(start, int):
-        return Unordered([holes.DIGITS, item] for item in items)
-    return [[index, item] for index, item in enumerate(items, start)]
+    return containers.numbered(library.items_of(given.get(0)), given.get(1, "start", 0))
 
 
 def _rows(library: Library, iterables: list[Value]) -> list[Value]:
@@ -61,11 +60,26 @@ def _sorted(library: Library, given: Arguments) -> Value:
     return Unordered(items) if given.keywords else containers.in_order(items)
 
 
-def map_over(library: Library, given: Arguments) -> Value:
+def call_for_each(library: Library, function: Value, rows: list[Value]) -> Value:
+    """Each row holds the arguments of one call."""
     interpreter, results = library.interpreter, list[Value]()
-    rows = _rows(library, given.positional[1:])
-    interpreter.for_each(rows, lambda row: results.append(interpreter.call(given.get(0), library.items_of(row))))
+    interpreter.for_each(rows, lambda row: results.append(interpreter.call(function, library.items_of(row))))
     return list_like(rows, results)
+
+
+def map_over(library: Library, given: Arguments) -> Value:
+    return call_for_each(library, given.get(0), _rows(library, given.positional[1:]))
+
+
+def _reduce(library: Library, given: Arguments) -> Value:
+    def combine(result: Value, item: Value) -> Value:
+        return library.interpreter.call(given.get(0), [result, item])
+
+    return containers.folded(library, given.get(1), given.positional[2:], combine)
+
+
+def _chain(library: Library, given: Arguments) -> Value:
+    return Unordered(item for part in given.positional for item in library.items_of(part))
 
 
 def _filter(library: Library, given: Arguments) -> Value:
@@ -130,13 +144,12 @@ def _import(library: Library, given: Arguments) -> Value:
 
 
 def _any_or_all(library: Library, given: Arguments) -> Value:
-    items, decisive = library.items_of(given.get(0)), given.name == "any"
-    answers = set(map(library.truth, items))
-    if answers <= {not decisive}:
-        return not decisive
-    if decisive in answers and not isinstance(items, Unordered) and library.has_sure_size(given.get(0)):
-        return decisive
-    return Unknown()
+    items = library.items_of(given.get(0))
+    answers = [library.truth(item) for item in items]
+    if isinstance(items, Unordered) or not library.has_sure_size(given.get(0)):
+        deciding = given.name == "any"  # an item that would decide may be absent
+        answers = [None if answer is deciding else answer for answer in answers]
+    return as_value(any_holds(answers) if given.name == "any" else all_hold(answers))
 
 
 def _set(library: Library, given: Arguments) -> Value:
@@ -190,6 +203,32 @@ def _at_exit(library: Library, given: Arguments) -> Value:
     return given.get(0)
 
 
+def _awaited(library: Library, given: Arguments) -> Value:
+    """A coroutine has run where it was called, and stands for its result."""
+    library.may_fail_here()
+    return given.get(0)
+
+
+def _gather(library: Library, given: Arguments) -> Value:
+    library.may_fail_here()
+    return list_like(given.positional, given.positional)
+
+
+def _in_thread(library: Library, given: Arguments) -> Value:
+    library.may_fail_here()
+    return library.interpreter.call_later(given.get(0), given.positional[1:], given.keywords)
+
+
+def _update_environment(library: Library, given: Arguments) -> None:
+    library.set_variables(_dict(library, given))
+
+
+def _default_in_environment(library: Library, given: Arguments) -> Value:
+    value = library.variable(given.get(0), given.get(1))
+    library.set_variables({given.text(0): value})
+    return value
+
+
 FUNCTIONS: dict[str, Model] = by_name(
     {
         "str os.fspath os.fsdecode os.fsencode compile": lambda lib, given: lib.text_of(given.get(0, default="")),
@@ -220,7 +259,9 @@ FUNCTIONS: dict[str, Model] = by_name(
         "map": map_over,
         "filter": _filter,
         "itertools.product": _product,
-        "itertools.chain": lambda lib, given: Unordered(i for part in given.positional for i in lib.items_of(part)),
+        "itertools.chain": _chain,
+        "itertools.starmap": lambda lib, given: call_for_each(lib, given.get(0), lib.items_of(given.get(1))),
+        "functools.reduce": _reduce,
         "textwrap.dedent": _dedent,
         "fnmatch.fnmatch fnmatch.fnmatchcase": lambda lib, given: paths.name_matches(given.text(0), given.get(1)),
         "fnmatch.filter": _filter_names,
@@ -232,11 +273,21 @@ FUNCTIONS: dict[str, Model] = by_name(
         "getattr": _getattr,
         "__import__ importlib.import_module": _import,
         "contextlib.suppress": lambda lib, given: Suppressor(),
-        "contextlib.closing contextlib.nullcontext": lambda lib, given: given.get(0),
+        "contextlib.closing": lambda lib, given: Wrapper(given.get(0), closes=True),
+        "contextlib.nullcontext": lambda lib, given: Wrapper(given.get(0), closes=False),
+        "contextlib.ExitStack contextlib.AsyncExitStack": lambda lib, given: ExitStack(),
+        "asyncio.run asyncio.create_task asyncio.ensure_future asyncio.wait_for asyncio.shield": _awaited,
+        "asyncio.gather": _gather,
+        "asyncio.to_thread": _in_thread,
+        "asyncio.as_completed concurrent.futures.as_completed": lambda lib, given: Unordered(
+            lib.items_of(given.get(0))
+        ),
         "input": lambda lib, given: either(lib.lines(lib.read(STANDARD_INPUT))),
         "sys.stdout.fileno sys.stderr.fileno": lambda lib, given: 1,
         "io.StringIO io.BytesIO": lambda lib, given: Resource(),
         "argparse.ArgumentParser": lambda lib, given: ArgumentParser(),
         "os.getenv os.environ.get": lambda lib, given: lib.variable(given.get(0), given.get(1, "default")),
+        "os.environ.update": _update_environment,
+        "os.environ.setdefault": _default_in_environment,
     }
 )

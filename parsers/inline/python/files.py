@@ -27,6 +27,7 @@ _ARCHIVE_SUFFIXES = {"zip": ".zip", "tar": ".tar", "gztar": ".tar.gz", "bztar": 
 _WRITING_WORDS = (
     "write_|unlink|remove|rename|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|touch|chmod|symlink|save|to_csv"
 )
+_OPTIONS_OF_OPEN = {"file", "mode", "buffering", "encoding", "errors", "newline"}
 _NAMED_TEMPORARY_FILE_SUFFIX_AT = 4
 
 
@@ -36,6 +37,7 @@ def may_write(code: str) -> bool:
 
 
 def _path(library: Library, given: Arguments, index: int, names: str, folder_names: str) -> str:
+    """An argument that is a path. The keywords in `folder_names` may give the descriptor of the folder it is in."""
     value, folder = given.get(index, names), given.keyword(folder_names)
     if isinstance(value, Resource):
         return value.path
@@ -45,21 +47,21 @@ def _path(library: Library, given: Arguments, index: int, names: str, folder_nam
     return posixpath.join(base, given.text(index, names))
 
 
-def _first(library: Library, given: Arguments) -> str:
+def _first_path(library: Library, given: Arguments) -> str:
     return _path(library, given, 0, "path name src filename", "dir_fd src_dir_fd")
 
 
-def _second(library: Library, given: Arguments) -> str:
+def _second_path(library: Library, given: Arguments) -> str:
     return _path(library, given, 1, "dst", "dir_fd dst_dir_fd")
 
 
 def _on_path(change: Callable[[Library, str], object]) -> Model:
-    return lambda library, given: change(library, _first(library, given))
+    return lambda library, given: change(library, _first_path(library, given))
 
 
 def _on_two_paths(change: Callable[[Library, str, str], object], enters_folder: bool = False) -> Model:
     def model(library: Library, given: Arguments) -> Value:
-        source, destination = _first(library, given), _second(library, given)
+        source, destination = _first_path(library, given), _second_path(library, given)
         if enters_folder:
             destination = transfer.landing(library.files, source, destination)
         change(library, source, destination)
@@ -69,6 +71,8 @@ def _on_two_paths(change: Callable[[Library, str, str], object], enters_folder: 
 
 
 def _open(library: Library, given: Arguments) -> Resource:
+    if not _OPTIONS_OF_OPEN.issuperset(given.keywords):
+        library.may_fail_here()
     target = given.get(0, "file filename name", Resource())
     if isinstance(target, Resource):
         return target
@@ -89,8 +93,10 @@ def _open_encoded(library: Library, given: Arguments) -> Value:
 
 
 def _make_folders(library: Library, given: Arguments) -> None:
-    make = changes.ensure_folder if library.truth(given.get(2, "exist_ok")) else changes.make_folders
-    make(library, _first(library, given))
+    if library.truth(given.get(2, "exist_ok")):
+        changes.ensure_folder(library, _first_path(library, given))
+    else:
+        changes.make_folders(library, _first_path(library, given))
 
 
 def _rename_into_new_folder(library: Library, source: str, destination: str) -> None:
@@ -99,7 +105,7 @@ def _rename_into_new_folder(library: Library, source: str, destination: str) -> 
 
 
 def _copy_tree(library: Library, given: Arguments) -> Value:
-    source, destination, ignored = _first(library, given), _second(library, given), given.keyword("ignore")
+    source, destination, ignored = _first_path(library, given), _second_path(library, given), given.keyword("ignore")
     library.files.make_folder(posixpath.dirname(destination.rstrip("/")))
     if isinstance(ignored, IgnoredNames) and is_plain(ignored.patterns):
         library.start(["rsync", "-aL", *(f"--exclude={name}" for name in ignored.patterns), f"{source}/", destination])
@@ -126,12 +132,6 @@ def _temporary_descriptor(library: Library, given: Arguments) -> Value:
 
 def _temporary_file(library: Library, given: Arguments) -> Value:
     return library.open_for_writing(_temporary_name(library, given, _NAMED_TEMPORARY_FILE_SUFFIX_AT))
-
-
-def _change_folder_for_a_while(library: Library, given: Arguments) -> Value:
-    way_back = FolderChange(library.files.cwd)
-    library.change_folder(_first(library, given))
-    return way_back
 
 
 def _fileinput(library: Library, given: Arguments) -> Value:
@@ -161,7 +161,8 @@ def _unpack_archive(library: Library, given: Arguments) -> None:
 
 
 def _key_value_store(library: Library, given: Arguments) -> Value:
-    if given.text(1, "flag", "c" if given.name == "shelve.open" else "r") != "r":
+    default_flag = "c" if given.name == "shelve.open" else "r"
+    if given.text(1, "flag", default_flag) != "r":
         library.files.write(given.text(0, "filename file") + holes.NAME)
     return Unknown()
 
@@ -178,7 +179,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "io.FileIO codecs.open gzip.open gzip.GzipFile bz2.open bz2.BZ2File lzma.open wave.open h5py.File "
         "aiofiles.open tarfile.open tarfile.TarFile zipfile.ZipFile": _open_encoded,
         "os.fdopen": lambda lib, given: given.get(0) if isinstance(given.get(0), Resource) else Resource(),
-        "os.open": lambda lib, given: changes.open_with_flags(lib, _first(lib, given), given.get(1, "flags")),
+        "os.open": lambda lib, given: changes.open_with_flags(lib, _first_path(lib, given), given.get(1, "flags")),
         "os.remove os.unlink": _on_path(changes.remove_file),
         "os.rmdir": _on_path(changes.remove_folder),
         "os.removedirs": _on_path(changes.remove_folders),
@@ -190,8 +191,8 @@ FUNCTIONS: dict[str, Model] = by_name(
             changes.change_metadata
         ),
         "os.lchown": _on_path(changes.change_link_metadata),
-        "shutil.copymode shutil.copystat": lambda lib, given: changes.change_metadata(lib, _second(lib, given)),
-        "os.symlink": lambda lib, given: changes.symlink(lib, given.text(0, "src"), _second(lib, given)),
+        "shutil.copymode shutil.copystat": lambda lib, given: changes.change_metadata(lib, _second_path(lib, given)),
+        "os.symlink": lambda lib, given: changes.symlink(lib, given.text(0, "src"), _second_path(lib, given)),
         "os.link": _on_two_paths(changes.hard_link),
         "os.rename os.replace": _on_two_paths(changes.rename),
         "os.renames": _on_two_paths(_rename_into_new_folder),
@@ -204,7 +205,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "shutil.unpack_archive": _unpack_archive,
         "venv.create": lambda lib, given: lib.files.fill(given.text(0, "env_dir")),
         "os.chdir": _on_path(Library.change_folder),
-        "contextlib.chdir": _change_folder_for_a_while,
+        "contextlib.chdir": lambda lib, given: FolderChange(_first_path(lib, given)),
         "tempfile.mktemp": _temporary_name,
         "tempfile.mkdtemp": _temporary_folder,
         "tempfile.TemporaryDirectory": lambda lib, given: TemporaryFolder(_temporary_folder(lib, given)),

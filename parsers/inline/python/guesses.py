@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 
 from parsers.inline.engine.library import Arguments, Library
-from parsers.inline.engine.values import PathValue, Reference, Resource, Unknown, Value, Writer
+from parsers.inline.engine.values import Partial, PathValue, Reference, Resource, Unknown, Value, Writer
 from parsers.inline.python import paths
 from parsers.inline.python.builtins import map_over
+from parsers.inline.python.resources import Future
 from parsers.text import holes
 
 # These always take a path. The vaguer ones count only when their argument is visibly one.
@@ -20,7 +21,7 @@ _VAGUE_SAVERS = {"save", "export", "to_file", "dump", "saveas"}
 _SAVER_KEYWORDS = "path path_or_buf fname filename file fp buf excel_writer"
 _SERIALISERS = ("json", "yaml", "toml", "pickle")
 _RENAME_OTHER_THINGS = ("pandas", "polars", "datetime")
-# Each takes a function and its arguments, and the position of the function.
+# Each takes a function and then its arguments. The number is the position of the function.
 _SCHEDULERS = {"submit": 0, "callback": 0, "to_thread": 0, "call_soon": 0, "run_in_executor": 1, "finalize": 1}
 
 
@@ -30,14 +31,17 @@ def unknown_method(library: Library, receiver: Value, given: Arguments) -> Value
         return paths.path_method(library, library.text_of(receiver), given)
     if name in ("map", "imap", "imap_unordered") and len(given.positional) > 1:
         return _map_elsewhere(library, given)
+    if name == "hexdigest":
+        return holes.NAME
     if (saved := _saved_path(given, origin)) is not None:
         library.files.write(library.text_of(saved))
     elif name == "extractall":
         library.files.fill(given.text(0, "path", "."))
-    elif not _schedule(library, given):
+    elif job := _scheduled_job(library, given):
+        outcome = library.interpreter.call_later(job.function, job.arguments, job.keywords)
+        return Future(outcome) if name == "submit" else Unknown()
+    else:
         _hand_over(library, given)
-    if name == "hexdigest":
-        return holes.NAME
     return Unknown(origin=f"{origin}.{name}" if origin else "")
 
 
@@ -75,9 +79,8 @@ def _map_elsewhere(library: Library, given: Arguments) -> Value:
     return library.apply(map_over, "map", [later, *iterables])
 
 
-def _schedule(library: Library, given: Arguments) -> bool:
-    """Whether the call hands a function to a thread, a pool or an event loop."""
-    interpreter = library.interpreter
+def _scheduled_job(library: Library, given: Arguments) -> Partial | None:
+    """What the call hands to a thread, a pool or an event loop, if it does."""
     if given.name in ("Thread", "Process") and "target" in given.keywords:
         function, arguments, keywords = given.keyword("target"), given.keyword("args", []), given.keyword("kwargs")
     elif given.name == "Timer" and len(given.positional) > 1:
@@ -86,9 +89,8 @@ def _schedule(library: Library, given: Arguments) -> bool:
         function, *arguments = given.positional[_SCHEDULERS[given.name] :]
         keywords = given.keywords
     else:
-        return False
-    interpreter.call_later(function, library.items_of(arguments), keywords if isinstance(keywords, dict) else None)
-    return True
+        return None
+    return Partial(function, library.items_of(arguments), keywords if isinstance(keywords, dict) else {})
 
 
 def _hand_over(library: Library, given: Arguments) -> None:

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from parsers.inline.common import strings
 from parsers.inline.engine import tree
@@ -36,6 +36,7 @@ _ALIASES = {
     "pathlib.os.": "os.",
     "os.path.os.": "os.",
 }
+_ALIASED = tuple(_ALIASES)
 _CONSTANTS = {
     "__name__": "__main__",
     "os.sep": "/",
@@ -49,15 +50,22 @@ _CONSTANTS = {
 
 
 def _model_of(name: str) -> Model | None:
-    """Much code only opens files, so the other models are loaded when one is asked for."""
-    if name in files.FUNCTIONS:
-        return files.FUNCTIONS[name]
+    return files.FUNCTIONS.get(name) or _other_models().get(name)
+
+
+@cache
+def _other_models() -> dict[str, Model]:
+    """Much code only opens files, so these are loaded when one is asked for."""
     from parsers.inline.python import builtins, looking, processes
 
-    for table in (builtins.FUNCTIONS, looking.FUNCTIONS, processes.FUNCTIONS, processes.EXITS):
-        if name in table:
-            return table[name]
-    return None
+    return builtins.FUNCTIONS | looking.FUNCTIONS | processes.FUNCTIONS | processes.EXITS
+
+
+def _real_name(name: str) -> str:
+    for alias, real in _ALIASES.items():
+        if name.startswith(alias):
+            name = real + name.removeprefix(alias)
+    return name
 
 
 def run_python(call: Call, code: str, argv: list[str]) -> None:
@@ -68,11 +76,14 @@ def run_python(call: Call, code: str, argv: list[str]) -> None:
 
 class Python(Library):
     environment_name = "os.environ"
+    temporary_folder_variables = ("TMPDIR", "TEMP", "TMP")
+    refuses_surplus_arguments = True
 
     def __init__(self, call: Call, code: str, argv: list[str]) -> None:
         super().__init__(call, prepared(code), argv, "python")
         self._printed = Stream("", call.world.disk.branch)
         self._was_all_read = True
+        self._chosen_temporary_folder: Value = None  # `tempfile.tempdir`
 
     def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
         try:
@@ -122,9 +133,8 @@ class Python(Library):
         return self.reference(name)
 
     def reference(self, name: str) -> Value:
-        for alias, real in _ALIASES.items():
-            if name.startswith(alias):
-                name = real + name.removeprefix(alias)
+        if name.startswith(_ALIASED):
+            name = _real_name(name)
         module, _, member = name.partition(".")
         if module == "os" and not hasattr(os, member.partition(".")[0]):
             self.may_fail_here()
@@ -137,6 +147,21 @@ class Python(Library):
         if name.startswith("os.O_"):
             return getattr(os, member, 0)
         return _CONSTANTS.get(name, Reference(name))
+
+    def imported_name(self, name: str) -> Value:
+        if not _model_of(name):
+            self.may_fail_here()  # the module may lack it
+        return self.reference(name)
+
+    def store(self, name: str, key: Value, value: Value) -> None:
+        if (name, key) == ("tempfile", "tempdir"):
+            self._chosen_temporary_folder = value
+        super().store(name, key, value)
+
+    def temporary_folder(self) -> str:
+        if self._chosen_temporary_folder is None:
+            return super().temporary_folder()
+        return self.text_of(self._chosen_temporary_folder)
 
     def attribute(self, owner: Value, name: str) -> Value:
         match owner, name:
@@ -170,18 +195,20 @@ class Python(Library):
     def writes(self, function: Reference | Method) -> bool:
         from parsers.inline.python import paths, processes
 
-        if isinstance(function, Reference) and function.name in files.FUNCTIONS | processes.FUNCTIONS:
+        if isinstance(function, Reference) and (
+            function.name in files.FUNCTIONS or function.name in processes.FUNCTIONS
+        ):
             return True
         return function.name.rpartition(".")[2] in paths.WRITERS
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         given = Arguments(self, name, arguments, keywords)
         owner, _, method = name.rpartition(".")
-        if model := _model_of(name):
-            return model(self, given)
         if name == "print" and "file" not in keywords:
             self._print(given)
             return None
+        if model := _model_of(name):
+            return model(self, given)
         if owner == "re":
             from parsers.inline.python import patterns
 

@@ -21,7 +21,7 @@ from parsers.inline.engine.values import (
     list_like,
 )
 from parsers.inline.python.files import extract_archive
-from parsers.inline.python.resources import Archive, ArgumentParser, Child, Database
+from parsers.inline.python.resources import Archive, ArgumentParser, Child, Database, ExitStack, Future
 from parsers.text import holes
 
 
@@ -140,9 +140,8 @@ def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) 
         case "setdefault":
             return table.setdefault(library.text_of(given.get(0)), given.get(1))
         case "update":
-            other = given.get(0, default={})
-            table |= other if isinstance(other, dict) else {library.text_of(other): Unknown()}
-            table |= given.keywords
+            containers.store_all(library, table, given.get(0, default={}))
+            containers.store_all(library, table, given.keywords)
         case "copy":
             return dict(table)
     return Unknown()
@@ -165,6 +164,9 @@ def _resource_method(library: Library, resource: Resource, given: Arguments) -> 
             return holes.NAME
         case Child() as child, "read":
             return child.output
+        case Future() as future, "result":
+            library.may_fail_here()
+            return future.outcome
     return _rare_method(library, resource, given)
 
 
@@ -174,6 +176,10 @@ def _rare_method(library: Library, resource: Resource, given: Arguments) -> Valu
         from parsers.inline.python.arguments import parser_method
 
         return parser_method(library, resource, given)
+    if isinstance(resource, ExitStack):
+        from parsers.inline.python.managers import stack_method
+
+        return stack_method(library, resource, given)
     from parsers.inline.common.regexes import Match, Regex
     from parsers.inline.python import patterns
 

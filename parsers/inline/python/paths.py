@@ -40,8 +40,11 @@ def path_attribute(path: PathValue, name: str) -> Value:
 
 
 def _parents(path: str) -> list[Value]:
-    folders = [path.rsplit("/", count)[0] or "/" for count in range(1, path.count("/") + 1)]
-    return [PathValue(folder) for folder in [*folders, "."]]
+    parents: list[Value] = []
+    while "/" in path:
+        path = path.rpartition("/")[0]
+        parents.append(PathValue(path or "/"))
+    return [*parents, PathValue(".")]
 
 
 def path_method(library: Library, path: str, given: Arguments) -> Value:
@@ -90,7 +93,8 @@ def _transfer(library: Library, path: str, given: Arguments) -> Value:
 
 
 def _make_folder(library: Library, path: str, given: Arguments) -> None:
-    if library.truth(given.get(2, "exist_ok")) and library.files.is_folder(path) and library.files.node(path).exists:
+    is_there = library.files.is_folder(path) and library.files.node(path).exists
+    if is_there and library.truth(given.get(2, "exist_ok")):
         return
     if library.truth(given.get(1, "parents")) is False:
         changes.make_folder(library, path)

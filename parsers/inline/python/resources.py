@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from parsers.inline.engine.library import Arguments
 from parsers.inline.engine.values import Resource, Value
 
@@ -19,7 +21,28 @@ class TemporaryFolder(Resource):
 
 
 class FolderChange(Resource):
-    """`contextlib.chdir`. Its path is the folder to go back to."""
+    """`contextlib.chdir`."""
+
+
+class Wrapper(Resource):
+    """`contextlib.nullcontext`, or `contextlib.closing` if it closes what it holds."""
+
+    def __init__(self, held: Value, closes: bool) -> None:
+        super().__init__()
+        self.held = held
+        self.closes = closes
+
+
+class ExitStack(Resource):
+    def __init__(self) -> None:
+        super().__init__()
+        self.exits: list[Callable[[], object]] = []
+
+
+class Future(Resource):
+    def __init__(self, outcome: Value) -> None:
+        super().__init__()
+        self.outcome = outcome
 
 
 class Suppressor(Resource):

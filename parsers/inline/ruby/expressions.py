@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from parsers import limits
 from parsers.inline.common import containers
-from parsers.inline.common.grammars import Names, located, parts_of, text_of
+from parsers.inline.common.grammars import LOGICAL_OPERATORS, Names, first_part, located, operator_of, parts_of, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Instance, Reference, Unknown, Value
@@ -19,7 +19,6 @@ from parsers.inline.ruby.sequences import Range
 
 _KEYWORD_ARGUMENTS = ("pair", "hash_splat_argument")
 _TARGET_LISTS = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
-_LOGICAL: dict[str, type[ast.boolop]] = {"&&": ast.And, "and": ast.And, "||": ast.Or, "or": ast.Or}
 _CHANGE_A_STRING = {"<<", "concat", "prepend", "replace", "insert", "clear", "[]="}
 _VARIABLES = ("identifier", "instance_variable", "global_variable", "class_variable", "constant")
 
@@ -112,15 +111,16 @@ class ExpressionTranslator(LiteralTranslator):
         table = ast.Dict([], [])
         for member in members:
             key, value = member.child_by_field_name("key"), member.child_by_field_name("value")
-            table.keys.append(self.expression(key) if key else None)
-            if key and not value:  # `name:` alone
-                table.values.append(self._translate_identifier(key))
-            else:
-                table.values.append(self.expression(value) if key else self.series(parts_of(member)))
+            if key is None:  # `**other`
+                table.keys.append(None)
+                table.values.append(self.series(parts_of(member)))
+            else:  # `name:` alone takes the variable of that name
+                table.keys.append(self.expression(key))
+                table.values.append(self.expression(value) if value else self._translate_identifier(key))
         return table
 
     def _translate_range(self, node: Node) -> ast.expr:
-        is_exclusive = text_of(node.child_by_field_name("operator")) == "..."
+        is_exclusive = operator_of(node) == "..."
         bounds = self.part(node, "begin"), self.part(node, "end")
         return tree.ApplyToEach(lambda library, first, last: Range(first, last, is_exclusive), *bounds)
 
@@ -171,7 +171,7 @@ class ExpressionTranslator(LiteralTranslator):
     def _keeping_change(self, receiver: Node | None, name: str, call: ast.expr) -> ast.expr:
         if not (name.endswith("!") or name in _CHANGE_A_STRING):
             return call
-        while receiver and receiver.type == "binary" and text_of(receiver.child_by_field_name("operator")) == "<<":
+        while receiver and receiver.type == "binary" and operator_of(receiver) == "<<":
             receiver = receiver.child_by_field_name("left")
         is_call = receiver and receiver.type == "identifier" and not self.names.find(text_of(receiver))
         if receiver is None or receiver.type not in _VARIABLES or is_call:
@@ -192,18 +192,18 @@ class ExpressionTranslator(LiteralTranslator):
         return sending(self.part(node, "object"), "[]", self._indexes(node))
 
     def _operation(self, symbol: str, left: Node | None, right: ast.expr) -> ast.expr:
-        if symbol in _LOGICAL:
-            return ast.BoolOp(_LOGICAL[symbol](), [self.expression(left), right])
+        if symbol in LOGICAL_OPERATORS:
+            return ast.BoolOp(LOGICAL_OPERATORS[symbol](), [self.expression(left), right])
         if symbol in ("!=", "!~"):
             return tree.negated(sending(self.expression(left), f"={symbol[1]}", [right]))
         return self._keeping_change(left, symbol, sending(self.expression(left), symbol, [right]))
 
     def _translate_binary(self, node: Node) -> ast.expr:
-        symbol = text_of(node.child_by_field_name("operator"))
+        symbol = operator_of(node)
         return self._operation(symbol, node.child_by_field_name("left"), self.part(node, "right"))
 
     def _translate_unary(self, node: Node) -> ast.expr:
-        symbol = text_of(node.child_by_field_name("operator"))
+        symbol = operator_of(node)
         if symbol == "defined?":
             return tree.unknown()
         operand = self.part(node, "operand")
@@ -216,7 +216,7 @@ class ExpressionTranslator(LiteralTranslator):
         return self.assignment(target, self.part(node, "right"))
 
     def _translate_operator_assignment(self, node: Node) -> ast.expr:
-        target, symbol = node.child_by_field_name("left"), text_of(node.child_by_field_name("operator"))[:-1]
+        target, symbol = node.child_by_field_name("left"), operator_of(node)[:-1]
         if target and target.type == "identifier":
             self.variable(text_of(target))
         return self.assignment(target, self._operation(symbol, target, self.part(node, "right")))
@@ -260,7 +260,7 @@ class ExpressionTranslator(LiteralTranslator):
         for position, target in enumerate(targets):
             if target.type in ("rest_assignment", "splat_parameter"):
                 value: ast.expr = tree.ApplyToEach(containers.rest, items, ast.Constant(position))
-                steps.append(self.assignment(next(iter(parts_of(target)), None), value))
+                steps.append(self.assignment(first_part(target), value))
                 index = position + 1 - len(targets)  # the others count from the end
                 continue
             value = tree.ApplyToEach(containers.element, items, ast.Constant(index))

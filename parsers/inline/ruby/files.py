@@ -10,13 +10,23 @@ from parsers.inline.common import changes, paths
 from parsers.inline.common.walking import PathWalk
 from parsers.inline.engine.flow import Jump, JumpKind
 from parsers.inline.engine.library import Library, by_name
-from parsers.inline.engine.values import Reader, Resource, Stepwise, Unknown, Unordered, Value, Writer, concatenated
+from parsers.inline.engine.values import (
+    Reader,
+    Resource,
+    Stepwise,
+    TextReader,
+    Unknown,
+    Unordered,
+    Value,
+    Writer,
+    concatenated,
+)
 from parsers.inline.ruby.messages import Function, Message, paths_in
 from parsers.inline.ruby.scalars import lines_in
 from parsers.inline.ruby.sequences import each
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.model import transfer
-from parsers.model.transfer import base_name, parent_of
+from parsers.model.transfer import base_name
 from parsers.text import holes
 from parsers.text.braces import brace_choices
 
@@ -35,6 +45,10 @@ _RUNNING_WALK = "<walk>"
 
 
 class Tempfile(Writer):
+    pass
+
+
+class OpenFolder(Resource):
     pass
 
 
@@ -133,6 +147,31 @@ def _copy_tree(library: Library, source: str, destination: str) -> None:
     changes.copy_tree(library, library.files.resolve(source) if is_link else source, destination)
 
 
+def _remove_trees(library: Library, given: Message) -> Value:
+    return _listed(_remove_securely if given.may_be_set("secure") else changes.remove_tree)(library, given)
+
+
+def _remove_securely(library: Library, path: str) -> None:
+    """It first looks at the path without its `..` and its final slash, and removes whatever is no folder there."""
+    plain = expand_path(library, path)
+    if library.files.node(plain, follow=False).kind != FOLDER:
+        changes.remove_file(library, plain)
+    changes.remove_tree(library, path)
+
+
+def _linking(link: Transfer) -> Function:
+    def replace(library: Library, source: str, path: str) -> None:
+        if library.files.node(path, follow=False).exists is not False:
+            changes.remove_file(library, path)
+        link(library, source, path)
+
+    def model(library: Library, given: Message) -> Value:
+        is_forced = given.name.endswith("ln_sf") or given.may_be_set("force")
+        return _into(replace if is_forced else link)(library, given)
+
+    return model
+
+
 def _remove_folders(library: Library, given: Message) -> Value:
     change = changes.remove_folders if given.may_be_set("parents") else changes.remove_folder
     return _listed(change)(library, given)
@@ -143,10 +182,7 @@ def _change_folder(library: Library, given: Message) -> Value:
     library.change_folder(given.text(0, default=paths.expand_user(library, "~")))
     if given.block is None:
         return 0
-    try:
-        return given.run_block(given.get(0))
-    finally:
-        library.files = library.files.inside(way_back)
+    return library.then_go_back(way_back, lambda: given.run_block(given.get(0)))
 
 
 def _temporary_name(library: Library, given: Message) -> str:
@@ -206,7 +242,7 @@ def _prune(library: Library, given: Message) -> Value:
 
 
 def _join(library: Library, given: Message) -> Value:
-    return re.sub("/+", "/", "/".join(paths_in(library, given.positional)))
+    return paths.joined(paths_in(library, given.positional))
 
 
 def expand_path(library: Library, path: str, folder: str = ".") -> str:
@@ -218,7 +254,7 @@ def base_name_without(path: str, suffix: str) -> str:
 
 
 def _dirname(library: Library, given: Message) -> Value:
-    return parent_of(given.text(0).rstrip("/") or "/") or "." if given.get(1) is None else Unknown()
+    return paths.folder_of(given.text(0)) if given.get(1) is None else Unknown()
 
 
 FUNCTIONS: dict[str, Function] = by_name(
@@ -246,8 +282,8 @@ FUNCTIONS: dict[str, Function] = by_name(
         "FileUtils.rm FileUtils.rm_f FileUtils.remove FileUtils.remove_file FileUtils.safe_unlink": _listed(
             changes.remove_file
         ),
-        "FileUtils.rm_r FileUtils.rm_rf FileUtils.rmtree FileUtils.remove_dir FileUtils.remove_entry "
-        "FileUtils.remove_entry_secure": _listed(changes.remove_tree),
+        "FileUtils.rm_r FileUtils.rm_rf FileUtils.rmtree FileUtils.remove_dir FileUtils.remove_entry": _remove_trees,
+        "FileUtils.remove_entry_secure": _listed(_remove_securely),
         "FileUtils.chmod": _listed(changes.change_metadata, index=1),
         "FileUtils.chown": _listed(changes.change_metadata, index=2),
         "FileUtils.chmod_R": _listed(changes.change_tree_metadata, index=1),
@@ -256,8 +292,8 @@ FUNCTIONS: dict[str, Function] = by_name(
         "FileUtils.cp_r": _into(_copy_tree),
         "FileUtils.install": _into(_install),
         "FileUtils.mv FileUtils.move": _into(changes.rename),
-        "FileUtils.ln_s FileUtils.ln_sf FileUtils.symlink": _into(changes.symlink),
-        "FileUtils.ln FileUtils.link FileUtils.cp_lr": _into(changes.hard_link),
+        "FileUtils.ln_s FileUtils.ln_sf FileUtils.symlink": _linking(changes.symlink),
+        "FileUtils.ln FileUtils.link FileUtils.cp_lr": _linking(changes.hard_link),
         "FileUtils.copy_file": _exactly(changes.copy_file),
         "FileUtils.copy_entry": _exactly(changes.copy_tree),
         "Tempfile.new Tempfile.open Tempfile.create": _temporary_file,
@@ -272,7 +308,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         ),
         "Dir.children Dir.each_child": lambda lib, given: each(lib, lib.names_in(given.text(0)), given),
         "Dir.entries Dir.foreach": _entries,
-        "Dir.open Dir.new": lambda lib, given: given.to_block(Unknown()),
+        "Dir.open Dir.new": lambda lib, given: given.to_block(OpenFolder(given.text(0))),
         "Find.find": _find,
         "Find.prune": _prune,
         "File.read File.binread IO.read IO.binread": lambda lib, given: (
@@ -307,15 +343,18 @@ def stream_method(library: Library, stream: Resource, given: Message) -> Value:
         case _, "path" | "to_path" if stream.path:
             return stream.path
         case _, "reopen" if not isinstance(given.get(0), Resource):
-            return open_path(library, given.text(0), given.get(1, default="r" if isinstance(stream, Reader) else "w"))
+            old_mode = "r" if isinstance(stream, Reader) else "w"
+            return open_path(library, given.text(0), given.get(1, default=old_mode))
         case Tempfile(), "unlink" | "delete" | "close!":
             return changes.remove_file(library, stream.path)
         case _, "chmod" | "chown" if stream.path:
             return changes.change_metadata(library, stream.path)
-        case Reader(), "read" if not given.positional:
-            return library.read(stream.path)
-        case Reader(), "readlines" | "each_line" | "each" | "to_a":
-            return lines_in(library, library.read(stream.path), given)
+        case Reader() | TextReader(), "read" if not given.positional:
+            return library.all_text_of(stream)
+        case Reader() | TextReader(), "readlines" | "each_line" | "each" | "to_a":
+            return lines_in(library, library.all_text_of(stream), given)
+        case OpenFolder(), "children" | "each_child":
+            return each(library, library.names_in(stream.path), given)
         case _, "puts" | "print" | "write" | "<<" | "printf" | "close" | "flush":
             _print(library, stream, given)
             return stream

@@ -8,10 +8,10 @@ import shlex
 from functools import partial
 
 from parsers.inline.common import changes, modules, regexes, strings
-from parsers.inline.engine.flow import Jump, JumpKind
+from parsers.inline.engine.flow import ANY_ERROR, Jump, JumpKind
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
-from parsers.inline.engine.values import Moment, Resource, Unknown, Unordered, Value, either
+from parsers.inline.engine.values import Instance, Moment, Resource, Unknown, Unordered, Value, either
 from parsers.inline.ruby import files, objects
 from parsers.inline.ruby.messages import SELF, Function, Message
 from parsers.inline.ruby.scalars import lines_in
@@ -24,6 +24,8 @@ _STANDARD_LIBRARIES = set(
     "ostruct pathname pp pstore psych rbconfig securerandom set shellwords stringio strscan tempfile time timeout "
     "tmpdir uri yaml zlib".split()
 )
+_LOADED_ON_REQUEST = _STANDARD_LIBRARIES - {"io", "time"}
+_REQUIRED = "<required {}>"
 _REDIRECTIONS = ("out", "err", 1, 2)
 
 
@@ -74,14 +76,22 @@ def _open(library: Library, given: Message) -> Value:
 
 def require(library: Library, given: Message) -> Value:
     name = given.text(0)
+    library.interpreter.globals.names[_REQUIRED.format(name)] = True
     is_relative = given.name == "Kernel.require_relative"
     if not is_relative and name.partition("/")[0] in _STANDARD_LIBRARIES:
         return True
     library.world.opaque(f"ruby: require {name}", disturbs=False)
+    library.may_fail_here()
     if is_relative or given.name == "Kernel.load" or name.startswith(("/", "./", "../")):
         stem = posixpath.join(library.text_of(_script_folder(library, given)) if is_relative else "", name)
         modules.load(library, [f"{stem}.rb", stem], {SELF: library.global_name(SELF)})
     return Unknown()
+
+
+def may_be_unloaded(library: Library, module: str) -> bool:
+    """Whether it comes from a library that the code has not required."""
+    name = module.lower()
+    return name in _LOADED_ON_REQUEST and _REQUIRED.format(name) not in library.interpreter.globals.names
 
 
 def _script_folder(library: Library, given: Message) -> Value:
@@ -90,7 +100,11 @@ def _script_folder(library: Library, given: Message) -> Value:
 
 
 def _raise(library: Library, given: Message) -> Value:
-    raise Jump(JumpKind.EXIT if given.name.endswith("!") else JumpKind.RAISE)
+    if given.name.endswith("!"):
+        raise Jump(JumpKind.EXIT)
+    first = given.get(0)
+    is_own_error = isinstance(first, Instance) and not first.is_class
+    raise Jump(JumpKind.RAISE, error=first if is_own_error else ANY_ERROR)
 
 
 def _loop(library: Library, given: Message) -> Value:
@@ -188,6 +202,9 @@ FUNCTIONS: dict[str, Function] = by_name(
             given.get(0), given.escape() if given.block else given.get(1)
         ),
         "ENV.[]= ENV.store": _set_variable,
+        "ENV.update ENV.merge! ENV.replace": lambda lib, given: lib.set_variables(given.keywords),
+        "Struct.new Data.define": objects.make_struct,
+        "OpenStruct.new": objects.make_open_struct,
         "OptionParser.new": _parse_options,
         "Kernel.rand Process.pid Random.rand": lambda lib, given: holes.DIGITS,
         "SecureRandom.hex SecureRandom.uuid SecureRandom.alphanumeric": lambda lib, given: lib.world.fresh_name(),

@@ -24,7 +24,9 @@ from parsers.inline.engine.values import (
     Unknown,
     Value,
     for_each_choice,
+    is_plain,
 )
+from parsers.inline.launching import INLINE_SCRIPT
 from parsers.inline.ruby import files, kernel, objects, pathnames, scalars, sequences
 from parsers.inline.ruby.messages import BLOCK, LAST_MATCH, SELF, Message, Method, run_block, send
 from parsers.inline.ruby.sequences import Range
@@ -40,6 +42,7 @@ _UTILITY = r"(?:rm|cp|mv|ln|mk|ch|copy|remove|link|install)[a-z]*_"
 _OF_A_CLASS_BODY = ("include", "extend", "alias_method", "attr_reader", "attr_accessor", "private")
 _CONSTANTS: dict[str, Value] = {"File::SEPARATOR": "/", "File::NULL": "/dev/null", "$$": holes.DIGITS, "$/": "\n"}
 _CONSTANTS |= {"File::FNM_DOTMATCH": files.DOT_MATCH, BLOCK: None}
+_CORE_CLASSES: dict[str, type] = {"Integer": int, "Array": list, "Hash": dict, "String": str, "Symbol": str}
 _ALIASES = {"$PROGRAM_NAME": "$0", "$*": "ARGV", "$<": "ARGF", "$stdin": "STDIN", "$stdout": "STDOUT", "$>": "STDOUT"}
 _ALIASES |= {"$stderr": "STDERR", "FileUtils::Verbose": "FileUtils", "FileTest": "File"}
 
@@ -51,7 +54,7 @@ def run_ruby(call: Call, code: str, argv: list[str], options: Options) -> None:
     program = ruby.parse(code, {})
     if options.has("-n", "-p"):
         lines = tree.Apply(lambda library: ruby.lines(kernel.all_input(ruby), keeps_ends=not options.has("-l")))
-        program = tree.Series([ast.For(tree.load("$_"), lines, [ast.Expr(program)], [])], tree.nothing())
+        program = tree.as_expression(ast.For(tree.load("$_"), lines, [ast.Expr(program)], []))
     ruby.interpreter.run_program(program)
 
 
@@ -64,7 +67,7 @@ class Ruby(Library):
             "Object": root_class,
             SELF: Instance({}, [root_class]),
             "ARGV": list(argv[1:]),
-            "$0": "-e" if argv[0] == "-c" else argv[0],
+            "$0": "-e" if argv[0] == INLINE_SCRIPT else argv[0],
             "STDIN": Reader(STANDARD_INPUT),
             "STDOUT": Resource(),
             "STDERR": Resource(),
@@ -89,7 +92,8 @@ class Ruby(Library):
         if re.fullmatch(r"\$[1-9]", name):
             found = self.global_name(LAST_MATCH)
             return for_each_choice([found], lambda one: one.group(int(name[1])) if isinstance(one, Match) else one)
-        if name not in _ALIASES.values() and name not in _MODULES:
+        is_known = name in _ALIASES.values() or name in _MODULES
+        if not is_known or kernel.may_be_unloaded(self, name):
             self.may_fail_here()
         return self.reference(name) if name in _CONSTANTS or name[0].isupper() else Unknown()
 
@@ -117,9 +121,10 @@ class Ruby(Library):
         given = Message(self, name, arguments, keywords.get(BLOCK))
         if isinstance(receiver, Instance) and (method := objects.find_method(receiver, name)):
             return objects.invoke(self, method, receiver, given)
-        if model := _methods_of(receiver).get(name.removesuffix("!") if isinstance(receiver, str) else name):
-            if isinstance(receiver, str):
-                given.name = name.removesuffix("!")
+        # The translation puts the result of `sub!` and its like back in the string's variable.
+        plain_name = name.removesuffix("!") if isinstance(receiver, str) else name
+        if model := _methods_of(receiver).get(plain_name):
+            given.name = plain_name
             return model(self, receiver, given)
         if name in _OF_ANY_OBJECT:
             return _OF_ANY_OBJECT[name](self, receiver, given)
@@ -167,6 +172,8 @@ class Ruby(Library):
             return objects.declare_readers(self, owner, given)
         if name in ("include", "extend", "prepend"):
             return objects.include(self, owner, given)
+        if name == "define_method" and given.block is not None:
+            return objects.define(self, owner, given.text(0), objects.with_own_self(given.block))
         if name == "alias_method":
             return objects.define(self, owner, given.text(0), objects.as_method(self, owner, given.text(1)))
         if objects.has_reader(owner, name):
@@ -232,7 +239,19 @@ def _time_method(moment: Moment, given: Message) -> Value:
 
 def _equals(library: Library, receiver: Value, given: Message) -> Value:
     other = None if given.name == "nil?" else given.get(0)
+    if given.name == "===" and isinstance(receiver, Reference):
+        return _is_instance(other, receiver.name)
     return operators.compare(library, ast.Eq(), receiver, other)
+
+
+def _is_instance(value: Value, class_name: str) -> Value:
+    """A string may stand for a symbol or a number that is not whole."""
+    if class_name not in _CORE_CLASSES or not (isinstance(value, list | dict) or is_plain(value)):
+        return Unknown()
+    kind = _CORE_CLASSES[class_name]
+    if type(value) is str and kind is str:
+        return Unknown()
+    return isinstance(value, kind) and not isinstance(value, bool)
 
 
 def _send(library: Library, receiver: Value, given: Message) -> Value:

@@ -9,7 +9,7 @@ import textwrap
 from tree_sitter import Node
 
 from parsers.inline.common import regexes
-from parsers.inline.common.grammars import descendants, parts_of, string_constant, text_of
+from parsers.inline.common.grammars import here_documents, integer_in, parts_of, string_constant, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Unknown, Value
@@ -27,7 +27,7 @@ def _decode(escape: str) -> str:
 
 
 def _regex(library: Library, pattern: Value, letters: str) -> Value:
-    flags = re.MULTILINE | sum(flag for letter, flag in _REGEX_FLAGS.items() if letter in letters)
+    flags = re.MULTILINE | regexes.flags_from(letters, _REGEX_FLAGS)
     return regexes.in_perl_dialect(library.text_of(pattern), flags)
 
 
@@ -45,10 +45,7 @@ class LiteralTranslator:
     """A method `_translate_X` translates the grammar's node `X`."""
 
     def __init__(self, root: Node) -> None:
-        # The grammar leaves each body where it stands, apart from its opening.
-        nodes = [node for node in descendants(root) if node.type in ("heredoc_beginning", "heredoc_body")]
-        openings = [node.start_byte for node in nodes if node.type == "heredoc_beginning"]
-        self._bodies = dict(zip(openings, (node for node in nodes if node.type == "heredoc_body"), strict=False))
+        self._bodies = here_documents(root, ("heredoc_beginning",), "heredoc_body")
 
     def series(self, nodes: list[Node]) -> ast.expr:
         raise NotImplementedError
@@ -108,11 +105,8 @@ class LiteralTranslator:
         return tree.ApplyToEach(_output_of, text) if opening.endswith("`") else text
 
     def _translate_integer(self, node: Node) -> ast.expr:
-        text = text_of(node)
-        try:
-            return ast.Constant(int(text, 8) if re.fullmatch("0[0-7]+", text) else int(text, 0))
-        except ValueError:
-            return tree.Known(Unknown(text))
+        number = integer_in(text_of(node))
+        return tree.Known(Unknown(text_of(node))) if number is None else ast.Constant(number)
 
     def _translate_float(self, node: Node) -> ast.expr:
         return ast.Constant(text_of(node))

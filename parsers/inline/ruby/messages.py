@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.inline.engine.library import Arguments, Library
-from parsers.inline.engine.values import Unknown, Value, for_each_choice, list_like
+from parsers.inline.engine.values import Either, Unknown, Value, list_like
 
 # A method or a block takes one list of arguments. A method also takes these two keywords.
 BLOCK = "<block>"
@@ -46,23 +46,20 @@ Method = Callable[[Library, Value, Message], Value]
 
 
 def paths_in(library: Library, value: Value) -> list[str]:
-    paths: list[str] = []
-
-    def collect(choice: Value) -> None:
-        if isinstance(choice, list):
-            paths.extend(path for item in choice for path in paths_in(library, item))
-        else:
-            paths.append(library.text_of(choice))
-
-    for_each_choice([value], collect)
-    return paths
+    """Each path in nested lists."""
+    if isinstance(value, Either):
+        library.may_fail_here()  # a change to any one of them is not sure
+        return [path for choice in value.choices for path in paths_in(library, choice)]
+    if isinstance(value, list):
+        return [path for item in value for path in paths_in(library, item)]
+    return [library.text_of(value)]
 
 
 def send(library: Library, receiver: Value, name: str, arguments: list[Value], block: Value = None) -> Value:
     def send_chosen(chosen: Value, *values: Value) -> Value:
         return library.call_method(chosen, name, list_like(arguments, values), {BLOCK: block})
 
-    return for_each_choice([receiver, *arguments], send_chosen)
+    return library.interpreter.with_each_choice([receiver, *arguments], send_chosen)
 
 
 def run_block(library: Library, block: Value, arguments: list[Value]) -> Value:

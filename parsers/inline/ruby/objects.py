@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from parsers.inline.common import containers
+from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import (
     Function,
@@ -19,6 +20,7 @@ from parsers.inline.ruby.messages import BLOCK, SELF, Message, send
 
 OF_CLASS = "self."  # starts the name of a method that a class has itself
 _NAME = "<name>"
+_FIELDS = "<fields>"  # of a `Struct`
 _DEFINED = "<defined {}>"  # a global that holds each method of that name, whatever its class
 
 
@@ -70,10 +72,37 @@ def instantiate(library: Library, kind: Instance, given: Message) -> Value:
     instance = Instance({}, [kind])
     if initialiser := find_method(instance, "initialize"):
         invoke(library, initialiser, instance, given)
+    elif isinstance(fields := kind.find(_FIELDS), list):
+        named = given.with_keywords()
+        for index, field in enumerate(fields):
+            instance.attributes[f"@{field}"] = named.get(index, field)
     if any(parent is not None and not isinstance(parent, Instance) for parent in kind.parents):
         # A base class from elsewhere may call any of them.
-        library.interpreter.escape([method for method in kind.attributes.values() if isinstance(method, Function)])
+        methods = [method for name, method in kind.attributes.items() if name != "initialize"]
+        library.interpreter.escape([method for method in methods if isinstance(method, Function)])
     return instance
+
+
+def make_struct(library: Library, given: Message) -> Value:
+    """`Struct.new` and `Data.define`. The block is the body of the new class."""
+    kind = Instance({_FIELDS: given.texts()}, [library.global_name("Object")], is_class=True)
+    declare_readers(library, kind, given)
+    if given.block is not None:
+        invoke(library, with_own_self(given.block), kind, Message(library, given.name, []))
+    return kind
+
+
+def make_open_struct(library: Library, given: Message) -> Value:
+    kind = make_struct(library, Message(library, given.name, list(given.keywords)))
+    return instantiate(library, kind, Message(library, given.name, [given.keywords]))
+
+
+def with_own_self(block: Value) -> Value:
+    """The block as a method, in which `self` is the receiver."""
+    if not isinstance(block, Function):
+        return block
+    parameters = [parameter.arg for parameter in block.node.args.args]
+    return Function(tree.function_of([*parameters, SELF], block.node.body), block.scope, block.defaults)
 
 
 def call_inherited(library: Library, owner: Value, kind: Value, name: str, arguments: Value, block: Value) -> Value:

@@ -50,12 +50,15 @@ def call_method(library: Library, path: str, given: Message) -> Value:
 def _join(library: Library, path: str, given: Message) -> Value:
     """Ruby takes `..` off the text, without asking the disk."""
     for part in given.texts():
-        while (
-            part.partition("/")[0] == ".." and posixpath.basename(path) not in ("", ".", "..") and holes.is_known(path)
-        ):
+        while part.partition("/")[0] == ".." and _ends_in_name(path):
             path, part = posixpath.dirname(path), part.partition("/")[2]
-        path = posixpath.join(path.removeprefix(".") if path == "." else path, part) if part else path
+        if part:
+            path = part if path == "." else posixpath.join(path, part)
     return PathValue(path or ".")
+
+
+def _ends_in_name(path: str) -> bool:
+    return holes.is_known(path) and posixpath.basename(path) not in ("", ".", "..")
 
 
 def _as_paths(library: Library, found: list[Value], folder: str, given: Message) -> Value:
@@ -64,7 +67,7 @@ def _as_paths(library: Library, found: list[Value], folder: str, given: Message)
 
 
 def _children(library: Library, path: str, given: Message) -> Value:
-    has_folder = given.name != "entries" and given.get(0) is not False
+    has_folder = given.name not in ("entries", "each_entry") and given.get(0) is not False
     return _as_paths(library, library.names_in(path), path if has_folder else ".", given)
 
 
@@ -91,7 +94,7 @@ _METHODS: dict[str, Method] = by_name(
         "sub": _substituted,
         "readlink": lambda lib, path, given: PathValue(lib.text_of(Unknown("readlink"))),
         "unlink delete": lambda lib, path, given: changes.remove_entry(lib, path),
-        "children each_child entries": _children,
+        "children each_child entries each_entry": _children,
         "glob": lambda lib, path, given: _as_paths(lib, files.glob(lib, given.with_keywords(), path), path, given),
         "find": _find,
     }

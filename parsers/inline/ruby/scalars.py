@@ -133,6 +133,7 @@ STRING_METHODS: dict[str, Method] = dict.fromkeys(_IN_PYTHON, _as_in_python) | b
         "=~ match match?": lambda lib, text, given: _search(lib, given.get(0), text, given),
         "[] slice": _part,
         "to_i": _to_integer,
+        "tr": lambda lib, text, given: strings.transliterated(text, given.text(0), given.text(1)),
         "rjust ljust": _padded,
         "shellescape": lambda lib, text, given: shlex.quote(text),
         "strftime": lambda lib, text, given: strings.date_text(given.text(0)),

@@ -12,7 +12,6 @@ from parsers.inline.engine.values import (
     Unordered,
     Value,
     as_value,
-    concatenated,
     either,
     is_plain,
     list_like,
@@ -65,11 +64,8 @@ def each(library: Library, items: list[Value], given: Message) -> Value:
 
 
 def _each_with_index(library: Library, items: list[Value], given: Message) -> Value:
-    start = given.get(0, default=0)
-    if isinstance(items, Unordered) or not isinstance(start, int):
-        pairs: list[Value] = Unordered([item, holes.DIGITS] for item in items)
-    else:
-        pairs = [[item, index] for index, item in enumerate(items, start)]
+    numbered = containers.numbered(items, given.get(0, default=0))
+    pairs = list_like(numbered, ([item, number] for number, item in numbered))
     if given.block is None:
         return pairs
     library.interpreter.for_each(pairs, lambda pair: given.run_block(*library.items_of(pair)))
@@ -86,7 +82,7 @@ def _map(library: Library, items: list[Value], given: Message) -> Value:
         return items
     results = list_like(items, (result for _, result in _results(library, items, given)))
     if given.name == "flat_map":
-        return _flatten(library, results, given)
+        return containers.flattened(results)
     if given.name == "filter_map":
         return Unordered(result for result in results if library.truth(result) is not False)
     if given.name.endswith("!"):
@@ -101,7 +97,8 @@ def _select(library: Library, items: list[Value], given: Message) -> Value:
     kept = Unordered(item for item, result in _results(library, items, given) if library.truth(result) is not unwanted)
     if given.name in ("select!", "reject!", "delete_if", "keep_if"):
         library.forget_size(items)
-        items[:] = items if library.interpreter.is_under_condition else kept
+        if not library.interpreter.is_under_condition:
+            items[:] = kept
     return either([*kept, None]) if given.name in ("find", "detect") else kept
 
 
@@ -131,9 +128,14 @@ def _judge_items(library: Library, items: list[Value], given: Message) -> Value:
     return holes.DIGITS if given.name == "count" else Unknown()
 
 
-def _flatten(library: Library, items: list[Value], given: Message) -> Value:
-    parts = [item if isinstance(item, list) else [item] for item in items]
-    return list_like(items, concatenated(parts)) if isinstance(items, Unordered) else concatenated(parts)
+def _inject(library: Library, items: list[Value], given: Message) -> Value:
+    if given.block is None:
+        return Unknown()
+    return containers.folded(library, items, given.positional, given.run_block)
+
+
+def _to_hash(library: Library, items: list[Value], given: Message) -> Value:
+    return containers.from_pairs(library, _map(library, items, given))
 
 
 def _zip(library: Library, items: list[Value], given: Message) -> Value:
@@ -152,8 +154,10 @@ def _item(library: Library, items: list[Value], given: Message) -> Value:
 
 
 def _end(library: Library, items: list[Value], given: Message) -> Value:
+    if given.positional and given.name == "last":
+        return Unordered(items)
     if given.positional:
-        return sliced(items, [given.get(0)]) if given.name in ("first", "take") else Unordered(items)
+        return sliced(items, [given.get(0)])
     return containers.element(library, items, 0 if given.name == "first" else -1)
 
 
@@ -162,8 +166,10 @@ def _append(library: Library, items: list[Value], given: Message) -> Value:
         library.extend(items, library.items_of(given.get(0)))
     elif given.name in ("<<", "push", "append", "add"):
         library.extend(items, given.positional)
+    elif given.name in ("unshift", "prepend", "insert"):
+        library.extend(items, Unordered(given.positional[1:] if given.name == "insert" else given.positional))
     else:
-        library.extend(items, Unordered(given.positional if given.name == "unshift" else given.positional[-1:]))
+        library.extend(items, Unordered(given.positional[-1:]))
     return items
 
 
@@ -199,9 +205,12 @@ ARRAY_METHODS: dict[str, Method] = by_name(
         "select filter find_all reject find detect select! reject! delete_if keep_if": _select,
         "grep grep_v": _grep,
         "sort sort_by sort! sort_by! reverse reverse! shuffle uniq uniq! drop take_while drop_while": _reorder,
-        "any? all? none? one? count sum group_by partition min_by max_by min max sample to_h": _judge_items,
+        "any? all? none? one? count sum group_by partition min_by max_by min max sample": _judge_items,
         "compact": lambda lib, items, given: list_like(items, (item for item in items if item is not None)),
-        "flatten": _flatten,
+        "flatten": lambda lib, items, given: containers.flattened(items),
+        "inject reduce": _inject,
+        "each_slice": lambda lib, items, given: each(lib, containers.in_groups(lib, items, given.get(0)), given),
+        "to_h": _to_hash,
         "zip": _zip,
         "dup clone": lambda lib, items, given: list_like(items, items),
         "[] at slice fetch": _item,
@@ -237,9 +246,12 @@ def _store(library: Library, table: dict[Value, Value], given: Message) -> Value
 def _merge(library: Library, table: dict[Value, Value], given: Message) -> Value:
     result = dict(table) if given.name in ("merge", "dup", "clone", "to_h") else table
     for other in given.positional:
-        for key, value in other.items() if isinstance(other, dict) else [(other, Unknown())]:
-            library.interpreter.store(result, key, value)
+        containers.store_all(library, result, other)
     return result if given.block is None else given.escape()
+
+
+def _select_entries(library: Library, table: dict[Value, Value], given: Message) -> Value:
+    return containers.from_pairs(library, _select(library, containers.pairs(library, table), given))
 
 
 HASH_METHODS: dict[str, Method] = by_name(
@@ -253,6 +265,7 @@ HASH_METHODS: dict[str, Method] = by_name(
         "map flat_map filter_map": lambda lib, table, given: _map(lib, containers.pairs(lib, table), given),
         "each_with_index": lambda lib, table, given: _each_with_index(lib, containers.pairs(lib, table), given),
         "key? has_key? include? member?": _includes,
+        "select filter reject": _select_entries,
         "empty?": _is_empty,
     }
 )

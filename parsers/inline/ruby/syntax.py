@@ -8,11 +8,22 @@ import re
 import tree_sitter_ruby
 from tree_sitter import Node
 
-from parsers.inline.common.grammars import Names, Repair, descendants, parse_whole, parts_of, text_between, text_of
+from parsers.inline.common.grammars import (
+    Names,
+    Repair,
+    descendants,
+    first_part,
+    parse_whole,
+    parts_of,
+    text_between,
+    text_of,
+)
 from parsers.inline.engine import tree
+from parsers.inline.engine.values import TextReader
 from parsers.inline.ruby import objects
-from parsers.inline.ruby.expressions import ExpressionTranslator, sending
+from parsers.inline.ruby.expressions import sending
 from parsers.inline.ruby.messages import BLOCK, SELF
+from parsers.inline.ruby.patterns import PatternTranslator
 
 _ARGUMENTS = "<arguments>"
 _CLASS = "<class>"
@@ -34,13 +45,19 @@ def translate(code: str, names: Names) -> tuple[ast.expr, set[str]] | None:
     translator = _Translator(root, names)
     names.enter()
     body = translator.series([node for node in parts_of(root) if node.type != "uninterpreted"])
-    return translator.closing_scope(body), translator.assigned_globals
+    program = translator.closing_scope(body)
+    if data := next((node for node in parts_of(root) if node.type == "uninterpreted"), None):
+        text = text_of(data).partition("\n")[2].removesuffix("\n")  # the line end that was added above
+        program = tree.Series([ast.Assign([tree.load("DATA")], tree.Known(TextReader(text)))], program)
+    return program, translator.assigned_globals
 
 
 def _is_bound(identifier: Node) -> bool:
     parent = identifier.parent
-    if parent is None or parent.type in _BINDERS:
-        return parent is not None
+    if parent is None:
+        return False
+    if parent.type in _BINDERS:
+        return True
     return parent.type in _BINDING_FIELDS and parent.child_by_field_name(_BINDING_FIELDS[parent.type]) == identifier
 
 
@@ -71,7 +88,7 @@ def _is_taken_for_call(identifier: Node, root: Node) -> bool:
     return root.has_error or identifier.parent.child_by_field_name("method") == identifier
 
 
-class _Translator(ExpressionTranslator):
+class _Translator(PatternTranslator):
     def __init__(self, root: Node, names: Names) -> None:
         super().__init__(root, names)
         self._labels = dict.fromkeys(("return", "break", "next"), "<program>")  # what each keyword leaves
@@ -89,9 +106,13 @@ class _Translator(ExpressionTranslator):
 
     def _translate_return(self, node: Node) -> ast.expr:
         values = self.arguments(self.listed(node))
-        is_single = len(values) == 1 and not isinstance(values[0], ast.Starred)
-        value = values[0] if is_single else tree.list_of(values)
-        return tree.Leave(self._labels[node.type], value if values else tree.nothing())
+        if not values:
+            value = tree.nothing()
+        elif len(values) == 1 and not isinstance(values[0], ast.Starred):
+            value = values[0]
+        else:
+            value = tree.list_of(values)
+        return tree.Leave(self._labels[node.type], value)
 
     _translate_break = _translate_next = _translate_return
 
@@ -137,21 +158,11 @@ class _Translator(ExpressionTranslator):
 
     def _case_test(self, clause: Node, subject: str | None) -> ast.expr:
         if clause.type == "in_clause":
-            return self._translate_test_pattern(clause)
+            return self.pattern_test(clause, tree.load(subject or ""))
         tests = [self.series(parts_of(pattern)) for pattern in clause.children_by_field_name("pattern")]
         if subject:
             tests = [sending(test, "===", [tree.load(subject)]) for test in tests]
         return ast.BoolOp(ast.Or(), tests)
-
-    def _translate_test_pattern(self, node: Node) -> ast.expr:
-        """A pattern may match, and what it captures is unknown."""
-        pattern, steps = node.child_by_field_name("pattern"), [self.part(node, "value")]
-        for part in descendants(pattern) if pattern else []:
-            if part.type in ("identifier", "hash_key_symbol"):
-                steps.append(tree.assigned(tree.load(self.variable(text_of(part))), tree.unknown()))
-        return tree.unknown(*steps, self.part(node, "guard"))
-
-    _translate_match_pattern = _translate_test_pattern
 
     def _loop_body(self, loop: Node, label: str) -> list[ast.stmt]:
         round_label = self.names.fresh("<round>")
@@ -171,7 +182,7 @@ class _Translator(ExpressionTranslator):
             loop = tree.Loop(self._test(node), steps)
         else:
             loop = tree.Loop(self._test(node), self._loop_body(node, label))
-        return tree.Labelled(label, tree.Series([loop], tree.nothing()))
+        return tree.Labelled(label, tree.as_expression(loop))
 
     _translate_until = _translate_while_modifier = _translate_until_modifier = _translate_while
 
@@ -188,7 +199,7 @@ class _Translator(ExpressionTranslator):
     def _translate_for(self, node: Node) -> ast.expr:
         label = self.names.fresh("<loop>")
         loop = self._for(node, node.child_by_field_name("pattern"), self.part(node, "value"), label)
-        return tree.Labelled(label, tree.Series([loop], tree.nothing()))
+        return tree.Labelled(label, tree.as_expression(loop))
 
     def _for(self, loop: Node, target: Node | None, items: ast.expr, label: str) -> ast.stmt:
         item = self.names.fresh("<item>")
@@ -200,10 +211,10 @@ class _Translator(ExpressionTranslator):
         body = self.series([part for part in parts if part.type not in ("rescue", "else", "ensure")])
         handlers = [self._rescue(part) for part in parts if part.type == "rescue"]
         otherwise = [self.expression(part) for part in parts if part.type == "else"]
-        final = [self.expression(part) for part in parts if part.type == "ensure"]
+        final = [ast.Expr(self.expression(part)) for part in parts if part.type == "ensure"]
         if not handlers and not final:
             return body
-        guarded = self._guarded(body, handlers, otherwise, final)
+        guarded = tree.guarded_value(self.names.fresh("<result>"), body, handlers, final, otherwise)
         if any(part.type == "retry" for part in descendants(node)):
             again = tree.Loop(tree.unknown(), [ast.Expr(guarded)])
             return tree.Series([ast.Expr(guarded), again], tree.unknown())
@@ -212,23 +223,11 @@ class _Translator(ExpressionTranslator):
     _translate_body_statement = _translate_begin
 
     def _rescue(self, node: Node) -> ast.expr:
-        variable = next(iter(parts_of(node.child_by_field_name("variable"))), None)
-        return tree.Series([ast.Expr(self.assignment(variable, tree.unknown()))], self.part(node, "body"))
-
-    def _guarded(
-        self, body: ast.expr, handlers: list[ast.expr], otherwise: list[ast.expr], final: list[ast.expr]
-    ) -> ast.expr:
-        result = self.names.fresh("<result>")
-
-        def keeping(value: ast.expr) -> ast.stmt:
-            return ast.Assign([tree.local(result)], value)
-
-        statement = tree.guarded([keeping(body)], [[keeping(h)] for h in handlers], [ast.Expr(step) for step in final])
-        statement.orelse = [keeping(step) for step in otherwise]
-        return tree.Series([statement], tree.load(result))
+        variable = first_part(node.child_by_field_name("variable"))
+        return tree.Series([ast.Expr(self.assignment(variable, tree.caught_error()))], self.part(node, "body"))
 
     def _translate_rescue_modifier(self, node: Node) -> ast.expr:
-        return self._guarded(self.part(node, "body"), [self.part(node, "handler")], [], [])
+        return tree.guarded_value(self.names.fresh("<result>"), self.part(node, "body"), [self.part(node, "handler")])
 
     def _translate_end_block(self, node: Node) -> ast.expr:
         handler = tree.function_of([], [ast.Return(self.series(parts_of(node)))])
@@ -256,7 +255,7 @@ class _Translator(ExpressionTranslator):
         steps: list[ast.stmt] = []
         for name in _NUMBERED_PARAMETERS:
             if name in used and (name != "it" or not self.names.find(name)):
-                value = ast.Subscript(items, ast.Constant(1 if name == "_2" else 0), ast.Load())
+                value = tree.item_at(items, 1 if name == "_2" else 0)
                 steps.append(ast.Assign([tree.local(self.names.declare(name))], value))
         return steps
 

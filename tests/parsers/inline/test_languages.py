@@ -22,7 +22,7 @@ def test_form(shared, case):
     "command",
     [
         "perl -e 'unlink \"src/util.py\" ) ]'",
-        "perl -e 'goto END; exit; END: unlink \"src/util.py\"'",
+        "perl -e 'goto $where; exit; END: unlink \"src/util.py\"'",
         'perl -e \'"a" =~ /(?{ unlink "src/util.py" })/\'',
         "ruby -e 'File.write(\"src/a\", 1) end'",
         'python3 -c \'open("src/a", "w" print\'',
