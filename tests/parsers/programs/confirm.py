@@ -26,9 +26,8 @@ CACHES = {"__pycache__", ".ruff_cache", ".pytest_cache", ".mypy_cache"}
 TIMED_OUT = 124  # the status of `timeout`
 LONG_AGO = (10**9, 10**9)
 MOST_SECONDS = "300"
-JAIL = (
-    "bwrap --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run --unshare-net --unshare-pid --die-with-parent"
-).split()
+JAIL = "bwrap --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --tmpfs /run --die-with-parent".split()
+JAIL += ["--unshare-net", "--unshare-pid"]
 
 
 class Tools:

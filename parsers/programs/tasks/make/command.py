@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 
 from parsers.model.call import Call
+from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, gnu
 from parsers.programs.tasks.make.building import Builder
@@ -49,8 +50,8 @@ def _without_job_counts(arguments: list[str]) -> list[str]:
     """`-j` takes the next word only if that is a number."""
     kept: list[str] = []
     for word in arguments:
-        follows_jobs = bool(kept) and kept[-1].startswith("-") and kept[-1].endswith(("j", "l", "-jobs"))
-        if not (follows_jobs and (word.isdigit() or word == holes.DIGITS)):
+        is_number = word.isdigit() or word == holes.DIGITS
+        if not (is_number and kept and kept[-1].startswith("-") and kept[-1].endswith(("j", "l", "-jobs"))):
             kept.append(word)
     return kept
 
@@ -59,9 +60,7 @@ def _run(call: Call, options: Options) -> Status:
     files = call.files
     for folder in options.values("-C"):
         files = files.inside(folder)
-    paths = options.values("-f") or [name for name in _DEFAULT_FILES if files.node(name).exists is not False][:1]
-    if not paths:
-        raise Unreadable
+    paths = options.values("-f") or [_default_makefile(files)]
     reader = Reader(call, files.cwd, options.values("-I"))
     builder = Builder(reader.makefile, options)
     try:
@@ -77,6 +76,13 @@ def _run(call: Call, options: Options) -> Status:
         call.opaque()  # in case make gets further than we think
         return UNDECIDED
     return _ERROR if builder.failures else UNDECIDED
+
+
+def _default_makefile(files: Files) -> str:
+    for name in _DEFAULT_FILES:
+        if files.node(name).exists is not False:
+            return name
+    raise Unreadable
 
 
 def _set_up(reader: Reader, options: Options, cwd: str) -> list[str]:

@@ -65,15 +65,14 @@ class Reader:
         if self._conditionals.read(line.rstrip()):
             return
         modifiers, rest = split_modifiers(line)
+        is_active = self._conditionals.is_active
         if re.match(r"define\s", rest):
-            assignment = parse_definition(rest, lines)
-            if self._conditionals.is_active is not False:
+            assignment = parse_definition(rest, lines)  # which uses up its lines even where they do not count
+            if is_active is not False:
                 self._assign_with(modifiers, assignment)
-        elif self._conditionals.is_active is not False:
+        elif is_active is not False:
             self._recipe = None
-            self.world.under_condition(
-                self._conditionals.is_active is None, lambda: self._active_statement(modifiers, rest)
-            )
+            self.world.under_condition(is_active is None, lambda: self._active_statement(modifiers, rest))
 
     def _active_statement(self, modifiers: list[str], line: str) -> None:
         word, _, rest = line.replace("\t", " ").partition(" ")
