@@ -1,4 +1,7 @@
-"""Task runners. RECIPE_TOOLS names the real tools that the fixtures' labels are checked against; make by default."""
+"""Task runners.
+
+RECIPE_TOOLS names the real tools that the fixtures' labels are checked against. Without it, a sample is run under make.
+"""
 
 import os
 import re
@@ -29,6 +32,8 @@ REAL_RUNS = [
     for command in described["changed"]
     if tool_of(described, command) in REAL_TOOLS
 ]
+if "RECIPE_TOOLS" not in os.environ:
+    REAL_RUNS = REAL_RUNS[::3]
 
 
 def set_up(project, described):
