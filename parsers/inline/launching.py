@@ -9,7 +9,6 @@ from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options
-from parsers.programs.runners.scripts import read_script, run_from_input
 from parsers.text import holes
 
 INLINE_SCRIPT = "-c"  # stands for the name of the script where the code is on the command line
@@ -22,6 +21,8 @@ def run_source(call: Call, options: Options, inline: list[str], run: Runner) -> 
     operands = options.operands
     if inline:
         return _run_code(call, run, [INLINE_SCRIPT, *operands], "\n".join(inline))
+    from parsers.programs.runners.scripts import read_script, run_from_input
+
     if operands and operands[0] != "-":
         return read_script(call.files, operands[0], partial(_run_code, call, run, operands), UNDECIDED)
     if options.has("-V", "-v"):

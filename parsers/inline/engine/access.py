@@ -152,7 +152,7 @@ class Access(Flow):
             key = key if isinstance(key, str | int | PathValue) else self.library.text_of(key)
             if key not in table:
                 self.library.note_resizing(table)
-            elif self.world.open_conditions:
+            elif self.may_be_passed_over:
                 value = either([table[key], value])
             table[key] = value
         elif isinstance(table, list):
@@ -165,7 +165,7 @@ class Access(Flow):
     def _store_in_list(self, items: list[Value], index: Value, value: Value) -> None:
         if not (isinstance(index, int) and self.library.has_sure_size(items) and -len(items) <= index < len(items)):
             items[:] = [either([item, value]) for item in items] or [value]
-        elif self.world.open_conditions:
+        elif self.may_be_passed_over:
             items[index] = either([items[index], value])
         else:
             items[index] = value

@@ -180,7 +180,8 @@ class Calls(Expressions):
             instance.attributes |= dict(zip(kind.attributes.get("__fields__", ()), arguments, strict=False)) | keywords
         has_foreign_base = any(not isinstance(parent, Instance) for parent in kind.parents)
         for name, method in kind.attributes.items():
-            if isinstance(method, Function) and name != "__init__" and (has_foreign_base or name in _CALLED_UNSEEN):
+            may_be_called = name in _CALLED_UNSEEN or (has_foreign_base and name != "__init__")
+            if isinstance(method, Function) and may_be_called:
                 self.escape([Partial(method, [instance], {})])
         return instance
 

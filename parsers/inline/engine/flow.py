@@ -80,6 +80,7 @@ class Flow:
         self._waiting_scopes: list[Scope] = []  # those of the callers
         self._departures: list[Departure] = []
         self._open_guards = 0
+        self._open_deferrals = 0
         self._unsure_branch: Branch | None = None  # holds the changes to the disk since an error became possible
 
     def in_scope(self, scope: Scope, action: Callable[[], Value]) -> Value:
@@ -105,7 +106,8 @@ class Flow:
     def _merge(self, states: Sequence[State]) -> None:
         """Go on from any of the states."""
         for scope in self._live_scopes():
-            if versions := [state.names[scope] for state in states if scope in state.names]:
+            versions = [state.names[scope] for state in states if scope in state.names]
+            if versions:
                 scope.names = _merged_names(versions)
         folders = {state.folder for state in states}
         if folders != {self.library.files.cwd}:
@@ -141,12 +143,19 @@ class Flow:
         """It grows with each step that may fail."""
         return len(self._errors)
 
+    @property
+    def may_be_passed_over(self) -> bool:
+        """Whether some way through the code goes on without this step, or gets ahead of it."""
+        return bool(self.world.open_conditions or self._departures or self._open_deferrals)
+
     def caught_error(self) -> Value:
         """What the handler that is starting has caught."""
         return either(self._handled_errors)
 
     def _make_later_changes_unsure(self) -> None:
         disk = self.world.disk
+        if self._unsure_branch is disk.branch:
+            return
         if self._unsure_branch is None or not leads_to(self._unsure_branch, disk.branch):
             disk.branch = self._unsure_branch = (*disk.branch, self.world.serial())
 
@@ -331,7 +340,7 @@ class Flow:
             (scope, name)
             for scope, names in state.names.items()
             for name, value in names.items()
-            if not is_same(value, scope.names.get(name, value))
+            if (now := scope.names.get(name, value)) is not value and not is_same(value, now)
         ]
 
 

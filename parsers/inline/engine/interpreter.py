@@ -132,7 +132,7 @@ class Interpreter(Callbacks):
             elif alias.name == "*":
                 self.library.star_imports.append(module)
             else:
-                self.scope.names[alias.asname or alias.name] = self.library.imported_name(f"{module}.{alias.name}")
+                self.scope.names[alias.asname or alias.name] = self.library.reference(f"{module}.{alias.name}")
 
     def _run_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)

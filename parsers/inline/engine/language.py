@@ -49,10 +49,6 @@ class Language(Process):
         """Gives the module's names, if it is one of the project's own and can be read."""
         return None
 
-    def imported_name(self, name: str) -> Value:
-        """What `from module import member` binds, by its dotted name."""
-        return self.reference(name)
-
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         """Call a `Reference`."""
         raise NotImplementedError

@@ -19,6 +19,7 @@ else:
 
 MOST_CHOICES = 24
 MOST_COMBINATIONS = 96
+_EQUAL_BY_VALUE = {str, int, bool, float}
 
 
 class Unknown:
@@ -184,8 +185,8 @@ def either(values: Iterable[Value]) -> Value:
     for value in values:
         for choice in choices_of(value):
             distinct.setdefault(_identity(choice), choice)
-            if len(distinct) > MOST_CHOICES:
-                return Unknown()
+        if len(distinct) > MOST_CHOICES:
+            return Unknown()
     choices = list(distinct.values())
     if not choices:
         return Unknown()
@@ -198,13 +199,14 @@ def is_same(one: Value, other: Value) -> bool:
 
 def _identity(value: Value) -> object:
     """Equal for values that count as the same."""
-    if isinstance(value, (str, int, float)):
-        return type(value), value
-    if isinstance(value, Unknown):
+    kind = type(value)
+    if kind is Unknown:
         return Unknown
-    if isinstance(value, PathValue):
+    if kind in _EQUAL_BY_VALUE:
+        return kind, value
+    if kind is PathValue:
         return PathValue, value.text
-    if isinstance(value, Either):
+    if kind is Either:
         return Either, *map(_identity, value.choices)
     return id(value)
 

@@ -26,6 +26,7 @@ _COMPARISONS: dict[str, type[ast.cmpop]] = {
     ">": ast.Gt,
     ">=": ast.GtE,
 }
+THIS = "this"
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _FUNCTIONS = {"arrow_function", "function_expression", "function", "generator_function", "method_definition"}
 _NAMES = {"identifier", "shorthand_property_identifier", "this", "meta_property"}
@@ -147,15 +148,6 @@ class ExpressionTranslator:
         return tree.spread(self.only_part(node))
 
     def _translate_object(self, node: Node) -> ast.expr:
-        if not any(member.type == "method_definition" for member in node.children):
-            return self._table(node)
-        self.names.enter()
-        this = self.names.declare("this")  # its methods are taken to be called on the object itself
-        table = tree.assigned(tree.local(this), self._table(node))
-        self.names.leave()
-        return table
-
-    def _table(self, node: Node) -> ast.expr:
         table = ast.Dict([], [])
         for member in parts_of(node):
             if member.type == "spread_element":
@@ -164,8 +156,16 @@ class ExpressionTranslator:
                 continue
             key = member.child_by_field_name("key") or member.child_by_field_name("name")
             table.keys.append(self.expression(key) if key else ast.Constant(text_of(member)))
-            table.values.append(self.expression(member.child_by_field_name("value") or member))
+            value = self.expression(member.child_by_field_name("value") or member)
+            if member.type == "method_definition" and isinstance(value, ast.Lambda) and "this" in text_of(member):
+                self._take_this_by_name(value)
+            table.values.append(value)
         return table
+
+    def _take_this_by_name(self, function: ast.Lambda) -> None:
+        """Looking the method up on an object then passes that object."""
+        function.args.kwonlyargs.append(ast.arg(THIS))
+        function.args.kw_defaults.append(None)
 
     def _translate_super(self, node: Node) -> ast.expr:
         return ast.Attribute(_call("super"), "__init__", ast.Load())
@@ -271,7 +271,7 @@ class ExpressionTranslator:
         self.names.enter()
         single = node.child_by_field_name("parameter")
         parameters = [single] if single else parts_of(node.child_by_field_name("parameters"))
-        positional = [self.names.declare("this")] if has_this else []
+        positional = [THIS] if has_this else []
         rest = None
         statements = []
         for parameter in parameters:

@@ -16,6 +16,7 @@ from parsers.inline.engine.values import (
     Function,
     Instance,
     Method,
+    Partial,
     PathValue,
     Reference,
     Resource,
@@ -25,6 +26,7 @@ from parsers.inline.engine.values import (
     is_plain,
 )
 from parsers.inline.javascript import data, files, methods, promises
+from parsers.inline.javascript.expressions import THIS
 from parsers.inline.javascript.syntax import translate
 from parsers.inline.launching import INLINE_SCRIPT
 from parsers.model.call import Call
@@ -55,6 +57,14 @@ def run_javascript(call: Call, code: str, argv: list[str]) -> None:
 def _module_names() -> dict[str, Value]:
     exports: dict[Value, Value] = {}
     return {"exports": exports, "module": {"exports": exports}}
+
+
+def _property_of(owner: dict[Value, Value], name: str) -> Value:
+    if name not in owner:
+        return None if all(map(is_plain, owner)) else Unknown()
+    value = owner[name]
+    takes_this = isinstance(value, Function) and value.node.args.kwonlyargs
+    return Partial(value, [], {THIS: owner}) if takes_this else value
 
 
 class JavaScript(Library):
@@ -127,7 +137,7 @@ class JavaScript(Library):
     def attribute(self, owner: Value, name: str) -> Value:
         match owner, name:
             case dict(), _:
-                return owner.get(name, None if all(map(is_plain, owner)) else Unknown())
+                return _property_of(owner, name)
             case _, "length":
                 return self.length_of(owner)
             case data.Entry(), "name":
@@ -143,6 +153,9 @@ class JavaScript(Library):
         return isinstance(function, Reference) and name in files.FUNCTIONS
 
     def call(self, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        owner, _, method = name.rpartition(".")
+        if owner and method in methods.FUNCTION_METHODS:
+            return self.call_method(Reference(owner), method, arguments, keywords)
         given = Arguments(self, name.removesuffix("Sync"), arguments, keywords)
         failures = self.interpreter.possible_failures
         result = self._call(given)

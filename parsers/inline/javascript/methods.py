@@ -13,6 +13,7 @@ from parsers.inline.engine.values import (
     Function,
     Moment,
     Partial,
+    Reference,
     Resource,
     Unknown,
     Unordered,
@@ -24,9 +25,11 @@ from parsers.inline.engine.values import (
 )
 from parsers.inline.javascript import files
 from parsers.inline.javascript.data import Entry, Map, Status
+from parsers.inline.javascript.expressions import THIS
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.text import holes
 
+FUNCTION_METHODS = ("call", "apply", "bind")
 _KIND_TESTS = {"isDirectory": FOLDER, "isFile": FILE, "isSymbolicLink": LINK}
 _ITERATORS = {"forEach", "map", "flatMap", "filter", "some", "every", "find"}
 _SAVERS = {"toFile", "screenshot", "pdf"}
@@ -53,7 +56,7 @@ def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
             return _map_method(library, receiver, given)
         case Resource():
             return _resource_method(library, receiver, given)
-        case Function() if given.name in ("call", "apply", "bind"):
+        case Function() | Partial() | Reference() if given.name in FUNCTION_METHODS:
             return _function_method(library, receiver, given)
     return _unknown_method(library, given)
 
@@ -81,7 +84,9 @@ def _map_method(library: Library, owner: Map, given: Arguments) -> Value:
     return Unknown()
 
 
-def _function_method(library: Library, function: Function, given: Arguments) -> Value:
+def _function_method(library: Library, function: Value, given: Arguments) -> Value:
+    if isinstance(function, Partial) and THIS in function.keywords:
+        function = Partial(function.function, function.arguments, {THIS: given.get(0)})
     if given.name == "bind":
         return Partial(function, given.positional[1:], {})
     arguments = given.positional[1:] if given.name == "call" else library.items_of(given.get(1, default=[]))

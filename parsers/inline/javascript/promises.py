@@ -71,11 +71,12 @@ def _then(library: Library, promise: Value, on_value: Value, on_error: Value) ->
     interpreter = library.interpreter
     if isinstance(promise, Failure):
         return promise if on_error is None else interpreter.call_later(on_error, [promise.error])
+    may_be_rejected = interpreter.possible_failures > 0
     result = _fulfilled(library, promise)
     if on_value is not None:
         result = interpreter.call_later(on_value, [result])
-    if isinstance(result, Failure) and isinstance(promise, Unknown):
-        result = Failure(ANY_ERROR)  # the promise itself may have been rejected
+    if isinstance(result, Failure) and may_be_rejected:
+        result = Failure(ANY_ERROR)  # the promise's own error may come in place of the callback's
     recoveries: list[Value] = []
     if on_error is not None:
         interpreter.maybe(lambda: recoveries.append(interpreter.call_later(on_error, [ANY_ERROR])))

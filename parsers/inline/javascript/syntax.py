@@ -16,6 +16,8 @@ from parsers.inline.javascript.expressions import ExpressionTranslator, required
 
 _FUNCTION_DECLARATIONS = {"function_declaration", "generator_function_declaration"}
 _DECLARATIONS = {*_FUNCTION_DECLARATIONS, "class_declaration", "lexical_declaration"}
+_LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
+_SWITCH = "<switch>"
 _BLOCKS = {"program", "statement_block", "else_clause", "ERROR"}
 _NAMING_FIELDS = dict.fromkeys((*_FUNCTION_DECLARATIONS, "class_declaration", "variable_declarator"), "name")
 _NAMING_FIELDS |= {"pair_pattern": "value", "assignment_pattern": "left", "object_assignment_pattern": "left"}
@@ -45,6 +47,13 @@ def _declared_by(node: Node) -> Iterator[str]:
 
 def _hoisting_order(node: Node) -> tuple[bool, bool]:
     return node.type != "import_statement", node.type not in _FUNCTION_DECLARATIONS
+
+
+def _leaves_switch(statement: Node) -> bool:
+    around = statement.parent
+    while around and around.type not in (*_LOOPS, "switch_statement"):
+        around = around.parent
+    return around is not None and around.type == "switch_statement"
 
 
 def _labelled(label: str, statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -144,7 +153,7 @@ class _Translator(ExpressionTranslator):
         return [ast.If(test, self._field_block(node, "consequence"), self._field_block(node, "alternative"))]
 
     def _switch_statement(self, node: Node) -> list[ast.stmt]:
-        """A case runs if it or an earlier one has matched. They stand in a loop of one round, which `break` leaves."""
+        """A case runs if it or an earlier one has matched."""
         subject, has_matched = self.names.fresh("<subject>"), self.names.fresh("<matched>")
         value, cases = self.part(node, "value"), parts_of(node.child_by_field_name("body"))
         tests = {
@@ -158,7 +167,7 @@ class _Translator(ExpressionTranslator):
             test = ast.BoolOp(ast.Or(), [tree.load(has_matched), tests.get(case, is_default)])
             body = self._sequence(case.children_by_field_name("body"))
             steps.append(ast.If(test, [ast.Assign([tree.local(has_matched)], ast.Constant(True)), *body], []))
-        return [ast.For(tree.local(subject), tree.list_of([value]), steps, [])]
+        return [ast.Assign([tree.local(subject)], value), *_labelled(_SWITCH, steps)]
 
     def _try_statement(self, node: Node) -> list[ast.stmt]:
         body, handler = self._field_block(node), node.child_by_field_name("handler")
@@ -206,7 +215,9 @@ class _Translator(ExpressionTranslator):
         keyword = node.type.removesuffix("_statement")
         if label := node.child_by_field_name("label"):
             return [ast.Expr(tree.Leave(f"{keyword} {text_of(label)}", tree.nothing()))]
-        return [ast.Break() if keyword == "break" else ast.Continue()]
+        if keyword == "continue":
+            return [ast.Continue()]
+        return [ast.Expr(tree.Leave(_SWITCH, tree.nothing())) if _leaves_switch(node) else ast.Break()]
 
     _continue_statement = _break_statement
 

@@ -9,14 +9,22 @@ import sys
 from collections.abc import Callable
 from functools import cache, cached_property
 
-from parsers.inline.common import strings
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Arguments, Library, Model
 from parsers.inline.engine.process import STANDARD_INPUT
-from parsers.inline.engine.values import Instance, Method, PathValue, Reader, Reference, Resource, Unknown, Value
+from parsers.inline.engine.values import (
+    Instance,
+    Method,
+    PathValue,
+    Reader,
+    Reference,
+    Resource,
+    TextReader,
+    Unknown,
+    Value,
+)
 from parsers.inline.python import files, methods
 from parsers.inline.python.parsing import prepared
-from parsers.inline.python.resources import Child
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
@@ -56,9 +64,15 @@ def _model_of(name: str) -> Model | None:
 @cache
 def _other_models() -> dict[str, Model]:
     """Much code only opens files, so these are loaded when one is asked for."""
-    from parsers.inline.python import builtins, looking, processes
+    from parsers.inline.python import builtins, libraries, looking, processes
 
-    return builtins.FUNCTIONS | looking.FUNCTIONS | processes.FUNCTIONS | processes.EXITS
+    return libraries.FUNCTIONS | builtins.FUNCTIONS | looking.FUNCTIONS | processes.FUNCTIONS | processes.EXITS
+
+
+def _surely_has(module: str, member: str) -> bool:
+    if module in ("os", "re", "sys"):  # these are loaded here too
+        return hasattr(sys.modules[module], member)
+    return member == module or _model_of(f"{module}.{member}") is not None
 
 
 def _real_name(name: str) -> str:
@@ -136,7 +150,7 @@ class Python(Library):
         if name.startswith(_ALIASED):
             name = _real_name(name)
         module, _, member = name.partition(".")
-        if module == "os" and not hasattr(os, member.partition(".")[0]):
+        if member and not _surely_has(module, member.partition(".")[0]):
             self.may_fail_here()
         if name == "sys.argv":
             return list(self.argv)
@@ -147,11 +161,6 @@ class Python(Library):
         if name.startswith("os.O_"):
             return getattr(os, member, 0)
         return _CONSTANTS.get(name, Reference(name))
-
-    def imported_name(self, name: str) -> Value:
-        if not _model_of(name):
-            self.may_fail_here()  # the module may lack it
-        return self.reference(name)
 
     def store(self, name: str, key: Value, value: Value) -> None:
         if (name, key) == ("tempfile", "tempdir"):
@@ -171,8 +180,8 @@ class Python(Library):
                 return paths.path_attribute(owner, name)
             case Resource(), "name" | "path" if owner.path:
                 return owner.path
-            case Child(), "stdout":
-                return owner.output
+            case TextReader(), "stdout":  # of a child process
+                return owner.text
             case str(), "hex":  # of a UUID
                 return owner
         return Method(owner, name)
@@ -182,9 +191,13 @@ class Python(Library):
         return super().items_of(Reader(STANDARD_INPUT) if is_input else value)
 
     def formatted(self, value: Value, specification: Value) -> Value:
+        from parsers.inline.common import strings
+
         return strings.formatted(value, specification)
 
     def interpolated(self, template: str, operand: Value) -> Value:
+        from parsers.inline.common import strings
+
         return strings.interpolated(self, template, operand)
 
     def manage(self, manager: Value, body: Callable[[Value], None]) -> None:
@@ -193,11 +206,10 @@ class Python(Library):
         managers.manage(self, manager, body)
 
     def writes(self, function: Reference | Method) -> bool:
-        from parsers.inline.python import paths, processes
+        from parsers.inline.python import libraries, paths, processes
 
-        if isinstance(function, Reference) and (
-            function.name in files.FUNCTIONS or function.name in processes.FUNCTIONS
-        ):
+        tables = (files.FUNCTIONS, libraries.FUNCTIONS, processes.FUNCTIONS)
+        if isinstance(function, Reference) and any(function.name in table for table in tables):
             return True
         return function.name.rpartition(".")[2] in paths.WRITERS
 

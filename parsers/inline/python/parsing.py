@@ -6,14 +6,17 @@ import re
 
 from parsers.inline.engine import tree
 
-_VALID_ESCAPES = "\n\r\\'\"abfnrtv01234567xNuU"
+_UNKNOWN_ESCAPE = r"""\\[^\n\r\\'"abfnrtv0-7xNuU]"""
 
 
 def prepared(code: str) -> str:
     """The backslash of an unknown escape stays in its string, so it can travel through the parser as a hole does."""
-
-    def disguise(escape: re.Match[str]) -> str:
-        return escape[0] if escape[1] in _VALID_ESCAPES else tree.disguised("\\") + escape[1]
-
     code = tree.disguise_holes(code).removeprefix("\ufeff")
-    return re.sub(r"(?s)\\(.)", disguise, code) if "\\" in code else code
+    if "\\" not in code:
+        return code
+    pieces = code.split("\\\\")  # an escaped backslash starts no escape
+    return "\\\\".join(re.sub(_UNKNOWN_ESCAPE, _disguised, piece) for piece in pieces)
+
+
+def _disguised(escape: re.Match[str]) -> str:
+    return tree.disguised("\\") + escape[0][1]

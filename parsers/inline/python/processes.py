@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from parsers.inline.engine.flow import Jump, JumpKind
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
-from parsers.inline.engine.values import PathValue, Unknown, Value, Writer
-from parsers.inline.python.resources import Child
+from parsers.inline.engine.values import PathValue, TextReader, Unknown, Value, Writer
 
 
 def _start(library: Library, given: Arguments, command: Value) -> Value:
     output = library.start(command, given.keyword("cwd"), given.keyword("input"), given.keyword("env"))
     if isinstance(sink := given.keyword("stdout"), Writer):
         sink.stream.write(output, ())
-    return output if given.name.endswith("output") else Child(output)
+    return output if given.name.endswith("output") else TextReader(output)
 
 
 def _run_line(library: Library, given: Arguments) -> Value:

@@ -24,15 +24,6 @@ class FolderChange(Resource):
     """`contextlib.chdir`."""
 
 
-class Wrapper(Resource):
-    """`contextlib.nullcontext`, or `contextlib.closing` if it closes what it holds."""
-
-    def __init__(self, held: Value, closes: bool) -> None:
-        super().__init__()
-        self.held = held
-        self.closes = closes
-
-
 class ExitStack(Resource):
     def __init__(self) -> None:
         super().__init__()
@@ -45,20 +36,10 @@ class Future(Resource):
         self.outcome = outcome
 
 
-class Suppressor(Resource):
-    """`contextlib.suppress`."""
-
-
 class IgnoredNames(Resource):
     def __init__(self, patterns: list[Value]) -> None:
         super().__init__()
         self.patterns = patterns
-
-
-class Child(Resource):
-    def __init__(self, output: str) -> None:
-        super().__init__()
-        self.output = output
 
 
 class ArgumentParser(Resource):
@@ -66,3 +47,16 @@ class ArgumentParser(Resource):
         super().__init__()
         self.declared: list[Arguments] = []  # the calls of `add_argument`
         self.is_plain = True  # no other method has shaped it
+
+
+class Suppressor(Resource):
+    """`contextlib.suppress`."""
+
+
+class Wrapper(Resource):
+    """`contextlib.nullcontext`, or `contextlib.closing` if it closes what it holds."""
+
+    def __init__(self, held: Value, closes: bool) -> None:
+        super().__init__()
+        self.held = held
+        self.closes = closes

@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
-from functools import partial
 
 from parsers.inline.common import changes, modules, regexes, strings
 from parsers.inline.engine.flow import ANY_ERROR, Jump, JumpKind
@@ -119,9 +118,18 @@ def _loop(library: Library, given: Message) -> Value:
 
 
 def _catch(library: Library, given: Message) -> Value:
-    """`throw` is taken for an error."""
-    library.interpreter.attempt(partial(given.run_block, Unknown()), [lambda: None])
-    return Unknown()
+    """`throw` is taken for an error that holds its value."""
+    interpreter, results = library.interpreter, list[Value]()
+
+    def keep_thrown() -> None:
+        results.append(interpreter.caught_error())
+
+    interpreter.attempt(lambda: results.append(given.run_block(Unknown())), [keep_thrown])
+    return either(results)
+
+
+def _throw(library: Library, given: Message) -> Value:
+    raise Jump(JumpKind.RAISE, error=given.get(1))
 
 
 def _in_parallel(library: Library, given: Message) -> Value:
@@ -175,10 +183,11 @@ FUNCTIONS: dict[str, Function] = by_name(
         "Open3.pipeline Open3.pipeline_r Open3.pipeline_w Open3.pipeline_rw Open3.pipeline_start": _pipeline,
         "Kernel.open": _open,
         "Kernel.require Kernel.require_relative Kernel.load": require,
-        "Kernel.raise Kernel.fail Kernel.throw Kernel.exit Kernel.exit! Kernel.abort Process.exit": _raise,
+        "Kernel.raise Kernel.fail Kernel.exit Kernel.exit! Kernel.abort Process.exit": _raise,
         "Kernel.at_exit": lambda lib, given: lib.interpreter.call_at_exit(given.block, [[]]),
         "Kernel.loop": _loop,
         "Kernel.catch": _catch,
+        "Kernel.throw": _throw,
         "Kernel.lambda Kernel.proc Proc.new": lambda lib, given: given.block,
         "Thread.new Thread.start": _in_parallel,
         "Kernel.fork Process.fork": _fork,

@@ -178,6 +178,8 @@ class Ruby(Library):
             return objects.define(self, owner, given.text(0), objects.as_method(self, owner, given.text(1)))
         if objects.has_reader(owner, name):
             return objects.instance_variable(self, owner, f"@{name}")
+        if name == "[]=":  # of a `Struct`
+            return objects.set_field(self, owner, given.get(0), given.get(1))
         if name.endswith("=") and objects.has_reader(owner, name[:-1]):
             return self.interpreter.store(owner, f"@{name[:-1]}", given.get(0))
         return self._call_without_receiver(owner, given)

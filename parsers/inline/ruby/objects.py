@@ -15,6 +15,7 @@ from parsers.inline.engine.values import (
     Value,
     either,
     for_each_choice,
+    is_known_text,
 )
 from parsers.inline.ruby.messages import BLOCK, SELF, Message, send
 
@@ -92,6 +93,15 @@ def make_struct(library: Library, given: Message) -> Value:
     return kind
 
 
+def set_field(library: Library, owner: Instance, field: Value, value: Value) -> Value:
+    """One that is given by its position, or not known, may be any."""
+    if is_known_text(field):
+        library.interpreter.store(owner, f"@{field}", value)
+    else:
+        owner.attributes |= {name: either([old, value]) for name, old in owner.attributes.items()}
+    return value
+
+
 def make_open_struct(library: Library, given: Message) -> Value:
     kind = make_struct(library, Message(library, given.name, list(given.keywords)))
     return instantiate(library, kind, Message(library, given.name, [given.keywords]))
@@ -126,6 +136,11 @@ def instance_variable(library: Library, owner: Value, name: str) -> Value:
     if not isinstance(owner, Instance):
         return Unknown()
     return containers.entry(library, owner.attributes, name, None)
+
+
+def as_error(library: Library, raised: Value) -> Value:
+    """What `rescue` binds. Only an object of the code's own is known."""
+    return raised if isinstance(raised, Instance) else Unknown("an error")
 
 
 def as_method(library: Library, receiver: Value, name: str) -> Native:

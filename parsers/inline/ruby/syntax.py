@@ -224,7 +224,10 @@ class _Translator(PatternTranslator):
 
     def _rescue(self, node: Node) -> ast.expr:
         variable = first_part(node.child_by_field_name("variable"))
-        return tree.Series([ast.Expr(self.assignment(variable, tree.caught_error()))], self.part(node, "body"))
+        return tree.Series(
+            [ast.Expr(self.assignment(variable, tree.ApplyToEach(objects.as_error, tree.caught_error())))],
+            self.part(node, "body"),
+        )
 
     def _translate_rescue_modifier(self, node: Node) -> ast.expr:
         return tree.guarded_value(self.names.fresh("<result>"), self.part(node, "body"), [self.part(node, "handler")])

@@ -1,0 +1,126 @@
+"""The methods of Python's strings, lists, sets and dictionaries."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from parsers.inline.common import containers, strings
+from parsers.inline.engine.library import Arguments, Library
+from parsers.inline.engine.values import (
+    Unknown,
+    Value,
+    either,
+    for_each_choice,
+    is_plain,
+    list_like,
+)
+
+
+def data_method(library: Library, receiver: Value, given: Arguments) -> Value:
+    if isinstance(receiver, str):
+        return _text_method(library, receiver, given)
+    if isinstance(receiver, list):
+        return _list_method(library, receiver, given)
+    return _dict_method(library, receiver, given)
+
+
+def _text_method(library: Library, text: str, given: Arguments) -> Value:
+    match given.name:
+        case "encode" | "decode" | "isoformat":
+            return text
+        case "strftime":
+            return strings.date_text(given.text(0))
+        case "join":
+            return strings.joined(library, text, given.get(0))
+        case "format":
+            return _format(library, text, given)
+    if given.keywords and given.name != "splitlines":
+        return Unknown()
+    return strings.apply_method(library, text, given.name, given.positional)
+
+
+def _format(library: Library, template: str, given: Arguments) -> str:
+    unnamed = iter(given.positional)
+
+    def fill(match: re.Match[str]) -> str:
+        field, specification = match.groups()
+        if field is None:
+            return match[0][0]
+        if field.isdigit():
+            value = given.get(int(field), default=Unknown(field))
+        elif field:
+            value = given.keyword(field, Unknown(field))
+        else:
+            value = next(unnamed, Unknown())
+        if specification:
+            value = for_each_choice([value, specification], strings.formatted)
+        return library.text_of(value)
+
+    return re.sub(r"\{\{|\}\}|\{([^{}:]{0,50})(?::([^{}]*))?\}", fill, template)
+
+
+def _list_method(library: Library, items: list[Value], given: Arguments) -> Value:
+    """Sets are lists too."""
+    match given.name:
+        case "append" | "add":
+            library.extend(items, [given.get(0)])
+        case "extend" | "update":
+            library.extend(items, library.items_of(given.get(0)))
+        case "insert" | "remove" | "sort" | "reverse":
+            _rearrange(library, items, given)
+        case "pop" | "discard" | "clear":
+            library.forget_size(items)
+            return either(items)
+        case "copy":
+            return list_like(items, items)
+        case "intersection" | "difference" | "isdisjoint":
+            return _compare_sets(library, items, given)
+        case _:
+            return library.interpreter.escape(given.all())
+    return None
+
+
+def _rearrange(library: Library, items: list[Value], given: Arguments) -> None:
+    first, is_sure = given.get(0), not library.world.open_conditions
+    if given.name == "insert" and first == 0 and is_sure:
+        items.insert(0, given.get(1))
+    elif given.name == "remove" and is_plain(first) and first in items and is_sure:
+        items.remove(first)
+    elif given.name == "remove":
+        library.forget_size(items)
+    elif given.name == "sort" and not given.all() and is_plain(items):
+        items.sort(key=str)
+    else:
+        library.extend(items, given.positional[1:2])
+        containers.shuffle(library, items)
+        library.interpreter.escape(given.all())
+
+
+def _compare_sets(library: Library, items: list[Value], given: Arguments) -> Value:
+    symbol = ast.Sub() if given.name == "difference" else ast.BitAnd()
+    result = library.interpreter.operate(symbol, items, library.items_of(given.get(0)))
+    if given.name != "isdisjoint":
+        return result
+    overlaps = library.truth(result)
+    return Unknown() if overlaps is None else not overlaps
+
+
+def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) -> Value:
+    match given.name:
+        case "items":
+            return containers.pairs(library, table)
+        case "keys":
+            return library.items_of(table)
+        case "values":
+            return containers.values(library, table)
+        case "get" | "pop":
+            return containers.entry(library, table, given.get(0), given.get(1))
+        case "setdefault":
+            return table.setdefault(library.text_of(given.get(0)), given.get(1))
+        case "update":
+            containers.store_all(library, table, given.get(0, default={}))
+            containers.store_all(library, table, given.keywords)
+        case "copy":
+            return dict(table)
+    return Unknown()

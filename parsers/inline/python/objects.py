@@ -1,0 +1,45 @@
+"""The methods of the library's objects, other than open files."""
+
+from __future__ import annotations
+
+from parsers.inline.common import strings
+from parsers.inline.common.regexes import Match, Regex
+from parsers.inline.engine.library import Arguments, Library
+from parsers.inline.engine.values import Moment, Resource, TextReader, Value
+from parsers.inline.python import arguments, managers, patterns
+from parsers.inline.python.libraries import extract_archive
+from parsers.inline.python.resources import Archive, ArgumentParser, Database, ExitStack, Future
+from parsers.text import holes
+
+
+def object_method(library: Library, resource: Resource, given: Arguments) -> Value:
+    match resource:
+        case Regex():
+            return patterns.regex_method(library, resource, given)
+        case Match():
+            return patterns.match_method(library, resource, given)
+        case ArgumentParser():
+            return arguments.parser_method(library, resource, given)
+        case ExitStack():
+            return managers.stack_method(library, resource, given)
+        case Moment():
+            return strings.date_text(given.text(0)) if given.name == "strftime" else holes.NAME
+        case TextReader() if given.name == "read":
+            return resource.text
+        case Future() if given.name == "result":
+            library.may_fail_here()
+            return resource.outcome
+    return _change_through(library, resource, given)
+
+
+def _change_through(library: Library, resource: Resource, given: Arguments) -> Value:
+    match resource, given.name:
+        case Archive(), "extractall":
+            extract_archive(library, resource.path, given.text(0, "path", "."))
+        case Archive(), "extract":
+            extract_archive(library, resource.path, given.text(1, "path", "."))
+        case Database(), "execute" | "executemany" | "executescript":
+            library.start(["sqlite3", "--", resource.path, given.text(0, "sql")])
+        case Database(), "backup" if isinstance(given.get(0), Resource):
+            library.start(["sqlite3", "--", given.get(0).path, "vacuum"])
+    return library.interpreter.escape(given.all())
