@@ -24,15 +24,14 @@ def _is_setting(word: str) -> bool:
 def awk(call: Call) -> Status:
     options = _AWK.scan(call.arguments)
     operands, sources, separator = options.operands, options.values("-e"), options.value("-F")
-    separator = separator and decode_escapes(separator)
+    if separator:
+        separator = decode_escapes(separator)
     if not options.has("-f", "-e", "-E"):
         sources, operands = operands[:1], operands[1:]
     settings = dict(word.split("=", 1) for word in options.values("-v") + operands if "=" in word)
     paths = [word for word in operands if not _is_setting(word)]
     if any(library.startswith("inplace") for library in options.values("-i")):
-        backup = settings.get("inplace::suffix") or settings.get("INPLACE_SUFFIX", "")
-        for path in paths:
-            edit_in_place(call.files.named("awk -i inplace"), path, backup)
+        _edit_in_place(call, paths, settings)
     for code in sources:
         run_awk(call, code, settings, paths, separator)
     for script in options.values("-f", "-E"):
@@ -42,6 +41,12 @@ def awk(call: Call) -> Status:
     else:
         call.print(lambda: None)
     return UNDECIDED
+
+
+def _edit_in_place(call: Call, paths: list[str], settings: dict[str, str]) -> None:
+    backup = settings.get("inplace::suffix") or settings.get("INPLACE_SUFFIX", "")
+    for path in paths:
+        edit_in_place(call.files.named("awk -i inplace"), path, backup)
 
 
 def _output(call: Call, code: str, separator: str | None, paths: list[str]) -> str | None:

@@ -65,7 +65,8 @@ def awk_output(code: str, separator: str | None, text: str) -> str | None:
         separator, code = decode_escapes(setting[1][1:-1]), code[setting.end() :]
     if loop := re.fullmatch(_PRINTS_LATER_FIELDS, code):
         return _later_fields(text, separator, int(loop["first"]))
-    if (ending := re.match(r"\s*END\s*(?=\{)", code)) and holes.MAYBE not in text and "NR" not in code and text:
+    has_sure_last_line = text and holes.MAYBE not in text
+    if (ending := re.match(r"\s*END\s*(?=\{)", code)) and has_sure_last_line and "NR" not in code:
         code, text = code[ending.end() :], lines_of(text)[-1] + "\n"  # the last line is still at hand
     return _rule_output(code, separator, text)
 

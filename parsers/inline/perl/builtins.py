@@ -8,7 +8,7 @@ from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.operators import sliced
 from parsers.inline.engine.values import Unknown, Unordered, Value, either, list_like
 from parsers.inline.perl import data, patterns
-from parsers.inline.perl.data import Function, Invocation, Several
+from parsers.inline.perl.data import FunctionModel, Invocation, Several
 from parsers.text import holes
 
 
@@ -103,7 +103,7 @@ def _split(library: Library, given: Invocation) -> Value:
     return patterns.split(library, given.get(0), given.text(1))
 
 
-FUNCTIONS: dict[str, Function] = by_name(
+FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "system exec": _run,
         "readpipe": _capture,
@@ -128,7 +128,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         "__FILE__": lambda lib, given: lib.interpreter.scope.module or lib.global_name("$0"),
     }
 )
-MODULE_FUNCTIONS: dict[str, Function] = by_name(
+MODULE_FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "croak confess _exit": _stop,
         "strftime": lambda lib, given: strings.date_text(given.text(0)),

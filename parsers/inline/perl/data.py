@@ -44,7 +44,7 @@ class Invocation(Arguments):
         return as_hash(self._library, self.positional[start:])
 
 
-Function = Callable[[Library, Invocation], Value]
+FunctionModel = Callable[[Library, Invocation], Value]
 
 
 def any_list(text: str = "") -> Several:
@@ -146,8 +146,10 @@ def write_back(library: Library, array: Value, old: Value, new: Value) -> None:
 
 
 def as_number(value: Value) -> Value:
-    if value is None or isinstance(value, bool):
-        return int(value or 0)
+    if value is None or value is False:
+        return 0
+    if value is True:
+        return 1
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,12}", value):
         return int(value)
     return value if isinstance(value, int) else holes.DIGITS

@@ -263,17 +263,21 @@ class ExpressionTranslator(VariableTranslator):
     def _changing_call(self, name: str, arguments: list[Node]) -> ast.expr | None:
         """The functions that change a variable which they are given."""
         first = arguments[0] if arguments else None
-        chomped = first and (first.child_by_field_name("left") or first)
-        if name == "chomp" and chomped and is_list_target(chomped):
-            return self._chomp_all(arguments[0], chomped)
         if name == "chomp":
-            value = self.one(first) if first else tree.load(data.TOPIC)
-            return self.store_in(first, tree.ApplyToEach(_chomped, value))
+            return self._chomp(first)
         if name in _FILL_SECOND_ARGUMENT and len(arguments) > 1:
             return self.assignment(arguments[1], tree.unknown())
         if name == "chop" or (name == "substr" and len(arguments) == 4):
             return self.store_in(first, tree.unknown(*map(self.one, arguments)))
         return None
+
+    def _chomp(self, argument: Node | None) -> ast.expr:
+        if argument is None:
+            return self.store_in(None, tree.ApplyToEach(_chomped, tree.load(data.TOPIC)))
+        variables = argument.child_by_field_name("left") or argument  # it may be an assignment
+        if is_list_target(variables):
+            return self._chomp_all(argument, variables)
+        return self.store_in(argument, tree.ApplyToEach(_chomped, self.one(argument)))
 
     def _chomp_all(self, argument: Node, variables: Node) -> ast.expr:
         steps = [self.many(argument)]

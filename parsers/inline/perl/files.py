@@ -10,7 +10,7 @@ from parsers.inline.common import changes, containers, paths
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import Resource, Unknown, Unordered, Value, Writer, concatenated, either
 from parsers.inline.perl import finding
-from parsers.inline.perl.data import Function, Invocation, Several, as_hash
+from parsers.inline.perl.data import FunctionModel, Invocation, Several, as_hash
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.model import transfer
 from parsers.text import holes
@@ -25,7 +25,7 @@ def status_since(library: Library, failures: int) -> Value:
     return 1 if library.interpreter.possible_failures == failures else Unknown()
 
 
-def _reporting(change: Function) -> Function:
+def _reporting(change: FunctionModel) -> FunctionModel:
     def model(library: Library, given: Invocation) -> Value:
         failures = library.interpreter.possible_failures
         change(library, given)
@@ -34,7 +34,7 @@ def _reporting(change: Function) -> Function:
     return model
 
 
-def _each_path(change: Change, start: int = 0, stop: int | None = None) -> Function:
+def _each_path(change: Change, start: int = 0, stop: int | None = None) -> FunctionModel:
     def model(library: Library, given: Invocation) -> None:
         for path in given.positional[start:stop]:
             if not is_nameless(path):
@@ -47,7 +47,7 @@ def is_nameless(value: Value) -> bool:
     return isinstance(value, Resource) and not value.path
 
 
-def _two_paths(change: Callable[[Library, str, str], object], enters_folder: bool = False) -> Function:
+def _two_paths(change: Callable[[Library, str, str], object], enters_folder: bool = False) -> FunctionModel:
     def model(library: Library, given: Invocation) -> None:
         source, target = given.get(0), given.get(1, default=Unknown())
         if isinstance(target, Writer):
@@ -71,7 +71,7 @@ def _change_folder(library: Library, given: Invocation) -> Value:
     return status_since(library, failures)
 
 
-def _trees(change: Change) -> Function:
+def _trees(change: Change) -> FunctionModel:
     """`File::Path` takes paths and then options, or in their old form one path or list, then numbers."""
 
     def model(library: Library, given: Invocation) -> Value:
@@ -178,7 +178,7 @@ def _compress(library: Library, path: str) -> None:
         changes.write(library, path)
 
 
-FUNCTIONS: dict[str, Function] = by_name(
+FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "unlink": _each_path(changes.remove_file),
         "rmdir": _each_path(changes.remove_folder, stop=1),
@@ -195,7 +195,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         "dbmopen": lambda lib, given: lib.cannot_tell("dbmopen, which is not understood"),
     }
 )
-MODULE_FUNCTIONS: dict[str, Function] = by_name(
+MODULE_FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "copy cp syscopy fcopy": _two_paths(changes.copy_file, enters_folder=True),
         "move mv fmove": _two_paths(_move, enters_folder=True),
@@ -218,4 +218,4 @@ MODULE_FUNCTIONS: dict[str, Function] = by_name(
         "bsd_glob": _glob,
     }
 )
-CLASS_METHODS: dict[str, Function] = {"File::Temp->new": _temporary_file, "File::Temp->newdir": _temporary_folder}
+CLASS_METHODS: dict[str, FunctionModel] = {"File::Temp->new": _temporary_file, "File::Temp->newdir": _temporary_folder}

@@ -9,7 +9,7 @@ from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
 from parsers.inline.engine.values import Reader, Resource, TextReader, Unknown, Unordered, Value, Writer, either
 from parsers.inline.perl import builtins, files
-from parsers.inline.perl.data import Function, Invocation, Several, any_list, items_in
+from parsers.inline.perl.data import FunctionModel, Invocation, Several, any_list, items_in
 from parsers.model.transfer import edit_in_place
 from parsers.text import holes
 
@@ -78,7 +78,7 @@ def _list_folder(library: Library, given: Invocation) -> Resource:
     return Listing(Unordered([".", "..", *library.names_in(given.text(0))]))
 
 
-def _with_status(open_handle: Function) -> Function:
+def _with_status(open_handle: FunctionModel) -> FunctionModel:
     def model(library: Library, given: Invocation) -> Value:
         failures = library.interpreter.possible_failures
         handle = open_handle(library, given)
@@ -164,7 +164,7 @@ def call_method(library: Library, handle: Resource, given: Invocation) -> Value:
     return Unknown()
 
 
-FUNCTIONS: dict[str, Function] = {
+FUNCTIONS: dict[str, FunctionModel] = {
     "open": _with_status(_open),
     "open_method": _with_status(_open_object),
     "sysopen": _with_status(lambda lib, given: changes.open_with_flags(lib, given.text(0), given.get(1))),
@@ -173,7 +173,7 @@ FUNCTIONS: dict[str, Function] = {
     "readdir": _read_names,
     "close": lambda lib, given: Unknown() if isinstance(given.get(0), Pipe) else 1,
 }
-CLASS_METHODS: dict[str, Function] = by_name(
+CLASS_METHODS: dict[str, FunctionModel] = by_name(
     {
         "IO::File->new FileHandle->new": _new_object,
         "IO::Dir->new": _list_folder,

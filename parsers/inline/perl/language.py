@@ -110,7 +110,8 @@ class Perl(Library):
         if isinstance(value, Several):
             return self.truth(as_scalar(self, value))
         if isinstance(value, str) and not holes.is_known(value):
-            return True if any(not holes.is_hole(c) and c != "0" for c in value) else None
+            has_telling_character = any(not holes.is_hole(c) and c != "0" for c in value)
+            return True if has_telling_character else None
         return value not in (None, "", "0", 0)
 
     def text_of(self, value: Value) -> str:

@@ -8,7 +8,7 @@ import re
 from parsers.inline.common import modules
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Native, Unknown, Value, Writer
-from parsers.inline.perl.data import TOPIC, Function, Invocation, Several, add_anywhere, any_list
+from parsers.inline.perl.data import TOPIC, FunctionModel, Invocation, Several, add_anywhere, any_list
 from parsers.text import holes
 
 _FILE_LIBRARY = r"(?:File|Path|Archive|IO::Compress|IO::Uncompress)::.*|IO::(?:File|All|Dir)|FileHandle|Mojo::File"
@@ -106,4 +106,4 @@ def unmodelled(library: Library, given: Invocation) -> Value:
     return hand_over(library, given)
 
 
-FUNCTIONS: dict[str, Function] = {"use": _use, "require": lambda library, given: _load(library, given.text(0))}
+FUNCTIONS: dict[str, FunctionModel] = {"use": _use, "require": lambda library, given: _load(library, given.text(0))}

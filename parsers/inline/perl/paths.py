@@ -11,7 +11,7 @@ from parsers.inline.common.regexes import Regex
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import PathValue, Unknown, Unordered, Value
 from parsers.inline.perl import files
-from parsers.inline.perl.data import Function, Invocation, Several, any_list
+from parsers.inline.perl.data import FunctionModel, Invocation, Several, any_list
 from parsers.machine import FILE, FOLDER
 from parsers.model import transfer
 from parsers.model.transfer import base_name
@@ -59,7 +59,7 @@ def _temporary(library: Library, given: Invocation) -> Value:
     return PathValue(path)
 
 
-FUNCTIONS: dict[str, Function] = by_name(
+FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "catfile catdir": lambda lib, given: paths.joined(given.texts()),
         "splitpath": _split_path,
@@ -79,7 +79,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         "path": _path,
     }
 )
-CLASS_METHODS: dict[str, Function] = by_name(
+CLASS_METHODS: dict[str, FunctionModel] = by_name(
     {
         "Path::Tiny->new": _path,
         "Path::Tiny->cwd": lambda lib, given: PathValue(lib.files.cwd),

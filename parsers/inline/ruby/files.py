@@ -11,17 +11,15 @@ from parsers.inline.common.walking import PathWalk
 from parsers.inline.engine.flow import Jump, JumpKind
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import (
-    Reader,
     Resource,
     Stepwise,
-    TextReader,
     Unknown,
     Unordered,
     Value,
     Writer,
     concatenated,
 )
-from parsers.inline.ruby.messages import Function, Message, paths_in
+from parsers.inline.ruby.messages import FunctionModel, Message, paths_in
 from parsers.inline.ruby.scalars import lines_in
 from parsers.inline.ruby.sequences import each
 from parsers.machine import FILE, FOLDER, LINK
@@ -52,7 +50,7 @@ class OpenFolder(Resource):
     pass
 
 
-def _each_path(change: Change, start: int = 0) -> Function:
+def _each_path(change: Change, start: int = 0) -> FunctionModel:
     """All the arguments from the start are paths."""
 
     def model(library: Library, given: Message) -> Value:
@@ -63,7 +61,7 @@ def _each_path(change: Change, start: int = 0) -> Function:
     return model
 
 
-def _listed(change: Change, index: int = 0) -> Function:
+def _listed(change: Change, index: int = 0) -> FunctionModel:
     """One argument is a path or a list of them."""
 
     def model(library: Library, given: Message) -> Value:
@@ -75,11 +73,11 @@ def _listed(change: Change, index: int = 0) -> Function:
     return model
 
 
-def _exactly(change: Transfer) -> Function:
+def _exactly(change: Transfer) -> FunctionModel:
     return lambda library, given: change(library, given.text(0), given.text(1))
 
 
-def _into(change: Transfer) -> Function:
+def _into(change: Transfer) -> FunctionModel:
     """As for `cp`, a destination that is a folder takes each source under its own name."""
 
     def model(library: Library, given: Message) -> None:
@@ -148,7 +146,8 @@ def _copy_tree(library: Library, source: str, destination: str) -> None:
 
 
 def _remove_trees(library: Library, given: Message) -> Value:
-    return _listed(_remove_securely if given.may_be_set("secure") else changes.remove_tree)(library, given)
+    change = _remove_securely if given.may_be_set("secure") else changes.remove_tree
+    return _listed(change)(library, given)
 
 
 def _remove_securely(library: Library, path: str) -> None:
@@ -159,7 +158,7 @@ def _remove_securely(library: Library, path: str) -> None:
     changes.remove_tree(library, path)
 
 
-def _linking(link: Transfer) -> Function:
+def _linking(link: Transfer) -> FunctionModel:
     def replace(library: Library, source: str, path: str) -> None:
         if library.files.node(path, follow=False).exists is not False:
             changes.remove_file(library, path)
@@ -167,7 +166,8 @@ def _linking(link: Transfer) -> Function:
 
     def model(library: Library, given: Message) -> Value:
         is_forced = given.name.endswith("ln_sf") or given.may_be_set("force")
-        return _into(replace if is_forced else link)(library, given)
+        change = replace if is_forced else link
+        return _into(change)(library, given)
 
     return model
 
@@ -205,10 +205,34 @@ def _temporary_folder(library: Library, given: Message) -> Value:
 def glob(library: Library, given: Message, folder: str = ".") -> list[Value]:
     flags = given.get(1, "flags", 0)
     options = ["globstar"] if isinstance(flags, int) and not flags & DOT_MATCH else ["globstar", "dotglob"]
-    patterns = [choice for pattern in given.paths(0) for choice in brace_choices(pattern)]
-    # Only `**/` descends.
-    patterns = [re.sub(r"\*\*$", "*", pattern) for pattern in patterns]
-    return concatenated([library.glob(pattern, options, given.keyword_text("base", folder)) for pattern in patterns])
+    found = []
+    for pattern in given.paths(0):
+        for choice in brace_choices(pattern):
+            shallow = re.sub(r"\*\*$", "*", choice)  # only `**/` descends
+            found.append(library.glob(shallow, options, given.keyword_text("base", folder)))
+    return concatenated(found)
+
+
+def _glob_all(library: Library, given: Message) -> Value:
+    """`Dir[...]`, whose every argument is a pattern."""
+    return glob(library, Message(library, "glob", [given.positional]), given.keyword_text("base", "."))
+
+
+def _read(library: Library, given: Message) -> Value:
+    is_whole = given.get(1) is None
+    return library.read(given.text(0)) if is_whole else Unknown()
+
+
+def _read_lines(library: Library, given: Message) -> Value:
+    return lines_in(library, library.read(given.text(0)), given)
+
+
+def _absolute_path(library: Library, given: Message) -> Value:
+    return expand_path(library, given.text(0), given.text(1, default="."))
+
+
+def _real_path(library: Library, given: Message) -> Value:
+    return library.files.resolve(posixpath.join(given.text(1), given.text(0)))
 
 
 def _entries(library: Library, given: Message) -> Value:
@@ -257,7 +281,7 @@ def _dirname(library: Library, given: Message) -> Value:
     return paths.folder_of(given.text(0)) if given.get(1) is None else Unknown()
 
 
-FUNCTIONS: dict[str, Function] = by_name(
+FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "File.open File.new IO.sysopen File.sysopen": open_file,
         "CSV.open Zlib::GzipWriter.open": _open_encoded,
@@ -303,20 +327,14 @@ FUNCTIONS: dict[str, Function] = by_name(
         "Dir.pwd Dir.getwd FileUtils.pwd FileUtils.getwd": lambda lib, given: lib.files.cwd,
         "Dir.home": lambda lib, given: Unknown() if given.positional else paths.expand_user(lib, "~"),
         "Dir.glob": lambda lib, given: each(lib, glob(lib, given), given),
-        "Dir.[]": lambda lib, given: glob(
-            lib, Message(lib, "glob", [given.positional]), given.keyword_text("base", ".")
-        ),
+        "Dir.[]": _glob_all,
         "Dir.children Dir.each_child": lambda lib, given: each(lib, lib.names_in(given.text(0)), given),
         "Dir.entries Dir.foreach": _entries,
         "Dir.open Dir.new": lambda lib, given: given.to_block(OpenFolder(given.text(0))),
         "Find.find": _find,
         "Find.prune": _prune,
-        "File.read File.binread IO.read IO.binread": lambda lib, given: (
-            lib.read(given.text(0)) if given.get(1) is None else Unknown()
-        ),
-        "File.readlines File.foreach IO.readlines IO.foreach": lambda lib, given: lines_in(
-            lib, lib.read(given.text(0)), given
-        ),
+        "File.read File.binread IO.read IO.binread": _read,
+        "File.readlines File.foreach IO.readlines IO.foreach": _read_lines,
         "File.exist? File.exists?": lambda lib, given: lib.exists(given.text(0)),
         "File.file?": lambda lib, given: lib.exists(given.text(0), FILE),
         "File.directory? Dir.exist?": lambda lib, given: lib.exists(given.text(0), FOLDER),
@@ -327,45 +345,7 @@ FUNCTIONS: dict[str, Function] = by_name(
         "File.basename": lambda lib, given: base_name_without(given.text(0), given.text(1)),
         "File.extname": lambda lib, given: paths.stem_and_suffix(given.text(0))[1],
         "File.split": lambda lib, given: [_dirname(lib, given), base_name(given.text(0))],
-        "File.expand_path File.absolute_path": lambda lib, given: expand_path(
-            lib, given.text(0), given.text(1, "", ".")
-        ),
-        "File.realpath File.realdirpath": lambda lib, given: lib.files.resolve(
-            posixpath.join(given.text(1), given.text(0))
-        ),
+        "File.expand_path File.absolute_path": _absolute_path,
+        "File.realpath File.realdirpath": _real_path,
     }
 )
-
-
-def stream_method(library: Library, stream: Resource, given: Message) -> Value:
-    """Of an open file, or of a standard stream."""
-    match stream, given.name:
-        case _, "path" | "to_path" if stream.path:
-            return stream.path
-        case _, "reopen" if not isinstance(given.get(0), Resource):
-            old_mode = "r" if isinstance(stream, Reader) else "w"
-            return open_path(library, given.text(0), given.get(1, default=old_mode))
-        case Tempfile(), "unlink" | "delete" | "close!":
-            return changes.remove_file(library, stream.path)
-        case _, "chmod" | "chown" if stream.path:
-            return changes.change_metadata(library, stream.path)
-        case Reader() | TextReader(), "read" if not given.positional:
-            return library.all_text_of(stream)
-        case Reader() | TextReader(), "readlines" | "each_line" | "each" | "to_a":
-            return lines_in(library, library.all_text_of(stream), given)
-        case OpenFolder(), "children" | "each_child":
-            return each(library, library.names_in(stream.path), given)
-        case _, "puts" | "print" | "write" | "<<" | "printf" | "close" | "flush":
-            _print(library, stream, given)
-            return stream
-    return given.escape()
-
-
-def _print(library: Library, stream: Resource, given: Message) -> None:
-    if not isinstance(stream, Writer):
-        return
-    if given.name == "printf":
-        library.write_to(stream, Unknown())
-        return
-    for text in paths_in(library, given.positional):
-        library.write_to(stream, text.removesuffix("\n") + "\n" if given.name == "puts" else text)

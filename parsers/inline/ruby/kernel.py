@@ -12,7 +12,7 @@ from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
 from parsers.inline.engine.values import Instance, Moment, Resource, Unknown, Unordered, Value, either
 from parsers.inline.ruby import files, objects
-from parsers.inline.ruby.messages import SELF, Function, Message
+from parsers.inline.ruby.messages import SELF, FunctionModel, Message
 from parsers.inline.ruby.scalars import lines_in
 from parsers.model.transfer import edit_in_place
 from parsers.text import holes
@@ -175,7 +175,7 @@ def _parse_options(library: Library, given: Message) -> Value:
     return given.to_block(Unknown())
 
 
-FUNCTIONS: dict[str, Function] = by_name(
+FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "Kernel.system Kernel.exec Kernel.spawn Kernel.sh Process.spawn Process.exec IO.popen PTY.spawn Open3.popen2 "
         "Open3.popen2e Open3.popen3": _run,

@@ -27,8 +27,8 @@ from parsers.inline.engine.values import (
     is_plain,
 )
 from parsers.inline.launching import INLINE_SCRIPT
-from parsers.inline.ruby import files, kernel, objects, pathnames, scalars, sequences
-from parsers.inline.ruby.messages import BLOCK, LAST_MATCH, SELF, Message, Method, run_block, send
+from parsers.inline.ruby import files, kernel, objects, pathnames, scalars, sequences, streams
+from parsers.inline.ruby.messages import BLOCK, LAST_MATCH, SELF, Message, MethodModel, run_block, send
 from parsers.inline.ruby.sequences import Range
 from parsers.inline.ruby.syntax import translate
 from parsers.inline.ruby.words import may_write
@@ -143,7 +143,7 @@ class Ruby(Library):
             case Moment():
                 return _time_method(receiver, given)
             case Resource():
-                return files.stream_method(self, receiver, given)
+                return streams.stream_method(self, receiver, given)
             case Range():
                 return self.call_method(receiver.items(), given.name, given.positional, {BLOCK: given.block})
             case Function() | Native() if given.name in ("call", "[]", "yield", "==="):
@@ -214,10 +214,14 @@ class Ruby(Library):
         return given.escape()
 
 
-def _methods_of(receiver: Value) -> dict[str, Method]:
-    if operators.is_number(receiver) and not isinstance(receiver, bool):
-        return scalars.NUMBER_METHODS if isinstance(receiver, int) else scalars.STRING_METHODS | scalars.NUMBER_METHODS
+def _methods_of(receiver: Value) -> dict[str, MethodModel]:
     match receiver:
+        case bool():
+            return {}
+        case int():
+            return scalars.NUMBER_METHODS
+        case float() | holes.DIGITS:
+            return scalars.STRING_METHODS | scalars.NUMBER_METHODS
         case str():
             return scalars.STRING_METHODS
         case list():
@@ -271,7 +275,7 @@ def _tap(library: Library, receiver: Value, given: Message) -> Value:
     return receiver
 
 
-_OF_ANY_OBJECT: dict[str, Method] = {
+_OF_ANY_OBJECT: dict[str, MethodModel] = {
     **dict.fromkeys(("==", "===", "eql?", "nil?"), _equals),
     **dict.fromkeys(("send", "__send__", "public_send"), _send),
     **dict.fromkeys(("freeze", "itself", "to_proc", "tap"), _tap),

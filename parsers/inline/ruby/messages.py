@@ -41,8 +41,8 @@ class Message(Arguments):
         return self._library.interpreter.escape([*self.all(), self.block])
 
 
-Function = Callable[[Library, Message], Value]
-Method = Callable[[Library, Value, Message], Value]
+FunctionModel = Callable[[Library, Message], Value]
+MethodModel = Callable[[Library, Value, Message], Value]
 
 
 def paths_in(library: Library, value: Value) -> list[str]:

@@ -8,7 +8,7 @@ from parsers.inline.common import changes, paths
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import PathValue, Unknown, Unordered, Value
 from parsers.inline.ruby import files
-from parsers.inline.ruby.messages import Function, Message, Method, send
+from parsers.inline.ruby.messages import FunctionModel, Message, MethodModel, send
 from parsers.inline.ruby.sequences import each
 from parsers.model.transfer import parent_of
 from parsers.text import holes
@@ -82,7 +82,7 @@ def _substituted(library: Library, path: str, given: Message) -> Value:
     return PathValue(library.text_of(send(library, path, "sub", given.positional, given.block)))
 
 
-_METHODS: dict[str, Method] = by_name(
+_METHODS: dict[str, MethodModel] = by_name(
     {
         "to_s to_path": lambda lib, path, given: path,
         "dup clone": lambda lib, path, given: PathValue(path),
@@ -99,7 +99,7 @@ _METHODS: dict[str, Method] = by_name(
         "find": _find,
     }
 )
-FUNCTIONS: dict[str, Function] = by_name(
+FUNCTIONS: dict[str, FunctionModel] = by_name(
     {
         "Pathname.new Kernel.Pathname": lambda lib, given: PathValue(given.text(0)),
         "Pathname.pwd Pathname.getwd": lambda lib, given: PathValue(lib.files.cwd),

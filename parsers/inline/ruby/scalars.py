@@ -11,7 +11,7 @@ from parsers.inline.common.regexes import Match, Regex, keeps_name
 from parsers.inline.engine import operators
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import Unknown, Value, is_known_text, list_like
-from parsers.inline.ruby.messages import Message, Method, remember_match
+from parsers.inline.ruby.messages import Message, MethodModel, remember_match
 from parsers.inline.ruby.sequences import Range, each, part_of
 from parsers.text import holes
 
@@ -116,7 +116,7 @@ def _padded(library: Library, text: str, given: Message) -> Value:
     return holes.NAME if holes.is_name(text) and given.get(1) == "0" else Unknown()
 
 
-STRING_METHODS: dict[str, Method] = dict.fromkeys(_IN_PYTHON, _as_in_python) | by_name(
+STRING_METHODS: dict[str, MethodModel] = dict.fromkeys(_IN_PYTHON, _as_in_python) | by_name(
     {
         "to_s to_str to_sym dup clone +@ -@ b encode force_encoding scrub": lambda lib, text, given: text,
         "+ << concat": _concatenate,
@@ -139,10 +139,10 @@ STRING_METHODS: dict[str, Method] = dict.fromkeys(_IN_PYTHON, _as_in_python) | b
         "strftime": lambda lib, text, given: strings.date_text(given.text(0)),
     }
 )
-REGEX_METHODS: dict[str, Method] = by_name(
+REGEX_METHODS: dict[str, MethodModel] = by_name(
     {"=~ === match match?": lambda lib, regex, given: _search(lib, regex, given.get(0), given)}
 )
-MATCH_METHODS: dict[str, Method] = {
+MATCH_METHODS: dict[str, MethodModel] = {
     "[]": lambda lib, found, given: found.group(given.get(0)),
     "to_s": lambda lib, found, given: found.group(0),
     "captures": lambda lib, found, given: list(found.match.groups()),
@@ -168,7 +168,7 @@ def _count(library: Library, number: Value, given: Message) -> Value:
     return each(library, list_like(numbers, reversed(numbers)), given)
 
 
-NUMBER_METHODS: dict[str, Method] = (
+NUMBER_METHODS: dict[str, MethodModel] = (
     dict.fromkeys(_ARITHMETIC, _calculate)
     | dict.fromkeys(_COMPARISONS, _compare)
     | by_name(

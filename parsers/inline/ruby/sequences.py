@@ -16,7 +16,7 @@ from parsers.inline.engine.values import (
     is_plain,
     list_like,
 )
-from parsers.inline.ruby.messages import Message, Method, send
+from parsers.inline.ruby.messages import Message, MethodModel, send
 from parsers.text import holes
 
 
@@ -86,15 +86,20 @@ def _map(library: Library, items: list[Value], given: Message) -> Value:
     if given.name == "filter_map":
         return Unordered(result for result in results if library.truth(result) is not False)
     if given.name.endswith("!"):
-        items[:] = results + items if library.interpreter.is_under_condition else results
+        survivors = items if library.interpreter.is_under_condition else []
+        items[:] = results + survivors
     return results
+
+
+def _kept(library: Library, tested: list[tuple[Value, Value]], rejects: bool) -> list[Value]:
+    """The items whose test may pass, or with `rejects` those whose test may fail."""
+    return Unordered(item for item, result in tested if library.truth(result) is not rejects)
 
 
 def _select(library: Library, items: list[Value], given: Message) -> Value:
     if given.block is None:
         return Unordered(items)
-    unwanted = given.name in ("reject", "reject!", "delete_if")
-    kept = Unordered(item for item, result in _results(library, items, given) if library.truth(result) is not unwanted)
+    kept = _kept(library, _results(library, items, given), given.name in ("reject", "reject!", "delete_if"))
     if given.name in ("select!", "reject!", "delete_if", "keep_if"):
         library.forget_size(items)
         if not library.interpreter.is_under_condition:
@@ -103,11 +108,8 @@ def _select(library: Library, items: list[Value], given: Message) -> Value:
 
 
 def _grep(library: Library, items: list[Value], given: Message) -> Value:
-    unwanted = given.name == "grep_v"
-    kept = Unordered(
-        item for item in items if library.truth(send(library, given.get(0), "===", [item])) is not unwanted
-    )
-    return _map(library, kept, given)
+    tested = [(item, send(library, given.get(0), "===", [item])) for item in items]
+    return _map(library, _kept(library, tested, rejects=given.name == "grep_v"), given)
 
 
 def _reorder(library: Library, items: list[Value], given: Message) -> Value:
@@ -191,11 +193,11 @@ def _includes(library: Library, container: Value, given: Message) -> Value:
     return as_value(given.get(0) in items if is_sure else None)
 
 
-def _operator(symbol: ast.operator) -> Method:
+def _operator(symbol: ast.operator) -> MethodModel:
     return lambda library, items, given: library.interpreter.operate(symbol, items, library.items_of(given.get(0)))
 
 
-ARRAY_METHODS: dict[str, Method] = by_name(
+ARRAY_METHODS: dict[str, MethodModel] = by_name(
     {
         "each each_entry to_a to_ary entries lazy to_set": each,
         "reverse_each": lambda lib, items, given: each(lib, list_like(items, reversed(items)), given),
@@ -254,7 +256,7 @@ def _select_entries(library: Library, table: dict[Value, Value], given: Message)
     return containers.from_pairs(library, _select(library, containers.pairs(library, table), given))
 
 
-HASH_METHODS: dict[str, Method] = by_name(
+HASH_METHODS: dict[str, MethodModel] = by_name(
     {
         "[] fetch delete": _fetch,
         "[]= store": _store,
