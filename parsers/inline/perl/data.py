@@ -15,6 +15,7 @@ from parsers.inline.engine.values import (
     Unknown,
     Unordered,
     Value,
+    choices_of,
     either,
     for_each_choice,
     is_known_text,
@@ -110,6 +111,16 @@ def entry(library: Library, table: Value, key: Value) -> Value:
     if isinstance(table, Reference) and table.name == ENVIRONMENT:
         return library.variable(key, None)
     return containers.entry(library, table, library.text_of(key), None) if isinstance(table, dict) else Unknown()
+
+
+def member_or_new(library: Library, owner: Value, key: Value, new: Value) -> Value:
+    """An element of an array or a hash. Where it may hold nothing, it gets the new container."""
+    look_up, store = (element, set_element) if isinstance(owner, list) else (entry, set_entry)
+    choices = choices_of(look_up(library, owner, key))
+    present = [choice for choice in choices if choice is not None]
+    if len(present) == len(choices):
+        return either(present)
+    return store(library, owner, key, either([*present, new]))
 
 
 def set_entry(library: Library, table: Value, key: Value, value: Value) -> Value:

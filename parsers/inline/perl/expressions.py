@@ -236,7 +236,7 @@ class ExpressionTranslator(VariableTranslator):
 
     def _argument_list(self, name: str, leading: Node | None, arguments: list[Node]) -> ast.expr:
         if name in _TAKE_A_CONTAINER:
-            first = self._array_argument(arguments[0]) if arguments else tree.Apply(calling.own_arguments)
+            first = self._array_argument(name, arguments[0]) if arguments else tree.Apply(calling.own_arguments)
             return tree.list_of([first, tree.spread(self.all_of(arguments[1:]))])
         if not arguments and (name in _DEFAULT_TO_TOPIC or name.startswith("-")):
             return tree.list_of([tree.load(data.TOPIC)])
@@ -250,8 +250,10 @@ class ExpressionTranslator(VariableTranslator):
             return tree.list_of([self.function(parts_of(leading)[0]), tree.spread(self.all_of(arguments))])
         return self.all_of(arguments)
 
-    def _array_argument(self, node: Node) -> ast.expr:
-        return self.container(node) if is_list_target(node) and node.type != "variable_declaration" else self.one(node)
+    def _array_argument(self, function: str, node: Node) -> ast.expr:
+        if not is_list_target(node) or node.type == "variable_declaration":
+            return self.one(node)
+        return self.container_to_change(node) if function in ("push", "unshift", "splice") else self.container(node)
 
     def _split_arguments(self, arguments: list[Node]) -> list[ast.expr]:
         values = [

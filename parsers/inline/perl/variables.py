@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable
+from functools import partial
 
 from tree_sitter import Node
 
@@ -124,14 +125,28 @@ class VariableTranslator(LiteralTranslator):
             self.own_globals.add(name)
         return name
 
-    def container(self, node: Node, sigil: str | None = None) -> ast.expr:
-        """The array or hash that a variable names, or that a reference leads to."""
+    def container(self, node: Node, sigil: str | None = None, reach: Translate | None = None) -> ast.expr:
+        """The array or hash that a variable names, or that a reference leads to. `reach` translates the reference."""
+        reach = reach or self.one
         if node.type.endswith("deref_expression"):
-            return self.one(parts_of(node)[0])
+            return reach(parts_of(node)[0])
         if name := self.variable_name(node, sigil):
             return tree.load(name)
         inner = parts_of(node)[0]
-        return self.one(parts_of(inner)[0] if inner.type == "varname" else inner)
+        return reach(parts_of(inner)[0] if inner.type == "varname" else inner)
+
+    def container_to_change(self, node: Node) -> ast.expr:
+        sigil = "%" if node.type.startswith("hash") else "@"
+        return self.container(node, reach=partial(self._made_if_missing, sigil))
+
+    def _made_if_missing(self, sigil: str, reference: Node | None) -> ast.expr:
+        """Perl puts a new array or hash in an element that is used as one and holds nothing."""
+        inner = reference
+        while inner and inner.type in ("block", "expression_statement") and len(parts_of(inner)) == 1:
+            inner = parts_of(inner)[0]
+        if inner is None or inner.type not in ("hash_element_expression", "array_element_expression"):
+            return self.one(reference)
+        return tree.ApplyToEach(data.member_or_new, *self._indexed(inner, to_change=True), empty(sigil))
 
     def _one_block(self, node: Node) -> ast.expr:
         return self.block(node, self.one)
@@ -145,11 +160,12 @@ class VariableTranslator(LiteralTranslator):
     def _one_arraylen(self, node: Node) -> ast.expr:
         return ast.BinOp(tree.ApplyToEach(data.size_of, self.container(node)), ast.Sub(), ast.Constant(1))
 
-    def _indexed(self, node: Node) -> tuple[ast.expr, ast.expr]:
+    def _indexed(self, node: Node, to_change: bool = False) -> tuple[ast.expr, ast.expr]:
         """The container and the subscript of an element."""
         owner, *_, subscript = parts_of(node)
         sigil = "@" if node.type.startswith("array") else "%"
-        container = self.container(owner, sigil) if owner.type == "container_variable" else self.one(owner)
+        reach: Translate = partial(self._made_if_missing, sigil) if to_change else self.one
+        container = self.container(owner, sigil, reach) if owner.type == "container_variable" else reach(owner)
         return container, self.one(subscript)
 
     def _one_array_element_expression(self, node: Node) -> ast.expr:
@@ -246,11 +262,11 @@ class VariableTranslator(LiteralTranslator):
         if target.type in ("bareword", "autoquoted_bareword"):  # a handle
             return tree.assigned(tree.load(f"*{text_of(target)}"), value)
         if target.type == "hash_element_expression":
-            return tree.Apply(data.set_entry, *self._indexed(target), value)
+            return tree.Apply(data.set_entry, *self._indexed(target, to_change=True), value)
         if target.type == "array_element_expression":
-            return tree.Apply(data.set_element, *self._indexed(target), value)
+            return tree.Apply(data.set_element, *self._indexed(target, to_change=True), value)
         if target.type in (*_CONTAINERS, "slice_expression"):
-            container = self._sliced(target) if target.type == "slice_expression" else self.container(target)
+            container = self._sliced(target) if target.type == "slice_expression" else self.container_to_change(target)
             return tree.Apply(data.add_anywhere, container, tree.list_of([tree.spread(value)]))
         return self._store_elsewhere(target, value)
 
