@@ -111,18 +111,21 @@ class _Round:
         self._shrinks = shrinks
         self._on_progress = on_progress
         self._seen: set[Example] = set()
+        self._goal = 0
 
     def run_family(self, family: st.SearchStrategy[Example], count: int, seed: str) -> None:
         """Hypothesis gives up early after many repeats, and is then started again for the rest."""
-        goal = self.results.total + count
-        while self.results.total < goal:
+        self._goal += count
+        while self.results.total < self._goal:
             test = hypothesis.given(family)(lambda example: self._check(example))
-            hypothesis.seed(seed)(_settings(goal - self.results.total)(test))()
+            hypothesis.seed(seed)(_settings(self._goal - self.results.total)(test))()
             seed += "+"
 
     def _check(self, example: Example) -> None:
         results = self.results
         is_shrinking = self._shrinks and bool(results.failures)
+        if results.total == self._goal and not is_shrinking:
+            return  # hypothesis may offer one too many
         hypothesis.assume(is_shrinking or example not in self._seen)  # different choices often spell the same command
         self._seen.add(example)
         outcome = self._plan.judge(example, self._sandbox)
