@@ -87,7 +87,9 @@ class _WriteJudge:
         elif ruling.is_allowed or ruling.is_protected or holes.is_known(write.path):
             yield Finding(write, ruling)
         else:
-            yield self._finding_for_unknown_names(write, ruling)
+            from guard.judging.members import finding_for_unknown_names
+
+            yield finding_for_unknown_names(self._boundary, write, ruling)
 
     def _ruling(self, write: Write) -> Ruling:
         programs = write.via.rpartition(": ")[2].split()[:1]  # after the recipes that led to it
@@ -142,15 +144,6 @@ class _WriteJudge:
             from guard.judging.members import member_findings
 
             yield from member_findings(self._boundary, write, is_known_allowed=ruling.is_allowed)
-
-    def _finding_for_unknown_names(self, write: Write, ruling: Ruling) -> Finding:
-        """A name such as `*.pem` stops a tool that fills a folder only if such a file is there to be overwritten."""
-        trusting = self._boundary.trusting_unknown_names().rule(write.path, write.is_folder, write.action == CREATE)
-        if not trusting.is_allowed:
-            return Finding(write, ruling)
-        from guard.judging.members import refused_on_disk
-
-        return next(refused_on_disk(self._boundary, write), Finding(write, trusting))
 
     def _checkout_ruling(self, write: Write) -> Ruling:
         """A whole clone or worktree is judged by where its folder lies. The policy and settings in it are copies."""

@@ -55,10 +55,21 @@ def member_findings(boundary: Boundary, write: Write, is_known_allowed: bool = F
 def _ruling(boundary: Boundary, write: Write, path: str, is_folder: bool) -> Ruling:
     if write.formatter:
         return boundary.rule_for_formatter(path)
-    return boundary.rule(path, is_folder, write.action == CREATE)
+    ruling = boundary.rule(path, is_folder, write.action == CREATE)
+    if ruling.is_allowed or ruling.is_protected or holes.is_known(path):
+        return ruling
+    return finding_for_unknown_names(boundary, Write(path, write.action, write.via, is_folder), ruling).ruling
 
 
-def refused_on_disk(boundary: Boundary, write: Write) -> Iterator[Finding]:
+def finding_for_unknown_names(boundary: Boundary, write: Write, ruling: Ruling) -> Finding:
+    """A name such as `*.pem` stops a write to unknown names only if such a file is there to be overwritten."""
+    trusting = boundary.trusting_unknown_names().rule(write.path, write.is_folder, write.action == CREATE)
+    if not trusting.is_allowed:
+        return Finding(write, ruling)
+    return next(_refused_on_disk(boundary, write), Finding(write, trusting))
+
+
+def _refused_on_disk(boundary: Boundary, write: Write) -> Iterator[Finding]:
     """The files that are there now, that a partly known path may stand for, and that may not be written."""
     fits = holes.to_pattern(write.path).fullmatch
     folder = known_folder(write.path)

@@ -54,3 +54,15 @@ def test_a_name_that_is_excluded_everywhere_stops_unknown_names_only_where_it_ex
     project.write("docs/certs/a.pem")
     commands = ["curl x | tar x -C tests", "curl x | tar x -C docs", "curl x | tar x", "touch tests/$$.pem"]
     assert list(map(project.refused, commands)) == [set(), {"docs/certs/a.pem"}, {"**"}, {"tests/*.pem"}]
+
+
+def test_so_it_is_with_an_unknown_name_in_a_folder_that_is_removed_or_copied(project):
+    project.set_policy("", 'allow = ["**", "!*.pem", "!/archive/"]')
+    project.write("docs/certs/a.pem")
+
+    def refused(step):
+        return project.refused(f"mkdir out; touch out/$(whoami); {step}")
+
+    assert refused("rm -r out") == refused("cp -r out new") == set()
+    assert refused("cp -r out archive/new") >= {"archive/new/*"}
+    assert refused("cp -r out/. docs/certs") == {"docs/certs/a.pem"}
