@@ -76,10 +76,24 @@ class Files:
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
             return Node(UNSURE)
         node = self.disk.node(resolved) if path else Node(ABSENT)
-        if follow and node.exists and (node.kind == LINK or self.disk.uncertain_links):
+        if not node.exists:
+            return node
+        is_loop_or_doubtful = follow and (node.kind == LINK or self.disk.uncertain_links)
+        if is_loop_or_doubtful or not self._is_spelled_through_folders(path, node):
             node = node.copy()
-            node.is_certain = False  # the way to it is a loop, or may be missing
+            node.is_certain = False
         return node
+
+    def _is_spelled_through_folders(self, path: str, node: Node) -> bool:
+        """`resolve` passes over `a/..` and `a/.`, which the kernel refuses unless `a` is a folder."""
+        if node.kind != FOLDER and path.endswith(("/", "/.")):
+            return False
+        before, climbs, _ = path.rpartition("/..")
+        return not climbs or self._is_sure_folder(before or "/")
+
+    def _is_sure_folder(self, path: str) -> bool:
+        node = self.node(path)
+        return node.kind == FOLDER and node.is_certain
 
     def is_folder(self, path: str) -> bool:
         return self.node(path).kind == FOLDER
@@ -87,10 +101,7 @@ class Files:
     def can_hold(self, path: str) -> bool:
         """Whether the folder that the path names is surely there, each step of the way."""
         folder, slash, _ = holes.assume_present(path).rstrip("/").rpartition("/")
-        folder = folder or slash or "."
-        before, climbs, _ = folder.rpartition("/..")
-        node = self.node(folder)
-        return node.kind == FOLDER and node.is_certain and (not climbs or self.can_hold(f"{before}/."))
+        return self._is_sure_folder(folder or slash or ".")
 
     def read(self, path: str) -> str | None:
         """The file's text as it stands, even if an opaque step may have changed it."""
