@@ -34,7 +34,7 @@ class Plan:
     is_jailed: bool
     examples: Callable[[], st.SearchStrategy[Example] | Families]
     judge: Callable[[Example, Sandbox], Outcome] = judge_example
-    kinds: Sequence[str] = _KINDS  # of the judge's outcomes
+    kinds: Sequence[str] = _KINDS  # of the judge's outcomes, the worst last
 
     def rounds(self) -> range:
         """The number of each round's first example."""
@@ -128,7 +128,10 @@ class _Round:
             return  # hypothesis may offer one too many
         hypothesis.assume(is_shrinking or example not in self._seen)  # different choices often spell the same command
         self._seen.add(example)
-        outcome = self._plan.judge(example, self._sandbox)
+        try:
+            outcome = self._plan.judge(example, self._sandbox)
+        except Exception as error:  # hypothesis would take it for a flaky example, and end the round
+            outcome = Outcome(example, self._plan.kinds[-1], [], f"It could not be judged: {error!r}")
         if not is_shrinking:
             results.count(outcome)
             self._on_progress(1)

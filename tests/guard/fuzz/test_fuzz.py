@@ -4,9 +4,12 @@ import sys
 
 import pytest
 
+from guard.fuzz.campaign import Plan, run_to_end
+from guard.fuzz.constructs import examples
 from guard.fuzz.example import Example, History
 from guard.fuzz.oracle import MISSED, UNRESOLVED, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
+from parsers.shell.shells import BASH
 from tests.needs import need
 from tests.project import FIXTURES, read_lines
 
@@ -42,6 +45,16 @@ def test_with_a_handler_taken_out_it_fails_and_prints_a_fixture(shared, patch, c
     assert done.returncode == 1 and complaint in done.stdout
     fixture = json.loads(done.stdout.splitlines()[-1])
     assert len(fixture["command"]) < 80 and ("rm " in fixture["command"] or "unlink" in fixture["command"])
+
+
+def _judge_that_breaks(example, sandbox):
+    raise OSError("no room")
+
+
+def test_an_example_that_cannot_be_judged_fails_and_the_rest_still_run():
+    plan = Plan(5, 1, BASH, False, examples, _judge_that_breaks)
+    results = run_to_end(plan, jobs=1, on_progress=lambda count: None)
+    assert [failure.complaint for failure in results.failures] == 5 * ["It could not be judged: OSError('no room')"]
 
 
 @pytest.mark.parametrize("case", read_lines(FIXTURES / "fuzz-misses.jsonl"), ids=lambda case: case["command"][:40])
@@ -81,6 +94,10 @@ def test_what_it_once_found(tmp_path, case):
         ("install missing new", "-e new ||"),
         ("dd if=missing of=new", "-e new ||"),
         ("rmdir d/e.txt", "-e d/e.txt &&"),
+        (":", "-e no/../d/e.txt ||"),
+        (":", "-d d/e.txt/../f ||"),
+        (":", "-f d/e.txt/ ||"),
+        (":", "-e to-file/. ||"),
     ],
 )
 def test_nothing_counts_on_a_step_that_is_refused(tmp_path, step, test):
