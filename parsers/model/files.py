@@ -15,6 +15,7 @@ from parsers.text import holes
 
 # The paths below a folder, each with whether it is a folder: those that the sieve wants, or all without one.
 Listing = Callable[[Sieve | None], Iterable[tuple[str, bool]]]
+MOST_CLIMBS = 32  # each `..` in a path costs a look at all that comes before it
 _STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 
 
@@ -87,6 +88,8 @@ class Files:
     def _is_spelled_through_folders(self, path: str, node: Node) -> bool:
         """`resolve` passes over `a/..` and `a/.`, which the kernel refuses unless `a` is a folder."""
         if node.kind != FOLDER and path.endswith(("/", "/.")):
+            return False
+        if path.count("/..") > MOST_CLIMBS:
             return False
         before, climbs, _ = path.rpartition("/..")
         return not climbs or self._is_sure_folder(before or "/")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from parsers.shell import variables
 from parsers.shell.builtins.history import cut_history_file
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,18 @@ def after_assignment(expander: Expanding, name: str) -> None:
     elif name in ("BASH_CMDS", "BASH_ALIASES"):
         world.opaque(name)  # any name may run another program from here on
     else:
-        if name != "SECONDS" and not text.isdigit():
-            expander.calculate(text)
-        if name != "OPTIND":
-            del state.variables[name]  # it goes on counting from there
+        _set_counter(expander, name, text)
+
+
+def _set_counter(expander: Expanding, name: str, text: str) -> None:
+    """It goes on counting from there. But it keeps any text in dash, or once it is unset or local."""
+    world, state = expander.world, expander.state
+    is_number = text.replace(holes.DIGITS, "0").isdigit()
+    if name != "SECONDS" and not is_number:
+        expander.calculate(text)
+    if name == "OPTIND":
+        return
+    if is_number:
+        del state.variables[name]
+    else:
+        variables.store(world, state, name, world.unknown(f"${name}, which may be a number or the text assigned"))

@@ -80,7 +80,9 @@ class Declaration:
         """For an array, bash reads text in parentheses as its words, even if that came from an expansion."""
         value = assignment.value.parts[0]
         is_array = isinstance(variables.value_of(self.world, self.state, assignment.name), dict)
-        if not is_array or assignment.index or not isinstance(value, tree.Literal) or not value.text.startswith("("):
+        if not is_array or assignment.index or not isinstance(value, tree.Literal):
+            return assignment
+        if not (value.text.startswith("(") and value.text.endswith(")")):
             return assignment
         operator = "+=" if assignment.appends else "="
         try:
@@ -107,10 +109,12 @@ class Declaration:
 
     def _make_local(self, name: str) -> None:
         world, state = self.world, self.state
-        outer = Variable(variables.value_of(world, state, name), variables.attributes_of(world, state, name))
-        variables.make_local(world, state, name, self._new_value)
-        if "I" in self.on or "localvar_inherit" in state.options:
-            state.variables[name] = Variable(outer.value, outer.attributes - {Attribute.REFERENCE})
+        if "I" not in self.on and "localvar_inherit" not in state.options:
+            variables.make_local(world, state, name, self._new_value)
+            return
+        value, attributes = variables.value_of(world, state, name), variables.attributes_of(world, state, name)
+        variables.make_local(world, state, name)
+        state.variables[name] = Variable(value, attributes - {Attribute.REFERENCE})
 
     def _reaches_past_locals(self) -> bool:
         return "g" in self.on and self.builtin not in self._implied

@@ -16,6 +16,7 @@ WRITING = [
     LATE + "OPTIND=$x",
     "RANDOM=1; [ $RANDOM = 1 ] || touch new",
     "a=(1); x='($(touch new))'; declare a=$x",
+    "a=(1); declare a='(x) y'; [ \"$a\" = x ] || touch new",
     "sleep 0 & wait -n -p 'a[$(touch new)]'",
     "mapfile -C 'touch new #' -c 1 a <<< x",
     "compgen -W '$(touch new)' x",
@@ -63,3 +64,13 @@ def test_an_option_that_is_not_followed_is_opaque(shared, setting):
 def test_a_name_for_another_program_is_opaque(shared, renaming):
     assert shared.judge(f"{renaming}; ls README.md").opaque
     assert not shared.judge("hash -r; hash ls; ls README.md").opaque
+
+
+@pytest.mark.parametrize("command", ["unset SECONDS; SECONDS=../x; touch $SECONDS", "sh -c 'RANDOM=x; touch $RANDOM'"])
+def test_a_counter_may_keep_the_text_that_it_is_given(shared, command):
+    assert shared.judge(command).unresolved
+    assert not shared.judge("RANDOM=$$; touch src/$RANDOM").unresolved
+
+
+def test_a_path_with_many_climbs_is_still_resolved(shared):
+    assert shared.written("touch " + "docs/../" * 400 + "README.md") == {"README.md"}
