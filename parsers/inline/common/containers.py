@@ -52,6 +52,18 @@ def take(library: Library, items: list[Value], index: int) -> Value:
     return item
 
 
+def take_entry(library: Library, table: dict[Value, Value], key: Value, default: Value) -> Value:
+    """Remove an entry and give its value. Unless both are sure, it stays, and any entry may be absent."""
+    value = entry(library, table, key, default)
+    if isinstance(key, list) or not is_plain(key):
+        library.forget_size(table)
+    elif not library.interpreter.may_be_passed_over:
+        table.pop(key, None)
+    elif key in table:
+        library.forget_size(table)
+    return value
+
+
 def pairs(library: Library, table: dict[Value, Value]) -> list[Value]:
     return list_like(library.items_of(table), ([key, value] for key, value in table.items()))
 
@@ -120,8 +132,12 @@ def folded(library: Library, items: Value, start: list[Value], combine: Callable
 
 
 def store_all(library: Library, table: Value, other: Value) -> None:
-    """Copy the entries of one table into another."""
-    if not isinstance(other, dict):
+    """Copy the entries of one table, or a list of pairs, into another."""
+    if other is None:
+        return
+    if isinstance(other, list) and all(isinstance(pair, list) for pair in other):
+        other = from_pairs(library, other)
+    elif not isinstance(other, dict):
         other = {library.text_of(other): Unknown()}
     for key, value in list(other.items()):
         library.interpreter.store(table, key, value)

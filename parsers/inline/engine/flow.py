@@ -30,6 +30,7 @@ from parsers.text import holes
 
 Action = Callable[[], object]
 MOST_DEPARTURES = 500  # at which the errors that may happen are no longer told apart
+MOST_ADDED_ITEMS = 200  # that a loop adds to its own list, and that get a round each
 ANY_ERROR = Unknown("an error")
 
 
@@ -296,11 +297,28 @@ class Flow:
 
     def for_each(self, iterable: Value, one_round: Callable[[Value], object], otherwise: Action | None = None) -> None:
         def run_loop() -> None:
-            self._unroll(iterable, one_round)
+            if isinstance(iterable, list):
+                self._unroll_growing(iterable, one_round)
+            else:
+                self._unroll(iterable, one_round)
             if otherwise:
                 self.maybe(otherwise)
 
         self.catching(JumpKind.BREAK, run_loop)
+
+    def _unroll_growing(self, items: list[Value], one_round: Callable[[Value], object]) -> None:
+        """The loop also comes to the items that it adds, as in a queue of folders."""
+        start = len(items)
+        self._unroll(items, one_round)
+        added: list[Value] = []
+        while start + len(added) < len(items):
+            item = items[start + len(added)]
+            if isinstance(item, Unknown) or len(added) >= MOST_ADDED_ITEMS or not self.world.can_unroll:
+                self._unroll(Unordered([Unknown("an item that the loop adds")]), one_round)
+                return
+            if not any(is_same(item, earlier) for earlier in added):  # or one that may be added would never end it
+                self._unroll(Unordered([item]), one_round)
+            added.append(item)
 
     def _unroll(self, iterable: Value, one_round: Callable[[Value], object]) -> None:
         def run_round(item: Value) -> None:

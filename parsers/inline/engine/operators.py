@@ -91,6 +91,8 @@ def compare(library: Language, symbol: ast.cmpop, left: Value, right: Value) -> 
         left = ""  # like any other value that is not None
     if not (library.has_sure_size(left) and library.has_sure_size(right)):
         return Unknown()
+    if {type(left), type(right)} == {bool, int}:
+        return Unknown()  # whether true equals 1 depends on the language and the operator
     left, right = _comparable(left), _comparable(right)
     if not (is_plain(left) and is_plain(right)):
         return Unknown()

@@ -89,8 +89,8 @@ def _rearrange(library: Library, items: list[Value], given: Arguments) -> None:
         items.remove(first)
     elif given.name == "remove":
         library.forget_size(items)
-    elif given.name == "sort" and not given.all() and is_plain(items):
-        items.sort(key=str)
+    elif given.name == "sort" and not given.all() and is_plain(items) and len(set(map(type, items))) <= 1:
+        items.sort()
     else:
         library.extend(items, given.positional[1:2])
         containers.shuffle(library, items)
@@ -114,8 +114,12 @@ def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) 
             return library.items_of(table)
         case "values":
             return containers.values(library, table)
-        case "get" | "pop":
+        case "get":
             return containers.entry(library, table, given.get(0), given.get(1))
+        case "pop":
+            return containers.take_entry(library, table, given.get(0), given.get(1))
+        case "clear" | "popitem":
+            library.forget_size(table)
         case "setdefault":
             return table.setdefault(library.text_of(given.get(0)), given.get(1))
         case "update":
