@@ -27,6 +27,8 @@ _MAKES_BRANCH = ("checkout", "switch", "worktree", "stash", "symbolic-ref", *_ME
 
 
 def status_of(git: Git) -> Status:
+    if not _has_sure_place(git):
+        return UNDECIDED
     try:
         if git.subcommand == "rev-parse" and _asks_for_repository(git):
             return OK if git.find_repository() else UNDECIDED
@@ -35,6 +37,11 @@ def status_of(git: Git) -> Status:
         return _status_of_ref_test(git)
     except GitFailure:
         return UNDECIDED
+
+
+def _has_sure_place(git: Git) -> bool:
+    """With `-C` and a folder that is missing, git fails, whichever repository lies above."""
+    return git.files.is_folder(".") and holes.is_known("".join(git.location()))
 
 
 def _asks_for_repository(git: Git) -> bool:
@@ -64,12 +71,17 @@ def _status_on_disk(git: Git) -> Status:
     is_stale = git.state.has_changed or git.world.disk.is_disturbed or git.earlier_ref_changes()
     if is_stale or not is_safe_query(git) or not holes.is_known("".join([git.files.cwd, *git.arguments])):
         return UNDECIDED
-    if git.subcommand in _LOOKS_AT_FILES and git.world.written - {"/dev/null"}:
+    if git.subcommand in _LOOKS_AT_FILES and _may_see_other_files(git):
         return UNDECIDED
     repository = git.seen_repository()
     if repository is None or git.world.machine.kind(git.files.cwd) != FOLDER:
         return UNDECIDED
     return repository.status_of(git.subcommand, *git.arguments, folder=git.files.cwd)
+
+
+def _may_see_other_files(git: Git) -> bool:
+    """Than our own query would, which has the machine's disk, settings and index."""
+    return bool(git.world.written - {"/dev/null"} or git.given_settings() or git.call.variable("GIT_INDEX_FILE"))
 
 
 def _status_of_ref_test(git: Git) -> Status:

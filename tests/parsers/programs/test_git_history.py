@@ -101,6 +101,24 @@ def test_the_disk_does_not_answer_a_test_that_an_earlier_step_bears_on(shared, t
     assert "docs/a" in shared.written(f"{test} && touch docs/a")
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "git -C src/missing rev-parse --git-dir >/dev/null",
+        "git -C src/missing rev-parse --show-toplevel",
+        "git -C src/missing show-ref -q --verify refs/heads/main",
+        'git -C "$(whoami)-missing" rev-parse --is-inside-work-tree >/dev/null',
+        "GIT_INDEX_FILE=../other-index git ls-files --error-unmatch README.md",
+        "! git -c core.excludesFile=notes.txt check-ignore -q old",
+    ],
+)
+def test_a_test_may_fail_where_git_is_pointed_elsewhere(project, test):
+    command = f"{test} || touch docs/a"
+    assert "docs/a" in project.written(command)
+    project.sh(command)
+    assert (project.root / "docs/a").exists()
+
+
 def test_judging_a_new_branch_or_tag_makes_none(project):
     before = project.sh("git show-ref")
     project.judge('touch "src/$(git branch x)" "src/$(git tag y)" "src/$(git tag -- z -l)"')
