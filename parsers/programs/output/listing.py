@@ -72,12 +72,15 @@ class _Listing:
         follows = self.options.has("-L") or not (self.is_long or self.options.has("-F"))
         return not self.options.has("-d") and self.files.node(path, follows).kind == FOLDER
 
-    def _add_folder(self, lines: list[str], folder: str, has_heading: bool) -> None:
-        options = self.options
+    def _add_folder(self, lines: list[str], folder: str, has_heading: bool, above: tuple[str, ...] = ()) -> None:
+        """`above` are the places of the folders on the way to it. A link back to one is not entered."""
+        options, place = self.options, self.files.resolve(folder)
+        if place in above:
+            return
         limits.NESTING.check(folder.count("/"))
         if self.files.node(folder).is_unlisted:
             raise _Unknown
-        kinds = self.files.disk.entries(self.files.resolve(folder))
+        kinds = self.files.disk.entries(place)
         names = [name for name in kinds if not name.startswith(".") or options.has("-a", "-A")]
         if options.has("-a"):
             names += [".", ".."]
@@ -91,7 +94,7 @@ class _Listing:
         lines += self._rows(items)
         for name, path in items:
             if options.has("-R") and name in kinds and self.files.node(path, options.has("-L")).kind == FOLDER:
-                self._add_folder(lines, path, has_heading)
+                self._add_folder(lines, path, has_heading, (*above, place))
 
     def _facts(self, path: str) -> Facts:
         return Facts(self.files, path, follows=self.options.has("-L"), is_stale=self.is_stale)

@@ -43,7 +43,7 @@ def _report(call: Call, options: Options) -> list[str] | None:
     usage = _Usage(call, options)
     lines: list[str] = []
     for facts in facts_of(call.files, paths, follows=options.has("-L", "-H")):
-        lines += usage.lines(facts, depth=0)
+        lines += usage.lines(facts, above=())
     if options.has("-c"):
         lines.append(usage.line(holes.DIGITS, "total"))
     return optional(lines) if options.has(*_FILTERS) else lines
@@ -65,23 +65,27 @@ class _Usage:
             return f"{size}\t{day} {hour}\t{path}"
         return f"{size}\t{path}"
 
-    def lines(self, facts: Facts, depth: int) -> Iterator[str]:
-        limits.NESTING.check(depth)
-        if self.most_depth is None or depth < self.most_depth:
-            yield from self._lines_below(facts, depth + 1)
+    def lines(self, facts: Facts, above: tuple[str, ...]) -> Iterator[str]:
+        """`above` are the places of the folders on the way to it."""
+        limits.NESTING.check(len(above))
+        if self.most_depth is None or len(above) < self.most_depth:
+            yield from self._lines_below(facts, above)
         yield self.line(self._size(facts), facts.path)
 
-    def _lines_below(self, folder: Facts, depth: int) -> Iterator[str]:
+    def _lines_below(self, folder: Facts, above: tuple[str, ...]) -> Iterator[str]:
         if folder.node.is_unlisted or folder.node.kind not in (FILE, FOLDER, LINK):
             yield holes.MAYBE + self.line(holes.DIGITS, posixpath.join(folder.path, holes.DEEP))
         if folder.node.kind != FOLDER:
             return
-        follows = self.options.has("-L")
-        for name, kind in self.files.disk.entries(self.files.resolve(folder.path)).items():
+        follows, place = self.options.has("-L"), self.files.resolve(folder.path)
+        above = (*above, place)
+        for name, kind in self.files.disk.entries(place).items():
             path = posixpath.join(folder.path, name)
+            if follows and kind == LINK and self.files.resolve(path) in above:
+                continue  # du leaves a loop out
             is_folder = kind == FOLDER or (follows and self.files.is_folder(path))
             if is_folder or self.options.has("-a"):
-                yield from self.lines(Facts(self.files, path, follows, self.is_stale), depth)
+                yield from self.lines(Facts(self.files, path, follows, self.is_stale), above)
 
     def _size(self, facts: Facts) -> str:
         options = self.options

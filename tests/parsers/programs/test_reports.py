@@ -100,6 +100,15 @@ def test_a_path_that_depends_on_unknown_text_is_unresolved(shared, command):
     assert shared.judge(command).unresolved
 
 
+@pytest.mark.parametrize("report", ["ls -RL tests | grep : | tr -d :", "du -L tests | cut -f2"])
+def test_a_link_back_up_the_tree_is_not_entered(project, report):
+    project.sh("mkdir tests/a; ln -s . tests/self; ln -s .. tests/a/up")
+    assert project.written(f"for folder in $({report}); do touch src/${{folder//\\//-}}; done") == {
+        "src/tests",
+        "src/tests-a",
+    }
+
+
 def test_rimraf_expands_its_own_globs(shared):
     assert shared.written("rimraf --glob '{docs,archive}/**/*.md'") == {"docs/guide.md", "archive/pentest-2026-03.md"}
 
