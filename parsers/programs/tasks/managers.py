@@ -49,13 +49,17 @@ def manager_of(call: Call) -> Manager:
     if call.name != "yarn":
         return Manager(call.name)
     files = call.files.inside(_SYNTAX["yarn"].scan(call.arguments).value("-C") or ".")
-    is_berry = any(_asks_for_berry(files, folder) for folder in folders_upwards(files.cwd))
-    return Manager.YARN_BERRY if is_berry else Manager.YARN_CLASSIC
+    for folder in folders_upwards(files.cwd):
+        if yarn := _yarn_asked_for(files, folder):
+            return yarn
+    return Manager.YARN_CLASSIC
 
 
-def _asks_for_berry(files: Files, folder: str) -> bool:
+def _yarn_asked_for(files: Files, folder: str) -> Manager | None:
     manifest = parse_json(text_of(files, f"{folder}/package.json") or "{}") or {}
     wanted = text_in(manifest, "packageManager")
-    if wanted.startswith("yarn@"):
-        return not wanted.startswith("yarn@1.")
-    return files.node(f"{folder}/.yarnrc.yml").exists is True
+    if wanted.startswith("yarn@1."):
+        return Manager.YARN_CLASSIC
+    if wanted.startswith("yarn@") or files.node(f"{folder}/.yarnrc.yml").exists:
+        return Manager.YARN_BERRY
+    return None

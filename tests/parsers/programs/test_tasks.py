@@ -115,6 +115,12 @@ def test_hooks_around_a_script_follow_the_settings(project):
     assert project.written("npm run a; pnpm a; yarn a") == set()
 
 
+def test_the_nearest_word_on_the_kind_of_yarn_counts(project):
+    project.write("../.yarnrc.yml")
+    project.write("package.json", '{"packageManager": "yarn@1.22.22", "scripts": {"prea": "rm README.md", "a": ":"}}')
+    assert project.written("yarn a") == {"README.md"}
+
+
 def test_a_value_in_dotenv_that_the_tools_read_differently_is_unknown(project):
     project.write("justfile", "set dotenv-load\na:\n  touch docs/$PLAIN\n  touch docs/$OTHER\n")
     project.write(".env", "\ufeffPLAIN=a\nOTHER=${X:-b}\n")
@@ -138,6 +144,7 @@ def test_a_script_of_yarn_berry_does_not_start_itself_again(project):
         ("go test -c ./nothing/...", set()),
         ("mise use node@22", {"mise.toml"}),
         ("mise use --dry-run node@22", set()),
+        ("mise -e use", set()),
     ],
 )
 def test_commands_that_may_change_a_manifest(shared, command, written):

@@ -101,7 +101,7 @@ def _execute(call: Call, options: Options) -> Status:
 
 
 def _edit_config(call: Call, options: Options) -> Status:
-    command, *operands = options.operands
+    command, *operands = options.operands or [""]
     is_change = any("=" in word for word in operands) if command == "set" else bool(operands)
     if is_change and not options.has("-n", "-h"):
         files = _files_for(call, options).named(f"mise {command}")
