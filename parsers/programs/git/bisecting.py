@@ -9,10 +9,7 @@ from parsers.model.world import Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.switching import move_to
-from parsers.programs.git.trees import (
-    differences,
-    file_entry,
-)
+from parsers.programs.git.trees import differences, file_entry
 from parsers.programs.options import Options, Syntax
 
 _START = Syntax("--term-new|--term-bad= --term-old|--term-good= --no-checkout --first-parent")

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
-from parsers.programs.git.trees import (
-    differences,
-    every_path,
-    take,
-)
+from parsers.programs.git.trees import differences, every_path, take
 from parsers.programs.options import Options
 from parsers.text import holes
 

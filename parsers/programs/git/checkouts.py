@@ -11,9 +11,7 @@ from parsers.model import transfer
 from parsers.model.disk import Disk, Node, child
 from parsers.model.world import LIKELY, Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.trees import (
-    is_submodule,
-)
+from parsers.programs.git.trees import is_submodule
 from parsers.programs.operands import split_at
 from parsers.text import holes
 

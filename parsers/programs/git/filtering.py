@@ -11,11 +11,7 @@ from parsers.model.disk import Node, child
 from parsers.model.streams import Stream
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
-from parsers.programs.git.trees import (
-    Tree,
-    differences,
-    file_entry,
-)
+from parsers.programs.git.trees import Tree, differences, file_entry
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 

@@ -7,13 +7,7 @@ from itertools import chain
 
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository
-from parsers.programs.git.trees import (
-    Tree,
-    differences,
-    every_path,
-    file_entry,
-    take,
-)
+from parsers.programs.git.trees import Tree, differences, every_path, file_entry, take
 from parsers.programs.options import Options
 from parsers.text import holes
 

@@ -10,10 +10,7 @@ from parsers.model.disk import is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash
 from parsers.programs.git.switching import move_to
-from parsers.programs.git.trees import (
-    differences,
-    take,
-)
+from parsers.programs.git.trees import differences, take
 from parsers.programs.options import Options
 
 _ACTIONS = {"push", "save", "pop", "apply", "branch", "drop", "clear", "list", "show", "create", "store"}

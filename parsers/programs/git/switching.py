@@ -7,9 +7,7 @@ from parsers.model.world import Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.restoring import source_tree, take_paths
-from parsers.programs.git.trees import (
-    differences,
-)
+from parsers.programs.git.trees import differences
 from parsers.programs.options import Options
 from parsers.text import holes
 
