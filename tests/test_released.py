@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from guard.state.places import file_name_for
+from parsers.analysis import analyse_edit
+from parsers.machine import Machine
 from tests.guard.diff.talk import Talk, files_in, restore, user
 from tests.project import FIXTURES, SCRIPTS, read_lines
 
@@ -111,3 +113,17 @@ def test_each_hook_entry_is_known_as_ours(upgraded):
     for choice in (["--shared"], *(["--agent", name] for name in ("claude", "codex", "gemini", "copilot", "cursor"))):
         assert user(upgraded, "uninstall", *choice).status == 0
     assert not [path for path, (contents, _) in files_in(upgraded.root).items() if b"writeguard-hook" in contents]
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda files: files.rewrite_each("src", lambda folder: [f"{folder}/app.py"]),
+        lambda files: files.record_contents(
+            f"{files.cwd}/src", "modify", members=lambda: [(f"{files.cwd}/src/app.py", False)]
+        ),
+    ],
+)
+def test_an_edit_lists_a_folders_files_as_it_did(shared, edit):
+    (write,) = analyse_edit(edit, str(shared.root), "tool", Machine({})).writes
+    assert (write.action, write.members()) == ("modify", [(f"{shared.root}/src/app.py", False)])

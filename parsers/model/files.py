@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Sieve, Write
+from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Members, Sieve, Write
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
 from parsers.model.disk import PER_PROCESS, Node, child
 from parsers.model.streams import Stream
@@ -165,8 +165,11 @@ class Files:
             if holes.is_definite(folder) and holes.is_name(name):
                 self.disk.put(path, Node(UNSURE))  # so that a later listing of the folder has it
 
-    def record_contents(self, folder: str, action: str, listing: Listing | None) -> None:
-        """All that is below the folder. Without a listing, the names are not known."""
+    def record_contents(self, folder: str, action: str, members: Members | None) -> None:
+        """All that is below the folder. Without `members`, the names are not known."""
+        self._record_listed(folder, action, None if members is None else lambda sieve: members())
+
+    def _record_listed(self, folder: str, action: str, listing: Listing | None) -> None:
         write = Write(child(folder, holes.DEEP), action, self.via)
         write.formatter = self.formatter
         if listing:
@@ -187,7 +190,7 @@ class Files:
                 yield landed(path), kind == FOLDER
 
         node = self.disk.node(source)
-        self.record_contents(folder, action, None if node.is_unlisted or node.kind == UNSURE else members)
+        self._record_listed(folder, action, None if node.is_unlisted or node.kind == UNSURE else members)
 
     def write(self, path: str, appends: bool = False, follow: bool = True, content: Stream | None = None) -> Stream:
         """Open for writing. Returns the stream that the file's new text is taken from."""
@@ -313,6 +316,10 @@ class Files:
             self.record_contents(place, action, None)
             self.disk.add_unknown_names(place)
 
+    def rewrite_each(self, folder: str, members: Callable[[str], Iterable[str]]) -> None:
+        """As `rewrite_below`, for a caller that lists all the files."""
+        self.rewrite_below(folder, lambda place, sieve: members(place))
+
     def rewrite_below(self, folder: str, members: Callable[[str, Sieve | None], Iterable[str]]) -> None:
         """Rewrite the files below the folder that `members` lists, should anyone need their names."""
         place = self.locate(folder)
@@ -323,5 +330,5 @@ class Files:
             return ((path, False) for path in members(place, sieve))
 
         is_listed = holes.is_definite(place) and not self.disk.node(place).is_unlisted
-        self.record_contents(place, MODIFY, listing if is_listed else None)
+        self._record_listed(place, MODIFY, listing if is_listed else None)
         self.disk.is_disturbed = True
