@@ -36,8 +36,7 @@ def rm(call: Call) -> Status:
     options, files = _RM.scan(call.arguments), call.files
     recursive = options.has("-r") or call.name not in ("rm", "unlink")
     status: Status = LIKELY
-    paths = _globbed(files, options.operands) if call.name in _EXPAND_GLOBS else options.operands
-    for path in paths:
+    for path in _removed_paths(call, options.operands):
         node = files.node(path, follow=False)
         if (node.kind == FOLDER and not recursive) or not (node.exists or options.has("-f")):
             status = UNDECIDED
@@ -46,19 +45,27 @@ def rm(call: Call) -> Status:
     return status
 
 
-def _globbed(files: Files, patterns: list[str]) -> list[str]:
+def _removed_paths(call: Call, operands: list[str]) -> list[str]:
+    if call.name not in _EXPAND_GLOBS:
+        return operands
+    paths: list[str] = []
+    for pattern in operands:
+        if call.name == "del-cli" and pattern.startswith("!"):  # it spares what the earlier patterns found
+            spared = set(_globbed(call.files, pattern[1:]))
+            paths = [path for path in paths if path not in spared]
+        else:
+            paths += _globbed(call.files, pattern)
+    return paths
+
+
+def _globbed(files: Files, pattern: str) -> list[str]:
     from parsers.model.globs import expand
     from parsers.text.braces import brace_choices
 
-    paths = []
-    for pattern in patterns:
-        is_glob = holes.is_known(pattern) and re.search(r"[*?\[{]", pattern)
-        if not is_glob or files.node(pattern, follow=False).exists:
-            paths.append(pattern)
-            continue
-        for choice in brace_choices(pattern):
-            paths += expand(files, choice, ["globstar"])
-    return paths
+    is_glob = holes.is_known(pattern) and re.search(r"[*?\[{]", pattern)
+    if not is_glob or files.node(pattern, follow=False).exists:
+        return [pattern]
+    return [path for choice in brace_choices(pattern) for path in expand(files, choice, ["globstar"])]
 
 
 def rmdir(call: Call) -> Status:

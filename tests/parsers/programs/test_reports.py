@@ -111,6 +111,7 @@ def test_a_link_back_up_the_tree_is_not_entered(project, report):
 
 def test_rimraf_expands_its_own_globs(shared):
     assert shared.written("rimraf --glob '{docs,archive}/**/*.md'") == {"docs/guide.md", "archive/pentest-2026-03.md"}
+    assert shared.written("del-cli '*/*.md' '!docs/guide.md'") == {"archive/pentest-2026-03.md"}
 
 
 def test_the_system_that_uname_names_is_known(shared):
