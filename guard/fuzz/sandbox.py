@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import stat
 import subprocess
 import sys
@@ -22,6 +21,7 @@ TRACKED = ("a.txt", "b c.txt", "é.txt", "d/e.txt", "d/f/g.py")
 # No generated command climbs more than a few folders, so from this deep it cannot leave the sandbox.
 _DEPTH = "1/2/3/4/5/6/7/8/project"
 _ZSH_FILES = "zsh-own-"  # its temporary files, as for `=(...)`, which it leaves behind after an error
+_LONGEST_WATCHED = 200  # characters of a path in the project. Anything deeper lies in a new folder, which is seen
 _LONG_AGO = (10**9, 10**9)
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 _WITHOUT_STARTUP_FILES = {"bash": "--norc", "zsh": "-f"}
@@ -72,12 +72,12 @@ class Sandbox:
         for step in (*_DEPTH.split("/"), None):
             if not os.path.lexists(folder):
                 os.makedirs(folder)
-            for entry in list(os.scandir(folder)):
-                if not entry.is_dir(follow_symlinks=False):
-                    os.unlink(entry)
-                elif entry.name != step or stat.S_IMODE(entry.stat().st_mode) != self._folder_mode:
-                    shutil.rmtree(entry)
+            if strays := [entry.path for entry in os.scandir(folder) if not self._is_intact_step(entry, step)]:
+                _remove(strays)
             folder = f"{folder}/{step}"
+
+    def _is_intact_step(self, entry: os.DirEntry[str], step: str | None) -> bool:
+        return entry.name == step and entry.stat(follow_symlinks=False).st_mode == stat.S_IFDIR | self._folder_mode
 
     def _write(self, name: str, text: str) -> None:
         path = f"{self.project}/{name}"
@@ -128,12 +128,14 @@ class Sandbox:
                     state[entry.path] = (status.st_mode, *details)
                 elif entry.name != ".git":
                     state[entry.path] = (status.st_mode,)
-                    pending.append(entry.path)
+                    if len(entry.path) < len(str(self.project)) + _LONGEST_WATCHED:
+                        pending.append(entry.path)
         return state
 
     def close(self) -> None:
         if self._launcher:
             self._launcher.close()
+        self._clear()
 
     def shell_command(self, command: str) -> list[str]:
         return [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
@@ -146,6 +148,11 @@ class Sandbox:
             self._launcher = Launcher(jail if self.is_jailed else [], self.environment)
             weakref.finalize(self, self._launcher.close)
         return self._launcher.run(self.shell_command(command), str(self.project))
+
+
+def _remove(paths: list[str]) -> None:
+    """Ruby copies a folder into itself until the path is too long, which is too deep for `shutil.rmtree`."""
+    subprocess.run(["rm", "-rf", "--", *paths], check=True)
 
 
 def _commit_script(branch: str, changes: tuple[str, ...], text: str, parent: str | None = None) -> str:

@@ -47,6 +47,14 @@ def test_with_a_handler_taken_out_it_fails_and_prints_a_fixture(shared, patch, c
     assert len(fixture["command"]) < 80 and ("rm " in fixture["command"] or "unlink" in fixture["command"])
 
 
+def test_a_tree_deeper_than_any_path_is_judged_and_cleared(tmp_path):
+    sandbox = Sandbox(str(tmp_path), can_jail())
+    outcome = judge_example(Example(f"mkdir -p {'x/' * 3000}"), sandbox)
+    sandbox.close()
+    assert outcome.kind != MISSED and "x/x" in outcome.changed
+    assert list(sandbox.project.iterdir()) == []
+
+
 def _judge_that_breaks(example, sandbox):
     raise OSError("no room")
 
