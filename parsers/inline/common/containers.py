@@ -5,8 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.inline.engine.library import Library
+from parsers.inline.engine.loops import MakeItem, View, member_itself
 from parsers.inline.engine.process import MOST_LINES
-from parsers.inline.engine.values import Unknown, Unordered, Value, concatenated, either, is_plain, list_like
+from parsers.inline.engine.values import (
+    Reference,
+    Shuffled,
+    Unknown,
+    Unordered,
+    Value,
+    concatenated,
+    either,
+    is_plain,
+    list_like,
+)
 from parsers.text import holes
 
 _LONGEST_SHUFFLED = 8
@@ -64,6 +75,17 @@ def take_entry(library: Library, table: dict[Value, Value], key: Value, default:
     return value
 
 
+def remove_entry(library: Library, owner: Value, key: Value) -> Value:
+    """`delete`, from a table or the environment. Gives the old value."""
+    if isinstance(owner, dict):
+        return take_entry(library, owner, library.key_in(owner, key), None)
+    if not (isinstance(owner, Reference) and owner.name == library.environment_name):
+        return Unknown()
+    value = library.variable(key, None)
+    library.set_variable(key, None)
+    return value
+
+
 def pairs(library: Library, table: dict[Value, Value]) -> list[Value]:
     return list_like(library.items_of(table), ([key, value] for key, value in table.items()))
 
@@ -72,9 +94,32 @@ def values(library: Library, table: dict[Value, Value]) -> list[Value]:
     return list_like(library.items_of(table), table.values())
 
 
-def from_pairs(library: Library, listed: Value) -> dict[Value, Value]:
+def as_view(
+    library: Library, items: list[Value], source: Value, make: MakeItem = member_itself, sees_additions: bool = True
+) -> list[Value]:
+    """The items were made one by one from the source's members, and a loop over them sees later changes to those."""
+    if isinstance(source, list | dict):
+        library.views[id(items)] = (items, View(source, make, sees_additions))
+    return items
+
+
+def live_pairs(library: Library, table: dict[Value, Value]) -> list[Value]:
+    return as_view(library, pairs(library, table), table, lambda key, value: [key, value])
+
+
+def live_values(library: Library, table: dict[Value, Value]) -> list[Value]:
+    return as_view(library, values(library, table), table)
+
+
+def as_key(library: Library, value: Value) -> Value:
+    return value if isinstance(value, int) else library.text_of(value)
+
+
+def from_pairs(library: Library, listed: Value, kind: type[dict[Value, Value]] = dict) -> dict[Value, Value]:
     item, given = library.interpreter.item, library.items_of(listed)
-    table = {library.text_of(item(pair, 0)): item(pair, 1) for pair in given}
+    table = kind()
+    for pair in given:
+        table[library.key_in(table, as_key(library, item(pair, 0)))] = item(pair, 1)
     if isinstance(given, Unordered):
         library.forget_size(table)
     return table
@@ -102,7 +147,7 @@ def whole_numbers(first: Value, stop: Value) -> list[Value] | None:
 
 def numbered(items: list[Value], start: Value = 0) -> list[Value]:
     """A pair of each item's number and the item."""
-    if isinstance(items, Unordered) or not isinstance(start, int):
+    if isinstance(items, Unordered | Shuffled) or not isinstance(start, int):
         return Unordered([holes.DIGITS, item] for item in items)
     return [[number, item] for number, item in enumerate(items, start)]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.inline.engine.library import Library
-from parsers.inline.engine.values import Moment, Unknown, Unordered, Value, for_each_choice, is_plain
+from parsers.inline.engine.values import Moment, Shuffled, Unknown, Unordered, Value, for_each_choice, is_plain
 from parsers.text import holes
 
 LONGEST_LITERAL = 5000  # characters; longer data is not read, so that a script over it costs nothing
@@ -49,7 +49,8 @@ def _is_too_long(text: str, name: str, arguments: list[Value]) -> bool:
 def joined(library: Library, separator: str, value: Value) -> Value:
     """Words of a command line mean the same in any order, so only they may be joined when theirs is not known."""
     items = library.items_of(value)
-    if isinstance(items, Unordered) and separator != " ":
+    lacks_order = isinstance(items, Unordered) or (isinstance(items, Shuffled) and len(items) > 1)
+    if lacks_order and separator != " ":
         return Unknown()
     return for_each_choice(items, lambda *chosen: separator.join(map(library.text_of, chosen)))
 

@@ -74,7 +74,7 @@ class Access(Flow):
         if isinstance(owner, Resource):
             return self.library.call_method(owner, "__getitem__", [key], {})
         if isinstance(owner, dict):
-            return self._entry_of(owner, key)
+            return self._entry_of(owner, self.library.key_in(owner, key))
         if has_positions(owner) and isinstance(key, str) and key.isidentifier():
             return self.attribute(owner, key)
         if has_positions(owner) and isinstance(key, int) and self.library.has_sure_size(owner):
@@ -149,7 +149,9 @@ class Access(Flow):
     def _store_in(self, owner: Value, key: Value, value: Value) -> None:
         table = owner.attributes if isinstance(owner, Instance) else owner
         if isinstance(table, dict):
-            key = key if isinstance(key, str | int | PathValue) else self.library.text_of(key)
+            key = self.library.key_in(
+                table, key if isinstance(key, str | int | PathValue) else self.library.text_of(key)
+            )
             if key not in table:
                 self.library.note_resizing(table)
             elif self.may_be_passed_over:
@@ -163,7 +165,9 @@ class Access(Flow):
                 self.library.store(owner.name, key, value)
 
     def _store_in_list(self, items: list[Value], index: Value, value: Value) -> None:
-        if not (isinstance(index, int) and self.library.has_sure_size(items) and -len(items) <= index < len(items)):
+        if not self.library.has_sure_size(items):
+            self.library.replace_some(items, value)
+        elif not (has_positions(items) and isinstance(index, int) and -len(items) <= index < len(items)):
             items[:] = [either([item, value]) for item in items] or [value]
         elif self.may_be_passed_over:
             items[index] = either([items[index], value])

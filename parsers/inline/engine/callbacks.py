@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from parsers.inline.engine import tree
 from parsers.inline.engine.calls import Calls
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
@@ -27,6 +28,7 @@ class Callbacks(Calls):
         self._callbacks: dict[ast.AST, Value] = {}
         self._exit_handlers: list[Callable[[], object]] = []
         self._settlements: list[Callable[[], object]] = []  # each makes sure a change by the latest deferred code
+        self.resolved_promises: list[int] = []  # of the code's own making, each by the serial number of its start
 
     def escape(self, values: Sequence[Value]) -> Value:
         """Code that we cannot see gets these values, and may call the functions among them with anything."""
@@ -60,6 +62,20 @@ class Callbacks(Calls):
         if isinstance(function, Function):
             self._callbacks[function.node].folder = self.library.files.cwd
         return result
+
+    def call_unawaited(self, function: Value, arguments: list[Value]) -> None:
+        """`call_later` that gives no promise."""
+        self._without_waiting(partial(self.call_later, function, arguments))
+
+    def _evaluate_Discarded(self, node: tree.Discarded) -> None:
+        self._without_waiting(partial(self.evaluate, node.value))
+
+    def _without_waiting(self, action: Callable[[], Value]) -> None:
+        """The code can wait for what the action defers only if that resolves an earlier promise."""
+        settlements, start, count = self._settlements, self.world.serial(), len(self.resolved_promises)
+        action()
+        if all(promise > start for promise in self.resolved_promises[count:]):
+            self._settlements = settlements
 
     def run_later(self, compute: Callable[[], Value]) -> Value:
         """Gives the outcome. What follows may come first, so it may still see the old variables and working folder."""

@@ -10,14 +10,17 @@ from functools import partial
 from parsers import limits
 from parsers.inline.engine import operators, tree
 from parsers.inline.engine.access import Access
-from parsers.inline.engine.flow import Jump, JumpKind
+from parsers.inline.engine.flow import Action, Jump, JumpKind
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
+    Bytes,
     Function,
     Scope,
+    Shuffled,
     Unknown,
     Unordered,
     Value,
+    as_set,
     choices_of,
     concatenated,
     either,
@@ -84,6 +87,11 @@ class Expressions(Access):
                 self.evaluate(child)
         return Unknown()
 
+    def for_each(self, iterable: Value, one_round: Callable[[Value], object], otherwise: Action | None = None) -> None:
+        from parsers.inline.engine.loops import run_loop
+
+        self.catching(JumpKind.BREAK, partial(run_loop, self, iterable, one_round, otherwise))
+
     def decide(self, test: ast.expr) -> bool | None:
         return self.library.truth(self.evaluate(test))
 
@@ -102,7 +110,7 @@ class Expressions(Access):
     def _evaluate_Constant(self, node: ast.Constant) -> Value:
         value = node.value
         if isinstance(value, bytes):
-            value = os.fsdecode(value)
+            return Bytes(tree.reveal_holes(holes.literal(os.fsdecode(value))))
         if isinstance(value, str):
             return tree.reveal_holes(holes.literal(value))
         return value if is_plain(value) else Unknown()
@@ -177,10 +185,13 @@ class Expressions(Access):
                 values.append(self.evaluate(node))
         return values
 
-    def _evaluate_List(self, node: ast.List | ast.Tuple | ast.Set) -> Value:
+    def _evaluate_List(self, node: ast.List | ast.Tuple) -> Value:
         return self.elements(node.elts)
 
-    _evaluate_Tuple = _evaluate_Set = _evaluate_List
+    _evaluate_Tuple = _evaluate_List
+
+    def _evaluate_Set(self, node: ast.Set) -> Value:
+        return as_set(self.elements(node.elts))
 
     def _evaluate_Dict(self, node: ast.Dict) -> Value:
         table: dict[Value, Value] = {}
@@ -197,6 +208,7 @@ class Expressions(Access):
     def _comprehend(self, generators: Sequence[ast.comprehension], produce: Callable[[], Value]) -> Value:
         results: list[Value] = []
         is_exact = True
+        iterables: list[Value] = []
         conditions = self.world.open_conditions
 
         def run_level(level: int) -> None:
@@ -207,6 +219,7 @@ class Expressions(Access):
                 return
             iterable = self.evaluate(generators[level].iter)
             is_exact = is_exact and self.library.has_sure_size(iterable)
+            iterables.append(iterable)
             self.for_each(iterable, partial(run_round, level))
 
         def run_round(level: int, item: Value) -> None:
@@ -217,12 +230,18 @@ class Expressions(Access):
                 self.world.under_condition(None in answers, lambda: run_level(level + 1))
 
         self.in_scope(Scope(self.scope), lambda: run_level(0))
-        return results if is_exact else Unordered(results)
+        if not is_exact:
+            return Unordered(results)
+        return Shuffled(results) if Shuffled in map(type, iterables) else results
 
-    def _evaluate_ListComp(self, node: ast.ListComp) -> Value:
+    def _evaluate_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> Value:
         return self._comprehend(node.generators, lambda: self.evaluate(node.elt))
 
-    _evaluate_SetComp = _evaluate_GeneratorExp = _evaluate_ListComp
+    def _evaluate_SetComp(self, node: ast.SetComp) -> Value:
+        return as_set(self._evaluate_ListComp(node))
+
+    def _evaluate_GeneratorExp(self, node: ast.GeneratorExp) -> Value:
+        return self.library.as_iterator(self._evaluate_ListComp(node))
 
     def _evaluate_DictComp(self, node: ast.DictComp) -> Value:
         table: dict[Value, Value] = {}

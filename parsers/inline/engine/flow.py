@@ -1,4 +1,4 @@
-"""Control flow: both sides of what is undecided, jumps, errors and loops.
+"""Control flow: both sides of what is undecided, jumps, errors and repetition.
 
 Where only some ways through the code jump, the interpreter goes on with the others, and keeps each jump as a
 `Departure`. Whatever catches that kind of jump merges their variables back in.
@@ -10,15 +10,12 @@ from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial
 
-from parsers import limits
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
     Either,
     Failure,
     Scope,
-    Stepwise,
     Unknown,
-    Unordered,
     Value,
     choices_of,
     either,
@@ -30,7 +27,6 @@ from parsers.text import holes
 
 Action = Callable[[], object]
 MOST_DEPARTURES = 500  # at which the errors that may happen are no longer told apart
-MOST_ADDED_ITEMS = 200  # that a loop adds to its own list, and that get a round each
 ANY_ERROR = Unknown("an error")
 
 
@@ -77,11 +73,12 @@ class Flow:
         self.world = library.world
         self.scope = self.globals = Scope(None)
         self._errors: list[Value] = []  # each that may have been raised so far
-        self._handled_errors: list[Value] = []  # those of which the latest handler may have caught one
+        self.handled_errors: list[Value] = []  # those of which the latest handler may have caught one
         self._waiting_scopes: list[Scope] = []  # those of the callers
         self._departures: list[Departure] = []
         self._open_guards = 0
         self._open_deferrals = 0
+        self.open_choices = 0  # steps that are being run once for each choice of a value
         self._unsure_branch: Branch | None = None  # holds the changes to the disk since an error became possible
 
     def in_scope(self, scope: Scope, action: Callable[[], Value]) -> Value:
@@ -99,6 +96,8 @@ class Flow:
             while scope and scope not in live:
                 live.append(scope)
                 scope = scope.parent
+        if self.library.environment.names:
+            live.append(self.library.environment)
         return live
 
     def _capture(self) -> State:
@@ -106,6 +105,7 @@ class Flow:
 
     def _merge(self, states: Sequence[State]) -> None:
         """Go on from any of the states."""
+        self._add_inherited_variables(states)
         for scope in self._live_scopes():
             versions = [state.names[scope] for state in states if scope in state.names]
             if versions:
@@ -113,6 +113,12 @@ class Flow:
         folders = {state.folder for state in states}
         if folders != {self.library.files.cwd}:
             self._move_to(folders.pop() if len(folders) == 1 else self.world.unknown("the working folder"))
+
+    def _add_inherited_variables(self, states: Sequence[State]) -> None:
+        """A state from before the first change to a variable of the environment does not hold it yet."""
+        if inherited := self.library.inherited_variables:
+            for state in states:
+                state.names[self.library.environment] = inherited | state.names.get(self.library.environment, {})
 
     def _move_to(self, folder: str) -> None:
         self.library.files = self.library.files.inside(folder)
@@ -147,11 +153,11 @@ class Flow:
     @property
     def may_be_passed_over(self) -> bool:
         """Whether some way through the code goes on without this step, or gets ahead of it."""
-        return bool(self.world.open_conditions or self._departures or self._open_deferrals)
+        return bool(self.world.open_conditions or self._departures or self._open_deferrals or self.open_choices)
 
     def caught_error(self) -> Value:
         """What the handler that is starting has caught."""
-        return either(self._handled_errors)
+        return either(self.handled_errors)
 
     def _make_later_changes_unsure(self) -> None:
         disk = self.world.disk
@@ -191,11 +197,26 @@ class Flow:
         """`for_each_choice`, for an action that may change files. Of several runs, only one really happens."""
         if Either not in map(type, values):
             return action(*values)
+        results: list[Value] = []
+        jumps: list[Jump] = []
+
+        def run(*chosen: Value) -> None:
+            try:
+                results.append(self.world.may_fail(partial(action, *chosen)))
+            except Jump as jump:
+                self._depart(jump)
+                jumps.append(jump)
+
+        self.open_choices += 1
         try:
-            return for_each_choice(values, lambda *chosen: self.world.may_fail(partial(action, *chosen)))
+            for_each_choice(values, run)
         finally:
-            if self._unsure_branch:
-                self._make_later_changes_unsure()
+            self.open_choices -= 1
+        if jumps or self._unsure_branch:
+            self._make_later_changes_unsure()
+        if not results:
+            raise jumps[-1]
+        return either(results)
 
     def catching(self, kind: JumpKind, action: Action, label: str = "") -> None:
         """Run the action, and go on from its end and from each jump of that kind."""
@@ -272,7 +293,7 @@ class Flow:
 
         def handle(handler: Action) -> None:
             self._merge(failures)
-            self._handled_errors = errors
+            self.handled_errors = errors
             handler()
 
         if not ending:
@@ -295,48 +316,6 @@ class Flow:
         if ending:
             raise ending
 
-    def for_each(self, iterable: Value, one_round: Callable[[Value], object], otherwise: Action | None = None) -> None:
-        def run_loop() -> None:
-            if isinstance(iterable, list):
-                self._unroll_growing(iterable, one_round)
-            else:
-                self._unroll(iterable, one_round)
-            if otherwise:
-                self.maybe(otherwise)
-
-        self.catching(JumpKind.BREAK, run_loop)
-
-    def _unroll_growing(self, items: list[Value], one_round: Callable[[Value], object]) -> None:
-        """The loop also comes to the items that it adds, as in a queue of folders."""
-        start = len(items)
-        self._unroll(items, one_round)
-        added: list[Value] = []
-        while start + len(added) < len(items):
-            item = items[start + len(added)]
-            if isinstance(item, Unknown) or len(added) >= MOST_ADDED_ITEMS or not self.world.can_unroll:
-                self._unroll(Unordered([Unknown("an item that the loop adds")]), one_round)
-                return
-            if not any(is_same(item, earlier) for earlier in added):  # or one that may be added would never end it
-                self._unroll(Unordered([item]), one_round)
-            added.append(item)
-
-    def _unroll(self, iterable: Value, one_round: Callable[[Value], object]) -> None:
-        def run_round(item: Value) -> None:
-            self.catching(JumpKind.CONTINUE, lambda: one_round(item))
-
-        items = iterable.items() if isinstance(iterable, Stepwise) else self.library.items_of(iterable)
-        is_sure = type(items) is list and self.library.has_sure_size(iterable)
-        for count, item in enumerate(items):
-            if count >= limits.LOOP.most or not self.world.can_unroll:
-                self.repeat(partial(run_round, Unknown(f"a loop {limits.LOOP}")))
-                return
-            if is_sure:
-                run_round(item)
-            elif isinstance(items, Unordered) and isinstance(item, Unknown):
-                self.repeat(partial(run_round, item))
-            else:
-                self.outliving_jumps(partial(run_round, item))
-
     def repeat(self, action: Action) -> None:
         """Any number of rounds. What still changes in the second one becomes unknown for a third."""
         if not self._changed_by_round(action):
@@ -354,6 +333,7 @@ class Flow:
 
     def _changes_since(self, state: State) -> list[tuple[Scope, str]]:
         """The variables that hold another value now."""
+        self._add_inherited_variables([state])
         return [
             (scope, name)
             for scope, names in state.names.items()

@@ -105,8 +105,14 @@ class Interpreter(Callbacks):
     def _run_Delete(self, node: ast.Delete) -> None:
         for target in node.targets:
             if isinstance(target, ast.Subscript):
-                self.library.forget_size(self.evaluate(target.value))
+                self._delete_item(self.evaluate(target.value), target.slice)
         self.may_fail_here()
+
+    def _delete_item(self, owner: Value, key: ast.expr) -> None:
+        if isinstance(owner, Reference) and owner.name == self.library.environment_name:
+            self.library.set_variable(self.evaluate(key), None)
+        else:
+            self.library.forget_size(owner)
 
     def _run_Global(self, node: ast.Global) -> None:
         self.scope.outer_names.update(node.names)

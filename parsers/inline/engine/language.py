@@ -16,7 +16,9 @@ from parsers.inline.engine.values import (
     Unknown,
     Unordered,
     Value,
+    choices_of,
     concatenated,
+    either,
     is_known_text,
     is_plain,
 )
@@ -30,6 +32,7 @@ _OF_UNKNOWN_TRUTH = (Unknown, Reference, Method, Failure)
 
 class Language(Process):
     environment_name = ""  # of the reference whose items are the environment's variables
+    refuses_unset_variables = False  # as items of that reference
     refuses_surplus_arguments = False  # in a call of the code's own function
 
     def __init__(self, call: Call, argv: list[str], language: str) -> None:
@@ -37,6 +40,18 @@ class Language(Process):
         self.star_imports: list[str] = []
         # By identity, each list or dictionary whose size has changed, with the branches on which it did.
         self._resized: dict[int, tuple[Value, set[Branch]]] = {}
+        # By identity, each list that stands for an iterator, and each that is a `View` of another container.
+        self.iterators: dict[int, Value] = {}
+        self.views: dict[int, tuple[Value, Value]] = {}
+        self.stand_ins: set[tuple[int, int]] = set()  # a list's identity and a position; see `replace_some`
+
+    def as_iterator(self, items: Value) -> Value:
+        self.iterators[id(items)] = items
+        return items
+
+    def key_in(self, table: dict[Value, Value], key: Value) -> Value:
+        """The form in which the table holds that key."""
+        return key
 
     def global_name(self, name: str) -> Value:
         """A name that the code has not defined."""
@@ -79,14 +94,21 @@ class Language(Process):
     def item(self, name: str, key: Value) -> Value:
         """An item of a `Reference`."""
         if name == self.environment_name:
-            return self.variable(key, Unknown())
+            return self._variable_as_item(key)
         if isinstance(key, str) and key.isidentifier():
             return self.reference(f"{name}.{key}")
         return Unknown()
 
+    def _variable_as_item(self, name: Value) -> Value:
+        choices = choices_of(self.variable(name, None))
+        if None in choices and self.refuses_unset_variables:
+            self.may_fail_here()
+            return either(choice for choice in choices if choice is not None)
+        return self.variable(name, Unknown())
+
     def store(self, name: str, key: Value, value: Value) -> None:
         if name == self.environment_name:
-            self.environment[self.text_of(key)] = self.text_of(value)
+            self.set_variable(key, value)
 
     def truth(self, value: Value) -> bool | None:
         if isinstance(value, Either):
@@ -121,6 +143,11 @@ class Language(Process):
         if isinstance(more, Unordered):
             self.forget_size(items)
         items += more
+
+    def replace_some(self, items: list[Value], value: Value) -> None:
+        """It takes the place of an item that cannot be told. It is kept at the end, and no position is sure."""
+        self.stand_ins.add((id(items), len(items)))
+        self.extend(items, Unordered([value]))
 
     def forget_size(self, container: Value) -> None:
         """Its size counts as changed on a branch that leads to no other."""

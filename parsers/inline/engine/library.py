@@ -22,6 +22,9 @@ class Library(Language):
     def may_fail_here(self) -> None:
         self.interpreter.may_fail_here()
 
+    def set_variable(self, name: Value, value: Value, is_sure: bool = True) -> None:
+        super().set_variable(name, value, is_sure and not self.interpreter.open_choices)
+
     def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
         """The code's tree. `visible` gives the name that the translator chose for each variable in scope."""
         raise NotImplementedError

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from parsers.inline.engine import operators, tree
 from parsers.inline.engine.access import Access
 from parsers.inline.engine.values import (
+    Shuffled,
     Unknown,
+    Unordered,
     Value,
     all_hold,
     any_holds,
@@ -118,6 +120,8 @@ class _Matcher:
         stars = [index for index, pattern in enumerate(patterns) if isinstance(pattern, ast.MatchStar)]
         if not isinstance(subject, list) or len(stars) > 1:
             return self._may_match_all(patterns, [Unknown() for _ in patterns])
+        if isinstance(subject, Shuffled) or id(subject) in self._library.iterators:  # it may be no sequence
+            return self._match_loosely(patterns, subject)
         is_sized = self._library.has_sure_size(subject)
         if is_sized and len(subject) < len(patterns) - len(stars):
             return False
@@ -127,6 +131,10 @@ class _Matcher:
             return self._may_match_all(patterns, [either(subject) for _ in patterns])
         parts = self._interpreter.split_around(subject, stars[0], len(patterns))
         return self._match_all(patterns, parts) if is_sized else self._may_match_all(patterns, parts)
+
+    def _match_loosely(self, patterns: list[ast.pattern], items: list[Value]) -> bool | None:
+        parts = [Unordered(items) if isinstance(pattern, ast.MatchStar) else either(items) for pattern in patterns]
+        return self._may_match_all(patterns, parts)
 
     def _match_mapping(self, pattern: ast.MatchMapping, subject: Value) -> bool | None:
         if _is_scalar(subject) or isinstance(subject, list):

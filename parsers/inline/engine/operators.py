@@ -10,16 +10,20 @@ from collections.abc import Callable, Sequence
 
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
+    Bytes,
     Function,
     Instance,
     PathValue,
     Resource,
+    Shuffled,
     Unknown,
     Unordered,
     Value,
+    as_set,
     concatenated,
     has_positions,
     is_plain,
+    list_like,
 )
 from parsers.text import holes
 
@@ -61,7 +65,8 @@ def operate(library: Language, symbol: ast.operator, left: Value, right: Value) 
     if type(left) is not type(right):
         library.may_fail_here()
     if isinstance(symbol, ast.Add | ast.BitOr) and (isinstance(left, list) or isinstance(right, list)):
-        return concatenated([library.items_of(left), library.items_of(right)])
+        both = concatenated([library.items_of(left), library.items_of(right)])
+        return as_set(both) if isinstance(symbol, ast.BitOr) else both
     if isinstance(symbol, ast.BitAnd | ast.Sub) and isinstance(left, list) and isinstance(right, list):
         return _select(left, right, keeps_common=isinstance(symbol, ast.BitAnd))
     if isinstance(symbol, ast.Add) and (isinstance(left, str) or isinstance(right, str)):
@@ -83,7 +88,7 @@ def _select(left: list[Value], right: list[Value], keeps_common: bool) -> Value:
     mine, theirs = _comparable(left), _comparable(right)
     if not (is_plain(mine) and is_plain(theirs)):
         return Unordered(left)
-    return [item for item, key in zip(left, mine, strict=True) if (key in theirs) == keeps_common]
+    return list_like(left, (item for item, key in zip(left, mine, strict=True) if (key in theirs) == keeps_common))
 
 
 def compare(library: Language, symbol: ast.cmpop, left: Value, right: Value) -> Value:
@@ -93,8 +98,10 @@ def compare(library: Language, symbol: ast.cmpop, left: Value, right: Value) -> 
         return Unknown()
     if {type(left), type(right)} == {bool, int}:
         return Unknown()  # whether true equals 1 depends on the language and the operator
+    if Shuffled in (type(left), type(right)) and right is not None and not isinstance(symbol, ast.In | ast.NotIn):
+        return _compare_sets(symbol, _comparable(left), _comparable(right))
     left, right = _comparable(left), _comparable(right)
-    if not (is_plain(left) and is_plain(right)):
+    if not (is_plain(left) and is_plain(right)) or _may_differ_as_bytes(left, right):
         return Unknown()
     try:
         return _COMPARISONS[type(symbol)](left, right)
@@ -102,11 +109,26 @@ def compare(library: Language, symbol: ast.cmpop, left: Value, right: Value) -> 
         return Unknown()
 
 
+def _compare_sets(symbol: ast.cmpop, left: Value, right: Value) -> Value:
+    """Either may also be a list that was made from a set, so only a difference in the items tells."""
+    are_known = all(isinstance(side, list) and is_plain(side) for side in (left, right))
+    if are_known and isinstance(symbol, ast.Eq | ast.NotEq) and set(left) != set(right):
+        return isinstance(symbol, ast.NotEq)
+    return Unknown()
+
+
+def _may_differ_as_bytes(left: Value, right: Value) -> bool:
+    """Whether the same text is bytes on one side, and need not be on the other."""
+    texts = [item for side in (left, right) for item in (side if isinstance(side, list) else [side])]
+    as_bytes = {text for text in texts if isinstance(text, Bytes)}
+    return bool(as_bytes) and any(type(text) is str and text in as_bytes for text in texts)
+
+
 def _comparable(value: Value) -> Value:
     """A path equals only the same path."""
     if isinstance(value, PathValue):
         return "\0" + re.sub(r"^\./|/\.?(?=/|$)", "", value.text)
-    if type(value) is list or isinstance(value, dict):
+    if type(value) in (list, Shuffled) or isinstance(value, dict):
         return [_comparable(item) if isinstance(item, PathValue) else item for item in value]
     return value
 

@@ -1,4 +1,4 @@
-"""The process that runs the code: its arguments, variables, working folder, files and children."""
+"""The process that runs the code: its arguments, variables, working folder and files."""
 
 from __future__ import annotations
 
@@ -7,16 +7,17 @@ from collections.abc import Callable, Sequence
 
 from parsers import effects, limits
 from parsers.inline.engine.values import (
-    Either,
     Method,
     PathValue,
     Reference,
     Resource,
+    Scope,
     TextReader,
     Unknown,
     Unordered,
     Value,
     Writer,
+    either,
     for_each_choice,
     is_known_text,
 )
@@ -39,7 +40,8 @@ class Process:
         self.world = call.world
         self.argv = argv  # the script's name, or a stand-in for it, and then its arguments
         self.files = call.files.named(language)
-        self.environment: dict[str, str | None] = {}  # what the code has changed
+        self.environment = Scope(None)  # the variables that the code has changed; None for one that is unset
+        self.inherited_variables: dict[str, Value] = {}  # what they held before
 
     def may_fail_here(self) -> None:
         """Note that an error may end the code at this point."""
@@ -55,12 +57,20 @@ class Process:
     def variable(self, name: Value, default: Value) -> Value:
         if not is_known_text(name):
             return Unknown()
-        value = self.environment.get(name, self.process.variable(name))
-        return default if value is None else value
+        value = self.environment.names.get(name, self.process.variable(name))
+        return for_each_choice([value], lambda choice: default if choice is None else choice)
+
+    def set_variable(self, name: Value, value: Value, is_sure: bool = True) -> None:
+        """None unsets it."""
+        name = self.text_of(name)
+        inherited = self.inherited_variables.setdefault(name, self.process.variable(name))
+        new = for_each_choice([value], lambda choice: None if choice is None else self.text_of(choice))
+        self.environment.names[name] = new if is_sure else either([self.environment.names.get(name, inherited), new])
 
     def set_variables(self, table: Value) -> None:
         if isinstance(table, dict):
-            self.environment |= {self.text_of(name): self.text_of(value) for name, value in table.items()}
+            for name, value in table.items():
+                self.set_variable(name, value)
 
     def text_of(self, value: Value) -> str:
         if isinstance(value, str):
@@ -161,24 +171,6 @@ class Process:
     def temporary_name(self, folder: Value = None, prefix: str = "tmp", suffix: str = "") -> str:
         base = self.temporary_folder() if folder is None else self.text_of(folder)
         return posixpath.join(base, prefix + self.world.fresh_name() + suffix)
-
-    def start(self, command: Value, cwd: Value = None, stdin: Value = None, environment: Value = None) -> str:
-        """Run a list of arguments, or a line of shell. Gives what it prints."""
-        output = Stream("", self.world.disk.branch)
-        descriptors = {1: output}
-        if stdin is not None:
-            descriptors[0] = Stream(self.text_of(stdin))
-        variables = {**self.process.environment, **self.environment}
-        if isinstance(environment, dict):
-            variables |= {name: self.text_of(value) for name, value in environment.items() if isinstance(name, str)}
-        parent = Call(self.world, [self.process.path], self.files.cwd, variables, descriptors)
-        folder = None if cwd is None else self.text_of(cwd)
-        words = command if isinstance(command, list) else ["sh", "-c", "--", command]
-        if any(isinstance(word, Either) for word in words):
-            self.may_fail_here()  # only one of the commands really runs
-        for_each_choice(words, lambda *chosen: parent.run([self.text_of(word) for word in chosen], folder))
-        self.may_fail_here()
-        return self.world.bounded(output.text, "a command's output")
 
 
 def _spelling(value: Value) -> str:

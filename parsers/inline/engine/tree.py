@@ -53,6 +53,15 @@ class ApplyToEach(Apply):
     """The same, but once for each combination of the operands' choices."""
 
 
+class Discarded(ast.expr):
+    """Nothing takes its value, so nothing waits for the promise that it may give."""
+
+    _fields = ("value",)
+
+    def __init__(self, value: ast.expr) -> None:
+        self.value = value
+
+
 class Series(ast.expr):
     """Statements where a value is needed."""
 

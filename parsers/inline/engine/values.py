@@ -19,7 +19,13 @@ else:
 
 MOST_CHOICES = 24
 MOST_COMBINATIONS = 96
-_EQUAL_BY_VALUE = {str, int, bool, float}
+
+
+class Bytes(str):
+    """Python's `bytes`, where they are sure to be. What is read or worked out is a plain `str` in either case."""
+
+
+_EQUAL_BY_VALUE = {str, int, bool, float, Bytes}
 
 
 class Unknown:
@@ -162,6 +168,10 @@ class Unordered(list[Value]):
     sure_start = 0  # how many items at its start are where they seem to be
 
 
+class Shuffled(list[Value]):
+    """A list whose items are sure but whose order is not: a set, or what is made from one."""
+
+
 class Defaulting(dict[Value, Value]):
     """A `defaultdict`."""
 
@@ -244,15 +254,27 @@ def has_positions(value: Value) -> bool:
 
 def list_like(model: Value, items: Iterable[Value]) -> list[Value]:
     """The items, which were derived one by one from the model's, and are as sure of their places."""
-    return Unordered(items) if isinstance(model, Unordered) else list(items)
+    return type(model)(items) if isinstance(model, Unordered | Shuffled) else list(items)
+
+
+def as_set(items: list[Value]) -> list[Value]:
+    """Its size is sure only if it is known which items are equal."""
+    keys = [item.text if isinstance(item, PathValue) else item for item in items]
+    if isinstance(items, Unordered) or not all(map(is_plain, keys)):
+        return Unordered(items)
+    distinct = {(type(item), repr(key)): item for item, key in zip(items, keys, strict=True)}
+    return Shuffled(distinct.values())
 
 
 def concatenated(parts: Sequence[list[Value]]) -> list[Value]:
     items: list[Value] = []
     for part in parts:
         if isinstance(part, Unordered) and not isinstance(items, Unordered):
+            sure_start = 0 if isinstance(items, Shuffled) else len(items) + part.sure_start
             items = Unordered(items)
-            items.sure_start = len(items) + part.sure_start
+            items.sure_start = sure_start
+        elif isinstance(part, Shuffled) and type(items) is list:
+            items = Shuffled(items)
         items += part
     return items
 

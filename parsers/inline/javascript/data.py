@@ -25,6 +25,10 @@ class Entry(Status):
     """What `lstat` or a listing gives, which follows no link."""
 
 
+class MapEntries(dict[Value, Value]):
+    """A number stays one as a key here, while an object makes text of it."""
+
+
 class Map(Resource):
     def __init__(self, table: dict[Value, Value]) -> None:
         super().__init__()
@@ -80,7 +84,7 @@ def _url(library: Library, given: Arguments) -> Value:
 
 
 def _map(library: Library, given: Arguments) -> Value:
-    return Map(containers.from_pairs(library, given.get(0, default=[])))
+    return Map(containers.from_pairs(library, given.get(0, default=[]), MapEntries))
 
 
 def _assign(library: Library, given: Arguments) -> Value:

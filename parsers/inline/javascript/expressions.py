@@ -9,10 +9,11 @@ from functools import partial
 from tree_sitter import Node
 
 from parsers import limits
+from parsers.inline.common import containers
 from parsers.inline.common.grammars import Names, first_part, located, operator_of, parts_of, text_of
-from parsers.inline.engine import tree
+from parsers.inline.engine import operators, tree
 from parsers.inline.engine.library import Library
-from parsers.inline.engine.values import Unknown, Value, is_known_text
+from parsers.inline.engine.values import Unknown, Value, either, is_known_text
 from parsers.inline.javascript import promises
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -54,8 +55,35 @@ def _loosely_equal(library: Library, left: Value, right: Value) -> Value:
     return left == right if is_known_text(left) and is_known_text(right) else Unknown()
 
 
-def _some_number(library: Library, *operands: Value) -> Value:
+def _calculate(library: Library, symbol: str, left: Value, right: Value) -> Value:
+    """Where the result may be `NaN` or `Infinity`, all that is known is that it holds no slash."""
+    if not (operators.is_number(left) and operators.is_number(right)):
+        library.may_fail_here()
+        return holes.NAME
+    if symbol in _OPERATORS:
+        return operators.operate(library, _OPERATORS[symbol](), left, right)
+    if symbol == "**":
+        return holes.DIGITS if isinstance(right, int) else holes.NAME
+    if right in (0, holes.DIGITS):
+        return holes.NAME
+    if symbol == "/" and isinstance(left, int) and isinstance(right, int) and left % right == 0:
+        return left // right
     return holes.DIGITS
+
+
+def _add(library: Library, left: Value, right: Value) -> Value:
+    """A name may stand for a number, as above, so another number need not be joined to it."""
+    if holes.NAME in (left, right) and (operators.is_number(left) or operators.is_number(right)):
+        return holes.NAME
+    return operators.operate(library, ast.Add(), left, right)
+
+
+def _delete(library: Library, owner: Value, key: Value) -> Value:
+    name = library.text_of(key)
+    containers.remove_entry(library, owner, name)
+    if isinstance(owner, dict) and name in owner:  # it may have stayed
+        owner[name] = either([owner[name], None])
+    return Unknown()
 
 
 def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
@@ -68,8 +96,10 @@ def _binary(symbol: str, left: ast.expr, right: ast.expr) -> ast.expr:
         return is_equal if symbol == "==" else tree.negated(is_equal)
     if symbol in _COMPARISONS:
         return ast.Compare(left, [_COMPARISONS[symbol]()], [right])
-    if symbol in ("/", "%", "**"):
-        return tree.Apply(_some_number, left, right)
+    if symbol == "+":
+        return tree.ApplyToEach(_add, left, right)
+    if symbol in ("-", "*", "/", "%", "**"):
+        return tree.ApplyToEach(_calculate, tree.Known(symbol), left, right)
     if symbol in _OPERATORS:
         return ast.BinOp(left, _OPERATORS[symbol](), right)
     return tree.unknown(left, right)
@@ -232,7 +262,16 @@ class ExpressionTranslator:
             return tree.negated(self.part(node, "argument"))
         if operator_of(node) == "-":
             return ast.UnaryOp(ast.USub(), self.part(node, "argument"))
+        if operator_of(node) == "delete":
+            return self._deletion(self.part(node, "argument"))
         return self._untranslated(node)
+
+    def _deletion(self, member: ast.expr) -> ast.expr:
+        if isinstance(member, ast.Attribute):
+            return tree.ApplyToEach(_delete, member.value, ast.Constant(member.attr))
+        if isinstance(member, ast.Subscript):
+            return tree.ApplyToEach(_delete, member.value, member.slice)
+        return tree.unknown(member)
 
     def bind(self, pattern: Node | None, value: ast.expr, declares: bool) -> list[ast.stmt]:
         if pattern is None:

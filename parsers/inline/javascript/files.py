@@ -6,6 +6,7 @@ import posixpath
 from collections.abc import Callable
 
 from parsers.inline.common import changes
+from parsers.inline.engine import children
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.values import Function, Reader, Unknown, Value
 from parsers.inline.javascript.data import settings_of
@@ -97,7 +98,7 @@ def start_program(library: Library, given: Arguments) -> Value:
         command = [command, *library.items_of(listed)] if has_arguments else [command]
         if library.truth(settings.get("shell")):
             command = " ".join(map(library.text_of, command))
-    return library.start(command, settings.get("cwd"), settings.get("input"), settings.get("env"))
+    return children.start(library, command, settings.get("cwd"), settings.get("input"), settings.get("env"))
 
 
 # Those of `fs`, `fs-extra` and `Deno`.

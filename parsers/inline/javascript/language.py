@@ -131,8 +131,11 @@ class JavaScript(Library):
 
     def items_of(self, value: Value) -> list[Value]:
         if isinstance(value, data.Map):
-            return containers.pairs(self, value.table)
+            return containers.live_pairs(self, value.table)
         return super().items_of(value)
+
+    def key_in(self, table: dict[Value, Value], key: Value) -> Value:
+        return str(key) if type(key) is int and not isinstance(table, data.MapEntries) else key
 
     def attribute(self, owner: Value, name: str) -> Value:
         match owner, name:
@@ -162,7 +165,7 @@ class JavaScript(Library):
         callback = arguments[-1] if arguments else None
         if name.startswith(("fs.", "child_process.")) and isinstance(callback, Function):
             error = None if self.interpreter.possible_failures == failures else Unknown("an error")
-            self.interpreter.call_later(callback, [result] if name == "fs.exists" else [error, result])
+            self.interpreter.call_unawaited(callback, [result] if name == "fs.exists" else [error, result])
         return result
 
     def _call(self, given: Arguments) -> Value:

@@ -47,6 +47,8 @@ _IN_PYTHON = {
 def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
     if receiver == holes.DIGITS or (isinstance(receiver, int) and given.name in ("toString", "toFixed")):
         return str(receiver) if given.name == "toString" and not given.positional else holes.NAME
+    if receiver == holes.NAME and given.name == "toFixed":
+        return holes.NAME
     match receiver:
         case str():
             return _text_method(library, receiver, given)
@@ -65,14 +67,14 @@ def _map_method(library: Library, owner: Map, given: Arguments) -> Value:
     interpreter, table = library.interpreter, owner.table
     match given.name:
         case "get":
-            return containers.entry(library, table, given.text(0), None)
+            return containers.entry(library, table, containers.as_key(library, given.get(0)), None)
         case "set":
-            interpreter.store(table, given.text(0), given.get(1))
+            interpreter.store(table, containers.as_key(library, given.get(0)), given.get(1))
             return owner
         case "keys":
             return library.items_of(table)
         case "values":
-            return containers.values(library, table)
+            return containers.live_values(library, table)
         case "entries":
             return library.items_of(owner)
         case "forEach":
@@ -171,7 +173,7 @@ def _array_method(library: Library, items: list[Value], given: Arguments) -> Val
         case name if name in _ITERATORS:
             return _over_items(library, items, name, first)
         case "entries":
-            return _numbered(library, items)
+            return _numbered(library, items, sees_additions=True)
         case "slice":
             return sliced(items, [first, given.get(1)])
         case "join":
@@ -209,8 +211,9 @@ def _change_array(library: Library, items: list[Value], given: Arguments) -> Val
     return library.interpreter.escape(given.positional)
 
 
-def _numbered(library: Library, items: list[Value]) -> list[Value]:
-    return containers.numbered(items if library.has_sure_size(items) else Unordered(items))
+def _numbered(library: Library, items: list[Value], sees_additions: bool) -> list[Value]:
+    pairs = containers.numbered(items if library.has_sure_size(items) else Unordered(items))
+    return containers.as_view(library, pairs, items, lambda _, item: [holes.DIGITS, item], sees_additions)
 
 
 def _combine(library: Library, function: Value, result: Value, item: Value) -> Value:
@@ -230,7 +233,7 @@ def _over_items(library: Library, items: list[Value], name: str, function: Value
         elif library.truth(result) is not False:
             results.append(item)
 
-    library.interpreter.for_each(_numbered(library, items), one_round)
+    library.interpreter.for_each(_numbered(library, items, sees_additions=False), one_round)
     match name:
         case "map":
             return list_like(items, results)

@@ -88,10 +88,15 @@ def _construct(library: Library, given: Arguments) -> Value:
     interpreter = library.interpreter
     values: list[Value] = []
     errors: list[Value] = []
-    resolve = Native(lambda arguments: values.append(arguments[0] if arguments else None))
+    serial = library.world.serial()
+
+    def resolve(arguments: list[Value]) -> None:
+        interpreter.resolved_promises.append(serial)
+        values.append(arguments[0] if arguments else None)
+
     reject = Native(lambda arguments: errors.extend(arguments[:1]))
     failures = interpreter.possible_failures
-    interpreter.outcome_of(partial(interpreter.call, given.get(0), [resolve, reject]))
+    interpreter.outcome_of(partial(interpreter.call, given.get(0), [Native(resolve), reject]))
     if errors and not values and interpreter.possible_failures == failures:
         return Failure(either(errors))
     if errors:
@@ -122,12 +127,12 @@ def _all_settled(library: Library, given: Arguments) -> Value:
 
 
 def _schedule(library: Library, function: Value, arguments: list[Value]) -> Value:
-    library.interpreter.call_later(function, arguments)
+    library.interpreter.call_unawaited(function, arguments)
     return Unknown()
 
 
 def _repeat(library: Library, given: Arguments) -> Value:
-    library.interpreter.repeat(partial(library.interpreter.call_later, given.get(0), given.positional[2:]))
+    library.interpreter.repeat(partial(library.interpreter.call_unawaited, given.get(0), given.positional[2:]))
     return Unknown()
 
 

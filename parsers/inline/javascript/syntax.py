@@ -92,9 +92,11 @@ class _Translator(ExpressionTranslator):
         return [ast.Expr(self.expression(node))]
 
     def _expression_statement(self, node: Node) -> list[ast.stmt]:
-        return self._sequence(parts_of(node))
+        statements = self._sequence(parts_of(node))
+        return [ast.Expr(tree.Discarded(step.value)) if isinstance(step, ast.Expr) else step for step in statements]
 
-    _export_statement = _expression_statement
+    def _export_statement(self, node: Node) -> list[ast.stmt]:
+        return self._sequence(parts_of(node))
 
     def _lexical_declaration(self, node: Node) -> list[ast.stmt]:
         statements = []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from parsers.inline.common import containers, strings
+from parsers.inline.engine import children
 from parsers.inline.engine.flow import ANY_ERROR, Jump, JumpKind
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.operators import sliced
@@ -14,7 +15,7 @@ from parsers.text import holes
 
 def start(library: Library, words: list[Value]) -> str:
     """One word is a line of shell."""
-    return library.start(words[0] if len(words) == 1 else words)
+    return children.start(library, words[0] if len(words) == 1 else words)
 
 
 def _run(library: Library, given: Invocation) -> Value:
@@ -23,7 +24,7 @@ def _run(library: Library, given: Invocation) -> Value:
 
 
 def _capture(library: Library, given: Invocation) -> Value:
-    output = library.start(given.get(0))
+    output = children.start(library, given.get(0))
     return Several(library.lines(output, keeps_ends=True)) if given.wants_list else output
 
 

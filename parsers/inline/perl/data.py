@@ -92,6 +92,12 @@ def items_in(library: Library, container: Value) -> list[Value]:
     return library.items_of(container if isinstance(container, Unknown) else Unknown())
 
 
+def live_items_in(library: Library, array: Value) -> list[Value]:
+    """`for` over one array works on the array itself."""
+    items = items_in(library, array)
+    return containers.as_view(library, items, array) if isinstance(array, list) else items
+
+
 def pairs_or_keys(library: Library, table: Value, wants_pairs: bool) -> Value:
     """All that `each` gives."""
     if not isinstance(table, dict):
@@ -111,6 +117,10 @@ def entry(library: Library, table: Value, key: Value) -> Value:
     if isinstance(table, Reference) and table.name == ENVIRONMENT:
         return library.variable(key, None)
     return containers.entry(library, table, library.text_of(key), None) if isinstance(table, dict) else Unknown()
+
+
+def remove_entry(library: Library, table: Value, key: Value) -> Value:
+    return containers.remove_entry(library, table, library.text_of(key))
 
 
 def member_or_new(library: Library, owner: Value, key: Value, new: Value) -> Value:
@@ -133,6 +143,9 @@ def set_element(library: Library, array: Value, index: Value, value: Value) -> V
     if type(array) is list and library.has_sure_size(array) and isinstance(place, int) and 0 <= place < len(array):
         library.interpreter.store(array, place, value)
         return value
+    if isinstance(array, list) and place != len(array):
+        library.replace_some(array, value)
+        return value
     return add_anywhere(library, array, [value])
 
 
@@ -154,6 +167,8 @@ def write_back(library: Library, array: Value, old: Value, new: Value) -> None:
     if isinstance(array, list) and new is not old:
         kept = either([old, new]) if library.interpreter.is_under_condition else new
         array[:] = [kept if item is old else item for item in array]
+        if isinstance(old, Either):  # the item may have been replaced while the loop ran
+            array[:] = [either([item, new]) if item in old.choices else item for item in array]
 
 
 def as_number(value: Value) -> Value:

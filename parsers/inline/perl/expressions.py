@@ -267,6 +267,8 @@ class ExpressionTranslator(VariableTranslator):
         first = arguments[0] if arguments else None
         if name == "chomp":
             return self._chomp(first)
+        if name == "delete" and first and first.type == "hash_element_expression":
+            return tree.ApplyToEach(data.remove_entry, *self._indexed(first))
         if name in _FILL_SECOND_ARGUMENT and len(arguments) > 1:
             return self.assignment(arguments[1], tree.unknown())
         if name == "chop" or (name == "substr" and len(arguments) == 4):

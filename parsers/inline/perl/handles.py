@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from parsers.inline.common import changes, strings
+from parsers.inline.engine import children
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
 from parsers.inline.engine.values import Reader, Resource, TextReader, Unknown, Unordered, Value, Writer, either
@@ -36,7 +37,7 @@ def _open_by_two(library: Library, spelled: str) -> Resource:
     """The mode and the name are in one string."""
     spelled = spelled.strip()
     if spelled.startswith("|") or spelled.endswith("|"):
-        return Pipe(library.start(spelled.strip("|")))
+        return Pipe(children.start(library, spelled.strip("|")))
     match = re.fullmatch(_MODE, spelled, re.DOTALL)
     assert match
     mode, path = match.groups()

@@ -8,7 +8,7 @@ import re
 from tree_sitter import Node
 
 from parsers.inline.common import containers
-from parsers.inline.common.grammars import Names, first_part, parts_of, text_of
+from parsers.inline.common.grammars import Names, first_part, located, parts_of, text_of
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Unordered, Value
@@ -32,6 +32,14 @@ def label_of(statement: Node | None) -> str:
     if statement is None or statement.type != "statement_label":
         return ""
     return text_of(statement.child_by_field_name("label"))
+
+
+def _only_array(listed: list[Node]) -> Node | None:
+    if len(listed) != 1:
+        return None
+    if listed[0].type == "parenthesized_expression":
+        return _only_array(parts_of(listed[0]))
+    return listed[0] if listed[0].type in ("array", "array_deref_expression") else None
 
 
 def _in_order(library: Library, items: list[Value], comparison: Value) -> Value:
@@ -155,6 +163,8 @@ class LoopTranslator(ExpressionTranslator):
         items, variable = self.all_of(listed), node.child_by_field_name("variable")
         if variables := [part for part in node.children_by_field_name("variables") if part.is_named]:
             return self._each_group(node, variables, items)
+        if array := _only_array(listed):
+            items = tree.Apply(data.live_items_in, located(self.container(array), array))
         self.names.enter()
         if any(child.type in ("my", "state") for child in node.children):
             target = tree.local(self._own_variable(variable))

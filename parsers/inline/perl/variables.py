@@ -229,6 +229,11 @@ class VariableTranslator(LiteralTranslator):
             saved = self.names.fresh("<saved>")
             steps += [ast.Assign([tree.local(saved)], tree.load(name)), ast.Assign([tree.load(name)], empty(name[0]))]
             self.restorations.append(ast.Assign([tree.load(name)], tree.load(saved)))
+        for element in self.targets(node):
+            if element.type in ("hash_element_expression", "array_element_expression"):
+                saved = self.names.fresh("<saved>")
+                steps.append(ast.Assign([tree.local(saved)], self.one(element)))
+                self.restorations.append(ast.Expr(self._store(element, tree.load(saved))))
         return tree.Series(steps, tree.nothing())
 
     def targets(self, node: Node) -> list[Node]:

@@ -19,11 +19,13 @@ from parsers.inline.engine.values import (
     Reader,
     Reference,
     Resource,
+    Shuffled,
     Unknown,
     Unordered,
     Value,
     all_hold,
     any_holds,
+    as_set,
     as_value,
     either,
     is_known_text,
@@ -44,14 +46,26 @@ def _range(library: Library, given: Arguments) -> Value:
 
 
 def _enumerate(library: Library, given: Arguments) -> Value:
-    return containers.numbered(library.items_of(given.get(0)), given.get(1, "start", 0))
+    source = given.get(0)
+    pairs = library.as_iterator(containers.numbered(library.items_of(source), given.get(1, "start", 0)))
+    if not isinstance(source, list):
+        return pairs
+    return containers.as_view(library, pairs, source, lambda _, item: [holes.DIGITS, item])
+
+
+def _iterate(library: Library, given: Arguments) -> Value:
+    source = given.get(0)
+    items = library.as_iterator(library.items_of(source))
+    return containers.as_view(library, items, source) if isinstance(source, list) else items
 
 
 def _rows(library: Library, iterables: list[Value]) -> list[Value]:
     columns = [library.items_of(value) for value in iterables]
-    if any(isinstance(column, Unordered) for column in columns):
+    if any(isinstance(column, Unordered | Shuffled) for column in columns):
         return Unordered([item, *map(either, columns[1:])] for item in columns[0])
-    return [list(row) for row in zip(*columns, strict=False)]
+    rows = [list(row) for row in zip(*columns, strict=False)]
+    library.as_iterator(rows)
+    return rows
 
 
 def _sorted(library: Library, given: Arguments) -> Value:
@@ -64,7 +78,7 @@ def call_for_each(library: Library, function: Value, rows: list[Value]) -> Value
     """Each row holds the arguments of one call."""
     interpreter, results = library.interpreter, list[Value]()
     interpreter.for_each(rows, lambda row: results.append(interpreter.call(function, library.items_of(row))))
-    return list_like(rows, results)
+    return library.as_iterator(list_like(rows, results))
 
 
 def map_over(library: Library, given: Arguments) -> Value:
@@ -154,7 +168,8 @@ def _any_or_all(library: Library, given: Arguments) -> Value:
 
 def _set(library: Library, given: Arguments) -> Value:
     items = library.items_of(given.get(0, default=[]))
-    return list(dict.fromkeys(items)) if items and is_plain(items) else Unordered(items)
+    is_sure = items and library.has_sure_size(given.get(0))
+    return as_set(items) if is_sure else Unordered(items)
 
 
 def _product(library: Library, given: Arguments) -> Value:
@@ -229,6 +244,13 @@ def _default_in_environment(library: Library, given: Arguments) -> Value:
     return value
 
 
+def _take_from_environment(library: Library, given: Arguments) -> Value:
+    value = library.variable(given.get(0), given.get(1, "default"))
+    library.set_variable(given.get(0), None)
+    library.may_fail_here()
+    return value
+
+
 FUNCTIONS: dict[str, Model] = by_name(
     {
         "str os.fspath os.fsdecode os.fsencode compile": lambda lib, given: lib.text_of(given.get(0, default="")),
@@ -243,7 +265,8 @@ FUNCTIONS: dict[str, Model] = by_name(
         "time.strftime": lambda lib, given: strings.date_text(given.text(0)),
         "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today": lambda lib, given: Moment(),
         "datetime.date.today": lambda lib, given: strings.date_text("%F"),
-        "list tuple iter": lambda lib, given: lib.items_of(given.get(0, default=[])),
+        "iter": _iterate,
+        "list tuple": lambda lib, given: lib.items_of(given.get(0, default=[])),
         "set frozenset": _set,
         "dict collections.OrderedDict": _dict,
         "collections.defaultdict": _defaulting,
@@ -287,6 +310,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "io.StringIO io.BytesIO": lambda lib, given: Resource(),
         "argparse.ArgumentParser": lambda lib, given: ArgumentParser(),
         "os.getenv os.environ.get": lambda lib, given: lib.variable(given.get(0), given.get(1, "default")),
+        "os.environ.pop": _take_from_environment,
         "os.environ.update": _update_environment,
         "os.environ.setdefault": _default_in_environment,
     }

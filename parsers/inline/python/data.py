@@ -8,8 +8,12 @@ import re
 from parsers.inline.common import containers, strings
 from parsers.inline.engine.library import Arguments, Library
 from parsers.inline.engine.values import (
+    Bytes,
     Unknown,
+    Unordered,
     Value,
+    as_set,
+    concatenated,
     either,
     for_each_choice,
     is_plain,
@@ -27,8 +31,10 @@ def data_method(library: Library, receiver: Value, given: Arguments) -> Value:
 
 def _text_method(library: Library, text: str, given: Arguments) -> Value:
     match given.name:
-        case "encode" | "decode" | "isoformat":
-            return text
+        case "encode":
+            return Bytes(text)
+        case "decode" | "isoformat":
+            return str(text)
         case "strftime":
             return strings.date_text(given.text(0))
         case "join":
@@ -63,10 +69,14 @@ def _format(library: Library, template: str, given: Arguments) -> str:
 def _list_method(library: Library, items: list[Value], given: Arguments) -> Value:
     """Sets are lists too."""
     match given.name:
-        case "append" | "add":
+        case "append":
             library.extend(items, [given.get(0)])
-        case "extend" | "update":
+        case "extend":
             library.extend(items, library.items_of(given.get(0)))
+        case "add":
+            _add_to_set(library, items, [given.get(0)])
+        case "update":
+            _add_to_set(library, items, concatenated([library.items_of(more) for more in given.positional]))
         case "insert" | "remove" | "sort" | "reverse":
             _rearrange(library, items, given)
         case "pop" | "discard" | "clear":
@@ -79,6 +89,21 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
         case _:
             return library.interpreter.escape(given.all())
     return None
+
+
+def _add_to_set(library: Library, items: list[Value], more: list[Value]) -> None:
+    if not (is_plain(more) and library.has_sure_size(items)):
+        library.extend(items, Unordered(more))
+        return
+    library.extend(items, [item for item in as_set(more) if item not in items])
+
+
+def _set_default(library: Library, table: dict[Value, Value], key: Value, default: Value) -> Value:
+    if key not in table:
+        library.interpreter.store(table, key, default)
+    elif not library.has_sure_size(table) and not isinstance(default, list | dict):  # the entry may be absent
+        table[key] = either([table[key], default])
+    return table[key]
 
 
 def _rearrange(library: Library, items: list[Value], given: Arguments) -> None:
@@ -109,11 +134,11 @@ def _compare_sets(library: Library, items: list[Value], given: Arguments) -> Val
 def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) -> Value:
     match given.name:
         case "items":
-            return containers.pairs(library, table)
+            return library.as_iterator(containers.live_pairs(library, table))
         case "keys":
-            return library.items_of(table)
+            return library.as_iterator(library.items_of(table))
         case "values":
-            return containers.values(library, table)
+            return library.as_iterator(containers.live_values(library, table))
         case "get":
             return containers.entry(library, table, given.get(0), given.get(1))
         case "pop":
@@ -121,7 +146,7 @@ def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) 
         case "clear" | "popitem":
             library.forget_size(table)
         case "setdefault":
-            return table.setdefault(library.text_of(given.get(0)), given.get(1))
+            return _set_default(library, table, containers.as_key(library, given.get(0)), given.get(1))
         case "update":
             containers.store_all(library, table, given.get(0, default={}))
             containers.store_all(library, table, given.keywords)

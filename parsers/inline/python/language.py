@@ -91,6 +91,7 @@ def run_python(call: Call, code: str, argv: list[str]) -> None:
 class Python(Library):
     environment_name = "os.environ"
     temporary_folder_variables = ("TMPDIR", "TEMP", "TMP")
+    refuses_unset_variables = True
     refuses_surplus_arguments = True
 
     def __init__(self, call: Call, code: str, argv: list[str]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from parsers.inline.common import changes
+from parsers.inline.engine import children
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.values import (
     Partial,
@@ -41,7 +42,9 @@ def _copy_tree(library: Library, given: Arguments) -> Value:
     source, destination, ignored = first_path(library, given), second_path(library, given), given.keyword("ignore")
     library.files.make_folder(posixpath.dirname(destination.rstrip("/")))
     if isinstance(ignored, IgnoredNames) and is_plain(ignored.patterns):
-        library.start(["rsync", "-aL", *(f"--exclude={name}" for name in ignored.patterns), f"{source}/", destination])
+        children.start(
+            library, ["rsync", "-aL", *(f"--exclude={name}" for name in ignored.patterns), f"{source}/", destination]
+        )
     else:
         changes.copy_tree(library, source, destination, follows=not given.keyword("symlinks"))
     return destination

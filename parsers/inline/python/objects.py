@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from parsers.inline.common import strings
 from parsers.inline.common.regexes import Match, Regex
+from parsers.inline.engine import children
 from parsers.inline.engine.library import Arguments, Library
 from parsers.inline.engine.values import Moment, Resource, TextReader, Value
 from parsers.inline.python import arguments, managers, patterns
@@ -39,7 +40,7 @@ def _change_through(library: Library, resource: Resource, given: Arguments) -> V
         case Archive(), "extract":
             extract_archive(library, resource.path, given.text(1, "path", "."))
         case Database(), "execute" | "executemany" | "executescript":
-            library.start(["sqlite3", "--", resource.path, given.text(0, "sql")])
+            children.start(library, ["sqlite3", "--", resource.path, given.text(0, "sql")])
         case Database(), "backup" if isinstance(given.get(0), Resource):
-            library.start(["sqlite3", "--", given.get(0).path, "vacuum"])
+            children.start(library, ["sqlite3", "--", given.get(0).path, "vacuum"])
     return library.interpreter.escape(given.all())

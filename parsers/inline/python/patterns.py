@@ -44,7 +44,10 @@ def regex_method(library: Library, regex: Regex, given: Arguments) -> Value:
     if given.name not in ("findall", "finditer", "split"):
         return Unknown()
     found = list(getattr(compiled, given.name)(text))
-    return [_as_value(item) for item in found] if len(found) <= MOST_MATCHES else Unknown()
+    if len(found) > MOST_MATCHES:
+        return Unknown()
+    items = [_as_value(item) for item in found]
+    return library.as_iterator(items) if given.name == "finditer" else items
 
 
 def _as_value(result: Value) -> Value:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from parsers.inline.engine import children
 from parsers.inline.engine.flow import Jump, JumpKind
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.values import PathValue, TextReader, Unknown, Value, Writer
 
 
 def _start(library: Library, given: Arguments, command: Value) -> Value:
-    output = library.start(command, given.keyword("cwd"), given.keyword("input"), given.keyword("env"))
+    output = children.start(library, command, given.keyword("cwd"), given.keyword("input"), given.keyword("env"))
     if isinstance(sink := given.keyword("stdout"), Writer):
         sink.stream.write(output, ())
     return output if given.name.endswith("output") else TextReader(output)
@@ -30,7 +31,7 @@ def _replace_process(library: Library, words: list[Value]) -> Value:
     """The program is followed by its arguments, or by a list of them. The first is only its name."""
     is_listed = len(words) > 1 and isinstance(words[1], list)
     arguments = library.items_of(words[1]) if is_listed else words[1:]
-    library.start([*words[:1], *arguments[1:]])
+    children.start(library, [*words[:1], *arguments[1:]])
     return Unknown()
 
 

@@ -7,10 +7,11 @@ import re
 import shlex
 
 from parsers.inline.common import changes, modules, regexes, strings
+from parsers.inline.engine import children
 from parsers.inline.engine.flow import ANY_ERROR, Jump, JumpKind
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
-from parsers.inline.engine.values import Instance, Moment, Resource, Unknown, Unordered, Value, either
+from parsers.inline.engine.values import Instance, Moment, Resource, Unknown, Unordered, Value, either, is_known_text
 from parsers.inline.ruby import files, objects
 from parsers.inline.ruby.messages import SELF, FunctionModel, Message
 from parsers.inline.ruby.scalars import lines_in
@@ -42,7 +43,7 @@ def _start(library: Library, given: Message) -> str:
         command: Value = [*words[0][:1], *words[1:]]
     else:
         command = words[0] if len(words) == 1 else words
-    return library.start(command, given.keyword("chdir"), given.keyword("stdin_data"), environment)
+    return children.start(library, command, given.keyword("chdir"), given.keyword("stdin_data"), environment)
 
 
 def _redirect(library: Library, target: Value) -> None:
@@ -62,14 +63,14 @@ def _capture(library: Library, given: Message) -> Value:
 
 def _pipeline(library: Library, given: Message) -> Value:
     for command in given.positional:
-        library.start(command)
+        children.start(library, command)
     return library.interpreter.escape([given.block])
 
 
 def _open(library: Library, given: Message) -> Value:
     if not given.text(0).startswith("|"):
         return files.open_file(library, given)
-    library.start(given.text(0)[1:])
+    children.start(library, given.text(0)[1:])
     return given.escape()
 
 
@@ -117,19 +118,31 @@ def _loop(library: Library, given: Message) -> Value:
     return Unknown()
 
 
-def _catch(library: Library, given: Message) -> Value:
+class _Thrown:
     """`throw` is taken for an error that holds its value."""
+
+    def __init__(self, tag: Value, value: Value) -> None:
+        self._tag = tag
+        self.value = value
+
+    def may_have_tag(self, tag: Value) -> bool:
+        return not (is_known_text(tag) and is_known_text(self._tag)) or tag == self._tag
+
+
+def _catch(library: Library, given: Message) -> Value:
     interpreter, results = library.interpreter, list[Value]()
 
     def keep_thrown() -> None:
-        results.append(interpreter.caught_error())
+        for error in interpreter.handled_errors:
+            if isinstance(error, _Thrown) and error.may_have_tag(given.get(0)):
+                results.append(error.value)
 
     interpreter.attempt(lambda: results.append(given.run_block(Unknown())), [keep_thrown])
     return either(results)
 
 
 def _throw(library: Library, given: Message) -> Value:
-    raise Jump(JumpKind.RAISE, error=given.get(1))
+    raise Jump(JumpKind.RAISE, error=_Thrown(given.get(0), given.get(1)))
 
 
 def _in_parallel(library: Library, given: Message) -> Value:
@@ -161,8 +174,14 @@ def _edit_in_place(library: Library, given: Message) -> None:
 
 
 def _set_variable(library: Library, given: Message) -> Value:
-    library.environment[given.text(0)] = None if given.get(1) is None else given.text(1)
+    library.set_variable(given.get(0), given.get(1))
     return given.get(1)
+
+
+def _delete_variable(library: Library, given: Message) -> Value:
+    value = library.variable(given.get(0), given.escape() if given.block else None)
+    library.set_variable(given.get(0), None)
+    return value
 
 
 def _as_array(library: Library, given: Message) -> Value:
@@ -211,6 +230,7 @@ FUNCTIONS: dict[str, FunctionModel] = by_name(
             given.get(0), given.escape() if given.block else given.get(1)
         ),
         "ENV.[]= ENV.store": _set_variable,
+        "ENV.delete": _delete_variable,
         "ENV.update ENV.merge! ENV.replace": lambda lib, given: lib.set_variables(given.keywords),
         "Struct.new Data.define": objects.make_struct,
         "OpenStruct.new": objects.make_open_struct,

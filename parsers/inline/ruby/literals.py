@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from parsers.inline.common import regexes
 from parsers.inline.common.grammars import here_documents, integer_in, parts_of, string_constant, text_of
-from parsers.inline.engine import tree
+from parsers.inline.engine import children, tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Unknown, Value
 from parsers.text.escapes import decode_escapes
@@ -38,7 +38,7 @@ def _here_document(library: Library, text: str, is_indented: bool) -> str:
 
 
 def _output_of(library: Library, command: Value) -> Value:
-    return library.start(command)
+    return children.start(library, command)
 
 
 class LiteralTranslator:

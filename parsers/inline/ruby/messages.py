@@ -57,9 +57,11 @@ def paths_in(library: Library, value: Value) -> list[str]:
 
 def send(library: Library, receiver: Value, name: str, arguments: list[Value], block: Value = None) -> Value:
     def send_chosen(chosen: Value, *values: Value) -> Value:
-        return library.call_method(chosen, name, list_like(arguments, values), {BLOCK: block})
+        return library.call_method(chosen, name, list_like(arguments, [*values, *whole]), {BLOCK: block})
 
-    return library.interpreter.with_each_choice([receiver, *arguments], send_chosen)
+    # An item is set once, to any of the value's choices.
+    whole = arguments[-1:] if name == "[]=" else []
+    return library.interpreter.with_each_choice([receiver, *arguments[: len(arguments) - len(whole)]], send_chosen)
 
 
 def run_block(library: Library, block: Value, arguments: list[Value]) -> Value:

@@ -11,8 +11,10 @@ from parsers.inline.engine.values import (
     Unknown,
     Unordered,
     Value,
+    as_set,
     as_value,
     either,
+    has_positions,
     is_plain,
     list_like,
 )
@@ -68,6 +70,7 @@ def _each_with_index(library: Library, items: list[Value], given: Message) -> Va
     pairs = list_like(numbered, ([item, number] for number, item in numbered))
     if given.block is None:
         return pairs
+    containers.as_view(library, pairs, items, lambda _, item: [item, holes.DIGITS])
     library.interpreter.for_each(pairs, lambda pair: given.run_block(*library.items_of(pair)))
     return items if given.name == "each_with_index" else Unknown()  # `with_index` may follow `map`
 
@@ -140,6 +143,11 @@ def _to_hash(library: Library, items: list[Value], given: Message) -> Value:
     return containers.from_pairs(library, _map(library, items, given))
 
 
+def _to_set(library: Library, items: list[Value], given: Message) -> Value:
+    results = _map(library, items, given)
+    return as_set(results) if library.has_sure_size(items) else Unordered(results)
+
+
 def _zip(library: Library, items: list[Value], given: Message) -> Value:
     rows = []
     for index, item in enumerate(items):
@@ -175,6 +183,17 @@ def _append(library: Library, items: list[Value], given: Message) -> Value:
     return items
 
 
+def _set_item(library: Library, items: list[Value], given: Message) -> Value:
+    index, is_placed = given.get(0), has_positions(items) and library.has_sure_size(items)
+    if is_placed and len(given.positional) == 2 and isinstance(index, int) and -len(items) <= index < len(items):
+        library.interpreter.store(items, index, given.get(1))
+        return given.get(1)
+    if len(given.positional) == 2 and index != len(items):
+        library.replace_some(items, given.get(1))
+        return given.get(1)
+    return _append(library, items, given)
+
+
 def _replace(library: Library, items: list[Value], given: Message) -> Value:
     new = library.items_of(given.get(0, default=[]))
     if not library.interpreter.is_under_condition:
@@ -199,7 +218,8 @@ def _operator(symbol: ast.operator) -> MethodModel:
 
 ARRAY_METHODS: dict[str, MethodModel] = by_name(
     {
-        "each each_entry to_a to_ary entries lazy to_set": each,
+        "each each_entry to_a to_ary entries lazy": each,
+        "to_set": _to_set,
         "reverse_each": lambda lib, items, given: each(lib, list_like(items, reversed(items)), given),
         "each_with_index with_index": _each_with_index,
         "each_with_object": _each_with_object,
@@ -220,7 +240,8 @@ ARRAY_METHODS: dict[str, MethodModel] = by_name(
         "shift": lambda lib, items, given: Unordered(items) if given.positional else containers.take(lib, items, 0),
         "pop": lambda lib, items, given: Unordered(items) if given.positional else containers.take(lib, items, -1),
         "delete delete_at": lambda lib, items, given: lib.forget_size(items) or Unknown(),
-        "<< push append add concat unshift prepend insert []=": _append,
+        "<< push append add concat unshift prepend insert": _append,
+        "[]=": _set_item,
         "replace clear": _replace,
         "join": lambda lib, items, given: strings.joined(lib, given.text(0), items),
         "size length": lambda lib, items, given: lib.length_of(items),
@@ -238,6 +259,10 @@ def _fetch(library: Library, table: dict[Value, Value], given: Message) -> Value
         library.may_fail_here()
     default = given.get(1) if given.block is None else given.escape()
     return containers.entry(library, table, given.get(0), default)
+
+
+def _delete(library: Library, table: dict[Value, Value], given: Message) -> Value:
+    return containers.take_entry(library, table, given.get(0), given.escape() if given.block else None)
 
 
 def _store(library: Library, table: dict[Value, Value], given: Message) -> Value:
@@ -258,12 +283,15 @@ def _select_entries(library: Library, table: dict[Value, Value], given: Message)
 
 HASH_METHODS: dict[str, MethodModel] = by_name(
     {
-        "[] fetch delete": _fetch,
+        "[] fetch": _fetch,
+        "delete": _delete,
         "[]= store": _store,
         "merge merge! update dup clone to_h": _merge,
         "keys each_key": lambda lib, table, given: each(lib, lib.items_of(table), given),
-        "values each_value": lambda lib, table, given: each(lib, containers.values(lib, table), given),
-        "each each_pair to_a": lambda lib, table, given: each(lib, containers.pairs(lib, table), given),
+        "values": lambda lib, table, given: containers.values(lib, table),
+        "each_value": lambda lib, table, given: each(lib, containers.live_values(lib, table), given),
+        "to_a": lambda lib, table, given: containers.pairs(lib, table),
+        "each each_pair": lambda lib, table, given: each(lib, containers.live_pairs(lib, table), given),
         "map flat_map filter_map": lambda lib, table, given: _map(lib, containers.pairs(lib, table), given),
         "each_with_index": lambda lib, table, given: _each_with_index(lib, containers.pairs(lib, table), given),
         "key? has_key? include? member?": _includes,
