@@ -44,7 +44,9 @@ class Filter:
 def _spellings(record: Record) -> Iterator[str]:
     for target in record.get("targets", ()):
         inside = shown(record, target)
-        yield from (inside, f"/{inside}", target)
+        yield inside
+        yield f"/{inside}"
+        yield target
 
 
 def find_record(records: Iterable[Record], prefix: str) -> Record:

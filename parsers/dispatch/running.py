@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     Handler = Callable[[Call], Status | None]
 
+_VERSION_OR_EXE = r"(?<=python)[\d.]+t?$|(?:(?<=pip)|(?<=perl)|(?<=ruby)|(?<=pypy))[\d.]+$|-\d+$|\.exe$"
+
 
 def run_program(call: Call) -> Status:
     call.world.step()
@@ -46,7 +48,8 @@ def canonical_name(name: str) -> str:
         return name
     if name == "python3":
         return "python"  # which spares the commonest case the compiling of a pattern
-    name = re.sub(r"(?<=python)[\d.]+t?$|(?:(?<=pip)|(?<=perl)|(?<=ruby)|(?<=pypy))[\d.]+$|-\d+$|\.exe$", "", name)
+    if not name.isalpha():
+        name = re.sub(_VERSION_OR_EXE, "", name)
     is_gnu_tool = name[:1] == "g" and (name[1:] in READERS or (name[1:] in HANDLERS and name not in HANDLERS))
     return name[1:] if is_gnu_tool else name
 

@@ -111,7 +111,7 @@ def _ruff_turns_on(call: Call, options: Options, *keys: str) -> bool:
     """Whether the configuration turns on any of these, and no `--no-KEY` turns it off again."""
     path = _ruff_file(call, options)
     texts = [*options.values("--config"), text_of(call.files, path) or ""] if path else options.values("--config")
-    if not re.search(rf"""\b(?:{"|".join(keys)}|extend)["']?\s*=""", "\n".join(texts)):
+    if not texts or not re.search(rf"""\b(?:{"|".join(keys)}|extend)["']?\s*=""", "\n".join(texts)):
         return False  # which spares most calls the TOML parser
     layers = _ruff_layers(call.files, options, path)
     for key in keys:
