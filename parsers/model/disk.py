@@ -24,7 +24,7 @@ PER_PROCESS = ("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/sel
 class Node:
     """What is at a path."""
 
-    __slots__ = ("content", "is_certain", "is_unlisted", "kind", "source", "target")
+    __slots__ = ("alternatives", "content", "is_certain", "is_unlisted", "kind", "source", "target")
 
     def __init__(self, kind: str, *, target: str = "", content: Stream | None = None, source: str = "") -> None:
         self.kind = kind
@@ -32,11 +32,13 @@ class Node:
         self.content = content
         self.source = source  # the machine's path that holds its text or its entries
         self.is_certain = True  # False if it may also be absent
+        self.alternatives: tuple[Node, ...] = ()  # where undecided steps leave things of several kinds
         self.is_unlisted = False  # a folder that may hold names we do not know
 
     def copy(self) -> Node:
         node = Node(self.kind, target=self.target, content=self.content, source=self.source)
         node.is_certain, node.is_unlisted = self.is_certain, self.is_unlisted
+        node.alternatives = self.alternatives
         return node
 
     @property
@@ -161,7 +163,8 @@ class Disk:
         node.is_unlisted = any(other.is_unlisted for other in present)
         if any((other.kind, other.target) != (node.kind, node.target) for other in present):
             is_link = any(other.kind == LINK for other in present)
-            return Node(LINK, target=self._unknown(f"where the link {path} points")) if is_link else Node(UNSURE)
+            node = Node(LINK, target=self._unknown(f"where the link {path} points")) if is_link else Node(UNSURE)
+            node.alternatives = tuple(dict.fromkeys(one for other in present for one in other.alternatives or [other]))
         if len(present) > 1 and node.kind == FILE:
             node.content, node.source = None, ""
         return node

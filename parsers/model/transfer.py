@@ -6,7 +6,7 @@ import posixpath
 
 from parsers.effects import CREATE, METADATA, MODIFY
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE
-from parsers.model.disk import Node, child, is_within
+from parsers.model.disk import MOST_LINKS, Node, child, is_within
 from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.text import holes
@@ -33,7 +33,39 @@ def landing(files: Files, source: str, destination: str, is_folder: bool = False
             _add_unknown_tree(files, destination)  # should the folder be missing, the source takes its place
         name = base_name(source)
         return posixpath.join(destination, "." if name == ".." else name)
+    for folder in _folders_it_may_be(files, destination):
+        _add_possible_entry(files, folder, source)
     return destination
+
+
+def _folders_it_may_be(files: Files, path: str) -> list[str]:
+    """After undecided steps, a path may be a file on one branch, and a folder or a link to one on another."""
+    folders, pending = [], [path]
+    seen: set[str] = set()
+    while pending and len(seen) < MOST_LINKS:
+        place = files.resolve(pending.pop(), follow=False)
+        if place in seen:
+            continue
+        seen.add(place)
+        node = files.node(place, follow=False)
+        for possible in node.alternatives or [node]:
+            if possible.kind == LINK:
+                pending.append(posixpath.join(posixpath.dirname(place), possible.target))
+            elif possible.kind == FOLDER or holes.open_hole(place):
+                folders.append(place)
+    return folders
+
+
+def _add_possible_entry(files: Files, folder: str, source: str) -> None:
+    if holes.open_hole(folder):
+        files.world.unresolved(folder, files.via)
+        return
+    place = child(folder, base_name(source))
+    files.record(place, CREATE)
+    if files.node(source).kind in (FOLDER, UNSURE):
+        files.record_contents(place, CREATE, None)
+    if holes.is_definite(place):
+        files.disk.put(place, Node(UNSURE))
 
 
 def copy(files: Files, source: str, destination: str, recursive: bool = False, follows: bool | None = None) -> None:

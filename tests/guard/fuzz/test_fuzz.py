@@ -7,7 +7,7 @@ import pytest
 from guard.fuzz.campaign import Plan, run_to_end
 from guard.fuzz.constructs import examples
 from guard.fuzz.example import Example, History
-from guard.fuzz.oracle import MISSED, UNRESOLVED, judge_example
+from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
 from parsers.shell.shells import BASH
 from tests.needs import need
@@ -45,6 +45,13 @@ def test_with_a_handler_taken_out_it_fails_and_prints_a_fixture(shared, patch, c
     assert done.returncode == 1 and complaint in done.stdout
     fixture = json.loads(done.stdout.splitlines()[-1])
     assert len(fixture["command"]) < 80 and ("rm " in fixture["command"] or "unlink" in fixture["command"])
+
+
+@pytest.mark.parametrize("change", ["ln -sf d a.txt", "ln -sf to-folder a.txt", "rm a.txt; mkdir a.txt"])
+@pytest.mark.parametrize("step", ["ln -sf d a.txt", "mv é.txt a.txt", "mv 's p' a.txt", "install é.txt a.txt"])
+def test_a_destination_that_may_have_become_a_folder_takes_the_source(tmp_path, change, step):
+    example = Example(f"[ $RANDOM = x ] || {{ {change}; }}; {step}")
+    assert judge_example(example, Sandbox(str(tmp_path), can_jail())).kind in (EXACT, OVER)
 
 
 def test_a_tree_deeper_than_any_path_is_judged_and_cleared(tmp_path):
