@@ -29,13 +29,21 @@ def sources_and_destination(files: Files, operands: list[str]) -> tuple[list[str
 def landing(files: Files, source: str, destination: str, is_folder: bool = False) -> str:
     """A destination that is a folder takes the source under its own name."""
     if is_folder or files.is_folder(destination) or (destination.endswith("/") and not files.is_folder(source)):
-        if not is_folder and files.is_folder(source) and not files.node(destination).is_certain:
-            _add_unknown_tree(files, destination)  # should the folder be missing, the source takes its place
+        if not is_folder and not files.node(destination).is_certain:
+            _allow_for_missing_folder(files, source, destination)
         name = base_name(source)
         return posixpath.join(destination, "." if name == ".." else name)
     for folder in _folders_it_may_be(files, destination):
         _add_possible_entry(files, folder, source)
     return destination
+
+
+def _allow_for_missing_folder(files: Files, source: str, destination: str) -> None:
+    """The source then takes the folder's place, or that of the link which led to it."""
+    if files.is_folder(source):
+        _add_unknown_tree(files, destination)
+    if files.node(destination, follow=False).kind == LINK:
+        files.record(files.resolve(destination, follow=False), MODIFY)
 
 
 def _folders_it_may_be(files: Files, path: str) -> list[str]:

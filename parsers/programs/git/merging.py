@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 
 from parsers.programs.git.invocation import Git
@@ -35,9 +34,9 @@ def _combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_bran
 
 
 def _new_names(path: str, base: Tree, ours: Tree) -> list[str]:
-    """What ours may have renamed a file to: the new ones with its contents or its name."""
-    name = posixpath.basename(path)
-    return [new for new in ours.keys() - base.keys() if ours[new] == base[path] or posixpath.basename(new) == name]
+    """What ours may have renamed a file to. Short of one with the same contents, git takes any that is alike."""
+    new = sorted(ours.keys() - base.keys())
+    return [other for other in new if ours[other] == base[path]] or new
 
 
 def _put_edits_away_and_back(git: Git, repository: Repository) -> None:
