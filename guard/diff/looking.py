@@ -129,7 +129,7 @@ class Look:
         if survey.old["stashes"] and differences and survey.new["stashes"] is survey.old["stashes"]:
             moves.forget_gone_stashes()
         if any(step.by != RIGHTFUL for step in steps.values()):
-            self._trace_origins(survey, differences, steps)
+            self._trace_origins(survey, steps)
         lapsing.follow_git(self.root, self.history, self.vault, survey, moves)
         for path, step in steps.items():
             if not _is_stash_traffic(survey, path, step):
@@ -164,12 +164,12 @@ class Look:
         except (OSError, ValueError, AttributeError):
             return False
 
-    def _trace_origins(self, survey: Survey, differences: dict[str, Difference], steps: dict[str, Step]) -> None:
+    def _trace_origins(self, survey: Survey, steps: dict[str, Step]) -> None:
         from guard.diff.origins import Origins
 
         origins = Origins(self.root, survey)
         for path, step in steps.items():
-            origin = origins.of(differences[path])
+            origin = origins.of(path)
             if origin and origin.path in steps and origin.is_rename:
                 steps[origin.path].went_to = path, step.after.signature
             step.origin = self._first_origin(survey.top, origin)

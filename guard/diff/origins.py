@@ -131,12 +131,15 @@ class Origins:
         if is_file or is_submodule:
             before.signature = signature
 
-    def of(self, difference: Difference) -> Origin | None:
-        """None for a file that was written where it is."""
+    def of(self, path: str) -> Origin | None:
+        """None for a file that was written where it is, or of which only a stashed version was lost."""
+        difference = self._differences.get(path)
+        if difference is None:
+            return None
         before, after = difference.before, difference.after
         if after.version in (ABSENT, before.version) or not after.signature:
             return None
-        if before.signature and before.signature[INODE] == after.signature[INODE] and self._is_old(difference.path):
+        if before.signature and before.signature[INODE] == after.signature[INODE] and self._is_old(path):
             return None
         if source := self._renamed_from(difference):
             return self._origin(source, difference, is_rename=True)
@@ -144,7 +147,7 @@ class Origins:
             return None
         if source := self._perhaps_made_from(difference) or self._perhaps_holds(difference):
             return self._origin(source, difference, is_rename=False)
-        if self._is_old(difference.path) and not _has_other_name(self._place(difference.path)):
+        if self._is_old(path) and not _has_other_name(self._place(path)):
             return Origin(None)  # it was moved here from somewhere unknown
         return None
 

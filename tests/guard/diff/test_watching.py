@@ -148,8 +148,10 @@ def test_the_users_edits_may_be_carried_across_a_move_but_not_dropped(project):
     project.sh("git stash -q; git checkout -qb head; sed -i.x 1s/old/new/ docs/guide.md; rm docs/*.x")
     project.sh("git commit -qam head; git checkout -q main; git stash pop -q")
     prompt(project)
-    for command in ("git stash -q", "git checkout -q head", "git stash pop -q", "git stash -qu"):
+    for command in ("git stash -q", "git checkout -q head", "git stash pop -q"):
         assert after(project, command, command) == ""
+    with open(project.root / "docs/guide.md"):  # so that the file which takes its place gets another inode
+        assert after(project, "git stash -qu", "git stash -qu") == ""
     report = after(project, "git stash drop -q", "git stash drop")
     assert "docs/guide.md  modified" in report and "notes.txt  deleted" in report
     project.cli("restore", "--yes")
