@@ -54,6 +54,7 @@ _BRANCHING = {
         "(cd none; %C\n)",
         "pushd d && popd; %C",
     ],
+    "redirected": ["{ %C\n} 5< d/e.txt", "( %C\n) 5< to-file"],
     "script": [
         "printf '%s\\n' %Q > ~/s.sh; bash ~/s.sh",
         "printf 'unset BASH_ENV\\n%s\\n' %Q > ~/rc; BASH_ENV=~/rc bash -c :",
@@ -72,6 +73,7 @@ _BRANCHING = {
 _WRAPPERS = templates.tagged(_STRAIGHT | _BRANCHING)
 _UP_TO_TWO = st.integers(0, 2)
 _JOINTS = st.sampled_from(["\n", " && ", " || "])
+_FILE_TESTS = st.sampled_from(["-e", "-f", "-d", "-L"])
 
 
 @st.composite
@@ -92,14 +94,22 @@ def _wrapped(draw: st.DrawFn, inner: st.SearchStrategy[Example]) -> Example:
 def _listed(draw: st.DrawFn, steps: st.SearchStrategy[list[Example]]) -> Example:
     drawn = draw(steps)
     command = draw(_JOINTS).join(f"{{ {step.command}\n}}" for step in drawn)
-    return Example(command, frozenset({"list"}).union(*(step.tags for step in drawn)))
+    tags = frozenset({"list"}).union(*(step.tags for step in drawn))
+    return Example(command, tags, paths=tuple(path for step in drawn for path in step.paths))
+
+
+@st.composite
+def _tested(draw: st.DrawFn, inner: st.SearchStrategy[Example]) -> Example:
+    return draw(inner).tested_afterwards(draw(_FILE_TESTS))
 
 
 _STEP = _wrapped(programs())
+_STEPS = _listed(st.lists(_STEP, min_size=2, max_size=3))
 # Each family with its share in a thousand, and the program that it needs. One that starts slowly gets a small share.
 _FAMILIES = [
-    (422, "bash", _STEP),
-    (260, "bash", _listed(st.lists(_STEP, min_size=2, max_size=3))),
+    (342, "bash", _STEP),
+    (190, "bash", _STEPS),
+    (150, "bash", _tested(_STEP | _STEPS)),
     (50, "git", git_operations()),
     (90, "perl", _wrapped(inline.programs(PERL))),
     (55, sys.executable, _wrapped(inline.programs(PYTHON))),

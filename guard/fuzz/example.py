@@ -1,5 +1,6 @@
 """One generated case."""
 
+import shlex
 from dataclasses import dataclass, replace
 
 
@@ -20,6 +21,14 @@ class Example:
     is_literal: bool = False  # one writer, straight-line, literal paths: the prediction must be exact
     history: History | None = None
     files: tuple[tuple[str, str], ...] = ()  # the name and text of each that is there before it runs
+    paths: tuple[str, ...] = ()  # those that it names
 
     def around(self, command: str, tag: str, stays_literal: bool = False) -> "Example":
         return replace(self, command=command, tags=self.tags | {tag}, is_literal=self.is_literal and stays_literal)
+
+    def tested_afterwards(self, flag: str = "-e") -> "Example":
+        """A test of each path shows where the analysis counted on a change that did not happen."""
+        command = self.command
+        for index, path in enumerate(dict.fromkeys(self.paths)):
+            command += f"\nif [ {flag} {shlex.quote(path)} ]; then : > ~/is{index}; else : > ~/not{index}; fi"
+        return self.around(command, "tested afterwards")

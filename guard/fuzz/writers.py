@@ -47,7 +47,7 @@ mktemp: mktemp -p %D | t=$(mktemp -d); cp %F "$t"; mv "$t"/* %D
 tar: tar cf ../t.tar d && tar xf ../t.tar -C %D | tar cf - d/f |tar xf - -C %D --strip-components=1
 split: split -l 1 %F %N
 awk: awk -v o=%N '{print > o}' a.txt
-names: touch "$(dirname %F)/x" | touch "$(basename %F).y" | rm "$(realpath %F)" | touch "$(readlink -f %T)"
+names: touch "$(dirname %F)/x" | touch -- "$(basename %F).y" | rm "$(realpath %F)" | touch "$(readlink -f %T)"
 names: touch "x$(date +%Y)" | touch "$(cat none 2> /dev/null || echo %N)"
 names: v=$(cmp -s a.txt %F && echo %N || echo %F); touch "$v"
 """
@@ -110,9 +110,15 @@ def programs(draw: st.DrawFn) -> Example:
     is_loose, is_expanded = draw(_ONE_IN_FOUR), draw(_ONE_IN_FOUR)
     program, template = draw(_LOOSE_WRITERS if is_loose else _LITERAL_WRITERS)
     spellings = _EXPANDED if is_expanded else _QUOTED
-    command = templates.filled(draw, template, lambda path: draw(spellings)(path))
+    paths: list[str] = []
+
+    def spell(path: str) -> str:
+        paths.append(path)
+        return draw(spellings)(path)
+
+    command = templates.filled(draw, template, spell)
     tags = {program, "expansion"} if is_expanded else {program}
-    return Example(command, frozenset(tags), is_literal=not is_loose)
+    return Example(command, frozenset(tags), is_literal=not is_loose, paths=tuple(paths))
 
 
 @st.composite

@@ -65,13 +65,6 @@ def _command(draw: st.DrawFn, language: Language, code: str) -> str:
     return forms[draw(_UP_TO_TWO)]
 
 
-def _tested_afterwards(command: str, paths: list[str]) -> str:
-    """The shell's tests show where the analysis counted on a change that did not happen."""
-    for index, path in enumerate(paths):
-        command += f"\nif [ -e {shlex.quote(path)} ]; then : > ~/is{index}; else : > ~/not{index}; fi"
-    return command
-
-
 @st.composite
 def programs(draw: st.DrawFn, language: Language) -> Example:
     paths: list[str] = []
@@ -92,7 +85,7 @@ def programs(draw: st.DrawFn, language: Language) -> Example:
         code = language.wrap(wrapper.replace("NUMBER", str(len(code))), code)
         tags.add(tag)
         is_literal = is_literal and wrapper in language.exact_wrappers
-    command = _command(draw, language, language.complete(code))
-    if is_tested:
-        return Example(_tested_afterwards(command, paths), frozenset({*tags, "tested afterwards"}))
-    return Example(command, frozenset(tags), is_literal)
+    example = Example(
+        _command(draw, language, language.complete(code)), frozenset(tags), is_literal, paths=tuple(paths)
+    )
+    return example.tested_afterwards() if is_tested else example
