@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from parsers.model.files import Files
-from parsers.model.streams import Stream
+from parsers.model.streams import ClosedStream, Stream
 from parsers.model.world import OK, Status, World
 from parsers.text import holes
 
@@ -50,6 +50,10 @@ class Call:
             return self.files.contents(path)
         return self.descriptors[0].text() if 0 in self.descriptors else self.world.unknown("standard input")
 
+    def instructions(self, path: str = "-") -> str:
+        """Input that says what to do, such as a patch. A line that may be absent counts."""
+        return self.input(path).replace(holes.MAYBE, "")
+
     def unknown_output(self) -> str:
         return self.world.unknown(f"the output of `{self.world.describe(' '.join([self.name, *self.arguments[:8]]))}`")
 
@@ -59,6 +63,8 @@ class Call:
         stream, world = self.descriptors.get(1), self.world
         if stream is None:
             return
+        if isinstance(stream, ClosedStream):
+            world.likely_failures += 1
         if isinstance(output, str):
             stream.write(output, world.disk.branch)
             return

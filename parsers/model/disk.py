@@ -82,6 +82,7 @@ class Disk:
         self.branch: Branch = ()
         self.time = 0  # may be set back, to see the disk as an earlier step did
         self.is_disturbed = False  # an opaque program has run, so anything may have changed
+        self.has_undecided_changes = False
         self._unknown = unknown
         self._latest = 0
         self._changes: dict[str, list[_Change]] = {}
@@ -103,6 +104,8 @@ class Disk:
         is_copied_folder = node.kind == FOLDER and copied_from not in ("", path)
         if node.kind == LINK or is_copied_folder:
             self._has_new_links = True
+        if self.branch or node.kind == UNSURE:
+            self.has_undecided_changes = True
         self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
         self._shortest_changed = min(self._shortest_changed, len(path) or 1)
         folder, _, name = path.rpartition("/")
@@ -164,6 +167,7 @@ class Disk:
         if any((other.kind, other.target) != (node.kind, node.target) for other in present):
             is_link = any(other.kind == LINK for other in present)
             node = Node(LINK, target=self._unknown(f"where the link {path} points")) if is_link else Node(UNSURE)
+            node.is_certain = False
             node.alternatives = tuple(dict.fromkeys(one for other in present for one in other.alternatives or [other]))
         if len(present) > 1 and node.kind == FILE:
             node.content, node.source = None, ""

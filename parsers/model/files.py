@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Members, Sieve, Write
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
 from parsers.model.disk import PER_PROCESS, Node, child
-from parsers.model.streams import Stream
+from parsers.model.streams import Stream, as_optional_lines
 from parsers.model.world import World
 from parsers.text import holes
 
@@ -101,6 +101,16 @@ class Files:
     def is_folder(self, path: str) -> bool:
         return self.node(path).kind == FOLDER
 
+    def is_in_doubt(self, path: str) -> bool:
+        """Whether a path that a listing found depends on an undecided step. Cheap while there has been none."""
+        if not self.disk.has_undecided_changes or not holes.is_definite(path):
+            return False
+        place = self.resolve(path, follow=False)
+        return bool(self.disk.uncertain_links) or self.disk.node(place).exists is None
+
+    def marked_if_in_doubt(self, paths: list[str]) -> list[str]:
+        return [holes.MAYBE + path if self.is_in_doubt(path) else path for path in paths]
+
     def can_hold(self, path: str) -> bool:
         """Whether the folder that the path names is surely there, each step of the way."""
         folder, slash, _ = holes.assume_present(path).rstrip("/").rpartition("/")
@@ -118,11 +128,13 @@ class Files:
         return None if holes.open_hole(resolved) else self.disk.text(resolved)
 
     def contents(self, path: str) -> str:
-        """The file's text, or a hole unless it is sure."""
+        """The file's text, or a hole unless it is sure. If the file may be absent, so may each line."""
         node = self.node(path)
         is_stale = self.disk.is_disturbed and node.kind not in (UNSURE, SPECIAL) and not node.content
         text = None if is_stale else self.read(path)
-        return self.world.unknown(f"the contents of {self.world.describe(path)}") if text is None else text
+        if text is None:
+            return self.world.unknown(f"the contents of {self.world.describe(path)}")
+        return text if node.is_certain else as_optional_lines(text)
 
     def locate(self, path: str, follow: bool = True) -> str | None:
         """Where a write to the path lands. None if nowhere, or if that is unknown, which is recorded."""
@@ -142,15 +154,15 @@ class Files:
 
     def settle(self, path: str, place: str, node: Node, copied_from: str = "", may_fail: bool = False) -> None:
         """Put the node where the path leads. If the step may be refused, later steps cannot count on it."""
-        old = self.disk.node(place).kind
-        kind = old if node.kind == ABSENT else node.kind
-        # A file meets a folder, or a dangling link, which most programs will not write through.
-        is_clash = self.resolve(path, False) != place if old == ABSENT else (old == FOLDER) != (kind == FOLDER)
+        old = self.disk.node(place)
+        kind = old.kind if node.kind == ABSENT else node.kind
+        is_clash = old.kind != ABSENT and (old.kind == FOLDER) != (kind == FOLDER)
+        # Most programs will not write through a dangling link.
+        may_dangle = not old.exists and self.resolve(path.rstrip("/") or path, follow=False) != place
         is_misspelled = kind != FOLDER and path.endswith(("/", "/."))
-        is_refused = is_clash or is_misspelled or not self.can_hold(path)
-        if is_refused:
-            self.world.likely_failures += 1
-        if may_fail or is_refused:
+        if is_clash or may_dangle or is_misspelled or not self.can_hold(path):
+            self.world.likely_to_fail(lambda: self.disk.put(place, node, copied_from))
+        elif may_fail:
             self.world.may_fail(lambda: self.disk.put(place, node, copied_from))
         else:
             self.disk.put(place, node, copied_from)
@@ -199,7 +211,8 @@ class Files:
         if place is None:
             return stream
         node = self.disk.node(place)
-        if node.kind == FOLDER and node.is_certain:
+        is_loop = follow and node.kind == LINK
+        if (node.kind == FOLDER and node.is_certain) or is_loop:
             self.world.likely_failures += 1
             return stream
         self.record(place, CREATE if node.kind == ABSENT else MODIFY, added=stream if appends else None)
@@ -211,11 +224,15 @@ class Files:
         elif node.kind != SPECIAL:
             whole = stream
             if appends and node.kind != ABSENT:
-                earlier = node.content or Stream(self.world.as_of_now(lambda: self.contents(place)))
-                whole = Stream(stream.text, earlier=earlier)
+                whole = Stream(stream.text, earlier=self._earlier_text(place, node))
             # A program that is left to fill the file, such as `curl -o`, may fail before it makes it.
             self.settle(path, place, Node(FILE, content=whole), may_fail=content is None and node.exists is not True)
         return stream
+
+    def _earlier_text(self, place: str, node: Node) -> Stream:
+        if node.content and node.is_certain:
+            return node.content
+        return Stream(self.world.as_of_now(lambda: self.contents(place)))
 
     def write_if_named(self, path: str | None) -> None:
         """An optional output, such as the value of `-o`."""
@@ -254,6 +271,8 @@ class Files:
         if place is None:
             return
         node = self.disk.node(place)
+        if not node.exists:
+            self.world.likely_failures += 1
         if node.kind == ABSENT and not self.disk.is_disturbed:
             return
         self.record(place, METADATA, node.kind == FOLDER)
@@ -271,22 +290,29 @@ class Files:
         if recursive and node.kind in (FOLDER, UNSURE):
             self.record_tree(place, DELETE)
         if node.kind == FOLDER and self.node(path.rstrip("/") or "/", follow=False).kind == LINK:
+            self.world.likely_failures += 1
             if recursive:
                 self._empty(place)  # `rm -r link/` empties the target and keeps it
             return
-        if node.kind == FOLDER and not recursive and not self._may_be_empty(place):
+        is_removable = self.is_empty(place) if node.kind == FOLDER and not recursive else True
+        if not is_removable:
+            self.world.likely_failures += 1
+        if is_removable is False and not self.disk.is_disturbed:
             return
         self.record(place, DELETE, node.kind == FOLDER)
         if holes.is_definite(place):
-            self.settle(path, place, Node(ABSENT))
+            self.settle(path, place, Node(ABSENT), may_fail=not is_removable)
 
     def _empty(self, folder: str) -> None:
         for name in self.disk.entries(folder):
             self.disk.put(child(folder, name), Node(ABSENT))
 
-    def _may_be_empty(self, folder: str) -> bool:
+    def is_empty(self, folder: str) -> bool | None:
+        """Of a folder that is resolved. None if that depends on an undecided step."""
         names = self.disk.entries(folder)
-        return self.disk.is_disturbed or not any(self.disk.node(child(folder, name)).exists for name in names)
+        if any(self.disk.node(child(folder, name)).exists for name in names):
+            return False
+        return None if names else True
 
     def make_folder(self, path: str, parents: bool = True) -> None:
         path = holes.assume_present(path)

@@ -64,6 +64,12 @@ class Stream:
         return "".join(pieces)
 
 
+class ClosedStream(Stream):
+    """Stands for standard input, output or error after `>&-`. A command that uses it fails."""
+
+    __slots__ = ()
+
+
 class ForkingStream(Stream):
     """Keeps apart what is written on each side of the undecided choices."""
 

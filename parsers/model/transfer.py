@@ -79,10 +79,21 @@ def _add_possible_entry(files: Files, folder: str, source: str) -> None:
 def copy(files: Files, source: str, destination: str, recursive: bool = False, follows: bool | None = None) -> None:
     """Copy to exactly that destination. Links are followed unless the copy is recursive."""
     node = files.node(source, follow=not recursive if follows is None else follows)
-    if node.exists and files.can_hold(source):
+    is_left_out = node.kind == FOLDER and not recursive
+    if node.exists and files.can_hold(source) and not is_left_out and not _lands_in_source(files, source, destination):
         _copy(files, source, node, destination, recursive, follows)
     else:
-        files.world.may_fail(lambda: _copy(files, source, node, destination, recursive, follows))
+        files.world.likely_to_fail(lambda: _copy(files, source, node, destination, recursive, follows))
+
+
+def _lands_in_source(files: Files, source: str, destination: str) -> bool:
+    """No program moves or copies a thing onto or into itself, though a copy may get some way before it is stopped."""
+    return any(is_within(files.resolve(destination, follow), files.resolve(source, follow)) for follow in (False, True))
+
+
+def may_be_refused(files: Files, source: str, destination: str) -> bool:
+    """For the steps that a program takes before the transfer itself, such as a backup."""
+    return not files.node(source, follow=False).exists or _lands_in_source(files, source, destination)
 
 
 def _copy(files: Files, source: str, node: Node, destination: str, recursive: bool, follows: bool | None) -> None:
@@ -113,11 +124,9 @@ def _copy_folder(files: Files, source: str, destination: str, follows: bool | No
     place = files.locate(destination)
     if place is None or place == source:
         return
-    if is_within(place, source):  # a copy into itself gets some way before it is stopped, and on BSD a long way
-        files.world.may_fail(lambda: _copy_tree(files, source, destination, place, follows))
+    _copy_tree(files, source, destination, place, follows)
+    if is_within(place, source):  # on BSD it goes on copying the copy for a long way
         files.fill(place)
-    else:
-        _copy_tree(files, source, destination, place, follows)
 
 
 def _copy_tree(files: Files, source: str, destination: str, place: str, follows: bool | None) -> None:
@@ -140,11 +149,9 @@ def move(files: Files, source: str, destination: str) -> None:
     kinds = [files.node(path.rstrip("/") or path, follow=False).kind for path in (source, destination)]
     is_misspelled = kinds[0] != FOLDER and "/" in (source[-1:], destination[-1:])
     is_clash = kinds[1] != ABSENT and FOLDER in kinds
-    is_into_itself = any(is_within(files.resolve(destination, f), files.resolve(source, f)) for f in (False, True))
-    is_there = files.node(source, follow=False).exists and files.can_hold(source)
-    if is_misspelled or is_clash or is_into_itself or not (is_there and files.can_hold(destination)):
-        files.world.likely_failures += 1
-        files.world.may_fail(lambda: _move(files, source, destination))
+    are_folders_there = files.can_hold(source) and files.can_hold(destination)
+    if is_misspelled or is_clash or may_be_refused(files, source, destination) or not are_folders_there:
+        files.world.likely_to_fail(lambda: _move(files, source, destination))
     else:
         _move(files, source, destination)
 
@@ -180,10 +187,21 @@ def hard_link(files: Files, source: str, destination: str) -> None:
         files.record(origin, METADATA, node.kind == FOLDER)
         if node.kind == FOLDER:
             files.record_tree(origin, METADATA)
+    if files.node(destination, follow=False).exists is not False:
+        files.world.likely_failures += 1
     if node.kind in (FOLDER, LINK):
-        copy(files, source, destination, recursive=True)
+        files.world.likely_to_fail(lambda: copy(files, source, destination, recursive=True))
     else:
         files.write(destination, follow=False)
+    if origin and files.disk.node(origin).kind == FILE:
+        _forget_text(files, origin)
+
+
+def _forget_text(files: Files, place: str) -> None:
+    """A write under the file's other name would change it unseen."""
+    node = files.disk.node(place).copy()
+    node.content, node.source = None, ""
+    files.disk.put(place, node)
 
 
 def edit_in_place(files: Files, path: str, backup: str) -> None:
@@ -195,10 +213,19 @@ def edit_in_place(files: Files, path: str, backup: str) -> None:
         folder, name = posixpath.split(path)
         for spelling in {backup.replace("*", path), posixpath.join(folder, backup.replace("*", name))}:
             if files.node(posixpath.dirname(spelling) or ".").exists is not False:
-                files.replace(spelling)
+                _back_up(files, path, spelling)
     elif backup:
-        files.replace(path + backup)
+        _back_up(files, path, path + backup)
     files.replace(path)
+
+
+def _back_up(files: Files, path: str, backup: str) -> None:
+    """The old file is renamed, so the backup of a link is that link."""
+    node = files.node(path, follow=False)
+    if node.kind == LINK:
+        files.world.may_fail(lambda: files.make_link(node.target, backup))
+    else:
+        files.replace(backup)
 
 
 def parent_of(path: str) -> str:

@@ -186,6 +186,11 @@ class World:
         finally:
             self.disk.branch = branch
 
+    def likely_to_fail(self, action: Callable[[], Value]) -> Value:
+        """As `may_fail`, for a step with a visible reason to be refused. Its command's status is undecided too."""
+        self.likely_failures += 1
+        return self.may_fail(action)
+
     def reading_script(self, name: str, action: Callable[[], Value], otherwise: Other) -> Value | Other:
         outer = self.script, self.open_conditions
         if not self.script:

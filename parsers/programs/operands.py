@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from parsers.model.files import Files
+from parsers.model.world import LIKELY, UNDECIDED, Status
 
 _MOST_FILES_LOOKED_AT = 20
 _TAR_ENDINGS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -27,6 +28,11 @@ def as_operands(words: list[str], pattern: str) -> list[str]:
 def are_all_there(files: Files, paths: list[str], follow: bool = True) -> bool:
     """For a guess at the exit status, so of a long list only the start is looked at."""
     return all(files.node(path, follow).exists for path in paths[:_MOST_FILES_LOOKED_AT])
+
+
+def status_after_reading(files: Files, paths: list[str]) -> Status:
+    """That of a program which fails if an input is missing. `-` is standard input."""
+    return LIKELY if are_all_there(files, [path for path in paths if path != "-"]) else UNDECIDED
 
 
 def write_outputs(files: Files, paths: Iterable[str]) -> None:

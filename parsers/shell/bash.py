@@ -112,8 +112,8 @@ class Bash:
 
         Declaration(expander, builtin).run(words)
 
-    def redirect(self, expander: Expanding, redirects: list[tree.Redirect]) -> None:
-        Redirector(expander).apply(redirects)
+    def redirect(self, expander: Expanding, redirects: list[tree.Redirect]) -> list[State]:
+        return Redirector(expander).apply(redirects)
 
     def without_command(self, redirects: list[tree.Redirect], state: State) -> list[str]:
         """The program that runs where there are only redirects."""

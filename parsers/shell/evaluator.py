@@ -237,12 +237,12 @@ class Evaluator:
         descriptors = state.descriptors
         readers, failures = len(self._substitutions.readers), self.world.likely_failures
         try:
-            self.dialect.redirect(self.expander(state), redirected.redirects)
+            skipped = self.dialect.redirect(self.expander(state), redirected.redirects)
         except ShellError:  # a subshell's error is its own
             is_apart = isinstance(redirected.body, tree.Subshell)
             states = state.with_status(FAILED) if is_apart else state.stopped_by_error()
         else:
-            states = self.run(redirected.body, [state])
+            states = self.run(redirected.body, [state]) + skipped
         self._allow_for_failures(states, failures)
         for after in states:
             after.restore_descriptors(descriptors)

@@ -267,12 +267,14 @@ class Expander:
         pattern = holes.assume_present(pieces.pattern_of(field))
         if not globbing.has_wildcards(pattern):
             return [text]
+        files = Files(self.world, self.state.cwd, "")
         try:
-            paths = globs.expand(Files(self.world, self.state.cwd, ""), pattern, options)
+            paths = files.marked_if_in_doubt(globs.expand(files, pattern, options))
         except limits.LimitExceeded as error:
             return [self.world.unknown(f"{text} is {error}", effects.LIMIT)]
-        if paths or ("nullglob" in options and not self.world.disk.is_disturbed):
+        has_match = any(not path.startswith(holes.MAYBE) for path in paths)
+        if has_match or ("nullglob" in options and (paths or not self.world.disk.is_disturbed)):
             return paths
         if "failglob" in options:
             self.world.likely_failures += 1
-        return [text]
+        return [*paths, holes.MAYBE + text] if paths else [text]

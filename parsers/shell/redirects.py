@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 
 from parsers.model.files import Files
-from parsers.model.streams import Stream
+from parsers.model.streams import ClosedStream, Stream
+from parsers.model.world import FAILED
 from parsers.shell.syntax.tree import Redirect, ShellSyntaxError, Simple
 from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from parsers.shell.protocols import Expanding
+    from parsers.shell.state import State
 
 FIRST_NAMED_DESCRIPTOR = 10
 _MOST_DIGITS = 9
+_STANDARD_DESCRIPTORS = ("0", "1", "2")  # open unless they were closed; any other is closed unless it was opened
 
 
 class Redirector:
@@ -24,17 +27,29 @@ class Redirector:
         self.expander = expander
         self.world = expander.world
         self.state = expander.state
+        self._may_be_refused = False
 
-    def apply(self, redirects: list[Redirect]) -> None:
+    def apply(self, redirects: list[Redirect]) -> list[State]:
+        """Returns the state in which one was refused and the command skipped, if that may happen."""
+        descriptors, branch = self.state.descriptors, self.world.disk.branch
         for redirect in redirects:
-            if redirect.operator.startswith("<<"):
-                self._connect(redirect, self._numbers(redirect, ""), [self._given_text(redirect)])
-                continue
-            targets = [holes.assume_present(field) for field in self._targets(redirect)]
-            if not self._can_open(targets):
-                self._may_fail()
-            streams = [self._open(redirect, target) for target in targets]
-            self._connect(redirect, self._numbers(redirect, targets[-1] if targets else ""), streams)
+            self._apply(redirect)
+        if not self._may_be_refused:
+            return []
+        skipped = self.state.copy()
+        skipped.restore_descriptors(descriptors)
+        skipped.branch, self.state.branch = (*branch, self.world.serial()), self.world.disk.branch
+        return skipped.with_status(FAILED)
+
+    def _apply(self, redirect: Redirect) -> None:
+        if redirect.operator.startswith("<<"):
+            self._connect(redirect, self._numbers(redirect, ""), [self._given_text(redirect)])
+            return
+        targets = [holes.assume_present(field) for field in self._targets(redirect)]
+        if not self._can_open(targets):
+            self._may_fail()
+        streams = [self._open(redirect, target) for target in targets]
+        self._connect(redirect, self._numbers(redirect, targets[-1] if targets else ""), streams)
 
     def _targets(self, redirect: Redirect) -> list[str]:
         """Bash refuses several, but some of them may be absent."""
@@ -45,7 +60,7 @@ class Redirector:
 
     def _may_fail(self) -> None:
         self.world.disk.branch += (self.world.serial(),)  # the rest of the command may not happen
-        self.world.likely_failures += 1
+        self._may_be_refused = True
 
     def _given_text(self, redirect: Redirect) -> Stream:
         if redirect.operator == "<<<":
@@ -84,13 +99,25 @@ class Redirector:
     def _open(self, redirect: Redirect, target: str) -> Stream | None:
         operator = redirect.operator
         if operator in ("<&", ">&") and self._is_descriptor(target):
-            number = target.removesuffix("-")[:_MOST_DIGITS]
-            return self.state.descriptors.get(int(number)) if number.isdigit() else None
+            return self._duplicate(redirect, target.removesuffix("-")[:_MOST_DIGITS])
         if operator == "<&" or target.startswith(("/dev/tcp/", "/dev/udp/")):
+            self._may_fail()
             return None
         if operator == ">&":
             return self._open_in_place_of_descriptor(redirect, target)
         return self._open_to_read(target) if operator == "<" else self._open_to_write(operator, target)
+
+    def _duplicate(self, redirect: Redirect, number: str) -> Stream | None:
+        """Without a number, it closes the descriptor."""
+        sets_standard = redirect.descriptor in (None, *_STANDARD_DESCRIPTORS)
+        if not number:
+            return ClosedStream() if sets_standard else None
+        stream = self.state.descriptors.get(int(number)) if number.isdigit() else None
+        if isinstance(stream, ClosedStream) or (stream is None and number not in _STANDARD_DESCRIPTORS):
+            self._may_fail()
+        if stream is None and not sets_standard:
+            return Stream(self.world.unknown(f"descriptor {number}"))  # so that it is known to be open
+        return stream
 
     def _open_to_read(self, target: str) -> Stream:
         world = self.world
@@ -109,17 +136,23 @@ class Redirector:
             if shared.path:
                 files.write(shared.path, appends=True)
             return shared
-        if operator == "<>":
-            return files.write(target)
         if "noclobber" in self.state.options and operator in (">", "&>") and files.node(target).exists is not False:
             self._may_fail()
-        return files.write(target, appends=operator.endswith(">>"), content=Stream("", self.state.branch))
+        failures = self.world.likely_failures
+        content = None if operator == "<>" else Stream("", self.state.branch)
+        stream = files.write(target, appends=operator.endswith(">>"), content=content)
+        if self.world.likely_failures > failures:
+            self._may_fail()
+            stream.branch = self.world.disk.branch  # if the file is there at all, the command has run
+        return stream
 
     def _open_in_place_of_descriptor(self, redirect: Redirect, target: str) -> Stream | None:
         """`>& file`. Bash takes it only for standard output, and expands the name a second time."""
         if redirect.descriptor not in (None, "1"):
+            self._may_fail()
             return None
         if any(character in target for character in "'\"\\$`~*?[{"):
+            self._may_fail()
             self._write_expanded_again(target)
         return self._open_to_write(">&", target)
 

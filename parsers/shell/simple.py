@@ -55,8 +55,7 @@ def _expand_and_run(evaluator: Evaluating, command: tree.Simple, state: State) -
         state.descriptors = descriptors
         return states
     try:
-        if command.redirects:
-            dialect.redirect(expander, command.redirects)
+        skipped = dialect.redirect(expander, command.redirects) if command.redirects else []
         hidden = _assign_for_one_command(expander, command.assignments) if command.assignments else {}
     except ShellError as error:
         raise _SetupError from error
@@ -69,7 +68,7 @@ def _expand_and_run(evaluator: Evaluating, command: tree.Simple, state: State) -
             variables.restore(after, name, variable)
         if evaluator.tracks_last_argument:
             after.variables["_"] = Variable(argv[-1])
-    return states
+    return states + skipped
 
 
 def _arguments(expander: Expanding, command: tree.Simple) -> list[str]:
@@ -98,13 +97,12 @@ def _run_without_command(expander: Expanding, command: tree.Simple) -> list[Stat
     for assignment in command.assignments:
         if not dialect.assign(expander, assignment):
             raise ShellError(f"{assignment.name} is read-only")
-    if command.redirects:
-        dialect.redirect(expander, command.redirects)
+    refused = dialect.redirect(expander, command.redirects) if command.redirects else []
     if command.words and command.words[0].text in dialect.declaring:
-        return state.with_status(OK)
+        return state.with_status(OK) + refused
     values = [assignment.value.text for assignment in command.assignments]
     has_substitution = not command.words and any("$(" in value or "`" in value for value in values)
-    return state.with_status(state.status if has_substitution or state.status != earlier_status else OK)
+    return state.with_status(state.status if has_substitution or state.status != earlier_status else OK) + refused
 
 
 def _assign_for_one_command(expander: Expanding, assignments: list[tree.Assignment]) -> dict[str, Variable | None]:

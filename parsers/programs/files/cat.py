@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from parsers.model.call import Call
-from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.operands import are_all_there, is_one_tar_file
+from parsers.model.world import Status
+from parsers.programs.operands import is_one_tar_file, status_after_reading
 from parsers.programs.options import Options, gnu
 
 _CAT = gnu("")
@@ -18,8 +18,7 @@ def cat(call: Call) -> Status:
         print_archive(call, options.operands[0])
     else:
         call.print(lambda: _text(call, options))
-    paths = [path for path in options.operands if path != "-"]
-    return LIKELY if are_all_there(call.files, paths) else UNDECIDED
+    return status_after_reading(call.files, options.operands)
 
 
 def _text(call: Call, options: Options) -> str | None:

@@ -11,9 +11,7 @@ from parsers.machine import FOLDER, LINK
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.flavour import FlavouredSyntax, is_bsd
-from parsers.programs.operands import are_all_there
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
@@ -30,6 +28,7 @@ _INSTALL = FlavouredSyntax(
     bsd="--backup-suffix|-B= --safely|-S --log-from|-D= --tags|-T= --flags|-f= -h= -l= --log|-M= -N=",
 )
 _RENAME = gnu("-n|--no-act|--nono|--dry-run -e= -E=")
+Step = Callable[[Call, Options, str, str], None]  # takes a source and its destination
 
 
 def _transfers(call: Call, options: Options, into_folders: bool = True) -> Iterator[tuple[str, str]]:
@@ -55,9 +54,16 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
             yield source, target
 
 
-def _keeps_old(files: Files, options: Options, destination: str) -> bool:
+def _attempt(call: Call, options: Options, source: str, destination: str, step: Step) -> None:
+    """Take all the steps for one source, unless an option spares what is at the destination."""
     spares = options.last_of("-n", "-f") == "-n" or options.value("--update") == "none"
-    return spares and files.node(destination, follow=False).exists is True
+    is_taken = call.files.node(destination, follow=False).exists
+    if spares and is_taken:
+        call.world.likely_failures += 1  # versions differ on whether that is an error
+    elif (spares and is_taken is None) or transfer.may_be_refused(call.files, source, destination):
+        call.world.likely_to_fail(partial(step, call, options, source, destination))
+    else:
+        step(call, options, source, destination)
 
 
 def _back_up(call: Call, options: Options, destination: str, usual_suffix: str = "~") -> None:
@@ -75,24 +81,17 @@ def _back_up(call: Call, options: Options, destination: str, usual_suffix: str =
     transfer.move(files, destination, destination + suffix)
 
 
-def _status(call: Call, sources: list[str]) -> Status:
-    return LIKELY if are_all_there(call.files, sources, follow=False) else UNDECIDED
-
-
 def _ends_in_link(files: Files, options: Options) -> bool:
     return bool(options.operands) and files.node(options.operands[-1], follow=False).kind == LINK
 
 
-def cp(call: Call) -> Status:
-    bsd, files = is_bsd(call), call.files
+def cp(call: Call) -> None:
+    bsd = is_bsd(call)
     options = _CP.scan(call.arguments, bsd)
     if bsd:
         options.operands[:-1] = [_as_bsd_reads(source) for source in options.operands[:-1]]
     for source, destination in _transfers(call, options):
-        if not _keeps_old(files, options, destination):
-            _back_up(call, options, destination)
-            _copy(call, options, source, destination)
-    return _status(call, options.operands[:-1])
+        _attempt(call, options, source, destination, _copy)
 
 
 def _as_bsd_reads(source: str) -> str:
@@ -102,11 +101,12 @@ def _as_bsd_reads(source: str) -> str:
 
 def _copy(call: Call, options: Options, source: str, destination: str) -> None:
     files = call.files
+    _back_up(call, options, destination)
     if options.has("--remove-destination"):
         files.remove(destination)
     if options.has("-s"):
         # It refuses a missing source, and a relative link outside the working folder.
-        call.world.may_fail(partial(files.make_link, source, destination))
+        call.world.likely_to_fail(partial(files.make_link, source, destination))
     elif options.has("-l"):
         transfer.hard_link(files, source, destination)
     else:
@@ -120,32 +120,52 @@ def _follows_links(options: Options) -> bool | None:
     return False if options.has("-P", "-d", "-a") else None
 
 
-def mv(call: Call) -> Status:
-    options, files = _MV.scan(call.arguments), call.files
-    status = _status(call, options.operands[:-1])
-    replaces_link = options.has("-h") and _ends_in_link(files, options)
+def mv(call: Call) -> None:
+    options = _MV.scan(call.arguments)
+    replaces_link = options.has("-h") and _ends_in_link(call.files, options)
     for source, destination in _transfers(call, options, into_folders=not replaces_link):
-        if not _keeps_old(files, options, destination):
-            _back_up(call, options, destination)
-            transfer.move(files, source, destination)
-    return status
+        _attempt(call, options, source, destination, _move)
 
 
-def ln(call: Call) -> Status:
+def _move(call: Call, options: Options, source: str, destination: str) -> None:
+    _back_up(call, options, destination)
+    transfer.move(call.files, source, destination)
+
+
+def ln(call: Call) -> None:
     options, files = _LN.scan(call.arguments), call.files
     if len(options.operands) == 1 and not options.has("-t"):
         options.operands.append(".")
     replaces_link = options.has("-n") and _ends_in_link(files, options)
-    status: Status = LIKELY
+    replaces = options.has("-f", "-b", "--backup", "-i")
     for source, destination in _transfers(call, options, into_folders=not replaces_link):
-        _back_up(call, options, destination)
-        if files.node(destination, follow=False).exists and not options.has("-f", "-b", "--backup", "-i"):
-            status = UNDECIDED
-        elif options.has("-s"):
-            files.make_link(files.resolve(source) if options.has("-r") else source, destination)
+        is_in_the_way = not replaces and files.node(destination, follow=False).exists
+        if is_in_the_way:
+            call.world.likely_failures += 1
+        elif is_in_the_way is None or _may_refuse_link(files, options, source, destination):
+            call.world.likely_to_fail(partial(_link, call, options, source, destination))
         else:
-            transfer.hard_link(files, source, destination)
-    return status
+            _link(call, options, source, destination)
+
+
+def _may_refuse_link(files: Files, options: Options, source: str, destination: str) -> bool:
+    if options.has("-s"):
+        return files.resolve(source) == files.resolve(destination, follow=False)
+    return transfer.may_be_refused(files, source, destination)
+
+
+def _link(call: Call, options: Options, source: str, destination: str) -> None:
+    files = call.files
+    _back_up(call, options, destination)
+    if options.has("-s"):
+        files.make_link(_relative_target(files, source, destination) if options.has("-r") else source, destination)
+    else:
+        transfer.hard_link(files, source, destination)
+
+
+def _relative_target(files: Files, source: str, link: str) -> str:
+    target, place = files.resolve(source), files.resolve(link, follow=False)
+    return posixpath.relpath(target, posixpath.dirname(place)) if holes.is_definite(target + place) else target
 
 
 def install(call: Call) -> None:
@@ -158,11 +178,16 @@ def install(call: Call) -> None:
         _install_folders(files, options)
         return
     for source, destination in _transfers(call, options):
-        _back_up(call, options, destination, ".old" if bsd else "~")
-        if options.has("--make-parents"):
-            files.make_folder(posixpath.dirname(destination))
-        files.remove(destination)
-        transfer.copy(files, source, destination)
+        _attempt(call, options, source, destination, _install)
+
+
+def _install(call: Call, options: Options, source: str, destination: str) -> None:
+    files = call.files
+    _back_up(call, options, destination, ".old" if is_bsd(call) else "~")
+    if options.has("--make-parents"):
+        files.make_folder(posixpath.dirname(destination))
+    files.remove(destination)
+    transfer.copy(files, source, destination)
 
 
 def _install_folders(files: Files, options: Options) -> None:

@@ -11,7 +11,7 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.operands import as_operands
+from parsers.programs.operands import as_operands, status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
@@ -149,10 +149,12 @@ def _temporary_path(call: Call, options: Options) -> str:
     return path + (options.value("--suffix") or "")
 
 
-def dd(call: Call) -> None:
+def dd(call: Call) -> Status:
+    status = status_after_reading(call.files, [word[3:] for word in call.arguments if word.startswith("if=")])
     for argument in call.arguments:
         if argument.startswith("of="):
             call.files.write(argument.removeprefix("of="))
+    return status
 
 
 def csplit(call: Call) -> None:
@@ -160,7 +162,7 @@ def csplit(call: Call) -> None:
     call.files.write(prefix + holes.NAME)
 
 
-def split(call: Call) -> None:
+def split(call: Call) -> Status:
     options = _SPLIT.scan(call.arguments)
     prefix = options.operands[1] if len(options.operands) > 1 else "x"
     path = prefix + holes.NAME + (options.value("--additional-suffix") or "")
@@ -169,3 +171,4 @@ def split(call: Call) -> None:
         call.run(["sh", "-c", command], environment={"FILE": path})
     elif not prints_one_piece:
         call.files.write(path)
+    return status_after_reading(call.files, options.operands[:1])

@@ -22,7 +22,7 @@ _STARTS_TEXT = ("a", "i", "c", "append", "insert", "change")
 
 def ed(call: Call) -> Status:
     paths = [path for path in _ED.scan(call.arguments).operands if path != "-"]
-    _run_commands(call, call.input().split("\n"), paths[:1])
+    _run_commands(call, call.instructions().split("\n"), paths[:1])
     return UNDECIDED
 
 
@@ -39,12 +39,12 @@ def _vim_commands(call: Call, options: Options) -> list[str]:
     """Those of its arguments and scripts, then those of its input unless it has quit."""
     lines = options.values("-c", "--cmd") + [word[1:] for word in options.operands if word.startswith("+")]
     for script in options.values("-S"):
-        lines += call.input(script).split("\n")
+        lines += call.instructions(script).split("\n")
     commands = []
     for line in lines:  # a bar may also belong to the first command's pattern or text
         commands += [line, *line.split("|")[1:]]
     if not any(re.fullmatch(_QUIT, command.strip()) for command in commands):
-        commands += call.input().split("\n")
+        commands += call.instructions().split("\n")
     return commands
 
 

@@ -20,7 +20,7 @@ _DITTO = Syntax("--arch= --bom= --zlibCompressionLevel= --keepBinariesList= --ke
 
 def plist_buddy(call: Call) -> Status:
     options = _PLIST_BUDDY.scan(call.arguments)
-    commands = options.values("-c") or call.input().splitlines()
+    commands = options.values("-c") or call.instructions().splitlines()
     if not all(re.match(r"(?i)\s*(?:(?:print|help|exit|quit)\b|$)", command) for command in commands):
         for path in options.operands[:1]:
             call.files.write(path)

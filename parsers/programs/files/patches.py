@@ -104,7 +104,7 @@ def _stripped(header: str, strip: int | None) -> str | None:
 
 
 def read_patch(call: Call, files: Files, source: str) -> str:
-    text = call.input() if source == "-" else files.contents(source)
+    text = call.instructions(source if source == "-" else files.resolve(source))
     _note_unknown_part(files, text)
     return text
 
@@ -183,5 +183,5 @@ def apply_agent_patch(files: Files, text: str) -> None:
 
 
 def apply_patch(call: Call) -> Status:
-    apply_agent_patch(call.files, call.arguments[0] if call.arguments else call.input())
+    apply_agent_patch(call.files, call.arguments[0] if call.arguments else call.instructions())
     return UNDECIDED

@@ -61,7 +61,7 @@ def _script_and_files(call: Call, options: Options) -> tuple[str, list[str]]:
         if name == "-e" and value is not None:
             pieces.append(value)
         elif name == "-f" and value is not None:
-            pieces.append(call.input(value))
+            pieces.append(call.instructions(value))
     return "\n".join(pieces), options.operands
 
 
@@ -79,7 +79,7 @@ def _edit(call: Call, options: Options, script: str, paths: list[str]) -> Status
     call.print("")
     if not paths and holes.open_hole(script) and len(script) == 1:
         paths = [script]  # one unknown word may hold both script and files
-    has_all_files = are_all_there(files, paths)
+    has_all_files = bool(paths) and are_all_there(files, paths)
     if suffix == "-e":  # BSD's sed took the option for the suffix, and its script is left among the files
         paths = [path for path in paths if files.node(path).exists is not False] or paths
     for path in paths:

@@ -25,9 +25,9 @@ _NAMED_FILE = r"(?i)\b(vacuum\s+(?:\w+\s+)?into|attach(?:\s+database)?|writefile
 
 def sqlite(call: Call) -> Status:
     options = _SQLITE.scan(call.arguments)
-    statements = options.operands[1:] or [call.input()]
+    statements = options.operands[1:] or [call.instructions()]
     session = _Session(call, options.operands[:1])
-    start_up = [call.input(path) for path in options.values("-init")] + options.values("-cmd")
+    start_up = [call.instructions(path) for path in options.values("-init")] + options.values("-cmd")
     session.read("\n".join(start_up + statements))
     if session.may_change_databases and not options.has("-readonly"):
         for database in session.databases:
@@ -64,7 +64,7 @@ class _Session:
         elif command in _WRITES_TARGET and target not in ("stdout", "stderr", "off"):
             call.files.write_if_named(target)
         elif command == "read":
-            call.world.nested(lambda: self.read(call.input(target)))
+            call.world.nested(lambda: self.read(call.instructions(target)))
         elif command == "open":
             self.databases.append(target)
         if command in ("import", "restore"):

@@ -72,7 +72,7 @@ def _with_dashes(arguments: list[str]) -> list[str]:
 
 def _pack(call: Call, options: Options, archive: str, source: Files) -> None:
     write_outputs(call.files, [archive])
-    paths = options.operands + [line for path in options.values("-T") for line in lines_of(call.input(path))]
+    paths = options.operands + [line for path in options.values("-T") for line in lines_of(call.instructions(path))]
 
     def listing() -> list[Member] | None:
         members = members_on_disk(source, paths, options.values("--exclude"))

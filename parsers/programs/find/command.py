@@ -50,6 +50,8 @@ class _Walk:
         expression = self.expression
         try:
             for start in expression.starts or ["."]:
+                if not self.files.node(start, follow=False).exists:
+                    self.files.world.likely_failures += 1
                 self._visit_path(start, start, 0, expression.follows_links or expression.follows_starts)
         except limits.LimitExceeded as error:
             self.progress.is_sure = False
@@ -100,5 +102,5 @@ class _Walk:
 
     def _apply(self, entry: Entry) -> None:
         if entry.depth >= self.expression.least_depth:
-            self.progress.is_sure = entry.kind != UNSURE
+            self.progress.is_sure = entry.kind != UNSURE and not self.files.is_in_doubt(entry.path)
             self.expression.term.test(entry)

@@ -141,7 +141,7 @@ def _kind_behind(entry: Entry) -> str:
 
 def _is_empty(entry: Entry) -> Answer:
     if entry.kind == FOLDER:
-        return not entry.files.disk.entries(entry.files.resolve(entry.path))
+        return entry.files.is_empty(entry.files.resolve(entry.path))
     status = entry.status()
     if status is None:
         return None

@@ -9,6 +9,7 @@ from itertools import groupby
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines, lines_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
+from parsers.programs.operands import status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
@@ -240,7 +241,7 @@ def wc(call: Call) -> Status:
     return LIKELY if is_one_count and not options.operands else UNDECIDED
 
 
-def sort(call: Call) -> None:
+def sort(call: Call) -> Status:
     options = _SORT.scan(call.arguments)
     ending = "\0" if options.has("-z") else "\n"
 
@@ -251,15 +252,17 @@ def sort(call: Call) -> None:
         is_ordered = options.has_only("-u", "-r", "-z") and not any(holes.DIGITS in line for line in lines)
         return lines if is_ordered or len(lines) < 2 else optional(lines)
 
+    status = status_after_reading(call.files, options.operands)
     for path in options.values("-o"):
         call.files.write(path)
     if options.has("-o"):
         call.print("")
     else:
         call.print_lines(output, ending)
+    return status
 
 
-def uniq(call: Call) -> None:
+def uniq(call: Call) -> Status:
     options = _UNIQ.scan(call.arguments)
 
     def output() -> list[str] | None:
@@ -268,10 +271,12 @@ def uniq(call: Call) -> None:
         lines = lines_of(joined_input(call, options.operands[:1]))
         return optional(lines) if options.found else [line for line, _ in groupby(lines)]
 
+    status = status_after_reading(call.files, options.operands[:1])
     if len(options.operands) > 1 and options.operands[1] != "-":
         call.files.write(options.operands[1])
     else:
         call.print_lines(output)
+    return status
 
 
 def tee(call: Call) -> None:

@@ -91,7 +91,8 @@ class _Listing:
             lines.append(f"{folder}:")
         if self.is_long or options.has("-s"):
             lines.append(f"total {self._total(items)}")
-        lines += self._rows(items)
+        for (_, path), row in zip(items, self._rows(items), strict=True):
+            lines.append(holes.MAYBE + row if self.files.is_in_doubt(path) else row)
         for name, path in items:
             if options.has("-R") and name in kinds and self.files.node(path, options.has("-L")).kind == FOLDER:
                 self._add_folder(lines, path, has_heading, (*above, place))

@@ -38,15 +38,23 @@ def realpath(call: Call) -> Status:
     options = _REALPATH.scan(call.arguments)
     resolves = call.name == "realpath" or options.has("-f", "-e", "-m")
 
+    def is_printed(path: str) -> bool:
+        return options.has("-m") or not holes.is_definite(path) or call.files.can_hold(path)
+
+    def line_for(path: str) -> str:
+        place = _resolved(call, options, path)
+        return place if is_printed(path) else holes.MAYBE + place
+
     def output() -> list[str] | None:
         if options.has("--relative-base"):
             return None
         if resolves:
-            return [_resolved(call, options, path) for path in options.operands]
+            return [line_for(path) for path in options.operands]
         return [target for path in options.operands if (target := _link_target(call, path))]
 
     call.print_lines(output)
-    return LIKELY if call.name == "realpath" or options.has("-f", "-m") else UNDECIDED
+    takes_any_file = call.name == "realpath" or options.has("-f", "-m")
+    return LIKELY if takes_any_file and all(map(is_printed, options.operands)) else UNDECIDED
 
 
 def _resolved(call: Call, options: Options, path: str) -> str:

@@ -64,10 +64,10 @@ def _cross_tool(call: Call) -> str | None:
     return name if row and row.cross_tool else None
 
 
-def _with_argument_files(files: Files, arguments: list[str]) -> list[str]:
+def _with_argument_files(call: Call, arguments: list[str]) -> list[str]:
     words = []
     for word in arguments:
-        words += files.contents(word[1:]).splitlines() if word.startswith("@") else [word]
+        words += call.instructions(word[1:]).splitlines() if word.startswith("@") else [word]
     return words
 
 
@@ -75,7 +75,7 @@ class _RowCall:
     def __init__(self, call: Call, row: Row, arguments: list[str]) -> None:
         self.call = call
         self.row = row
-        self.arguments = _with_argument_files(call.files, arguments) if row.argument_files else arguments
+        self.arguments = _with_argument_files(call, arguments) if row.argument_files else arguments
         self.options = row.syntax.scan(self.arguments)
         self.files = call.files.named(row.name)
 

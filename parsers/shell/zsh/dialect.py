@@ -78,8 +78,8 @@ class Zsh(Bash):
 
         ZshDeclaration(expander, builtin).run(words)
 
-    def redirect(self, expander: Expanding, redirects: list[tree.Redirect]) -> None:
-        ZshRedirector(expander).apply(redirects)
+    def redirect(self, expander: Expanding, redirects: list[tree.Redirect]) -> list[State]:
+        return ZshRedirector(expander).apply(redirects)
 
     def without_command(self, redirects: list[tree.Redirect], state: State) -> list[str]:
         return null_command(redirects, state)

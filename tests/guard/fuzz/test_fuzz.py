@@ -9,7 +9,7 @@ from guard.fuzz.constructs import examples
 from guard.fuzz.example import Example, History
 from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
-from parsers.shell.shells import BASH
+from parsers.shell.shells import BASH, Shell
 from tests.needs import need
 from tests.project import FIXTURES, read_lines
 
@@ -109,6 +109,32 @@ def test_what_it_once_found(tmp_path, case):
         ("install missing new", "-e new ||"),
         ("dd if=missing of=new", "-e new ||"),
         ("rmdir d/e.txt", "-e d/e.txt &&"),
+        ("cp a.txt dangling; cp a.txt dangling", "-e d/none ||"),
+        ("cp -b a.txt a.txt", "-e a.txt~ ||"),
+        ("install -b missing a.txt", "-e a.txt~ ||"),
+        ("cp -l to-file new", "-L new ||"),
+        ("sort -o new a.txt; ln -s d new", "-L new ||"),
+        ("rm -r d/f; mkdir -p to-folder/", "-d d/f ||"),
+        ("ln -s loop loop; echo x > loop", "-f loop ||"),
+        ("""ruby -e 'require "fileutils"; FileUtils.cp_r("d", "d/new")'""", "-e d/new ||"),
+        ("cp a.txt a.txt && mkdir new", "-d new ||"),
+        ("cp -r d d/f && mkdir new", "-d new ||"),
+        ("cp -s a.txt d/new && mkdir new", "-d new ||"),
+        ("cp -l a.txt d/e.txt && mkdir new", "-d new ||"),
+        ("chmod +x dangling && mkdir new", "-d new ||"),
+        ("find missing -delete && mkdir new", "-d new ||"),
+        ("uniq missing out && mkdir new", "-d new ||"),
+        ("split missing && mkdir new", "-d new ||"),
+        ("realpath no/x && mkdir new", "-d new ||"),
+        ("mkdir new > no/x", "-d new ||"),
+        ("{ mkdir new; } < missing", "-d new ||"),
+        ("(mkdir new) > d", "-d new ||"),
+        ("f() { mkdir new; }; f >&7", "-d new ||"),
+        ("cd d > no/x", "-d d &&"),
+        ("exit < missing", "-d d &&"),
+        ("exec 4> no/x; mkdir new >&4", "-d new ||"),
+        ("exec 4> out; exec 4>&-; mkdir new >&4", "-d new ||"),
+        ("exec >&-; echo x && mkdir new", "-d new ||"),
         (":", "-e no/../d/e.txt ||"),
         (":", "-d d/e.txt/../f ||"),
         (":", "-f d/e.txt/ ||"),
@@ -118,6 +144,42 @@ def test_what_it_once_found(tmp_path, case):
 def test_nothing_counts_on_a_step_that_is_refused(tmp_path, step, test):
     outcome = judge_example(Example(f"{step}; test {test} echo x > a.txt"), Sandbox(str(tmp_path), can_jail()))
     assert outcome.kind != MISSED and "a.txt" in outcome.changed
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "ls 's p'",
+        "find 's p' -type f",
+        "find 's p' -maxdepth 0 ! -empty",
+        "grep -rl old 's p'",
+        "cat 's p/h.txt'",
+        """for f in 's p'/*; do case $f in *.txt) echo "$f";; esac; done""",
+    ],
+)
+def test_a_file_that_may_be_gone_may_be_missing_from_output(tmp_path, shell, listing):
+    need(shutil.which(shell), shell)
+    example = Example(f"""[ $RANDOM = x ] || rm 's p/h.txt'; [ -n "$( {listing} )" ] || echo x > a.txt""")
+    outcome = judge_example(example, Sandbox(str(tmp_path), can_jail(), Shell(shell)))
+    assert outcome.kind in (EXACT, OVER) and "a.txt" in outcome.changed
+
+
+@pytest.mark.parametrize(
+    ("command", "changed"),
+    [
+        ("[ $RANDOM = x ] && touch empty/a; touch empty/*", "empty/*"),
+        ("sed -i.bak s/a/b/ to-file; echo x > to-file.bak", "d/e.txt"),
+        ("ln -sr d/e.txt d/f/l; cp -R d/f/l 's p'; echo x > 's p/l'", "e.txt"),
+        ("ln d/e.txt new; : > new; grep -q old d/e.txt || touch other", "other"),
+        ("[ $RANDOM = x ] || rm a.txt; echo x >> a.txt; grep -q old a.txt || touch other", "other"),
+        ("[ $RANDOM = x ] || printf '1d\\nw other\\n' > s; sed -n -f s a.txt", "other"),
+        ("[ $RANDOM = x ] || printf -- '--- /dev/null\\n+++ new\\n@@ -0,0 +1 @@\\n+x\\n' > p; patch < p", "new"),
+    ],
+)
+def test_a_later_step_writes_where_an_earlier_one_leads(tmp_path, command, changed):
+    outcome = judge_example(Example(command), Sandbox(str(tmp_path), can_jail()))
+    assert outcome.kind in (EXACT, OVER) and changed in outcome.changed
 
 
 def test_a_run_that_does_not_shrink_reports_every_miss(shared):
