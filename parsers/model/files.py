@@ -108,9 +108,6 @@ class Files:
         place = self.resolve(path, follow=False)
         return bool(self.disk.uncertain_links) or self.disk.node(place).exists is None
 
-    def marked_if_in_doubt(self, paths: list[str]) -> list[str]:
-        return [holes.MAYBE + path if self.is_in_doubt(path) else path for path in paths]
-
     def can_hold(self, path: str) -> bool:
         """Whether the folder that the path names is surely there, each step of the way."""
         folder, slash, _ = holes.assume_present(path).rstrip("/").rpartition("/")

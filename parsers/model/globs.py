@@ -33,6 +33,18 @@ def expand(files: Files, pattern: str, options: Collection[str] = ()) -> list[st
     return sorted(paths)
 
 
+def with_doubts_marked(files: Files, paths: list[str]) -> list[str]:
+    """A match may be absent if its file may be, or if its name is partly unknown."""
+    if not files.disk.has_undecided_changes and holes.is_known("".join(paths)):
+        return paths
+    return [holes.MAYBE + path if _is_doubtful(files, path) else path for path in paths]
+
+
+def _is_doubtful(files: Files, path: str) -> bool:
+    name = path.rstrip("/").rpartition("/")[2]
+    return files.is_in_doubt(path) or (holes.is_definite(path) and not holes.is_known(name))
+
+
 def _matches_in(files: Files, prefix: str, segment: str, ending: str, options: Collection[str]) -> Iterator[str]:
     folder = files.resolve(prefix or ".")
     is_deep = segment == "**" and "globstar" in options

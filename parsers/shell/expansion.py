@@ -269,7 +269,7 @@ class Expander:
             return [text]
         files = Files(self.world, self.state.cwd, "")
         try:
-            paths = files.marked_if_in_doubt(globs.expand(files, pattern, options))
+            paths = globs.with_doubts_marked(files, globs.expand(files, pattern, options))
         except limits.LimitExceeded as error:
             return [self.world.unknown(f"{text} is {error}", effects.LIMIT)]
         has_match = any(not path.startswith(holes.MAYBE) for path in paths)

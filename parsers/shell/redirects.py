@@ -122,7 +122,8 @@ class Redirector:
     def _open_to_read(self, target: str) -> Stream:
         world = self.world
         files = Files(world, self.state.cwd, "<", self.state.descriptors)
-        if files.node(target).exists is False and not world.disk.is_disturbed:
+        node = files.node(target)
+        if not node.is_certain or (node.exists is False and not world.disk.is_disturbed):
             self._may_fail()
         stream = Stream(world.as_of_now(lambda: files.contents(target)))
         place = files.resolve(target)

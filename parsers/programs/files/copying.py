@@ -42,7 +42,11 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
         if holes.open_hole("".join(operands)):
             files.locate(operands[0])  # one unknown word may hold both source and destination
         return
+    sure_sources = [source for source in sources if not isinstance(source, holes.MaybeAbsent)]
     for source in sources:
+        may_be_alone = folder is None and len(sources) > 1 and sure_sources in ([], [source])
+        if may_be_alone and not files.is_folder(target) and not target.endswith("/"):
+            yield source, target
         if options.has("--parents"):
             files.make_folder(posixpath.dirname(f"{target}/{source}"))
             yield source, f"{target}/{source}"

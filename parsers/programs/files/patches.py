@@ -118,6 +118,11 @@ def _note_unknown_part(files: Files, text: str) -> None:
 
 
 def apply_pair(files: Files, old: str | None, new: str | None) -> None:
+    """Whether the patch fits is not worked out."""
+    files.world.may_fail(lambda: _change_pair(files, old, new))
+
+
+def _change_pair(files: Files, old: str | None, new: str | None) -> None:
     if new:
         files.make_folder(new.rpartition("/")[0])
         files.replace(new)

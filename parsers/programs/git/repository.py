@@ -276,14 +276,17 @@ class Repository:
             write.is_branch_move = is_branch_move
             self.world.write(write)
             writes.append(write)
-            self._simulate(write.path, entry)
+            self._change_disk(partial(self._simulate, write.path, entry))
             take(self.work, source, [path])
         for folder in {posixpath.dirname(write.path) for write in writes if write.action == DELETE}:
-            if self.may_have_failed:
-                self.world.may_fail(partial(self._remove_if_empty, folder))
-            else:
-                self._remove_if_empty(folder)
+            self._change_disk(partial(self._remove_if_empty, folder))
         return writes
+
+    def _change_disk(self, change: Callable[[], None]) -> None:
+        if self.may_have_failed:
+            self.world.may_fail(change)
+        else:
+            change()
 
     def _remove_if_empty(self, folder: str) -> None:
         """A folder goes with its last file, and so may the one above it."""

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from parsers.effects import DELETE, Write
-from parsers.model.disk import is_within
+from parsers.machine import ABSENT
+from parsers.model.disk import Node, is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash
 from parsers.programs.git.switching import move_to
@@ -68,6 +70,7 @@ def _remove_untracked_folders(git: Git, repository: Repository, selects: Callabl
             emptied = Write(folder, DELETE, git.via, is_folder=True)
             emptied.is_branch_move = True
             git.world.write(emptied)
+            git.world.may_fail(partial(git.world.disk.put, folder, Node(ABSENT)))  # ignored files keep it
 
 
 def _from_disk(git: Git, repository: Repository, revision: str, new_branch: str) -> Stash:

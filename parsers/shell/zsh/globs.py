@@ -41,7 +41,7 @@ def generate(expander: Expanding, pattern: str) -> list[str]:
         paths = qualifiers.arranged(files, found, "markdirs" in options) if found else []
     except limits.LimitExceeded as error:
         return [world.unknown(f"{as_written} is {error}", effects.LIMIT)]
-    paths = files.marked_if_in_doubt(paths)
+    paths = globs.with_doubts_marked(files, paths)
     if paths and any(holes.is_definite(path) and files.node(path, follow=False).exists for path in found):
         return paths
     if "nullglob" in options or "N" in qualifiers.switches:

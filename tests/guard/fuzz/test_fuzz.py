@@ -169,6 +169,9 @@ def test_a_file_that_may_be_gone_may_be_missing_from_output(tmp_path, shell, lis
     ("command", "changed"),
     [
         ("[ $RANDOM = x ] && touch empty/a; touch empty/*", "empty/*"),
+        ("[ $RANDOM = x ] && touch d/x.txt; cp d/*.txt new", "new"),
+        ("mktemp -p d; cp d/*.txt new", "new"),
+        ("[ $RANDOM = x ] || rm d/e.txt; mkdir new < d/e.txt; [ -d new ] || touch other", "other"),
         ("sed -i.bak s/a/b/ to-file; echo x > to-file.bak", "d/e.txt"),
         ("ln -sr d/e.txt d/f/l; cp -R d/f/l 's p'; echo x > 's p/l'", "e.txt"),
         ("ln d/e.txt new; : > new; grep -q old d/e.txt || touch other", "other"),

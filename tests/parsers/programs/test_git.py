@@ -120,6 +120,14 @@ def test_bookkeeping(shared, command, decision):
     assert shared.decision(command) == decision
 
 
+def test_a_move_that_git_may_refuse_hides_no_later_write(project):
+    project.set_policy(MOVES)
+    project.sh("git checkout -qb lean; git rm -q README.md; git commit -qm lean; git checkout -q main")
+    assert not project.refused("git checkout lean; rm -f README.md")
+    project.write("README.md", "unsaved\n")
+    assert "README.md" in project.refused("git checkout lean; rm -f README.md")
+
+
 def test_a_stash_on_disk_and_an_alias_in_the_config(project):
     project.sh("git stash -qu; git config alias.back 'stash pop'")
     assert project.written("git back") == {"src/app.py", "docs/guide.md", "notes.txt"}
