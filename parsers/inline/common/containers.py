@@ -133,6 +133,21 @@ def shuffle(library: Library, items: list[Value]) -> None:
         library.forget_size(items)
 
 
+def mix_in(library: Library, items: list[Value], more: list[Value]) -> None:
+    """For a change that is not followed: any place may now hold any old item or any of these."""
+    library.extend(items, more)
+    library.forget_size(items)
+
+
+def store_under_any_key(library: Library, table: dict[Value, Value], key: Value, value: Value) -> None:
+    """A key that is not known may be any that the table has."""
+    if is_plain(key):
+        library.interpreter.store(table, key, value)
+        return
+    for name, old in table.items():
+        table[name] = either([old, value])
+
+
 def in_order(items: list[Value]) -> list[Value]:
     if is_plain(items) and len(set(map(type, items))) == 1:
         return sorted(items)

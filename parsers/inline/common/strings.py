@@ -97,7 +97,7 @@ def formatted(value: Value, specification: Value) -> Value:
     """Python's `format`."""
     if not isinstance(specification, str):
         return Unknown()
-    if isinstance(value, Moment):
+    if isinstance(value, Moment) or re.search("%[a-zA-Z]", specification):  # only a date takes such a format
         return date_text(specification)
     if not re.fullmatch(_SIMPLE_FORMAT, specification):
         return Unknown()

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from parsers.inline.engine.flow import Flow
 from parsers.inline.engine.values import (
     Binding,
+    Bytes,
     Defaulting,
     Either,
     Function,
@@ -25,6 +26,7 @@ from parsers.inline.engine.values import (
     has_positions,
     is_plain,
 )
+from parsers.text import holes
 
 
 class Access(Flow):
@@ -75,6 +77,8 @@ class Access(Flow):
             return self.library.call_method(owner, "__getitem__", [key], {})
         if isinstance(owner, dict):
             return self._entry_of(owner, self.library.key_in(owner, key))
+        if isinstance(owner, Bytes):
+            return holes.DIGITS
         if has_positions(owner) and isinstance(key, str) and key.isidentifier():
             return self.attribute(owner, key)
         if has_positions(owner) and isinstance(key, int) and self.library.has_sure_size(owner):
@@ -169,6 +173,8 @@ class Access(Flow):
             self.library.replace_some(items, value)
         elif not (has_positions(items) and isinstance(index, int) and -len(items) <= index < len(items)):
             items[:] = [either([item, value]) for item in items] or [value]
+            if index == "length":  # in JavaScript, which cuts the array
+                self.library.forget_size(items)
         elif self.may_be_passed_over:
             items[index] = either([items[index], value])
         else:

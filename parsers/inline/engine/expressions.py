@@ -170,7 +170,7 @@ class Expressions(Access):
 
     def _evaluate_FormattedValue(self, node: ast.FormattedValue) -> Value:
         value = self.evaluate(node.value)
-        if node.conversion == ord("r"):
+        if node.conversion == ord("r") or isinstance(value, Bytes):
             value = self.library.call("repr", [value], {})
         if node.format_spec:
             return for_each_choice([value, self.evaluate(node.format_spec)], self.library.formatted)

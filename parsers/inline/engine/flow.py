@@ -89,7 +89,7 @@ class Flow:
         finally:
             self.scope = self._waiting_scopes.pop()
 
-    def _live_scopes(self) -> list[Scope]:
+    def live_scopes(self) -> list[Scope]:
         live: list[Scope] = []
         scope: Scope | None
         for scope in (self.scope, *self._waiting_scopes):
@@ -101,12 +101,12 @@ class Flow:
         return live
 
     def _capture(self) -> State:
-        return State({scope: dict(scope.names) for scope in self._live_scopes()}, self.library.files.cwd)
+        return State({scope: dict(scope.names) for scope in self.live_scopes()}, self.library.files.cwd)
 
     def _merge(self, states: Sequence[State]) -> None:
         """Go on from any of the states."""
         self._add_inherited_variables(states)
-        for scope in self._live_scopes():
+        for scope in self.live_scopes():
             versions = [state.names[scope] for state in states if scope in state.names]
             if versions:
                 scope.names = _merged_names(versions)

@@ -153,6 +153,9 @@ class Interpreter(Callbacks):
         current, operand = self.evaluate(node.target), self.evaluate(node.value)
         if isinstance(current, list) and isinstance(node.op, ast.Add):
             self.library.extend(current, self.library.items_of(operand))
+        elif isinstance(current, dict) and isinstance(operand, dict) and isinstance(node.op, ast.BitOr):
+            for key, value in list(operand.items()):
+                self.store(current, key, value)
         else:
             self.assign(node.target, self.operate(node.op, current, operand))
 

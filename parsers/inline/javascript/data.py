@@ -93,6 +93,14 @@ def _assign(library: Library, given: Arguments) -> Value:
     return given.get(0)
 
 
+def _set_property(library: Library, given: Arguments) -> Value:
+    owner, value = given.get(0), given.get(2)
+    if given.name.endswith("defineProperty"):
+        value = value.get("value", Unknown()) if isinstance(value, dict) else Unknown()
+    library.interpreter.store(owner, given.get(1), value)
+    return owner
+
+
 def _error(library: Library, given: Arguments) -> Value:
     return Instance({"message": given.get(0, default="")})
 
@@ -127,6 +135,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "Object.entries Object.keys Object.values": _members,
         "Object.fromEntries": lambda lib, given: containers.from_pairs(lib, given.get(0)),
         "Object.assign": _assign,
+        "Reflect.set Reflect.defineProperty Object.defineProperty": _set_property,
         "Error TypeError RangeError": _error,
         "JSON.parse": lambda lib, given: strings.from_json(given.text(0)),
         "Math.random Date.now": lambda lib, given: holes.DIGITS,

@@ -11,6 +11,7 @@ from parsers.inline.engine.library import Arguments, Library
 from parsers.inline.engine.operators import sliced
 from parsers.inline.engine.values import (
     Function,
+    Method,
     Moment,
     Partial,
     Reference,
@@ -87,6 +88,8 @@ def _map_method(library: Library, owner: Map, given: Arguments) -> Value:
 
 
 def _function_method(library: Library, function: Value, given: Arguments) -> Value:
+    if isinstance(function, Reference) and ".prototype." in function.name:
+        function = Method(given.get(0), function.name.rpartition(".")[2])
     if isinstance(function, Partial) and THIS in function.keywords:
         function = Partial(function.function, function.arguments, {THIS: given.get(0)})
     if given.name == "bind":
@@ -101,6 +104,8 @@ def _unknown_method(library: Library, given: Arguments) -> Value:
         path = first.get("path") if isinstance(first, dict) else first
         if isinstance(path, str):
             library.files.write(path)
+    if name in ("call", "apply") and isinstance(first, list):  # as in `[].push.apply(paths, more)`
+        containers.mix_in(library, first, containers.flattened(given.positional[1:]))
     is_telling = name.endswith("Sync") or "File" in name
     if is_telling and name.removesuffix("Sync") in files.FUNCTIONS:
         return library.call(f"fs.{name}", given.positional, {})
@@ -203,6 +208,9 @@ def _change_array(library: Library, items: list[Value], given: Arguments) -> Val
             added = given.positional if given.name == "unshift" else given.positional[2:]
             library.extend(items, Unordered(added))
             return Unordered(items)
+        case "fill" | "copyWithin" | "delete" | "clear":
+            containers.mix_in(library, items, given.positional[:1] if given.name == "fill" else [])
+            return items if given.name in ("fill", "copyWithin") else Unknown()
         case "sort" | "reverse":
             result = Unordered(items)
             library.interpreter.escape(given.positional)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
+import os
 import re
 
 from parsers import limits
@@ -11,6 +12,7 @@ from parsers.inline.common import containers, paths, strings
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.process import MOST_LINES, STANDARD_INPUT
 from parsers.inline.engine.values import (
+    Bytes,
     Defaulting,
     Instance,
     Moment,
@@ -120,6 +122,19 @@ def _integer(library: Library, given: Arguments) -> Value:
         return int(text)
     library.may_fail_here()
     return holes.DIGITS
+
+
+def _text(library: Library, given: Arguments) -> Value:
+    if isinstance(given.get(0), Bytes) and len(given.all()) == 1:
+        return _representation(library, given)
+    return library.text_of(given.get(0, default=""))
+
+
+def _representation(library: Library, given: Arguments) -> Value:
+    value = given.get(0)
+    if not is_plain(value):
+        return Unknown()
+    return repr(os.fsencode(value) if isinstance(value, Bytes) else value)
 
 
 def _character(library: Library, given: Arguments) -> Value:
@@ -253,8 +268,9 @@ def _take_from_environment(library: Library, given: Arguments) -> Value:
 
 FUNCTIONS: dict[str, Model] = by_name(
     {
-        "str os.fspath os.fsdecode os.fsencode compile": lambda lib, given: lib.text_of(given.get(0, default="")),
-        "repr": lambda lib, given: repr(given.get(0)) if is_plain(given.get(0)) else Unknown(),
+        "os.fspath os.fsdecode os.fsencode compile": lambda lib, given: lib.text_of(given.get(0, default="")),
+        "str": _text,
+        "repr": _representation,
         "format": lambda lib, given: strings.formatted(given.get(0), given.get(1, default="")),
         "chr": _character,
         "int": _integer,

@@ -20,6 +20,8 @@ from parsers.inline.engine.values import (
     list_like,
 )
 
+_PAST_ASCII = "[\x80-\uffff]"  # holes lie higher still
+
 
 def data_method(library: Library, receiver: Value, given: Arguments) -> Value:
     if isinstance(receiver, str):
@@ -31,6 +33,8 @@ def data_method(library: Library, receiver: Value, given: Arguments) -> Value:
 
 def _text_method(library: Library, text: str, given: Arguments) -> Value:
     match given.name:
+        case "encode" | "decode" if not _is_as_in_utf8(text, given.text(0, "encoding", "utf-8")):
+            return Unknown()
         case "encode":
             return Bytes(text)
         case "decode" | "isoformat":
@@ -44,6 +48,12 @@ def _text_method(library: Library, text: str, given: Arguments) -> Value:
     if given.keywords and given.name != "splitlines":
         return Unknown()
     return strings.apply_method(library, text, given.name, given.positional)
+
+
+def _is_as_in_utf8(text: str, encoding: str) -> bool:
+    """Paths are taken to be in UTF-8."""
+    name = re.sub("[-_]", "", encoding.lower())
+    return name == "utf8" or (name in ("ascii", "latin1", "iso88591", "cp1252") and not re.search(_PAST_ASCII, text))
 
 
 def _format(library: Library, template: str, given: Arguments) -> str:
@@ -71,15 +81,17 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
     match given.name:
         case "append":
             library.extend(items, [given.get(0)])
-        case "extend":
+        case "extend" | "__iadd__":
             library.extend(items, library.items_of(given.get(0)))
         case "add":
             _add_to_set(library, items, [given.get(0)])
-        case "update":
+        case "update" | "__ior__":
             _add_to_set(library, items, concatenated([library.items_of(more) for more in given.positional]))
         case "insert" | "remove" | "sort" | "reverse":
             _rearrange(library, items, given)
-        case "pop" | "discard" | "clear":
+        case "__setitem__":
+            library.interpreter.store(items, given.get(0), given.get(1))
+        case "pop" | "discard" | "clear" | "__delitem__" | "difference_update" | "intersection_update":
             library.forget_size(items)
             return either(items)
         case "copy":
@@ -141,15 +153,22 @@ def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) 
             return library.as_iterator(containers.live_values(library, table))
         case "get":
             return containers.entry(library, table, given.get(0), given.get(1))
-        case "pop":
+        case "copy":
+            return dict(table)
+    return _change_dict(library, table, given)
+
+
+def _change_dict(library: Library, table: dict[Value, Value], given: Arguments) -> Value:
+    match given.name:
+        case "__setitem__":
+            library.interpreter.store(table, given.get(0), given.get(1))
+        case "pop" | "__delitem__":
             return containers.take_entry(library, table, given.get(0), given.get(1))
         case "clear" | "popitem":
             library.forget_size(table)
         case "setdefault":
             return _set_default(library, table, containers.as_key(library, given.get(0)), given.get(1))
-        case "update":
+        case "update" | "__ior__":
             containers.store_all(library, table, given.get(0, default={}))
             containers.store_all(library, table, given.keywords)
-        case "copy":
-            return dict(table)
     return Unknown()

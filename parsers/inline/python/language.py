@@ -64,9 +64,10 @@ def _model_of(name: str) -> Model | None:
 @cache
 def _other_models() -> dict[str, Model]:
     """Much code only opens files, so these are loaded when one is asked for."""
-    from parsers.inline.python import builtins, libraries, looking, processes
+    from parsers.inline.python import builtins, libraries, looking, mutation, processes
 
-    return libraries.FUNCTIONS | builtins.FUNCTIONS | looking.FUNCTIONS | processes.FUNCTIONS | processes.EXITS
+    computing = builtins.FUNCTIONS | mutation.FUNCTIONS | looking.FUNCTIONS
+    return libraries.FUNCTIONS | computing | processes.FUNCTIONS | processes.EXITS
 
 
 def _surely_has(module: str, member: str) -> bool:
@@ -166,7 +167,16 @@ class Python(Library):
     def store(self, name: str, key: Value, value: Value) -> None:
         if (name, key) == ("tempfile", "tempdir"):
             self._chosen_temporary_folder = value
+        if name == methods.GLOBALS:
+            from parsers.inline.common import containers
+
+            containers.store_under_any_key(self, self.interpreter.globals.names, key, value)
         super().store(name, key, value)
+
+    def item(self, name: str, key: Value) -> Value:
+        if name == methods.GLOBALS and isinstance(key, str):
+            return self.interpreter.globals.names.get(key, Unknown())
+        return super().item(name, key)
 
     def temporary_folder(self) -> str:
         if self._chosen_temporary_folder is None:
@@ -179,6 +189,8 @@ class Python(Library):
                 from parsers.inline.python import paths
 
                 return paths.path_attribute(owner, name)
+            case Instance(), "__dict__":
+                return owner.attributes
             case Resource(), "name" | "path" if owner.path:
                 return owner.path
             case TextReader(), "stdout":  # of a child process
@@ -226,7 +238,7 @@ class Python(Library):
             from parsers.inline.python import patterns
 
             return patterns.call_function(self, given)
-        if owner in ("pathlib.Path", "str") and arguments:
+        if owner in ("pathlib.Path", "str", "list", "set", "dict") and arguments and method != "fromkeys":
             return self.call_method(arguments[0], method, arguments[1:], keywords)
         if owner in ("sys.stdin", "sys.stdin.buffer"):
             return self.call_method(Reader(STANDARD_INPUT), method, arguments, keywords)

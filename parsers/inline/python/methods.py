@@ -14,6 +14,8 @@ from parsers.inline.engine.values import (
 )
 from parsers.text import holes
 
+GLOBALS = "globals()"  # the name of the `Reference` that stands for the table of global variables
+
 
 def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
     match receiver:

@@ -12,14 +12,13 @@ from parsers.inline.common.grammars import LOGICAL_OPERATORS, Names, first_part,
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Instance, Reference, Unknown, Value
-from parsers.inline.ruby import objects
+from parsers.inline.ruby import mutation, objects
 from parsers.inline.ruby.literals import LiteralTranslator
 from parsers.inline.ruby.messages import BLOCK, SELF, run_block, send
 from parsers.inline.ruby.sequences import Range
 
 _KEYWORD_ARGUMENTS = ("pair", "hash_splat_argument")
 _TARGET_LISTS = ("left_assignment_list", "destructured_left_assignment", "destructured_parameter")
-_CHANGE_A_STRING = {"<<", "concat", "prepend", "replace", "insert", "clear", "[]="}
 _VARIABLES = ("identifier", "instance_variable", "global_variable", "class_variable", "constant")
 
 
@@ -32,15 +31,6 @@ def _member(library: Library, owner: Value, name: str) -> Value:
     if isinstance(owner, Reference):
         return library.reference(f"{owner.name}::{name}")
     return library.global_name(name) if isinstance(owner, Instance) or owner is None else Unknown()
-
-
-def _after_change(library: Library, before: Value, name: str, result: Value) -> Value:
-    """Strings are values here, so one that changes in place is put back in its variable."""
-    if not isinstance(before, str):
-        return before
-    if name in ("slice!", "[]=") or not isinstance(result, str):
-        return Unknown()
-    return result
 
 
 def _splat(library: Library, value: Value) -> Value:
@@ -169,7 +159,7 @@ class ExpressionTranslator(LiteralTranslator):
         return tree.Labelled(label, located(call, node)) if node.child_by_field_name("block") else call
 
     def _keeping_change(self, receiver: Node | None, name: str, call: ast.expr) -> ast.expr:
-        if not (name.endswith("!") or name in _CHANGE_A_STRING):
+        if not mutation.changes_a_string(name):
             return call
         while receiver and receiver.type == "binary" and operator_of(receiver) == "<<":
             receiver = receiver.child_by_field_name("left")
@@ -177,7 +167,9 @@ class ExpressionTranslator(LiteralTranslator):
         if receiver is None or receiver.type not in _VARIABLES or is_call:
             return call
         result = self.names.fresh("<result>")
-        changed = tree.ApplyToEach(_after_change, self.expression(receiver), ast.Constant(name), tree.load(result))
+        changed = tree.ApplyToEach(
+            mutation.after_change, self.expression(receiver), ast.Constant(name), tree.load(result)
+        )
         steps = [ast.Assign([tree.local(result)], call), ast.Expr(self.assignment(receiver, changed))]
         # Such a method gives nil where it changes nothing.
         return tree.Series(steps, tree.unknown() if name.endswith("!") else tree.load(result))

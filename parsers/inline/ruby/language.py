@@ -27,7 +27,7 @@ from parsers.inline.engine.values import (
     is_plain,
 )
 from parsers.inline.launching import INLINE_SCRIPT
-from parsers.inline.ruby import files, kernel, objects, pathnames, scalars, sequences, streams
+from parsers.inline.ruby import files, kernel, mutation, objects, pathnames, scalars, sequences, streams
 from parsers.inline.ruby.messages import BLOCK, LAST_MATCH, SELF, Message, MethodModel, run_block, send
 from parsers.inline.ruby.sequences import Range
 from parsers.inline.ruby.syntax import translate
@@ -40,6 +40,7 @@ _FUNCTIONS = files.FUNCTIONS | pathnames.FUNCTIONS | kernel.FUNCTIONS
 _MODULES = {name.partition(".")[0] for name in _FUNCTIONS}
 _UTILITY = r"(?:rm|cp|mv|ln|mk|ch|copy|remove|link|install)[a-z]*_"
 _OF_A_CLASS_BODY = ("include", "extend", "alias_method", "attr_reader", "attr_accessor", "private")
+_CHANGE_A_COLLECTION = ("fill", "replace", "clear", "shift", "delete_if", "keep_if", "subtract")
 _CONSTANTS: dict[str, Value] = {"File::SEPARATOR": "/", "File::NULL": "/dev/null", "$$": holes.DIGITS, "$/": "\n"}
 _CONSTANTS |= {"File::FNM_DOTMATCH": files.DOT_MATCH, BLOCK: None}
 _CORE_CLASSES: dict[str, type] = {"Integer": int, "Array": list, "Hash": dict, "String": str, "Symbol": str}
@@ -118,7 +119,13 @@ class Ruby(Library):
         return value.items() if isinstance(value, Range) else super().items_of(value)
 
     def call_method(self, receiver: Value, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
-        given = Message(self, name, arguments, keywords.get(BLOCK))
+        result = self._dispatch(receiver, Message(self, name, arguments, keywords.get(BLOCK)))
+        if isinstance(receiver, str) and mutation.changes_a_string(name):
+            mutation.change_aliases(self, receiver, mutation.after_change(self, receiver, name, result))
+        return result
+
+    def _dispatch(self, receiver: Value, given: Message) -> Value:
+        name = given.name
         if isinstance(receiver, Instance) and (method := objects.find_method(receiver, name)):
             return objects.invoke(self, method, receiver, given)
         # The translation puts the result of `sub!` and its like back in the string's variable.
@@ -202,7 +209,7 @@ class Ruby(Library):
             return pathnames.call_method(self, self.text_of(receiver), given)
         if isinstance(receiver, Unknown) and f"FileUtils.{name}" in _FUNCTIONS and "_" in name:
             return self._call_function("FileUtils", given)
-        if isinstance(receiver, list | dict) and name.endswith(("!", "=")):
+        if isinstance(receiver, list | dict) and (name.endswith(("!", "=")) or name in _CHANGE_A_COLLECTION):
             objects.spoil(self, receiver)
         return self._hand_over(given)
 
@@ -270,6 +277,12 @@ def _send(library: Library, receiver: Value, given: Message) -> Value:
     return send(library, receiver, name, given.positional[1:], given.block)
 
 
+def _set_instance_variable(library: Library, receiver: Value, given: Message) -> Value:
+    if not isinstance(receiver, Instance):
+        return given.escape()
+    return objects.set_field(library, receiver, given.text(0).removeprefix("@"), given.get(1))
+
+
 def _tap(library: Library, receiver: Value, given: Message) -> Value:
     given.to_block(receiver)
     return receiver
@@ -279,6 +292,7 @@ _OF_ANY_OBJECT: dict[str, MethodModel] = {
     **dict.fromkeys(("==", "===", "eql?", "nil?"), _equals),
     **dict.fromkeys(("send", "__send__", "public_send"), _send),
     **dict.fromkeys(("freeze", "itself", "to_proc", "tap"), _tap),
+    "instance_variable_set": _set_instance_variable,
     "then": lambda lib, receiver, given: given.to_block(receiver),
     "method": lambda lib, receiver, given: objects.as_method(lib, receiver, given.text(0)),
 }

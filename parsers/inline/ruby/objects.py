@@ -95,10 +95,7 @@ def make_struct(library: Library, given: Message) -> Value:
 
 def set_field(library: Library, owner: Instance, field: Value, value: Value) -> Value:
     """One that is given by its position, or not known, may be any."""
-    if is_known_text(field):
-        library.interpreter.store(owner, f"@{field}", value)
-    else:
-        owner.attributes |= {name: either([old, value]) for name, old in owner.attributes.items()}
+    containers.store_under_any_key(library, owner.attributes, f"@{field}" if is_known_text(field) else Unknown(), value)
     return value
 
 
