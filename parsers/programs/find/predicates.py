@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Callable
 from enum import Enum
 
@@ -51,6 +52,10 @@ class Entry:
         below = self.path[len(self.start) :].lstrip("/")
         fields = {"p": self.path, "f": self.name, "h": posixpath.dirname(self.path) or ".", "P": below, "%": "%"}
         fields |= dict.fromkeys(("s", "k", "b", "m", "d", "T@", "A@", "C@"), holes.DIGITS)
+        is_unchanged = not (self.files.disk.is_disturbed or self.files.world.written)
+        if is_unchanged and self.kind == FILE and (status := self.status()) and stat.S_ISREG(status.st_mode):
+            seconds, nanoseconds = divmod(status.st_mtime_ns, 10**9)
+            fields |= {"s": str(status.st_size), "T@": f"{seconds}.{nanoseconds:09}0"}
         if any(letter not in fields for letter in re.findall("%(.@?)", template)):
             return None
         return re.sub("%(.@?)", lambda match: fields[match[1]], decode_escapes(template))

@@ -36,7 +36,8 @@ class Facts:
         self.path = path
         self.node = files.node(path, follows)
         self.status: os.stat_result | None = None
-        if not is_stale and self.node.source == files.resolve(path, follows):
+        may_have_changed = is_stale or (self.node.kind == FOLDER and files.disk.time > 0)  # with its entries
+        if not may_have_changed and self.node.source == files.resolve(path, follows):
             self.status = files.world.machine.status(self.node.source)
         self._world = files.world
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines, lines_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
+from parsers.programs.flavour import is_bsd
 from parsers.programs.operands import status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
@@ -17,10 +20,6 @@ from parsers.text.escapes import decode_escapes
 _PLAIN = gnu("")
 _HEAD = gnu("-n|--lines= -c|--bytes= -q|--quiet")
 _CUT = gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= -z|--zero-terminated")
-_SORT = gnu(
-    "-o|--output= -k|--key= -t|--field-separator= -S|--buffer-size= -T|--temporary-directory= -u|--unique "
-    "-r|--reverse -z|--zero-terminated --parallel= --batch-size= --files0-from= --compress-program= --sort="
-)
 _UNIQ = gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-terminated")
 _PASTE = gnu("-d|--delimiters= -s|--serial")
 _SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-source=")
@@ -28,6 +27,7 @@ _TEE = gnu("-a|--append --output-error=?")
 _TR = gnu("-d|--delete -s|--squeeze-repeats")
 _CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:space:]": " \t\n\r", "[:blank:]": " \t"}
 _LAST_FIELD = 10**9
+_BSD_COUNT_WIDTH = 8
 
 
 def joined_input(call: Call, paths: Sequence[str]) -> str:
@@ -238,28 +238,23 @@ def wc(call: Call) -> Status:
     is_one_count = len(options.found) == 1 and options.has("-l", "-c", "-w", "-m")
     if is_one_count and len(options.operands) < 2:
         call.print(" ".join([holes.DIGITS, *options.operands]) + "\n")
+    elif is_one_count and options.has("-l", "-c"):
+        call.print_lines(lambda: _counts(call, options))
     return LIKELY if is_one_count and not options.operands else UNDECIDED
 
 
-def sort(call: Call) -> Status:
-    options = _SORT.scan(call.arguments)
-    ending = "\0" if options.has("-z") else "\n"
-
-    def output() -> list[str]:
-        lines = sorted(lines_of(joined_input(call, options.operands), ending), reverse=options.has("-r"))
-        if options.has("-u"):
-            lines = list(dict.fromkeys(lines))
-        is_ordered = options.has_only("-u", "-r", "-z") and not any(holes.DIGITS in line for line in lines)
-        return lines if is_ordered or len(lines) < 2 else optional(lines)
-
-    status = status_after_reading(call.files, options.operands)
-    for path in options.values("-o"):
-        call.files.write(path)
-    if options.has("-o"):
-        call.print("")
-    else:
-        call.print_lines(output, ending)
-    return status
+def _counts(call: Call, options: Options) -> list[str] | None:
+    """Of several files. Their text must be known, since the width of the column depends on it."""
+    paths = options.operands
+    if any(call.files.node(path).kind != FILE or "\n" in path for path in paths):
+        return None
+    texts = [call.input(path) for path in paths]
+    if not holes.is_known("".join(texts)):
+        return None
+    sizes = [len(os.fsencode(text)) for text in texts]
+    counts = sizes if options.has("-c") else [text.count("\n") for text in texts]
+    width = _BSD_COUNT_WIDTH if is_bsd(call) else len(str(sum(sizes)))
+    return [f"{count:{width}} {name}" for count, name in zip([*counts, sum(counts)], [*paths, "total"], strict=True)]
 
 
 def uniq(call: Call) -> Status:

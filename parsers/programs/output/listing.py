@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import stat
 
 from parsers import limits
 from parsers.machine import ABSENT, FILE, FOLDER, LINK
@@ -19,8 +20,9 @@ _LS = gnu(
     "-G|--no-group -L|--dereference -N|--literal -k|--kibibytes --group-directories-first"
 )
 # With these, the order of the lines is not worked out.
-_OTHER_ORDERS = "-t -S -u -c -U -v -X --sort --group-directories-first".split()
-_UNDERSTOOD = "-1 -a -A -d -r -l -n -h -i -R -p -F -s -g -o -G -L -N -k --color --time-style --full-time".split()
+_OTHER_ORDERS = "-u -c -U -v -X --sort --group-directories-first".split()
+_ORDER_FIELDS = {"-t": "st_mtime_ns", "-S": "st_size"}
+_UNDERSTOOD = "-t -S -1 -a -A -d -r -l -n -h -i -R -p -F -s -g -o -G -L -N -k --color --time-style --full-time".split()
 _TIME_FIELDS = {"-u": "st_atime", "-c": "st_ctime"}
 
 # An entry's name as it is printed, and the path that leads to it.
@@ -45,6 +47,7 @@ class _Listing:
         self.is_long = options.has("-l", "-n", "-g", "-o", "--full-time")
         self.is_bsd = is_bsd(call)
         self.is_stale = is_status_stale(call.files)
+        self.is_ordered = not options.has(*_OTHER_ORDERS)
         self.block = 512 if self.is_bsd and not options.has("-k") else 1024
         self.time_style = options.value("--time-style") or call.variable("TIME_STYLE")
         if options.has("--full-time"):
@@ -58,15 +61,24 @@ class _Listing:
         options, paths = self.options, self.options.operands or ["."]
         if any(node.exists is None or node.is_unlisted for node in map(self.files.node, paths)):
             raise _Unknown
-        present = [path for path in self._sorted(paths) if self.files.node(path, follow=False).kind != ABSENT]
+        present = [path for path in paths if self.files.node(path, follow=False).kind != ABSENT]
+        present = [path for _, path in self._sorted([(path, path) for path in present])]
         folders = [path for path in present if self._is_opened(path)]
         lines = self._rows([(path, path) for path in present if path not in folders])
         for folder in folders:
             self._add_folder(lines, folder, has_heading=len(paths) > 1 or options.has("-R"))
-        return optional(lines) if options.has(*_OTHER_ORDERS) and len(lines) > 1 else lines
+        return lines if self.is_ordered or len(lines) < 2 else optional(lines)
 
-    def _sorted(self, names: list[str]) -> list[str]:
-        return sorted(names, reverse=self.options.has("-r"))
+    def _sorted(self, items: list[Item]) -> list[Item]:
+        items = sorted(items)
+        if field := _ORDER_FIELDS.get(self.options.last_of(*_ORDER_FIELDS)):
+            statuses = {path: self._facts(path).status for _, path in items}
+            # Whether a link's own status counts depends on the options and on where it is named.
+            if all(status and not stat.S_ISLNK(status.st_mode) for status in statuses.values()):
+                items.sort(key=lambda item: -getattr(statuses[item[1]], field))
+            else:
+                self.is_ordered = False
+        return items[::-1] if self.options.has("-r") else items
 
     def _is_opened(self, path: str) -> bool:
         follows = self.options.has("-L") or not (self.is_long or self.options.has("-F"))
@@ -84,7 +96,7 @@ class _Listing:
         names = [name for name in kinds if not name.startswith(".") or options.has("-a", "-A")]
         if options.has("-a"):
             names += [".", ".."]
-        items = [(name, posixpath.join(folder, name)) for name in self._sorted(names)]
+        items = self._sorted([(name, posixpath.join(folder, name)) for name in names])
         if lines:
             lines.append("")
         if has_heading:

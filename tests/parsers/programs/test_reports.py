@@ -1,5 +1,6 @@
 """Paths that come from another program's output, against what the real programs then remove."""
 
+import os
 import shutil
 import sys
 
@@ -72,6 +73,39 @@ def test_the_paths_are_those_that_the_real_programs_print(shared, pipeline):
     assert real and shared.written(f"{pipeline} | xargs rm") == real
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the options are GNU's")
+@pytest.mark.parametrize(
+    "pipeline",
+    [
+        "ls -t logs/* | head -1",
+        "ls -tr logs/* | head -1",
+        "ls -t logs | tail -1 | sed s,^,logs/,",
+        "ls -lS logs/* | head -1 | awk '{print $NF}'",
+        "ls -Sr logs/* | sed -n 2p",
+        "stat -c '%Y %n' logs/* | sort -n | head -1 | cut -d' ' -f2",
+        "stat -c '%n:%s' logs/* | sort -t: -k2,2nr | head -1 | cut -d: -f1",
+        "stat -c '%n %s' logs/* | sort -rn -k2 | tail -1 | cut -d' ' -f1",
+        "ls -lh logs/* | sort -k5 -h | tail -1 | awk '{print $NF}'",
+        "find logs -type f -printf '%T@ %p\\n' | sort -n | tail -1 | cut -d' ' -f2-",
+        "find logs -type f -printf '%s %p\\n' | sort -rn | head -1 | cut -d' ' -f2-",
+        "wc -l logs/* | sort -n | head -1 | awk '{print $2}'",
+        "wc -c logs/* | awk '$1 == 900 {print $2}'",
+    ],
+)
+def test_the_newest_or_largest_file_is_the_one_that_the_real_programs_pick(project, pipeline):
+    for name, lines, seconds in [("a", 9, 1000.5), ("b", 450, 999), ("c", 9, 3000), ("d", 1100, 1000.25)]:
+        os.utime(project.write(f"logs/{name}", "x\n" * lines), (seconds, seconds))
+    assert project.written(f'f=$({pipeline}); rm "$f"') == {project.sh(pipeline).strip()}
+
+
+@pytest.mark.parametrize("change", ["touch tests/test_app.py", "echo x >> tests/test_app.py", "./build"])
+@pytest.mark.parametrize(
+    "listing", ["ls -t docs/* tests/*", "stat -c '%Y %n' docs/* tests/* | sort -n | cut -d' ' -f2"]
+)
+def test_after_a_change_any_file_may_be_the_newest(shared, change, listing):
+    assert shared.written(f"{change}; {listing} | head -1 | xargs rm") == {"docs/guide.md", "tests/test_app.py"}
+
+
 @pytest.mark.parametrize(
     ("command", "paths"),
     [
@@ -81,7 +115,7 @@ def test_the_paths_are_those_that_the_real_programs_print(shared, pipeline):
         ("git add -A; git ls-files -s tests | cut -f2 | xargs rm", {"tests/test_app.py"}),
         ("du -sh docs | grep -E '[.].M' | cut -f2 | xargs -I{} rm {}/guide.md", {"docs/guide.md"}),
         ("du -s docs tests | sort -n | head -1 | cut -f2 | xargs rmdir", set()),
-        ("ls -lt docs/* tests/* | head -1 | awk '{print $NF}' | xargs rm", {"docs/guide.md", "tests/test_app.py"}),
+        ("ls -lu docs/* tests/* | head -1 | awk '{print $NF}' | xargs rm", {"docs/guide.md", "tests/test_app.py"}),
     ],
 )
 def test_what_cannot_be_known_keeps_every_path(shared, command, paths):
