@@ -47,7 +47,7 @@ class Call:
 
     def input(self, path: str = "-") -> str:
         if path != "-":
-            return self.files.contents(path)
+            return self.files.contents_or_nothing(path)
         return self.descriptors[0].text() if 0 in self.descriptors else self.world.unknown("standard input")
 
     def instructions(self, path: str = "-") -> str:

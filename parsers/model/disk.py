@@ -24,7 +24,7 @@ PER_PROCESS = ("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/sel
 class Node:
     """What is at a path."""
 
-    __slots__ = ("alternatives", "content", "is_certain", "is_unlisted", "kind", "source", "target")
+    __slots__ = ("alternatives", "content", "is_certain", "is_expected", "is_unlisted", "kind", "source", "target")
 
     def __init__(self, kind: str, *, target: str = "", content: Stream | None = None, source: str = "") -> None:
         self.kind = kind
@@ -32,12 +32,13 @@ class Node:
         self.content = content
         self.source = source  # the machine's path that holds its text or its entries
         self.is_certain = True  # False if it may also be absent
+        self.is_expected = False  # it is absent only if the program that makes it fails for no visible reason
         self.alternatives: tuple[Node, ...] = ()  # where undecided steps leave things of several kinds
         self.is_unlisted = False  # a folder that may hold names we do not know
 
     def copy(self) -> Node:
         node = Node(self.kind, target=self.target, content=self.content, source=self.source)
-        node.is_certain, node.is_unlisted = self.is_certain, self.is_unlisted
+        node.is_certain, node.is_expected, node.is_unlisted = self.is_certain, self.is_expected, self.is_unlisted
         node.alternatives = self.alternatives
         return node
 
@@ -123,6 +124,16 @@ class Disk:
             node.is_unlisted = True
         return node
 
+    def is_in_doubt(self, node: Node) -> bool:
+        """Whether a listing may lack it. Where unseen files may have been made, none is sure, so none is marked."""
+        return node.exists is None and not (node.is_expected or self.may_differ_unseen(node))
+
+    def may_differ_unseen(self, node: Node) -> bool:
+        return self.is_disturbed or node.is_unlisted
+
+    def has_changed_entries(self, folder: str) -> bool:
+        return folder in self._changed_names
+
     def is_unlisted(self, folder: str) -> bool:
         """Whether it may hold names that are not known. Cheap while no step has changed anything."""
         return bool(self._changes or self._unlisted) and self.node(folder).is_unlisted
@@ -163,6 +174,7 @@ class Disk:
             return possible[0]
         node = present[0].copy()
         node.is_certain = all(other.exists for other in possible)
+        node.is_expected = all(other.exists or other.is_expected for other in possible)
         node.is_unlisted = any(other.is_unlisted for other in present)
         if any((other.kind, other.target) != (node.kind, node.target) for other in present):
             is_link = any(other.kind == LINK for other in present)

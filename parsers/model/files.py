@@ -106,7 +106,7 @@ class Files:
         if not self.disk.has_undecided_changes or not holes.is_definite(path):
             return False
         place = self.resolve(path, follow=False)
-        return bool(self.disk.uncertain_links) or self.disk.node(place).exists is None
+        return bool(self.disk.uncertain_links) or self.disk.is_in_doubt(self.disk.node(place))
 
     def can_hold(self, path: str) -> bool:
         """Whether the folder that the path names is surely there, each step of the way."""
@@ -114,7 +114,11 @@ class Files:
         return self._is_sure_folder(folder or slash or ".")
 
     def read(self, path: str) -> str | None:
-        """The file's text as it stands, even if an opaque step may have changed it."""
+        """The file's text as it stands, even if an opaque step may have changed it. Lines that may be absent count."""
+        text = self._marked_text(path)
+        return text and text.replace(holes.MAYBE, "")
+
+    def _marked_text(self, path: str) -> str | None:
         resolved = self.resolve(path)
         if stream := self.stream_at(resolved):
             return stream.text()
@@ -125,13 +129,16 @@ class Files:
         return None if holes.open_hole(resolved) else self.disk.text(resolved)
 
     def contents(self, path: str) -> str:
-        """The file's text, or a hole unless it is sure. If the file may be absent, so may each line."""
+        """The file's text if it is there, or a hole unless that is sure."""
         node = self.node(path)
         is_stale = self.disk.is_disturbed and node.kind not in (UNSURE, SPECIAL) and not node.content
-        text = None if is_stale else self.read(path)
-        if text is None:
-            return self.world.unknown(f"the contents of {self.world.describe(path)}")
-        return text if node.is_certain else as_optional_lines(text)
+        text = None if is_stale else self._marked_text(path)
+        return self.world.unknown(f"the contents of {self.world.describe(path)}") if text is None else text
+
+    def contents_or_nothing(self, path: str) -> str:
+        """For a reader that goes on without a missing file. If the file may be absent, so may each line."""
+        node, text = self.node(path), self.contents(path)
+        return as_optional_lines(text) if node.kind == FILE and self.disk.is_in_doubt(node) else text
 
     def locate(self, path: str, follow: bool = True) -> str | None:
         """Where a write to the path lands. None if nowhere, or if that is unknown, which is recorded."""
@@ -169,6 +176,8 @@ class Files:
         write.additions = [added.text] if added else None
         write.formatter = self.formatter
         self.world.write(write)
+        if action != DELETE and (pattern := self.world.unmatched_patterns.get(path)):
+            self.world.write(Write(pattern, CREATE, self.via))
         if action != DELETE and not holes.is_definite(path):
             folder, _, name = path.rpartition("/")
             if holes.is_definite(folder) and holes.is_name(name):
@@ -222,14 +231,16 @@ class Files:
             whole = stream
             if appends and node.kind != ABSENT:
                 whole = Stream(stream.text, earlier=self._earlier_text(place, node))
-            # A program that is left to fill the file, such as `curl -o`, may fail before it makes it.
-            self.settle(path, place, Node(FILE, content=whole), may_fail=content is None and node.exists is not True)
+            made = Node(FILE, content=whole)
+            if content is None and not node.exists:  # a program such as `curl -o` may fail before it makes the file
+                made.is_certain, made.is_expected = False, True
+            self.settle(path, place, made, may_fail=not made.is_certain and node.kind != ABSENT)
         return stream
 
     def _earlier_text(self, place: str, node: Node) -> Stream:
-        if node.content and node.is_certain:
+        if node.content and not self.disk.is_in_doubt(node):
             return node.content
-        return Stream(self.world.as_of_now(lambda: self.contents(place)))
+        return Stream(self.world.as_of_now(lambda: self.contents_or_nothing(place)))
 
     def write_if_named(self, path: str | None) -> None:
         """An optional output, such as the value of `-o`."""
@@ -291,14 +302,14 @@ class Files:
             if recursive:
                 self._empty(place)  # `rm -r link/` empties the target and keeps it
             return
-        is_removable = self.is_empty(place) if node.kind == FOLDER and not recursive else True
-        if not is_removable:
+        may_be_refused = node.kind == FOLDER and not recursive and self.is_empty(place) is not True
+        if may_be_refused:
             self.world.likely_failures += 1
-        if is_removable is False and not self.disk.is_disturbed:
-            return
+            if self.is_empty(place) is False and not self.disk.is_disturbed:
+                return
         self.record(place, DELETE, node.kind == FOLDER)
         if holes.is_definite(place):
-            self.settle(path, place, Node(ABSENT), may_fail=not is_removable)
+            self.settle(path, place, Node(ABSENT), may_fail=may_be_refused)
 
     def _empty(self, folder: str) -> None:
         for name in self.disk.entries(folder):

@@ -193,15 +193,6 @@ def hard_link(files: Files, source: str, destination: str) -> None:
         files.world.likely_to_fail(lambda: copy(files, source, destination, recursive=True))
     else:
         files.write(destination, follow=False)
-    if origin and files.disk.node(origin).kind == FILE:
-        _forget_text(files, origin)
-
-
-def _forget_text(files: Files, place: str) -> None:
-    """A write under the file's other name would change it unseen."""
-    node = files.disk.node(place).copy()
-    node.content, node.source = None, ""
-    files.disk.put(place, node)
 
 
 def edit_in_place(files: Files, path: str, backup: str) -> None:
@@ -213,14 +204,14 @@ def edit_in_place(files: Files, path: str, backup: str) -> None:
         folder, name = posixpath.split(path)
         for spelling in {backup.replace("*", path), posixpath.join(folder, backup.replace("*", name))}:
             if files.node(posixpath.dirname(spelling) or ".").exists is not False:
-                _back_up(files, path, spelling)
+                _rename_to_backup(files, path, spelling)
     elif backup:
-        _back_up(files, path, path + backup)
+        _rename_to_backup(files, path, path + backup)
     files.replace(path)
 
 
-def _back_up(files: Files, path: str, backup: str) -> None:
-    """The old file is renamed, so the backup of a link is that link."""
+def _rename_to_backup(files: Files, path: str, backup: str) -> None:
+    """The backup of a link is that link."""
     node = files.node(path, follow=False)
     if node.kind == LINK:
         files.world.may_fail(lambda: files.make_link(node.target, backup))

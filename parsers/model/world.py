@@ -59,6 +59,8 @@ class World:
         self._serial = 0
         self._holes: dict[tuple[str, str], str] = {}
         self.written: set[str] = set()  # the paths of the writes so far
+        # For a path that may be absent, the pattern that matched it and would then be taken for a name itself.
+        self.unmatched_patterns: dict[str, str] = {}
         self._recipes: list[str] = []  # those that are running, the outermost first
         self._diversions: list[tuple[str, list[Write]]] = []
         self._states: dict[type, Any] = {}

@@ -277,4 +277,8 @@ class Expander:
             return paths
         if "failglob" in options:
             self.world.likely_failures += 1
-        return [*paths, holes.MAYBE + text] if paths else [text]
+        for path in paths:
+            self.world.unmatched_patterns[files.resolve(path)] = files.resolve(text)
+        if len(paths) == 1:  # with or without the match, there is one word
+            return [holes.assume_present(paths[0])]
+        return paths or [text]

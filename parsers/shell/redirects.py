@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from parsers.machine import ABSENT
 from parsers.model.files import Files
 from parsers.model.streams import ClosedStream, Stream
 from parsers.model.world import FAILED
@@ -123,7 +124,8 @@ class Redirector:
         world = self.world
         files = Files(world, self.state.cwd, "<", self.state.descriptors)
         node = files.node(target)
-        if not node.is_certain or (node.exists is False and not world.disk.is_disturbed):
+        may_be_missing = node.kind == ABSENT or (not node.is_certain and world.disk.is_in_doubt(node))
+        if may_be_missing and not world.disk.is_disturbed:
             self._may_fail()
         stream = Stream(world.as_of_now(lambda: files.contents(target)))
         place = files.resolve(target)
@@ -142,7 +144,8 @@ class Redirector:
         failures = self.world.likely_failures
         content = None if operator == "<>" else Stream("", self.state.branch)
         stream = files.write(target, appends=operator.endswith(">>"), content=content)
-        if self.world.likely_failures > failures:
+        was_refused = self.world.likely_failures > failures
+        if was_refused and not files.disk.may_differ_unseen(files.node(target)):  # its folder may be there after all
             self._may_fail()
             stream.branch = self.world.disk.branch  # if the file is there at all, the command has run
         return stream

@@ -56,7 +56,9 @@ class Access(Flow):
             return self._bound(owner, name, found) if isinstance(found, Function) else found
         if owner is None or isinstance(owner, Instance):
             self.may_fail_here()
-        return self.library.attribute(Unknown() if isinstance(owner, Method) else owner, name)
+        if isinstance(owner, Method) and name not in self.library.methods_of_methods:
+            owner = Unknown()  # it was a property that is not modelled
+        return self.library.attribute(owner, name)
 
     def _bound(self, owner: Instance, name: str, function: Function) -> Value:
         if function.binding is Binding.CLASS_METHOD:

@@ -34,6 +34,7 @@ class Language(Process):
     environment_name = ""  # of the reference whose items are the environment's variables
     refuses_unset_variables = False  # as items of that reference
     refuses_surplus_arguments = False  # in a call of the code's own function
+    methods_of_methods: tuple[str, ...] = ()  # such as JavaScript's `call`
 
     def __init__(self, call: Call, argv: list[str], language: str) -> None:
         super().__init__(call, argv, language)

@@ -94,10 +94,17 @@ def _assign(library: Library, given: Arguments) -> Value:
 
 
 def _set_property(library: Library, given: Arguments) -> Value:
-    owner, value = given.get(0), given.get(2)
-    if given.name.endswith("defineProperty"):
-        value = value.get("value", Unknown()) if isinstance(value, dict) else Unknown()
-    library.interpreter.store(owner, given.get(1), value)
+    library.interpreter.store(given.get(0), given.get(1), given.get(2))
+    return Unknown()
+
+
+def _define_property(library: Library, given: Arguments) -> Value:
+    owner, name, descriptor = given.get(0), given.get(1), given.get(2)
+    library.interpreter.escape([descriptor])  # its getter and setter
+    if not isinstance(descriptor, dict) or "get" in descriptor:
+        library.interpreter.store(owner, name, Unknown())
+    elif "value" in descriptor:
+        library.interpreter.store(owner, name, descriptor["value"])
     return owner
 
 
@@ -135,7 +142,8 @@ FUNCTIONS: dict[str, Model] = by_name(
         "Object.entries Object.keys Object.values": _members,
         "Object.fromEntries": lambda lib, given: containers.from_pairs(lib, given.get(0)),
         "Object.assign": _assign,
-        "Reflect.set Reflect.defineProperty Object.defineProperty": _set_property,
+        "Reflect.set": _set_property,
+        "Reflect.defineProperty Object.defineProperty": _define_property,
         "Error TypeError RangeError": _error,
         "JSON.parse": lambda lib, given: strings.from_json(given.text(0)),
         "Math.random Date.now": lambda lib, given: holes.DIGITS,

@@ -69,6 +69,7 @@ def _property_of(owner: dict[Value, Value], name: str) -> Value:
 
 class JavaScript(Library):
     environment_name = "process.env"
+    methods_of_methods = methods.FUNCTION_METHODS
 
     def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
         statements, is_whole = translate(tree.disguise_holes(code), Names(self.world.serial, visible))

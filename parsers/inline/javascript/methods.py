@@ -59,7 +59,7 @@ def call_method(library: Library, receiver: Value, given: Arguments) -> Value:
             return _map_method(library, receiver, given)
         case Resource():
             return _resource_method(library, receiver, given)
-        case Function() | Partial() | Reference() if given.name in FUNCTION_METHODS:
+        case Function() | Partial() | Reference() | Method() if given.name in FUNCTION_METHODS:
             return _function_method(library, receiver, given)
     return _unknown_method(library, given)
 
@@ -88,7 +88,7 @@ def _map_method(library: Library, owner: Map, given: Arguments) -> Value:
 
 
 def _function_method(library: Library, function: Value, given: Arguments) -> Value:
-    if isinstance(function, Reference) and ".prototype." in function.name:
+    if isinstance(function, Method) or (isinstance(function, Reference) and ".prototype." in function.name):
         function = Method(given.get(0), function.name.rpartition(".")[2])
     if isinstance(function, Partial) and THIS in function.keywords:
         function = Partial(function.function, function.arguments, {THIS: given.get(0)})
@@ -104,8 +104,6 @@ def _unknown_method(library: Library, given: Arguments) -> Value:
         path = first.get("path") if isinstance(first, dict) else first
         if isinstance(path, str):
             library.files.write(path)
-    if name in ("call", "apply") and isinstance(first, list):  # as in `[].push.apply(paths, more)`
-        containers.mix_in(library, first, containers.flattened(given.positional[1:]))
     is_telling = name.endswith("Sync") or "File" in name
     if is_telling and name.removesuffix("Sync") in files.FUNCTIONS:
         return library.call(f"fs.{name}", given.positional, {})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import itertools
-import os
 import re
 
 from parsers import limits
@@ -127,14 +126,19 @@ def _integer(library: Library, given: Arguments) -> Value:
 def _text(library: Library, given: Arguments) -> Value:
     if isinstance(given.get(0), Bytes) and len(given.all()) == 1:
         return _representation(library, given)
-    return library.text_of(given.get(0, default=""))
+    return _plain_text(library, given)
+
+
+def _plain_text(library: Library, given: Arguments) -> str:
+    """It is no longer `Bytes`."""
+    return str(library.text_of(given.get(0, default="")))
 
 
 def _representation(library: Library, given: Arguments) -> Value:
     value = given.get(0)
-    if not is_plain(value):
-        return Unknown()
-    return repr(os.fsencode(value) if isinstance(value, Bytes) else value)
+    if isinstance(value, Bytes):
+        return f"b{value!r}" if value.isascii() else Unknown()
+    return repr(value) if is_plain(value) else Unknown()
 
 
 def _character(library: Library, given: Arguments) -> Value:
@@ -268,7 +272,7 @@ def _take_from_environment(library: Library, given: Arguments) -> Value:
 
 FUNCTIONS: dict[str, Model] = by_name(
     {
-        "os.fspath os.fsdecode os.fsencode compile": lambda lib, given: lib.text_of(given.get(0, default="")),
+        "os.fspath os.fsdecode os.fsencode compile": _plain_text,
         "str": _text,
         "repr": _representation,
         "format": lambda lib, given: strings.formatted(given.get(0), given.get(1, default="")),

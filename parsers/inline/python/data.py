@@ -53,7 +53,7 @@ def _text_method(library: Library, text: str, given: Arguments) -> Value:
 def _is_as_in_utf8(text: str, encoding: str) -> bool:
     """Paths are taken to be in UTF-8."""
     name = re.sub("[-_]", "", encoding.lower())
-    return name == "utf8" or (name in ("ascii", "latin1", "iso88591", "cp1252") and not re.search(_PAST_ASCII, text))
+    return name.startswith("utf8") or not (name.startswith(("utf16", "utf32")) or re.search(_PAST_ASCII, text))
 
 
 def _format(library: Library, template: str, given: Arguments) -> str:

@@ -51,6 +51,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "operator.setitem operator.delitem operator.iadd operator.ior": _as_special_method,
         "setattr object.__setattr__": _set_attribute,
         "globals locals vars": _variables,
+        f"{GLOBALS}.get": lambda lib, given: lib.item(GLOBALS, given.get(0)),
         f"{GLOBALS}.update": _update_globals,
     }
 )

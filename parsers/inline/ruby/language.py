@@ -122,6 +122,8 @@ class Ruby(Library):
         result = self._dispatch(receiver, Message(self, name, arguments, keywords.get(BLOCK)))
         if isinstance(receiver, str) and mutation.changes_a_string(name):
             mutation.change_aliases(self, receiver, mutation.after_change(self, receiver, name, result))
+        elif isinstance(receiver, str) and result is receiver and name not in mutation.GIVE_THE_RECEIVER:
+            return mutation.distinct_copy(receiver)
         return result
 
     def _dispatch(self, receiver: Value, given: Message) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Instance, Unknown, Value, choices_of, either
 
+GIVE_THE_RECEIVER = ("to_s", "to_str", "+@", "force_encoding", "itself", "tap", "then")
 _MUTATORS = {"<<", "concat", "prepend", "replace", "insert", "clear", "[]=", "setbyte", "bytesplice"}
 
 
@@ -22,7 +23,7 @@ def after_change(library: Library, before: Value, method: str, result: Value) ->
 
 
 def distinct_copy(text: str) -> str:
-    """For `dup`: an equal string that is another object."""
+    """An equal string that is another object, as `dup` gives, or a `strip` that finds nothing to take."""
     return text[:1] + text[1:]
 
 

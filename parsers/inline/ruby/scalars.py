@@ -12,7 +12,6 @@ from parsers.inline.engine import operators
 from parsers.inline.engine.library import Library, by_name
 from parsers.inline.engine.values import Unknown, Value, is_known_text, list_like
 from parsers.inline.ruby.messages import Message, MethodModel, remember_match
-from parsers.inline.ruby.mutation import distinct_copy
 from parsers.inline.ruby.sequences import Range, each, part_of
 from parsers.text import holes
 
@@ -119,8 +118,7 @@ def _padded(library: Library, text: str, given: Message) -> Value:
 
 STRING_METHODS: dict[str, MethodModel] = dict.fromkeys(_IN_PYTHON, _as_in_python) | by_name(
     {
-        "to_s to_str to_sym +@ -@ force_encoding": lambda lib, text, given: text,
-        "dup clone b encode scrub": lambda lib, text, given: distinct_copy(text),
+        "to_s to_str to_sym dup clone +@ -@ b encode force_encoding scrub": lambda lib, text, given: text,
         "+ << concat": _concatenate,
         "prepend": lambda lib, text, given: given.text(0) + text,
         "replace": lambda lib, text, given: given.text(0),

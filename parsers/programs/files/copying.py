@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from parsers.machine import FOLDER, LINK
+from parsers.machine import ABSENT, FOLDER, LINK
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
@@ -143,10 +143,11 @@ def ln(call: Call) -> None:
     replaces_link = options.has("-n") and _ends_in_link(files, options)
     replaces = options.has("-f", "-b", "--backup", "-i")
     for source, destination in _transfers(call, options, into_folders=not replaces_link):
-        is_in_the_way = not replaces and files.node(destination, follow=False).exists
-        if is_in_the_way:
+        old = files.node(destination, follow=False)
+        may_be_in_the_way = old.kind != ABSENT and not replaces
+        if may_be_in_the_way and old.exists:
             call.world.likely_failures += 1
-        elif is_in_the_way is None or _may_refuse_link(files, options, source, destination):
+        elif may_be_in_the_way or _may_refuse_link(files, options, source, destination):
             call.world.likely_to_fail(partial(_link, call, options, source, destination))
         else:
             _link(call, options, source, destination)

@@ -36,9 +36,9 @@ class Facts:
         self.path = path
         self.node = files.node(path, follows)
         self.status: os.stat_result | None = None
-        may_have_changed = is_stale or (self.node.kind == FOLDER and files.disk.time > 0)  # with its entries
-        if not may_have_changed and self.node.source == files.resolve(path, follows):
+        if not is_stale and self.node.source == files.resolve(path, follows):
             self.status = files.world.machine.status(self.node.source)
+        self.has_new_times = files.disk.has_changed_entries(self.node.source)  # as a folder has with a new entry
         self._world = files.world
 
     def unknown_word(self) -> str:
@@ -46,7 +46,9 @@ class Facts:
 
     def number(self, field: str) -> str:
         """Such as `st_size`."""
-        return str(int(getattr(self.status, field))) if self.status else holes.DIGITS
+        if self.status is None or (self.has_new_times and field.endswith("time")):
+            return holes.DIGITS
+        return str(int(getattr(self.status, field)))
 
     def permissions(self) -> str:
         return f"{stat.S_IMODE(self.status.st_mode):o}" if self.status else holes.DIGITS

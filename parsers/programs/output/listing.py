@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import stat
 
 from parsers import limits
 from parsers.machine import ABSENT, FILE, FOLDER, LINK
@@ -59,8 +58,9 @@ class _Listing:
 
     def lines(self) -> list[str]:
         options, paths = self.options, self.options.operands or ["."]
-        if any(node.exists is None or node.is_unlisted for node in map(self.files.node, paths)):
-            raise _Unknown
+        for node in map(self.files.node, paths):
+            if node.is_unlisted or (node.exists is None and not node.is_expected):
+                raise _Unknown
         present = [path for path in paths if self.files.node(path, follow=False).kind != ABSENT]
         present = [path for _, path in self._sorted([(path, path) for path in present])]
         folders = [path for path in present if self._is_opened(path)]
@@ -72,10 +72,9 @@ class _Listing:
     def _sorted(self, items: list[Item]) -> list[Item]:
         items = sorted(items)
         if field := _ORDER_FIELDS.get(self.options.last_of(*_ORDER_FIELDS)):
-            statuses = {path: self._facts(path).status for _, path in items}
-            # Whether a link's own status counts depends on the options and on where it is named.
-            if all(status and not stat.S_ISLNK(status.st_mode) for status in statuses.values()):
-                items.sort(key=lambda item: -getattr(statuses[item[1]], field))
+            facts = {path: self._facts(path) for _, path in items}
+            if all(map(_has_sure_place, facts.values())):
+                items.sort(key=lambda item: -getattr(facts[item[1]].status, field))
             else:
                 self.is_ordered = False
         return items[::-1] if self.options.has("-r") else items
@@ -165,6 +164,11 @@ class _Listing:
             return "@"
         is_executable = facts.node.kind == FILE and facts.status and facts.status.st_mode & 0o111
         return "*" if is_executable else ""
+
+
+def _has_sure_place(facts: Facts) -> bool:
+    """In an order by time or size. A link may count with its own status or with its target's."""
+    return facts.status is not None and not facts.has_new_times and facts.node.kind != LINK
 
 
 def _to_the_right(cells: list[str]) -> list[str]:

@@ -155,7 +155,7 @@ def test_nothing_counts_on_a_step_that_is_refused(tmp_path, step, test):
         "find 's p' -maxdepth 0 ! -empty",
         "grep -rl old 's p'",
         "cat 's p/h.txt'",
-        """for f in 's p'/*; do case $f in *.txt) echo "$f";; esac; done""",
+        """for f in [ds]*/?.txt; do case $f in s*) echo "$f";; esac; done""",
     ],
 )
 def test_a_file_that_may_be_gone_may_be_missing_from_output(tmp_path, shell, listing):
@@ -174,7 +174,10 @@ def test_a_file_that_may_be_gone_may_be_missing_from_output(tmp_path, shell, lis
         ("[ $RANDOM = x ] || rm d/e.txt; mkdir new < d/e.txt; [ -d new ] || touch other", "other"),
         ("sed -i.bak s/a/b/ to-file; echo x > to-file.bak", "d/e.txt"),
         ("ln -sr d/e.txt d/f/l; cp -R d/f/l 's p'; echo x > 's p/l'", "e.txt"),
-        ("ln d/e.txt new; : > new; grep -q old d/e.txt || touch other", "other"),
+        ("[ $RANDOM = x ] || rm -r d/*; touch d/*", "d/*"),
+        ("[ $RANDOM = x ] || mkdir p-1; cd p-* && touch x", "p-1/x"),
+        ("[ $RANDOM = x ] || echo x > s.q; uniq *.q other", "other"),
+        ("[ $RANDOM = x ] || echo '#!/bin/sh' > s; echo 'rm a.txt' >> s; chmod +x s; ./s", "a.txt"),
         ("[ $RANDOM = x ] || rm a.txt; echo x >> a.txt; grep -q old a.txt || touch other", "other"),
         ("[ $RANDOM = x ] || printf '1d\\nw other\\n' > s; sed -n -f s a.txt", "other"),
         ("[ $RANDOM = x ] || printf -- '--- /dev/null\\n+++ new\\n@@ -0,0 +1 @@\\n+x\\n' > p; patch < p", "new"),
@@ -183,6 +186,15 @@ def test_a_file_that_may_be_gone_may_be_missing_from_output(tmp_path, shell, lis
 def test_a_later_step_writes_where_an_earlier_one_leads(tmp_path, command, changed):
     outcome = judge_example(Example(command), Sandbox(str(tmp_path), can_jail()))
     assert outcome.kind in (EXACT, OVER) and changed in outcome.changed
+
+
+@pytest.mark.parametrize(
+    "use",
+    ["for f in *.q; do cp $f $f.bak; done", 'all=(*.q); cp a.txt "${all[0]}"', "cp *.q empty", "ls *.q | xargs rm"],
+)
+def test_a_file_that_a_program_is_expected_to_make_is_listed_like_any_other(tmp_path, use):
+    example = Example(f"sort a.txt -o 1.q && sort a.txt -o 2.q && {use}; touch 1.q 2.q")
+    assert judge_example(example, Sandbox(str(tmp_path), can_jail())).kind == EXACT
 
 
 def test_a_run_that_does_not_shrink_reports_every_miss(shared):

@@ -114,6 +114,8 @@ def test_after_a_change_any_file_may_be_the_newest(shared, change, listing):
         ("file README.md tests/* | grep Python | cut -d: -f1 | xargs rm", {"README.md", "tests/test_app.py"}),
         ("git add -A; git ls-files -s tests | cut -f2 | xargs rm", {"tests/test_app.py"}),
         ("du -sh docs | grep -E '[.].M' | cut -f2 | xargs -I{} rm {}/guide.md", {"docs/guide.md"}),
+        ("touch docs/a; ls -td docs tests | head -1 | xargs -I{} touch {}/b", {"docs/a", "docs/b", "tests/b"}),
+        ("touch docs/a; ls -l | grep tests | awk '{print $NF}' | xargs -I{} touch {}/b", {"docs/a", "tests/b"}),
         ("du -s docs tests | sort -n | head -1 | cut -f2 | xargs rmdir", set()),
         ("ls -lu docs/* tests/* | head -1 | awk '{print $NF}' | xargs rm", {"docs/guide.md", "tests/test_app.py"}),
     ],
