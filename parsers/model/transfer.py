@@ -189,16 +189,23 @@ def hard_link(files: Files, source: str, destination: str) -> None:
             files.record_tree(origin, METADATA)
     if files.node(destination, follow=False).exists is not False:
         files.world.likely_failures += 1
+    if files.node(source).kind != FOLDER:
+        files.write(destination, follow=False)
     if node.kind in (FOLDER, LINK):
         files.world.likely_to_fail(lambda: copy(files, source, destination, recursive=True))
-    else:
-        files.write(destination, follow=False)
 
 
 def edit_in_place(files: Files, path: str, backup: str) -> None:
     """A `*` in the backup's suffix stands for the file's name."""
     if files.is_folder(path):
         return
+    if files.node(path).exists:
+        _edit_in_place(files, path, backup)
+    else:
+        files.world.likely_to_fail(lambda: _edit_in_place(files, path, backup))
+
+
+def _edit_in_place(files: Files, path: str, backup: str) -> None:
     if "*" in backup:
         # Programs differ on whether that is the name as given, or the base name within the file's folder.
         folder, name = posixpath.split(path)

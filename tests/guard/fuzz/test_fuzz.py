@@ -110,6 +110,7 @@ def test_what_it_once_found(tmp_path, case):
         ("dd if=missing of=new", "-e new ||"),
         ("rmdir d/e.txt", "-e d/e.txt &&"),
         ("cp a.txt dangling; cp a.txt dangling", "-e d/none ||"),
+        ("sed -i s/a/b/ dangling", "-L dangling &&"),
         ("cp -b a.txt a.txt", "-e a.txt~ ||"),
         ("install -b missing a.txt", "-e a.txt~ ||"),
         ("cp -l to-file new", "-L new ||"),
