@@ -77,6 +77,8 @@ class Files:
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
             return Node(UNSURE)
         node = self.disk.node(resolved) if path else Node(ABSENT)
+        if node.kind == ABSENT and self.disk.uncertain_links:
+            return Node(UNSURE)  # a write may have landed where the link was thought to be
         if not node.exists:
             return node
         is_loop_or_doubtful = follow and (node.kind == LINK or self.disk.uncertain_links)

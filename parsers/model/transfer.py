@@ -187,10 +187,11 @@ def hard_link(files: Files, source: str, destination: str) -> None:
         files.record(origin, METADATA, node.kind == FOLDER)
         if node.kind == FOLDER:
             files.record_tree(origin, METADATA)
-    if files.node(destination, follow=False).exists is not False:
-        files.world.likely_failures += 1
-    if files.node(source).kind != FOLDER:
+    if node.kind == FILE and files.node(destination, follow=False).kind == ABSENT:
         files.write(destination, follow=False)
+        return
+    if not files.is_folder(source):
+        files.world.likely_to_fail(lambda: files.write(destination, follow=False))
     if node.kind in (FOLDER, LINK):
         files.world.likely_to_fail(lambda: copy(files, source, destination, recursive=True))
 

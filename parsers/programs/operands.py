@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from parsers.machine import FOLDER
 from parsers.model.files import Files
 from parsers.model.world import LIKELY, UNDECIDED, Status
 
@@ -31,8 +32,9 @@ def are_all_there(files: Files, paths: list[str], follow: bool = True) -> bool:
 
 
 def status_after_reading(files: Files, paths: list[str]) -> Status:
-    """That of a program which fails if an input is missing. `-` is standard input."""
-    return LIKELY if are_all_there(files, [path for path in paths if path != "-"]) else UNDECIDED
+    """That of a program which fails if an input is missing, or is a folder. `-` is standard input."""
+    nodes = (files.node(path) for path in paths[:_MOST_FILES_LOOKED_AT] if path != "-")
+    return LIKELY if all(node.exists and node.kind != FOLDER for node in nodes) else UNDECIDED
 
 
 def write_outputs(files: Files, paths: Iterable[str]) -> None:
