@@ -22,12 +22,17 @@ _POOLS = {
 }
 
 
-def filled(draw: st.DrawFn, template: str, spell: Callable[[str], str]) -> str:
+def filled(draw: st.DrawFn, template: str, spell: Callable[[str], str]) -> tuple[str, tuple[str, ...]]:
+    """The text, and the paths that were drawn for it."""
+    paths = []
+
     def fill(blank: re.Match[str]) -> str:
         path = draw(_POOLS[blank[1]])
-        return spell(f"./{path}" if path.startswith("-") else path)
+        paths.append(f"./{path}" if path.startswith("-") else path)
+        return spell(paths[-1])
 
-    return re.sub(r"%([FNDWT])", fill, template)
+    text = re.sub(r"%([FNDWT])", fill, template)
+    return text, tuple(paths)
 
 
 def choices(text: str) -> list[str]:

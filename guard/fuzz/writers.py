@@ -110,15 +110,9 @@ def programs(draw: st.DrawFn) -> Example:
     is_loose, is_expanded = draw(_ONE_IN_FOUR), draw(_ONE_IN_FOUR)
     program, template = draw(_LOOSE_WRITERS if is_loose else _LITERAL_WRITERS)
     spellings = _EXPANDED if is_expanded else _QUOTED
-    paths: list[str] = []
-
-    def spell(path: str) -> str:
-        paths.append(path)
-        return draw(spellings)(path)
-
-    command = templates.filled(draw, template, spell)
+    command, paths = templates.filled(draw, template, lambda path: draw(spellings)(path))
     tags = {program, "expansion"} if is_expanded else {program}
-    return Example(command, frozenset(tags), is_literal=not is_loose, paths=tuple(paths))
+    return Example(command, frozenset(tags), is_literal=not is_loose, paths=paths)
 
 
 @st.composite

@@ -304,10 +304,11 @@ class Files:
             if recursive:
                 self._empty(place)  # `rm -r link/` empties the target and keeps it
             return
-        may_be_refused = node.kind == FOLDER and not recursive and self.is_empty(place) is not True
-        if may_be_refused:
+        may_be_refused = False
+        if node.kind == FOLDER and not recursive and not (is_empty := self.is_empty(place)):
+            may_be_refused = True
             self.world.likely_failures += 1
-            if self.is_empty(place) is False and not self.disk.is_disturbed:
+            if is_empty is False and not self.disk.is_disturbed:
                 return
         self.record(place, DELETE, node.kind == FOLDER)
         if holes.is_definite(place):

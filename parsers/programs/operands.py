@@ -26,9 +26,9 @@ def as_operands(words: list[str], pattern: str) -> list[str]:
     return [f" {word}" if re.fullmatch(pattern, word) else word for word in words]
 
 
-def are_all_there(files: Files, paths: list[str], follow: bool = True) -> bool:
+def are_all_there(files: Files, paths: list[str]) -> bool:
     """For a guess at the exit status, so of a long list only the start is looked at."""
-    return all(files.node(path, follow).exists for path in paths[:_MOST_FILES_LOOKED_AT])
+    return all(files.node(path).exists for path in paths[:_MOST_FILES_LOOKED_AT])
 
 
 def status_after_reading(files: Files, paths: list[str]) -> Status:

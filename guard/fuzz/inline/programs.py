@@ -67,16 +67,11 @@ def _command(draw: st.DrawFn, language: Language, code: str) -> str:
 
 @st.composite
 def programs(draw: st.DrawFn, language: Language) -> Example:
-    paths: list[str] = []
-
-    def spell(path: str) -> str:
-        paths.append(path)
-        return draw(language.spellings)(path)
-
     tag, template = draw(language.writes)
     tags = {language.name, tag} if tag else {language.name}
     is_literal = not tag
-    code = _with_decoys(draw, language, templates.filled(draw, template, spell))
+    code, paths = templates.filled(draw, template, lambda path: draw(language.spellings)(path))
+    code = _with_decoys(draw, language, code)
     is_tested = draw(_ONE_IN_FOUR)
     if is_tested and draw(st.booleans()):
         code = f"{draw(language.failures)}\n{code}"
@@ -85,7 +80,5 @@ def programs(draw: st.DrawFn, language: Language) -> Example:
         code = language.wrap(wrapper.replace("NUMBER", str(len(code))), code)
         tags.add(tag)
         is_literal = is_literal and wrapper in language.exact_wrappers
-    example = Example(
-        _command(draw, language, language.complete(code)), frozenset(tags), is_literal, paths=tuple(paths)
-    )
+    example = Example(_command(draw, language, language.complete(code)), frozenset(tags), is_literal, paths=paths)
     return example.tested_afterwards() if is_tested else example

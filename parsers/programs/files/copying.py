@@ -61,10 +61,10 @@ def _transfers(call: Call, options: Options, into_folders: bool = True) -> Itera
 def _attempt(call: Call, options: Options, source: str, destination: str, step: Step) -> None:
     """Take all the steps for one source, unless an option spares what is at the destination."""
     spares = options.last_of("-n", "-f") == "-n" or options.value("--update") == "none"
-    is_taken = call.files.node(destination, follow=False).exists
-    if spares and is_taken:
+    spared = call.files.node(destination, follow=False) if spares else None
+    if spared and spared.exists:
         call.world.likely_failures += 1  # versions differ on whether that is an error
-    elif (spares and is_taken is None) or transfer.may_be_refused(call.files, source, destination):
+    elif (spared and spared.kind != ABSENT) or transfer.may_be_refused(call.files, source, destination):
         call.world.likely_to_fail(partial(step, call, options, source, destination))
     else:
         step(call, options, source, destination)

@@ -48,15 +48,22 @@ class Entry:
         source = self.files.node(self.path, follow=False).source
         return self.files.world.machine.status(source) if source else None
 
+    def _status_if_unchanged(self) -> os.stat_result | None:
+        """Of a regular file, before any step may have written anything."""
+        if self.kind != FILE or self.files.disk.is_disturbed or self.files.world.written:
+            return None
+        status = self.status()
+        return status if status and stat.S_ISREG(status.st_mode) else None
+
     def formatted(self, template: str) -> str | None:
         below = self.path[len(self.start) :].lstrip("/")
         fields = {"p": self.path, "f": self.name, "h": posixpath.dirname(self.path) or ".", "P": below, "%": "%"}
         fields |= dict.fromkeys(("s", "k", "b", "m", "d", "T@", "A@", "C@"), holes.DIGITS)
-        is_unchanged = not (self.files.disk.is_disturbed or self.files.world.written)
-        if is_unchanged and self.kind == FILE and (status := self.status()) and stat.S_ISREG(status.st_mode):
+        letters = re.findall("%(.@?)", template)
+        if ("s" in letters or "T@" in letters) and (status := self._status_if_unchanged()):
             seconds, nanoseconds = divmod(status.st_mtime_ns, 10**9)
             fields |= {"s": str(status.st_size), "T@": f"{seconds}.{nanoseconds:09}0"}
-        if any(letter not in fields for letter in re.findall("%(.@?)", template)):
+        if any(letter not in fields for letter in letters):
             return None
         return re.sub("%(.@?)", lambda match: fields[match[1]], decode_escapes(template))
 

@@ -192,7 +192,7 @@ class Git:
         if source := options.value("--pathspec-from-file"):
             separator = "\0" if options.has("--pathspec-file-nul") else "\n"
             text = self.call.instructions(source if source == "-" else self.files.resolve(source))
-            specs = [holes.assume_present(line) for line in lines_of(text, separator)]
+            specs = lines_of(text, separator)
         self.require_known(*specs)
         specs = [self.files.resolve(spec, follow=False) if spec.startswith("/") else spec for spec in specs]
         cwd = self.files.cwd if self.files.cwd.startswith(repository.root) else repository.root
