@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from guard.clients import NAMES
+from guard.clients.registry import NAMES
 from tests.project import CHECKOUT, Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=300)

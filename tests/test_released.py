@@ -10,7 +10,7 @@ import pytest
 from guard.state.places import file_name_for
 from parsers.analysis import analyse_edit
 from parsers.machine import Machine
-from tests.guard.diff.talk import Talk, files_in, restore, user
+from tests.guard.changes.talk import Talk, files_in, restore, user
 from tests.project import FIXTURES, SCRIPTS, read_lines
 
 RELEASED = FIXTURES / "released"

@@ -4,18 +4,18 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from guard import environment
-from guard.agents.event import encodable
-from guard.checking import judge_paths
-from guard.errors import GuardError
+from guard.clients.event import encodable
+from guard.common import environment
+from guard.common.errors import GuardError
+from guard.conversation import pins
 from guard.judging import verdict as judged
+from guard.judging.edits import judge_paths
 from guard.judging.judge import judge_command
 from guard.judging.message import explain
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import Pins
 from guard.policy.problems import POLICY_FILE
-from guard.scopes import pins
 from guard.state import launches
 from guard.state.places import state_folder
 from parsers.limits import LimitExceeded

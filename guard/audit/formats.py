@@ -9,7 +9,7 @@ from typing import TextIO
 
 from guard.audit.logfile import Record
 from guard.audit.query import Statistics, local_time, routes, shown, subject
-from guard.text import counted, printable
+from guard.common.text import counted, printable
 
 CSV_COLUMNS = (
     "id time decision project session subagent tool command targets rule reason scope policy workaround_of".split()

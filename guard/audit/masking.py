@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from guard import environment
 from guard.audit.secrets import is_secret_name, spans_in
+from guard.common import environment
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

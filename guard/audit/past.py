@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from guard.agents.transcripts import Entry, PastCall, Reader
 from guard.audit.query import ATTEMPTS
-from guard.clients import NAMES, adapter_named
+from guard.clients.registry import NAMES, adapter_named
+from guard.clients.transcripts import Entry, PastCall, Reader
 
 # By the client's title.
 READERS = {

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from guard.agents.event import BEFORE_TOOL, Event
-from guard.agents.mcp import read_mcp_call
-from guard.agents.transcripts import PastCall
-from guard.audit.relocating import Relocation, recorded_root
-from guard.clients import NAMES, adapter_named
-from guard.errors import GuardError
+from guard.audit.relocation import Relocation, recorded_root
+from guard.clients.event import BEFORE_TOOL, Event
+from guard.clients.mcp import read_mcp_call
+from guard.clients.registry import NAMES, adapter_named
+from guard.clients.transcripts import PastCall
+from guard.common.errors import GuardError
 from guard.judging.judge import judge_command, judge_edit
 from guard.judging.verdict import ALLOW, Finding, Verdict
 from guard.policy.boundary import Boundary

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from guard.audit.logfile import Record
 from guard.audit.query import ATTEMPTS, Statistics, local_time, shown, subject
-from guard.text import counted, printable
+from guard.common.text import counted, printable
 
 MOST_ROWS = 5000
 _MOST_BARS = 60

@@ -10,14 +10,14 @@ from typing import Any
 
 import click
 
-from guard.checkouts import nearest_holding
-from guard.clients import session_in_environment
-from guard.errors import GuardError
+from guard.clients.registry import session_in_environment
+from guard.common.checkouts import nearest_holding
+from guard.common.errors import GuardError
+from guard.common.text import printable
+from guard.conversation.pins import pinned_scopes
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.problems import NoPolicy
-from guard.scopes.pins import pinned_scopes
-from guard.text import printable
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 

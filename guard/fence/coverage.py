@@ -36,9 +36,9 @@ def coverage_of(boundary: Boundary) -> Coverage:
     if sys.platform == "darwin":
         return Coverage(f"Seatbelt works here: {PROVEN}", list(_SEATBELT_LIMITS))
     from guard.fence import landlock
-    from guard.fence.exact import greeting, probing
+    from guard.fence.exact import handshake, probe
 
-    obstacle = "" if greeting.is_answered(greeting.PREFIX) else probing.obstacle()
+    obstacle = "" if handshake.is_answered(handshake.PREFIX) else probe.obstacle()
     if obstacle:
         return _coarse(boundary, obstacle)
     limits = []
@@ -52,10 +52,10 @@ def coverage_of(boundary: Boundary) -> Coverage:
 
 
 def _coarse(boundary: Boundary, obstacle: str) -> Coverage:
-    from guard.fence.coarse import running
+    from guard.fence.coarse import run
     from guard.fence.coarse.plan import Plan
 
-    has_mounts = running.has_mounts(obstacle)
+    has_mounts = run.has_mounts(obstacle)
     limits = [
         "the coarser fence holds whole folders and existing files, so it refuses most new files beside allowed ones",
         "the coarser fence names and logs no refusal, refuses in every mode, and does not let branches move",

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
+from guard.conversation.pins import pinned_scopes
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
-from guard.scopes.pins import pinned_scopes
 
 
 class Origin:

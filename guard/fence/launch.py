@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from guard.agents.client import FENCED_VARIABLE
-from guard.clients import client_named, session_in_environment
-from guard.errors import GuardError
+from guard.clients.client import FENCED_VARIABLE
+from guard.clients.registry import client_named, session_in_environment
+from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Job, Origin
 from guard.policy.boundary import Boundary
@@ -54,20 +54,20 @@ def _run(job: Job, boundary: Boundary) -> int:
     if sys.platform == "linux":
         return _run_on_linux(job, boundary)
     if sys.platform == "darwin":
-        from guard.fence.seatbelt import running
+        from guard.fence.seatbelt import run
 
-        return running.run(job, boundary)
+        return run.run(job, boundary)
     raise GuardError("the fence needs Linux or macOS; the hook and the diff check work without it")
 
 
 def _run_on_linux(job: Job, boundary: Boundary) -> int:
-    from guard.fence.exact import greeting, seccomp, starting
+    from guard.fence.exact import handshake, seccomp, start
 
-    if greeting.is_answered(greeting.for_boundary(boundary)):
+    if handshake.is_answered(handshake.for_boundary(boundary)):
         return processes.become(job.command)  # a fence around us holds the same limits already
     try:
-        return starting.run(job, boundary)
+        return start.run(job, boundary)
     except seccomp.Unavailable as obstacle:
-        from guard.fence.coarse import running
+        from guard.fence.coarse import run
 
-        return running.run(job, boundary, str(obstacle))
+        return run.run(job, boundary, str(obstacle))

@@ -6,10 +6,10 @@ import os
 import re
 import sys
 
-from guard import environment
-from guard.agents.client import FENCED_VARIABLE
-from guard.clients import CLIENTS
-from guard.fence.exact import greeting
+from guard.clients.client import FENCED_VARIABLE
+from guard.clients.registry import CLIENTS
+from guard.common import environment
+from guard.fence.exact import handshake
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.
 _PLAIN_WORDS = r"""(?:[\w \t./:=,+@%*?~{}\[\]-]|'[^']*'|"[^"`$\\]*")*"""
@@ -21,11 +21,11 @@ def is_fence_certain(command: str, has_prefix: bool) -> bool:
     is_sent_there = (has_prefix and _launcher_exists()) or re.fullmatch(_SOLE_RUN, command)
     if sys.platform != "linux" or not (is_sent_there or environment.variable(FENCED_VARIABLE)):
         return False
-    if greeting.is_answered(greeting.PREFIX):
+    if handshake.is_answered(handshake.PREFIX):
         return True
-    from guard.fence.exact import probing
+    from guard.fence.exact import probe
 
-    return bool(is_sent_there) and not probing.obstacle()
+    return bool(is_sent_there) and not probe.obstacle()
 
 
 def is_static_fence(has_prefix: bool) -> bool:
@@ -38,7 +38,7 @@ def is_static_fence(has_prefix: bool) -> bool:
 def note_conversation(session: str) -> None:
     """A fence around the whole client then holds this conversation's pin and grants. Elsewhere it does nothing."""
     if environment.variable(FENCED_VARIABLE) and "\0" not in session:
-        greeting.is_answered(greeting.CONVERSATION + session)
+        handshake.is_answered(handshake.CONVERSATION + session)
 
 
 def _launcher_exists() -> bool:

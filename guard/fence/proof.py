@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import guard
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.policy.problems import POLICY_FILE
 
 _POLICY = 'allow = ["/open/"]\n'

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from guard import clients
-from guard.agents.adapter import Adapter
-from guard.agents.client import FENCE_VARIABLE
-from guard.errors import GuardError
+from guard.clients import registry
+from guard.clients.adapter import Adapter
+from guard.clients.client import FENCE_VARIABLE
+from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Origin
 from guard.fence.launch import give_up, run_fenced
@@ -18,7 +18,7 @@ from guard.policy.roots import remembered_root
 
 
 def run_client_command(arguments: list[str]) -> int:
-    adapter = clients.adapter_named((clients.prefixing_client() or clients.DEFAULT).name)
+    adapter = registry.adapter_named((registry.prefixing_client() or registry.DEFAULT).name)
     if len(arguments) != 1:
         advice = "to fence a command yourself, use `writeguard run --`"
         print(f"writeguard-shell is started by {adapter.client.title}; {advice}", file=sys.stderr, flush=True)
@@ -32,9 +32,9 @@ def run_client_command(arguments: list[str]) -> int:
 def _run_script(adapter: Adapter, text: str) -> int:
     script = adapter.read_script(text)
     # Hooks and MCP servers come through here too. Only one that shows both their signs is left unfenced.
-    if not script.own_files and clients.launch_folder_in_environment():
+    if not script.own_files and registry.launch_folder_in_environment():
         return processes.become(script.argv)
-    session = clients.session_in_environment()
+    session = registry.session_in_environment()
     root = remembered_root(session)
     if root is None and os.environ.get(FENCE_VARIABLE) == "user" and not _has_policy():
         return processes.become(script.argv)

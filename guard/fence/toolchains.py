@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from guard import environment
+from guard.common import environment
 from parsers.model.disk import is_within
 
 

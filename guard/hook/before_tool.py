@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from guard import clients
-from guard.agents.event import Reply
-from guard.errors import GuardError
+from guard.clients import registry
+from guard.clients.event import Reply
+from guard.common.errors import GuardError
+from guard.conversation.session import Session
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict
-from guard.policy.keeping import Keeper
-from guard.session import Session
+from guard.policy.kept_policy import Keeper
 from guard.state.places import CONVERSATIONS, project_folder
 from parsers.effects import Effects, Unresolved
 
@@ -21,7 +21,7 @@ def judge_call(session: Session) -> Verdict | None:
     """None for a tool that writes no file."""
     event = session.event
     if event.mcp_tool:
-        from guard.agents.mcp import read_mcp_call
+        from guard.clients.mcp import read_mcp_call
 
         read_mcp_call(event, session.policy.mcp_tools)
     if event.command is not None:
@@ -37,17 +37,17 @@ def judge_call(session: Session) -> Verdict | None:
 
 
 def _judge_shell_call(session: Session, command: str) -> Verdict:
-    from guard.with_fence import given_the_fence
+    from guard.fence.verdict import given_the_fence
 
     event, adapter = session.event, session.adapter
     verdict = judge_command(session.boundary, command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS)
-    has_prefix = adapter.CAN_FENCE and clients.has_fence_prefix()
+    has_prefix = adapter.CAN_FENCE and registry.has_fence_prefix()
     return given_the_fence(session.boundary, command, verdict, has_prefix)
 
 
 def _judge_prompting(session: Session) -> Verdict:
     """For a call that starts an agent, or sends one a message."""
-    from guard import client_commands
+    from guard.clients import client_commands
     from guard.hook.subagents import admit_launch
 
     event, verdict = session.event, Verdict()
@@ -91,9 +91,9 @@ def _tell_diff_check(session: Session, verdict: Verdict | None) -> None:
         return
     try:
         if _may_be_watched(session, verdict):
-            from guard.diff import watching
+            from guard.changes import tracker
 
-            watching.before_call(session, verdict)
+            tracker.before_call(session, verdict)
     except (GuardError, OSError):
         pass  # the look after the call meets the same fault, and names it
 
@@ -142,6 +142,6 @@ def _stray_from_guess(session: Session, verdict: Verdict) -> str:
 
 
 def _record(session: Session, verdict: Verdict) -> tuple[list[str], str]:
-    from guard.audit.recording import record_call
+    from guard.audit.records import record_call
 
     return record_call(session, verdict)

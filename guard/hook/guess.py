@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import time
 
+from guard.common.text import printable
+from guard.conversation.session import Session
 from guard.judging.verdict import Verdict
-from guard.session import Session
 from guard.state import store
-from guard.text import printable
 
 UNCONFIRMED_PROMPTS = 2
 UNCONFIRMED_SECONDS = 1800

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from guard.agents import event as kinds
-from guard.agents.event import Reply
-from guard.checkouts import Checkouts
-from guard.diff import watching
+from guard.changes import tracker
+from guard.clients import event as kinds
+from guard.clients.event import Reply
+from guard.common.checkouts import Checkouts
+from guard.common.text import printable
+from guard.conversation.session import Session
 from guard.hook import subagents
 from guard.hook.before_tool import judge_call, kept_policy_notice
 from guard.judging.conduct import is_fence_on
-from guard.policy.keeping import Keeper
-from guard.session import Session
-from guard.text import printable
+from guard.policy.kept_policy import Keeper
 
 _SURE_SIGN = "Read-only file system"  # the others count only where the command has failed
 _FENCE_ERRORS = (_SURE_SIGN, "Permission denied", "Device or resource busy", "EROFS", "EACCES")
@@ -26,7 +26,7 @@ def _start(session: Session) -> Reply:
     forget_old_conversations()
     if not session.event.is_continuation:
         subagents.free_all(session)
-    states = {"hook": True, "fence": is_fence_on(), "diff check": watching.is_on(session)}
+    states = {"hook": True, "fence": is_fence_on(), "diff check": tracker.is_on(session)}
     layers = ", ".join(name for name, is_on in states.items() if is_on)
     for_user = f"writeguard is on ({session.policy.mode} mode; {layers}). Writable: {writable}"
     if session.policy.is_kept:
@@ -47,11 +47,11 @@ def _prompt(session: Session) -> Reply:
         note_conversation(session.event.session)
     try:
         for_user, for_model = take_prompt(session, session.event.prompt)
-        report = watching.at_prompt(session)
+        report = tracker.at_prompt(session)
     except PromptRefused as refusal:
         return session.adapter.refuse_prompt(session.event, str(refusal))
     except BaseException:
-        watching.stop_watching(session)  # or this turn would be judged by the last one's scope
+        tracker.stop_watching(session)  # or this turn would be judged by the last one's scope
         raise
     return session.adapter.notice(session.event, _joined(for_user, report), for_model)
 
@@ -61,7 +61,7 @@ def _after_tool(session: Session) -> Reply:
     if event.launch:
         subagents.note_launch_result(session, event.launch)
         return Reply()
-    report, for_model = watching.after_call(session, lambda: judge_call(session))
+    report, for_model = tracker.after_call(session, lambda: judge_call(session))
     if not report and event.command is not None:
         report = for_model = kept_policy_notice(session)
     return session.adapter.notice(event, report, _joined(for_model, _word_from_fence(session)))
@@ -90,13 +90,13 @@ def _word_from_fence(session: Session) -> str:
 def _stop(session: Session) -> Reply:
     if session.event.has_background_tasks is False:
         _go_idle(session)
-    report, for_model = watching.at_stop(session)
+    report, for_model = tracker.at_stop(session)
     return session.adapter.notice(session.event, report, "" if session.event.is_repeated_stop else for_model)
 
 
 def _end(session: Session) -> None:
     _go_idle(session)
-    watching.at_end(session)
+    tracker.at_end(session)
 
 
 def _joined(*texts: str) -> str:

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import time
 
-from guard.audit.recording import record_change
-from guard.errors import GuardError
+from guard.audit.records import record_change
+from guard.common.errors import GuardError
+from guard.common.text import printable
+from guard.conversation import router
+from guard.conversation.directives import GRANT, SCOPE, directives_in, has_quoted_directive
+from guard.conversation.pins import outer_pins, pin_conversation, pinned_scopes
+from guard.conversation.scope_names import pin_named
+from guard.conversation.session import Session
+from guard.conversation.void_pins import voided
+from guard.conversation.workspaces import Package, packages_in
 from guard.hook.guess import current_guess, update_guess
 from guard.policy.boundary import Boundary
 from guard.policy.model import Scope
 from guard.policy.pin import Pins
 from guard.policy.problems import NoPolicy
-from guard.scopes import router
-from guard.scopes.directives import GRANT, SCOPE, directives_in, has_quoted_directive
-from guard.scopes.naming import pin_named
-from guard.scopes.pins import outer_pins, pin_conversation, pinned_scopes
-from guard.scopes.voiding import voided
-from guard.scopes.workspaces import Package, packages_in
-from guard.session import Session
-from guard.text import printable
 
 CONVERSATION_SECONDS = 30 * 86400  # how long a grant lasts in a conversation that is resumed again and again
 
@@ -79,7 +79,7 @@ def _pin(session: Session, words: list[str]) -> list[str]:
 
 def _grant(session: Session, word: str) -> list[str]:
     """One that cannot be given widens nothing, so the prompt goes on."""
-    from guard.granting import give, grants_named
+    from guard.hook.grants import give, grants_named
 
     event = session.event
     try:

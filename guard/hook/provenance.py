@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from guard import clients
-from guard.environment import variable
-from guard.scopes.directives import GRANT, directives_in
-from guard.session import Session
+from guard.clients import registry
+from guard.common.environment import variable
+from guard.conversation.directives import GRANT, directives_in
+from guard.conversation.session import Session
 from guard.state import store
 from guard.state.places import conversation_file, file_name_for
 
@@ -46,7 +46,7 @@ def objection_to_prompt(session: Session) -> str:
 
 
 def _runs_beneath_an_agent(session: str) -> bool:
-    outer = clients.outer_conversation(session)
+    outer = registry.outer_conversation(session)
     if outer and os.path.exists(conversation_file(outer, "root")):
         return True
-    return any(variable(client.shell_mark) for client in clients.CLIENTS)
+    return any(variable(client.shell_mark) for client in registry.CLIENTS)

@@ -7,18 +7,18 @@ import json
 import os
 import sys
 
-from guard.agents.adapter import BLOCK, DEADLINE, Adapter
-from guard.agents.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
-from guard.clients import adapter_for
-from guard.errors import GuardError
+from guard.clients.adapter import BLOCK, DEADLINE, Adapter
+from guard.clients.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
+from guard.clients.registry import adapter_for
+from guard.common.errors import GuardError
+from guard.common.text import printable
+from guard.conversation.session import Session
 from guard.policy.problems import NoPolicy
-from guard.session import Session
-from guard.text import printable
 from parsers.limits import Limit, LimitExceeded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guard.agents.event import Payload
+    from guard.clients.event import Payload
 
 PAYLOAD = Limit("payload size", 64_000_000, "bytes")
 
@@ -132,7 +132,7 @@ def _cause_of(error: BaseException) -> str:
 def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, session: Session | None) -> Reply:
     cause = "\n  ".join(printable(line, 500) for line in _cause_of(error).split("\n")[:10])
     try:
-        from guard.audit.recording import record_error
+        from guard.audit.records import record_error
 
         cause += record_error(cause, payload, session)
     except (Exception, Overdue):

@@ -7,9 +7,9 @@ client may skip a settings file without a word.
 
 from __future__ import annotations
 
-from guard.agents.event import PROMPT, START
-from guard.environment import variable
-from guard.session import Session
+from guard.clients.event import PROMPT, START
+from guard.common.environment import variable
+from guard.conversation.session import Session
 from guard.state import store
 
 PROJECT, USER, STANDBY = "project", "user", "standby"
@@ -42,7 +42,7 @@ def _has_run(session: Session, rank: str) -> bool:
 
 
 def _covers(session: Session, rank: str) -> bool:
-    from guard.agents import entries
+    from guard.clients import entries
 
     adapter, event = session.adapter, session.event
     reaches = [entries.USER] if rank == USER else [entries.LOCAL]

@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 import time
 
-from guard.agents.event import Launch
+from guard.clients.event import Launch
+from guard.conversation.session import Session
 from guard.judging.verdict import DECISIONS, DENY, Verdict
-from guard.session import Session
 from guard.state import store
 
 TYPE_CHECKING = False

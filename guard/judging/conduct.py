@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 
-from guard import client_commands, clients, environment
-from guard.agents.client import FENCED_VARIABLE
+from guard.clients import client_commands, registry
+from guard.clients.client import FENCED_VARIABLE
+from guard.common import environment
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects
 from parsers.text import holes
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 
 
 def is_fence_on() -> bool:
-    return clients.has_fence_prefix() or FENCED_VARIABLE in environment.variables()
+    return registry.has_fence_prefix() or FENCED_VARIABLE in environment.variables()
 
 
 def objections_to(boundary: Boundary, command: str, found: Effects) -> list[str]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import shlex
 
+from guard.common.text import printable
 from guard.judging.suggestions import grant_patterns, prompt_words
 from guard.judging.verdict import ASK, DENY, WARN, Finding, Verdict
 from guard.policy.boundary import Boundary
-from guard.text import printable
 from parsers import effects
 from parsers.effects import Unresolved
 

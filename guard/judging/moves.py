@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guard.judging.verdict import DENY, Verdict
 from guard.policy.boundary import Boundary
-from guard.policy.keeping import Keeper
+from guard.policy.kept_policy import Keeper
 
 _MOVES = {"checkout", "switch", "pull", "merge", "rebase", "stash", "worktree", "bisect", "sync"}
 

@@ -6,11 +6,11 @@ import os
 import shlex
 from itertools import islice
 
+from guard.common.text import printable
 from guard.judging.members import NameTest, any_name, sifted_members
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, known_folder
-from guard.text import printable
 from parsers.effects import Formatter, Write
 from parsers.limits import LimitExceeded
 from parsers.model.disk import is_within

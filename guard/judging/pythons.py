@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from guard import environment
+from guard.common import environment
 from parsers.effects import Effects, Run
 from parsers.text import holes
 

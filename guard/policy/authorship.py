@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from guard import environment
-from guard.checkouts import Checkouts, is_there, text_of
+from guard.common import environment
+from guard.common.checkouts import Checkouts, is_there, text_of
 from guard.policy.problems import POLICY_FILE
 from parsers.machine import Machine
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from guard import environment
-from guard.checkouts import Checkouts
+from guard.common import environment
+from guard.common.checkouts import Checkouts
 from guard.policy import scratch
 from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of

@@ -7,8 +7,8 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from guard import environment
-from guard.checkouts import Checkouts, text_of
+from guard.common import environment
+from guard.common.checkouts import Checkouts, text_of
 from guard.policy.model import compiler_stamp
 from guard.policy.patterns import Patterns, compile_ignore_file, known_folder, normalised
 from guard.state.places import file_name_for

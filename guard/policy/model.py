@@ -7,8 +7,8 @@ import sys
 from binascii import crc32
 from functools import cache
 
-from guard.checkouts import Checkouts, is_there, upward_from
-from guard.policy.keeping import Keeper
+from guard.common.checkouts import Checkouts, is_there, upward_from
+from guard.policy.kept_policy import Keeper
 from guard.policy.patterns import Patterns
 from guard.policy.problems import POLICY_FILE, NoPolicy, PolicyError
 from guard.state import launches

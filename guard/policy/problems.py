@@ -1,6 +1,6 @@
 """The policy's file name, and what can be wrong with a policy."""
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 
 POLICY_FILE = ".writeguard.toml"
 

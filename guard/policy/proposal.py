@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from guard.clients import CLIENTS
+from guard.clients.registry import CLIENTS
 from guard.policy.ignored import SELF_IGNORING
 from guard.policy.patterns import Patterns, compile_rule, escaped
 from guard.policy.problems import POLICY_FILE

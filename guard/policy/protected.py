@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import guard
 import parsers
-from guard.checkouts import Checkouts
-from guard.clients import CLIENTS
-from guard.environment import variable
+from guard.clients.registry import CLIENTS
+from guard.common.checkouts import Checkouts
+from guard.common.environment import variable
 from guard.policy.problems import POLICY_FILE
 from guard.state.places import state_folder
 from parsers.model.disk import is_within

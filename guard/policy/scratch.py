@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from guard.clients import CLIENTS
-from guard.environment import expand_home, variable
+from guard.clients.registry import CLIENTS
+from guard.common.environment import expand_home, variable
 from parsers.model.disk import is_within
 
 # What tools keep in a project only to save time, and make anew when it is gone. Files and folders alike.

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from guard import environment
-from guard.checkouts import Checkouts
-from guard.errors import GuardError
+from guard.common import environment
+from guard.common.checkouts import Checkouts
+from guard.common.errors import GuardError
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped, ignore_lines
 from parsers.machine import Machine
 

@@ -9,17 +9,17 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from guard.agents.adapter import Adapter
-from guard.agents.entries import LOCAL, SHARED, matches, our_entries, reaches_of, settings_path
-from guard.agents.event import PROMPT, STOP
-from guard.clients import DEFAULT
-from guard.errors import GuardError
+from guard.clients.adapter import Adapter
+from guard.clients.entries import LOCAL, SHARED, matches, our_entries, reaches_of, settings_path
+from guard.clients.event import PROMPT, STOP
+from guard.clients.registry import DEFAULT
+from guard.common.errors import GuardError
+from guard.common.text import counted
 from guard.setup.checks import FAIL, NOTE, OK, Check
 from guard.setup.entry_checks import fault_in_running, fault_in_text
-from guard.setup.installing import other_way_to_fence, subfolder_gap
+from guard.setup.hook_entries import other_way_to_fence, subfolder_gap
 from guard.setup.settings import Settings, SettingsFile
 from guard.state.places import conversation_file
-from guard.text import counted
 from parsers.machine import Machine
 
 _PROOF = "blocks a write to the policy, and lets a read pass"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from guard import environment
-from guard.agents.entries import fence_launcher
 from guard.audit.logfile import log_path
-from guard.clients import NAMES, adapter_named
-from guard.errors import GuardError
+from guard.clients.entries import fence_launcher
+from guard.clients.registry import NAMES, adapter_named
+from guard.common import environment
+from guard.common.errors import GuardError
+from guard.conversation.pins import pinned_scopes
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
-from guard.scopes.pins import pinned_scopes
 from guard.setup.checks import FAIL, NOTE, OK, Check
 from guard.setup.client_checks import ClientSetup
 from guard.setup.fence_checks import examine_fence

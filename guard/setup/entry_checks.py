@@ -8,9 +8,9 @@ import shlex
 import subprocess
 import tempfile
 
-from guard.agents.adapter import BLOCK, DEADLINE, TIMEOUT, Adapter
-from guard.agents.entries import command_of
-from guard.clients import CLIENTS
+from guard.clients.adapter import BLOCK, DEADLINE, TIMEOUT, Adapter
+from guard.clients.entries import command_of
+from guard.clients.registry import CLIENTS
 from guard.policy.problems import POLICY_FILE
 from guard.setup.settings import Settings
 

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.fence.coverage import coverage_of
 from guard.policy.boundary import Boundary
 from guard.setup.checks import FAIL, NOTE, OK, Check

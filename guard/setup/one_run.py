@@ -5,16 +5,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from guard.agents.adapter import Adapter
-from guard.agents.entries import LOCAL
-from guard.agents.wiring import Run
-from guard.checkouts import nearest_holding
-from guard.client_commands import client_started_by, unhooking_phrase
-from guard.clients import CLIENTS, adapter_named
-from guard.environment import variable
-from guard.errors import GuardError
+from guard.clients.adapter import Adapter
+from guard.clients.client_commands import client_started_by, unhooking_phrase
+from guard.clients.entries import LOCAL
+from guard.clients.hook_command import Run
+from guard.clients.registry import CLIENTS, adapter_named
+from guard.common.checkouts import nearest_holding
+from guard.common.environment import variable
+from guard.common.errors import GuardError
 from guard.setup.client_checks import ClientSetup
-from guard.setup.installing import wiring_for
+from guard.setup.hook_entries import wiring_for
 
 
 @contextmanager

@@ -8,11 +8,11 @@ import re
 from pathlib import Path
 from typing import Any
 
-from guard import commented_json
-from guard.agents.adapter import Adapter
-from guard.agents.client import FENCE_VARIABLE
-from guard.agents.entries import launcher_in, our_entries
-from guard.errors import GuardError
+from guard.clients.adapter import Adapter
+from guard.clients.client import FENCE_VARIABLE
+from guard.clients.entries import launcher_in, our_entries
+from guard.common import commented_json
+from guard.common.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 

@@ -7,8 +7,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from guard import environment
-from guard.errors import GuardError
+from guard.common import environment
+from guard.common.errors import GuardError
 from guard.policy import proposal
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
 from guard.policy.proposal import Group

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from guard import clients, environment
-from guard.checkouts import Checkouts
-from guard.clients import adapter_named
+from guard.clients import registry
+from guard.clients.registry import adapter_named
+from guard.common import environment
+from guard.common.checkouts import Checkouts
+from guard.conversation import router
+from guard.conversation.void_pins import voided
 from guard.policy import proposal
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
 from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised
-from guard.scopes import router
-from guard.scopes.voiding import voided
 from parsers.machine import Machine
 from parsers.text import holes
 
@@ -160,7 +161,7 @@ def _missing_helpers(policy: Policy, scope: Scope) -> Iterator[Problem]:
         if not Path(policy.root, name.lstrip("/")).exists():
             hint = "; folders are separated by /, not by a backslash" if "\\" in name else ""
             yield Problem(ERROR, scope.line, f"scope {scope.name}: the context file {name} does not exist{hint}")
-    adapter = adapter_named(clients.DEFAULT.name)
+    adapter = adapter_named(registry.DEFAULT.name)
     for agent in scope.agents:
         is_from_plugin = ":" in agent  # those cannot be seen from here
         if not is_from_plugin and agent not in adapter.subagent_kinds(policy.root):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from guard import environment
-from guard.errors import GuardError
+from guard.common import environment
+from guard.common.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 

@@ -3,8 +3,8 @@
 import os
 from binascii import crc32
 
-from guard import environment
-from guard.checkouts import project_of
+from guard.common import environment
+from guard.common.checkouts import project_of
 
 # In a project's folder:
 COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"

@@ -7,7 +7,7 @@ import json
 import os
 import time
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.state.places import make_private_folder
 
 TYPE_CHECKING = False

@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from guard.agents.wiring import HOW_TO_INSTALL
-from guard.clients import adapter_named
+from guard.clients.hook_command import HOW_TO_INSTALL
+from guard.clients.registry import adapter_named
 from tests.clients.driver import call, drive, run_client
 from tests.project import CHECKOUT, SCRIPTS
 

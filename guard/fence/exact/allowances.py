@@ -7,7 +7,7 @@ import re
 import stat
 from functools import cached_property
 
-from guard.clients import client_named
+from guard.clients.registry import client_named
 from guard.fence import toolchains
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary

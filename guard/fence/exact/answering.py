@@ -5,8 +5,8 @@ from __future__ import annotations
 import errno
 from collections.abc import Sequence
 
-from guard.errors import GuardError
-from guard.fence.exact import calls, greeting, seccomp
+from guard.common.errors import GuardError
+from guard.fence.exact import calls, handshake, seccomp
 from guard.fence.exact.attempts import AttemptReader
 from guard.fence.exact.caller import Caller, Unreadable
 from guard.fence.exact.calls import Call, Kind
@@ -79,12 +79,12 @@ class Answerer:
             return False
         try:
             text = caller.text(arguments[call.path])
-            if text.startswith(greeting.CONVERSATION):
-                return self._referee.follow_conversation(caller, text.removeprefix(greeting.CONVERSATION))
-            if not text.startswith(greeting.PREFIX):
+            if text.startswith(handshake.CONVERSATION):
+                return self._referee.follow_conversation(caller, text.removeprefix(handshake.CONVERSATION))
+            if not text.startswith(handshake.PREFIX):
                 return False
             self._live.catch_up()
-            return text in (greeting.PREFIX, greeting.for_boundary(self._live.boundary))
+            return text in (handshake.PREFIX, handshake.for_boundary(self._live.boundary))
         except (OSError, Unreadable):
             return False
 

@@ -6,7 +6,7 @@ import marshal
 import os
 import shlex
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
 from guard.judging.verdict import Finding, Verdict

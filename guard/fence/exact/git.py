@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 
-from guard import environment
+from guard.common import environment
 from guard.fence.exact import git_folder
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.git_commands import GitCommand, Task, git_commands
@@ -13,7 +13,7 @@ from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
 from guard.judging.verdict import Finding
 from guard.policy.boundary import BRANCH_MOVES, Ruling
-from guard.policy.keeping import Keeper
+from guard.policy.kept_policy import Keeper
 from guard.policy.problems import POLICY_FILE
 from parsers.effects import CREATE, DELETE, METADATA
 from parsers.model.disk import is_within

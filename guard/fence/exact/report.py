@@ -9,7 +9,8 @@ from collections.abc import Iterable
 
 from guard.audit import logfile
 from guard.audit.masking import loggable
-from guard.audit.recording import MOST_TARGETS, record_change
+from guard.audit.records import MOST_TARGETS, record_change
+from guard.common.text import counted, printable
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.temporaries import Maker
@@ -18,7 +19,6 @@ from guard.judging.message import advice, describe
 from guard.judging.suggestions import grant_patterns
 from guard.judging.verdict import DENY, WARN, Finding, Verdict
 from guard.state.tally import note_stop
-from guard.text import counted, printable
 from parsers.effects import CREATE, Write
 from parsers.text import holes
 
@@ -64,7 +64,7 @@ class Report:
 
     def set_aside(self, leftovers: Iterable[tuple[str, Maker]]) -> None:
         """Where the policy only warns, they stay."""
-        from guard.diff.replaced import Replaced
+        from guard.changes.replaced import Replaced
 
         replaced = Replaced(self._job.policy.root)
         taken, left = [], []

@@ -8,7 +8,7 @@ import os
 import struct
 from fcntl import ioctl
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.fence.exact import calls
 from guard.fence.exact.calls import Call, Kind, Processor
 from guard.fence.libc import checked, give_up_new_privileges, libc

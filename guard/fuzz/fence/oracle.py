@@ -7,7 +7,7 @@ import shlex
 import stat
 from dataclasses import dataclass
 
-from guard import environment
+from guard.common import environment
 from guard.fence.proof import guard_command
 from guard.fuzz.example import Example
 from guard.fuzz.fence.policies import TEMPORARY_FOLDER

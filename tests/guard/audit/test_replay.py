@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.guard.diff.talk import user
+from tests.guard.changes.talk import user
 
 THEIRS = "/Users/ann/work/app"
 

@@ -15,7 +15,7 @@ RUN = (f"{SCRIPTS}/writeguard", "run", "--")
 
 @cache
 def need_exact_fence():
-    from guard.fence.exact.probing import obstacle
+    from guard.fence.exact.probe import obstacle
 
     need(not obstacle(), "seccomp user notification")
 

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from guard.fence.exact import greeting
+from guard.fence.exact import handshake
 from guard.fence.presence import is_fence_certain
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pin, Pins, rule_for_path
@@ -97,7 +97,7 @@ def test_a_nested_run_works_and_can_only_narrow(project):
 def test_a_fence_is_known_by_its_pins_places_and_not_by_their_names(shared):
     def greeting_under(label, folder):
         pin = Pin([label], [], [rule_for_path(folder, is_folder=True)], ignores_case=False)
-        return greeting.for_boundary(Boundary(shared.boundary().policy, str(shared.root), Pins([pin])))
+        return handshake.for_boundary(Boundary(shared.boundary().policy, str(shared.root), Pins([pin])))
 
     assert greeting_under("web", "src") == greeting_under("src", "src") != greeting_under("src", "src/web")
 

@@ -8,15 +8,15 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
+from guard.conversation.pins import pinned_scopes
 from guard.fence import coverage, proof
 from guard.fence.job import Origin
-from guard.fence.seatbelt.compiling import profile_for
+from guard.fence.seatbelt.profile import profile_for
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, load_policy
 from guard.policy.patterns import compile_rule
 from guard.policy.pin import Pin, Pins
-from guard.scopes.pins import pinned_scopes
 from guard.state.grants import Grant, add_grant
 from tests.guard.fence.seatbelt_evaluator import Evaluator, parse
 from tests.project import Project
@@ -156,7 +156,7 @@ def test_inside_another_sandbox_it_says_so_and_runs_nothing(project):
 def test_a_fence_that_fails_its_trial_is_not_installed(project, monkeypatch, stand_in, cause):
     from click.testing import CliRunner
 
-    from guard.cli.setting_up import install
+    from guard.cli.install import install
 
     monkeypatch.setattr(proof, "_STARTER", as_if_on_a_mac(project, stand_in) + proof._STARTER)
     monkeypatch.chdir(project.root)

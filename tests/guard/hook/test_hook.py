@@ -144,9 +144,9 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
         (
             "Edit",
             {"file_path": "src/a"},
-            "parsers.shell.syntax.parser ast guard.agents.codex.adapter guard.agents.entries",
+            "parsers.shell.syntax.parser ast guard.clients.codex.adapter guard.clients.entries",
         ),
-        ("Edit", {"file_path": "src/a"}, "guard.diff guard.audit guard.state.grants"),
+        ("Edit", {"file_path": "src/a"}, "guard.changes guard.audit guard.state.grants"),
         ("Bash", {"command": "git status --short && grep -rn a src | head -20"}, "parsers.machine.gitquery select"),
         ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),
         (

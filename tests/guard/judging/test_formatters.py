@@ -2,9 +2,9 @@
 
 import pytest
 
+from guard.fence.deferral import lean_on_fence, stop_moves_in_static_fence
 from guard.fence.presence import is_fence_certain
 from guard.judging import narrower
-from guard.judging.leaning import lean_on_fence, stop_moves_in_static_fence
 from guard.judging.message import explain
 from guard.judging.routes import routes_of
 from guard.judging.verdict import DECISIONS

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from guard.checkouts import Checkouts
+from guard.common.checkouts import Checkouts
 from guard.judging.moves import watch_moves
-from guard.policy.keeping import Keeper
+from guard.policy.kept_policy import Keeper
 from guard.policy.model import find_root, load_policy
 from guard.policy.problems import PolicyError
 from tests.project import POLICY

@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pin, Pins, rule_for_path
 from guard.setup import starter

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from guard.agents.entries import is_ours
-from guard.clients import NAMES
+from guard.clients.entries import is_ours
+from guard.clients.registry import NAMES
 
 LOCAL = ".claude/settings.local.json"
 THEIRS = (

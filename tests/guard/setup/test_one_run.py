@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from guard.errors import GuardError
+from guard.common.errors import GuardError
 from guard.setup.one_run import guarded_run
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from guard import commented_json
-from guard.agents.entries import LOCAL, USER, is_installed
-from guard.clients import adapter_named
-from guard.errors import GuardError
-from guard.setup import installing
-from guard.setup.finding import advice_for_other_clients
+from guard.clients.entries import LOCAL, USER, is_installed
+from guard.clients.registry import adapter_named
+from guard.common import commented_json
+from guard.common.errors import GuardError
+from guard.setup import hook_entries
+from guard.setup.clients_in_use import advice_for_other_clients
 
 COMMENTED = """// Our settings
 {
@@ -32,24 +32,24 @@ def test_comments_are_kept(project, client, text):
     adapter, root = adapter_named(client), str(project.root)
     path = project.write(adapter.PROJECT_FILE, text)
     comments = commented_json.comments_in(text)
-    installing.install(adapter, LOCAL, root, with_fence=False)
+    hook_entries.install(adapter, LOCAL, root, with_fence=False)
     once = path.read_bytes()
-    installing.install(adapter, LOCAL, root, with_fence=False)
+    hook_entries.install(adapter, LOCAL, root, with_fence=False)
     assert path.read_bytes() == once and is_installed(adapter, root)
     assert commented_json.comments_in(once.decode()) == comments
-    installing.uninstall(adapter, LOCAL, root, only_fence=False)
+    hook_entries.uninstall(adapter, LOCAL, root, only_fence=False)
     assert path.read_bytes() == text.encode()
 
-    installing.install(adapter, LOCAL, root, with_fence=False)
+    hook_entries.install(adapter, LOCAL, root, with_fence=False)
     path.write_bytes(path.read_bytes() + b"\n// later")
-    installing.uninstall(adapter, LOCAL, root, only_fence=False)
+    hook_entries.uninstall(adapter, LOCAL, root, only_fence=False)
     assert commented_json.comments_in(path.read_text()) == [*comments, "// later"] and not is_installed(adapter, root)
 
 
 def test_the_layout_is_kept_and_what_is_added_is_as_a_formatter_leaves_it(project):
     theirs = '{\n  "permissions": { "allow": ["Read"] }'
     path = project.write(".claude/settings.local.json", theirs + "\n}\n")
-    installing.install(adapter_named("claude"), LOCAL, str(project.root), with_fence=True)
+    hook_entries.install(adapter_named("claude"), LOCAL, str(project.root), with_fence=True)
     assert path.read_text().startswith(theirs) and '"args": ["--agent", "claude"]' in path.read_text()
 
 
@@ -75,7 +75,7 @@ def test_where_the_client_accepts_no_comments_they_are_named_as_the_cause(projec
     adapter = adapter_named(client)
     path = project.write(adapter.PROJECT_FILE, COMMENTED)
     with pytest.raises(GuardError, match="left untouched: it holds comments"):
-        installing.install(adapter, LOCAL, str(project.root), with_fence=False)
+        hook_entries.install(adapter, LOCAL, str(project.root), with_fence=False)
     assert path.read_text() == COMMENTED
 
 
@@ -92,14 +92,14 @@ def test_where_the_client_accepts_no_comments_they_are_named_as_the_cause(projec
 )
 def test_the_users_settings_follow_the_clients_variable(project, monkeypatch, client, variable, expected):
     monkeypatch.setenv(variable, str(project.base / "moved"))
-    path = installing.install(adapter_named(client), USER, "", with_fence=False)
+    path = hook_entries.install(adapter_named(client), USER, "", with_fence=False)
     assert path == project.base / "moved" / expected and project.boundary().rule(str(path)).is_protected
 
 
 def test_the_projects_other_clients_are_found(project, monkeypatch, tmp_path):
     for name in ("GEMINI.md", "opencode.json", ".qwen/x"):
         project.write(name)
-    installing.install(adapter_named("qwen"), LOCAL, str(project.root), with_fence=False)
+    hook_entries.install(adapter_named("qwen"), LOCAL, str(project.root), with_fence=False)
     (tmp_path / "codex").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     advice = advice_for_other_clients(str(project.root), "claude")

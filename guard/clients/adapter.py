@@ -1,0 +1,278 @@
+"""What every adapter offers. The defaults follow the protocol that most clients share."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+
+from guard.clients import event as kinds
+from guard.clients.client import Client
+from guard.clients.event import Event, Reply, texts_in
+from guard.common.environment import variable
+from guard.common.errors import GuardError
+from parsers.shell.shells import EITHER, Shell, shell_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.clients.event import Payload
+    from guard.clients.hook_command import Run, Wiring
+    from guard.clients.script import Script
+    from guard.clients.transcripts import Reader
+
+DEADLINE = 10  # seconds for the hook to answer in
+TIMEOUT = 30  # seconds for the client to wait; one that gave up first would let the call run
+BLOCK = 2  # the exit status that stops a call
+_OWN_TAG = "writeguard-report"
+# Clients send these to the prompt's event, though an agent or a program wrote them.
+_NOT_THE_USERS = tuple(
+    f"<{tag}"
+    for tag in "task-notification agent-message teammate-message cross-session-message channel subagent".split()
+)
+
+
+class Adapter:
+    ENTRY_NAME = ""  # the client that its entries name, if it shares another's
+    PROJECT_FILE: str  # where its hooks are set, from the project's root
+    SHARED_FILE = ""  # the same for a team, if it keeps those apart
+    USER_FILE: str  # the same for all projects, from its own folder in the home
+    EVENT = "PreToolUse"  # its name for the moment before a tool call
+    EVENTS: Mapping[str, str]  # the kind of each event that the hook is installed for
+    TOOLS: tuple[str, ...]  # those that may write, as its matchers spell them
+    OPTIONAL_TOOLS: tuple[str, ...] = ()  # those of them that it has only where the user switches them on
+    PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
+    TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
+    SUBAGENT_FOLDER = ""  # where a project defines its own subagents
+    SUBAGENT_TOOL = ""  # the tool that starts a single subagent
+    SHELL_TOOL = "Bash"
+    BUNDLED_PROGRAMS: frozenset[str] = frozenset()  # those that its shell has a build of its own for
+    PROCESS_VARIABLE = ""  # tells a hook which process of the client is calling
+    ACCEPTS_COMMENTS = False  # in the file that holds its hooks
+    CAN_ASK = False  # whether it can put a call to the user; if not, `ask` blocks
+    CAN_FENCE = False  # whether it has `read_script`, so that `install --fence` works
+    CAN_LAUNCH = False  # whether it has `guard_run`
+    RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
+    HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
+    SILENCING_VARIABLES: tuple[str, ...] = ()  # these silence a run's too
+    IS_BORROWED = False  # whether other clients also run the entries in its settings
+    TIMEOUT_UNIT = 1.0  # in seconds
+    NEXT_STEP = "Start a new session to be sure that it is loaded."
+    LIMITS: tuple[str, ...] = ()  # what `doctor` says that it cannot do
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.name = client.name
+
+    # Payloads
+
+    def recognises(self, payload: Payload) -> bool:
+        """Whether a payload has this client's marks, for an entry that does not settle who sent it."""
+        raise NotImplementedError
+
+    def is_borrowing(self, payload: Payload, named: str) -> bool:
+        """Whether it is running an entry from another client's settings."""
+        return named not in ("", self.name, self.ENTRY_NAME)
+
+    def kind_of(self, payload: Payload) -> str:
+        name = payload.get("hook_event_name")
+        if name is None and "tool_name" in payload:
+            return kinds.BEFORE_TOOL
+        if not isinstance(name, str):
+            raise GuardError("the payload names no event")
+        if name.lower().replace("_", "") in (self.EVENT.lower(), Adapter.EVENT.lower()):
+            return kinds.BEFORE_TOOL
+        return self.EVENTS.get(name, kinds.OTHER)
+
+    def read(self, payload: Payload) -> Event:
+        launch_folder = variable(self.client.launch_variable)
+        event = Event(self.kind_of(payload), payload, payload.get("session_id"), payload.get("cwd"), launch_folder)
+        if event.kind in (kinds.BEFORE_TOOL, kinds.AFTER_TOOL):
+            event.set_tool(payload.get("tool_name"), payload.get("tool_input"))
+            event.call_id = str(payload.get("tool_use_id") or "")
+            self.read_tool(event)
+        if event.kind == kinds.AFTER_TOOL:
+            self.read_result(event)
+        elif event.kind == kinds.PROMPT:
+            self.read_prompt(event)
+        elif event.kind == kinds.START:
+            event.is_continuation = payload.get("source") == "compact"
+        elif event.kind == kinds.STOP:
+            event.is_repeated_stop = bool(payload.get("stop_hook_active"))
+            if isinstance(payload.get("background_tasks"), list):
+                event.has_background_tasks = bool(payload["background_tasks"])
+        return event
+
+    def read_tool(self, event: Event) -> None:
+        """Say on the event what its call does."""
+        raise NotImplementedError
+
+    def read_result(self, event: Event) -> None:
+        payload = event.payload
+        event.result = "\n".join(texts_in([payload.get("error"), payload.get("tool_response")]))
+        event.has_failed = payload.get("hook_event_name") == "PostToolUseFailure"
+        if isinstance(payload.get("duration_ms"), int | float):
+            event.seconds = payload["duration_ms"] / 1000
+
+    def read_prompt(self, event: Event) -> None:
+        event.prompt = str(event.payload.get("prompt", ""))
+        is_relayed = event.prompt.lstrip().startswith(_NOT_THE_USERS) or f"<{_OWN_TAG}>" in event.prompt
+        event.is_from_user = not (event.subagent or is_relayed)
+
+    def shells(self, event: Event) -> tuple[Shell, ...]:
+        """Those that may run the event's command."""
+        return self.shells_at(self.shell_path(event))
+
+    def shell_path(self, event: Event) -> str:
+        """The path or the name of the shell that it runs commands with."""
+        return "bash"
+
+    def shells_at(self, path: str) -> tuple[Shell, ...]:
+        """Where the shell is not known, both readings count."""
+        shell = shell_at(path)
+        return (shell,) if shell else EITHER
+
+    def mark_commands(self, event: Event) -> None:
+        """At a start, see to it that the agent's commands can be told from the user's, if the client does not."""
+
+    def read_script(self, script: str) -> Script:
+        """For what it hands to the program that its `prefix_variable` names."""
+        raise GuardError(f"{self.client.title} runs no command through a launcher")
+
+    # Replies
+
+    def let_pass(self, event: Event) -> Reply:
+        """It says nothing, so that the user's own permission rules still apply."""
+        return Reply()
+
+    def warn(self, event: Event, message: str) -> Reply:
+        return self.notice(event, message, message)
+
+    def ask(self, event: Event, message: str) -> Reply:
+        question = {"hookEventName": Adapter.EVENT, "permissionDecision": "ask", "permissionDecisionReason": message}
+        return Reply(0, {"hookSpecificOutput": question})
+
+    def block(self, event: Event, message: str) -> Reply:
+        return Reply(BLOCK, error=message)
+
+    def notice(self, event: Event, for_user: str, for_model: str) -> Reply:
+        """Either text may be empty. At a stop, a text for the model makes it go on."""
+        output: Payload = {"systemMessage": for_user} if for_user else {}
+        if for_model and event.kind == kinds.STOP:
+            output |= {"decision": "block", "reason": self.own_prompt(for_model)}
+        elif for_model:
+            name = event.payload.get("hook_event_name", self.EVENT)
+            output["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": for_model}
+        return Reply(0, output)
+
+    def own_prompt(self, text: str) -> str:
+        """Some clients send the reason for going on to the prompt's event, as if the user had typed it."""
+        return f"<{_OWN_TAG}>\n{text}\n</{_OWN_TAG}>"
+
+    def refuse_prompt(self, event: Event, reason: str) -> Reply:
+        """The JSON holds where an entry changes the status."""
+        return Reply(BLOCK, {"decision": "block", "reason": reason}, reason)
+
+    # Settings
+
+    def settings_text(self, text: str) -> str:
+        """The part of its settings file that holds the settings."""
+        return text
+
+    def file_text(self, settings_text: str) -> str:
+        return settings_text
+
+    def parse_settings(self, text: str) -> Payload:
+        """Raises ValueError with the cause."""
+        text = self.settings_text(text).removeprefix("\ufeff")
+        try:
+            settings = json.loads(text.strip() or "{}")
+        except ValueError:
+            from guard.common.commented_json import comments_in, without_comments
+
+            if comments_in(text) and not self.ACCEPTS_COMMENTS:
+                raise ValueError(f"it holds comments, which {self.client.title} does not accept there") from None
+            settings = json.loads(without_comments(text).rstrip() or "{}")
+        _check_shape(settings)
+        return dict(settings)
+
+    def load_settings(self, path: str) -> Payload:
+        try:
+            with open(path, encoding="utf-8") as file:
+                return self.parse_settings(file.read())
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            raise GuardError(f"{path} cannot be read as settings: {error}") from error
+
+    def merged(self, settings: Payload, wiring: Wiring, source: str) -> Payload:
+        """A copy of the settings with our entries in it."""
+        additions = self.additions(wiring)
+        hooks = dict(settings.get("hooks", {}))
+        for name, groups in additions.pop("hooks").items():
+            hooks[name] = [*hooks.get(name, []), *groups]
+        result = settings | {key: value for key, value in additions.items() if key not in settings}
+        for name, value in additions.get("env", {}).items():
+            if taken := settings.get("env", {}).get(name):
+                raise GuardError(f"{source} already sets {name} to {taken}, and there can be only one")
+            result["env"] = result["env"] | {name: value}
+        return result | {"hooks": hooks}
+
+    def additions(self, wiring: Wiring) -> Payload:
+        """What to merge into its settings."""
+        return {"hooks": {name: [self.group(name, wiring)] for name in self.EVENTS}}
+
+    def group(self, event_name: str, wiring: Wiring) -> Payload:
+        hooks = [self.entry(event_name, wiring)]
+        if self.EVENTS[event_name] in (kinds.BEFORE_TOOL, kinds.AFTER_TOOL):
+            return {"matcher": self.matcher(event_name), "hooks": hooks}
+        return {"hooks": hooks}
+
+    def matcher(self, event_name: str) -> str:
+        return "|".join([*self.TOOLS, *self.PROMPTING_TOOLS])
+
+    def entry(self, event_name: str, wiring: Wiring) -> Payload:
+        command = wiring.shell_line(self.EVENTS[event_name])
+        return {"type": "command", "command": command, "timeout": round(TIMEOUT / self.TIMEOUT_UNIT)}
+
+    def probe(self, command: str, cwd: str) -> Payload:
+        """The payload that it sends before running a shell command."""
+        call = {"tool_name": self.SHELL_TOOL, "tool_input": {"command": command}}
+        return {"hook_event_name": self.EVENT, "cwd": cwd, **call}
+
+    def guard_run(self, run: Run) -> None:
+        """Add to the run's arguments and variables what has the client call the hook."""
+        raise GuardError(
+            f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.name}`"
+        )
+
+    def has_plugin(self, settings: Payload) -> bool:
+        """Whether one settings file enables our plugin."""
+        return False
+
+    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+        """What in one settings file keeps the hook from running, each with its fix."""
+        if settings.get("disableAllHooks"):
+            yield "sets disableAllHooks, which silences the hook", "remove disableAllHooks from that file"
+
+    def subagent_kinds(self, root: str) -> set[str]:
+        """Those that a scope's `agents` may name."""
+        return set()
+
+    # Transcripts
+
+    def transcript_reader(self) -> type[Reader] | None:
+        """None if `replay` cannot read its transcripts."""
+        return None
+
+    def transcripts(self, root: str) -> dict[str, str]:
+        """The file of each conversation that was started in the project's root, by the conversation's id."""
+        return {}
+
+
+def _check_shape(settings: object) -> None:
+    if not isinstance(settings, dict) or not all(isinstance(settings.get(key, {}), dict) for key in ("hooks", "env")):
+        raise ValueError("it, its `hooks` and its `env` must be objects")
+    for groups in settings.get("hooks", {}).values():
+        if not isinstance(groups, list):
+            raise ValueError("each event's hooks must be a list")
+        if any(isinstance(group, dict) and not isinstance(group.get("hooks", []), list) for group in groups):
+            raise ValueError("each group's hooks must be a list")

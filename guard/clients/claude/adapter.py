@@ -1,0 +1,256 @@
+"""Claude Code's payloads, shell and settings."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from guard.clients import event as kinds
+from guard.clients.adapter import Adapter
+from guard.clients.claude import CLIENT
+from guard.clients.client import CONVERSATION_VARIABLE, FENCE_VARIABLE
+from guard.clients.event import Event, Launch
+from guard.common.environment import variable
+from guard.common.errors import GuardError
+from parsers.shell.shells import BASH, Shell
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.clients.event import Payload
+    from guard.clients.hook_command import Run, Wiring
+    from guard.clients.script import Script
+    from guard.clients.transcripts import Reader
+
+_SHELL_TOOLS = ("Bash", "Monitor")
+_EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
+_PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
+_BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
+_PLUGIN = "writeguard@writeguard"
+# It sets these for each call.
+_ZSH = Shell(
+    "zsh",
+    ("NO_EXTENDED_GLOB", "NO_BARE_GLOB_QUAL", "NO_BRACE_CCL", "NO_MAGIC_EQUAL_SUBST", "NO_RC_QUOTES", "NO_EQUALS"),
+)
+# The fields that other clients' payloads are told by.
+_FOREIGN_FIELDS = frozenset(
+    "timestamp turn_id toolName sessionId hookEventName workspace_roots cursor_version opencode".split()
+)
+
+
+class Claude(Adapter):
+    PROJECT_FILE = ".claude/settings.local.json"
+    SHARED_FILE = ".claude/settings.json"
+    USER_FILE = "settings.json"
+    EVENTS = {
+        "PreToolUse": kinds.BEFORE_TOOL,
+        "PostToolUse": kinds.AFTER_TOOL,
+        "PostToolUseFailure": kinds.AFTER_TOOL,
+        "UserPromptSubmit": kinds.PROMPT,
+        "SessionStart": kinds.START,
+        "Stop": kinds.STOP,
+        "SessionEnd": kinds.END,
+        "SubagentStart": kinds.SUBAGENT_START,
+        "SubagentStop": kinds.SUBAGENT_STOP,
+    }
+    TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
+    OPTIONAL_TOOLS = ("PowerShell",)
+    PROMPTING_TOOLS = _PROMPTING_TOOLS
+    TRACES = (".claude", "CLAUDE.md")
+    SUBAGENT_FOLDER = ".claude/agents"
+    SUBAGENT_TOOL = "Agent"
+    BUNDLED_PROGRAMS = frozenset({"grep", "find"})
+    PROCESS_VARIABLE = "CLAUDE_PID"
+    CAN_ASK = True
+    CAN_FENCE = True
+    CAN_LAUNCH = True
+    RUN_OVERRIDES = {"disableAllHooks": False}
+    HARMLESS_IN_A_RUN = ("--settings", "--setting-sources", "--restricted")
+    SILENCING_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+    IS_BORROWED = True
+
+    def recognises(self, payload: Payload) -> bool:
+        session = variable(self.client.session_variable)
+        if session and session == payload.get("session_id"):
+            return True
+        if "/.claude/projects/" in str(payload.get("transcript_path")):
+            return True
+        if payload.get("hook_event_name", self.EVENT) not in tuple(self.EVENTS):
+            return False
+        tool = str(payload.get("tool_name", "Bash"))
+        return _FOREIGN_FIELDS.isdisjoint(payload) and (tool[:1].isupper() or tool.startswith("mcp__"))
+
+    def read(self, payload: Payload) -> Event:
+        event = super().read(payload)
+        if isinstance(payload.get("session_crons"), list):
+            tasks = [task for task in payload["session_crons"] if isinstance(task, dict)]
+            event.scheduled_prompts = [str(task.get("prompt", "")) for task in tasks]
+        return event
+
+    def read_tool(self, event: Event) -> None:
+        if event.tool in _SUBAGENT_TOOLS:
+            subagent_kind = str(event.argument("subagent_type") or "general-purpose")
+            event.launch = Launch(subagent_kind, is_counted=event.tool != "Workflow")
+        read_common_tool(event)
+
+    def read_result(self, event: Event) -> None:
+        super().read_result(event)
+        response = event.payload.get("tool_response")
+        if not isinstance(response, dict):
+            return
+        if response.get("backgroundTaskId"):
+            event.is_background = True
+        if event.launch:
+            event.launch.subagent = str(response.get("agentId", ""))
+            event.launch.is_still_running = response.get("status") == "async_launched"
+
+    def shell_path(self, event: Event) -> str:
+        return _chosen_shell()
+
+    def shells_at(self, path: str) -> tuple[Shell, ...]:
+        """It runs no other shell, whichever the user has."""
+        name = os.path.basename(path)
+        if "zsh" in name:
+            return (_ZSH,)
+        return (BASH,) if "bash" in name else (BASH, _ZSH)
+
+    def read_script(self, script: str) -> Script:
+        from guard.clients.claude import wrapper
+        from guard.clients.script import Script
+
+        return Script([_chosen_shell(), "-c", script], wrapper.command_in(script), wrapper.cwd_files_in(script))
+
+    def mark_commands(self, event: Event) -> None:
+        """Its own variables will not do, since a client started beneath it sets them anew."""
+        import shlex
+
+        if path := variable("CLAUDE_ENV_FILE"):
+            with open(path, "a", encoding="utf-8") as file:
+                file.write(f"export {CONVERSATION_VARIABLE}={shlex.quote(event.session)}\n")
+
+    def additions(self, wiring: Wiring) -> Payload:
+        additions = super().additions(wiring)
+        if wiring.launcher:
+            additions["env"] = {self.client.prefix_variable: wiring.launcher, FENCE_VARIABLE: wiring.reach}
+        return additions
+
+    def matcher(self, event_name: str) -> str:
+        tools = super().matcher(event_name)
+        if event_name == "PostToolUse":
+            return f"{tools}|EnterWorktree"  # the diff check takes a baseline there
+        return tools
+
+    def entry(self, event_name: str, wiring: Wiring) -> Payload:
+        from guard.clients.hook_command import HOW_TO_INSTALL
+
+        entry = super().entry(event_name, wiring)
+        if wiring.launcher:
+            # With `args` the client starts the program with no shell, and so not under the fence's prefix.
+            entry |= {"command": wiring.program, "args": list(wiring.arguments)}
+            if event_name == self.EVENT and not wiring.interpreter:
+                entry["args"].append(f"--if-missing={HOW_TO_INSTALL}")  # the client shows the entry that it cannot run
+        if event_name == self.EVENT:
+            entry["onFailure"] = "block"
+        return entry
+
+    def guard_run(self, run: Run) -> None:
+        """It takes `--settings` once, so the user's are merged with ours."""
+        given, run.arguments = _take_option(run.arguments, "--settings")
+        if given.lstrip().startswith("{"):
+            given = run.write("given.json", given)
+        elif given and not os.path.isfile(given):
+            raise GuardError(f"the file {given}, which --settings names, does not exist")
+        settings = self.load_settings(given) if given else {}
+        settings = self.merged(settings, run.wiring, "--settings") | dict(self.RUN_OVERRIDES)
+        settings["enabledPlugins"] = settings.get("enabledPlugins", {}) | {_PLUGIN: False}  # it would answer too
+        for problem, fix in self.silencers(settings, has_ours=True):
+            raise GuardError(f"--settings {problem}; {fix}")
+        run.arguments = ["--settings", run.write("settings.json", json.dumps(settings)), *run.arguments]
+
+    def has_plugin(self, settings: Payload) -> bool:
+        plugins = settings.get("enabledPlugins")
+        return isinstance(plugins, dict) and plugins.get(_PLUGIN) is True
+
+    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+        yield from super().silencers(settings, has_ours)
+        if settings.get("allowManagedHooksOnly"):
+            yield "sets allowManagedHooksOnly, which silences the hook", "remove allowManagedHooksOnly from that file"
+        permissions = settings.get("permissions", {})
+        is_well_typed = isinstance(permissions, dict) and all(
+            isinstance(permissions.get(key, []), list) for key in ("allow", "deny", "ask")
+        )
+        if has_ours and not is_well_typed:
+            yield "has a wrongly typed `permissions`, so its hooks are dropped", "make it an object of lists"
+
+    def subagent_kinds(self, root: str) -> set[str]:
+        from pathlib import Path
+
+        names = set(_BUILT_IN_SUBAGENTS)
+        for folder in (Path(root, self.SUBAGENT_FOLDER), Path(self.client.home(), "agents")):
+            for file in folder.rglob("*.md"):
+                names.add(file.stem)
+                names.update(re.findall(r"""(?m)^name:\s*["']?([^\s"']+)""", file.read_text(errors="replace"))[:1])
+        return names
+
+    def transcript_reader(self) -> type[Reader]:
+        from guard.clients.claude.transcripts import ClaudeReader
+
+        return ClaudeReader
+
+    def transcripts(self, root: str) -> dict[str, str]:
+        from guard.clients.claude.transcripts import folder_of
+
+        return {file.stem: str(file) for file in sorted(folder_of(root).glob("*.jsonl"))}
+
+
+def _chosen_shell() -> str:
+    for path in (variable("CLAUDE_CODE_SHELL"), variable("SHELL")):
+        if "bash" in os.path.basename(path) or "zsh" in os.path.basename(path):
+            return path
+    # Left to itself the client prefers zsh. Another program that speaks its protocol makes no such choice.
+    folders = variable("PATH").split(":") if variable("CLAUDECODE") else []
+    return next((f"{folder}/zsh" for folder in folders if os.access(f"{folder}/zsh", os.X_OK)), "bash")
+
+
+def read_common_tool(event: Event) -> None:
+    """Its tools, whose names and fields other clients use too."""
+    if event.tool in _SHELL_TOOLS:
+        only_listens = event.argument("ws") is not None and event.argument("command") is None
+        if not only_listens:
+            event.runs()
+        event.is_background = event.tool == "Monitor" or event.argument("run_in_background") is True
+    elif event.tool == "PowerShell":
+        event.unread_language = "PowerShell"
+    elif event.tool == "NotebookEdit":
+        event.writes(event.field("notebook_path", "file_path"))
+    elif event.tool in _EDIT_TOOLS:
+        event.writes(event.field("file_path", "path"))
+    elif event.tool in (*_SUBAGENT_TOOLS, *_PROMPTING_TOOLS):
+        event.passes_on()
+    elif event.tool == "EnterWorktree":
+        event.enters_worktree = True
+    elif event.tool.startswith("mcp__"):
+        event.mcp_tool = event.tool.removeprefix("mcp__")
+    else:
+        event.may_run_commands()
+
+
+def _take_option(arguments: list[str], name: str) -> tuple[str, list[str]]:
+    """Its last value, and the other arguments."""
+    value, others = "", []
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument == "--":
+            others += [argument, *remaining]
+        elif argument == name:
+            value = next(remaining, "")
+        elif argument.startswith(f"{name}="):
+            value = argument.partition("=")[2]
+        else:
+            others.append(argument)
+    return value, others
+
+
+ADAPTER = Claude(CLIENT)

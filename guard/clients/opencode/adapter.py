@@ -1,0 +1,108 @@
+"""OpenCode. It has plugins in place of hooks, so its settings file is one: plugin.js, with the entries in it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from guard.clients import event as kinds
+from guard.clients.adapter import Adapter
+from guard.clients.event import Event
+from guard.clients.opencode import CLIENT
+from guard.common.environment import variable
+from guard.common.errors import GuardError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.clients.event import Payload
+    from guard.clients.hook_command import Run, Wiring
+
+_SETTINGS_IN_PLUGIN = r"(?s)(?<=\nconst SETTINGS = ).*?(?=\r?\n// End of the settings\.)"
+_EDIT_TOOLS = ("write", "edit", "multiedit")
+_PATCH_TOOLS = ("apply_patch", "patch")
+_CONFIG_VARIABLE = "OPENCODE_CONFIG_CONTENT"
+
+
+class OpenCode(Adapter):
+    PROJECT_FILE = ".opencode/plugins/writeguard.js"
+    USER_FILE = "plugins/writeguard.js"
+    EVENTS = {
+        "PreToolUse": kinds.BEFORE_TOOL,
+        "PostToolUse": kinds.AFTER_TOOL,
+        "UserPromptSubmit": kinds.PROMPT,
+        "SessionStart": kinds.START,
+        "Stop": kinds.STOP,
+    }
+    TOOLS = ("bash", *_EDIT_TOOLS, *_PATCH_TOOLS)
+    SHELL_TOOL = "bash"
+    TRACES = (".opencode", "opencode.json", "opencode.jsonc")
+    CAN_LAUNCH = True
+    SILENCING_VARIABLES = ("OPENCODE_PURE",)
+    LIMITS = ("OpenCode runs the formatter that it has for a file after each edit, with no hook",)
+
+    def recognises(self, payload: Payload) -> bool:
+        return "opencode" in payload
+
+    def read(self, payload: Payload) -> Event:
+        event = super().read(payload)
+        event.launch_folder = str(_context(payload).get("directory") or "")
+        return event
+
+    def read_tool(self, event: Event) -> None:
+        if event.tool in (self.SHELL_TOOL, "shell"):
+            event.runs(folder_field="workdir")
+        elif event.tool in _EDIT_TOOLS:
+            event.writes(event.field("filePath"))
+        elif event.tool in _PATCH_TOOLS:
+            event.patches(event.field("patchText"))
+        elif event.tool == "task":
+            event.passes_on()
+        elif "_" in event.tool:  # the server's name, and then the tool's
+            event.mcp_tool = event.tool
+        else:
+            event.may_run_commands()
+
+    def read_prompt(self, event: Event) -> None:
+        """`opencode run` puts each argument that holds a space in quotes, which are not the user's."""
+        super().read_prompt(event)
+        if event.payload.get("is_headless"):
+            quoted = r'(?<!\S)"((?:\\"|[^"])* (?:\\"|[^"])*)"(?!\S)'
+            event.prompt = re.sub(quoted, lambda match: match[1].replace('\\"', '"'), event.prompt, count=1)
+
+    def shell_path(self, event: Event) -> str:
+        return str(_context(event.payload).get("shell") or variable("SHELL"))
+
+    def group(self, event_name: str, wiring: Wiring) -> Payload:
+        return {"hooks": [self.entry(event_name, wiring)]}
+
+    def settings_text(self, text: str) -> str:
+        found = re.search(_SETTINGS_IN_PLUGIN, text)
+        if found is None:
+            raise ValueError("it is not the plugin that writeguard writes")
+        return found[0]
+
+    def file_text(self, settings_text: str) -> str:
+        with open(f"{os.path.dirname(__file__)}/plugin.js", encoding="utf-8") as file:
+            return re.sub(_SETTINGS_IN_PLUGIN, lambda _: settings_text.rstrip(), file.read())
+
+    def guard_run(self, run: Run) -> None:
+        from pathlib import Path
+
+        from guard.common.commented_json import without_comments
+
+        plugin = run.write("writeguard-launch.js", self.file_text(json.dumps(self.additions(run.wiring))))
+        try:
+            config = json.loads(without_comments(variable(_CONFIG_VARIABLE) or "{}"))
+            config["plugin"] = [*config.get("plugin", []), Path(plugin).as_uri()]
+        except (ValueError, AttributeError, TypeError) as error:
+            raise GuardError(f"{_CONFIG_VARIABLE} does not hold a JSON object of settings: {error}") from error
+        run.variables[_CONFIG_VARIABLE] = json.dumps(config)
+
+
+def _context(payload: Payload) -> Payload:
+    context = payload.get("opencode")
+    return context if isinstance(context, dict) else {}
+
+
+ADAPTER = OpenCode(CLIENT)

@@ -1,0 +1,75 @@
+"""The registry of coding clients.
+
+Each is a package, `guard/clients/NAME`. Its `CLIENT` is loaded on every call, since no agent may touch any client's
+settings. Its `adapter` module is loaded only when it is needed, since all of them would slow each call.
+"""
+
+from __future__ import annotations
+
+from guard.clients.client import CONVERSATION_VARIABLE, Client
+from guard.common.environment import variable
+from guard.common.errors import GuardError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.clients.adapter import Adapter
+    from guard.clients.event import Payload
+
+# The first is the default. A payload of unknown origin is offered to each in this order.
+NAMES = ("claude", "codex", "gemini", "copilot", "cursor", "vscode", "qwen", "opencode")
+
+CLIENTS: list[Client] = [__import__(f"guard.clients.{name}", fromlist=["CLIENT"]).CLIENT for name in NAMES]
+DEFAULT = CLIENTS[0]
+
+
+def adapter_named(name: str) -> Adapter:
+    if name not in NAMES:
+        raise GuardError(f"there is no client named {name!r}, only {', '.join(NAMES)}")
+    adapter: Adapter = __import__(f"guard.clients.{name}.adapter", fromlist=["ADAPTER"]).ADAPTER
+    return adapter
+
+
+def adapter_for(payload: Payload, named: str = "") -> Adapter:
+    """`named` is the client that the entry names. The payload decides where it names none, or others run it too."""
+    expected = adapter_named(named or DEFAULT.name)
+    if (named and not expected.IS_BORROWED) or expected.recognises(payload):
+        return expected
+    return next((adapter for adapter in map(adapter_named, NAMES) if adapter.recognises(payload)), expected)
+
+
+def client_named(name: str) -> Client:
+    return CLIENTS[NAMES.index(name)]
+
+
+def guarding_keys(path: str) -> tuple[str, ...] | None:
+    """For a settings file that its client writes itself, the keys that must not change. None for any other file."""
+    for client in CLIENTS:
+        for name, keys in client.rewritten.items():
+            if f"/{path}".endswith(f"/{name}"):
+                return keys
+    return None
+
+
+def session_in_environment() -> str:
+    """The conversation that a shell command belongs to, where its client says so."""
+    return outer_conversation("")
+
+
+def outer_conversation(own: str) -> str:
+    """Another conversation than this one, whose agent has started this process. Empty if there is no sign of one."""
+    names = (*(client.session_variable for client in CLIENTS), CONVERSATION_VARIABLE)
+    return next((session for session in map(variable, names) if session not in ("", own)), "")
+
+
+def launch_folder_in_environment() -> str:
+    """The folder that a hook's client was started in, where it says so."""
+    return next(filter(None, (variable(client.launch_variable) for client in CLIENTS)), "")
+
+
+def prefixing_client() -> Client | None:
+    """The one that runs each of its shell commands through the fence's launcher, by this process's environment."""
+    return next((client for client in CLIENTS if variable(client.prefix_variable).endswith("writeguard-shell")), None)
+
+
+def has_fence_prefix() -> bool:
+    return prefixing_client() is not None

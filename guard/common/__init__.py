@@ -1,0 +1,1 @@
+"""What every layer needs: errors, the environment, checkouts, and text that is safe to show."""

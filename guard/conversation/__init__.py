@@ -1,0 +1,1 @@
+"""One conversation: its project, pins and grants, and the router that guesses its scope."""

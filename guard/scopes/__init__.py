@@ -1,1 +1,0 @@
-"""Pinning and guessing a scope."""
