@@ -4,6 +4,7 @@ import importlib
 import io
 import signal
 import sys
+from collections import UserDict
 from typing import Any
 
 import click
@@ -28,32 +29,27 @@ Shell completion (also zsh_source, fish_source):
 """
 
 
-class _Commands(click.Group):
-    """Loads only the command that is asked for, and lists the commands by task."""
+class _Commands(UserDict[str, Any]):
+    """Loads only the command that is asked for."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return " ".join(_TASKS.values()).split()
+    def __getitem__(self, name: str) -> Any:
+        super().__getitem__(name)  # raises for an unknown name
+        return getattr(importlib.import_module(f"guard.cli.{name}"), name)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
 
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if args[0] not in self.list_commands(ctx):  # click suggests a near name from `commands`
-            self.commands = {name: _load(name) for name in self.list_commands(ctx)}
-        return super().resolve_command(ctx, args)
-
+class _GroupedByTask(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for task, names in _TASKS.items():
             with formatter.section(task):
-                formatter.write_dl([(name.ljust(9), _load(name).get_short_help_str(100)) for name in names.split()])
+                formatter.write_dl([(n.ljust(9), self.commands[n].get_short_help_str(120)) for n in names.split()])
 
 
-def _load(name: str) -> click.Command:
-    command: click.Command = getattr(importlib.import_module(f"guard.cli.{name}"), name)
-    return command
-
-
-@click.group(cls=_Commands, epilog=_EPILOG, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_GroupedByTask,
+    commands=_Commands(dict.fromkeys(" ".join(_TASKS.values()).split())),
+    epilog=_EPILOG,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, prog_name="writeguard", message="%(prog)s %(version)s")
 def cli() -> None:
     """Stop a coding agent from writing outside its allowed scope."""
