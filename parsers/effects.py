@@ -1,4 +1,4 @@
-"""The three things a command can be found to do."""
+"""What a command can be found to do: three kinds of effect, and the facts about it that the guard needs."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 CREATE, MODIFY, DELETE, METADATA = "create", "modify", "delete", "metadata"
 SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
 UNAVAILABLE = "unavailable"  # a program that we must ask, such as git, does not answer
+INDEX, REFS, REMOTE = "index", "refs", "remote"
 
 Members = Callable[[], Iterable[tuple[str, bool]]]
 # Given a folder: None if nothing at any depth below it matters, else a test for the names directly in it that do.
@@ -37,17 +38,22 @@ class Write:
     A path that ends in `holes.DEEP` stands for a folder's contents. `members` then lists them, as pairs of path and
     is-a-folder, for a caller that cannot judge the folder as a whole. It is None when the names are not known.
     `sifted`, where it is set, lists only those that a sieve wants, and only as far as it is read.
+
+    `via` is for display, and may name the recipes that led to the write. `program` is the writer's bare name.
     """
 
     __slots__ = (
         "action",
         "additions",
+        "discards",
         "formatter",
         "is_branch_move",
+        "is_bulk",
         "is_checkout",
         "is_folder",
         "members",
         "path",
+        "program",
         "sifted",
         "via",
     )
@@ -58,13 +64,29 @@ class Write:
         self.path = path
         self.action = action
         self.via = via
+        self.program = via.partition(" ")[0]
         self.is_folder = is_folder
         self.members = members
         self.additions: list[Callable[[], str]] | None = None  # the texts, if the file is only appended to
         self.sifted: Sifted | None = None
-        self.is_branch_move = False
+        # What the file held is gone afterwards. A move, an append, an edit in place and a stash keep it.
+        self.discards = action == DELETE
+        # The command does not name this file by itself, but reaches it by a glob, a recursion or a listing.
+        self.is_bulk = members is not None
+        self.is_branch_move = False  # git replaces the file as it goes to another commit, or to or from a stash
         self.is_checkout = False  # part of a new clone or worktree
         self.formatter: Formatter | None = None  # if set, the file may well be left as it is
+
+    def member(self, path: str, is_folder: bool) -> Write:
+        """The part of this write that falls on one of the paths which it stands for."""
+        write = Write(path, self.action, self.via, is_folder)
+        write.program, write.formatter, write.discards, write.is_bulk = (
+            self.program,
+            self.formatter,
+            self.discards,
+            True,
+        )
+        return write
 
 
 class Unresolved:
@@ -99,10 +121,51 @@ class Run:
         self.environment = environment  # what the command sets or unsets for it
 
 
+class GitOperation:
+    """One git command, with what it does besides writing files of the work tree."""
+
+    __slots__ = (
+        "action",
+        "changes",
+        "drops",
+        "moves_branch",
+        "repository",
+        "runs_hooks",
+        "skips_hooks",
+        "subcommand",
+        "takes",
+    )
+
+    def __init__(self, subcommand: str, action: str = "") -> None:
+        self.subcommand = subcommand
+        self.action = action  # a subcommand's own verb, such as the `pop` of `git stash pop`
+        self.changes = ""  # what it changes in the repository: INDEX, REFS, REMOTE, or nothing
+        # If it changes something: the top of the work tree, or a git folder that has none. It may hold holes.
+        self.repository = ""
+        self.moves_branch = False  # it may bring the work tree to another commit, or to or from a stash
+        self.drops = False  # it may delete a branch, a tag or a stash, or move a branch off its commits
+        self.runs_hooks = False
+        self.skips_hooks = False  # it commits, and has the hooks that check a commit switched off
+        # For `add`, `commit` and `stash`: lists the changed files that go along, as absolute paths. That asks git.
+        self.takes: Callable[[], list[str]] | None = None
+
+
 class Effects:
     """All that one command does, each effect once, in the order found."""
 
-    __slots__ = ("_seen", "_writes", "commands", "imports", "opaque", "runs", "unresolved", "writes")
+    __slots__ = (
+        "_seen",
+        "_writes",
+        "commands",
+        "git",
+        "imports",
+        "opaque",
+        "opaque_folders",
+        "runs",
+        "runs_in_background",
+        "unresolved",
+        "writes",
+    )
 
     def __init__(self) -> None:
         self.writes: list[Write] = []
@@ -112,6 +175,9 @@ class Effects:
         self.commands: list[tuple[list[str], Mapping[str, str | None]]] = []
         self.runs: list[Run] = []  # the same, with more about each
         self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
+        self.git: list[GitOperation] = []
+        self.opaque_folders: set[str] = set()  # the working folders of the opaque programs; they may hold holes
+        self.runs_in_background = False  # something may go on after the command has ended
         self._writes: dict[object, Write] = {}
         self._seen: set[object] = set()
 
@@ -122,10 +188,12 @@ class Effects:
                 effect.action,
                 effect.is_folder,
                 effect.is_branch_move,
+                effect.discards,
                 effect.members,
                 effect.formatter,
             )
             first = self._writes.setdefault(key, effect)
+            first.is_bulk &= effect.is_bulk
             if first is effect:
                 self.writes.append(effect)
             elif first.additions is not None and effect.additions is not None:
@@ -137,6 +205,19 @@ class Effects:
                 self.unresolved.append(effect)
         elif self._is_new(effect.name):
             self.opaque.append(effect)
+
+    def merge(self, other: Effects) -> None:
+        """Add another shell's reading of the same command."""
+        each: list[Write | Unresolved | Opaque] = [*other.writes, *other.unresolved, *other.opaque]
+        for effect in each:
+            self.add(effect)
+        known_commands = {tuple(argv) for argv, _ in self.commands}
+        self.commands += [(argv, variables) for argv, variables in other.commands if tuple(argv) not in known_commands]
+        self.runs += other.runs
+        self.imports += [module for module in other.imports if module not in self.imports]
+        self.git += other.git
+        self.opaque_folders |= other.opaque_folders
+        self.runs_in_background |= other.runs_in_background
 
     def _is_new(self, key: object) -> bool:
         is_new = key not in self._seen
