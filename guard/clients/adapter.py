@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from guard.clients import event as kinds
 from guard.clients.client import Client
-from guard.clients.event import Event, Reply, texts_in
+from guard.clients.event import Event, Predecessor, Reply, texts_in
 from guard.common.environment import variable
 from guard.common.errors import GuardError
 from parsers.shell.shells import EITHER, Shell, shell_at
@@ -116,6 +116,18 @@ class Adapter:
         event.prompt = str(event.payload.get("prompt", ""))
         is_relayed = event.prompt.lstrip().startswith(_NOT_THE_USERS) or f"<{_OWN_TAG}>" in event.prompt
         event.is_from_user = not (event.subagent or is_relayed)
+
+    def predecessor(self, event: Event) -> Predecessor | None:
+        """Asked once, at the first event of a conversation that the guard has not seen, so it may read files."""
+        return Predecessor(is_cleared=True) if event.payload.get("source") == "clear" else None
+
+    def process(self, event: Event) -> str:
+        """Names the running client, the same for all of its conversations. Empty if that cannot be told."""
+        return variable(self.PROCESS_VARIABLE)
+
+    def obstacle_to_asking(self, event: Event) -> str:
+        """Why `ask` might be answered by something other than a person. Empty if a person is sure to decide."""
+        return "" if self.CAN_ASK else f"{self.client.title} has no dialog that a hook can open"
 
     def shells(self, event: Event) -> tuple[Shell, ...]:
         """Those that may run the event's command."""

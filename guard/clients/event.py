@@ -38,6 +38,17 @@ class Launch:
         self.is_still_running = False
 
 
+class Predecessor:
+    """The conversation that a new one continues: by a fork, or after its context was cleared.
+
+    An empty `session` stands for the conversation that the same process of the client served last.
+    """
+
+    def __init__(self, session: str = "", is_cleared: bool = False) -> None:
+        self.session = session
+        self.is_cleared = is_cleared
+
+
 class Event:
     """Only adapters read `payload` and `arguments`. A field that a client does not give keeps its default."""
 

@@ -26,7 +26,7 @@ _PROJECT_REMEDY = "the user can run `writeguard scope use` or `writeguard scope 
 _CONVERSATION_REMEDY = "the user can write @scope:NAME or @scope:all in a prompt"
 
 
-def pinned_scopes(policy: Policy, session: str = "") -> Pins:
+def pinned_scopes(policy: Policy, session: str = "", subagent: str = "") -> Pins:
     layers = outer_pins(policy, session)
     if session:
         own = _stored(policy, conversation_file(session, "pin"), "this conversation's pin", _CONVERSATION_REMEDY)
@@ -60,18 +60,16 @@ def pin_conversation(session: str, pin: Pin | None) -> None:
 
 
 def as_document(pin: Pin | None) -> Document:
-    if pin is None:
-        return {"scopes": None}
-    return {"scopes": pin.scopes, "labels": pin.labels, "places": pin.rules}
+    return pin.as_document() if pin else {"scopes": None}
 
 
 def _from_document(policy: Policy, document: Document, source: str) -> Pin:
-    scopes = document["scopes"]
-    for name in scopes:
+    pin = Pin.from_document(document, policy.ignores_case)
+    for name in pin.scopes:
         if name not in policy.scopes:
             known = ", ".join(policy.scopes) or "no scopes"
             raise GuardError(f"{source} names the scope {name!r}, and the policy has {known}")
-    return Pin(document.get("labels") or scopes, scopes, document.get("places", []), policy.ignores_case)
+    return pin
 
 
 def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
@@ -82,8 +80,6 @@ def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
         document = store.read(path)
         if document["scopes"] is None:
             return []
-        if not isinstance(document["scopes"], list):
-            raise TypeError("its scopes are no list")
         return [_from_document(policy, document, f"{source} ({remedy})")]
     except store.DamagedState as error:
         raise GuardError(f"the pinned scope is unknown, because {error}; {remedy}") from error

@@ -36,4 +36,5 @@ class Session:
 
     @cached_property
     def boundary(self) -> Boundary:
-        return Boundary(self.policy, self.event.cwd, pinned_scopes(self.policy, self.event.session))
+        event = self.event
+        return Boundary(self.policy, event.cwd, pinned_scopes(self.policy, event.session, event.subagent))

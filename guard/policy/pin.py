@@ -1,4 +1,4 @@
-"""What the user has narrowed a policy to."""
+"""Pins and claims, which narrow a policy, and all else that is particular to one conversation's boundary."""
 
 from __future__ import annotations
 
@@ -6,6 +6,15 @@ import re
 from collections.abc import Collection, Sequence
 
 from guard.policy.patterns import Patterns, RuleData, escaped, normalised
+from guard.state.grants import Grant
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.state.store import Document
+
+# Who set a pin: the user, the agent, or `require_scope` while neither has.
+PINNED, CLAIMED, REQUIRED = "pinned", "claimed", "required"
+NO_PLACE: RuleData = ("!/**", False, "", 0)
 
 _NODE = frozenset({"npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "corepack"})
 # Each lock file of a workspace, with the programs that keep it.
@@ -36,32 +45,81 @@ def rule_for_path(path: str, is_folder: bool, includes: bool = True) -> RuleData
 class Pin:
     """One narrowing: named scopes, and the places that paths, packages or patterns leave open.
 
-    `labels` is how the user named them all.
+    `labels` are the names as they were given.
     """
 
     def __init__(
-        self, labels: Sequence[str], scopes: Sequence[str], rules: Sequence[RuleData], ignores_case: bool
+        self,
+        labels: Sequence[str],
+        scopes: Sequence[str],
+        rules: Sequence[RuleData],
+        ignores_case: bool,
+        kind: str = PINNED,
     ) -> None:
         self.labels = list(labels)
         self.scopes = list(scopes)
         self.rules = list(rules)
         self.places = Patterns(rules, ignores_case)
+        self.kind = kind
+
+    @classmethod
+    def from_document(cls, document: Document, ignores_case: bool) -> Pin:
+        scopes = document["scopes"]
+        if not isinstance(scopes, list):
+            raise TypeError("a pin's scopes are a list")
+        labels, rules = document.get("labels") or scopes, document.get("places", [])
+        return cls(labels, scopes, rules, ignores_case, document.get("kind", PINNED))
+
+    def as_document(self) -> Document:
+        return {"scopes": self.scopes, "labels": self.labels, "places": list(map(list, self.rules)), "kind": self.kind}
+
+    @property
+    def is_read_only(self) -> bool:
+        return not (self.scopes or any(rule.includes for rule in self.places.rules))
+
+    @property
+    def refusal(self) -> str:
+        """The reason for a path that this pin closes."""
+        if self.kind == REQUIRED:
+            return "no scope is claimed yet, and the policy requires one"
+        if self.is_read_only:
+            return f"the {self.kind} scope is none, which only reads"
+        return f"it is outside the {self.kind} scope, which is {', '.join(self.labels)}"
 
     def shares_lock_file(self, path: str, programs: Collection[str]) -> bool:
         """Whether one of the programs keeps this lock file, and it lies above a pinned place."""
         folder, _, name = path.rpartition("/")
-        if LOCK_FILES.get(name, frozenset()).isdisjoint(programs):
+        if self.is_read_only or LOCK_FILES.get(name, frozenset()).isdisjoint(programs):
             return False
         return not folder or any(rule.literal_prefix.startswith(f"{folder}/") for rule in self.places.rules)
 
 
 class Pins:
-    """All that hold for one conversation, from the outermost. Each narrows those before it."""
+    """What holds for one conversation, or one of its subagents. Each layer narrows those before it."""
 
     def __init__(self, layers: Sequence[Pin] = (), conversation: str = "") -> None:
         self.layers = list(layers)
         self.conversation = conversation
         self.by_place = [pin for pin in layers if pin.rules]
+        self.worktree = ""  # the project's root in the only checkout that a bound subagent may write
+        self.is_paused = False
+        self.approved: list[Grant] = []  # what the user said yes to for one command, under `mode = "ask"`
+
+    @classmethod
+    def from_document(cls, document: Document, conversation: str, ignores_case: bool) -> Pins:
+        pins = cls([Pin.from_document(layer, ignores_case) for layer in document["layers"]], conversation)
+        pins.worktree, pins.is_paused = document["worktree"], document["paused"]
+        return pins
+
+    def as_document(self) -> Document:
+        """Equal for equal limits. An approval is left out, since it ends with its command."""
+        layers = [pin.as_document() for pin in self.layers]
+        return {"layers": layers, "worktree": self.worktree, "paused": self.is_paused}
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether even generated output is closed."""
+        return any(pin.is_read_only for pin in self.by_place)
 
     def leaves_open(self, scope: str) -> bool:
         """A pin with places may keep part of any scope, so it is asked about each path instead."""
@@ -69,7 +127,7 @@ class Pins:
 
     @property
     def labels(self) -> list[str] | None:
-        """Those of the innermost pin, or None if there is none."""
+        """The innermost layer's labels, or None if nothing is pinned or claimed."""
         if not self.layers:
             return None
         innermost = self.layers[-1]
