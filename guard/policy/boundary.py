@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
+from functools import partial
 
 from guard.common import environment
 from guard.common.checkouts import Checkouts
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # The names of built-in rules.
 FORMATTED, GENERATED, SCRATCH = "formatted", "generated", "scratch"
 ALWAYS_PROTECTED, BRANCH_MOVES = "always protected", "branch_moves"
+REQUIRE_SCOPE = "require_scope"
 _ON_THE_WAY = "leads to an allowed path"
 
 
@@ -72,6 +74,7 @@ class Boundary:
         self._grants: list[tuple[bool, Patterns]] | None = None
         self._outside: list[tuple[str, Patterns]] | None = None
         self._ignored: IgnoredFiles | None = None
+        self._tool_output: set[str] = set()
         self._trusts_unknown_names = False
 
     def _set_roots(self, roots: Collection[str]) -> None:
@@ -159,10 +162,14 @@ class Boundary:
             ruling = self._inside_ruling(inside, is_folder, is_new)
             if ruling.is_allowed and (pin := self._closing_pin(inside, is_folder, is_new, programs)):
                 ruling = _outside_pin(pin)
+        if ruling.is_allowed and ruling.rule != SCRATCH and self.policy.requires_scope and not self.pins.layers:
+            ruling = Ruling(False, REQUIRE_SCOPE, "no scope is pinned or claimed yet, and the policy requires one")
         if ruling.is_allowed:
             return ruling
         if inside and self.policy.has_scratch and scratch.is_in_project(inside):
             return Ruling(True, SCRATCH)
+        if ruling.rule == REQUIRE_SCOPE:
+            return self._grant_ruling(path, inside, is_folder, is_new) or ruling
         if inside and self.is_generated(path, is_folder):
             return Ruling(True, GENERATED)
         if inside and is_folder and is_new and self.policy.generated.leads_to(inside):
@@ -176,11 +183,39 @@ class Boundary:
             return False
         if inside.lower().partition("/")[0] == ".git":
             return False  # git neither tracks nor ignores its own files
+        return self._ignored_files().holds(path, is_folder)
+
+    def _ignored_files(self) -> IgnoredFiles:
         if self._ignored is None:
             from guard.policy.ignored import IgnoredFiles
 
             self._ignored = IgnoredFiles(self.machine, self.policy.ignores_case, self.roots)
-        return self._ignored.holds(path, is_folder)
+        return self._ignored
+
+    def is_tool_output(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a tool makes it again: it is, or lies in, installed packages, a cache or build output."""
+        return bool(self.tool_output_around(path, is_folder))
+
+    def tool_output_around(self, path: str, is_folder: bool = False) -> str:
+        """The outermost tool output that the path is or lies in, or "" if there is none."""
+        from guard.policy.tool_output import is_tool_output
+
+        entry = next((root for root in self.roots if is_within(path, root)), None)
+        if entry is None:
+            return ""
+        ignored = self._ignored_files()
+        for name in path[len(entry) :].split("/")[1:]:
+            entry = f"{entry}/{name}"
+            if entry in self._tool_output:
+                return entry
+            if not holes.is_known(name) or name == ".git":
+                break
+            as_folder = is_folder or entry != path
+            is_ignored = partial(ignored.is_listed, entry, as_folder)
+            if is_tool_output(entry, as_folder, is_ignored) and not _may_be_tracked(ignored, entry):
+                self._tool_output.add(entry)  # so that it still counts while it is removed, marker first
+                return entry
+        return ""
 
     def _grant_ruling(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling | None:
         is_outside = inside is None
@@ -292,6 +327,11 @@ class Boundary:
         if self.pinned is not None and self.policy.generated.rules:
             return f"{text}, and generated output"
         return text
+
+
+def _may_be_tracked(ignored: IgnoredFiles, path: str) -> bool:
+    repository = ignored._folder(os.path.dirname(path)).repository
+    return repository is not None and repository.may_track(path)
 
 
 def _ruling_by(rule: Rule, text: str) -> Ruling:

@@ -57,6 +57,8 @@ class Policy:
         self.mode: str = data["mode"]
         self.unresolved: str = data["unresolved"]
         self.sets_unresolved: bool = data["sets_unresolved"]
+        self.unsaved: str = data["unsaved"]
+        self.requires_scope: bool = data["require_scope"]
         self.opaque: str = data["opaque"]
         self.allows_branch_moves: bool = data["branch_moves"] == "allow"
         self.has_scratch: bool = data["defaults"]

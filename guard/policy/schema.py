@@ -18,10 +18,11 @@ Table = dict[str, Any]
 CHOICES = {
     "mode": ("deny", "ask", "warn"),
     "unresolved": ("deny", "ask", "warn"),
+    "unsaved": ("deny", "ask", "warn"),
     "opaque": ("allow", "ask", "deny"),
     "branch_moves": ("check", "allow"),
 }
-SWITCHES = {"defaults": True, "diff": True, "log_allowed": False}
+SWITCHES = {"defaults": True, "diff": True, "log_allowed": False, "require_scope": False}
 _KEYS = (
     "allow",
     "protect",

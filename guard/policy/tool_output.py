@@ -1,0 +1,137 @@
+"""Tool output: installed packages, virtual environments, caches and build output, all of which a tool makes again.
+
+A wrong yes loses data or opens a secret, while a wrong no costs a copy. So a name that people also give to their own
+folders needs git to ignore it, a marker file vouches only for what its tool makes, and nothing tracked ever counts.
+"""
+
+from __future__ import annotations
+
+import os
+
+from guard.policy import scratch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+# Names that only tools use. A notebook's checkpoints are left out, since they may be the only copy of earlier work.
+_ALWAYS = (scratch.CACHE_FOLDERS - {".ipynb_checkpoints"}) | frozenset(
+    """
+    node_modules bower_components jspm_packages .pnpm-store site-packages dist-packages __pypackages__ .eggs .tox .nox
+    .next .nuxt .svelte-kit .turbo .angular .docusaurus .vite .dart_tool .stack-work dist-newstyle elm-stuff zig-out
+    CMakeFiles DerivedData .ccls-cache
+    """.split()
+)
+_ALWAYS_ENDINGS = (".egg-info", ".dist-info", ".pyc", ".pyo", *scratch.CACHE_ENDINGS)
+# Parts of folders that also hold state or settings.
+_ALWAYS_BELOW = tuple(
+    "/.terraform/providers /.terraform/modules /.yarn/cache /.yarn/unplugged /.pixi/envs /vendor/bundle".split()
+)
+_IGNORED_FOLDERS = frozenset(
+    "build _build .build dist .output _site htmlcov coverage storybook-static .cache .gradle .astro".split()
+)
+_IGNORED_FOLDER_STARTS = ("cmake-build-", "bazel-")
+_IGNORED_FILE_ENDINGS = (".o", ".lo", ".class", ".gcda", ".gcno")
+# Ignored folders that count only beside one of these manifests, which are given by their endings.
+_DOTNET = (".csproj", ".fsproj", ".vbproj")
+_BESIDE_MANIFEST = {
+    "target": ("Cargo.toml", "pom.xml", "build.sbt", "project.clj", "deps.edn", "dbt_project.yml"),
+    "out": ("tsconfig.json", "next.config.js", "next.config.mjs", "next.config.ts", "foundry.toml"),
+    "vendor": ("composer.json", "go.mod"),
+    "deps": ("mix.exs", "rebar.config"),
+    "Pods": ("Podfile",),
+    "bin": _DOTNET,
+    "obj": _DOTNET,
+}
+_ENVIRONMENT_NAMES = frozenset({".venv", "venv", "env", "ENV", "virtualenv"})
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+# An environment's `src` is left out: pip puts editable checkouts there, which people work in.
+_ENVIRONMENT_PARTS = frozenset(
+    """
+    bin sbin lib lib64 libexec include share etc man ssl Lib Include Scripts pyvenv.cfg conda-meta
+    CACHEDIR.TAG .gitignore .lock
+    """.split()
+)
+# What build systems leave in a build folder of any name, and what shows that it is a source folder as well.
+_BUILD_MARKERS = frozenset({"CACHEDIR.TAG", "CMakeFiles", "meson-private"})
+_SOURCE_MARKERS = frozenset({"CMakeLists.txt", "meson.build", ".git"})
+_SETUP_TIME = 2_000_000_000  # nanoseconds between a tool's making its first folders and its marker
+
+
+def is_tool_output(path: str, is_folder: bool, is_ignored: Callable[[], bool]) -> bool:
+    """Whether a tool makes this entry, with all that is in it.
+
+    For a caller that walks down from the project's root, and knows that git tracks nothing of the entry.
+    `Boundary.is_tool_output` answers for any path.
+    """
+    folder, _, name = path.rpartition("/")
+    if name in _ALWAYS or name.endswith(_ALWAYS_ENDINGS) or path.endswith(_ALWAYS_BELOW):
+        return True
+    if name in _ENVIRONMENT_PARTS and _is_part_of_environment(folder, name, is_ignored):
+        return True
+    if not is_folder:
+        return scratch.is_cache(name) or (name.endswith(_IGNORED_FILE_ENDINGS) and is_ignored())
+    if name in _IGNORED_FOLDERS or name.startswith(_IGNORED_FOLDER_STARTS):
+        return is_ignored()
+    if name in _BESIDE_MANIFEST and any(entry.endswith(_BESIDE_MANIFEST[name]) for entry in _entries(folder)):
+        return is_ignored()
+    return _is_whole_environment(path) or (_is_build_folder(path) and is_ignored())
+
+
+def _entries(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (OSError, ValueError):
+        return []
+
+
+def _marker_in(folder: str, names: tuple[str, ...] | frozenset[str]) -> str:
+    return next((f"{folder}/{name}" for name in names if os.path.lexists(f"{folder}/{name}")), "")
+
+
+def _is_part_of_environment(folder: str, name: str, is_ignored: Callable[[], bool]) -> bool:
+    if os.path.basename(folder) in _ENVIRONMENT_NAMES and name in ("lib", "lib64") and is_ignored():
+        return True  # even before its marker is written, and after it is removed
+    marker = _marker_in(folder, _ENVIRONMENT_MARKERS)
+    if not marker or os.path.lexists(f"{folder}/.git"):
+        return False
+    return _has_interpreter(folder) or not _holds_older(f"{folder}/{name}", marker, _SETUP_TIME)
+
+
+def _has_interpreter(environment: str) -> bool:
+    """For a folder that holds nothing but an environment's parts, as one does that was not made over other files."""
+    return os.path.lexists(f"{environment}/bin/python") and _ENVIRONMENT_PARTS.issuperset(_entries(environment))
+
+
+def _is_whole_environment(folder: str) -> bool:
+    if not _marker_in(folder, _ENVIRONMENT_MARKERS):
+        return False
+    return all(
+        name in _ENVIRONMENT_PARTS and _is_part_of_environment(folder, name, lambda: False) for name in _entries(folder)
+    )
+
+
+def _is_build_folder(folder: str) -> bool:
+    marker = _marker_in(folder, _BUILD_MARKERS)
+    if not marker or _marker_in(folder, _SOURCE_MARKERS):
+        return False
+    if marker.endswith(".TAG"):
+        return not _holds_older(folder, marker, slack=0)
+    # These markers are folders that each build changes, so the oldest entry in them tells when the tool came.
+    inside = [f"{marker}/{name}" for name in _entries(marker)]
+    return bool(inside) and not _holds_older(folder, min(inside, key=_changed_at), _SETUP_TIME)
+
+
+def _holds_older(folder: str, marker: str, slack: int) -> bool:
+    """Whether something was in the folder before the marker, which then was put among files that are not the tool's."""
+    marked_at = _changed_at(marker)
+    paths = [f"{folder}/{name}" for name in _entries(folder)] or [folder]
+    return any(0 < _changed_at(path) < marked_at - slack for path in paths)
+
+
+def _changed_at(path: str) -> int:
+    """Unlike the time of modification, this one cannot be set back. 0 if nothing is there."""
+    try:
+        return os.lstat(path).st_ctime_ns
+    except OSError:
+        return 0
