@@ -1,10 +1,21 @@
-"""The one option scanner: clusters, attached values, `--`, long options and their abbreviations."""
+"""The one option scanner: clusters, attached values, `--`, long options and their abbreviations.
+
+An option that a syntax does not list may take a value, and may change what the program does. Every caller must widen
+its answer after one: with `scan_strictly`, with `run_each_reading`, or by looking at `Options.unknown` itself.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 
+from parsers.model.call import Call
+from parsers.model.files import Files
+from parsers.model.world import Status
+
+DIGIT_OPTIONS = " -0|-1|-2|-3|-4|-5|-6|-7|-8|-9 "  # as in `gzip -9` and `grep -3`
+_MOST_DOUBTS = 32  # unknown options that may have a value; each adds two readings
 # How a specification marks an option's values.
 _NO_VALUE, _ONE_VALUE, _ATTACHED_VALUE, _TWO_VALUES = "", "=", "=?", "=="
 
@@ -18,9 +29,9 @@ class _Option:
 
 
 class Options:
-    """What was found. An option can be asked for by any of its spellings."""
+    """One reading of a command line. An option can be asked for by any of its spellings."""
 
-    __slots__ = ("_known", "found", "operands", "positions", "separator")
+    __slots__ = ("_known", "doubtful", "doubts", "found", "operands", "positions", "separator", "unknown")
 
     def __init__(self, known: dict[str, _Option]) -> None:
         self._known = known
@@ -28,6 +39,15 @@ class Options:
         self.operands: list[str] = []
         self.positions: list[int] = []  # of the operands, among the arguments of one `scan`
         self.separator: int | None = None  # how many operands stand before `--`
+        self.unknown: list[str] = []  # the options that the syntax does not list; they are in `found` too
+        self.doubts = 0  # how many of those may or may not take a value
+        self.doubtful: set[int] = set()  # the positions of the operands that may be such values
+
+    def refuse_unknown(self, files: Files) -> None:
+        """Record an unresolved write if an unknown option was given."""
+        if self.unknown:
+            option = files.world.describe(self.unknown[0])
+            files.world.unresolved(f"the option `{option}`, which writeguard does not know", files.via)
 
     def _matching(self, spellings: Sequence[str]) -> list[tuple[str, str | None]]:
         if not self.found:
@@ -66,44 +86,79 @@ class Options:
 class Syntax:
     """A program's options, such as "-t|--target= -i|--in-place=? --arg== -r".
 
-    `=` takes a value, `=?` only an attached one, and `==` two. An option that is not listed takes none, and of one that
-    is listed twice the later counts. `abbreviates` accepts unique prefixes of long options, as GNU programs and git do.
-    `stops` ends the options at the first operand. Without `clusters`, `-abc` is one option, and the same as `--abc`.
+    `=` takes a value, `=?` only an attached one, and `==` two. Of an option that is listed twice the later counts.
+    `abbreviates` accepts unique prefixes of long options, as GNU programs and git do. `stops` ends the options at the
+    first operand. Without `clusters`, `-abc` is one option, and the same as `--abc`.
     """
 
-    __slots__ = ("_abbreviates", "_clusters", "_known", "_specification", "_stops")
+    __slots__ = ("_known", "_specification", "abbreviates", "clusters", "stops")
 
     def __init__(
         self, specification: str, abbreviates: bool = False, stops: bool = False, clusters: bool = True
     ) -> None:
         self._specification = specification
-        self._abbreviates = abbreviates
-        self._stops = stops
-        self._clusters = clusters
-        self._known: dict[str, _Option] = {}  # read at the first scan, to keep start-up short
+        self.abbreviates = abbreviates
+        self.stops = stops
+        self.clusters = clusters
+        self._known: dict[str, _Option] = {}
 
-    def scan(self, arguments: Sequence[str]) -> Options:
+    @property
+    def known(self) -> dict[str, _Option]:
+        """Each spelling with its option. The specification is read at the first scan, to keep start-up short."""
         if not self._known:
             self._known = _read_specification(self._specification)
-        options = Options(self._known)
-        pending = list(reversed(arguments))
-        while pending:
-            argument = pending.pop()
-            if argument == "--":
-                options.separator = len(options.operands)
-                break
-            if len(argument) < 2 or argument[0] != "-":
-                options.operands.append(argument)
-                options.positions.append(len(arguments) - len(pending) - 1)
-                if self._stops:
-                    break
-            elif self._is_one_option(argument):
-                self._long(argument, pending, options)
-            else:
-                self._cluster(argument, pending, options)
-        options.operands += reversed(pending)
-        options.positions += range(len(arguments) - len(pending), len(arguments))
+        return self._known
+
+    def scan(self, arguments: Sequence[str]) -> Options:
+        """The reading in which no unknown option takes a value."""
+        return _Scan(self, arguments, self.abbreviates, valued=range(0)).run()
+
+    def scan_strictly(self, files: Files, arguments: Sequence[str]) -> Options:
+        """Scan for a writer whose options are all listed. After any other, its targets are unresolved."""
+        options = self.scan(arguments)
+        options.refuse_unknown(files)
         return options
+
+    def readings(self, arguments: Sequence[str]) -> Iterator[Options]:
+        """Yield the reading of `scan`, then those in which unknown options are abbreviations or take values.
+
+        Values go to the first few unknown options, or to the last few. That puts each operand in every place that it
+        can have, counted from either end, with a number of readings that grows only in step with the options.
+        """
+        plain = self.scan(arguments)
+        yield plain
+        if not plain.unknown:
+            return
+        if not self.abbreviates:
+            expanded = _Scan(self, arguments, abbreviates=True, valued=range(0)).run()
+            if expanded.unknown != plain.unknown:
+                yield expanded
+                yield from self._readings_with_values(arguments, expanded, abbreviates=True)
+        yield from self._readings_with_values(arguments, plain, self.abbreviates)
+
+    def _readings_with_values(self, arguments: Sequence[str], plain: Options, abbreviates: bool) -> Iterator[Options]:
+        doubts, count = plain.doubts, 0
+        while count < min(doubts, _MOST_DOUBTS):
+            count += 1
+            options = _Scan(self, arguments, abbreviates, valued=range(count)).run()
+            doubts = options.doubts  # with `stops`, a value that is taken brings more options into sight
+            yield options
+        for first in range(1, min(plain.doubts, _MOST_DOUBTS)):
+            yield _Scan(self, arguments, abbreviates, valued=range(first, sys.maxsize)).run()
+
+    def run_each_reading(self, call: Call, arguments: Sequence[str], run: Callable[[Options], Status]) -> Status:
+        """Apply a model of a program that has more options than are listed.
+
+        After an unknown option the writes of every reading count, none surely happens, and the program is opaque.
+        """
+        readings = list(self.readings(arguments))
+        if not readings[0].unknown:
+            return run(readings[0])
+        for options in readings:
+            call.world.may_fail(partial(run, options))
+            if options.doubts > _MOST_DOUBTS:
+                options.refuse_unknown(call.files)
+        return call.opaque()
 
     def scan_through(self, arguments: Sequence[str]) -> Options:
         """Options and operands in any order, for a syntax that otherwise stops at the first operand."""
@@ -113,46 +168,112 @@ class Syntax:
         while rest:
             more = self.scan(rest)
             whole.found += more.found
+            whole.unknown += more.unknown
+            whole.doubts += more.doubts
             whole.operands += more.operands[:1]
             rest = more.operands[1:]
         return whole
 
+
+class _Scan:
+    """One pass over the arguments. `valued` says which of the unknown options that could take a value do so."""
+
+    __slots__ = ("_abbreviates", "_count", "_known", "_options", "_pending", "_syntax", "_valued")
+
+    def __init__(self, syntax: Syntax, arguments: Sequence[str], abbreviates: bool, valued: range) -> None:
+        self._syntax = syntax
+        self._known = syntax.known
+        self._abbreviates = abbreviates
+        self._valued = valued
+        self._count = len(arguments)
+        self._pending = list(reversed(arguments))
+        self._options = Options(self._known)
+
+    def run(self) -> Options:
+        options, pending = self._options, self._pending
+        while pending:
+            argument = pending.pop()
+            if argument == "--":
+                options.separator = len(options.operands)
+                break
+            if not _looks_like_option(argument):
+                options.operands.append(argument)
+                options.positions.append(self._count - len(pending) - 1)
+                if self._syntax.stops:
+                    break
+            elif self._is_one_option(argument):
+                spelling, equals, attached = argument.partition("=")
+                self._add(self._spelled_out(spelling), attached if equals else None)
+            else:
+                self._cluster(argument)
+        options.operands += reversed(pending)
+        options.positions += range(self._count - len(pending), self._count)
+        return options
+
     def _is_one_option(self, argument: str) -> bool:
-        if argument.startswith("--") or not self._clusters:
+        if argument.startswith("--") or not self._syntax.clusters:
             return True
         spelling = argument.partition("=")[0]
         return len(spelling) > 2 and spelling in self._known
 
-    def _long(self, argument: str, pending: list[str], options: Options) -> None:
-        spelling, equals, attached = argument.partition("=")
-        self._add(self._spelled_out(spelling), attached if equals else None, pending, options)
-
     def _spelled_out(self, spelling: str) -> str:
         if spelling in self._known:
             return spelling
-        if not self._clusters and spelling.startswith("--"):
-            return spelling[1:]
-        if self._abbreviates:
+        if not self._syntax.clusters and spelling.startswith("--"):
+            spelling = spelling[1:]
+        if self._abbreviates and spelling not in self._known:
             candidates = {option.name for known, option in self._known.items() if known.startswith(spelling)}
             if len(candidates) == 1:
                 return candidates.pop()
         return spelling
 
-    def _cluster(self, argument: str, pending: list[str], options: Options) -> None:
+    def _cluster(self, argument: str) -> None:
         for end, letter in enumerate(argument[1:], start=2):
-            spelling = f"-{letter}"
-            if spelling in self._known and self._known[spelling].arity != _NO_VALUE:
-                self._add(spelling, argument[end:] or None, pending, options)
+            spelling, rest = f"-{letter}", argument[end:]
+            if not rest:
+                self._add(spelling, None)
+            elif self._takes_rest_of_cluster(spelling):
+                self._add(spelling, rest)
                 return
-            self._add(spelling, None, pending, options)
+            else:
+                self._record(spelling, None)
 
-    def _add(self, spelling: str, value: str | None, pending: list[str], options: Options) -> None:
-        option = self._known.get(spelling) or _Option(spelling)
-        if value is None and option.arity in (_ONE_VALUE, _TWO_VALUES) and pending:
+    def _add(self, spelling: str, value: str | None) -> None:
+        """Record an option that ends its word, with the values that follow it."""
+        option, pending = self._known.get(spelling), self._pending
+        if value is None and pending and self._takes_next_word(spelling):
             value = pending.pop()
-        options.found.append((option.name, value))
-        if option.arity == _TWO_VALUES and pending:
-            options.found.append((option.name, pending.pop()))
+        self._record(spelling, value)
+        if option and option.arity == _TWO_VALUES and pending:
+            self._record(spelling, pending.pop())
+
+    def _record(self, spelling: str, value: str | None) -> None:
+        option = self._known.get(spelling)
+        if option is None:
+            self._options.unknown.append(spelling)
+        self._options.found.append((option.name if option else spelling, value))
+
+    def _takes_rest_of_cluster(self, spelling: str) -> bool:
+        if option := self._known.get(spelling):
+            return option.arity != _NO_VALUE
+        return self._settle_doubt()
+
+    def _takes_next_word(self, spelling: str) -> bool:
+        if option := self._known.get(spelling):
+            return option.arity in (_ONE_VALUE, _TWO_VALUES)
+        if _looks_like_option(self._pending[-1]) or spelling.startswith(("--no-", "-no-")):
+            return False
+        self._options.doubtful.add(self._count - len(self._pending))
+        return self._settle_doubt()
+
+    def _settle_doubt(self) -> bool:
+        """Whether, in this reading, the unknown option at hand takes a value."""
+        self._options.doubts += 1
+        return self._options.doubts - 1 in self._valued
+
+
+def _looks_like_option(argument: str) -> bool:
+    return len(argument) > 1 and argument[0] == "-"
 
 
 @lru_cache(512)  # a table row or a git command makes its syntax anew for each call
@@ -167,4 +288,4 @@ def _read_specification(specification: str) -> dict[str, _Option]:
 
 
 def gnu(specification: str) -> Syntax:
-    return Syntax(specification, abbreviates=True)
+    return Syntax(f"--help --version {specification}", abbreviates=True)
