@@ -32,11 +32,11 @@ def launch_folder(identity: str) -> str:
 
 def save(launch: Launch) -> None:
     document = {"root": launch.root, "policy": launch.policy, "pins": launch.pins}
-    store.write(f"{launch_folder(launch.identity)}/launch", document)
+    store.write(f"{launch_folder(launch.identity)}/launch", document, durable=True)
 
 
 def note_event() -> None:
-    """So that the user can be told of a client that never called its hook."""
+    """Record that the hook ran, so that the user can be told of a client that never called it."""
     identity = environment.variable(VARIABLE)
     if identity and not has_heard(identity) and os.path.isdir(launch_folder(identity)):
         store.write(f"{launch_folder(identity)}/heard", {})
@@ -47,7 +47,7 @@ def has_heard(identity: str) -> bool:
 
 
 def current() -> Launch | None:
-    """One that cannot be read is an error, since losing it would widen the scope."""
+    """The launch that this process runs under. Damage is an error, since losing a launch would widen the scope."""
     identity = environment.variable(VARIABLE)
     if not identity:
         return None

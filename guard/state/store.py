@@ -1,4 +1,8 @@
-"""Small JSON documents, written atomically and changed under a lock."""
+"""Small JSON documents, written atomically and changed under a lock.
+
+A document whose loss would widen the scope, or lose a user's work, is written with `durable` and read with `read`.
+Any other is read with `read_or_forget`, since a power cut can leave it empty.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +24,10 @@ VERSION = 1
 
 
 class DamagedState(GuardError):
-    pass
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path} is damaged ({cause}); the user can run `writeguard doctor`, which names the fix")
+        self.path = path
+        self.cause = cause
 
 
 class DiskFull(GuardError, OSError):
@@ -39,16 +46,19 @@ def is_disk_full(error: OSError) -> bool:
 
 
 def read(path: str) -> Document:
-    """Empty if there is no such document."""
+    """Return the document, or an empty one if there is no such file."""
     try:
         with open(path, "rb") as file:
-            document = json.load(file)
+            data = file.read()
+        document = json.loads(data)
     except (FileNotFoundError, NotADirectoryError):
         return {}
-    except (OSError, ValueError) as error:
-        raise DamagedState(f"{path} is damaged: {error}") from error
+    except OSError as error:
+        raise DamagedState(path, f"it cannot be read: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise DamagedState(path, "it is not JSON" if data else "it is empty") from error
     if not isinstance(document, dict) or document.pop("version", None) != VERSION:
-        raise DamagedState(f"{path} is damaged, or was written by a newer writeguard")
+        raise DamagedState(path, "its form is unknown, perhaps that of a newer writeguard")
     return document
 
 
@@ -60,13 +70,19 @@ def read_or_forget(path: str) -> Document:
         return {}
 
 
-def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
+def replace_file(path: str, data: bytes, mode: int = 0o600, *, durable: bool = False) -> None:
+    """With `durable`, the new contents are on the disk before this returns, which takes some milliseconds."""
     draft = f"{path}.{os.getpid()}.draft"
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
             file.write(data)
             os.fchmod(file.fileno(), mode)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(draft, path)
+        if durable:
+            _sync_folder(os.path.dirname(path))
     except OSError as error:
         if is_disk_full(error):
             raise DiskFull(path) from error
@@ -76,15 +92,26 @@ def replace_file(path: str, data: bytes, mode: int = 0o600) -> None:
             os.unlink(draft)
 
 
-def write(path: str, document: Document) -> None:
+def _sync_folder(folder: str) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno != errno.EINVAL:  # some network file systems cannot sync a folder
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def write(path: str, document: Document, *, durable: bool = False) -> None:
     make_private_folder(os.path.dirname(path))
-    replace_file(path, json.dumps({"version": VERSION, **document}).encode())
+    replace_file(path, json.dumps({"version": VERSION, **document}).encode(), durable=durable)
 
 
 class Lock:
     """Exclusive among processes, and released by the kernel if its holder dies.
 
-    With `patience`, it gives up after that many seconds.
+    With `patience`, entering gives up after that many seconds.
     """
 
     def __init__(self, path: str, patience: float | None = None) -> None:
@@ -126,8 +153,9 @@ class Lock:
 class Changing:
     """`with Changing(path) as document:` reads it under the lock, and writes it back unless an error is raised."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, durable: bool = False) -> None:
         self._path = path
+        self._durable = durable
         self._lock = Lock(path)
 
     def __enter__(self) -> Document:
@@ -138,6 +166,6 @@ class Changing:
     def __exit__(self, kind: object, *details: object) -> None:
         try:
             if kind is None:
-                write(self._path, self._document)
+                write(self._path, self._document, durable=self._durable)
         finally:
             self._lock.__exit__()
