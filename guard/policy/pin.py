@@ -6,14 +6,12 @@ import re
 from collections.abc import Collection, Sequence
 
 from guard.policy.patterns import Patterns, RuleData, escaped, normalised
-from guard.state.grants import Grant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.state.store import Document
 
-# Who set a pin: the user, the agent, or `require_scope` while neither has.
-PINNED, CLAIMED, REQUIRED = "pinned", "claimed", "required"
+PINNED, CLAIMED = "pinned", "claimed"  # by the user, and by the agent
 NO_PLACE: RuleData = ("!/**", False, "", 0)
 
 _NODE = frozenset({"npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "corepack"})
@@ -80,8 +78,6 @@ class Pin:
     @property
     def refusal(self) -> str:
         """The reason for a path that this pin closes."""
-        if self.kind == REQUIRED:
-            return "no scope is claimed yet, and the policy requires one"
         if self.is_read_only:
             return f"the {self.kind} scope is none, which only reads"
         return f"it is outside the {self.kind} scope, which is {', '.join(self.labels)}"
@@ -103,7 +99,6 @@ class Pins:
         self.by_place = [pin for pin in layers if pin.rules]
         self.worktree = ""  # the project's root in the only checkout that a bound subagent may write
         self.is_paused = False
-        self.approved: list[Grant] = []  # what the user said yes to for one command, under `mode = "ask"`
 
     @classmethod
     def from_document(cls, document: Document, conversation: str, ignores_case: bool) -> Pins:
@@ -112,7 +107,7 @@ class Pins:
         return pins
 
     def as_document(self) -> Document:
-        """Equal for equal limits. An approval is left out, since it ends with its command."""
+        """Equal for equal limits."""
         layers = [pin.as_document() for pin in self.layers]
         return {"layers": layers, "worktree": self.worktree, "paused": self.is_paused}
 
