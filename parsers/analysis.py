@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from parsers import effects, limits
-from parsers.effects import Effects, Opaque, Unresolved, Write
+from parsers.effects import Effects
 from parsers.machine import Machine
 from parsers.model.files import Files
 from parsers.model.world import World
@@ -28,18 +28,8 @@ def analyse_command(
     command, cwd = holes.literal(command), holes.literal(cwd)
     found, *others = (_read(command, cwd, machine, declared_programs or {}, shell) for shell in shells)
     for other in others:
-        _add_reading(found, other)
+        found.merge(other)
     return found
-
-
-def _add_reading(found: Effects, other: Effects) -> None:
-    each: list[Write | Unresolved | Opaque] = [*other.writes, *other.unresolved, *other.opaque]
-    for effect in each:
-        found.add(effect)
-    known_commands = {tuple(argv) for argv, _ in found.commands}
-    found.commands += [(argv, variables) for argv, variables in other.commands if tuple(argv) not in known_commands]
-    found.runs += other.runs
-    found.imports += [module for module in other.imports if module not in found.imports]
 
 
 def _read(
@@ -67,6 +57,7 @@ def _evaluate(world: World, command: str, cwd: str, shell: Shell) -> Effects:
         world.unresolved(f"the command is {error}", "", effects.LIMIT)
     except RecursionError:
         world.unresolved(f"the command is {limits.NESTING}", "", effects.LIMIT)
+    world.mark_emptied_files()
     return world.effects
 
 

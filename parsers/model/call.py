@@ -70,7 +70,11 @@ class Call:
             return
 
         def compute() -> str:
+            listings = world.disk.listings
             text = output()
+            world.has_computed_output = True
+            if text and world.disk.listings > listings:
+                world.note_listed(text.replace("\0", "\n").split("\n"))
             return self.unknown_output() + "\n" if text is None else text
 
         stream.write(world.as_of_now(lambda: world.bounded(compute, f"`{self.name}`")), world.disk.branch)
@@ -79,7 +83,7 @@ class Call:
         self.print(lambda: None if (found := lines()) is None else "".join(line + ending for line in found))
 
     def opaque(self, name: str = "") -> Status:
-        return self.world.opaque(name or self.name)
+        return self.world.opaque(name or self.name, cwd=self.cwd)
 
     def child(
         self,

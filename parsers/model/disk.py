@@ -97,7 +97,8 @@ class Disk:
         self._link_free = set(_way_to(machine.working_folder()))
         self._spellings: dict[str, dict[str, str] | None] = {}
         self.walking = limits.WalkBudget()
-        self._bytes_read = 0
+        self.listings = 0
+        self.bytes_read = 0
 
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it."""
@@ -291,6 +292,7 @@ class Disk:
     def entries(self, folder: str) -> dict[str, str]:
         """Each known name in the folder, with its kind."""
         started = monotonic()
+        self.listings += 1
         names = self._names(folder, self.time)
         self.walking.spend(len(names) + 1, monotonic() - started)
         return names
@@ -344,6 +346,6 @@ class Disk:
         if node.kind != FILE or not node.source or node.is_unlisted:
             return None
         data = self.machine.read(node.source)
-        self._bytes_read += len(data or b"") + 2000  # opening a file costs about as much as reading that many
-        limits.READ.check(self._bytes_read)
+        self.bytes_read += len(data or b"") + 2000  # opening a file costs about as much as reading that many
+        limits.READ.check(self.bytes_read)
         return data

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Members, Sieve, Write
+from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Sieve, Write
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
 from parsers.model.disk import PER_PROCESS, Node, child
 from parsers.model.streams import Stream, as_optional_lines
@@ -22,7 +22,7 @@ _STANDARD_STREAMS = {"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2}
 class Files:
     """Takes paths as a process in `cwd` spells them."""
 
-    __slots__ = ("cwd", "descriptors", "disk", "formatter", "via", "world")
+    __slots__ = ("cwd", "descriptors", "discards", "disk", "formatter", "via", "world")
 
     def __init__(self, world: World, cwd: str, via: str, descriptors: Mapping[int, Stream] | None = None) -> None:
         self.world = world
@@ -31,10 +31,11 @@ class Files:
         self.via = via
         self.descriptors = descriptors or {}
         self.formatter: Formatter | None = None
+        self.discards: bool | None = None  # None leaves it to the action: only a removal discards
 
     def _copy(self) -> Files:
         files = Files(self.world, self.cwd, self.via, self.descriptors)
-        files.formatter = self.formatter
+        files.formatter, files.discards = self.formatter, self.discards
         return files
 
     def inside(self, folder: str) -> Files:
@@ -51,6 +52,12 @@ class Files:
         """For writes that may well leave their file as it is."""
         files = self._copy()
         files.formatter = formatter
+        return files
+
+    def discarding(self, discards: bool = True) -> Files:
+        """For writes that replace a file's contents with unrelated ones; or, given False, removals that keep them."""
+        files = self._copy()
+        files.discards = discards
         return files
 
     def resolve(self, path: str, follow: bool = True) -> str:
@@ -155,7 +162,7 @@ class Files:
             return stream.path if stream else None
         for link in self.disk.uncertain_links:  # without the link, the write lands in its place
             self.record(link, CREATE)
-            self.record_contents(link, CREATE, None)
+            self.record_contents(link, CREATE)
         return resolved
 
     def settle(self, path: str, place: str, node: Node, copied_from: str = "", may_fail: bool = False) -> None:
@@ -173,10 +180,16 @@ class Files:
         else:
             self.disk.put(place, node, copied_from)
 
-    def record(self, path: str, action: str, is_folder: bool = False, added: Stream | None = None) -> None:
+    def _new_write(self, path: str, action: str, is_folder: bool = False) -> Write:
         write = Write(path, action, self.via, is_folder)
-        write.additions = [added.text] if added else None
         write.formatter = self.formatter
+        if self.discards is not None and action in (MODIFY, DELETE):
+            write.discards = self.discards
+        return write
+
+    def record(self, path: str, action: str, is_folder: bool = False, added: Stream | None = None) -> Write:
+        write = self._new_write(path, action, is_folder)
+        write.additions = [added.text] if added else None
         self.world.write(write)
         if action != DELETE and (pattern := self.world.unmatched_patterns.get(path)):
             self.world.write(Write(pattern, CREATE, self.via))
@@ -184,14 +197,14 @@ class Files:
             folder, _, name = path.rpartition("/")
             if holes.is_definite(folder) and holes.is_name(name):
                 self.disk.put(path, Node(UNSURE))  # so that a later listing of the folder has it
+        return write
 
-    def record_contents(self, folder: str, action: str, members: Members | None) -> None:
-        """All that is below the folder. Without `members`, the names are not known."""
-        self._record_listed(folder, action, None if members is None else lambda sieve: members())
+    def record_contents(self, folder: str, action: str) -> None:
+        """Record writes to unknown names below the folder."""
+        self._record_listed(folder, action, None)
 
     def _record_listed(self, folder: str, action: str, listing: Listing | None) -> None:
-        write = Write(child(folder, holes.DEEP), action, self.via)
-        write.formatter = self.formatter
+        write = self._new_write(child(folder, holes.DEEP), action)
         if listing:
             write.members = self.world.as_of_now(lambda: list(listing(None)))
             write.sifted = self.world.listed_as_of_now(listing)
@@ -223,7 +236,9 @@ class Files:
         if (node.kind == FOLDER and node.is_certain) or is_loop:
             self.world.likely_failures += 1
             return stream
-        self.record(place, CREATE if node.kind == ABSENT else MODIFY, added=stream if appends else None)
+        write = self.record(place, CREATE if node.kind == ABSENT else MODIFY, added=stream if appends else None)
+        if node.kind == FILE and not appends:
+            self.world.truncations.append((write, stream))
         stream.path = place
         if not holes.is_definite(place):
             if not self.can_hold(path):
@@ -350,12 +365,8 @@ class Files:
         """Write files of unknown names below the folder."""
         self.make_folder(folder)
         if place := self.locate(folder):
-            self.record_contents(place, action, None)
+            self.record_contents(place, action)
             self.disk.add_unknown_names(place)
-
-    def rewrite_each(self, folder: str, members: Callable[[str], Iterable[str]]) -> None:
-        """As `rewrite_below`, for a caller that lists all the files."""
-        self.rewrite_below(folder, lambda place, sieve: members(place))
 
     def rewrite_below(self, folder: str, members: Callable[[str, Sieve | None], Iterable[str]]) -> None:
         """Rewrite the files below the folder that `members` lists, should anyone need their names."""

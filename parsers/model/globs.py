@@ -30,6 +30,7 @@ def expand(files: Files, pattern: str, options: Collection[str] = ()) -> list[st
             paths = [prefix + unquote(segment) + ending for prefix in paths]
             if not ending:
                 paths = [path for path in paths if files.node(path, follow=False).kind != ABSENT]
+    files.world.note_listed(paths)
     return sorted(paths)
 
 

@@ -47,6 +47,10 @@ class Stream:
         else:
             self._chunks.append(lambda: as_optional_lines(chunk if isinstance(chunk, str) else chunk()))
 
+    def is_blank(self) -> bool:
+        """Whether the stream surely holds only white space. Output that was put off is not worked out for this."""
+        return self._earlier is None and all(isinstance(chunk, str) and not chunk.strip() for chunk in self._chunks)
+
     def text(self) -> str:
         # A loop, because a file appended to thousands of times makes a chain that long.
         chain: list[Stream] = [self]

@@ -71,7 +71,7 @@ def _add_possible_entry(files: Files, folder: str, source: str) -> None:
     place = child(folder, base_name(source))
     files.record(place, CREATE)
     if files.node(source).kind in (FOLDER, UNSURE):
-        files.record_contents(place, CREATE, None)
+        files.record_contents(place, CREATE)
     if holes.is_definite(place):
         files.disk.put(place, Node(UNSURE))
 
@@ -103,9 +103,15 @@ def _copy(files: Files, source: str, node: Node, destination: str, recursive: bo
         if recursive:
             _copy_folder(files, files.resolve(source), destination, follows)
     else:
-        files.write(destination, content=Stream(files.world.as_of_now(lambda: files.contents(source))))
+        content = Stream(files.world.as_of_now(lambda: files.contents(source)))
+        _overwriting_with(files, node).write(destination, content=content)
         if recursive and _may_be_folder(files, source, node):
             _add_unknown_tree(files, destination)
+
+
+def _overwriting_with(files: Files, source: Node) -> Files:
+    """A file that was there before the command has unrelated contents. One that it made, as `tmp`, is an edit."""
+    return files.discarding() if source.source and source.exists and files.discards is None else files
 
 
 def _may_be_folder(files: Files, source: str, node: Node) -> bool:
@@ -115,7 +121,7 @@ def _may_be_folder(files: Files, source: str, node: Node) -> bool:
 
 def _add_unknown_tree(files: Files, destination: str) -> None:
     if place := files.locate(destination):
-        files.record_contents(place, CREATE, None)
+        files.record_contents(place, CREATE)
         if holes.is_definite(place) and files.disk.node(place).kind != FOLDER:
             files.disk.put(place, Node(UNSURE))
 
@@ -167,15 +173,16 @@ def _move(files: Files, source: str, destination: str) -> None:
         return
     node = disk.node(origin) if origin else Node(UNSURE)
     if place:
-        files.record(place, CREATE if disk.node(place).kind == ABSENT else MODIFY, node.kind == FOLDER)
+        action = CREATE if disk.node(place).kind == ABSENT else MODIFY
+        _overwriting_with(files, node).record(place, action, node.kind == FOLDER)
         if origin and node.kind == FOLDER:
             files.record_tree(place, CREATE, names_from=origin)
         elif _may_be_folder(files, source, node) and disk.node(place).kind != FILE:
-            files.record_contents(place, CREATE, None)
+            files.record_contents(place, CREATE)
         if holes.is_definite(place):
             disk.put(place, Node(UNSURE) if node.kind == ABSENT else node.copy(), origin or "")
     if origin:
-        files.remove(origin, recursive=True)
+        files.discarding(False).remove(origin, recursive=True)
 
 
 def hard_link(files: Files, source: str, destination: str) -> None:

@@ -11,6 +11,7 @@ from parsers import effects, limits
 from parsers.effects import Effects, Opaque, Unresolved, Write
 from parsers.machine import Machine
 from parsers.model.disk import Disk
+from parsers.model.streams import Stream
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -61,6 +62,9 @@ class World:
         self.written: set[str] = set()  # the paths of the writes so far
         # For a path that may be absent, the pattern that matched it and would then be taken for a name itself.
         self.unmatched_patterns: dict[str, str] = {}
+        self.truncations: list[tuple[Write, Stream]] = []  # each with the text that replaces the file's
+        self.has_computed_output = False
+        self._spelled_names: set[str] = set()
         self._recipes: list[str] = []  # those that are running, the outermost first
         self._diversions: list[tuple[str, list[Write]]] = []
         self._states: dict[type, Any] = {}
@@ -95,6 +99,26 @@ class World:
         self._serial += 1
         return self._serial
 
+    def note_spelled(self, word: str) -> None:
+        """The command spells this word out, so a file of that name counts as named by itself."""
+        self._spelled_names.add(word.rstrip("/").rpartition("/")[2])
+
+    def note_listed(self, paths: Iterable[str]) -> None:
+        """A glob or a search has found these paths. Writes to them are in bulk, until a word spells them out again."""
+        self._spelled_names.difference_update(holes.assume_present(path).rpartition("/")[2] for path in paths)
+
+    def _is_bulk(self, path: str) -> bool:
+        """Until the command has listed or read something, every name that it builds comes from its own text."""
+        if not holes.is_definite(path):
+            return True
+        has_looked = self.has_computed_output or self.disk.listings or self.disk.bytes_read
+        return bool(has_looked) and path.rpartition("/")[2] not in self._spelled_names
+
+    def mark_emptied_files(self) -> None:
+        """Only the end of the command shows that nothing was written after a truncation."""
+        for write, stream in self.truncations:
+            write.discards |= stream.is_blank()
+
     def write(self, write: Write) -> None:
         for prefix, writes in self._diversions:
             if write.path.startswith(prefix):
@@ -106,6 +130,7 @@ class World:
         if self._recipes:
             names = dict.fromkeys((self._recipes[0], self._recipes[-1]))
             write.via = f"{' > '.join(names)}: {write.via}"
+        write.is_bulk |= self._is_bulk(write.path)
         self.written.add(write.path)
         self.effects.add(write)
 
@@ -137,8 +162,10 @@ class World:
             reason, text = next(described, (reason, "output that depends on an undecided condition"))
         self.effects.add(Unresolved(reason, holes.display(text), via))
 
-    def opaque(self, name: str, disturbs: bool = True) -> Status:
+    def opaque(self, name: str, disturbs: bool = True, cwd: str = "") -> Status:
+        """Record code that cannot be read. It works in `cwd`, or else where the latest program was started."""
         self.effects.add(Opaque(self.describe(name)))
+        self.effects.opaque_folders.update([cwd] if cwd else [run.cwd for run in self.effects.runs[-1:]])
         if disturbs:
             self.disk.is_disturbed = True
         return UNDECIDED

@@ -230,6 +230,7 @@ class Evaluator:
         return running + jumped
 
     def _subshell(self, subshell: tree.Subshell, state: State) -> list[State]:
+        self.world.effects.runs_in_background |= subshell.in_background
         status = self.run_apart(subshell.body, state)
         return state.with_status(OK if subshell.in_background else status)
 

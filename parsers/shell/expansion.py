@@ -43,6 +43,7 @@ class Expander:
             only = word.parts[0] if len(word.parts) == 1 else None
             if isinstance(only, Literal) and (only.quoted or self._special.isdisjoint(only.text)):
                 fields.append(only.text)
+                self.world.note_spelled(only.text)
                 continue
             if isinstance(only, Parameter) and only.quoted and only.text[1:].isidentifier():  # `"$name"` is one field
                 fields.append(pieces.text_of(self._parameter(only, is_first=True)))
@@ -50,14 +51,20 @@ class Expander:
             is_last_argument = word is words[-1] and bool(fields)
             if isinstance(only, Parameter) and not is_last_argument and self._is_absent_flag(only):
                 continue
+            is_spelled = _is_spelled(word)
             for field in self._unglobbed(word):
+                if is_spelled:
+                    self.world.note_spelled(pieces.text_of(field))
                 fields += self._glob(field) if globs else [pieces.text_of(field)]
             limits.GLOB.check(len(fields))
         return fields
 
     def text(self, word: Word, is_assignment: bool = False) -> str:
         """Neither split nor globbed."""
-        return pieces.text_of(self._pieces(word.parts, is_assignment))
+        text = pieces.text_of(self._pieces(word.parts, is_assignment))
+        if _is_spelled(word):
+            self.world.note_spelled(text)
+        return text
 
     def run_commands_in(self, words: list[Word]) -> None:
         """For words that the shell may expand or may skip. Their text is of no use, and their errors are not sure."""
@@ -282,3 +289,13 @@ class Expander:
         if len(paths) == 1:  # with or without the match, there is one word
             return [holes.assume_present(paths[0])]
         return paths or [text]
+
+
+def _is_spelled(word: Word) -> bool:
+    """Whether the last name in the word is literal text, as in `docs/{a,b}.md` and `"$folder/a.md"`."""
+    for part in reversed(word.parts):
+        if not isinstance(part, Literal):
+            return False
+        if "/" in part.text.rstrip("/"):
+            break
+    return True

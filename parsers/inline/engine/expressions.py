@@ -112,6 +112,7 @@ class Expressions(Access):
         if isinstance(value, bytes):
             return Bytes(tree.reveal_holes(holes.literal(os.fsdecode(value))))
         if isinstance(value, str):
+            self.library.world.note_spelled(value)
             return tree.reveal_holes(holes.literal(value))
         return value if is_plain(value) else Unknown()
 

@@ -9,6 +9,7 @@ from parsers.inline.engine.values import PathValue, TextReader, Unknown, Value, 
 
 
 def _start(library: Library, given: Arguments, command: Value) -> Value:
+    library.world.effects.runs_in_background |= given.name.endswith("Popen")
     output = children.start(library, command, given.keyword("cwd"), given.keyword("input"), given.keyword("env"))
     if isinstance(sink := given.keyword("stdout"), Writer):
         sink.stream.write(output, ())
