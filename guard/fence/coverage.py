@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass, field
 
+from guard.common.errors import GuardError
 from guard.fence import proof
 from guard.fence.job import Origin
 from guard.policy.boundary import Boundary
@@ -30,16 +31,32 @@ def check_fence_works() -> None:
     proof.prove()
 
 
-def coverage_of(boundary: Boundary) -> Coverage:
+def exact_obstacle() -> str:
+    """Why the exact fence does not pass its trial here, or nothing if it does."""
+    if sys.platform != "linux":
+        return "it needs Linux"
+    try:
+        if not (obstacle := _obstacle()):
+            proof.prove()
+    except GuardError as error:
+        return str(error)
+    return obstacle
+
+
+def _obstacle() -> str:
+    from guard.fence.exact import handshake, probe
+
+    return "" if handshake.is_answered(handshake.PREFIX) else probe.obstacle()
+
+
+def coverage_of(boundary: Boundary, in_client_sandbox: bool = False) -> Coverage:
     """Raises if no fence works here."""
     check_fence_works()
     if sys.platform == "darwin":
         return Coverage(f"Seatbelt works here: {PROVEN}", list(_SEATBELT_LIMITS))
     from guard.fence import landlock
-    from guard.fence.exact import handshake, probe
 
-    obstacle = "" if handshake.is_answered(handshake.PREFIX) else probe.obstacle()
-    if obstacle:
+    if obstacle := _obstacle():
         return _coarse(boundary, obstacle)
     limits = []
     if not landlock.is_available():

@@ -12,8 +12,8 @@ import struct
 from collections.abc import Callable, Sequence
 
 from guard.fence.exact.caller import Caller
-from guard.fence.exact.calls import WRITING_FLAGS, Call, Kind
 from guard.fence.exact.paths import ABSENT, WORKING_FOLDER, failure, locate
+from guard.fence.exact.syscalls import WRITING_FLAGS, Kind, Syscall
 from guard.fence.libc import PATH_ONLY
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY
 
@@ -48,7 +48,7 @@ class Attempt:
         return self.flags & _CHANGING == os.O_RDWR and self.kind is Kind.OPEN and self.action == MODIFY
 
 
-Reading = Callable[[Caller, Call, Sequence[int]], Attempt | None]
+Reading = Callable[[Caller, Syscall, Sequence[int]], Attempt | None]
 
 
 def _descriptor(arguments: Sequence[int], index: int | None) -> int:
@@ -90,10 +90,12 @@ class AttemptReader:
             raise failure(errno.ENOENT)
         return locate(caller, at, path, follows, self._root(caller))
 
-    def _target(self, caller: Caller, call: Call, arguments: Sequence[int], follows: bool = False) -> tuple[str, int]:
+    def _target(
+        self, caller: Caller, call: Syscall, arguments: Sequence[int], follows: bool = False
+    ) -> tuple[str, int]:
         return self._named(caller, _descriptor(arguments, call.at), _argument(arguments, call.path), follows)
 
-    def _open(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt | None:
+    def _open(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt | None:
         resolving = 0
         if call.flags is not None:
             flags, permissions = arguments[call.flags] & 0xFFFFFFFF, _argument(arguments, call.value)
@@ -116,7 +118,7 @@ class AttemptReader:
         _check_opening(mode, flags)
         return Attempt(Kind.OPEN, path, MODIFY, False, flags, permissions) if path else None
 
-    def _change(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt | None:
+    def _change(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt | None:
         address = _argument(arguments, call.path)
         spelled = caller.text(address) if address else ""
         if not spelled and call.at is None:
@@ -129,13 +131,13 @@ class AttemptReader:
         attempt = Attempt(call.kind, path, action, stat.S_ISDIR(mode), value=_argument(arguments, call.value))
         return attempt if path else None
 
-    def _make(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt:
+    def _make(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt:
         path, mode = self._target(caller, call, arguments)
         if mode != ABSENT:
             raise failure(errno.EEXIST)
         return Attempt(call.kind, path, CREATE, call.kind is Kind.MAKE_FOLDER, value=_argument(arguments, call.value))
 
-    def _bind(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt | None:
+    def _bind(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt | None:
         socket, pointer, length = arguments[:3]
         address = caller.memory(pointer, min(length & 0xFFFFFFFF, _LONGEST_ADDRESS))
         name = address[len(_UNIX_FAMILY) :].partition(b"\0")[0]
@@ -146,7 +148,7 @@ class AttemptReader:
             raise failure(errno.EADDRINUSE)
         return Attempt(Kind.BIND, path, CREATE, False, value=socket & 0xFFFFFFFF)
 
-    def _remove(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt:
+    def _remove(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt:
         path, mode = self._target(caller, call, arguments)
         wants_folder = call.kind is Kind.REMOVE_FOLDER or bool(_argument(arguments, call.flags) & _REMOVE_FOLDER)
         if mode == ABSENT:
@@ -155,7 +157,7 @@ class AttemptReader:
             raise failure(errno.ENOTDIR if wants_folder else errno.EISDIR)
         return Attempt(Kind.REMOVE_FOLDER if wants_folder else Kind.REMOVE, path, DELETE, wants_folder)
 
-    def _rename(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt:
+    def _rename(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt:
         flags = _argument(arguments, call.flags) & 0xFFFFFFFF
         source_at = _descriptor(arguments, call.source_at)
         source, source_mode = self._named(caller, source_at, _argument(arguments, call.source), False)
@@ -168,7 +170,7 @@ class AttemptReader:
         attempt.source = source
         return attempt
 
-    def _link(self, caller: Caller, call: Call, arguments: Sequence[int]) -> Attempt:
+    def _link(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt:
         follows = bool(_argument(arguments, call.flags) & _FOLLOW)
         spelled = caller.text(_argument(arguments, call.source))
         source_at = _descriptor(arguments, call.source_at)
@@ -181,7 +183,7 @@ class AttemptReader:
         attempt.source = source
         return attempt
 
-    def _change_root(self, caller: Caller, call: Call, arguments: Sequence[int]) -> None:
+    def _change_root(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> None:
         self._roots_may_differ = True
 
 

@@ -33,14 +33,14 @@ class Channel:
 
     def __init__(self) -> None:
         self.reading, self.writing = os.pipe()
-        self._front = os.getpid()
+        self._launcher = os.getpid()
 
     def tell_start(self, start: Start) -> None:
         self._send((start.process, start.obstacle))
 
     def tell_ending(self, ending: Ending) -> None:
         self._send((ending.status, ending.text[:LONGEST_TEXT], ending.is_last))
-        processes.send(self._front, signal.SIGCHLD)
+        processes.send(self._launcher, signal.SIGCHLD)
 
     def _send(self, fields: tuple[int | str | None, ...]) -> None:
         data = marshal.dumps(fields)

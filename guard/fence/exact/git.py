@@ -22,7 +22,7 @@ OWN_FILE = Ruling(True, "git's own file")
 BRANCH_MOVE = Ruling(True, BRANCH_MOVES)
 MOST_REMEMBERED = 200  # processes
 # Besides git and what it starts, these keep their books in its folder.
-_BOOKKEEPERS = frozenset("gh glab jj lint-staged lefthook pre-commit prek cargo".split())
+_GIT_TOOLS = frozenset("gh glab jj lint-staged lefthook pre-commit prek cargo".split())
 
 
 class Role:
@@ -71,14 +71,14 @@ class GitRules:
         """Git takes a lock in its own folder before it changes any file, and that is when to ask."""
         role = self.role(caller)
         if role.foreseen is None and role.leader and role.is_foreseeable:
-            from guard.fence.exact import foresight
+            from guard.fence.exact import preflight
 
             self._live.catch_up()
-            if foresight.is_plain_and_allowed(self._live.boundary, role.leader):
+            if preflight.is_plain_and_allowed(self._live.boundary, role.leader):
                 role.foreseen = []
                 self.cleared.add(caller.thread)
             else:
-                role.foreseen = foresight.foreseen_refusals(self._live.boundary, role.leader)
+                role.foreseen = preflight.foreseen_refusals(self._live.boundary, role.leader)
         return role.foreseen or []
 
     def forget_ended_processes(self) -> None:
@@ -107,16 +107,16 @@ class GitRules:
         role = self.role(caller)
         if role.was_stopped and action == DELETE:
             raise failure(errno.EACCES)  # or git would forget a worktree that it could not remove
-        is_bookkeeper = role.leader is not None or _is_bookkeeper(caller)
+        is_git_tool = role.leader is not None or _is_git_tool(caller)
         if git_folder.is_config(path):
             if source:
                 return git_folder.refusal_of_new_config(boundary.machine, path, source) or OWN_FILE
             is_of_removed_worktree = action == DELETE and not boundary.protected.reason_for(path)
-            return OWN_FILE if is_bookkeeper and (action == METADATA or is_of_removed_worktree) else git_folder.CONFIG
+            return OWN_FILE if is_git_tool and (action == METADATA or is_of_removed_worktree) else git_folder.CONFIG
         if path.endswith("/gitdir"):
             self._live.expire()  # a worktree comes or goes
         is_stale_lock = action == DELETE and path.endswith(".lock") and boundary.policy.has_scratch
-        return OWN_FILE if (is_bookkeeper or is_stale_lock) and not boundary.protected.reason_for(path) else None
+        return OWN_FILE if (is_git_tool or is_stale_lock) and not boundary.protected.reason_for(path) else None
 
     def admits(self, caller: Caller, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
         """For a path that the policy refuses."""
@@ -209,7 +209,7 @@ def _watcher() -> str:
     return f"fence-{os.getpid()}"
 
 
-def _is_bookkeeper(caller: Caller) -> bool:
-    if not _BOOKKEEPERS.isdisjoint(caller.tool_names()):
+def _is_git_tool(caller: Caller) -> bool:
+    if not _GIT_TOOLS.isdisjoint(caller.tool_names()):
         return True
     return any(process.executable() == "git" for process in caller.lineage())

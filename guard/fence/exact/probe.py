@@ -45,7 +45,7 @@ def obstacle() -> str:
 def _try_filter(answering: int, holding: int, held: int) -> int:
     os.close(held)
     try:
-        seccomp.install(seccomp.this_processor())
+        seccomp.install(seccomp.this_architecture())
         os.write(answering, _READY)
     except (GuardError, OSError) as error:
         os.write(answering, str(error).encode(errors="replace"))

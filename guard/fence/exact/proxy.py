@@ -1,4 +1,4 @@
-"""Carry out an allowed write that lies beyond the wall, in the caller's stead.
+"""Carry out an allowed write that lies beyond the ruleset, in the caller's stead.
 
 The wall is fixed at the start. This is how a later grant holds, and a cache or worktree that did not exist then.
 """
@@ -12,9 +12,9 @@ import struct
 
 from guard.fence.exact.attempts import Attempt
 from guard.fence.exact.caller import Caller
-from guard.fence.exact.calls import Kind
 from guard.fence.exact.paths import WORKING_FOLDER, failure
 from guard.fence.exact.seccomp import Listener
+from guard.fence.exact.syscalls import Kind
 from guard.fence.libc import PATH_ONLY, checked, libc
 
 _PIDFD_OPEN, _PIDFD_GETFD = 434, 438

@@ -9,8 +9,8 @@ import struct
 from fcntl import ioctl
 
 from guard.common.errors import GuardError
-from guard.fence.exact import calls
-from guard.fence.exact.calls import Call, Kind, Processor
+from guard.fence.exact import syscalls
+from guard.fence.exact.syscalls import Architecture, Kind, Syscall
 from guard.fence.libc import checked, give_up_new_privileges, libc
 
 OLDEST_KERNEL = (5, 9)  # the first in which a supervisor can hand over a file that it has opened
@@ -33,14 +33,14 @@ class Unavailable(GuardError):
     """The exact fence cannot run here. Nothing has been started."""
 
 
-def this_processor() -> Processor:
+def this_architecture() -> Architecture:
     system = os.uname()
     version = tuple(int(part) for part in system.release.replace("-", ".").split(".")[:2] if part.isdigit())
     if version < OLDEST_KERNEL:
         raise Unavailable(f"it needs Linux 5.9 or newer, and this is {system.release}")
-    if system.machine not in calls.PROCESSORS or struct.calcsize("P") != 8:
+    if system.machine not in syscalls.ARCHITECTURES or struct.calcsize("P") != 8:
         raise Unavailable(f"it needs a 64-bit Python on x86-64 or aarch64, and this is {system.machine}")
-    return calls.PROCESSORS[system.machine]
+    return syscalls.ARCHITECTURES[system.machine]
 
 
 def _step(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
@@ -55,13 +55,13 @@ def _for_call(number: int, steps: list[bytes]) -> list[bytes]:
     return [_step(_IF_EQUAL, number, if_false=len(steps)), *steps]
 
 
-def _trap(call: Call) -> list[bytes]:
+def _trap(call: Syscall) -> list[bytes]:
     notify, allow = _step(_RETURN, _NOTIFY), _step(_RETURN, _ALLOW)
     if call.kind is Kind.OPEN and call.flags is not None:
-        return [_load_argument(call.flags), _step(_IF_ANY_BIT, calls.WRITING_FLAGS, if_false=1), notify, allow]
+        return [_load_argument(call.flags), _step(_IF_ANY_BIT, syscalls.WRITING_FLAGS, if_false=1), notify, allow]
     if call.request is not None:
         steps = [_load_argument(call.request)]
-        for request in calls.ATTRIBUTE_REQUESTS:
+        for request in syscalls.ATTRIBUTE_REQUESTS:
             steps += [_step(_IF_EQUAL, request, if_false=1), notify]
         return [*steps, allow]
     return [notify]
@@ -79,28 +79,28 @@ def _stay_readable() -> list[bytes]:
     ]
 
 
-def program(processor: Processor) -> bytes:
+def program(architecture: Architecture) -> bytes:
     """All calls of another instruction set go to the supervisor, which names the program and refuses them."""
     notify = _step(_RETURN, _NOTIFY)
-    steps = [_step(_LOAD, _ARCHITECTURE), _step(_IF_EQUAL, processor.audit_number, if_true=1), notify]
+    steps = [_step(_LOAD, _ARCHITECTURE), _step(_IF_EQUAL, architecture.audit_number, if_true=1), notify]
     steps += [_step(_LOAD, _NUMBER), _step(_IF_AT_LEAST, _X32_CALLS, if_false=1), notify]
-    for number, call in calls.calls_of(processor).items():
+    for number, call in syscalls.syscalls_of(architecture).items():
         steps += _for_call(number, _trap(call))
-    for number in calls.WITHHELD.values():
+    for number in syscalls.WITHHELD.values():
         steps += _for_call(number, [_step(_RETURN, _ANSWER | errno.ENOSYS)])
-    steps += _for_call(processor.prctl, _stay_readable())
+    steps += _for_call(architecture.prctl, _stay_readable())
     return b"".join([*steps, _step(_RETURN, _ALLOW)])
 
 
-def install(processor: Processor) -> int:
+def install(architecture: Architecture) -> int:
     """Filter this process and all that it starts. Returns the listener's descriptor."""
-    code = program(processor)
+    code = program(architecture)
     buffer = ctypes.create_string_buffer(code)
     header = struct.pack("HP", len(code) // 8, ctypes.addressof(buffer))
     give_up_new_privileges()
-    listener = libc.syscall(processor.seccomp, _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, header)
+    listener = libc.syscall(architecture.seccomp, _SET_FILTER, _NEW_LISTENER | _WAIT_KILLABLE, header)
     if listener < 0 and ctypes.get_errno() == errno.EINVAL:  # before Linux 5.19
-        listener = libc.syscall(processor.seccomp, _SET_FILTER, _NEW_LISTENER, header)
+        listener = libc.syscall(architecture.seccomp, _SET_FILTER, _NEW_LISTENER, header)
     if listener < 0 and ctypes.get_errno() == errno.EBUSY:
         raise Unavailable("another seccomp listener is active, as in WSL2's mirrored networking or a sandbox")
     return checked(listener, "seccomp")

@@ -1,6 +1,6 @@
 """Start the supervisor, and the command below it.
 
-The front, which the user started, passes signals on and exits with the command's status. The supervisor is its child
+The launcher, which the user started, passes signals on and exits with the command's status. The supervisor is its child
 and the command's parent, so that it can outlive both, and may read the memory of all that the command leaves behind.
 """
 
@@ -18,9 +18,9 @@ from guard.fence import libc, processes
 from guard.fence.exact import probe, seccomp
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.channel import Channel, Start
+from guard.fence.exact.ruleset import LandlockRuleset
 from guard.fence.exact.seccomp import Listener, Unavailable
 from guard.fence.exact.supervisor import Supervisor
-from guard.fence.exact.wall import Wall
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
 
@@ -29,10 +29,10 @@ _LONGEST_REASON = 1000
 
 def run(job: Job, boundary: Boundary) -> int:
     """Returns the command's status. If it raises Unavailable, the command has not run."""
-    wall, channel = Wall(job, boundary), Channel()
+    ruleset, channel = LandlockRuleset(job, boundary), Channel()
     mask = processes.hold_signals()
     libc.adopt_orphans()
-    supervisor = processes.fork(lambda: _supervise(job, boundary, wall, channel, mask))
+    supervisor = processes.fork(lambda: _supervise(job, boundary, ruleset, channel, mask))
     os.close(channel.writing)
     start = channel.await_start()
     if start.process is None:
@@ -84,10 +84,10 @@ def _children() -> list[int]:
     return children
 
 
-def _supervise(job: Job, boundary: Boundary, wall: Wall, channel: Channel, mask: set[int]) -> int:
+def _supervise(job: Job, boundary: Boundary, ruleset: LandlockRuleset, channel: Channel, mask: set[int]) -> int:
     libc.adopt_orphans()
     ours, theirs = _socket.socketpair()
-    command = processes.fork(lambda: _enter_fence(job, wall, ours, theirs, mask))
+    command = processes.fork(lambda: _enter_fence(job, ruleset, ours, theirs, mask))
     theirs.close()
     try:
         listener = _receive_listener(ours)
@@ -104,7 +104,7 @@ def _supervise(job: Job, boundary: Boundary, wall: Wall, channel: Channel, mask:
     _let_go_of_files(keep=(listener, channel.writing))
     gc.enable()
     try:
-        Supervisor(job, boundary, wall, Listener(listener), channel, command).serve()
+        Supervisor(job, boundary, ruleset, Listener(listener), channel, command).serve()
     except Exception as error:
         from guard.audit.records import record_change
 
@@ -134,11 +134,13 @@ def _let_go_of_files(keep: tuple[int, int]) -> None:
             os.closerange(descriptor, descriptor + 1)
 
 
-def _enter_fence(job: Job, wall: Wall, supervisors: _socket.socket, connection: _socket.socket, mask: set[int]) -> int:
+def _enter_fence(
+    job: Job, ruleset: LandlockRuleset, supervisors: _socket.socket, connection: _socket.socket, mask: set[int]
+) -> int:
     supervisors.close()
     try:
-        wall.erect()
-        listener = seccomp.install(seccomp.this_processor())
+        ruleset.apply()
+        listener = seccomp.install(seccomp.this_architecture())
     except (GuardError, OSError) as error:
         connection.send(str(error).encode(errors="replace"))
         return processes.FAILED

@@ -9,14 +9,14 @@ from time import monotonic
 
 from guard.fence import libc, notes, processes
 from guard.fence.exact.channel import Channel, Ending
+from guard.fence.exact.ruleset import LandlockRuleset
 from guard.fence.exact.seccomp import Listener
-from guard.fence.exact.wall import Wall
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from guard.fence.exact.oversight import Oversight
+    from guard.fence.exact.monitor import Monitor
 
 TICK = 0.25  # seconds; how long a refusal waits for others before it is logged
 _SIGNAL_INFORMATION_SIZE = 128
@@ -24,29 +24,29 @@ _SIGNAL_INFORMATION_SIZE = 128
 
 class Supervisor:
     def __init__(
-        self, job: Job, boundary: Boundary, wall: Wall, listener: Listener, channel: Channel, command: int
+        self, job: Job, boundary: Boundary, ruleset: LandlockRuleset, listener: Listener, channel: Channel, command: int
     ) -> None:
         self._job = job
         self._boundary = boundary
-        self._wall = wall
+        self._ruleset = ruleset
         self._listener = listener
-        self._channel: Channel | None = channel  # until the front has its answer, or is gone
+        self._channel: Channel | None = channel  # until the launcher has its answer, or is gone
         self._command = command
-        self._oversight: Oversight | None = None
+        self._monitor: Monitor | None = None
         self._has_children = True
         self._children = libc.signal_descriptor(signal.SIGCHLD)
         self._poll = select.poll()
         self._poll.register(listener.descriptor, select.POLLIN)
         self._poll.register(self._children, select.POLLIN)
-        self._poll.register(channel.writing, 0)  # it reports an error once the front is gone
+        self._poll.register(channel.writing, 0)  # it reports an error once the launcher is gone
 
     def serve(self) -> None:
         only_a_call = [(self._listener.descriptor, select.POLLIN)]
         next_tick = monotonic() + TICK
         while self._has_children:
             events = self._poll.poll(TICK * 1000)
-            if events == only_a_call and self._oversight:
-                self._oversight.answer()
+            if events == only_a_call and self._monitor:
+                self._monitor.answer()
             else:
                 self._handle(events)
             if monotonic() > next_tick:
@@ -67,11 +67,11 @@ class Supervisor:
                 self._poll.unregister(descriptor)  # no process has the filter any more
 
     def _answer(self) -> None:
-        if self._oversight is None:
-            from guard.fence.exact.oversight import Oversight
+        if self._monitor is None:
+            from guard.fence.exact.monitor import Monitor
 
-            self._oversight = Oversight(self._job, self._boundary, self._wall, self._listener)
-        self._oversight.answer()
+            self._monitor = Monitor(self._job, self._boundary, self._ruleset, self._listener)
+        self._monitor.answer()
 
     def _reap(self) -> None:
         status = None
@@ -98,7 +98,7 @@ class Supervisor:
         self._close_channel(channel)
 
     def _end_abandoned_command(self) -> None:
-        """The front was killed, by a signal that it could not pass on."""
+        """The launcher was killed, by a signal that it could not pass on."""
         if self._channel:
             processes.send(self._command, signal.SIGKILL)
             self._close_channel(self._channel)
@@ -109,16 +109,16 @@ class Supervisor:
         self._channel = None
 
     def _tick(self) -> None:
-        if self._oversight:
-            self._oversight.keep_books()
+        if self._monitor:
+            self._monitor.tick()
             if self._channel is None or self._job.origin.is_whole_client:
-                self._leave_note(self._oversight.take_news())
+                self._leave_note(self._monitor.take_news())
 
     def _settle(self) -> str:
-        if self._oversight is None:
+        if self._monitor is None:
             return ""
-        self._oversight.settle(spares_busy=self._has_children)
-        return self._oversight.take_news()
+        self._monitor.settle(spares_busy=self._has_children)
+        return self._monitor.take_news()
 
     def _leave_note(self, text: str) -> None:
         if not text:

@@ -14,8 +14,8 @@ pytestmark = only_on_linux
 _HOLD_LISTENER = """
 import os, sys
 from guard.fence.exact import seccomp
-seccomp.program = lambda processor: seccomp._step(seccomp._RETURN, seccomp._ALLOW)
-os.set_inheritable(seccomp.install(seccomp.this_processor()), True)
+seccomp.program = lambda architecture: seccomp._step(seccomp._RETURN, seccomp._ALLOW)
+os.set_inheritable(seccomp.install(seccomp.this_architecture()), True)
 os.execv(sys.argv[1], sys.argv[1:])
 """
 UNDER_LISTENER = (sys.executable, "-c", _HOLD_LISTENER)

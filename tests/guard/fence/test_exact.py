@@ -264,9 +264,9 @@ def test_the_wall_holds_even_if_the_supervisor_is_misled(project):
 
     if not landlock.is_available():
         pytest.skip("needs a kernel with Landlock")
-    code = """from guard.fence.exact import referee, wall
-referee.Referee.check = lambda *_: None
-wall.Wall.lets_pass = lambda *_: True
+    code = """from guard.fence.exact import enforcer, ruleset
+enforcer.Enforcer.check = lambda *_: None
+ruleset.LandlockRuleset.permits = lambda *_: True
 from guard.entry import main
 main()"""
     project.run("python", "-c", code, "run", "--", "touch", "../other/new", "docs/new")

@@ -9,7 +9,7 @@ from guard.fuzz.sandbox import Sandbox
 from tests.guard.fence.fenced import need_exact_fence, only_on_linux
 
 pytestmark = only_on_linux
-_REFEREE = "import sys; sys.path.insert(0, sys.argv[1]); from guard.fence.exact.referee import Referee; "
+_REFEREE = "import sys; sys.path.insert(0, sys.argv[1]); from guard.fence.exact.enforcer import Enforcer; "
 
 
 def test_a_seeded_slice_holds(shared):
@@ -23,8 +23,8 @@ def test_a_seeded_slice_holds(shared):
     [
         ("", "rm d/e.txt", HARMLESS),
         ("", "rm a.txt", HELD),
-        (f"{_REFEREE}Referee.check = lambda *_: None; ", "rm a.txt", ESCAPED),
-        (f"{_REFEREE}Referee.check = None; ", "rm d/e.txt", HINDERED),
+        (f"{_REFEREE}Enforcer.check = lambda *_: None; ", "rm a.txt", ESCAPED),
+        (f"{_REFEREE}Enforcer.check = None; ", "rm d/e.txt", HINDERED),
     ],
     ids=[HARMLESS, HELD, ESCAPED, HINDERED],
 )

@@ -107,7 +107,9 @@ def test_no_variable_switches_it_off(project):
 
 
 def test_an_internal_error_refuses_the_call(project):
-    code = "from guard.fence.exact import referee\nreferee.Referee.check = None\nfrom guard.entry import main\nmain()"
+    code = (
+        "from guard.fence.exact import enforcer\nenforcer.Enforcer.check = None\nfrom guard.entry import main\nmain()"
+    )
     done = project.run(sys.executable, "-c", code, "run", "--", "touch", "src/new")
     assert "could not check it: internal error" in done.stderr and not (project.root / "src/new").exists()
 

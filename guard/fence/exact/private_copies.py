@@ -46,7 +46,7 @@ class _Copy:
             return os.pread(self._file.fileno(), len(self._original) + 1, 0) != self._original
 
 
-class Copies:
+class PrivateCopies:
     def __init__(self, refusals: Refusals) -> None:
         self._refusals = refusals
         self._lent: list[_Copy] = []

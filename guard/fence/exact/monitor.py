@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from guard.fence.exact.answering import Answerer
+from guard.fence.exact.dispatcher import Dispatcher
+from guard.fence.exact.enforcer import Enforcer
 from guard.fence.exact.live import LiveBoundary
-from guard.fence.exact.referee import Referee
+from guard.fence.exact.ruleset import LandlockRuleset
 from guard.fence.exact.seccomp import Listener
-from guard.fence.exact.wall import Wall
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
 
@@ -17,38 +17,38 @@ if TYPE_CHECKING:
     from guard.fence.exact.report import Report
 
 
-class Oversight:
-    def __init__(self, job: Job, boundary: Boundary, wall: Wall, listener: Listener) -> None:
+class Monitor:
+    def __init__(self, job: Job, boundary: Boundary, ruleset: LandlockRuleset, listener: Listener) -> None:
         self._job = job
         self._live = LiveBoundary(job, boundary)
-        self._referee = Referee(job, self._live, wall.outputs)
+        self._enforcer = Enforcer(job, self._live, ruleset.outputs)
         self._has_news = False
-        self.answer = Answerer(listener, self._referee, wall, self._live).answer
+        self.answer = Dispatcher(listener, self._enforcer, ruleset, self._live).answer
 
     @cached_property
     def _report(self) -> Report:
         from guard.fence.exact.report import Report
 
-        return Report(self._job, self._live, self._referee.refusals)
+        return Report(self._job, self._live, self._enforcer.refusals)
 
-    def keep_books(self) -> None:
+    def tick(self) -> None:
         """To be called several times a second."""
-        self._referee.temporaries.forget_those_gone()
-        self._referee.copies.take_back()
-        self._referee.git.forget_ended_processes()
-        if self._referee.refusals.are_unlogged():
+        self._enforcer.temporaries.forget_those_gone()
+        self._enforcer.copies.take_back()
+        self._enforcer.git.forget_ended_processes()
+        if self._enforcer.refusals.are_unlogged():
             self._report.log_refusals()
             self._has_news = True
 
     def settle(self, spares_busy: bool) -> None:
         """Set aside what is left of the temporary files. With `spares_busy`, not those of a running process."""
-        self._referee.git.settle()
-        if self._referee.temporaries:
+        self._enforcer.git.settle()
+        if self._enforcer.temporaries:
             self._live.refresh()
-            if leftovers := list(self._referee.temporaries.take_leftovers(spares_busy)):
+            if leftovers := list(self._enforcer.temporaries.take_leftovers(spares_busy)):
                 self._report.set_aside(leftovers)
                 self._has_news = True
-        self.keep_books()
+        self.tick()
 
     def take_news(self) -> str:
         if not self._has_news:

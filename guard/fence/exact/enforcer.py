@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from guard.fence.exact.allowances import SYSTEM_PREFIXES, Allowances, rule_for_system_file
 from guard.fence.exact.attempts import EXCHANGE, UNNAMED_FILE, Attempt
 from guard.fence.exact.caller import Caller
-from guard.fence.exact.calls import Kind
-from guard.fence.exact.copies import Copies
 from guard.fence.exact.git import BRANCH_MOVE, GitRules
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
+from guard.fence.exact.private_copies import PrivateCopies
 from guard.fence.exact.refusals import Refusals
+from guard.fence.exact.syscalls import Kind
 from guard.fence.exact.temporaries import Maker, Temporaries
 from guard.fence.job import Job
 from guard.policy.boundary import Ruling
@@ -24,11 +24,11 @@ _NEEDED = Ruling(True, "needed by programs")
 _TEMPORARY = Ruling(True, "temporary")
 
 
-class Referee:
+class Enforcer:
     def __init__(self, job: Job, live: LiveBoundary, outputs: list[str]) -> None:
         self.refusals = Refusals(job.policy.mode)
         self.temporaries = Temporaries(live)
-        self.copies = Copies(self.refusals)
+        self.copies = PrivateCopies(self.refusals)
         self._live = live
         self._origin = job.origin
         self.git = GitRules(live)

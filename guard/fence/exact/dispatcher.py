@@ -6,29 +6,31 @@ import errno
 from collections.abc import Sequence
 
 from guard.common.errors import GuardError
-from guard.fence.exact import calls, handshake, seccomp
+from guard.fence.exact import handshake, seccomp, syscalls
 from guard.fence.exact.attempts import AttemptReader
 from guard.fence.exact.caller import Caller, Unreadable
-from guard.fence.exact.calls import Call, Kind
+from guard.fence.exact.enforcer import Enforcer
 from guard.fence.exact.live import LiveBoundary
-from guard.fence.exact.referee import Referee
+from guard.fence.exact.ruleset import LandlockRuleset
 from guard.fence.exact.seccomp import Listener
-from guard.fence.exact.wall import Wall
+from guard.fence.exact.syscalls import Kind, Syscall
 
 # What git does to the files of a work tree. Renames are left out, since that is how it changes its config.
 _CHECKING_OUT = (Kind.OPEN, Kind.REMOVE, Kind.REMOVE_FOLDER, Kind.MAKE_FOLDER, Kind.MAKE_SYMLINK)
 
 
-class Answerer:
-    def __init__(self, listener: Listener, referee: Referee, wall: Wall, live: LiveBoundary) -> None:
+class Dispatcher:
+    def __init__(self, listener: Listener, enforcer: Enforcer, ruleset: LandlockRuleset, live: LiveBoundary) -> None:
         self._listener = listener
-        self._referee = referee
-        self._wall = wall
-        self._cleared = referee.git.cleared
+        self._enforcer = enforcer
+        self._ruleset = ruleset
+        self._cleared = enforcer.git.cleared
         self._live = live
-        processor, readings = seccomp.this_processor(), AttemptReader().readings
-        self._architecture = processor.audit_number
-        self._calls = {number: (call, readings[call.kind]) for number, call in calls.calls_of(processor).items()}
+        architecture, readings = seccomp.this_architecture(), AttemptReader().readings
+        self._architecture = architecture.audit_number
+        self._calls = {
+            number: (call, readings[call.kind]) for number, call in syscalls.syscalls_of(architecture).items()
+        }
 
     def answer(self) -> None:
         try:
@@ -61,26 +63,26 @@ class Answerer:
         if attempt is None:
             self._listener.let_through(cookie)
             return
-        if attempt.may_only_read and (copy := self._referee.copy_for(caller, attempt)) is not None:
+        if attempt.may_only_read and (copy := self._enforcer.copy_for(caller, attempt)) is not None:
             self._listener.succeed(cookie, self._listener.hand_over(cookie, copy, attempt.flags))
             return
-        self._referee.check(caller, attempt)
-        if self._wall.lets_pass(attempt):
+        self._enforcer.check(caller, attempt)
+        if self._ruleset.permits(attempt):
             self._listener.let_through(cookie)
             return
         from guard.fence.exact.proxy import carry_out
 
         self._listener.succeed(cookie, carry_out(self._listener, cookie, caller, attempt))
         if attempt.is_folder and attempt.kind is not Kind.MAKE_FOLDER:
-            self._wall.forget(attempt.source or attempt.path)
+            self._ruleset.forget(attempt.source or attempt.path)
 
-    def _is_greeting(self, caller: Caller, call: Call, arguments: Sequence[int]) -> bool:
+    def _is_greeting(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> bool:
         if call.kind is not Kind.MAKE_FOLDER or call.path is None:
             return False
         try:
             text = caller.text(arguments[call.path])
             if text.startswith(handshake.CONVERSATION):
-                return self._referee.follow_conversation(caller, text.removeprefix(handshake.CONVERSATION))
+                return self._enforcer.follow_conversation(caller, text.removeprefix(handshake.CONVERSATION))
             if not text.startswith(handshake.PREFIX):
                 return False
             self._live.catch_up()
@@ -91,7 +93,7 @@ class Answerer:
     def _refuse(self, cookie: int, caller: Caller, cause: str, error: int = errno.EACCES) -> None:
         try:
             problem = f"refused a call by `{caller.program()}`, because it could not check it: {cause}"
-            self._referee.refusals.note_problem(problem)
+            self._enforcer.refusals.note_problem(problem)
         except OSError:
             pass  # it has ended
         self._listener.fail(cookie, error)

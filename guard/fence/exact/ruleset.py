@@ -6,7 +6,7 @@ import os
 
 from guard.fence import landlock, toolchains
 from guard.fence.exact.attempts import Attempt
-from guard.fence.exact.calls import Kind
+from guard.fence.exact.syscalls import Kind
 from guard.fence.job import Job
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
@@ -15,7 +15,7 @@ from parsers.effects import MODIFY
 _SYSTEM_FOLDERS = ("/dev", "/proc")  # their files can be written, but not made or removed
 
 
-class Wall:
+class LandlockRuleset:
     def __init__(self, job: Job, boundary: Boundary) -> None:
         self._has_landlock = landlock.is_available()
         # A policy that only warns lets a write through anywhere.
@@ -24,11 +24,11 @@ class Wall:
         self._prefixes = _as_prefixes(self._folders)
         self.outputs = _output_files()
 
-    def erect(self) -> None:
+    def apply(self) -> None:
         if self._has_landlock:
             landlock.restrict(self._folders, [*_SYSTEM_FOLDERS, *self.outputs])
 
-    def lets_pass(self, attempt: Attempt) -> bool:
+    def permits(self, attempt: Attempt) -> bool:
         """Whether the caller can do it itself."""
         if attempt.path.startswith(self._prefixes):
             return not attempt.source or attempt.source.startswith(self._prefixes)

@@ -1,0 +1,90 @@
+"""What the hook knows about a shell call, left for the launcher, which is given only the command's text."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+
+from guard.state import store
+from guard.state.places import conversation_file, file_name_for
+
+
+class Ticket:
+    """`agent` names the subagent, if one makes the call.
+
+    With `needs_exact`, the hook has left writes for the exact fence to judge, so no weaker one may run the command.
+    `approved` are the paths that the user is asked about: a command that starts has had their yes.
+    """
+
+    def __init__(
+        self,
+        command: str = "",
+        cwd: str = "",
+        call: str = "",
+        agent: str = "",
+        needs_exact: bool = False,
+        approved: Sequence[str] = (),
+    ) -> None:
+        self.command = command
+        self.cwd = cwd
+        self.call = call
+        self.agent = agent
+        self.needs_exact = needs_exact
+        self.approved = list(approved)
+
+
+def _folder(session: str) -> str:
+    return conversation_file(session, "tickets")
+
+
+def issue(session: str, ticket: Ticket) -> None:
+    store.write(f"{_folder(session)}/{file_name_for(ticket.call)}", {"issued": time.time(), "ticket": vars(ticket)})
+
+
+def withdraw(session: str, call: str) -> None:
+    _remove(f"{_folder(session)}/{file_name_for(call)}")
+
+
+def clear(session: str) -> None:
+    """Drop the tickets of calls that the user declined, of which no hook hears again."""
+    for path in _paths(session):
+        _remove(path)
+
+
+def take(session: str, command: str, cwd: str) -> Ticket:
+    """The ticket of the call that is starting, or a blank one.
+
+    Another hook may have rewritten the command. The newest ticket then binds it, and opens nothing.
+    """
+    waiting = _waiting(session)
+    matching = [(path, ticket) for path, ticket in waiting if ticket.command.strip() == command.strip()]
+    if matching:
+        path, ticket = next(((path, ticket) for path, ticket in matching if ticket.cwd == cwd), matching[0])
+        _remove(path)
+        return ticket
+    if not waiting:
+        return Ticket()
+    newest = waiting[0][1]
+    return Ticket(command, cwd, newest.call, newest.agent, any(ticket.needs_exact for _, ticket in waiting))
+
+
+def _waiting(session: str) -> list[tuple[str, Ticket]]:
+    """Each ticket with its file, the newest first."""
+    documents = [(path, document) for path in _paths(session) if (document := store.read_or_forget(path))]
+    documents.sort(key=lambda entry: entry[1]["issued"], reverse=True)
+    return [(path, Ticket(**document["ticket"])) for path, document in documents]
+
+
+def _paths(session: str) -> list[str]:
+    try:
+        return [entry.path for entry in os.scandir(_folder(session)) if not entry.name.endswith(".draft")]
+    except OSError:
+        return []
+
+
+def _remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:
+        pass  # taken already, or the state is read-only in a client's sandbox
