@@ -1,20 +1,19 @@
-"""What the first release stored still opens, whole. fixtures/README.md says how the files were made."""
+"""What each release stored still opens, whole. fixtures/README.md says how the files were made."""
 
 import json
 import re
 import sys
-from pathlib import Path
 
 import pytest
 
+from guard.clients.registry import NAMES
 from guard.state.places import file_name_for
-from parsers.analysis import analyse_edit
-from parsers.machine import Machine
 from tests.guard.changes.talk import Talk, files_in, restore, user
 from tests.project import FIXTURES, SCRIPTS, read_lines
 
 RELEASED = FIXTURES / "released"
 THEIR_ROOT = "/home/user/project"
+RECORDS = {"0.1": 5, "0.2": 7}
 
 
 def files_below(folder):
@@ -22,25 +21,27 @@ def files_below(folder):
 
 
 def installed_here(text):
-    return text.replace("/opt/writeguard/bin/python", sys.executable).replace("/opt/writeguard/bin", SCRIPTS)
+    return re.sub("/opt/writeguard/bin/python3?", sys.executable, text).replace("/opt/writeguard/bin", SCRIPTS)
 
 
-@pytest.fixture
-def upgraded(project):
+@pytest.fixture(params=["0.1", "0.2"])
+def upgraded(project, request):
     """In the middle of a turn, just after the release has reported four changes."""
+    project.release, stored = request.param, RELEASED / request.param
     project.root = project.base / "project"
     project.root.mkdir()
     project.sh((RELEASED / "project.sh").read_text())
-    for name, text in files_below(RELEASED / "files").items():
+    for name, text in files_below(stored / "files").items():
         project.write(f".{name}", text)
     project.undamaged = files_in(project.root)
     project.sh((RELEASED / "damage.sh").read_text())
     # The state names each project's folder, and each settings file's record, by a checksum of its path.
-    keys = ["", *(f"/.{name}" for name in files_below(RELEASED / "files"))]
+    keys = ["", *(f"/.{name}" for name in files_below(stored / "files"))]
     names = {file_name_for(THEIR_ROOT + key): file_name_for(f"{project.root}{key}") for key in keys}
-    for name, text in files_below(RELEASED / "state").items():
-        place = project.state.joinpath(*(names.get(part, part) for part in Path(name).parts))
-        project.write(place, text.replace(THEIR_ROOT, str(project.root)))
+    for name, text in files_below(stored / "state").items():
+        for theirs, ours in names.items():
+            name = name.replace(theirs, ours)
+        project.write(project.state / name, text.replace(THEIR_ROOT, str(project.root)))
     return project
 
 
@@ -54,8 +55,8 @@ def test_the_policy_pins_grants_and_attempts_hold(upgraded):
 
 def test_the_log_is_read_whole_and_its_ids_can_be_granted(upgraded):
     records = read_lines(upgraded.state / "audit.jsonl")
-    assert upgraded.log() == records and len(records) == 5
-    assert "5 records" in user(upgraded, "report", "--output", "../report.html").text
+    assert upgraded.log() == records and len(records) == RECORDS[upgraded.release]
+    assert f"{len(records)} records" in user(upgraded, "report", "--output", "../report.html").text
     assert "1 of 1 call" in user(upgraded, "replay", str(upgraded.state / "audit.jsonl")).text
     assert user(upgraded, "grant", next(r["id"] for r in records if r["decision"] == "deny")).status == 0
     assert upgraded.edit("config.json").returncode == 0
@@ -76,8 +77,12 @@ def test_what_was_committed_since_has_lapsed(upgraded):
 
 
 def test_the_turn_goes_on_across_the_upgrade(upgraded):
-    upgraded.sh("echo again >> docs/guide.md; rm config.json")
-    told = Talk(upgraded, "released", prompt="").end({"tool_name": "Bash", "tool_input": {"command": "make"}})
+    talk, damage = Talk(upgraded, "released", prompt=""), "echo again >> docs/guide.md; rm config.json"
+    if upgraded.release == "0.1":  # which noted nothing before a call, so the upgrade may come in the middle of one
+        upgraded.sh(damage)
+        told = talk.end({"tool_name": "Bash", "tool_input": {"command": "make"}})
+    else:
+        told = talk.run(damage)
     assert told.blamed == {"docs/guide.md", "config.json"}
     assert (restore(upgraded).status, files_in(upgraded.root)) == (0, upgraded.undamaged)
 
@@ -93,7 +98,8 @@ def test_the_turn_goes_on_across_the_upgrade(upgraded):
     ],
 )
 def test_each_hook_entry_still_blocks(upgraded, file, payload):
-    command = json.loads(re.search(r'"(?:command|bash)": (".*writeguard-hook.*")', upgraded.read(f".{file}"))[1])
+    entry = r'(?is)"(?:PreToolUse|BeforeTool)".*?"(?:command|bash)": ("[^\n]*writeguard-hook[^\n]*")'
+    command = json.loads(re.search(entry, upgraded.read(f".{file}"))[1])
     text = (FIXTURES / f"payloads/{payload}.json").read_text().replace('"/project', f'"{upgraded.root}')
     upgraded.set_policy("", base='allow = ["/nothing/"]\n[scopes.blog]\nallow = ["/x"]\n[scopes.docs]\nallow = ["/y"]')
     done = upgraded.run("sh", "-c", installed_here(command), stdin=text)
@@ -102,28 +108,33 @@ def test_each_hook_entry_still_blocks(upgraded, file, payload):
 
 
 def test_doctor_only_notes_what_its_entries_lack(upgraded):
-    for name, text in files_below(RELEASED / "files").items():
+    for name, text in files_below(RELEASED / upgraded.release / "files").items():
         upgraded.write(f".{name}", installed_here(text))
     done = user(upgraded, "doctor")
     assert done.status == 0, done.text
-    assert "writeguard install" in done.text.partition("switch on the tool PowerShell")[2].splitlines()[1]
+    if upgraded.release == "0.1":
+        assert "writeguard install" in done.text.partition("switch on the tool PowerShell")[2].splitlines()[1]
 
 
 def test_each_hook_entry_is_known_as_ours(upgraded):
-    for choice in (["--shared"], *(["--agent", name] for name in ("claude", "codex", "gemini", "copilot", "cursor"))):
+    for choice in (["--shared"], *(["--agent", name] for name in NAMES)):
         assert user(upgraded, "uninstall", *choice).status == 0
     assert not [path for path, (contents, _) in files_in(upgraded.root).items() if b"writeguard-hook" in contents]
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda files: files.rewrite_each("src", lambda folder: [f"{folder}/app.py"]),
-        lambda files: files.record_contents(
-            f"{files.cwd}/src", "modify", members=lambda: [(f"{files.cwd}/src/app.py", False)]
-        ),
-    ],
-)
-def test_an_edit_lists_a_folders_files_as_it_did(shared, edit):
-    (write,) = analyse_edit(edit, str(shared.root), "tool", Machine({})).writes
-    assert (write.action, write.members()) == ("modify", [(f"{shared.root}/src/app.py", False)])
+@pytest.mark.parametrize("upgraded", ["0.2"], indirect=True)
+def test_a_conversations_grant_and_a_replaced_file_stay(upgraded):
+    (grants,) = upgraded.state.glob("projects/*/conversation-grants")
+    grants.write_text(re.sub(r'"expires": [\d.]+', '"expires": 4000000000', grants.read_text()))  # it lasts 30 days
+    assert [upgraded.edit("CHANGES.md", session=name).returncode for name in ("released", "other")] == [0, 2]
+    assert restore(upgraded).status == 0
+    assert [path.read_text() for path in upgraded.state.rglob("spare.txt")] == ["spare\n"]
+
+
+def test_the_policy_of_a_bare_init_keeps_its_meaning(project):
+    project.write(".writeguard.toml", (RELEASED / "0.2/bare-init.toml").read_text())
+    closed = [".env", "app/.env.local", "site.pem", ".github/workflows/ci.yml", ".git/config"]
+    still_open = [".env.example", "migrations/001.sql", "CODEOWNERS", ".github/actions/a/action.yml", "src/app.py"]
+    project.write("migrations/001.sql")
+    boundary = project.boundary()
+    assert [name for name in closed + still_open if boundary.rule(f"{project.root}/{name}").is_allowed] == still_open
