@@ -16,6 +16,8 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and "--help" not in arguments:
         hook()
+    if arguments[:2] == ["run", "--"] and arguments[2:]:
+        _run_without_click(arguments[2:])
     if arguments == ["status"]:
         _status_without_click()
     from guard.cli.main import cli
@@ -23,8 +25,16 @@ def main() -> None:
     cli(prog_name="writeguard")
 
 
+def _run_without_click(command: list[str]) -> None:
+    """`run` may wrap each of a client's commands. With no options, there is nothing to parse."""
+    gc.disable()
+    from guard.fence.launch import run_for_user
+
+    os._exit(run_for_user(command))
+
+
 def _status_without_click() -> None:
-    """A client's status line runs it after every message."""
+    """A client's status line runs `status` after every message."""
     gc.disable()
     from guard.conversation.status import print_status
 
