@@ -19,6 +19,7 @@ from guard.judging.judge import judge_command, judge_edit
 from guard.judging.verdict import ALLOW, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
+from parsers.effects import DELETE, Write
 from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.text import holes
@@ -32,7 +33,7 @@ class Group:
 
     calls: int = 0
     paths: Counter[str] = field(default_factory=Counter)
-    patterns: dict[str, None] = field(default_factory=dict)  # those that would admit it; none if it is protected
+    patterns: dict[str, None] = field(default_factory=dict)  # that admit its paths, unless those are protected
 
 
 class Replay:
@@ -145,11 +146,17 @@ class Replay:
         folder = PROTECTED if finding.ruling.is_protected else os.path.join(holes.display(parent) or ".", "")
         group = self.groups.setdefault(folder, Group())
         group.paths[holes.display(place) or "."] += 1
-        if place and not finding.ruling.is_protected:
-            is_at_top = parent in ("", "/")  # a pattern for that folder would admit everything
-            pattern = holes.display(escaped(place if is_at_top else f"{parent}/"))
+        if not finding.ruling.is_protected and (pattern := _narrowest_pattern(place, finding.write)):
             group.patterns[pattern if inside is None else f"/{pattern}"] = None
         return folder
+
+
+def _narrowest_pattern(place: str, write: Write) -> str:
+    """Only the path itself: a pattern for its folder would reopen every exclusion there, secrets included."""
+    pattern = holes.display(escaped(place)).removesuffix("**")
+    if not pattern.strip("*/") or (write.is_folder and write.action != DELETE):
+        return ""  # a folder on the way to an allowed file may be made
+    return f"{pattern}/" if write.is_folder else pattern
 
 
 def _event(call: PastCall, cwd: str, arguments: dict[str, object]) -> Event:

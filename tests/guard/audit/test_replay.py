@@ -72,7 +72,7 @@ def test_a_transcript_from_another_machine_is_mapped_onto_the_project(project, s
     calls += [bash(f"cd {top} && touch src/a ~/work/app/tests/b"), bash(f"touch {THEIRS}-two/a")]
     done = user(project, "replay", save(project, "t.jsonl", claude(THEIRS + start, *calls)))
     assert "2 of 5 calls" in done.text and f"Mapped {THEIRS} onto" in done.text
-    assert '"/docs/"' in done.text and f"{project.home}/work/app-two/a" in done.text
+    assert '"/docs/guide.md"' in done.text and f"{project.home}/work/app-two/a" in done.text
 
 
 def test_a_folder_is_read_to_any_depth_without_other_projects(project):
@@ -133,3 +133,16 @@ def test_no_suggestion_is_cut_and_no_list_silently(project):
     assert all(f'"/note{number}.md"' in text for number in range(30))
     assert "and 25 more" in text and "and 2 more" in text
     assert "more" not in user(project, "replay", file, "--all").text
+
+
+def test_advice_opens_only_what_was_wanted(project):
+    policy = 'allow = ["**", "!.env", "!*.pem", "!/docs/"{}]\n'
+    project.set_policy("", base=policy.format(""))
+    project.edit("app/.env")
+    project.bash("mkdir docs/new; touch docs/new/a.md")
+    text = project.cli("replay", str(project.state / "audit.jsonl")).stdout
+    advised = [line.partition("`allow`: ")[2] for line in text.splitlines() if "add to `allow`" in line]
+    project.set_policy("", base=policy.format("".join(f", {patterns}" for patterns in advised)))
+    assert project.decision("mkdir -p app docs/new; touch app/.env docs/new/a.md") == "allow"
+    others = {"app/site.pem", "app/sub/.env", "docs/guide.md", "docs/new/b.md"}
+    assert project.refused(f"mkdir -p app/sub docs/new; touch {' '.join(others)}") == others
