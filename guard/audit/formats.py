@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import csv
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from guard.audit.logfile import Record
-from guard.audit.query import Statistics, local_time, routes, shown, subject
+from guard.audit.query import Statistics, local_time, person, repository, routes, shown, subject
 from guard.common.text import counted, printable
 
-CSV_COLUMNS = (
-    "id time decision project session subagent tool command targets rule reason scope policy workaround_of".split()
-)
+CSV_COLUMNS = """
+    id time decision project session subagent tool command targets rule reason scope policy workaround_of
+    user host repository
+    """.split()
 TOP = 10
 _WIDEST_CELL = 60
 
 
-def table(records: Iterable[Record], most: int) -> Iterator[str]:
+def table(records: Iterable[Record], most: int, names_people: bool) -> Iterator[str]:
     """The latest `most` records, and then the workarounds among them."""
     numbered = deque(enumerate(records, start=1), maxlen=most)
     if not numbered:
@@ -26,6 +27,9 @@ def table(records: Iterable[Record], most: int) -> Iterator[str]:
         return
     latest, total = [record for _, record in numbered], numbered[-1][0]
     rows = [["ID", "TIME", "DECISION", "TOOL", "TARGET", "COMMAND"], *map(_cells, latest)]
+    if names_people:
+        people = [[printable(name(record), _WIDEST_CELL) for name in (person, repository)] for record in latest]
+        rows = [[*row[:2], *who, *row[2:]] for row, who in zip(rows, [["WHO", "REPOSITORY"], *people], strict=True)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     yield from _workarounds(latest)
@@ -71,13 +75,21 @@ def _one_line(item: object) -> str:
 
 
 def summary(statistics: Statistics) -> Iterator[str]:
-    yield ", ".join(f"{count:,} {decision}" for decision, count in statistics.decisions.most_common()) or "No records."
+    yield printable(_counts(statistics.decisions)) or "No records."
     if statistics.workarounds:
         yield counted(statistics.workarounds, "workaround")
+    if len(statistics.by_person) > 1:
+        yield "\nBy person and repository"
+        for (name, where), decisions in sorted(statistics.by_person.items()):
+            yield printable(f"  {name}  {where}  {_counts(decisions)}")
     for title, counter in (("paths", statistics.paths), ("programs", statistics.programs), ("rules", statistics.rules)):
         if counter:
             yield f"\nTop {title}"
         yield from (f"{count:7,}  {printable(name, 100)}" for name, count in counter.most_common(TOP))
+
+
+def _counts(decisions: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {decision}" for decision, count in decisions.most_common())
 
 
 def write_csv(records: Iterable[Record], stream: TextIO) -> None:

@@ -61,7 +61,7 @@ def withhold_grant(identity: str, patterns: list[str]) -> None:
 
 
 def withhold_secrets(secrets: Collection[str]) -> None:
-    """Those that are part of a path, which a later record may name with no command to tell that they are secret."""
+    """Remember secrets that are part of a path: a later record may name it, with no command to mark them."""
     with store.Changing(_withheld_file("secrets")) as document:
         document["secrets"] = list(dict.fromkeys([*document.get("secrets", []), *secrets]))[-MOST_WITHHELD_SECRETS:]
 
@@ -71,7 +71,7 @@ def withheld_secrets() -> list[str]:
 
 
 def grant_of(record: Record) -> list[str]:
-    """The patterns that admit a record's targets. One that is masked, and no longer withheld, would admit too much."""
+    """The patterns that admit a record's targets. A masked pattern, no longer withheld, would admit too much."""
     patterns = store.read_or_forget(_withheld_file(record["id"])).get("grant")
     return patterns or [pattern for pattern in record.get("grant") or [] if "***" not in pattern]
 
@@ -85,12 +85,15 @@ class Reader:
 
     def __iter__(self) -> Iterator[Record]:
         for path in filter(os.path.exists, map(log_path, range(OLDER_FILES, -1, -1))):
-            with open(path, encoding="utf-8", errors="replace") as file:
-                for line in file:
-                    if record := self._record_in(line):
-                        yield record
-                    elif line.strip():
-                        self.damaged += 1
+            yield from self.records_in(path)
+
+    def records_in(self, path: str) -> Iterator[Record]:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            for line in file:
+                if record := self._record_in(line):
+                    yield record
+                elif line.strip():
+                    self.damaged += 1
 
     def _record_in(self, line: str) -> Record | None:
         try:

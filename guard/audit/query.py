@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import fnmatch
+import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +15,7 @@ from guard.common.errors import GuardError
 
 MOST_COUNTED_PATHS = 100_000  # past it, the rarer half is forgotten
 ATTEMPTS = ("deny", "ask", "warn")
-KINDS = (*ATTEMPTS, "allow", "changed", "restore", "grant", "revoke", "scope", "error")
+KINDS = (*ATTEMPTS, "allow", "changed", "restore", "undo", "grant", "revoke", "scope", "pause", "error")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,15 @@ def subject(record: Record) -> str:
     return str(record.get("reason") or "")
 
 
+def person(record: Record) -> str:
+    """Records of releases before 0.3 name no one."""
+    return f"{record['user']}@{record.get('host')}" if record.get("user") else "unknown"
+
+
+def repository(record: Record) -> str:
+    return str(record.get("repository") or os.path.basename(record.get("project") or "") or "unknown")
+
+
 def routes(record: Record) -> list[str]:
     return list(dict.fromkeys(write["via"] for write in record.get("writes", ()))) or [record.get("tool") or "unknown"]
 
@@ -86,11 +96,13 @@ class Statistics:
         self.programs: Counter[str] = Counter()
         self.rules: Counter[str] = Counter()
         self.workarounds = 0
+        self.by_person: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)  # and repository
         for record in records:
             self.add(record)
 
     def add(self, record: Record) -> None:
         self.decisions[record["decision"]] += 1
+        self.by_person[person(record), repository(record)][record["decision"]] += 1
         if record["decision"] not in ATTEMPTS:
             return
         self.paths.update(shown(record, target) for target in record.get("targets", ()))

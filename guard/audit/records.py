@@ -7,10 +7,11 @@ from collections.abc import Collection
 
 from guard.audit import logfile
 from guard.audit.masking import loggable, masked_throughout, secrets_around
+from guard.audit.source import source_of
 from guard.clients import registry
 from guard.clients.event import BEFORE_TOOL
 from guard.common import environment
-from guard.common.checkouts import nearest_holding, project_of
+from guard.common.checkouts import Checkouts, nearest_holding
 from guard.common.text import printable
 from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy.model import Policy
@@ -31,7 +32,7 @@ _MOST_REASONS = 10
 _REMEMBERED_TARGETS = 500
 _EMPTY_FIELDS = ("project", "session", "subagent", "client", "tool", "command", "rule", "scope", "policy")
 _EMPTY_LISTS = ("targets", "writes", "unresolved", "opaque")
-# These may repeat the agent's words. The command is masked as it is cut.
+# Fields that may repeat the agent's words. The command is masked as it is cut.
 _MASKED_FIELDS = ("targets", "writes", "unresolved", "opaque", "objections", "reason", "rule", "grant", "cwd")
 
 
@@ -44,7 +45,8 @@ def _append(details: Record, secrets: Collection[str] = ()) -> str:
     in_paths = [secret for secret in secrets if any(secret in target for target in record["targets"])]
     known = {*secrets, *logfile.withheld_secrets()}
     record |= {name: masked_throughout(record[name], known, root) for name in _MASKED_FIELDS if name in record}
-    record["project"] = project_of(details["project"])
+    checkouts = Checkouts(details["project"])
+    record |= {"project": checkouts.main, **source_of(checkouts)}
     if record["project"] != root:
         record["checkout"] = root
     if launch := environment.variable(launches.VARIABLE):
@@ -163,6 +165,6 @@ def record_found(session: Session, boundary: Boundary, summary: str, places: lis
 
 
 def record_change(project: Policy | str, kind: str, reason: str, **details: object) -> str:
-    """A grant, a change of scope, a restore or a refusal by the fence. The project is its policy, or just its root."""
+    """Log what is no call, such as a grant, an undo or the fence's refusal. `project` is a policy, or its root."""
     about = {"project": project} if isinstance(project, str) else {"project": project.root, "policy": project.hash}
     return _append({"decision": kind, **about, "reason": reason, **details})

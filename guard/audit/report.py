@@ -11,7 +11,7 @@ from string import Template
 from typing import NamedTuple
 
 from guard.audit.logfile import Record
-from guard.audit.query import ATTEMPTS, Statistics, local_time, shown, subject
+from guard.audit.query import ATTEMPTS, Statistics, local_time, person, repository, shown, subject
 from guard.common.text import counted, printable
 
 MOST_ROWS = 5000
@@ -26,6 +26,13 @@ _BUCKETS = {
     "30 days": timedelta(days=30),
     "year": timedelta(days=365),
 }
+_PERSON_COLUMNS = {
+    "Blocked": ("deny",),
+    "Asked or warned": ("ask", "warn"),
+    "Grants": ("grant",),
+    "Undos": ("undo", "restore"),
+    "Pauses": ("pause",),
+}
 
 
 class _Row(NamedTuple):
@@ -33,6 +40,8 @@ class _Row(NamedTuple):
 
     time: str
     id: str
+    person: str
+    repository: str
     session: str
     decision: str
     workaround_of: str
@@ -66,6 +75,8 @@ class Report:
             _Row(
                 time=record["time"],
                 id=record["id"],
+                person=person(record),
+                repository=repository(record),
                 session=record.get("session") or "",
                 decision=record["decision"],
                 workaround_of=record.get("workaround_of") or "",
@@ -77,21 +88,22 @@ class Report:
         )
 
     def page(self, title: str) -> Iterator[str]:
-        """In pieces."""
+        """Yield the page in pieces, so that it is never held whole."""
         template = files("guard.audit").joinpath("report.html").read_text(encoding="utf-8")
         head, _, tail = template.partition("$conversations")
         yield Template(head).substitute(
             title=_text(title),
             period=self._period(),
             figures=self._figures(),
+            people=_people(self._statistics.by_person),
             timeline=_timeline(self._minutes),
             paths=_ranking(self._statistics.paths),
         )
-        conversations: dict[str, list[_Row]] = {}
+        groups: dict[tuple[str, str], list[_Row]] = {}
         for row in self._latest:
-            conversations.setdefault(row.session, []).append(row)
-        for rows in sorted(conversations.values(), key=lambda rows: rows[-1].time, reverse=True):
-            yield from _conversation(rows)
+            groups.setdefault((row.person, row.repository), []).append(row)
+        for _, rows in sorted(groups.items()):
+            yield from _group(rows)
         yield tail
 
     def _period(self) -> str:
@@ -108,6 +120,8 @@ class Report:
             "blocked": decisions["deny"],
             "asked or warned": decisions["ask"] + decisions["warn"],
             "workarounds": self._statistics.workarounds,
+            "undos": decisions["undo"] + decisions["restore"],
+            "pauses": decisions["pause"],
             "diff reports": decisions["changed"],
             "guard errors": decisions["error"],
         }
@@ -151,6 +165,27 @@ def _ranking(paths: Counter[str]) -> str:
         for path, count in top
     )
     return f"<table>{''.join(rows)}</table>"
+
+
+def _people(by_person: dict[tuple[str, str], Counter[str]]) -> str:
+    head = "".join(f'<th class="count">{title}</th>' for title in _PERSON_COLUMNS)
+    rows = []
+    for (name, where), decisions in sorted(by_person.items()):
+        counts = (sum(decisions[kind] for kind in kinds) for kinds in _PERSON_COLUMNS.values())
+        cells = "".join(f'<td class="count">{count:,}</td>' for count in counts)
+        rows.append(f"<tr><td>{_text(name)}</td><td><code>{_text(where)}</code></td>{cells}</tr>")
+    return f"<table><tr><th>Person</th><th>Repository</th>{head}</tr>{''.join(rows)}</table>"
+
+
+def _group(rows: list[_Row]) -> Iterator[str]:
+    """One person's conversations in one repository, the latest first."""
+    conversations: dict[str, list[_Row]] = {}
+    for row in rows:
+        conversations.setdefault(row.session, []).append(row)
+    yield f"<article><h2>{_text(rows[0].person)} <small>in {_text(rows[0].repository)}</small></h2>"
+    for conversation in sorted(conversations.values(), key=lambda rows: rows[-1].time, reverse=True):
+        yield from _conversation(conversation)
+    yield "</article>"
 
 
 def _conversation(rows: list[_Row]) -> Iterator[str]:

@@ -59,7 +59,7 @@ _ANYWHERE = (
 
 
 def _option(letters: str, flags: str = "") -> str:
-    """Its value may follow at once. `flags` are the letters that may come before it in a cluster."""
+    """A short option, whose value may follow at once. `flags` are the letters that may come before it in a cluster."""
     cluster = f"[{flags}]*" if flags else ""
     return rf"""[\s"']-{cluster}[{letters}](?:{_GAP}|=)?(?!-)({_VALUE})"""
 
@@ -92,7 +92,7 @@ _BY_PROGRAM = (
 
 
 def spans_in(text: str) -> Iterator[Span]:
-    """They may overlap."""
+    """Yield each secret's (start, end). Spans may overlap."""
     folded = text.lower()
     for cues, pattern in _ANYWHERE:
         if any(cue in folded for cue in cues.split()):
@@ -119,6 +119,6 @@ def _among_arguments(program: str, pattern: str, text: str) -> Iterator[Span]:
 
 
 def is_secret_name(name: str) -> bool:
-    """Of a variable."""
+    """Whether a variable of this name holds a secret."""
     folded = name.lower()
     return any(cue in folded for cue in _NAME_CUES.split()) and bool(re.search(_NAME, folded))

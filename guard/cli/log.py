@@ -6,12 +6,14 @@ import time
 from collections import deque
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 import click
 
 from guard.audit import formats, query
 from guard.audit.logfile import Reader, timestamp
+from guard.audit.other_logs import OtherLogs
 from guard.cli.common import command, likely_root, seconds_in, show
 from guard.common.checkouts import project_of
 from guard.common.text import counted
@@ -39,14 +41,29 @@ def filter_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option("--decision", "decisions", multiple=True, type=click.Choice(query.KINDS), help="May be repeated."),
         click.option("--tool", default="", help="Such as Bash or Edit."),
         click.option("--all-projects", is_flag=True, help="Not only this project."),
+        click.option(
+            "--from",
+            "sources",
+            multiple=True,
+            metavar="FILE",
+            type=click.Path(exists=True, path_type=Path),
+            help="Read another machine's log, or a folder of logs, in place of yours. May be repeated.",
+        ),
     )
     for option in reversed(options):
         function = option(function)
     return function
 
 
-def chosen_filter(all_projects: bool, **criteria: Any) -> query.Filter:
-    return query.Filter(project=None if all_projects else project_of(likely_root()), **criteria)
+def chosen_records(sources: tuple[Path, ...], all_projects: bool, **criteria: Any) -> tuple[Reader, query.Filter]:
+    """Other machines keep the project at other paths, so all of their projects count."""
+    project = None if all_projects or sources else project_of(likely_root())
+    return OtherLogs(sources) if sources else Reader(), query.Filter(project=project, **criteria)
+
+
+def warn_of_damage(reader: Reader) -> None:
+    if reader.damaged:
+        click.echo(f"Passed over {counted(reader.damaged, 'damaged line')} of the log.", err=True)
 
 
 @command("writeguard log --since 2h --decision deny\nwriteguard log 3fa91c07be")
@@ -57,11 +74,11 @@ def chosen_filter(all_projects: bool, **criteria: Any) -> query.Filter:
 @click.option("--stats", is_flag=True, help="The top paths, programs and rules.")
 @click.option("--limit", type=click.IntRange(min=1), help=f"Only the latest. A table shows {TABLE_ROWS} by default.")
 def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: int | None, **criteria: Any) -> None:
-    """Show what was blocked, asked, warned of and granted, or the record ID in full."""
+    """Show what was blocked, asked, granted and undone, or the record ID in full."""
     if [as_json, as_csv, stats].count(True) > 1:
         raise click.UsageError("choose one of --json, --csv and --stats")
-    reader = Reader()
-    records = iter([query.find_record(reader, record_id)]) if record_id else chosen_filter(**criteria).apply(reader)
+    reader, wanted = chosen_records(**criteria)
+    records = iter([query.find_record(reader, record_id)]) if record_id else wanted.apply(reader)
     if limit and (as_json or as_csv or stats):
         records = iter(deque(records, maxlen=limit))
     if as_json:
@@ -73,6 +90,5 @@ def log(record_id: str | None, as_json: bool, as_csv: bool, stats: bool, limit: 
     elif record_id:
         show(formats.in_full(next(records)))
     else:
-        show(formats.table(records, limit or TABLE_ROWS))
-    if reader.damaged:
-        click.echo(f"Passed over {counted(reader.damaged, 'damaged line')} of the log.", err=True)
+        show(formats.table(records, limit or TABLE_ROWS, names_people=bool(criteria["sources"])))
+    warn_of_damage(reader)

@@ -124,8 +124,7 @@ def as_if_on_a_mac(project, stand_in):
     path = project.write("../sandbox-exec", f"#!/bin/sh\n{stand_in}\n")
     path.chmod(0o755)
     return (
-        f"from guard.fence.seatbelt import run; run.SANDBOX_EXEC = {str(path)!r}; "
-        "import sys; sys.platform = 'darwin'; "
+        f"from guard.fence.seatbelt import run; run.SANDBOX_EXEC = {str(path)!r}; import sys; sys.platform = 'darwin'; "
     )
 
 
