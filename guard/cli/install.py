@@ -7,7 +7,7 @@ import click
 
 from guard.cli.common import command
 from guard.clients import entries
-from guard.clients.registry import DEFAULT, NAMES, adapter_named
+from guard.clients.registry import DEFAULT, NAMES, adapter_named, installer_of
 from guard.common.text import printable
 from guard.policy.model import find_root
 from guard.setup import hook_entries
@@ -46,7 +46,7 @@ def install_hook(agent: str, reach: str, root: str, fence: bool) -> None:
     if reach == entries.SHARED and adapter.SHARED_FILE:
         gap, remedy = hook_entries.subfolder_gap(adapter)
         click.echo(f"{gap}. To close that, {remedy}.")
-    click.echo(f"{adapter.NEXT_STEP} `writeguard doctor` tests it.")
+    click.echo(f"{installer_of(adapter).NEXT_STEP} `writeguard doctor` tests it.")
 
 
 @command("writeguard install --agent codex")

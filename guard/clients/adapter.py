@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from guard.clients import event as kinds
 from guard.clients.client import Client
@@ -15,9 +15,9 @@ from parsers.shell.shells import EITHER, Shell, shell_at
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Run, Wiring
     from guard.clients.script import Script
     from guard.clients.transcripts import Reader
+    from guard.common.checkouts import Checkouts
 
 DEADLINE = 10  # seconds for the hook to answer in
 TIMEOUT = 30  # seconds for the client to wait; one that gave up first would let the call run
@@ -40,7 +40,6 @@ class Adapter:
     TOOLS: tuple[str, ...]  # those that may write, as its matchers spell them
     OPTIONAL_TOOLS: tuple[str, ...] = ()  # those of them that it has only where the user switches them on
     PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
-    TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
     SUBAGENT_FOLDER = ""  # where a project defines its own subagents
     SUBAGENT_TOOL = ""  # the tool that starts a single subagent
     SHELL_TOOL = "Bash"
@@ -49,14 +48,8 @@ class Adapter:
     ACCEPTS_COMMENTS = False  # in the file that holds its hooks
     CAN_ASK = False  # whether it can put a call to the user; if not, `ask` blocks
     CAN_FENCE = False  # whether it has `read_script`, so that `install --fence` works
-    CAN_LAUNCH = False  # whether it has `guard_run`
-    RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
-    HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
-    SILENCING_VARIABLES: tuple[str, ...] = ()  # these silence a run's too
+    HAS_MANAGED_HOOKS = False  # whether an organisation's settings can hold the hook
     IS_BORROWED = False  # whether other clients also run the entries in its settings
-    TIMEOUT_UNIT = 1.0  # in seconds
-    NEXT_STEP = "Start a new session to be sure that it is loaded."
-    LIMITS: tuple[str, ...] = ()  # what `doctor` says that it cannot do
 
     def __init__(self, client: Client) -> None:
         self.client = client
@@ -185,12 +178,13 @@ class Adapter:
 
     # Settings
 
+    def settings_folders(self, start: Checkouts) -> list[str]:
+        """The folders whose `PROJECT_FILE` the client loads when it is started in `start.root`."""
+        return [start.root]
+
     def settings_text(self, text: str) -> str:
         """The part of its settings file that holds the settings."""
         return text
-
-    def file_text(self, settings_text: str) -> str:
-        return settings_text
 
     def parse_settings(self, text: str) -> Payload:
         """Raises ValueError with the cause."""
@@ -215,55 +209,9 @@ class Adapter:
         except (OSError, ValueError) as error:
             raise GuardError(f"{path} cannot be read as settings: {error}") from error
 
-    def merged(self, settings: Payload, wiring: Wiring, source: str) -> Payload:
-        """A copy of the settings with our entries in it."""
-        additions = self.additions(wiring)
-        hooks = dict(settings.get("hooks", {}))
-        for name, groups in additions.pop("hooks").items():
-            hooks[name] = [*hooks.get(name, []), *groups]
-        result = settings | {key: value for key, value in additions.items() if key not in settings}
-        for name, value in additions.get("env", {}).items():
-            if taken := settings.get("env", {}).get(name):
-                raise GuardError(f"{source} already sets {name} to {taken}, and there can be only one")
-            result["env"] = result["env"] | {name: value}
-        return result | {"hooks": hooks}
-
-    def additions(self, wiring: Wiring) -> Payload:
-        """What to merge into its settings."""
-        return {"hooks": {name: [self.group(name, wiring)] for name in self.EVENTS}}
-
-    def group(self, event_name: str, wiring: Wiring) -> Payload:
-        hooks = [self.entry(event_name, wiring)]
-        if self.EVENTS[event_name] in (kinds.BEFORE_TOOL, kinds.AFTER_TOOL):
-            return {"matcher": self.matcher(event_name), "hooks": hooks}
-        return {"hooks": hooks}
-
-    def matcher(self, event_name: str) -> str:
-        return "|".join([*self.TOOLS, *self.PROMPTING_TOOLS])
-
-    def entry(self, event_name: str, wiring: Wiring) -> Payload:
-        command = wiring.shell_line(self.EVENTS[event_name])
-        return {"type": "command", "command": command, "timeout": round(TIMEOUT / self.TIMEOUT_UNIT)}
-
-    def probe(self, command: str, cwd: str) -> Payload:
-        """The payload that it sends before running a shell command."""
-        call = {"tool_name": self.SHELL_TOOL, "tool_input": {"command": command}}
-        return {"hook_event_name": self.EVENT, "cwd": cwd, **call}
-
-    def guard_run(self, run: Run) -> None:
-        """Add to the run's arguments and variables what has the client call the hook."""
-        raise GuardError(
-            f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.name}`"
-        )
-
     def has_plugin(self, settings: Payload) -> bool:
         """Whether one settings file enables our plugin."""
         return False
-
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
-        """What in one settings file keeps the hook from running, each with its fix."""
-        if settings.get("disableAllHooks"):
-            yield "sets disableAllHooks, which silences the hook", "remove disableAllHooks from that file"
 
     def subagent_kinds(self, root: str) -> set[str]:
         """Those that a scope's `agents` may name."""

@@ -28,6 +28,7 @@ class Client:
         home_parent_variable: str = "",
         project_folders: tuple[str, ...] = (),
         project_settings: tuple[str, ...] = (),
+        editor_settings: tuple[str, ...] = (),
         user_settings: tuple[str, ...] = (),
         managed_settings: tuple[str, ...] = (),
         project_notes: tuple[str, ...] = (),
@@ -55,6 +56,7 @@ class Client:
         self.project_folders = project_folders  # those that hold its settings
         # The files and folders that could switch the hook off.
         self.project_settings = project_settings
+        self.editor_settings = editor_settings  # closed only to its own agent; to others they are ordinary files
         self.user_settings = user_settings
         self.managed_settings = managed_settings
         # Where its agent keeps plans and memory. A `*` stands for one folder.

@@ -18,7 +18,7 @@ HOW_TO_INSTALL = (
 )
 
 
-class Wiring:
+class HookCommand:
     def __init__(self, reach: str, interpreter: list[str], program: str, arguments: list[str], launcher: str) -> None:
         self.reach = reach
         self.interpreter = interpreter  # with its options; empty if the program is to be found on PATH
@@ -48,13 +48,13 @@ class Wiring:
 class Run:
     """One run of a client, to which its adapter adds what guards it."""
 
-    def __init__(self, client: str, program: list[str], arguments: list[str], folder: str, wiring: Wiring) -> None:
+    def __init__(self, client: str, program: list[str], arguments: list[str], folder: str, hook: HookCommand) -> None:
         self.client = client
         self.program = program  # with what starts it, such as npx
         self.arguments = arguments
         self.folder = folder  # private, and gone after the run
-        self.wiring = wiring
-        self.variables = dict(wiring.variables)
+        self.hook = hook
+        self.variables = dict(hook.variables)
         self.needs_outer_fence = False  # the whole client is to be started inside the fence
         self.temporary_folders: list[str] = []  # further ones, to remove after the run
 

@@ -1,7 +1,8 @@
 """The registry of coding clients.
 
 Each is a package, `guard/clients/NAME`. Its `CLIENT` is loaded on every call, since no agent may touch any client's
-settings. Its `adapter` module is loaded only when it is needed, since all of them would slow each call.
+settings. Its `adapter` module is loaded only when it is needed, since all of them would slow each call, and its
+`installer` module only to install or examine the hook.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.adapter import Adapter
     from guard.clients.event import Payload
+    from guard.clients.installer import Installer
 
 # The first is the default. A payload of unknown origin is offered to each in this order.
 NAMES = ("claude", "codex", "gemini", "copilot", "cursor", "vscode", "qwen", "opencode")
@@ -27,6 +29,11 @@ def adapter_named(name: str) -> Adapter:
         raise GuardError(f"there is no client named {name!r}, only {', '.join(NAMES)}")
     adapter: Adapter = __import__(f"guard.clients.{name}.adapter", fromlist=["ADAPTER"]).ADAPTER
     return adapter
+
+
+def installer_of(adapter: Adapter) -> Installer:
+    installer: Installer = __import__(f"guard.clients.{adapter.name}.installer", fromlist=["INSTALLER"]).INSTALLER
+    return installer
 
 
 def adapter_for(payload: Payload, named: str = "") -> Adapter:

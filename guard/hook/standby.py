@@ -52,7 +52,7 @@ def _covers(session: Session, rank: str) -> bool:
     if event.payload.get("hook_event_name") in names:
         names = [event.payload["hook_event_name"]]
     for reach in reaches:
-        settings = entries.settings_in_force(adapter, reach, session.root)
+        settings = entries.settings_at(adapter, entries.settings_path(adapter, reach, session.root))
         groups = [group for name in names for group, _ in entries.our_entries(settings, name)]
         if any(not event.tool or entries.matches(group, event.tool) for group in groups):
             return True

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from guard.clients.adapter import Adapter
-from guard.clients.entries import LOCAL, SHARED, matches, our_entries, reaches_of, settings_path
+from guard.clients.entries import LOCAL, SHARED, USER, matches, our_entries, settings_path
 from guard.clients.event import PROMPT, STOP
-from guard.clients.registry import DEFAULT
+from guard.clients.registry import DEFAULT, installer_of
 from guard.common.errors import GuardError
 from guard.common.text import counted
 from guard.setup.checks import FAIL, NOTE, OK, Check
@@ -31,7 +31,7 @@ class ClientSetup:
         self.root = root
         self.files: dict[str, SettingsFile] = {}  # by reach
         self.unreadable: list[Check] = []
-        for reach in reaches_of(adapter):
+        for reach in (LOCAL, SHARED, USER) if adapter.SHARED_FILE else (LOCAL, USER):
             self._read(reach)
         self._with_ours = {reach: file for reach, file in self.files.items() if file.has_ours}
         self._has_plugin = any(adapter.has_plugin(file.settings) for file in self.files.values())
@@ -69,9 +69,9 @@ class ClientSetup:
             yield self._examine_plugin()
         yield from self._examine_entries(can_probe)
         for file in self.all_files():
-            for problem, fix in self.adapter.silencers(file.settings, file.has_ours):
+            for problem, fix in installer_of(self.adapter).silencers(file.settings, file.has_ours):
                 yield Check(FAIL, f"{file.path} {problem}", fix)
-        yield from (Check(NOTE, limit) for limit in self.adapter.LIMITS)
+        yield from (Check(NOTE, limit) for limit in installer_of(self.adapter).LIMITS)
         if not self.adapter.CAN_FENCE:
             message = f"{self.adapter.name}: the fence cannot be installed in its settings"
             yield Check(NOTE, message, other_way_to_fence(self.adapter))

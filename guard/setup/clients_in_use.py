@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from guard.clients.registry import NAMES, adapter_named
+from guard.clients.registry import NAMES, adapter_named, installer_of
 from guard.setup.client_checks import ClientSetup
 
 
@@ -13,7 +13,7 @@ def advice_for_other_clients(root: str, installed: str) -> list[str]:
     for adapter in map(adapter_named, NAMES):
         if adapter.name == installed:
             continue
-        traces = [name for name in adapter.TRACES if os.path.lexists(f"{root}/{name}")]
+        traces = [name for name in installer_of(adapter).TRACES if os.path.lexists(f"{root}/{name}")]
         traces += [f"`{name}` on PATH" for name in adapter.client.programs[:1] if shutil.which(name)]
         if traces and not ClientSetup(adapter, root).is_installed:
             command = f"writeguard install --agent {adapter.name}"

@@ -10,7 +10,7 @@ import tempfile
 
 from guard.clients.adapter import BLOCK, DEADLINE, TIMEOUT, Adapter
 from guard.clients.entries import command_of
-from guard.clients.registry import CLIENTS
+from guard.clients.registry import CLIENTS, installer_of
 from guard.policy.problems import POLICY_FILE
 from guard.setup.settings import Settings
 
@@ -25,7 +25,7 @@ def fault_in_text(adapter: Adapter, entry: Settings) -> str:
         if word.startswith("/") and not os.path.exists(word):
             return f"runs {word}, which has been moved or deleted"
     timeout = entry.get("timeout", entry.get("timeoutSec"))
-    if isinstance(timeout, int | float) and timeout * adapter.TIMEOUT_UNIT <= DEADLINE:
+    if isinstance(timeout, int | float) and timeout * installer_of(adapter).TIMEOUT_UNIT <= DEADLINE:
         return f"times out before the guard's own deadline of {DEADLINE} s, and the client would then let the call run"
     if not (command.endswith(f"|| exit {BLOCK}") or entry.get("onFailure") == "block" or entry.get("failClosed")):
         return "would let calls run if the program were ever gone"
@@ -40,7 +40,7 @@ def fault_in_running(adapter: Adapter, entry: Settings, root: str) -> str:
     with tempfile.TemporaryDirectory() as state:  # so that the probes stay out of the log
         environment = os.environ | launch_folders | {"XDG_STATE_HOME": state}
         for command, verb, status in (("echo probe", "pass", 0), (f"echo probe > {POLICY_FILE}", "block", BLOCK)):
-            payload = json.dumps(adapter.probe(command, root))
+            payload = json.dumps(installer_of(adapter).probe(command, root))
             try:
                 done = subprocess.run(
                     argv, input=payload, text=True, capture_output=True, cwd=root, env=environment, timeout=TIMEOUT

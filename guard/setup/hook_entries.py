@@ -9,7 +9,8 @@ from pathlib import Path
 
 from guard.clients.adapter import Adapter
 from guard.clients.entries import LOCAL, SHARED, USER, launcher_in, settings_path
-from guard.clients.hook_command import Wiring
+from guard.clients.hook_command import HookCommand
+from guard.clients.registry import installer_of
 from guard.common.errors import GuardError
 from guard.setup import git_exclude
 from guard.setup.settings import SettingsFile, without_ours
@@ -32,19 +33,19 @@ def program_path(name: str) -> str:
     raise GuardError(f"{name} is not installed beside {sys.executable}; install the writeguard package first")
 
 
-def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> Wiring:
+def wiring_for(adapter: Adapter, reach: str, with_fence: bool) -> HookCommand:
     arguments = ["--agent", adapter.ENTRY_NAME or adapter.name]
     if reach == USER:
         arguments.append("--user")
     if reach == SHARED:  # a team's settings cannot hold one machine's paths
-        return Wiring(reach, [], "writeguard-hook", arguments, "writeguard-shell" if with_fence else "")
+        return HookCommand(reach, [], "writeguard-hook", arguments, "writeguard-shell" if with_fence else "")
     launcher = program_path("writeguard-shell") if with_fence else ""
     interpreter = [sys.executable, "-EP"]  # these options keep a project's modules out of ours
-    return Wiring(reach, interpreter, program_path("writeguard-hook"), arguments, launcher)
+    return HookCommand(reach, interpreter, program_path("writeguard-hook"), arguments, launcher)
 
 
 def other_way_to_fence(adapter: Adapter) -> str:
-    if adapter.CAN_LAUNCH:
+    if installer_of(adapter).CAN_LAUNCH:
         return f"start it with `writeguard launch --fence -- {adapter.client.programs[0]}`"
     return "a single command can be fenced with `writeguard run --`"
 
@@ -63,7 +64,7 @@ def install(adapter: Adapter, reach: str, root: str, with_fence: bool) -> Path:
         raise GuardError(f"the fence cannot be installed in {adapter.client.title}; {other_way_to_fence(adapter)}")
     file = settings_file(adapter, reach, root)
     wiring = wiring_for(adapter, reach, with_fence or bool(launcher_in(adapter, file.settings)))
-    file.save(adapter.merged(without_ours(adapter, file.settings), wiring, str(file.path)))
+    file.save(installer_of(adapter).merged(without_ours(adapter, file.settings), wiring, str(file.path)))
     if reach == LOCAL:
         git_exclude.exclude(file.path)
     return file.path

@@ -11,6 +11,7 @@ from typing import Any
 from guard.clients.adapter import Adapter
 from guard.clients.client import FENCE_VARIABLE
 from guard.clients.entries import launcher_in, our_entries
+from guard.clients.registry import installer_of
 from guard.common import commented_json
 from guard.common.errors import GuardError
 from guard.state import store
@@ -78,11 +79,11 @@ class SettingsFile:
 
     def save(self, settings: Settings) -> None:
         present = self._settings_text(self.text)
-        if settings == self.settings and self._adapter.file_text(present) == self.text:
+        if settings == self.settings and installer_of(self._adapter).file_text(present) == self.text:
             return
         if not self.has_ours:
             store.write(self._original, {"text": self.text})
-        self._write(self._adapter.file_text(_changed(present, settings)))
+        self._write(installer_of(self._adapter).file_text(_changed(present, settings)))
 
     def remove_ours(self) -> None:
         """If nothing else has changed since we came, the file gets back its very bytes, or goes away again."""

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from guard.clients.hook_command import HOW_TO_INSTALL
-from guard.clients.registry import adapter_named
+from guard.clients.registry import adapter_named, installer_of
 from tests.clients.driver import call, drive, run_client
 from tests.project import CHECKOUT, SCRIPTS
 
@@ -38,7 +38,7 @@ def test_it_is_valid_and_has_the_adapters_events_and_tools(project, marketplace)
         assert "Validation passed" in run_client("claude", project, "plugin", "validate", str(folder))
     adapter = adapter_named("claude")
     hooks = json.loads((marketplace / "plugin/hooks/hooks.json").read_text())["hooks"]
-    expected = {name: adapter.matcher(name) if "Tool" in name else None for name in adapter.EVENTS}
+    expected = {name: installer_of(adapter).matcher(name) if "Tool" in name else None for name in adapter.EVENTS}
     assert {name: groups[0].get("matcher") for name, groups in hooks.items()} == expected
 
 

@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Iterator
 
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.claude import CLIENT
-from guard.clients.client import CONVERSATION_VARIABLE, FENCE_VARIABLE
+from guard.clients.client import CONVERSATION_VARIABLE
 from guard.clients.event import Event, Launch
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 from parsers.shell.shells import BASH, Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Run, Wiring
     from guard.clients.script import Script
     from guard.clients.transcripts import Reader
+    from guard.common.checkouts import Checkouts
 
 _SHELL_TOOLS = ("Bash", "Monitor")
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
 _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
 _BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
-_PLUGIN = "writeguard@writeguard"
+PLUGIN = "writeguard@writeguard"
 # It sets these for each call.
 _ZSH = Shell(
     "zsh",
@@ -58,17 +55,13 @@ class Claude(Adapter):
     TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
     OPTIONAL_TOOLS = ("PowerShell",)
     PROMPTING_TOOLS = _PROMPTING_TOOLS
-    TRACES = (".claude", "CLAUDE.md")
     SUBAGENT_FOLDER = ".claude/agents"
     SUBAGENT_TOOL = "Agent"
     BUNDLED_PROGRAMS = frozenset({"grep", "find"})
     PROCESS_VARIABLE = "CLAUDE_PID"
     CAN_ASK = True
     CAN_FENCE = True
-    CAN_LAUNCH = True
-    RUN_OVERRIDES = {"disableAllHooks": False}
-    HARMLESS_IN_A_RUN = ("--settings", "--setting-sources", "--restricted")
-    SILENCING_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+    HAS_MANAGED_HOOKS = True
     IS_BORROWED = True
 
     def recognises(self, payload: Payload) -> bool:
@@ -130,59 +123,14 @@ class Claude(Adapter):
             with open(path, "a", encoding="utf-8") as file:
                 file.write(f"export {CONVERSATION_VARIABLE}={shlex.quote(event.session)}\n")
 
-    def additions(self, wiring: Wiring) -> Payload:
-        additions = super().additions(wiring)
-        if wiring.launcher:
-            additions["env"] = {self.client.prefix_variable: wiring.launcher, FENCE_VARIABLE: wiring.reach}
-        return additions
-
-    def matcher(self, event_name: str) -> str:
-        tools = super().matcher(event_name)
-        if event_name == "PostToolUse":
-            return f"{tools}|EnterWorktree"  # the diff check takes a baseline there
-        return tools
-
-    def entry(self, event_name: str, wiring: Wiring) -> Payload:
-        from guard.clients.hook_command import HOW_TO_INSTALL
-
-        entry = super().entry(event_name, wiring)
-        if wiring.launcher:
-            # With `args` the client starts the program with no shell, and so not under the fence's prefix.
-            entry |= {"command": wiring.program, "args": list(wiring.arguments)}
-            if event_name == self.EVENT and not wiring.interpreter:
-                entry["args"].append(f"--if-missing={HOW_TO_INSTALL}")  # the client shows the entry that it cannot run
-        if event_name == self.EVENT:
-            entry["onFailure"] = "block"
-        return entry
-
-    def guard_run(self, run: Run) -> None:
-        """It takes `--settings` once, so the user's are merged with ours."""
-        given, run.arguments = _take_option(run.arguments, "--settings")
-        if given.lstrip().startswith("{"):
-            given = run.write("given.json", given)
-        elif given and not os.path.isfile(given):
-            raise GuardError(f"the file {given}, which --settings names, does not exist")
-        settings = self.load_settings(given) if given else {}
-        settings = self.merged(settings, run.wiring, "--settings") | dict(self.RUN_OVERRIDES)
-        settings["enabledPlugins"] = settings.get("enabledPlugins", {}) | {_PLUGIN: False}  # it would answer too
-        for problem, fix in self.silencers(settings, has_ours=True):
-            raise GuardError(f"--settings {problem}; {fix}")
-        run.arguments = ["--settings", run.write("settings.json", json.dumps(settings)), *run.arguments]
+    def settings_folders(self, start: Checkouts) -> list[str]:
+        """In a linked worktree the main checkout's file counts. A bare repository has no main checkout."""
+        has_main = start.common_folder == f"{start.main_top}/.git"
+        return list(dict.fromkeys(filter(None, (start.root, start.main_top if has_main else ""))))
 
     def has_plugin(self, settings: Payload) -> bool:
         plugins = settings.get("enabledPlugins")
-        return isinstance(plugins, dict) and plugins.get(_PLUGIN) is True
-
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
-        yield from super().silencers(settings, has_ours)
-        if settings.get("allowManagedHooksOnly"):
-            yield "sets allowManagedHooksOnly, which silences the hook", "remove allowManagedHooksOnly from that file"
-        permissions = settings.get("permissions", {})
-        is_well_typed = isinstance(permissions, dict) and all(
-            isinstance(permissions.get(key, []), list) for key in ("allow", "deny", "ask")
-        )
-        if has_ours and not is_well_typed:
-            yield "has a wrongly typed `permissions`, so its hooks are dropped", "make it an object of lists"
+        return isinstance(plugins, dict) and plugins.get(PLUGIN) is True
 
     def subagent_kinds(self, root: str) -> set[str]:
         from pathlib import Path
@@ -235,22 +183,6 @@ def read_common_tool(event: Event) -> None:
         event.mcp_tool = event.tool.removeprefix("mcp__")
     else:
         event.may_run_commands()
-
-
-def _take_option(arguments: list[str], name: str) -> tuple[str, list[str]]:
-    """Its last value, and the other arguments."""
-    value, others = "", []
-    remaining = iter(arguments)
-    for argument in remaining:
-        if argument == "--":
-            others += [argument, *remaining]
-        elif argument == name:
-            value = next(remaining, "")
-        elif argument.startswith(f"{name}="):
-            value = argument.partition("=")[2]
-        else:
-            others.append(argument)
-    return value, others
 
 
 ADAPTER = Claude(CLIENT)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from guard.clients import event as kinds
-from guard.clients.adapter import BLOCK, TIMEOUT, Adapter
+from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.copilot import CLIENT
 from guard.clients.event import Event, Reply, encodable, texts_in
@@ -16,7 +16,7 @@ from guard.state.places import conversation_file
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Run, Wiring
+    from guard.common.checkouts import Checkouts
 
 _EDIT_TOOLS = ("create", "edit", "write", "multiedit", "str_replace", "insert", "str_replace_editor", "apply_patch")
 _PROMPTING_TOOLS = ("task", "agent", "write_agent", "manage_schedule")
@@ -57,12 +57,8 @@ class Copilot(Adapter):
     }
     TOOLS = ("bash", "powershell", "create", "edit", "apply_patch")
     SHELL_TOOL = "bash"
-    TRACES = (".github/copilot-instructions.md", ".github/copilot", ".github/instructions")
     CAN_ASK = True
-    CAN_LAUNCH = True
     IS_BORROWED = True
-    NEXT_STEP = "Copilot runs a project's hooks only once you have trusted the folder."
-    LIMITS = ("Copilot silently skips a project's hooks until you have trusted the folder",)
 
     def recognises(self, payload: Payload) -> bool:
         if "toolName" in payload or ("sessionId" in payload and "hookEventName" not in payload):
@@ -125,7 +121,7 @@ class Copilot(Adapter):
         return Reply(0, {"permissionDecision": "ask", "permissionDecisionReason": message})
 
     def block(self, event: Event, message: str) -> Reply:
-        return Reply(BLOCK, _denial(message), message)  # the status blocks, but the reason gets through only as JSON
+        return Reply(BLOCK, denial(message), message)  # the status blocks, but the reason gets through only as JSON
 
     def notice(self, event: Event, for_user: str, for_model: str) -> Reply:
         if for_model and event.kind == kinds.STOP:
@@ -139,28 +135,14 @@ class Copilot(Adapter):
             reply.error = for_user
         return reply
 
+    def settings_folders(self, start: Checkouts) -> list[str]:
+        return [start.top or start.root]
+
     def refuse_prompt(self, event: Event, reason: str) -> Reply:
         return Reply(0, {"decision": "block", "reason": reason})
 
-    def additions(self, wiring: Wiring) -> Payload:
-        return {"version": 1} | super().additions(wiring)
 
-    def group(self, event_name: str, wiring: Wiring) -> Payload:
-        from guard.clients.hook_command import HOW_TO_INSTALL
-
-        command = wiring.shell_line(self.EVENTS[event_name], answer_if_missing=_denial(HOW_TO_INSTALL))
-        return {"type": "command", "bash": command, "timeoutSec": TIMEOUT}
-
-    def probe(self, command: str, cwd: str) -> Payload:
-        return {"cwd": cwd, "toolName": "bash", "toolArgs": {"command": command}}
-
-    def guard_run(self, run: Run) -> None:
-        run.write("plugin/plugin.json", json.dumps({"name": "writeguard-launch"}))
-        run.write("plugin/hooks.json", json.dumps(self.additions(run.wiring)))
-        run.arguments = ["--plugin-dir", f"{run.folder}/plugin", *run.arguments]
-
-
-def _denial(reason: str) -> Payload:
+def denial(reason: str) -> Payload:
     return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from guard.clients import event as kinds
-from guard.clients.adapter import BLOCK, TIMEOUT, Adapter
+from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.cursor import CLIENT
 from guard.clients.event import Event, Reply
@@ -14,7 +14,6 @@ from guard.common.environment import variable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Wiring
 
 _BEFORE_SHELL = "beforeShellExecution"
 
@@ -26,8 +25,6 @@ class Cursor(Adapter):
     EVENTS = {"preToolUse": kinds.BEFORE_TOOL}
     TOOLS = ("Shell", "Write", "Delete", "MCP:.*")
     SHELL_TOOL = "Shell"
-    TRACES = (".cursor", ".cursorrules")
-    LIMITS = ("the Cursor adapter is untested against the real client, and has the hook layer only",)
 
     def recognises(self, payload: Payload) -> bool:
         has_own_event = payload.get("hook_event_name") in (self.EVENT, _BEFORE_SHELL)
@@ -73,15 +70,6 @@ class Cursor(Adapter):
 
     def block(self, event: Event, message: str) -> Reply:
         return Reply(BLOCK, {"permission": "deny", "user_message": message, "agent_message": message}, message)
-
-    def additions(self, wiring: Wiring) -> Payload:
-        return {"version": 1} | super().additions(wiring)
-
-    def group(self, event_name: str, wiring: Wiring) -> Payload:
-        return {"command": wiring.shell_line(kinds.BEFORE_TOOL), "timeout": TIMEOUT, "failClosed": True}
-
-    def probe(self, command: str, cwd: str) -> Payload:
-        return super().probe(command, cwd) | {"workspace_roots": [cwd]}
 
 
 ADAPTER = Cursor(CLIENT)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
-from collections.abc import Iterator
 
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
-from guard.clients.client import LENT_HOME
 from guard.clients.event import Event, Reply
 from guard.clients.gemini import CLIENT
 from parsers.model.files import Files
@@ -16,9 +13,6 @@ from parsers.model.files import Files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Run, Wiring
-
-_MADE_AT_SIGN_IN = ("oauth_creds.json", "google_accounts.json", "installation_id")
 
 
 class Gemini(Adapter):
@@ -36,11 +30,7 @@ class Gemini(Adapter):
     TOOLS = ("run_shell_command", "write_file", "replace", "mcp_.*")
     PROMPTING_TOOLS = ("invoke_agent",)
     SHELL_TOOL = "run_shell_command"
-    TRACES = (".gemini", "GEMINI.md")
     ACCEPTS_COMMENTS = True
-    CAN_LAUNCH = True
-    TIMEOUT_UNIT = 0.001
-    LIMITS = ("Gemini CLI loads a project's hooks only when it is started in the project's root, and trusts it",)
 
     def recognises(self, payload: Payload) -> bool:
         name = payload.get("hook_event_name")
@@ -71,33 +61,6 @@ class Gemini(Adapter):
 
     def refuse_prompt(self, event: Event, reason: str) -> Reply:
         return Reply(0, {"decision": "deny", "reason": reason})
-
-    def guard_run(self, run: Run) -> None:
-        """It takes further settings only from a file of root's. So it gets a home of links to all but its settings."""
-        import tempfile
-
-        home = self.client.home()
-        present = f"{home}/{self.USER_FILE}"
-        settings = run.write(self.USER_FILE, json.dumps(self.merged(self.load_settings(present), run.wiring, present)))
-        for name in ("tmp", "history"):
-            os.makedirs(f"{home}/{name}", exist_ok=True)
-        parent = tempfile.mkdtemp(prefix=f"{home}/{LENT_HOME}")
-        run.temporary_folders.append(parent)
-        os.mkdir(f"{parent}/.gemini")
-        targets = {name: f"{home}/{name}" for name in (*os.listdir(home), *_MADE_AT_SIGN_IN)}
-        for name, target in (targets | {self.USER_FILE: settings}).items():
-            os.symlink(target, f"{parent}/.gemini/{name}")
-        run.variables[self.client.home_parent_variable] = parent
-
-    def entry(self, event_name: str, wiring: Wiring) -> Payload:
-        return {"name": "writeguard"} | super().entry(event_name, wiring)
-
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
-        switches = settings.get("hooksConfig")
-        if not isinstance(switches, dict):
-            return
-        if switches.get("enabled") is False or "writeguard" in switches.get("disabled", ()):
-            yield "switches the hook off in hooksConfig", "remove that setting"
 
 
 def _read_edit(event: Event, path: str) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
 import re
 
 from guard.clients import event as kinds
@@ -11,17 +9,15 @@ from guard.clients.adapter import Adapter
 from guard.clients.event import Event
 from guard.clients.opencode import CLIENT
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Run, Wiring
+    from guard.common.checkouts import Checkouts
 
-_SETTINGS_IN_PLUGIN = r"(?s)(?<=\nconst SETTINGS = ).*?(?=\r?\n// End of the settings\.)"
+SETTINGS_IN_PLUGIN = r"(?s)(?<=\nconst SETTINGS = ).*?(?=\r?\n// End of the settings\.)"
 _EDIT_TOOLS = ("write", "edit", "multiedit")
 _PATCH_TOOLS = ("apply_patch", "patch")
-_CONFIG_VARIABLE = "OPENCODE_CONFIG_CONTENT"
 
 
 class OpenCode(Adapter):
@@ -36,10 +32,6 @@ class OpenCode(Adapter):
     }
     TOOLS = ("bash", *_EDIT_TOOLS, *_PATCH_TOOLS)
     SHELL_TOOL = "bash"
-    TRACES = (".opencode", "opencode.json", "opencode.jsonc")
-    CAN_LAUNCH = True
-    SILENCING_VARIABLES = ("OPENCODE_PURE",)
-    LIMITS = ("OpenCode runs the formatter that it has for a file after each edit, with no hook",)
 
     def recognises(self, payload: Payload) -> bool:
         return "opencode" in payload
@@ -73,31 +65,14 @@ class OpenCode(Adapter):
     def shell_path(self, event: Event) -> str:
         return str(_context(event.payload).get("shell") or variable("SHELL"))
 
-    def group(self, event_name: str, wiring: Wiring) -> Payload:
-        return {"hooks": [self.entry(event_name, wiring)]}
+    def settings_folders(self, start: Checkouts) -> list[str]:
+        return list(dict.fromkeys((start.top or start.root, start.root)))
 
     def settings_text(self, text: str) -> str:
-        found = re.search(_SETTINGS_IN_PLUGIN, text)
+        found = re.search(SETTINGS_IN_PLUGIN, text)
         if found is None:
             raise ValueError("it is not the plugin that writeguard writes")
         return found[0]
-
-    def file_text(self, settings_text: str) -> str:
-        with open(f"{os.path.dirname(__file__)}/plugin.js", encoding="utf-8") as file:
-            return re.sub(_SETTINGS_IN_PLUGIN, lambda _: settings_text.rstrip(), file.read())
-
-    def guard_run(self, run: Run) -> None:
-        from pathlib import Path
-
-        from guard.common.commented_json import without_comments
-
-        plugin = run.write("writeguard-launch.js", self.file_text(json.dumps(self.additions(run.wiring))))
-        try:
-            config = json.loads(without_comments(variable(_CONFIG_VARIABLE) or "{}"))
-            config["plugin"] = [*config.get("plugin", []), Path(plugin).as_uri()]
-        except (ValueError, AttributeError, TypeError) as error:
-            raise GuardError(f"{_CONFIG_VARIABLE} does not hold a JSON object of settings: {error}") from error
-        run.variables[_CONFIG_VARIABLE] = json.dumps(config)
 
 
 def _context(payload: Payload) -> Payload:

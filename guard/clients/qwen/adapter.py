@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import json
-import sys
-
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event
 from guard.clients.qwen import CLIENT
-from guard.common.environment import variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Run, Wiring
 
 _SHELL_TOOLS = ("run_shell_command", "monitor")
 _EDIT_TOOLS = ("write_file", "edit", "replace", "notebook_edit")
-_SYSTEM_SETTINGS_VARIABLE = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
 
 
 class Qwen(Adapter):
@@ -36,13 +30,8 @@ class Qwen(Adapter):
     TOOLS = (*_SHELL_TOOLS, *_EDIT_TOOLS, "enter_worktree", "mcp__.*")
     PROMPTING_TOOLS = ("agent", "task", "workflow", "send_message", "cron_create", "loop_wakeup")
     SHELL_TOOL = "run_shell_command"
-    TRACES = (".qwen", "QWEN.md")
     ACCEPTS_COMMENTS = True
     CAN_ASK = True
-    CAN_LAUNCH = True
-    RUN_OVERRIDES = {"disableAllHooks": False}
-    SILENCING_VARIABLES = ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")
-    LIMITS = ("Qwen Code loads a project's hooks only when it is started in the project's root, and trusts it",)
 
     def recognises(self, payload: Payload) -> bool:
         has_own_tool = payload.get("tool_name") in (*_SHELL_TOOLS, *_EDIT_TOOLS) and "toolName" not in payload
@@ -72,20 +61,6 @@ class Qwen(Adapter):
             if not event.prompt.strip():
                 event.is_from_user = False
             event.is_of_doubtful_origin = True
-
-    def merged(self, settings: Payload, wiring: Wiring, source: str) -> Payload:
-        """It would rewrite a new file to add the version."""
-        return super().merged(settings or {"$version": 4}, wiring, source)
-
-    def guard_run(self, run: Run) -> None:
-        on_linux, on_macos = self.client.managed_settings
-        folder = on_macos if sys.platform == "darwin" else on_linux
-        present = variable(_SYSTEM_SETTINGS_VARIABLE) or f"{folder}/settings.json"
-        settings = self.merged(self.load_settings(present), run.wiring, present) | self.RUN_OVERRIDES
-        run.variables[_SYSTEM_SETTINGS_VARIABLE] = run.write("settings.json", json.dumps(settings))
-        # The defaults are looked for beside the settings.
-        defaults = variable("QWEN_CODE_SYSTEM_DEFAULTS_PATH") or f"{present.rpartition('/')[0]}/system-defaults.json"
-        run.variables["QWEN_CODE_SYSTEM_DEFAULTS_PATH"] = defaults
 
 
 ADAPTER = Qwen(CLIENT)

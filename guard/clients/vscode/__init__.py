@@ -7,4 +7,5 @@ CLIENT = Client(
     "VS Code's Copilot agent",
     programs=(),
     home=".copilot",  # it reads the hooks of Copilot CLI and of Claude Code, and has no file of its own for them
+    editor_settings=(".vscode/settings.json",),
 )

@@ -15,7 +15,6 @@ from guard.common.errors import GuardError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
-    from guard.clients.hook_command import Wiring
 
 _TERMINAL_TOOLS = ("run_in_terminal", "send_to_terminal")
 _FILE_TOOLS = ("create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file")
@@ -41,12 +40,7 @@ class VsCode(Adapter):
     EVENTS = copilot.ADAPTER.EVENTS
     TOOLS = (*_OWN_TOOLS, "apply_patch")
     SHELL_TOOL = "run_in_terminal"
-    TRACES = (".vscode",)
     CAN_ASK = True
-    LIMITS = (
-        "the adapter for VS Code is untested against the real client",
-        "VS Code does not say which folder its terminal is in, so a command is judged from the workspace's root",
-    )
 
     def recognises(self, payload: Payload) -> bool:
         if "hookEventName" in payload or payload.get("tool_name") in _OWN_TOOLS:
@@ -94,12 +88,6 @@ class VsCode(Adapter):
 
     def refuse_prompt(self, event: Event, reason: str) -> Reply:
         return Reply(0, {"continue": False, "stopReason": reason})
-
-    def additions(self, wiring: Wiring) -> Payload:
-        return copilot.ADAPTER.additions(wiring)
-
-    def probe(self, command: str, cwd: str) -> Payload:
-        return super().probe(command, cwd) | {"hook_event_name": "PreToolUse"}
 
 
 def _as_path(text: str) -> str:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from guard.clients import event as kinds
-from guard.clients.registry import NAMES, adapter_for, adapter_named
+from guard.clients.registry import NAMES, adapter_for, adapter_named, installer_of
 from guard.conversation.session import Session
 from guard.hook.before_tool import before_tool
 from tests.project import FIXTURES
@@ -158,4 +158,4 @@ def test_each_clients_settings_are_protected_and_its_probe_is_its_own(shared, na
     link_for_its_folder = in_project.parent
     for path in map(str, (in_project, link_for_its_folder, f"{adapter.client.home()}/{adapter.USER_FILE}")):
         assert shared.boundary().rule(path).is_protected
-    assert adapter_for(adapter.probe("ls", "/"), adapter.ENTRY_NAME or name) is adapter
+    assert adapter_for(installer_of(adapter).probe("ls", "/"), adapter.ENTRY_NAME or name) is adapter

@@ -1,0 +1,100 @@
+"""How the hook gets into a client's settings, for good or for one run. The defaults follow Claude Code's format."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterator, Mapping
+
+from guard.clients import event as kinds
+from guard.clients.adapter import TIMEOUT, Adapter
+from guard.clients.hook_command import HookCommand, Run
+from guard.common.commented_json import without_comments
+from guard.common.errors import GuardError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.clients.event import Payload
+
+
+class Installer:
+    TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
+    CAN_LAUNCH = False  # whether it has `guard_run`
+    RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
+    HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
+    SILENCING_VARIABLES: tuple[str, ...] = ()  # these silence a run's too
+    TIMEOUT_UNIT = 1.0  # in seconds
+    NEXT_STEP = "Start a new session to be sure that it is loaded."
+    LIMITS: tuple[str, ...] = ()  # what `doctor` says that it cannot do
+    BORROWS_FROM: tuple[str, ...] = ()  # the clients whose entries it runs too
+
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter = adapter
+        self.client = adapter.client
+
+    def settings_in(self, path: str) -> Payload:
+        """What the client takes from one of its settings files: nothing, if it cannot read the file."""
+        try:
+            with open(path, "rb") as file:
+                return self.settings_from(path, file.read())
+        except OSError:
+            return {}
+
+    def settings_from(self, path: str, data: bytes) -> Payload:
+        """The same for contents that the file may come to hold."""
+        hook_files = tuple(filter(None, (self.adapter.PROJECT_FILE, self.adapter.SHARED_FILE, self.adapter.USER_FILE)))
+        try:
+            text = data.decode("utf-8-sig")
+            if path.endswith(".toml"):
+                return {"config": tomllib.loads(text)}
+            return self.adapter.parse_settings(text if path.endswith(hook_files) else without_comments(text))
+        except (ValueError, RecursionError):
+            return {}
+
+    def file_text(self, settings_text: str) -> str:
+        return settings_text
+
+    def merged(self, settings: Payload, hook: HookCommand, source: str) -> Payload:
+        """A copy of the settings with our entries in it."""
+        additions = self.additions(hook)
+        hooks = dict(settings.get("hooks", {}))
+        for name, groups in additions.pop("hooks").items():
+            hooks[name] = [*hooks.get(name, []), *groups]
+        result = settings | {key: value for key, value in additions.items() if key not in settings}
+        for name, value in additions.get("env", {}).items():
+            if taken := settings.get("env", {}).get(name):
+                raise GuardError(f"{source} already sets {name} to {taken}, and there can be only one")
+            result["env"] = result["env"] | {name: value}
+        return result | {"hooks": hooks}
+
+    def additions(self, hook: HookCommand) -> Payload:
+        """What to merge into its settings."""
+        return {"hooks": {name: [self.group(name, hook)] for name in self.adapter.EVENTS}}
+
+    def group(self, event_name: str, hook: HookCommand) -> Payload:
+        hooks = [self.entry(event_name, hook)]
+        if self.adapter.EVENTS[event_name] in (kinds.BEFORE_TOOL, kinds.AFTER_TOOL):
+            return {"matcher": self.matcher(event_name), "hooks": hooks}
+        return {"hooks": hooks}
+
+    def matcher(self, event_name: str) -> str:
+        return "|".join([*self.adapter.TOOLS, *self.adapter.PROMPTING_TOOLS])
+
+    def entry(self, event_name: str, hook: HookCommand) -> Payload:
+        command = hook.shell_line(self.adapter.EVENTS[event_name])
+        return {"type": "command", "command": command, "timeout": round(TIMEOUT / self.TIMEOUT_UNIT)}
+
+    def probe(self, command: str, cwd: str) -> Payload:
+        """The payload that it sends before running a shell command."""
+        call = {"tool_name": self.adapter.SHELL_TOOL, "tool_input": {"command": command}}
+        return {"hook_event_name": self.adapter.EVENT, "cwd": cwd, **call}
+
+    def guard_run(self, run: Run) -> None:
+        """Add to the run's arguments and variables what has the client call the hook."""
+        raise GuardError(
+            f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.adapter.name}`"
+        )
+
+    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+        """What in one settings file keeps the hook from running, each with its fix."""
+        if settings.get("disableAllHooks"):
+            yield "sets disableAllHooks, which silences the hook", "remove disableAllHooks from that file"
