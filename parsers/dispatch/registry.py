@@ -136,8 +136,7 @@ _FAMILIES = {
     "shell.launching": {"shell": "bash sh zsh dash ksh ash"},
     "inline.python.command": {"python": "python pypy ipython"},
     "inline.javascript.command": {"node": "node nodejs tsx ts-node", "bun": "bun", "deno": "deno"},
-    "inline.perl.command": {"perl": "perl"},
-    "inline.ruby.command": {"ruby": "ruby"},
+    "inline.unread": {"perl": "perl", "ruby": "ruby"},
     "inline.awk.command": {"awk": "awk gawk mawk nawk"},
     "programs.tasks.script_groups": {
         "run_all": "npm-run-all npm-run-all2 run-s run-p",
