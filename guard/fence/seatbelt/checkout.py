@@ -67,7 +67,7 @@ class Checkout:
         )
 
     def _generated(self) -> Filter:
-        """Not what git tracks. That git also ignores it is taken on trust."""
+        """What `generated` matches and git does not track. A profile cannot tell whether git also ignores it."""
         generated = self._policy.generated
         if not generated.rules or not self._boundary.checkouts.top:
             return self._included(generated)
@@ -104,7 +104,7 @@ def _either(texts: list[str] | tuple[str, ...]) -> str:
 
 
 def folders_above(path: str) -> list[str]:
-    """The nearest first, and without the root."""
+    """The folders that hold the path, the nearest first, and without the root."""
     folders = []
     while path := path.rpartition("/")[0]:
         folders.append(path)

@@ -6,6 +6,15 @@ from collections.abc import Iterable
 
 ANY_WRITE, UNLINK = "file-write*", "file-write-unlink"  # a rename counts as an unlink of its source
 _ALL, _ANY, _NOT = "require-all", "require-any", "require-not"
+_PREAMBLE = (
+    "(version 1)",
+    "(allow default)",
+    f"(deny {ANY_WRITE})",
+    # F_MAKECOMPRESSED and F_TRANSFEREXTENTS change a file through a descriptor that was opened for reading.
+    "(deny system-fcntl (fcntl-command 80 110))",
+    # No setuid program starts in a sandbox. ps is one, writes nothing, and is run by CMake and many scripts.
+    '(allow process-exec (with no-sandbox) (literal "/bin/ps"))',
+)
 
 
 class Filter:
@@ -66,7 +75,7 @@ class Profile:
     """Of the rules for one operation, the last that applies decides. Plain paths are passed as parameters."""
 
     def __init__(self) -> None:
-        self._lines = ["(version 1)", "(allow default)", f"(deny {ANY_WRITE})"]
+        self._lines = list(_PREAMBLE)
         self._keys: dict[str, str] = {}
 
     def allow(self, where: Filter) -> None:
@@ -93,5 +102,5 @@ class Profile:
         return f'({where.name} (param "{key}"))'
 
     def arguments(self) -> list[str]:
-        """For sandbox-exec."""
+        """The options that hand this profile to sandbox-exec."""
         return ["-p", "\n".join(self._lines), *(f"-D{key}={path}" for path, key in self._keys.items())]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from guard.fence.seatbelt.filters import IS_FOLDER, Filter, all_of, any_of, negated, regex
+from guard.fence.seatbelt.filters import IS_FOLDER, NOTHING, Filter, all_of, any_of, negated, regex
 from guard.policy.patterns import Patterns, compile_rule
 
 ANY_FOLDERS, ANYTHING_BELOW = "(.*/)?", "(/.*)?"
@@ -83,21 +83,14 @@ def covered_by(pattern: str, root: str, folds_case: bool) -> Filter:
 
 
 def included_by(patterns: Patterns, root: str, folds_case: bool) -> Filter:
-    """A rule includes a path unless a later one excludes it."""
-    choices: list[Filter] = []
-    excluded_later: list[Filter] = []
-    run: list[Filter] = []  # of rules that include, with no exclusion between them
-    for rule in reversed(patterns.rules):
+    """The last rule that covers a path decides. Each rule is spelled once, to keep the profile small."""
+    included = NOTHING
+    for rule in patterns.rules:
         covered = covered_by(rule.text, root, folds_case)
-        if rule.includes:
-            run.append(covered)
-            continue
-        choices.append(all_of([any_of(run), *excluded_later]))
-        excluded_later.append(negated(covered))
-        run = []
-    return any_of([*choices, all_of([any_of(run), *excluded_later])])
+        included = any_of([included, covered]) if rule.includes else all_of([included, negated(covered)])
+    return included
 
 
 def excluded_by(patterns: Patterns, root: str, folds_case: bool) -> Filter:
-    """What any of its exclusions covers, even if a later rule includes it again."""
+    """What any of the exclusions covers, even if a later rule includes it again."""
     return any_of(covered_by(rule.text, root, folds_case) for rule in patterns.rules if not rule.includes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.clients.registry import CLIENTS
+from guard.common.environment import expand_home
 from guard.fence import toolchains
 from guard.fence.job import Origin
 from guard.fence.seatbelt import patterns
@@ -24,28 +25,50 @@ from guard.fence.seatbelt.filters import (
     subpath,
 )
 from guard.fence.seatbelt.patterns import ANYTHING_BELOW, quoted
+from guard.fence.seatbelt.worktrees import root_holding
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
 from guard.policy.protected import STATE
 
 _DEVICES = ("/dev/ptmx", "/dev/dtracehelper", "/dev/autofs_nowait")
-_PER_USER_FOLDERS = "/private/var/folders/"  # $TMPDIR lies there, and beside it the caches of the system's own tools
+_PER_USER_FOLDERS = (65537, 65538)  # confstr's names for DARWIN_USER_TEMP_DIR and DARWIN_USER_CACHE_DIR
+_KEYCHAINS = "~/Library/Keychains"  # a tool that rotates a token and cannot store the new one has lost its login
 
 
-def profile_for(boundary: Boundary, origin: Origin) -> Profile:
+def profile_for(boundary: Boundary, origin: Origin, roots: list[str]) -> Profile:
+    """`roots` are those of the checkouts to cover. Each other checkout costs one path."""
     profile = Profile()
-    checkouts = [Checkout(boundary, root) for root in reversed(boundary.roots)]
     _add_outside(profile, boundary)
-    for root, checkout in zip(reversed(boundary.roots), checkouts, strict=True):
-        profile.deny(subpath(root))
-        profile.allow(checkout.writable())
-    profile.allow(_missing_folders(boundary))
-    profile.allow(any_of(map(subpath, filter(None, [boundary.checkouts.common_folder, *origin.places]))))
-    if boundary.policy.mode == "warn":
+    is_warning = boundary.policy.mode == "warn"
+    if is_warning:
         profile.allow(EVERYTHING)
-    _add_protection(profile, boundary, origin, checkouts)
+    for root in sorted(boundary.roots, key=len):
+        profile.deny(subpath(root))
+        if root in roots:
+            profile.allow(subpath(root) if is_warning else Checkout(boundary, root).writable())
+    _add_folders_themselves(profile, boundary, roots)
+    profile.allow(_missing_folders(boundary, roots))
+    profile.allow(any_of(map(subpath, filter(None, [boundary.checkouts.common_folder, *origin.places]))))
+    _add_protection(profile, boundary, origin, roots)
     return profile
+
+
+def _add_folders_themselves(profile: Profile, boundary: Boundary, roots: list[str]) -> None:
+    """Apple's bash tests a folder with access(W_OK) before it puts a here-document there."""
+    temporary = _temporary_folders() if boundary.policy.has_scratch else []
+    folders = any_of(map(literal, dict.fromkeys([*roots, *temporary])))
+    profile.allow(folders)
+    profile.deny(folders, UNLINK)
+
+
+def _temporary_folders() -> list[str]:
+    """The system's own tools use the per-user folders below /var/folders, whatever TMPDIR says."""
+    try:
+        per_user = [os.confstr(name) for name in _PER_USER_FOLDERS]
+    except OSError:  # the system has none for this user
+        per_user = []
+    return list(dict.fromkeys([*scratch.temporary_folders(), *map(os.path.realpath, filter(None, per_user))]))
 
 
 def _add_outside(profile: Profile, boundary: Boundary) -> None:
@@ -71,6 +94,7 @@ def _add_outside(profile: Profile, boundary: Boundary) -> None:
 
 
 def _add_toolchains(profile: Profile) -> None:
+    profile.allow(regex(f"^{quoted(os.path.realpath(expand_home(_KEYCHAINS)))}/"))
     for place in toolchains.places():
         covered = regex(f"^{quoted(place.path)}") if place.is_prefix else subpath(place.path)
         if place.is_open:
@@ -81,11 +105,9 @@ def _add_toolchains(profile: Profile) -> None:
 
 def _scratch_space(boundary: Boundary) -> Filter:
     choices = []
-    for folder in scratch.temporary_folders():
-        if folder.startswith(_PER_USER_FOLDERS) and folder.endswith("/T"):
-            choices.append(subpath(f"{os.path.dirname(folder)}/C"))
+    for folder in _temporary_folders():
         branches = (scratch.branch_holding(root, folder) for root in (boundary.policy.root, boundary.checkouts.main))
-        closed = [literal(folder), *map(subpath, filter(None, branches))]
+        closed = map(subpath, filter(None, branches))
         choices.append(all_of([subpath(folder), negated(any_of(closed))]))
     for client in CLIENTS:
         for note in client.user_notes:
@@ -94,11 +116,11 @@ def _scratch_space(boundary: Boundary) -> Filter:
     return any_of(choices)
 
 
-def _missing_folders(boundary: Boundary) -> Filter:
-    """Those on the way to what is writable. One that exists stays closed, or it could be renamed with all in it."""
+def _missing_folders(boundary: Boundary, roots: list[str]) -> Filter:
+    """The folders on the way to what is writable. An existing one stays closed, or it could be renamed."""
     lists = [*boundary.allow_lists_and_grants(), boundary.policy.generated]
     prefixes = [rule.literal_prefix for listed in lists for rule in listed.rules if rule.includes]
-    targets = [f"{root}/{prefix}/" for root in boundary.roots for prefix in prefixes if prefix]
+    targets = [f"{root}/{prefix}/" for root in roots for prefix in prefixes if prefix]
     targets += [f"/{granted.rules[0].literal_prefix}" for is_outside, granted in boundary.grants() if is_outside]
     folders = dict.fromkeys(folder for target in targets for folder in folders_above(target))
     allowed = [folder for folder in folders if boundary.rule(folder, is_folder=True, is_new=True).is_allowed]
@@ -108,28 +130,28 @@ def _missing_folders(boundary: Boundary) -> Filter:
     return all_of([IS_FOLDER, any_of(map(literal, missing))])
 
 
-def _add_protection(profile: Profile, boundary: Boundary, origin: Origin, checkouts: list[Checkout]) -> None:
+def _add_protection(profile: Profile, boundary: Boundary, origin: Origin, roots: list[str]) -> None:
     """Around a whole client the hook runs inside the fence, and must write the guard's state."""
     places = []
     for place, reason in boundary.protected.places.items():
         if reason == STATE and origin.is_whole_client:
             profile.allow(subpath(place))
-        else:
+        elif root_holding(boundary, place) in (None, *roots):
             places.append(place)
     profile.deny(any_of(map(subpath, places)))
-    profile.deny(any_of(checkout.protected() for checkout in checkouts))
+    profile.deny(any_of(Checkout(boundary, root).protected() for root in roots))
     if git_folder := boundary.checkouts.common_folder:
         start = f"^{quoted(git_folder)}/"
         hooks, config = quoted("hooks", folds_case=True), quoted("config", folds_case=True)
         profile.deny(regex(f"{start}({hooks}{ANYTHING_BELOW}|{config}|worktrees/[^/]*/{config}\\.worktree)$"))
-    profile.deny(any_of(map(literal, _folders_that_hold(boundary, places))), UNLINK)
+    profile.deny(any_of(map(literal, _folders_that_hold(boundary, places, roots))), UNLINK)
 
 
-def _folders_that_hold(boundary: Boundary, protected: list[str]) -> list[str]:
+def _folders_that_hold(boundary: Boundary, protected: list[str], roots: list[str]) -> list[str]:
     """Renaming a folder would take along what is closed in it."""
     rules = [rule for listed in boundary.allow_lists() for rule in listed.rules if not rule.includes]
     rules += [rule for rule in boundary.policy.protect.rules if rule.includes]
-    closed = [f"{root}/{rule.literal_prefix}" for root in boundary.roots for rule in rules if rule.literal_prefix]
-    closed += [*protected, *boundary.roots]
+    closed = [f"{root}/{rule.literal_prefix}" for root in roots for rule in rules if rule.literal_prefix]
+    closed += [*protected, *roots]
     folders = dict.fromkeys(folder for path in closed if os.path.lexists(path) for folder in folders_above(path))
     return list(folders)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import shlex
 
 from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Job
 from guard.fence.seatbelt.profile import profile_for
+from guard.fence.seatbelt.worktrees import roots_in_use
 from guard.policy.boundary import Boundary
 
 SANDBOX_EXEC = "/usr/bin/sandbox-exec"  # never by way of PATH, which the project may have a folder on
@@ -17,9 +19,15 @@ _TRIAL = ("-p", "(version 1) (allow default) (deny file-write*)", "--", "/bin/sh
 
 def run(job: Job, boundary: Boundary) -> int:
     _check_usable()
+    return processes.become(sandboxed(job, boundary))
+
+
+def sandboxed(job: Job, boundary: Boundary) -> list[str]:
+    """The command line that runs the job under its profile."""
+    roots = roots_in_use(boundary, job.origin.text or shlex.join(job.command), job.cwd)
     # Through a shell, so that a missing program gives a shell's status and not that of a missing sandbox.
     command = ["/bin/sh", "-c", 'exec "$@"', "writeguard", *job.command]
-    return processes.become([SANDBOX_EXEC, *profile_for(boundary, job.origin).arguments(), "--", *command])
+    return [SANDBOX_EXEC, *profile_for(boundary, job.origin, roots).arguments(), "--", *command]
 
 
 def _check_usable() -> None:

@@ -42,6 +42,8 @@ class Evaluator:
         assert flag == "-p" and all(word.startswith("-D") for word in definitions)
         self._parameters = dict(word[2:].split("=", 1) for word in definitions)
         version, default, *rules = parse(text)
+        self.other_rules = [rule for rule in rules if rule[1] in ("system-fcntl", "process-exec")]
+        rules = [rule for rule in rules if rule not in self.other_rules]
         assert (version, default) == (["version", "1"], ["allow", "default"])
         self._rules = []
         for action, operation, *filters in rules:

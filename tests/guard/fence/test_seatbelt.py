@@ -40,7 +40,7 @@ def test_pins_and_grants_apply(project):
 
 def test_ordinary_work(project):
     script = """git mv src/util.py tests/; git commit -qam x; python3 -m pytest -q; mkdir -p ~/.cache/x
-        echo x > /dev/null; echo shown > /dev/stdout"""
+        echo x > /dev/null; /bin/ps -p $$; /bin/bash -c 'cat <<END\nshown\nEND' > /dev/stdout"""
     assert "shown" in succeeds(project, script)
     assert fenced(project, "git config core.fsmonitor x").returncode != 0
 

@@ -12,7 +12,9 @@ from guard.common.errors import GuardError
 from guard.conversation.pins import pinned_scopes
 from guard.fence import coverage, proof
 from guard.fence.job import Origin
+from guard.fence.seatbelt import run, trial
 from guard.fence.seatbelt.profile import profile_for
+from guard.fence.seatbelt.worktrees import roots_in_use
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, load_policy
 from guard.policy.patterns import compile_rule
@@ -42,12 +44,16 @@ lists = st.lists(patterns(), max_size=4)
 paths = st.lists(st.sampled_from(NAMES * 2 + ["a", "b"] * 8 + SPECIAL_NAMES), min_size=1, max_size=4).map("/".join)
 
 
-def evaluator_for(boundary, origin=None):
-    return Evaluator(profile_for(boundary, origin or Origin()).arguments())
+def arguments_for(boundary, command=":"):
+    return profile_for(boundary, Origin(), roots_in_use(boundary, command, boundary.home)).arguments()
 
 
-def assert_agrees(boundary, places):
-    evaluator = evaluator_for(boundary)
+def evaluator_for(boundary, command=":"):
+    return Evaluator(arguments_for(boundary, command))
+
+
+def assert_agrees(boundary, places, command=":"):
+    evaluator = evaluator_for(boundary, command)
     for path in map(str, places):
         for is_folder in (False, True):
             is_allowed = boundary.rule(path, is_folder).is_allowed
@@ -73,7 +79,7 @@ def test_it_agrees_with_the_judge_on_generated_policies(shared, allow, protect, 
     scopes = ["s"] if pin in ("scope", "both") else []
     places = [compile_rule("/a/b/")] if pin in ("place", "both") else []
     pins = Pins([Pin(["label"], scopes, places, ignores_case)] if pin else [])
-    assert_agrees(Boundary(policy, root, pins), [root, *(f"{root}/{name}" for name in names)])
+    assert_agrees(Boundary(policy, root, pins), [f"{root}/{name}" for name in names])
 
 
 def test_it_agrees_outside_the_project_and_on_grants_and_generated_files(project):
@@ -87,8 +93,8 @@ def test_it_agrees_outside_the_project_and_on_grants_and_generated_files(project
     outside = "notes/a notes/private/a a.txt .bashrc .claude/plans/a .claude/settings.json .claude/projects/x/memory/a"
     places = [project.root / name for name in inside.split()] + [project.home / name for name in outside.split()]
     places += [project.base / name for name in ("other/main.py", "other/b.py", "tree/src/a", "tree/README.md")]
-    places += ["/tmp/a", "/tmp", "/etc/hosts", "/dev/null", project.state / "audit.jsonl"]
-    assert_agrees(project.boundary(), [os.path.realpath(place) for place in places])
+    places += ["/tmp/a", "/etc/hosts", "/dev/null", project.state / "audit.jsonl"]
+    assert_agrees(project.boundary(), [os.path.realpath(place) for place in places], "cd ../tree && make")
     assert_agrees(project.boundary("../tree"), [os.path.realpath(place) for place in places])
 
 
@@ -106,6 +112,40 @@ def test_what_it_adds_to_the_judge(project, monkeypatch):
     assert renamed == [False, False, True]
 
 
+def test_the_root_and_the_temporary_folders_pass_for_writable_and_cannot_be_removed(project, monkeypatch):
+    per_user = {65537: f"{project.base}/var/T/", 65538: f"{project.base}/var/C/"}
+    monkeypatch.setattr(os, "confstr", per_user.get)
+    monkeypatch.setenv("TMPDIR", f"{project.base}/chosen")
+    evaluator = evaluator_for(project.boundary())
+    temporary = [os.path.realpath("/tmp"), *(project.base / name for name in ("chosen", "var/T", "var/C"))]
+    for folder in (project.root, *temporary):
+        assert evaluator.allows(folder, True) and not evaluator.allows(folder, True, "file-write-unlink")
+    assert all(evaluator.allows(f"{folder}/a", operation="file-write-unlink") for folder in temporary)
+    assert not evaluator.allows(project.root / "a")
+
+
+def test_ps_the_keychain_and_fcntl(project):
+    evaluator, keychains = evaluator_for(project.boundary()), project.home / "Library/Keychains"
+    assert evaluator.allows(keychains / "login.keychain-db") and not evaluator.allows(keychains, True)
+    assert evaluator.other_rules == [
+        ["deny", "system-fcntl", ["fcntl-command", "80", "110"]],
+        ["allow", "process-exec", ["with", "no-sandbox"], ["literal", '"/bin/ps"']],
+    ]
+
+
+def test_a_worktree_that_the_command_does_not_use_costs_one_path(project):
+    project.set_policy("", base='allow = ["**", "!/docs/"]')
+    sizes = []
+    for numbers in ("1", "2 3 4 5"):
+        project.sh(f"for n in {numbers}; do git worktree add -q .trees/a$n; git worktree add -q ../b$n; done")
+        sizes.append(sum(map(len, arguments_for(project.boundary()))))
+    assert (sizes[1] - sizes[0]) / 8 < len(str(project.root)) + 80
+    names = [".trees/a1/src/a", ".trees/a1/docs/a", ".trees/a2/src/a", "../b1/src/a", "src/a"]
+    for command, opened in ((":", []), ("make -C .trees/a1", names[:1]), ("cd ../b1; tool", names[3:4])):
+        evaluator = evaluator_for(project.boundary(), command)
+        assert [name for name in names if evaluator.allows((project.root / name).resolve())] == [*opened, "src/a"]
+
+
 def test_an_accent_counts_in_both_of_its_forms(shared):
     root = f"{shared.base}/é"
     boundary = Boundary(Policy(root, 'allow = ["*", "!café/"]'.encode()), root)
@@ -114,7 +154,7 @@ def test_an_accent_counts_in_both_of_its_forms(shared):
 
 def test_paths_stay_text(workspace, shared):
     root = f'{workspace}/") (allow file-write*) (\\\n;'
-    arguments = profile_for(Boundary(Policy(root, b'allow = ["/src/"]'), root), Origin()).arguments()
+    arguments = arguments_for(Boundary(Policy(root, b'allow = ["/src/"]'), root))
     assert ["allow", "file-write*"] not in parse(arguments[1])
     assert [Evaluator(arguments).allows(f"{root}/{name}") for name in ("src/a", "a")] == [True, False]
 
@@ -147,6 +187,19 @@ def test_the_profile_and_the_command_reach_sandbox_exec(project):
 def test_inside_another_sandbox_it_says_so_and_runs_nothing(project):
     done = run_as_if_on_a_mac(project, "exit 71", "touch", "src/ran")
     assert done.returncode == 125 and "another sandbox" in done.stderr and not (project.root / "src/ran").exists()
+
+
+@pytest.mark.parametrize("failing", ["cat <<", "file=$(mktemp)", "git init", "nothing"])
+def test_the_trial_runs_everyday_work_under_the_projects_profile(project, monkeypatch, failing):
+    as_if_on_a_mac(project, f"""echo "$*" > ../given; case "$*" in *'{failing}'*) exit 1;; esac; {RUNS_UNFENCED}""")
+    monkeypatch.setattr(run, "SANDBOX_EXEC", str(project.base / "sandbox-exec"))
+    before = sorted((project.root / ".git").rglob("*"))
+    if failing == "nothing":
+        trial.try_profile(project.boundary())
+    else:
+        with pytest.raises(GuardError, match="failed in a trial of this project's Seatbelt profile"):
+            trial.try_profile(project.boundary())
+    assert "/vendor" in project.read("../given") and sorted((project.root / ".git").rglob("*")) == before
 
 
 @pytest.mark.parametrize(
