@@ -23,6 +23,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - name: Let bubblewrap make user namespaces
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run
 
   # As a Mac comes: its own zsh, BSD's programs and Seatbelt. Each check runs even if one before it fails.
