@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 CREATE, MODIFY, DELETE, METADATA = "create", "modify", "delete", "metadata"
 SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
 UNAVAILABLE = "unavailable"  # a program that we must ask, such as git, does not answer
-INDEX, REFS, REMOTE = "index", "refs", "remote"
+UNSUPPORTED = "unsupported"  # code that may write, in a language or a version of one that is not read
+INDEX, REFS, OBJECTS, SETTINGS, REMOTE = "index", "refs", "objects", "settings", "remote"  # what git can change
 
 Members = Callable[[], Iterable[tuple[str, bool]]]
 # Given a folder: None if nothing at any depth below it matters, else a test for the names directly in it that do.
@@ -74,7 +75,8 @@ class Write:
         # The command does not name this file by itself, but reaches it by a glob, a recursion or a listing.
         self.is_bulk = members is not None
         self.is_branch_move = False  # git replaces the file as it goes to another commit, or to or from a stash
-        self.is_checkout = False  # part of a new clone or worktree
+        # Part of a clone or worktree that comes or goes whole. With `discards`, a file in it that git cannot give back.
+        self.is_checkout = False
         self.formatter: Formatter | None = None  # if set, the file may well be left as it is
 
     def member(self, path: str, is_folder: bool) -> Write:
@@ -92,12 +94,13 @@ class Write:
 class Unresolved:
     """Something is written, but where is not known."""
 
-    __slots__ = ("reason", "text", "via")
+    __slots__ = ("is_branch_move", "reason", "text", "via")
 
     def __init__(self, reason: str, text: str, via: str = "") -> None:
         self.reason = reason
         self.text = text
         self.via = via
+        self.is_branch_move = False
 
 
 class Opaque:
@@ -121,6 +124,18 @@ class Run:
         self.environment = environment  # what the command sets or unsets for it
 
 
+class Intake:
+    """The uncommitted files that go into one `git add`, `git commit` or `git stash`."""
+
+    __slots__ = ("cwd", "paths", "words", "writes_before")
+
+    def __init__(self, paths: Callable[[], list[str]], cwd: str, words: list[str], writes_before: int) -> None:
+        self.paths = paths  # lists them as absolute paths, for which git is asked
+        self.cwd = cwd
+        self.words = words  # the same command, ready to be given other paths
+        self.writes_before = writes_before  # how many of the command's writes come before it
+
+
 class GitOperation:
     """One git command, with what it does besides writing files of the work tree."""
 
@@ -128,26 +143,29 @@ class GitOperation:
         "action",
         "changes",
         "drops",
+        "intake",
+        "is_unforeseen",
         "moves_branch",
         "repository",
         "runs_hooks",
         "skips_hooks",
         "subcommand",
-        "takes",
+        "via",
     )
 
-    def __init__(self, subcommand: str, action: str = "") -> None:
+    def __init__(self, subcommand: str, action: str, via: str) -> None:
         self.subcommand = subcommand
         self.action = action  # a subcommand's own verb, such as the `pop` of `git stash pop`
-        self.changes = ""  # what it changes in the repository: INDEX, REFS, REMOTE, or nothing
-        # If it changes something: the top of the work tree, or a git folder that has none. It may hold holes.
+        self.via = via
+        self.changes = ""  # INDEX, REFS, OBJECTS, SETTINGS or REMOTE; empty if it changes none of these
+        # Where it surely makes that change: the top of a work tree, or a git folder. Otherwise empty.
         self.repository = ""
         self.moves_branch = False  # it may bring the work tree to another commit, or to or from a stash
+        self.is_unforeseen = False  # it goes to a commit that cannot be seen yet, so some writes are not listed
         self.drops = False  # it may delete a branch, a tag or a stash, or move a branch off its commits
         self.runs_hooks = False
         self.skips_hooks = False  # it commits, and has the hooks that check a commit switched off
-        # For `add`, `commit` and `stash`: lists the changed files that go along, as absolute paths. That asks git.
-        self.takes: Callable[[], list[str]] | None = None
+        self.intake: Intake | None = None
 
 
 class Effects:

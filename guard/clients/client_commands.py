@@ -10,8 +10,8 @@ from guard.clients.registry import CLIENTS
 from guard.common import environment
 from parsers.text import holes
 
-_DIRECTIVE = r"""(?i)(?<!\w)@(?:grant|scope):[^\s`]"""
-_WIDENING_DIRECTIVE = r"""(?i)(?<!\w)@(?:grant:[^\s`]|scope:"?all(?![\w/-]))"""
+_DIRECTIVE = r"""(?i)(?<!\w)@(?:(?:grant|scope):[^\s`]|pause(?![\w/.-]*\w))"""
+_WIDENING_DIRECTIVE = r"""(?i)(?<!\w)@(?:grant:[^\s`]|scope:"?all(?![\w/-])|pause(?![\w/.-]*\w))"""
 _BY_PROGRAM = {program: client for client in CLIENTS for program in client.programs}
 _RUNNERS = frozenset("npx pnpx bunx npm pnpm yarn bun node".split())
 _RUNNER_VERBS = ("exec", "x", "dlx", "run")
@@ -27,7 +27,9 @@ _GUARDS_VARIABLES = (
     CONVERSATION_VARIABLE,
 )
 _ONLY_INFORMS = ("--help", "-h", "--version", "-v", "-V")
-NOT_THE_AGENTS_WORDS = "only the user can say @grant: or @scope:, and this would put it in a prompt; leave out the @"
+NOT_THE_AGENTS_WORDS = (
+    "only the user can say @grant:, @scope: or @pause, and this would put it in a prompt; leave out the @"
+)
 
 
 def has_directive(text: str) -> bool:

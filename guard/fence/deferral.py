@@ -11,26 +11,21 @@ from parsers import effects
 
 # Each may hand its work to a server that runs outside the fence.
 _LEAVE_THE_FENCE = set("tmux screen docker podman nerdctl systemd-run launchctl at batch crontab ssh".split())
-# Moves whose files the hook cannot foresee.
-_UNFORESEEN_MOVES = {"git pull", "git merge", "git rebase", "git checkout", "git switch", "gh pr checkout"}
 
 
-def lean_on_fence(boundary: Boundary, verdict: Verdict, is_fence_certain: Callable[[], bool]) -> Verdict:
+def defer_to_fence(boundary: Boundary, verdict: Verdict, is_fence_certain: Callable[[], bool]) -> Verdict:
     """The verdict for a command, without a formatter's files and unknown targets if the fence will judge those.
 
     The fence is asked only if its answer would let the call through, since asking takes time.
     """
-    if verdict.decision == ALLOW or verdict.objections:
-        return verdict
-    if any(argv[0] in _LEAVE_THE_FENCE for argv in verdict.commands):
+    if verdict.decision == ALLOW or verdict.objections or leaves_fence(verdict):
         return verdict
     suspected = [finding for finding in verdict.refused if finding.write.formatter]
-    unknown = [item for item in verdict.unresolved if item.reason == effects.DYNAMIC]
+    unknown = [item for item in verdict.unresolved if item.reason in (effects.DYNAMIC, effects.UNSUPPORTED)]
     if boundary.policy.sets_unresolved:
         unknown = []
     lighter = Verdict()
-    lighter.commands = verdict.commands
-    lighter.opaque = list(verdict.opaque)
+    vars(lighter).update(vars(verdict), decision=ALLOW, needs_exact_fence=True)
     lighter.findings = [finding for finding in verdict.findings if finding not in suspected]
     lighter.unresolved = [item for item in verdict.unresolved if item not in unknown]
     lighter.add_opaque([*(finding.write.via for finding in suspected), *(item.via for item in unknown)])
@@ -40,18 +35,24 @@ def lean_on_fence(boundary: Boundary, verdict: Verdict, is_fence_certain: Callab
     return verdict
 
 
+def leaves_fence(verdict: Verdict) -> bool:
+    return any(argv[0] in _LEAVE_THE_FENCE for argv, _ in verdict.effects.commands)
+
+
 def stop_moves_in_static_fence(verdict: Verdict, is_fence_static: Callable[[], bool]) -> None:
     """In a fence that cannot tell a move from other writes, git would stop halfway and still exit 0."""
     objections = []
-    if any(finding.ruling.rule == BRANCH_MOVES for finding in verdict.findings):
+    has_unknown_move = any(item.is_branch_move for item in verdict.effects.unresolved)
+    if has_unknown_move or any(finding.ruling.rule == BRANCH_MOVES for finding in verdict.findings):
         objections.append(
             "this machine's fence cannot let a branch move change files outside the scope; ask the user to run it"
         )
-    for name in _UNFORESEEN_MOVES.intersection(verdict.opaque):
-        objections.append(
-            f"in this machine's fence, `{name}` could stop halfway at a file that it may not write: run `git fetch` "
-            "in one call, and then `git merge`, `git rebase` or `git switch` in the next"
-        )
+    objections += [
+        f"in this machine's fence, `{operation.via}` could stop halfway at a file that it may not write: run "
+        "`git fetch` in one call, and then `git merge`, `git rebase` or `git switch` in the next"
+        for operation in verdict.effects.git
+        if operation.moves_branch and operation.is_unforeseen and not has_unknown_move
+    ]
     if objections and is_fence_static():
-        for objection in objections:
+        for objection in dict.fromkeys(objections):
             verdict.add_objection(objection, DENY)

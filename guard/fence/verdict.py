@@ -12,10 +12,10 @@ _ANY_FENCED_COMMAND = "writeguard run -- true"  # to ask which fence `run` sets 
 
 def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_prefix: bool) -> Verdict:
     """`has_prefix` says that the client runs the command through the fence's launcher."""
-    starts_fence = any(argv[:2] == ["writeguard", "run"] for argv in verdict.commands)
+    starts_fence = any(arguments[:1] == ["run"] for arguments, _ in verdict.guard_calls)
     if not (has_prefix or starts_fence or environment.variable(FENCED_VARIABLE)):
         return verdict
-    from guard.fence.deferral import lean_on_fence, stop_moves_in_static_fence
+    from guard.fence.deferral import defer_to_fence, stop_moves_in_static_fence
 
     def is_static() -> bool:
         from guard.fence.presence import is_fence_certain, is_static_fence
@@ -30,4 +30,4 @@ def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_pref
         return is_fence_certain(command, has_prefix)
 
     stop_moves_in_static_fence(verdict, is_static)
-    return lean_on_fence(boundary, verdict, is_certain)
+    return defer_to_fence(boundary, verdict, is_certain)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from guard.clients import client_commands, registry
 from guard.clients.client import FENCED_VARIABLE
 from guard.common import environment
+from guard.judging.verdict import DENY, Verdict
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects
 from parsers.text import holes
@@ -25,8 +26,11 @@ HARMLESS_COMMANDS = {
     "run",
     "scope list",
     "scope route",
+    "scope claim",
+    "request",
 }
-_CHANGING_COMMANDS = {"init", "install", "uninstall", "grant", "scope", "restore", "adopt", "launch", "hook"}
+_CHANGING_COMMANDS = set("init install uninstall grant scope restore undo pause adopt launch hook".split())
+_HOOK_MANAGERS = ("pre-commit", "prek", "lefthook", "husky")
 _MAIN_MODULES = {"guard", "guard.__main__", "writeguard"}  # for `python -m`
 # The starts of the names of all that may run the guard's code or an installer. No other command loads those checks.
 _PYTHON_TOOLS = tuple(
@@ -44,26 +48,33 @@ def is_fence_on() -> bool:
     return registry.has_fence_prefix() or FENCED_VARIABLE in environment.variables()
 
 
-def objections_to(boundary: Boundary, command: str, found: Effects) -> list[str]:
-    return list(dict.fromkeys(filter(None, _objections(boundary, command, found))))
+def judge_conduct(boundary: Boundary, command: str, found: Effects, verdict: Verdict) -> None:
+    objections = list(_objections(boundary, command, found))
+    if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):
+        objections += _python_objections(boundary, found, verdict)
+    for objection in dict.fromkeys(filter(None, objections)):
+        verdict.add_objection(objection, DENY)
 
 
 def _objections(boundary: Boundary, command: str, found: Effects) -> Iterator[str]:
     for argv, variables in found.commands:
         if client_commands.may_reach_client(argv[0]):
             yield client_commands.objection(argv, variables) or client_commands.prompt_objection(argv, command)
-        if _skips_commit_check(argv, variables) and boundary.checkouts.has_commit_check():
-            yield "this would skip writeguard's check of the commit; commit without skipping the hooks"
-    if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):
-        yield from _python_objections(boundary, found)
+    skips_hooks = any(operation.skips_hooks for operation in found.git)
+    removes_hooks = any(argv[0] in _HOOK_MANAGERS and argv[1:2] == ["uninstall"] for argv, _ in found.commands)
+    if (skips_hooks or removes_hooks) and boundary.checkouts.has_commit_check():
+        yield "this would skip writeguard's check of the commit; commit without skipping the hooks"
 
 
-def _python_objections(boundary: Boundary, found: Effects) -> Iterator[str]:
+def _python_objections(boundary: Boundary, found: Effects, verdict: Verdict) -> Iterator[str]:
     from guard.judging.pythons import programs_in
 
     programs = list(programs_in(found))
     for program in programs:
-        yield _guard_command_objection(boundary, program)
+        if argv := _guard_command(boundary, program):
+            verdict.guard_calls.append((argv[1:], program.run.cwd))
+            if not _is_harmless(argv[0], argv[1:]):
+                yield f"`{holes.display(' '.join(argv[:3]))}` changes the guard, and is for the user to run"
         if not program.is_python or "pip" in program.option("-c"):
             from guard.judging import installers
 
@@ -82,7 +93,8 @@ def _imports_guard(boundary: Boundary, found: Effects, programs: list[Program]) 
     return "guard" in packages and not _has_own_guard_package(boundary) and any(map(_may_reach_guard, programs))
 
 
-def _guard_command_objection(boundary: Boundary, program: Program) -> str:
+def _guard_command(boundary: Boundary, program: Program) -> list[str]:
+    """The program's name and arguments if it is one of the guard's own, or else nothing."""
     module, *arguments = program.module_call or [""]
     if module in _MAIN_MODULES and _may_reach_guard(program):
         # In a project that has a `guard` of its own, only the guard's own commands are taken for the guard's.
@@ -91,9 +103,7 @@ def _guard_command_objection(boundary: Boundary, program: Program) -> str:
     else:
         is_ours = program.name.startswith("writeguard") and not (program.parent and program.parent.module_call)
         name, arguments = program.name, program.arguments
-    if not is_ours or _is_harmless(name, arguments):
-        return ""
-    return f"`{holes.display(' '.join([name, *arguments[:2]]))}` changes the guard, and is for the user to run"
+    return [name, *arguments] if is_ours else []
 
 
 def _may_reach_guard(program: Program) -> bool:
@@ -131,21 +141,3 @@ def _is_harmless(name: str, arguments: list[str]) -> bool:
     if words == ["launch"]:
         return only_helps
     return words[0] in HARMLESS_COMMANDS or " ".join(words[:2]) in HARMLESS_COMMANDS
-
-
-def _skips_commit_check(argv: list[str], variables: Mapping[str, str | None]) -> bool:
-    if argv[0] != "git" or "commit" not in argv:
-        return argv[:2] == ["pre-commit", "uninstall"]
-    from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
-    from parsers.programs.git.invocation import GLOBAL_OPTIONS
-    from parsers.programs.options import gnu
-
-    arguments = argv[1:]
-    operands = GLOBAL_OPTIONS.scan(arguments).operands
-    if operands[:1] != ["commit"]:
-        return False
-    if "writeguard" in (variables.get("SKIP") or "") or variables.get("HUSKY") == "0":
-        return True
-    settings = arguments[: -len(operands)]
-    settings += [value for key, value in variables.items() if value and key.startswith("GIT_CONFIG")]
-    return "core.hookspath" in " ".join(settings).lower() or gnu(COMMIT_OPTIONS).scan(operands[1:]).has("-n")

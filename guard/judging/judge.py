@@ -25,14 +25,12 @@ def judge_command(
     bundled_programs: frozenset[str] = frozenset(),
     platform: str | None = None,
 ) -> Verdict:
-    from guard.judging.conduct import objections_to
+    from guard.judging.conduct import judge_conduct
 
     machine = boundary.machine.running(platform, bundled_programs)
     found = analyse_command(command, cwd, machine, boundary.policy.programs, shells)
     verdict = Verdict()
-    verdict.commands = [argv for argv, _ in found.commands]
-    for objection in objections_to(boundary, command, found):
-        verdict.add_objection(objection, DENY)
+    judge_conduct(boundary, command, found, verdict)
     return judge_effects(boundary, found, verdict, boundary.policy.allows_branch_moves)
 
 
@@ -41,9 +39,9 @@ def judge_edit(boundary: Boundary, edit: Callable[[Files], object], cwd: str, to
 
 
 def judge_effects(boundary: Boundary, found: Effects, verdict: Verdict, lets_branches_move: bool = False) -> Verdict:
-    verdict.unresolved = list(found.unresolved)
+    verdict.effects = found
+    verdict.unresolved = [item for item in found.unresolved if not (item.is_branch_move and lets_branches_move)]
     verdict.opaque = [effect.name for effect in found.opaque]
-    verdict.formatter_writes = [write for write in found.writes if write.formatter]
     judge = _WriteJudge(boundary, lets_branches_move)
     for write in found.writes:
         try:
@@ -78,9 +76,16 @@ class _WriteJudge:
         self._lets_branches_move = lets_branches_move
 
     def findings(self, write: Write) -> Iterator[Finding]:
-        if write.is_checkout:
+        if not write.is_checkout:
+            yield from self._path_findings(write)
+        elif not write.discards:
             yield Finding(write, self._checkout_ruling(write))
-            return
+        else:
+            from guard.judging.worktrees import with_its_worktree
+
+            yield from (with_its_worktree(self._boundary, finding) for finding in self._path_findings(write))
+
+    def _path_findings(self, write: Write) -> Iterator[Finding]:
         ruling = self._ruling(write)
         if write.members is not None:
             yield from self._folder_findings(write, ruling)
@@ -92,8 +97,7 @@ class _WriteJudge:
             yield finding_for_unknown_names(self._boundary, write, ruling)
 
     def _ruling(self, write: Write) -> Ruling:
-        programs = write.via.rpartition(": ")[2].split()[:1]  # after the recipes that led to it
-        ruling = self._boundary.rule(write.path, write.is_folder, write.action == CREATE, programs)
+        ruling = self._boundary.rule(write.path, write.is_folder, write.action == CREATE, [write.program])
         if ruling.is_allowed:
             return ruling
         if self._passes_as_branch_move(write, ruling):
@@ -117,7 +121,7 @@ class _WriteJudge:
         name = write.path[len(folder) + 1 :]
         removes_lock = write.action == DELETE and name.endswith(".lock") and not write.is_folder
         prepares_excludes = name == "info" and write.action == CREATE and write.is_folder
-        if removes_lock or prepares_excludes or (name == "info/exclude" and write.via == "touch"):
+        if removes_lock or prepares_excludes or (name == "info/exclude" and write.program == "touch"):
             return Ruling(True, SCRATCH)
         if name == "info/exclude" and write.additions is not None:
             return self._ruling_on_excludes("".join(text() for text in write.additions))

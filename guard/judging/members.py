@@ -58,7 +58,7 @@ def _ruling(boundary: Boundary, write: Write, path: str, is_folder: bool) -> Rul
     ruling = boundary.rule(path, is_folder, write.action == CREATE)
     if ruling.is_allowed or ruling.is_protected or holes.is_known(path):
         return ruling
-    return finding_for_unknown_names(boundary, Write(path, write.action, write.via, is_folder), ruling).ruling
+    return finding_for_unknown_names(boundary, write.member(path, is_folder), ruling).ruling
 
 
 def finding_for_unknown_names(boundary: Boundary, write: Write, ruling: Ruling) -> Finding:
@@ -86,9 +86,7 @@ def _refused_on_disk(boundary: Boundary, write: Write) -> Iterator[Finding]:
 
 
 def _member(write: Write, path: str, is_folder: bool, ruling: Ruling) -> Finding:
-    member = Write(path, write.action, write.via, is_folder)
-    member.formatter = write.formatter
-    return Finding(member, ruling, is_member=True)
+    return Finding(write.member(path, is_folder), ruling, is_member=True)
 
 
 class _Reach:

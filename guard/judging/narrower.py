@@ -26,7 +26,7 @@ def offers(boundary: Boundary, verdict: Verdict) -> list[str]:
     for formatter in dict.fromkeys(finding.write.formatter for finding in verdict.refused):
         if formatter is None:
             continue
-        writes = [write for write in verdict.formatter_writes if write.formatter is formatter]
+        writes = [write for write in verdict.effects.writes if write.formatter is formatter]
         try:
             paths = [path for write in writes for path in _allowed_parts(boundary, write)]
         except LimitExceeded:
@@ -71,7 +71,7 @@ def _way_to(path: str, folder: str) -> list[str]:
 
 
 def _allowed_folders(boundary: Boundary, write: Write) -> list[str]:
-    """Those that the policy or a pin names, that hold some of the files, and in which no place is closed."""
+    """The folders that the policy or a pin names, that hold some of the files, and in which no place is closed."""
     lists = [*boundary.allow_lists(), *(pin.places for pin in boundary.pins.by_place)]
     rules = [rule for patterns in lists for rule in patterns.rules if rule.literal_prefix]
     closed = [f"{boundary.home}/{rule.literal_prefix}" for rule in rules if not rule.includes]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard.policy.boundary import Ruling
-from parsers.effects import Unresolved, Write
+from parsers.effects import Effects, Unresolved, Write
 from parsers.text import holes
 
 # In order, so that `max` gives the harshest.
@@ -22,13 +22,27 @@ class Finding:
 
 class Verdict:
     def __init__(self) -> None:
+        self.effects = Effects()  # all that the call was found to do
         self.decision = ALLOW
         self.findings: list[Finding] = []
         self.unresolved: list[Unresolved] = []
         self.opaque: list[str] = []
         self.objections: list[str] = []  # reasons that are about no path
-        self.commands: list[list[str]] = []
-        self.formatter_writes: list[Write] = []  # as the call names them, with no folder spelled out
+        self.guard_calls: list[tuple[list[str], str]] = []  # the arguments and folder of each run of `writeguard`
+        self.is_in_exact_fence = False  # the command will surely run there
+        self.needs_exact_fence = False  # it passes only because of that
+
+    @property
+    def commands(self) -> list[list[str]]:
+        return [argv for argv, _ in self.effects.commands]
+
+    @property
+    def moves_branch(self) -> bool:
+        return any(operation.moves_branch for operation in self.effects.git)
+
+    @property
+    def runs_git_hooks(self) -> bool:
+        return any(operation.runs_hooks for operation in self.effects.git)
 
     def raise_to(self, decision: int) -> None:
         self.decision = max(self.decision, decision)

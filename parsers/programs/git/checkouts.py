@@ -5,13 +5,13 @@ from __future__ import annotations
 import posixpath
 import re
 
-from parsers.effects import CREATE, MODIFY, Write
-from parsers.machine import FOLDER
+from parsers.effects import CREATE, Write
+from parsers.machine import FILE, FOLDER
 from parsers.model import transfer
 from parsers.model.disk import Disk, Node, child
 from parsers.model.world import LIKELY, Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.trees import is_submodule
+from parsers.programs.git.trees import differences, is_submodule
 from parsers.programs.operands import split_at
 from parsers.text import holes
 
@@ -38,11 +38,7 @@ def _simulate_checkout(disk: Disk, place: str) -> None:
 
 
 def clone(git: Git) -> Status | None:
-    options = git.scan(
-        "-b|--branch= -o|--origin= -u|--upload-pack= -c|--config= -j|--jobs= --depth= --reference= "
-        "--template= --filter= "
-        "--separate-git-dir= --shallow-since= --shallow-exclude= --revision= --bare|--mirror"
-    )
+    options = git.options
     if not options.operands:
         return None
     for folder in options.values("--separate-git-dir"):
@@ -55,7 +51,7 @@ def clone(git: Git) -> Status | None:
 
 
 def init(git: Git) -> Status:
-    options = git.scan("-b|--initial-branch= --template= --separate-git-dir= --object-format= --bare")
+    options = git.options
     folder = options.operands[0] if options.operands else "."
     if options.has("--bare"):
         git.files.fill(folder)
@@ -65,26 +61,44 @@ def init(git: Git) -> Status:
 
 
 def worktree(git: Git) -> Status | None:
-    options = git.scan("-b|-B= --reason= -f|--force")
-    action, *words = options.operands or [""]
-    if action == "add" and words:
+    words = git.operands
+    if git.action == "add" and words:
+        git.operation.moves_branch = True
         return _new_checkout(git, words[0], is_branch_move=git.files.node(words[0]).exists is not True)
-    if action in ("remove", "move") and words:
-        _remove_or_move_worktree(git, action, words, is_forced=options.has("-f"))
+    if git.action in ("remove", "move") and words:
+        git.require_known(*words)
+        _remove_or_move_worktree(git, _worktree_path(git, words[0]))
     return None
 
 
-def _remove_or_move_worktree(git: Git, action: str, words: list[str], is_forced: bool) -> None:
-    git.require_known(*words)
-    path = _worktree_path(git, words[0])
-    writes_before = len(git.world.effects.writes)
-    if action == "remove":
-        git.files.remove(path, recursive=True)
-    elif len(words) > 1:
-        transfer.move(git.files, path, transfer.landing(git.files, path, words[1]))
-    for write in git.world.effects.writes[writes_before:]:
-        write.is_checkout = True
-        write.is_branch_move = not is_forced  # git then removes only a worktree that holds no uncommitted work
+def _remove_or_move_worktree(git: Git, path: str) -> None:
+    files = git.files
+    if git.action == "remove":
+        _discard_what_is_only_there(git, path)
+        writes = git.world.private_writes("/", lambda: files.remove(path, recursive=True))
+    else:
+        destination = transfer.landing(files, path, git.operands[-1])
+        writes = git.world.private_writes("/", lambda: transfer.move(files, path, destination))
+    for write in writes:
+        write.is_checkout, write.discards = True, False
+        write.is_branch_move = not git.is_forced  # git then removes only a worktree that holds no uncommitted work
+        git.world.write(write)
+
+
+def _discard_what_is_only_there(git: Git, path: str) -> None:
+    """A worktree's ignored files go with it in any case, and its uncommitted work goes by force."""
+    place = git.files.resolve(path)
+    if git.world.machine.kind(f"{place}/.git") != FILE:
+        return
+    git.catch_up()
+    worktree = Git(git.call.child(["git"], cwd=place)).seen_repository()
+    if worktree is None:
+        return
+    lost = set(worktree.ignored())
+    if git.is_forced:
+        lost.update(differences(worktree.tree(worktree.head), worktree.work))
+    for name in sorted(lost):
+        git.remove(child(place, name), is_checkout=True)
 
 
 def _worktree_path(git: Git, name: str) -> str:
@@ -97,9 +111,8 @@ def _worktree_path(git: Git, name: str) -> str:
 
 
 def submodule(git: Git) -> Status | None:
-    options = git.scan("-b|--branch= --name= --depth= --reference= -j|--jobs=")
-    action, *words = options.operands or ["status"]
-    if action in ("status", "summary"):
+    action, words = git.action, git.operands
+    if action in ("", "status", "summary"):
         return None
     if action in ("add", "set-url", "set-branch") and words:
         git.files.write(f"{git.repository().root}/.gitmodules")
@@ -108,9 +121,15 @@ def submodule(git: Git) -> Status | None:
     if action == "foreach":
         _run_in_submodules(git)
     if action == "deinit":
-        for path in words:
-            git.files.remove(path, recursive=True)
+        _empty_submodules(git)
     return git.call.opaque(git.via)
+
+
+def _empty_submodules(git: Git) -> None:
+    repository = git.repository()
+    for path in git.tracked_operands(repository):
+        if is_submodule(repository.index[path]):
+            git.files.discarding(git.is_forced).remove(child(repository.root, path), recursive=True)
 
 
 def _run_in_submodules(git: Git) -> None:
@@ -119,8 +138,3 @@ def _run_in_submodules(git: Git) -> None:
     code = re.sub(r"^(?:--\w+ )+", "", " ".join(words))  # without foreach's own options
     for path in [path for path, entry in repository.index.items() if is_submodule(entry)]:
         git.call.run_shell(code, child(repository.root, path))
-
-
-def sparse_checkout(git: Git) -> None:
-    if git.arguments[:1] not in (["list"], ["check-rules"], []):
-        git.files.fill(git.repository().root, MODIFY)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.invocation import Git
+from parsers.programs.git.operations import record_operation
+from parsers.programs.git.syntax import COMPLETE
+from parsers.programs.options import gnu
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,16 +24,16 @@ PASSING = frozenset(
     """.split()
 )
 # These change only refs and the index, which matters to the steps after them.
-BOOKKEEPING = frozenset("add stage commit branch tag fetch remote update-ref symbolic-ref update-index".split())
+BOOKKEEPING = frozenset("add commit branch tag fetch remote update-ref symbolic-ref update-index".split())
 HANDLERS = {
     "switching": "checkout switch",
     "restoring": "restore reset checkout-index read-tree",
     "merging": "merge rebase pull cherry-pick revert",
     "stashing": "stash",
-    "bisecting": "bisect",
-    "filtering": "filter-branch",
+    "history": "bisect filter-branch filter-repo",
+    "sparse": "sparse-checkout",
     "paths": "clean rm mv apply am merge-file",
-    "checkouts": "clone init worktree submodule sparse-checkout",
+    "checkouts": "clone init worktree submodule",
     "settings": "config lfs",
     "exporting": "archive bundle format-patch",
 }
@@ -45,7 +48,8 @@ _CONDITION_OPTIONS = {
     "describe": {"--exact-match"},
     "check-ignore": {"-q", "--quiet"},
 }
-_STAGING = frozenset("add stage commit update-index".split())
+_OUTPUT = gnu("--output= --output-indicator-new= --output-indicator-old= --oneline")
+_STAGING = frozenset("add commit update-index".split())
 
 
 def git(call: Call) -> Status:
@@ -53,10 +57,17 @@ def git(call: Call) -> Status:
     name = invocation.subcommand
     if not name or invocation.arguments[:1] in (["--help"], ["-h"]):
         return UNDECIDED
+    record_operation(invocation)
+    if name not in PASSING:
+        invocation.global_options.refuse_unknown(invocation.files)
+    if name in COMPLETE and not invocation.is_query:
+        invocation.options.refuse_unknown(invocation.files)
     if name in _MAY_EDIT and not _has_its_message(invocation):
         from parsers.programs.git.editing import run_editors
 
         run_editors(invocation)
+    if name in _MODULES and invocation.options.has("--dry-run", "--help"):
+        return UNDECIDED
     if name in _MODULES:
         module = __import__(f"parsers.programs.git.{_MODULES[name]}", fromlist=["_"])
         status = invocation.attempt(getattr(module, name.replace("-", "_")))
@@ -95,8 +106,7 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
 
 
 def _write_output_files(invocation: Git) -> None:
-    options = invocation.scan("--output= --output-indicator-new= --output-indicator-old= --oneline")
-    for path in options.values("--output"):
+    for path in _OUTPUT.scan(invocation.arguments).values("--output"):
         invocation.files.write(path)
 
 

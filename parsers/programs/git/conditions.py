@@ -10,7 +10,7 @@ from parsers.model.answers import Answer, both, either
 from parsers.model.streams import leads_to
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.options import Options
+from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from parsers.programs.git.repository import Repository
 
 _FATAL = 128
-_REF_TEST_OPTIONS = "-q|--quiet --verify --head --heads|--branches --tags --short=? -e --end-of-options -s|--hash=?"
+_REF_TEST = gnu("-q|--quiet --verify --head --heads|--branches --tags --short=? -e --end-of-options -s|--hash=?")
 _NAME_RULES = ("{}", "refs/{}", "refs/tags/{}", "refs/heads/{}", "refs/remotes/{}", "refs/remotes/{}/HEAD")
 _PLAIN_NAME = r"(?![0-9a-f]{4,}$|.*HEAD|.*stash)[^~^:@]+"
 _LOOKS_AT_FILES = ("rev-parse", "ls-files", "check-ignore")  # the first accepts the name of any file
@@ -85,7 +85,7 @@ def _may_see_other_files(git: Git) -> bool:
 
 
 def _status_of_ref_test(git: Git) -> Status:
-    options = git.scan(_REF_TEST_OPTIONS)
+    options = _REF_TEST.scan(git.arguments)
     answer = _finds_refs(git, options)
     if answer is None:
         return UNDECIDED

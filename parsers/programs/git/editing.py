@@ -9,27 +9,17 @@ from collections.abc import Iterator
 from parsers.machine import FILE, GitFailure
 from parsers.model.disk import Node
 from parsers.model.streams import Stream
-from parsers.programs.git.bookkeeping import COMMIT_OPTIONS
 from parsers.programs.git.invocation import Git
 from parsers.programs.options import Options
 from parsers.text.escapes import decode_escapes
 
-_MESSAGE_OPTIONS = "-m|--message= -F|--file= -e|--edit --no-edit"
-_OPTIONS = {
-    "commit": f"{COMMIT_OPTIONS} -e|--edit",
-    "tag": f"{_MESSAGE_OPTIONS} -a|--annotate -s|--sign -u|--local-user=",
-    "notes": f"{_MESSAGE_OPTIONS} -C|--reuse-message= -c|--reedit-message= --ref=",
-    "rebase": "-i|--interactive --edit-todo --continue -x|--exec= -s|--strategy= -X|--strategy-option= --onto=",
-    "branch": "--edit-description",
-}
-_OTHER_OPTIONS = f"{_MESSAGE_OPTIONS} -s|--strategy= -X|--strategy-option= --continue"
 _DRAFT = "/.git/COMMIT_EDITMSG"  # it stands for whichever file git gives to the editor
 # A person works in these, on nothing but the file that git gives them.
 _INTERACTIVE = frozenset("vi vim nvim nano pico emacs micro hx code cursor subl mate zed editor".split())
 
 
 def run_editors(git: Git) -> None:
-    options = git.scan(_OPTIONS.get(git.subcommand, _OTHER_OPTIONS))
+    options = git.options
     try:
         if git.subcommand == "rebase" and options.has("-i", "--edit-todo"):
             _edit_plan(git)
@@ -41,11 +31,11 @@ def run_editors(git: Git) -> None:
 
 def _edits_message(git: Git, options: Options) -> bool:
     name = git.subcommand
-    if options.has("--dry-run") or options.last_of("-e", "--no-edit") == "--no-edit":
+    if options.has("--dry-run") or options.last_of("--edit", "--no-edit") == "--no-edit":
         return False
-    if options.has("-e", "--continue", "--edit-description"):
+    if options.has("--edit", "--continue", "--edit-description"):
         return True
-    has_message = options.has("-m", "-F", "-C")
+    has_message = options.has("--message", "--file", "--reuse-message")
     if name == "commit":
         fixup = options.value("--fixup")
         return not has_message and (fixup is None or fixup.startswith(("amend:", "reword:")))

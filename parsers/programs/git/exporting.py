@@ -17,7 +17,7 @@ _LONGEST_NAME = 63
 
 
 def archive(git: Git) -> None:
-    options = git.scan("-o|--output= --format= --prefix= --remote= --add-file=")
+    options = git.options
     git.files.write_if_named(options.value("-o"))
     stream = git.call.descriptors.get(1)
     if stream is None or not options.operands or options.has("--remote") or not holes.is_known("".join(git.arguments)):
@@ -41,17 +41,17 @@ def _archived_paths(git: Git, options: Options) -> list[str] | None:
     commit = repository.commit_of(options.operands[0])
     if commit is None:
         return None
-    return list(filter(git.selector(repository, options, options.operands[1:]), repository.tree(commit)))
+    return list(filter(git.selector(repository, options.operands[1:]), repository.tree(commit)))
 
 
 def bundle(git: Git) -> None:
-    action, *words = git.scan("-q|--quiet --version=").operands or [""]
+    action, *words = git.operands or [""]
     if action == "create":
         write_outputs(git.files, words[:1])
 
 
 def format_patch(git: Git) -> None:
-    options = git.scan("-o|--output-directory= --output= --stdout --suffix= -v|--reroll-count= --subject-prefix=")
+    options = git.options
     if options.has("--stdout"):
         is_stale = git.state.has_changed
         git.call.print(lambda: output_of(git, is_stale))

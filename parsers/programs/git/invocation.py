@@ -5,12 +5,13 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from parsers.effects import MODIFY, UNAVAILABLE
+from parsers.effects import DYNAMIC, MODIFY, UNAVAILABLE, GitOperation, Unresolved
 from parsers.machine import FOLDER, GitFailure
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Options, Syntax
+from parsers.programs.git.commandline import CommandLine
+from parsers.programs.git.trees import Cause
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -18,9 +19,6 @@ if TYPE_CHECKING:
     from parsers.machine.gitquery import Setting
     from parsers.programs.git.repository import Repository
 
-GLOBAL_OPTIONS = Syntax(
-    "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --exec-path=?", stops=True
-)
 _LEAVE_REFS_ALONE = frozenset(
     "rev-parse show-ref cat-file merge-base status log diff show ls-files grep add stage config".split()
 )
@@ -31,7 +29,7 @@ class NoRepository(Exception):
 
 
 class UnseenRepository:
-    """One that an earlier step made, or whose place is not known. Git cannot be asked about it."""
+    """A repository that an earlier step made, or whose place is not known. Git cannot be asked about it."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -41,31 +39,56 @@ class GitState:
     """What the git steps of one command share."""
 
     def __init__(self) -> None:
-        self.steps: list[Git] = []  # those so far
+        self.steps: list[Git] = []  # the steps so far
         self.bookkeeping: list[Callable[[], None]] = []  # earlier steps, until a later one depends on them
         self.settings: list[Setting] = []  # made by `git config`
         self.has_changed = False  # an earlier step has changed the index or a ref
-        self.unknown_stagings = 0  # how many steps have changed the index in a way that is not followed
         self.failure: GitFailure | None = None  # met in the bookkeeping, so that the model is not to be trusted
 
 
-class Git:
-    def __init__(self, call: Call) -> None:
+class Git(CommandLine):
+    def __init__(self, call: Call, via: str = "") -> None:
+        super().__init__(["git", *call.arguments])
         self.call = call
         self.world = call.world
         self.state = call.world.state(GitState)
         self.branch = call.world.disk.branch
         self._steps_before = len(self.state.steps)
-        self.global_options = GLOBAL_OPTIONS.scan(call.arguments)
-        self.subcommand, *self.arguments = self.global_options.operands or [""]
-        self.via = f"git {self.subcommand}"
+        self.via = via or f"git {self.subcommand}"
+        self.operation = GitOperation(self.subcommand, self.action, self.via)
+        self.taken: list[str] = []  # the uncommitted files that it stages, commits or stashes, from the root
         self.files = call.files.named(self.via)
         for folder in self.global_options.values("-C"):
             self.files = self.files.inside(folder or ".")
 
-    def scan(self, specification: str) -> Options:
-        syntax = Syntax(f"{specification} --pathspec-from-file= --pathspec-file-nul", abbreviates=True)
-        return syntax.scan(self.arguments)
+    @property
+    def moving(self) -> Cause:
+        return Cause(self.via, is_branch_move=True)
+
+    def writing(self, discards: bool) -> Cause:
+        """The cause of writes that are no branch move. Most subcommands refuse to discard an edit unless forced."""
+        named = {self.files.resolve(operand, follow=False) for operand in self.operands}
+        return Cause(self.via, discards=discards, named=named)
+
+    def remove(self, place: str, is_checkout: bool = False) -> None:
+        """Remove a file or a folder that git has found by itself, unless an operand names it."""
+        named = self.writing(discards=True).named
+        for write in self.world.private_writes("/", lambda: self.files.remove(place, recursive=True)):
+            write.is_bulk, write.is_checkout = write.path not in named, is_checkout
+            self.world.write(write)
+
+    def miss_commit(self) -> None:
+        """Note that the command goes to a commit which cannot be seen yet. The other layers judge its files."""
+        self.operation.is_unforeseen = True
+        self.world.opaque(self.via)
+
+    def move_unforeseen(self) -> None:
+        """Note a branch move that may change any file."""
+        self.miss_commit()
+        if not self.world.script:
+            move = Unresolved(DYNAMIC, "the files that this branch move brings", self.via)
+            move.is_branch_move = True
+            self.world.effects.add(move)
 
     def earlier_ref_changes(self) -> list[Git]:
         """The steps before this one that may have made, moved or removed a ref."""
@@ -80,7 +103,10 @@ class Git:
         return location
 
     def given_settings(self) -> list[Setting]:
-        """Those that the command makes, the strongest last."""
+        """The settings that the command makes, the strongest last."""
+        has_variables = any(name.startswith("GIT_CONFIG_") for name in self.call.environment)
+        if not (has_variables or self.global_options.has("-c", "--config-env")):
+            return list(self.state.settings)
         from parsers.programs.git.configuration import settings_of_call
 
         return [*self.state.settings, *settings_of_call(self.call, self.global_options)]
@@ -136,10 +162,8 @@ class Git:
         self.state.bookkeeping.append(self.world.as_of_now(apply))
 
     def change_index(self, words: list[str], change: Callable[[Repository], None]) -> None:
-        """Put it off. Unknown words are harmless in a step that writes no file, and then nothing is assumed."""
-        if holes.open_hole("".join(words)):
-            self.state.unknown_stagings += 1
-        else:
+        """Put the change off. Unknown words are harmless in a step that writes no file, and nothing is assumed."""
+        if not holes.open_hole("".join(words)):
             self.later(change)
 
     def catch_up(self) -> None:
@@ -181,14 +205,15 @@ class Git:
         could_be_made = self.may_have_new_refs(repository) or not holes.is_known(revision)
         could_have_moved = repository.has_fetched and not revision.startswith("HEAD")
         if (commit is None and could_be_made) or could_have_moved:
-            self.world.opaque(self.via)
+            self.miss_commit()
         if commit is None:
             raise NoRepository
         return commit
 
-    def selector(self, repository: Repository, options: Options, specs: list[str]) -> Callable[[str], bool]:
+    def selector(self, repository: Repository, specs: list[str]) -> Callable[[str], bool]:
         from parsers.programs.git.pathspecs import selector
 
+        options = self.options
         if source := options.value("--pathspec-from-file"):
             separator = "\0" if options.has("--pathspec-file-nul") else "\n"
             text = self.call.instructions(source if source == "-" else self.files.resolve(source))
@@ -199,9 +224,9 @@ class Git:
         folds_case = self.global_options.has("--icase-pathspecs") or self.world.machine.folds_case(repository.root)
         return selector(specs, repository.root, cwd, folds_case)
 
-    def tracked_operands(self, repository: Repository, options: Options) -> list[str]:
+    def tracked_operands(self, repository: Repository) -> list[str]:
         """The files of the index that the operands select."""
-        return list(filter(self.selector(repository, options, options.operands), repository.index))
+        return list(filter(self.selector(repository, self.operands), repository.index))
 
     def attempt(self, handler: Callable[[Git], Status | None]) -> Status:
         try:

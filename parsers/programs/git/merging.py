@@ -10,9 +10,13 @@ from parsers.programs.git.switching import move_to
 from parsers.programs.git.trees import Tree, differences, file_entry, take
 from parsers.programs.options import Options
 
-_RESUMING = ("--continue", "--abort", "--quit", "--skip", "--edit-todo", "--show-current-patch")
-# `--edit` is listed so that it is not taken for an abbreviation of `--edit-todo`.
-_SHARED = "-s|--strategy= -X|--strategy-option= -S|--gpg-sign=? --autostash --cleanup= --edit " + " ".join(_RESUMING)
+
+def resumes(git: Git) -> bool:
+    """Whether it goes on with, or gives up, what an earlier command began. Which files that writes is not foreseen."""
+    if git.options.has("--continue", "--abort", "--skip", "--resolved", "--retry"):
+        git.call.opaque(git.via)
+        return True
+    return git.options.has("--quit", "--edit-todo", "--show-current-patch")
 
 
 def _combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_branch_move: bool) -> None:
@@ -30,7 +34,7 @@ def _combine(git: Git, repository: Repository, base: Tree, theirs: Tree, is_bran
             renamed = _new_names(path, base, ours)  # on which the change then lands
             paths += renamed
             merged |= dict.fromkeys(renamed, merged[path])
-    repository.check_out_and_stage(merged, paths, git.via, is_branch_move)
+    repository.check_out_and_stage(merged, paths, git.moving if is_branch_move else git.writing(discards=False))
 
 
 def _new_names(path: str, base: Tree, ours: Tree) -> list[str]:
@@ -40,7 +44,7 @@ def _new_names(path: str, base: Tree, ours: Tree) -> list[str]:
 
 
 def _put_edits_away_and_back(git: Git, repository: Repository) -> None:
-    repository.check_out(dict(repository.work), sorted(repository.edited_files()), git.via, is_branch_move=True)
+    repository.check_out(dict(repository.work), sorted(repository.edited_files()), git.moving)
 
 
 def _merge(git: Git, repository: Repository, options: Options, commit: str) -> None:
@@ -62,8 +66,8 @@ def _merge(git: Git, repository: Repository, options: Options, commit: str) -> N
 
 
 def merge(git: Git) -> None:
-    options = git.scan(_SHARED + " -m|--message= -F|--file= --into-name= --ff --ff-only --no-ff --squash --no-commit")
-    if not options.has(*_RESUMING):
+    options = git.options
+    if not resumes(git):
         repository = git.repository()
         for revision in options.operands or ["@{u}"]:
             _merge(git, repository, options, git.commit(repository, revision))
@@ -83,16 +87,14 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
     repository.may_have_failed |= has_conflict or bool(repository.edited_files())
     # It first checks out the new base, so the branch's own files are rewritten as well.
     paths = sorted({*differences(ours, new_base), *own})
-    repository.check_out(new_base, paths, git.via, is_branch_move=True)
-    repository.check_out_and_stage(result, paths, git.via, is_branch_move=True)
+    repository.check_out(new_base, paths, git.moving)
+    repository.check_out_and_stage(result, paths, git.moving)
     repository.move_head(onto if base == head else repository.new_commit(result, onto))
 
 
 def rebase(git: Git) -> None:
-    options = git.scan(
-        _SHARED + " --onto= -x|--exec= -i|--interactive -f|--force-rebase|--no-ff --root -C= --whitespace= --empty="
-    )
-    if options.has(*_RESUMING):
+    options = git.options
+    if resumes(git):
         return
     repository, words = git.repository(), options.operands
     upstream = ""  # no commit, so that all the history is replayed
@@ -109,14 +111,10 @@ def rebase(git: Git) -> None:
 
 
 def pull(git: Git) -> None:
-    options = git.scan(
-        _SHARED + " -r|--rebase=? --ff --ff-only --no-ff --squash --no-commit --dry-run --depth= -j|--jobs="
-    )
-    if options.has("--dry-run"):
-        return
+    options = git.options
     repository = git.repository()
     repository.has_fetched = True
-    git.world.opaque(git.via)
+    git.miss_commit()
     for revision in _pulled_revisions(options.operands):
         commit = repository.commit_of(revision) if revision.isascii() else None
         if commit is None:
@@ -136,8 +134,8 @@ def _pulled_revisions(operands: list[str]) -> list[str]:
 
 
 def cherry_pick(git: Git) -> None:
-    options = git.scan(_SHARED + " -m|--mainline= -n|--no-commit")
-    if options.has(*_RESUMING):
+    options = git.options
+    if resumes(git):
         return
     repository = git.repository()
     for revision in options.operands:

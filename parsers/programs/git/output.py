@@ -8,6 +8,7 @@ from parsers.machine import GitFailure
 from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
 from parsers.programs.operands import split_at
+from parsers.programs.options import gnu
 from parsers.text import holes
 
 NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
@@ -25,8 +26,8 @@ _PLACES = r"--(?:show-toplevel|show-cdup|show-prefix|git-dir|git-common-dir|abso
 _SAFE_OPTIONS = {
     "rev-parse": _PLACES
     + r"|--(?:abbrev-ref|symbolic-full-name|short(?:=\d+)?|verify|quiet|is-inside-work-tree|path-format=\w+)|-q",
-    "ls-files": r"-[zcmodistuv]+|--(?:stage|cached|modified|others|deleted|ignored|unmerged|exclude-standard|full-name|"
-    r"directory|eol|deduplicate|error-unmatch|abbrev(?:=\d+)?|format=.*)",
+    "ls-files": r"-[zcmodistuvx]+|--(?:stage|cached|modified|others|deleted|ignored|unmerged|exclude-standard|"
+    r"full-name|directory|eol|deduplicate|error-unmatch|abbrev(?:=\d+)?|(?:format|exclude)=.*)",
     "ls-tree": r"-[rzdlt]+|--(?:name-only|full-tree|full-name|long|abbrev(?:=\d+)?)",
     "diff": _DIFF,
     "show": _DIFF + "|" + _HISTORY,
@@ -118,11 +119,11 @@ def _stale_answer(git: Git, repository: Repository) -> str | None:
 
 def _tracked_by_now(git: Git, repository: Repository) -> str | None:
     """Later steps may have been applied too, so every name that was ever tracked may be there."""
-    options = git.scan("-z -s|--stage -c|--cached")
+    options = gnu("-z -s|--stage -c|--cached").scan(git.arguments)
     if not options.has_only("-z", "-s", "-c"):
         return None
     git.catch_up()
-    selects = git.selector(repository, options, options.operands)
+    selects = git.selector(repository, options.operands)
     paths = sorted(filter(selects, {*repository.index, *repository.index_on_disk}))
     columns = f"{holes.DIGITS} {git.world.fresh_name() * 40} {holes.DIGITS}\t" if options.has("-s") else ""
     ending = "\0" if options.has("-z") else "\n"

@@ -11,27 +11,25 @@ from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.programs.files.patches import apply_pair, diff_files, read_patch
 from parsers.programs.git.invocation import Git, UnseenRepository
+from parsers.programs.git.merging import resumes
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.trees import take
 from parsers.programs.options import Options
 from parsers.text import globbing, holes
 
-_PATCH_OPTIONS = "-p= -C= --directory= --include= --exclude= --whitespace= -R|--reverse --reject "
-
 
 def clean(git: Git) -> None:
-    options = git.scan("-n|--dry-run -f|--force -d -x -X -e|--exclude= -i|--interactive -q|--quiet")
-    if options.has("-n"):
-        return
+    options = git.options
     repository = git.repository()
-    selects = git.selector(repository, options, options.operands or ["."])
+    selects = git.selector(repository, options.operands or ["."])
     for place in repository.removable(git.files.cwd, *_as_clean_arguments(options)):
         if not git.state.has_changed or posixpath.relpath(place, repository.root) not in repository.index:
-            git.files.remove(place, recursive=True)
+            git.remove(place)
     if git.state.has_changed and not options.has("-X"):
         # An earlier step may have left files untracked that git still lists as tracked.
         untracked = repository.work.keys() - repository.index.keys()
-        repository.check_out({}, sorted(filter(selects, untracked & repository.index_on_disk.keys())), git.via)
+        paths = sorted(filter(selects, untracked & repository.index_on_disk.keys()))
+        repository.check_out({}, paths, git.writing(discards=True))
 
 
 def _as_clean_arguments(options: Options) -> list[str]:
@@ -43,8 +41,8 @@ def _as_clean_arguments(options: Options) -> list[str]:
 
 
 def rm(git: Git) -> None:
-    options = git.scan("--cached -n|--dry-run -r -f|--force -q|--quiet")
-    if options.has("-n") or not (options.operands or options.has("--pathspec-from-file")):
+    options = git.options
+    if not (options.operands or options.has("--pathspec-from-file")):
         return
     if options.has("--cached"):
         git.change_index(options.operands, partial(_remove_tracked, git, options))
@@ -56,7 +54,7 @@ def rm(git: Git) -> None:
 
 
 def _names_paths_in_unseen_repository(git: Git, options: Options) -> bool:
-    """Then no other file goes, whatever is tracked there."""
+    """True if all operands are literal paths in a repository that cannot be queried."""
     if options.has("--pathspec-from-file") or any(re.search(r"^:|[*?\[\\]", spec) for spec in options.operands):
         return False
     found = git.find_repository()
@@ -66,16 +64,16 @@ def _names_paths_in_unseen_repository(git: Git, options: Options) -> bool:
 
 
 def _remove_tracked(git: Git, options: Options, repository: Repository) -> None:
-    paths = git.tracked_operands(repository, options)
+    paths = git.tracked_operands(repository)
     repository.may_have_failed |= not options.has("-f") and repository.is_in_the_way(paths)
     if not options.has("--cached"):
-        repository.check_out({}, paths, git.via)
+        repository.check_out({}, paths, git.writing(discards=git.is_forced))
     take(repository.index, {}, paths)
 
 
 def mv(git: Git) -> None:
-    options = git.scan("-n|--dry-run -f|--force")
-    if options.has("-n") or not options.operands:
+    options = git.options
+    if not options.operands:
         return
     sources, target = transfer.sources_and_destination(git.files, options.operands)
     for source in sources:
@@ -127,23 +125,18 @@ def _is_included(options: Options, path: str) -> bool:
 
 
 def apply(git: Git) -> None:
-    options = git.scan(_PATCH_OPTIONS + "--stat --numstat --summary --check --apply --cached --index")
+    options = git.options
     only_reports = options.has("--stat", "--numstat", "--summary", "--check") and not options.has("--apply")
-    if only_reports:
-        return
-    if options.has("--cached"):
-        git.state.unknown_stagings += 1
-    else:
+    if not only_reports and not options.has("--cached"):
         _apply_patches(git, options)
 
 
 def am(git: Git) -> None:
-    options = git.scan(_PATCH_OPTIONS + "--continue|-r|--resolved --abort --skip --quit --show-current-patch=? -S=?")
-    if not options.has("--continue", "--abort", "--skip", "--quit", "--show-current-patch"):
-        _apply_patches(git, options)
+    if not resumes(git):
+        _apply_patches(git, git.options)
 
 
 def merge_file(git: Git) -> None:
-    options = git.scan("-p|--stdout -L= --marker-size=")
-    if options.operands and not options.has("-p"):
+    options = git.options
+    if options.operands and not options.has("-p", "--object-id"):
         git.files.write(options.operands[0])

@@ -14,6 +14,7 @@ from parsers.machine.gitquery import Reply, Setting, tree_in
 from parsers.model.disk import Node, child
 from parsers.model.world import World
 from parsers.programs.git.trees import (
+    Cause,
     Tree,
     differences,
     edited_entry,
@@ -39,14 +40,14 @@ def _generations(suffix: str) -> int:
 
 
 class Stash:
-    def __init__(self, base: Tree, saved: Tree, writes: list[Write]) -> None:
+    def __init__(self, base: Tree, saved: Tree, taken: list[str]) -> None:
         self.base = base
         self.saved = saved
-        self.writes = writes  # what putting it away did
+        self.taken = taken  # the files whose only copy it holds
 
 
 class Repositories:
-    """Those that one command meets, each once."""
+    """The repositories that one command meets, each once."""
 
     def __init__(self) -> None:
         self.queries = 0
@@ -253,34 +254,51 @@ class Repository:
         names = (decode_escapes(name[1:-1]) if name.startswith('"') else name for name in spellings)
         return [posixpath.normpath(f"{folder}/{name}") for name in names]
 
+    def ignored(self) -> list[str]:
+        """The ignored files, with a wholly ignored folder in place of its contents."""
+        listing = self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
+        return [path.rstrip("/") for path in listing]
+
     def include_ignored(self, selects: Callable[[str], bool] = every_path) -> None:
         """For a step that treats ignored files as untracked ones."""
         for path in filter(selects, self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard")):
             self.work[path] = edited_entry(path)
 
-    def check_out_and_stage(
-        self, source: Tree, paths: list[str], via: str, is_branch_move: bool = False
-    ) -> list[Write]:
-        writes = self.check_out(source, paths, via, is_branch_move)
+    def check_out_and_stage(self, source: Tree, paths: list[str], cause: Cause) -> None:
+        self.check_out(source, paths, cause)
         take(self.index, source, paths)
-        return writes
 
-    def check_out(self, source: Tree, paths: Iterable[str], via: str, is_branch_move: bool = False) -> list[Write]:
+    def check_out(self, source: Tree, paths: Iterable[str], cause: Cause) -> None:
         """Make these files of the work tree as they are in the source."""
-        writes = []
+        emptied = set()
         for path in paths:
             entry = source.get(path)
-            write = self._write_for(path, entry, via)
+            if entry and not is_submodule(entry) and path not in self.work and path not in self.index:
+                self._discard_ignored(path, cause.via)
+            write = self._write_for(path, entry, cause)
             if write is None:
                 continue
-            write.is_branch_move = is_branch_move
             self.world.write(write)
-            writes.append(write)
             self._change_disk(partial(self._simulate, write.path, entry))
             take(self.work, source, [path])
-        for folder in {posixpath.dirname(write.path) for write in writes if write.action == DELETE}:
+            if write.action == DELETE:
+                emptied.add(posixpath.dirname(write.path))
+        for folder in emptied:
             self._change_disk(partial(self._remove_if_empty, folder))
-        return writes
+
+    def _discard_ignored(self, path: str, via: str) -> None:
+        """Git overwrites whatever ignored files stand where a tracked one arrives, and without a word."""
+        disk, cause = self.world.disk, Cause(via, discards=True)
+        while disk.node(child(self.root, path)).kind == ABSENT and "/" in path:
+            path = posixpath.dirname(path)
+            if disk.node(child(self.root, path)).kind == FOLDER or path in self.work:
+                return
+        place = child(self.root, path)
+        if disk.node(place).kind in (FILE, LINK):
+            self.world.write(cause.write(place, MODIFY))
+        elif disk.node(place).kind == FOLDER:
+            for inner in self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard", "--", f":(literal){path}"):
+                self.world.write(cause.write(child(self.root, inner), DELETE))
 
     def _change_disk(self, change: Callable[[], None]) -> None:
         if self.may_have_failed:
@@ -297,18 +315,18 @@ class Repository:
             disk.put(folder, Node(ABSENT))
             folder = posixpath.dirname(folder)
 
-    def _write_for(self, path: str, entry: str | None, via: str) -> Write | None:
+    def _write_for(self, path: str, entry: str | None, cause: Cause) -> Write | None:
         disk, place = self.world.disk, child(self.root, path)
         if is_submodule(entry or self.work.get(path, "")):
             return None
         kind = disk.node(place).kind
         if entry is not None:
-            return Write(place, CREATE if kind == ABSENT else MODIFY, via)
+            return cause.write(place, CREATE if kind == ABSENT else MODIFY)
         if kind != ABSENT:
-            return Write(place, DELETE, via, is_folder=kind == FOLDER)
+            return cause.write(place, DELETE, is_folder=kind == FOLDER)
         folder = place.rpartition("/")[0]
         if "/" in path and disk.node(folder).kind == FOLDER and not disk.entries(folder):
-            return Write(folder, DELETE, via, is_folder=True)  # the file is gone already, but its empty folder goes now
+            return cause.write(folder, DELETE, is_folder=True)  # the file is gone, and its empty folder goes now
         return None
 
     def _simulate(self, place: str, entry: str | None) -> None:

@@ -22,7 +22,7 @@ def source_tree(git: Git, repository: Repository, revision: str | None, specs: l
     if holes.is_known(revision) and not git.may_have_new_refs(repository):
         raise NoRepository
     git.require_known(*specs)
-    git.world.opaque(git.via)
+    git.miss_commit()
     paths = list(repository.index)
     for spec in specs:
         if git.files.node(spec).exists is False and "*" not in spec:
@@ -50,13 +50,13 @@ def take_paths(
     stale_in_index = list(filter(is_taken, differences(repository.index, source)))
     if to_work:
         stale_in_work = filter(is_taken, differences(repository.work, source))
-        repository.check_out(source, sorted({*stale_in_work, *stale_in_index}), git.via)
+        repository.check_out(source, sorted({*stale_in_work, *stale_in_index}), git.writing(discards=True))
     if to_index:
         take(repository.index, source, stale_in_index)
 
 
 def restore(git: Git) -> None:
-    options = git.scan("-s|--source= -S|--staged -W|--worktree -p|--patch --overlay --conflict=")
+    options = git.options
     if not options.operands and not options.has("-p", "--pathspec-from-file"):
         return
     to_index = options.has("-S")
@@ -65,7 +65,7 @@ def restore(git: Git) -> None:
     def restore_paths(repository: Repository) -> None:
         revision = options.value("-s") or ("HEAD" if to_index else None)
         source = source_tree(git, repository, revision, options.operands)
-        selects = git.selector(repository, options, options.operands)
+        selects = git.selector(repository, options.operands)
         removes = not options.has("--overlay")
         take_paths(git, repository, source, selects, to_index=to_index, to_work=to_work, removes=removes)
 
@@ -76,7 +76,7 @@ def restore(git: Git) -> None:
 
 
 def reset(git: Git) -> None:
-    options = git.scan("--hard --soft --mixed --merge --keep -p|--patch -q|--quiet")
+    options = git.options
     if options.has("--hard", "--merge", "--keep"):
         _reset_work_tree(git, git.repository(), options)
     else:
@@ -90,7 +90,7 @@ def _reset_index(git: Git, repository: Repository, options: Options) -> None:
     commit = git.commit(repository, words[0] if count else "HEAD")
     specs = words[count:]
     if not options.has("--soft"):
-        take_paths(git, repository, repository.tree(commit), git.selector(repository, options, specs), to_work=False)
+        take_paths(git, repository, repository.tree(commit), git.selector(repository, specs), to_work=False)
     if not specs:
         repository.move_head(commit)
 
@@ -106,15 +106,15 @@ def _reset_work_tree(git: Git, repository: Repository, options: Options) -> None
     else:
         paths = differences(repository.index if options.has("--merge") else repository.tree(repository.head), target)
         repository.may_have_failed |= repository.is_in_the_way(paths)
-        repository.check_out(target, paths, git.via)
+        repository.check_out(target, paths, git.writing(discards=options.has("--merge")))
         repository.index = dict(target)
     repository.move_head(commit)
 
 
 def checkout_index(git: Git) -> None:
-    options = git.scan("--prefix= -f|--force -a|--all --stdin")
+    options = git.options
     repository = git.repository()
-    selects = git.selector(repository, options, options.operands)
+    selects = git.selector(repository, options.operands)
     if prefix := options.value("--prefix"):
         for path in filter(selects, repository.index):
             git.files.inside(repository.root).write(prefix + path)
@@ -127,7 +127,8 @@ def checkout_index(git: Git) -> None:
 
 
 def read_tree(git: Git) -> None:
-    options = git.scan("--prefix= -u --index-output=")
+    options = git.options
+    git.files.write_if_named(options.value("--index-output"))
     repository = git.repository()
     source = repository.tree(git.commit(repository, options.operands[-1])) if options.operands else {}
     if prefix := options.value("--prefix"):

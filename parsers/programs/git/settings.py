@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from parsers.effects import SETTINGS
 from parsers.model.world import Status
 from parsers.programs.git.invocation import Git, UnseenRepository
+from parsers.programs.git.operations import locate_change
 from parsers.programs.options import Options
 
 # Settings that can make git neither run a program nor look elsewhere for its files.
@@ -25,15 +27,11 @@ _INERT_KEYS = (
 )
 _WRITING_OPTIONS = "--unset --unset-all --add --replace-all --rename-section --remove-section".split()
 _READING_OPTIONS = "--get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool".split()
-_CONFIG_OPTIONS = (
-    "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree "
-    "-e|--edit -l|--list " + " ".join(_WRITING_OPTIONS + _READING_OPTIONS)
-)
 _ACTIONS = ("get", "list", "set", "unset", "edit", "rename-section", "remove-section")
 
 
 def config(git: Git) -> None:
-    options = git.scan(_CONFIG_OPTIONS)
+    options = git.options
     action, words = None, options.operands
     if words and words[0] in _ACTIONS:
         action, *words = words
@@ -46,7 +44,9 @@ def config(git: Git) -> None:
     git.state.settings.append((key, value))
     if path := _named_file(git, options):
         git.files.write(path)
-    elif not _is_inert(key, action, options) and (found := git.find_repository()):
+        return
+    locate_change(git, SETTINGS)
+    if not _is_inert(key, action, options) and (found := git.find_repository()):
         folder = f"{found.root}/.git" if isinstance(found, UnseenRepository) else found.common_folder
         git.files.write(f"{folder}/config")
 
@@ -76,7 +76,7 @@ def is_inert_key(key: str) -> bool:
 
 
 def lfs(git: Git) -> Status:
-    options = git.scan("--local --skip-repo")
+    options = git.options
     action, *patterns = options.operands or [""]
     if action in ("track", "untrack") and patterns:
         git.files.write(".gitattributes")

@@ -6,44 +6,40 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from parsers.effects import DELETE, Write
+from parsers.effects import DELETE, MODIFY
 from parsers.machine import ABSENT
-from parsers.model.disk import Node, is_within
+from parsers.model.disk import Node, child, is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash
 from parsers.programs.git.switching import move_to
 from parsers.programs.git.trees import differences, take
-from parsers.programs.options import Options
-
-_ACTIONS = {"push", "save", "pop", "apply", "branch", "drop", "clear", "list", "show", "create", "store"}
 
 
 def stash(git: Git) -> None:
-    options = git.scan(
-        "-m|--message= -u|--include-untracked -a|--all -k|--keep-index -S|--staged -p|--patch --index -q|--quiet"
-    )
-    has_action = bool(options.operands) and options.operands[0] in _ACTIONS and options.separator != 0
-    action, *words = options.operands if has_action else ["push", *options.operands]
+    action = git.action
     if action in ("push", "save"):
-        _push(git, git.repository(), options, words if action == "push" else [])
+        _push(git, git.repository(), git.operands if action == "push" else [])
     elif action in ("pop", "apply", "branch"):
-        _apply(git, git.repository(), action, words)
+        _apply(git, git.repository(), action, list(git.operands))
     elif action in ("drop", "clear") and git.state.has_changed:
-        _drop(git.repository(), drops_all=action == "clear")
+        _drop(git, git.repository(), drops_all=action == "clear")
 
 
-def _drop(repository: Repository, drops_all: bool) -> None:
-    """Of those that earlier steps made. What is stashed and thrown away is discarded."""
+def _drop(git: Git, repository: Repository, drops_all: bool) -> None:
+    """What an earlier step stashed, and this one throws away, is discarded."""
     while repository.stashes:
-        for write in repository.stashes.pop().writes:
-            write.is_branch_move = False
+        taken, cause = repository.stashes.pop().taken, git.writing(discards=True)
+        while taken:
+            path = taken.pop()
+            git.world.write(cause.write(child(repository.root, path), MODIFY if path in repository.work else DELETE))
         if not drops_all:
             return
 
 
-def _push(git: Git, repository: Repository, options: Options, specs: list[str]) -> None:
+def _push(git: Git, repository: Repository, specs: list[str]) -> None:
+    options = git.options
     head, index, work = repository.tree(repository.head), repository.index, repository.work
-    selects = git.selector(repository, options, specs)
+    selects = git.selector(repository, specs)
     if options.has("-a"):
         repository.include_ignored()
     changed = set(differences(head, index))
@@ -54,11 +50,12 @@ def _push(git: Git, repository: Repository, options: Options, specs: list[str]) 
     saved = dict(head)
     take(saved, work, paths)
     kept = dict(index) if options.has("-k") else head
-    writes = repository.check_out_and_stage(kept, paths, git.via, is_branch_move=True)
+    repository.check_out_and_stage(kept, paths, git.moving)
     if takes_untracked:
         _remove_untracked_folders(git, repository, selects)
     if paths:
-        repository.stashes.append(Stash(head, saved, writes))
+        git.taken += paths
+        repository.stashes.append(Stash(head, saved, git.taken))
 
 
 def _remove_untracked_folders(git: Git, repository: Repository, selects: Callable[[str], bool]) -> None:
@@ -67,9 +64,7 @@ def _remove_untracked_folders(git: Git, repository: Repository, selects: Callabl
         if not git.files.is_folder(folder) or not selects(path):
             continue
         if not any(is_within(tracked, path) for tracked in repository.index):
-            emptied = Write(folder, DELETE, git.via, is_folder=True)
-            emptied.is_branch_move = True
-            git.world.write(emptied)
+            git.world.write(git.moving.write(folder, DELETE, is_folder=True))
             git.world.may_fail(partial(git.world.disk.put, folder, Node(ABSENT)))  # ignored files keep it
 
 
@@ -89,12 +84,13 @@ def _apply(git: Git, repository: Repository, action: str, words: list[str]) -> N
     name = words[0] if words else "0"
     git.require_known(name)
     chosen = _chosen(git, repository, name, branch, is_popped=action != "apply")
+    chosen.taken.clear()
     repository.may_have_failed |= bool(repository.edited_files()) or chosen.base != repository.tree(repository.head)
-    repository.check_out(chosen.saved, differences(chosen.base, chosen.saved), git.via, is_branch_move=True)
+    repository.check_out(chosen.saved, differences(chosen.base, chosen.saved), git.moving)
 
 
 def _chosen(git: Git, repository: Repository, name: str, new_branch: str, is_popped: bool) -> Stash:
-    """Those that earlier steps made come first, and push back the numbers of those on the disk."""
+    """Stashes that earlier steps made come first, and push back the numbers of those on the disk."""
     if numbered := re.fullmatch(r"(?:stash@\{)?(\d{1,6})\}?", name):
         number, made = int(numbered[1]), repository.stashes
         if number < len(made):

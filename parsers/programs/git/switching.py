@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 from parsers.model.call import Call
-from parsers.model.world import Status
+from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.invocation import Git
+from parsers.programs.git.operations import record_operation
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.restoring import source_tree, take_paths
 from parsers.programs.git.trees import differences
 from parsers.programs.options import Options
 from parsers.text import holes
 
-_SWITCHING = (
-    "-f|--force|--discard-changes -m|--merge --orphan= -d|--detach -t|--track=? --conflict= -p|--patch -q|--quiet "
-)
-
 
 def checkout(git: Git) -> None:
-    options = git.scan(_SWITCHING + "-b|-B= --no-overlay --ours --theirs")
-    new_branch = options.value("-b", "--orphan")
-    if new_branch is not None and not options.operands and not options.has("-f"):
+    options = git.options
+    new_branch = options.value("-b", "-B", "--orphan")
+    if new_branch is not None and not options.operands and not git.is_forced:
         _branch_off(git, new_branch)
         return
     repository = git.repository()
     count = _revision_count(git, repository, options)
     revisions, specs = options.operands[:count], options.operands[count:]
     if specs or options.has("--pathspec-from-file", "-p"):
+        git.operation.moves_branch = False
         source = source_tree(git, repository, revisions[0] if revisions else None, specs)
-        selects = git.selector(repository, options, specs)
+        selects = git.selector(repository, specs)
         take_paths(git, repository, source, selects, removes=options.has("--no-overlay"))
     else:
         _switch(git, repository, options, revisions, new_branch)
@@ -41,20 +39,20 @@ def _revision_count(git: Git, repository: Repository, options: Options) -> int:
         return 0
     first = options.operands[0]
     git.require_known(first)
-    if options.has("-b", "--orphan") or _start_point(repository, first) is not None:
+    if options.has("-b", "-B", "--orphan") or _start_point(repository, first) is not None:
         return 1
-    is_path = any(map(git.selector(repository, options, [first]), repository.index))
+    is_path = any(map(git.selector(repository, [first]), repository.index))
     return 0 if is_path else 1
 
 
 def switch(git: Git) -> None:
-    options = git.scan(_SWITCHING + "-c|-C|--create|--force-create=")
-    if options.has("-c") and not options.operands and not options.has("-f"):
-        _branch_off(git, options.value("-c") or "")
+    options = git.options
+    if options.has("-c", "-C") and not options.operands and not git.is_forced:
+        _branch_off(git, options.value("-c", "-C") or "")
     elif options.has("--orphan"):
-        move_to(git, git.repository(), "", options.value("--orphan") or "", options.has("-f"))
+        move_to(git, git.repository(), "", options.value("--orphan") or "", git.is_forced)
     else:
-        _switch(git, git.repository(), options, options.operands, options.value("-c"))
+        _switch(git, git.repository(), options, options.operands, options.value("-c", "-C"))
 
 
 def _branch_off(git: Git, name: str) -> None:
@@ -90,7 +88,7 @@ def _switch(git: Git, repository: Repository, options: Options, revisions: list[
         branch = ""
     else:
         branch = repository.branch_name if name == "HEAD" else name
-    move_to(git, repository, commit, branch, options.has("-f"))
+    move_to(git, repository, commit, branch, git.is_forced)
 
 
 def move_to(git: Git, repository: Repository, commit: str, branch: str, discards_edits: bool = False) -> None:
@@ -99,29 +97,30 @@ def move_to(git: Git, repository: Repository, commit: str, branch: str, discards
     if discards_edits:
         overwritten = (repository.work.keys() - repository.index.keys()) & target.keys()
         edited = sorted(repository.edited_files() | overwritten)
-        repository.check_out_and_stage(target, edited, git.via)
+        repository.check_out_and_stage(target, edited, git.writing(discards=True))
     paths = differences(current, target)
     repository.may_have_failed |= not discards_edits and repository.is_in_the_way(paths)
-    repository.check_out_and_stage(target, paths, git.via, is_branch_move=True)
+    repository.check_out_and_stage(target, paths, git.moving)
     repository.previous.append(repository.position)
     repository.branch, repository.moved_head = branch, commit
     if branch:
         repository.refs[branch] = commit
 
 
-def switch_to_pull_request(call: Call, name: str) -> Status:
+def switch_to_pull_request(call: Call, name: str, is_forced: bool) -> Status:
     """Judged by the last fetched state, if there is one."""
-    git = Git(call.child(["git", "switch"]))
-    git.via = "gh pr checkout"
+    git = Git(call.child(["git", "switch", *(["--force"] if is_forced else [])]), via="gh pr checkout")
+    record_operation(git)
 
     def move(git: Git) -> None:
         repository = git.repository()
         if start := _pull_request_start(repository, name):
-            move_to(git, repository, git.commit(repository, start), name)
+            move_to(git, repository, git.commit(repository, start), name, is_forced)
 
     git.attempt(move)
     git.state.has_changed = True
-    return call.opaque(git.via)
+    git.miss_commit()
+    return UNDECIDED
 
 
 def _pull_request_start(repository: Repository, name: str) -> str | None:

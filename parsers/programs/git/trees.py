@@ -1,11 +1,30 @@
-"""The files of a commit, of the index or of the work tree."""
+"""The files of a commit, of the index or of the work tree, and why git changes them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from parsers.effects import Write
 
 Tree = dict[str, str]  # each file's path from the root, with its entry: its mode and the name of its contents
 _FILE_MODE, _LINK_MODE, _SUBMODULE_MODE = "100644", "120000", "160000"
+
+
+class Cause:
+    """Why git changes files of the work tree. `named` holds the paths that its operands spell out."""
+
+    def __init__(
+        self, via: str, is_branch_move: bool = False, discards: bool = False, named: Collection[str] = ()
+    ) -> None:
+        self.via = via
+        self.is_branch_move = is_branch_move
+        self.discards = discards
+        self.named = named
+
+    def write(self, path: str, action: str, is_folder: bool = False) -> Write:
+        write = Write(path, action, self.via, is_folder)
+        write.is_branch_move, write.discards, write.is_bulk = self.is_branch_move, self.discards, path not in self.named
+        return write
 
 
 def file_entry(label: str) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from guard.fence.deferral import lean_on_fence, stop_moves_in_static_fence
+from guard.fence.deferral import defer_to_fence, stop_moves_in_static_fence
 from guard.fence.presence import is_fence_certain
 from guard.judging import narrower
 from guard.judging.message import explain
@@ -56,8 +56,8 @@ def test_formatted_files_do_not_stop_a_run_on_a_folder_but_are_not_open(project)
 def test_inside_the_exact_fence_only_what_is_suspected_passes(project, settings, command, decision):
     project.set_policy(settings)
     verdict, boundary = project.judge(command), project.boundary()
-    assert DECISIONS[lean_on_fence(boundary, verdict, lambda: True).decision] == decision
-    assert DECISIONS[lean_on_fence(boundary, verdict, lambda: False).decision] == "deny"
+    assert DECISIONS[defer_to_fence(boundary, verdict, lambda: True).decision] == decision
+    assert DECISIONS[defer_to_fence(boundary, verdict, lambda: False).decision] == "deny"
 
 
 @pytest.mark.parametrize(("command", "words"), [("git merge legacy", "ask the user"), ("git pull", "git fetch")])

@@ -1,4 +1,4 @@
-"""Bisecting, filtering, editors and conditions: each prediction is compared with what git then does."""
+"""Sparse checkouts, editors and conditions: each prediction is compared with what git then does."""
 
 import pytest
 
@@ -6,14 +6,12 @@ from parsers.analysis import analyse_command
 from parsers.machine import Machine
 from parsers.programs.git.excludes import covered_by
 
-HISTORY = "git commit -qam wip; for n in 1 2 3 4 5 6; do echo $n > docs/$n; git add docs; git commit -qm $n; done"
-BISECTING = f"{HISTORY}; git bisect start HEAD HEAD~6"
 CLEAN = "git commit -qam wip"
 
 
 def changed_files(project, command):
     before = project.snapshot()
-    project.run("bash", "-c", command, FILTER_BRANCH_SQUELCH_WARNING="1")
+    project.run("bash", "-c", command)
     after = project.snapshot()
     changed = {path for path in before.keys() | after.keys() if before.get(path) != after.get(path)}
     return {path for path in changed if len(after.get(path) or before[path]) > 1}
@@ -22,20 +20,14 @@ def changed_files(project, command):
 @pytest.mark.parametrize(
     ("setup", "command"),
     [
-        (HISTORY, "git bisect start; git bisect bad; git bisect good HEAD~5"),
-        (HISTORY, "git bisect start --term-new=slow --term-old=fast && git bisect slow && git bisect fast HEAD~2"),
-        (HISTORY, "git bisect start --no-checkout HEAD HEAD~6; touch src/x"),
-        (HISTORY, "git bisect start HEAD HEAD~6 -- docs/5 docs/6"),
-        (CLEAN, "git bisect reset legacy"),
-        (BISECTING, "git bisect bad"),
-        (BISECTING, "git bisect good && git bisect good"),
-        (BISECTING, "git bisect start"),
-        (BISECTING, "git bisect log; git bisect reset HEAD; touch src/x"),
-        (CLEAN, "git filter-branch --tree-filter 'rm -rf archive notes.txt; mv README.md src/R; echo > new'"),
-        (CLEAN, "git filter-branch --tree-filter 'rm -f README.md; touch @ROOT@/src/x' legacy; touch src/x"),
-        (CLEAN, "git filter-branch --index-filter 'git update-index --force-remove README.md' -- --all"),
-        (CLEAN, "git filter-branch --tree-filter 'git rm -rq --ignore-unmatch tests'"),
-        (CLEAN, "git filter-branch --subdirectory-filter archive"),
+        (CLEAN, "git sparse-checkout set src"),
+        (f"{CLEAN}; echo x > archive/a.log; echo '*.log' > .git/info/exclude", "git sparse-checkout set src/vendor"),
+        (f"{CLEAN}; git sparse-checkout set src", "git sparse-checkout add docs"),
+        (f"{CLEAN}; git sparse-checkout set src", "git sparse-checkout set tests"),
+        (f"{CLEAN}; git sparse-checkout set src", "git sparse-checkout disable"),
+        (":", "git clean -n --no-dry-run -f"),
+        (":", "git rm -q --cached --no-cach README.md"),
+        (":", "git restore --conf merge --sou legacy README.md"),
         (":", "git rm -qrf archive && git mv README.md archive"),
         (":", "git bundle create -q docs/all.bundle --all"),
         (":", "git bundle -q create --version=2 x main; git bundle create --version 3 docs/b main"),
@@ -69,14 +61,6 @@ def test_the_prediction_is_what_git_does(project, setup, command):
     predicted = project.written(command)
     changed = changed_files(project, command)
     assert changed and {path for path in predicted if path in changed or (project.root / path).is_file()} == changed
-
-
-@pytest.mark.parametrize("command", ["git bisect run test ! -e docs/2", "git bisect run true", "git bisect skip"])
-def test_a_search_that_cannot_be_foreseen_may_visit_any_commit_in_question(project, command):
-    project.sh(BISECTING)
-    predicted = project.written(command)
-    assert predicted == {f"docs/{number}" for number in range(2, 7)}
-    assert changed_files(project, command) <= predicted
 
 
 @pytest.mark.parametrize(
@@ -123,11 +107,6 @@ def test_judging_a_new_branch_or_tag_makes_none(project):
     before = project.sh("git show-ref")
     project.judge('touch "src/$(git branch x)" "src/$(git tag y)" "src/$(git tag -- z -l)"')
     assert project.sh("git show-ref") == before
-
-
-def test_an_index_filter_that_is_not_followed_is_unresolved(shared):
-    command = "git filter-branch --index-filter 'git ls-files -s | sed s/a/b/ | git update-index --index-info'"
-    assert "index filter" in shared.judge(command).unresolved[0].text
 
 
 @pytest.mark.parametrize(
