@@ -9,12 +9,16 @@ import re
 import struct
 from collections.abc import Iterator
 
+from guard.fence.exact import pids
 from guard.fence.libc import libc
 
 _PAGE = 4096
 _LONGEST_PATH = 4096
 _USUAL_PATH = 256
 _INTERPRETERS = r"(?:node(?:js)?|bun|python[\d.]*|ruby[\d.]*|php[\d.]*)"
+_SHELLS = ("sh", "dash", "bash", "busybox")
+_CODE_OPTIONS = ("-", "-c", "-e", "-p", "--eval", "--print")
+_OPTIONS_WITH_VALUE = ("-I", "-r", "-d", "--require", "--import", "--loader", "--conditions", "--env-file")
 _SCRIPT_ENDINGS = r"(?:-cli)?(?:-[\d.]+)?\.(?:[cm]?js|py|rb|phar)$"
 
 _buffer = bytearray(_PAGE)
@@ -28,13 +32,16 @@ class Unreadable(Exception):
 
 
 class Caller:
-    __slots__ = ("thread",)
+    """`thread` is the number under /proc, and `local_thread` that in our own PID namespace, which memory is read by."""
 
-    def __init__(self, thread: int) -> None:
+    __slots__ = ("local_thread", "thread")
+
+    def __init__(self, thread: int, local_thread: int = 0) -> None:
         self.thread = thread
+        self.local_thread = local_thread
 
     def _fill_buffer(self, address: int, size: int) -> None:
-        if _read_memory(self.thread, _buffer_span, 1, _pack_span(address, size), 1, 0) == size:
+        if _read_memory(self.local_thread, _buffer_span, 1, _pack_span(address, size), 1, 0) == size:
             return
         if ctypes.get_errno() in (errno.EPERM, errno.ENOSYS):
             raise Unreadable
@@ -75,8 +82,12 @@ class Caller:
         text = self._file("status")
         return [text.partition(f"\n{field}:\t")[2].partition("\n")[0] for field in fields]
 
-    def parent(self) -> Caller:
-        return Caller(int(self.statuses("PPid")[0]))
+    def adopt_umask(self) -> None:
+        """For making a file in the caller's stead. Raises if the caller is another user, who would gain rights."""
+        user, mask = self.statuses("Uid", "Umask")
+        if int(user.split()[-1]) != os.geteuid():
+            raise PermissionError(errno.EACCES, "it has changed its user")
+        os.umask(int(mask, 8))
 
     def command_line(self) -> str:
         """The arguments, each ended by a NUL."""
@@ -100,12 +111,14 @@ class Caller:
         title = os.path.basename(own_name.partition(" ")[0])
         if title and not re.fullmatch(_INTERPRETERS, title):
             return title  # npm writes its own name over its arguments
-        for argument in arguments:
-            if argument in ("-", "-c", "-e", "-p", "-r", "--eval", "--print"):
-                break
-            if argument and not argument.startswith("-"):
-                return os.path.basename(argument)
-        return title or executable
+        return os.path.basename(_script_among(arguments, executable)) or title or executable
+
+    def shell_script(self) -> str:
+        """The name of the script, if this process is a shell that runs one."""
+        if self.executable() not in _SHELLS:
+            return ""
+        script = next(iter(self.arguments()[1:]), "")
+        return "" if script.startswith("-") else os.path.basename(script)
 
     def tool_names(self) -> list[str]:
         """The executable and the program, the latter without a script's ending."""
@@ -113,7 +126,21 @@ class Caller:
 
     def lineage(self) -> Iterator[Caller]:
         """This process, and then its ancestors inside the fence."""
-        current = self
-        while current.thread not in (0, 1, os.getpid()):
+        current, own = self, pids.own_number()
+        while current.thread not in (0, own):
             yield current
-            current = current.parent()
+            current = Caller(pids.parent_of(current.thread))
+
+
+def _script_among(arguments: list[str], interpreter: str) -> str:
+    """The script or module that an interpreter's arguments name. Empty for inline code."""
+    takes_value = ("-W", "-X") if interpreter.startswith("python") else _OPTIONS_WITH_VALUE
+    words = iter(arguments)
+    for word in words:
+        if word in _CODE_OPTIONS or re.fullmatch(r"-[A-Za-z]{1,3}[ce]", word):
+            break
+        if word in takes_value:
+            next(words, None)
+        elif word and not word.startswith("-"):
+            return word
+    return ""

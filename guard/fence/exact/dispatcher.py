@@ -11,44 +11,46 @@ from guard.fence.exact.attempts import AttemptReader
 from guard.fence.exact.caller import Caller, Unreadable
 from guard.fence.exact.enforcer import Enforcer
 from guard.fence.exact.live import LiveBoundary
+from guard.fence.exact.pids import ProcNumbers
 from guard.fence.exact.ruleset import LandlockRuleset
-from guard.fence.exact.seccomp import Listener
+from guard.fence.exact.seccomp import Listener, Notification
 from guard.fence.exact.syscalls import Kind, Syscall
 
 # What git does to the files of a work tree. Renames are left out, since that is how it changes its config.
-_CHECKING_OUT = (Kind.OPEN, Kind.REMOVE, Kind.REMOVE_FOLDER, Kind.MAKE_FOLDER, Kind.MAKE_SYMLINK)
+_CHECKING_OUT = {Kind.OPEN, Kind.REMOVE, Kind.REMOVE_FOLDER, Kind.MAKE_FOLDER, Kind.MAKE_SYMLINK}
 
 
 class Dispatcher:
     def __init__(self, listener: Listener, enforcer: Enforcer, ruleset: LandlockRuleset, live: LiveBoundary) -> None:
+        self.numbers = ProcNumbers()
         self._listener = listener
         self._enforcer = enforcer
         self._ruleset = ruleset
         self._cleared = enforcer.git.cleared
         self._live = live
-        architecture, readings = seccomp.this_architecture(), AttemptReader().readings
+        architecture = seccomp.this_architecture()
         self._architecture = architecture.audit_number
-        self._calls = {
-            number: (call, readings[call.kind]) for number, call in syscalls.syscalls_of(architecture).items()
-        }
+        self._calls = syscalls.syscalls_of(architecture)
+        self._readings = AttemptReader().readings
 
-    def answer(self) -> None:
+    def answer(self, notification: Notification) -> None:
+        cookie, thread, number, architecture, *arguments = notification
+        call = self._calls.get(number) if architecture == self._architecture else None
         try:
-            cookie, thread, number, architecture, *arguments = self._listener.receive()
-        except FileNotFoundError:
-            return  # the caller was interrupted, or has ended
-        is_native = architecture == self._architecture and number in self._calls
-        if thread in self._cleared and is_native and self._calls[number][0].kind in _CHECKING_OUT:
-            self._listener.let_through(cookie)
+            caller = Caller(self.numbers.of(thread), thread)
+        except ProcessLookupError:
+            self._listener.fail(cookie, errno.EACCES)
             return
-        caller = Caller(thread)
-        if not is_native:
+        if call is None:
             self._refuse(cookie, caller, "it is a 32-bit program, whose calls the fence cannot read", errno.ENOSYS)
             return
+        if caller.thread in self._cleared and call.kind in _CHECKING_OUT:
+            self._listener.let_through(cookie)
+            return
         try:
-            self._decide(cookie, caller, number, arguments)
+            self._decide(cookie, caller, call, number, arguments)
         except OSError as error:
-            if error.errno == errno.ENOTDIR and self._is_greeting(caller, self._calls[number][0], arguments):
+            if error.errno == errno.ENOTDIR and self._is_handshake(caller, call, arguments):
                 self._listener.succeed(cookie)
             else:
                 self._listener.fail(cookie, error.errno or errno.EACCES)
@@ -57,8 +59,13 @@ class Dispatcher:
         except Exception as error:
             self._refuse(cookie, caller, str(error) if isinstance(error, GuardError) else f"internal error: {error!r}")
 
-    def _decide(self, cookie: int, caller: Caller, number: int, arguments: Sequence[int]) -> None:
-        call, read = self._calls[number]
+    def _decide(self, cookie: int, caller: Caller, call: Syscall, number: int, arguments: Sequence[int]) -> None:
+        read = self._readings.get(call.kind)
+        if read is None:
+            from guard.fence.exact.special_calls import answer_special
+
+            answer_special(self._listener, self._enforcer.refusals, cookie, caller, call.kind, number, arguments)
+            return
         attempt = read(caller, call, arguments)
         if attempt is None:
             self._listener.let_through(cookie)
@@ -76,7 +83,7 @@ class Dispatcher:
         if attempt.is_folder and attempt.kind is not Kind.MAKE_FOLDER:
             self._ruleset.forget(attempt.source or attempt.path)
 
-    def _is_greeting(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> bool:
+    def _is_handshake(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> bool:
         if call.kind is not Kind.MAKE_FOLDER or call.path is None:
             return False
         try:
@@ -95,5 +102,5 @@ class Dispatcher:
             problem = f"refused a call by `{caller.program()}`, because it could not check it: {cause}"
             self._enforcer.refusals.note_problem(problem)
         except OSError:
-            pass  # it has ended
+            pass  # the caller has ended
         self._listener.fail(cookie, error)

@@ -6,7 +6,7 @@ import errno
 import os
 
 from guard.common import environment
-from guard.fence.exact import git_folder
+from guard.fence.exact import git_folder, pids
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.git_commands import GitCommand, Task, git_commands
 from guard.fence.exact.live import LiveBoundary
@@ -206,7 +206,7 @@ class GitRules:
 
 
 def _watcher() -> str:
-    return f"fence-{os.getpid()}"
+    return f"fence-{pids.own_number()}"
 
 
 def _is_git_tool(caller: Caller) -> bool:

@@ -23,7 +23,8 @@ class Monitor:
         self._live = LiveBoundary(job, boundary)
         self._enforcer = Enforcer(job, self._live, ruleset.outputs)
         self._has_news = False
-        self.answer = Dispatcher(listener, self._enforcer, ruleset, self._live).answer
+        self._dispatcher = Dispatcher(listener, self._enforcer, ruleset, self._live)
+        self.answer = self._dispatcher.answer
 
     @cached_property
     def _report(self) -> Report:
@@ -33,6 +34,7 @@ class Monitor:
 
     def tick(self) -> None:
         """To be called several times a second."""
+        self._dispatcher.numbers.forget()
         self._enforcer.temporaries.forget_those_gone()
         self._enforcer.copies.take_back()
         self._enforcer.git.forget_ended_processes()

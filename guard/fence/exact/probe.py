@@ -8,6 +8,7 @@ from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.exact import seccomp
 from guard.fence.exact.caller import Caller, Unreadable
+from guard.fence.exact.pids import ProcNumbers
 from guard.fence.exact.seccomp import Unavailable
 
 _READY = b"ready"
@@ -16,14 +17,15 @@ _READY = b"ready"
 def check_memory_of(child: int) -> None:
     """A child that has started no program has our own objects at our own addresses."""
     try:
-        Caller(child).memory(id(_READY), 1)
-        Caller(child).link("cwd")
+        caller = Caller(ProcNumbers().of(child), child)
+        caller.memory(id(_READY), 1)
+        caller.link("cwd")
     except (Unreadable, OSError) as error:
         raise Unavailable("this system lets no process read its child's memory, as under Yama scope 2") from error
 
 
 def obstacle() -> str:
-    """Why it cannot, or nothing."""
+    """Why the exact fence cannot run, or nothing."""
     answers, answering = os.pipe()
     holding, held = os.pipe()
     child = processes.fork(lambda: _try_filter(answering, holding, held))

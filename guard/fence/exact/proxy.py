@@ -1,6 +1,6 @@
-"""Carry out an allowed write that lies beyond the ruleset, in the caller's stead.
+"""Carry out an allowed write that Landlock would refuse, in the caller's stead.
 
-The wall is fixed at the start. This is how a later grant holds, and a cache or worktree that did not exist then.
+The ruleset is fixed at the start. This is how a later grant holds, and a cache or worktree that did not exist then.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import struct
 from guard.fence.exact.attempts import Attempt
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.paths import WORKING_FOLDER, failure
+from guard.fence.exact.pids import ProcNumbers
 from guard.fence.exact.seccomp import Listener
 from guard.fence.exact.syscalls import Kind
 from guard.fence.libc import PATH_ONLY, checked, libc
@@ -21,10 +22,9 @@ _PIDFD_OPEN, _PIDFD_GETFD = 434, 438
 _RENAMEAT2 = {"x86_64": 316, "aarch64": 276}  # some C libraries have no function for it
 _PERMISSIONS = 0o7777
 _UNIX_FAMILY = struct.pack("H", 1)
-_MAKING_FILES = (Kind.OPEN, Kind.MAKE_FOLDER, Kind.MAKE_NODE, Kind.BIND)
 
 
-class _Held:
+class _AnchoredPath:
     """A path by way of its opened folder, so that a link which is put in its way afterwards cannot divert the write."""
 
     def __init__(self, path: str) -> None:
@@ -44,17 +44,13 @@ class _Held:
 
 def carry_out(listener: Listener, cookie: int, caller: Caller, attempt: Attempt) -> int:
     """Returns the call's result, or raises its error."""
-    user, mask = caller.statuses("Uid", "Umask")
-    if int(user.split()[-1]) != os.geteuid():
-        raise failure(errno.EACCES)  # it has changed its user, and must not gain our rights
-    if attempt.kind in _MAKING_FILES:
-        os.umask(int(mask, 8))
+    caller.adopt_umask()
     listener.check_waiting(cookie)
-    with _Held(attempt.path) as path:
+    with _AnchoredPath(attempt.path) as path:
         if attempt.kind is Kind.OPEN:
             return _open(listener, cookie, attempt, path)
         if attempt.source:
-            with _Held(attempt.source) as source:
+            with _AnchoredPath(attempt.source) as source:
                 _move_or_link(attempt, source, path)
         else:
             _change(caller, attempt, path)
@@ -101,7 +97,7 @@ def _change(caller: Caller, attempt: Attempt, path: str) -> None:
 
 
 def _bind(caller: Caller, number: int, path: str) -> None:
-    process = checked(libc.syscall(_PIDFD_OPEN, int(caller.statuses("Tgid")[0]), 0), "pidfd_open")
+    process = checked(libc.syscall(_PIDFD_OPEN, ProcNumbers().local(int(caller.statuses("Tgid")[0])), 0), "pidfd_open")
     try:
         socket = checked(libc.syscall(_PIDFD_GETFD, process, number, 0), "pidfd_getfd")
     finally:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import errno
 import os
+import select
 import struct
 from fcntl import ioctl
 
@@ -20,13 +21,14 @@ _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
 _ALLOW, _NOTIFY, _ANSWER = 0x7FFF0000, 0x7FC00000, 0x00050000
 _X32_CALLS = 0x40000000
-_SET_DUMPABLE = 4
+_SET_DUMPABLE, _GET_NO_NEW_PRIVILEGES = 4, 39
 
 _SET_FILTER, _NEW_LISTENER, _WAIT_KILLABLE = 1, 8, 32
 _RECEIVE, _SEND, _IS_VALID, _ADD_DESCRIPTOR, _SET_FLAGS = 0xC0502100, 0xC0182101, 0x40082102, 0x40182103, 0x40082104
 _CONTINUE, _SYNCHRONOUS_WAKE_UP = 1, 1
 _NOTIFICATION = struct.Struct("QI4xiI8x6Q")
 _pack_response = struct.Struct("QqiI").pack
+Notification = tuple[int, ...]  # the cookie, thread, call number, architecture and six arguments
 
 
 class Unavailable(GuardError):
@@ -57,7 +59,9 @@ def _for_call(number: int, steps: list[bytes]) -> list[bytes]:
 
 def _trap(call: Syscall) -> list[bytes]:
     notify, allow = _step(_RETURN, _NOTIFY), _step(_RETURN, _ALLOW)
-    if call.kind is Kind.OPEN and call.flags is not None:
+    if call.kind is Kind.ASK_PRIVILEGES:
+        return _trap_prctl()
+    if call.kind in (Kind.OPEN, Kind.OPEN_BY_HANDLE) and call.flags is not None:
         return [_load_argument(call.flags), _step(_IF_ANY_BIT, syscalls.WRITING_FLAGS, if_false=1), notify, allow]
     if call.request is not None:
         steps = [_load_argument(call.request)]
@@ -67,10 +71,15 @@ def _trap(call: Syscall) -> list[bytes]:
     return [notify]
 
 
-def _stay_readable() -> list[bytes]:
-    """A process that stops being dumpable, as ssh-agent does, could not be read. So that request has no effect."""
+def _trap_prctl() -> list[bytes]:
+    """Trap the question that sudo asks when it has gained no rights, and ignore a request to become undumpable.
+
+    An undumpable process, as ssh-agent makes itself, could not be read.
+    """
     return [
         _load_argument(0),
+        _step(_IF_EQUAL, _GET_NO_NEW_PRIVILEGES, if_false=1),
+        _step(_RETURN, _NOTIFY),
         _step(_IF_EQUAL, _SET_DUMPABLE, if_false=3),
         _load_argument(1),
         _step(_IF_EQUAL, 0, if_false=1),
@@ -88,7 +97,6 @@ def program(architecture: Architecture) -> bytes:
         steps += _for_call(number, _trap(call))
     for number in syscalls.WITHHELD.values():
         steps += _for_call(number, [_step(_RETURN, _ANSWER | errno.ENOSYS)])
-    steps += _for_call(architecture.prctl, _stay_readable())
     return b"".join([*steps, _step(_RETURN, _ALLOW)])
 
 
@@ -114,11 +122,19 @@ class Listener:
         # From Linux 6.6, the caller and the supervisor then take turns on one processor.
         libc.ioctl(descriptor, ctypes.c_ulong(_SET_FLAGS), ctypes.c_ulong(_SYNCHRONOUS_WAKE_UP))
 
-    def receive(self) -> tuple[int, ...]:
-        """The cookie, thread, call number, architecture and six arguments. FileNotFoundError if it is withdrawn."""
+    def receive(self) -> Notification | None:
+        """Wait for a call. None if its caller was interrupted or has ended, or if no caller is left."""
         notification = bytearray(_NOTIFICATION.size)
-        ioctl(self.descriptor, _RECEIVE, notification)
+        try:
+            ioctl(self.descriptor, _RECEIVE, notification)
+        except (FileNotFoundError, InterruptedError):
+            return None
         return _NOTIFICATION.unpack(notification)
+
+    def has_no_callers(self) -> bool:
+        hang_up = select.poll()
+        hang_up.register(self.descriptor, 0)
+        return any(events & select.POLLHUP for _, events in hang_up.poll(0))
 
     def let_through(self, cookie: int) -> None:
         self._send(_pack_response(cookie, 0, 0, _CONTINUE))

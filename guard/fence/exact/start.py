@@ -15,8 +15,7 @@ import struct
 
 from guard.common.errors import GuardError
 from guard.fence import libc, processes
-from guard.fence.exact import probe, seccomp
-from guard.fence.exact.caller import Caller
+from guard.fence.exact import pids, probe, seccomp
 from guard.fence.exact.channel import Channel, Start
 from guard.fence.exact.ruleset import LandlockRuleset
 from guard.fence.exact.seccomp import Listener, Unavailable
@@ -28,7 +27,7 @@ _LONGEST_REASON = 1000
 
 
 def run(job: Job, boundary: Boundary) -> int:
-    """Returns the command's status. If it raises Unavailable, the command has not run."""
+    """Returns the command's status. Unavailable means that the command has not run."""
     ruleset, channel = LandlockRuleset(job, boundary), Channel()
     mask = processes.hold_signals()
     libc.adopt_orphans()
@@ -74,14 +73,9 @@ def _end_unsupervised(supervisor: int) -> int:
 
 
 def _children() -> list[int]:
-    children = []
-    for process in map(int, filter(str.isdigit, os.listdir("/proc"))):
-        try:
-            if Caller(process).parent().thread == os.getpid():
-                children.append(process)
-        except (OSError, ValueError):
-            continue  # it has ended
-    return children
+    numbers, own = pids.ProcNumbers(), pids.own_number()
+    processes_now = map(int, filter(str.isdigit, os.listdir("/proc")))
+    return [numbers.local(process) for process in processes_now if pids.parent_of(process) == own]
 
 
 def _supervise(job: Job, boundary: Boundary, ruleset: LandlockRuleset, channel: Channel, mask: set[int]) -> int:
@@ -99,17 +93,13 @@ def _supervise(job: Job, boundary: Boundary, ruleset: LandlockRuleset, channel: 
         return 0
     os.setsid()  # what is sent to the command's group or terminal must not reach us
     channel.tell_start(Start(command))
+    _let_go_of_files(keep=(listener, channel.writing, ours.fileno()))
+    supervisor = Supervisor(job, boundary, ruleset, Listener(listener), channel, command)
+    supervisor.listen()
     ours.send(b"go")
     ours.close()
-    _let_go_of_files(keep=(listener, channel.writing))
     gc.enable()
-    try:
-        Supervisor(job, boundary, ruleset, Listener(listener), channel, command).serve()
-    except Exception as error:
-        from guard.audit.records import record_change
-
-        record_change(job.policy, "error", f"the fence's supervisor failed: {error!r}")
-        raise
+    supervisor.serve()
     return 0
 
 
@@ -122,8 +112,8 @@ def _receive_listener(connection: _socket.socket) -> int:
     return descriptor
 
 
-def _let_go_of_files(keep: tuple[int, int]) -> None:
-    """Or a client would wait for the end of our output, and a lock or a mounted folder would stay held."""
+def _let_go_of_files(keep: tuple[int, ...]) -> None:
+    """Close inherited files, or a client would wait for the end of our output, and a lock would stay held."""
     os.chdir("/")
     null = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):

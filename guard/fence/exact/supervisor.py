@@ -5,12 +5,12 @@ from __future__ import annotations
 import _signal as signal  # type: ignore[import-not-found]  # `signal` spends a millisecond on its enums
 import os
 import select
-from time import monotonic
 
 from guard.fence import libc, notes, processes
 from guard.fence.exact.channel import Channel, Ending
+from guard.fence.exact.receiver import Receiver
 from guard.fence.exact.ruleset import LandlockRuleset
-from guard.fence.exact.seccomp import Listener
+from guard.fence.exact.seccomp import Listener, Notification
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
 
@@ -18,11 +18,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.fence.exact.monitor import Monitor
 
-TICK = 0.25  # seconds; how long a refusal waits for others before it is logged
+TICK = 250  # milliseconds; how long a refusal waits for others before it is logged
 _SIGNAL_INFORMATION_SIZE = 128
 
 
 class Supervisor:
+    """The main thread watches the command and the launcher. The receiver's threads answer the calls."""
+
     def __init__(
         self, job: Job, boundary: Boundary, ruleset: LandlockRuleset, listener: Listener, channel: Channel, command: int
     ) -> None:
@@ -30,48 +32,55 @@ class Supervisor:
         self._boundary = boundary
         self._ruleset = ruleset
         self._listener = listener
+        self._receiver = Receiver(listener, self._answer, self._fail)
         self._channel: Channel | None = channel  # until the launcher has its answer, or is gone
         self._command = command
         self._monitor: Monitor | None = None
         self._has_children = True
         self._children = libc.signal_descriptor(signal.SIGCHLD)
         self._poll = select.poll()
-        self._poll.register(listener.descriptor, select.POLLIN)
         self._poll.register(self._children, select.POLLIN)
-        self._poll.register(channel.writing, 0)  # it reports an error once the launcher is gone
+        self._poll.register(channel.writing, 0)  # reports an error once the launcher is gone
+
+    def listen(self) -> None:
+        libc.ask_for_short_slices()
+        self._receiver.start()
 
     def serve(self) -> None:
-        only_a_call = [(self._listener.descriptor, select.POLLIN)]
-        next_tick = monotonic() + TICK
-        while self._has_children:
-            events = self._poll.poll(TICK * 1000)
-            if events == only_a_call and self._monitor:
-                self._monitor.answer()
-            else:
-                self._handle(events)
-            if monotonic() > next_tick:
-                self._tick()
-                next_tick = monotonic() + TICK
-        self._leave_note(self._settle())
+        try:
+            while self._has_children:
+                events = self._poll.poll(TICK)
+                with self._receiver:
+                    self._handle(events)
+                    self._tick()
+            with self._receiver:
+                self._leave_note(self._settle())
+        except Exception as error:
+            self._fail(error)
+
+    def _fail(self, error: BaseException) -> None:
+        """End the process, so that the launcher ends the command."""
+        try:
+            from guard.audit.records import record_change
+
+            record_change(self._job.policy, "error", f"the fence's supervisor failed: {error!r}")
+        finally:
+            os._exit(processes.FAILED)
 
     def _handle(self, events: list[tuple[int, int]]) -> None:
-        for descriptor, kinds in events:
+        for descriptor, _ in events:
             if descriptor == self._children:
                 os.read(self._children, _SIGNAL_INFORMATION_SIZE)
                 self._reap()
-            elif descriptor != self._listener.descriptor:
+            else:
                 self._end_abandoned_command()
-            elif kinds & select.POLLIN:
-                self._answer()
-            elif kinds & select.POLLHUP:
-                self._poll.unregister(descriptor)  # no process has the filter any more
 
-    def _answer(self) -> None:
+    def _answer(self, notification: Notification) -> None:
         if self._monitor is None:
             from guard.fence.exact.monitor import Monitor
 
             self._monitor = Monitor(self._job, self._boundary, self._ruleset, self._listener)
-        self._monitor.answer()
+        self._monitor.answer(notification)
 
     def _reap(self) -> None:
         status = None
@@ -109,7 +118,7 @@ class Supervisor:
         self._channel = None
 
     def _tick(self) -> None:
-        if self._monitor:
+        if self._monitor and self._has_children:
             self._monitor.tick()
             if self._channel is None or self._job.origin.is_whole_client:
                 self._leave_note(self._monitor.take_news())

@@ -7,6 +7,8 @@ from enum import Enum, auto
 
 
 class Kind(Enum):
+    __hash__ = object.__hash__  # an Enum hashes its name in Python, at each trapped call
+
     OPEN = auto()
     TRUNCATE = auto()
     MAKE_FOLDER = auto()
@@ -19,21 +21,24 @@ class Kind(Enum):
     LINK = auto()
     METADATA = auto()
     CHANGE_ROOT = auto()
+    MOUNT = auto()
+    OPEN_BY_HANDLE = auto()
+    OPEN_QUEUE = auto()
+    ASK_PRIVILEGES = auto()
 
 
 class Architecture:
-    """`audit_number` is how seccomp names it. `column` is its place among a call's numbers."""
+    """`audit_number` is seccomp's name for the architecture, and `column` its place among a call's numbers."""
 
-    def __init__(self, audit_number: int, column: int, seccomp: int, prctl: int) -> None:
+    def __init__(self, audit_number: int, column: int, seccomp: int) -> None:
         self.audit_number = audit_number
         self.column = column
         self.seccomp = seccomp
-        self.prctl = prctl
 
 
 ARCHITECTURES = {
-    "x86_64": Architecture(0xC000003E, column=0, seccomp=317, prctl=157),
-    "aarch64": Architecture(0xC00000B7, column=1, seccomp=277, prctl=167),
+    "x86_64": Architecture(0xC000003E, column=0, seccomp=317),
+    "aarch64": Architecture(0xC00000B7, column=1, seccomp=277),
 }
 # Not offered inside the fence, since they write by a way that it does not read. Programs take them to be missing.
 WITHHELD = {"io_uring_setup": 425, "io_uring_enter": 426, "io_uring_register": 427, "file_setattr": 469}
@@ -105,6 +110,12 @@ SYSCALLS = (
     Syscall("removexattrat", 466, 466, Kind.METADATA, "at path flags", follows=True),
     Syscall("ioctl", 16, 29, Kind.METADATA, "at request"),
     Syscall("chroot", 161, 51, Kind.CHANGE_ROOT, "path"),
+    Syscall("mount", 165, 40, Kind.MOUNT, ""),
+    Syscall("move_mount", 429, 429, Kind.MOUNT, ""),
+    Syscall("pivot_root", 155, 41, Kind.MOUNT, ""),
+    Syscall("open_by_handle_at", 304, 265, Kind.OPEN_BY_HANDLE, "mount handle flags"),
+    Syscall("mq_open", 240, 180, Kind.OPEN_QUEUE, ""),
+    Syscall("prctl", 157, 167, Kind.ASK_PRIVILEGES, ""),
 )
 
 

@@ -20,7 +20,7 @@ def test_numbers(machine):
         name: int(number) for name, number in re.findall(r"#define __NR(?:3264)?_(\w+)\s+(\d+)", header.read_text())
     }
     ours = {call.name: call.numbers[architecture.column] for call in syscalls.SYSCALLS}
-    ours |= syscalls.WITHHELD | {"seccomp": architecture.seccomp, "prctl": architecture.prctl}
+    ours |= syscalls.WITHHELD | {"seccomp": architecture.seccomp}
     too_new = {name for name, number in ours.items() if name not in defined and (number or 0) >= FIRST_SHARED_NUMBER}
     assert {name: defined.get(name) for name in ours.keys() - too_new} == {
         name: ours[name] for name in ours.keys() - too_new

@@ -1,0 +1,59 @@
+"""Take each trapped call from the kernel the moment that it arrives.
+
+Until a call is received, a signal can fail it with EINTR; afterwards only a fatal one ends its wait. So threads block
+in the kernel for calls, and while one answers, another receives the next.
+"""
+
+from __future__ import annotations
+
+import _thread
+from collections import deque
+from collections.abc import Callable
+
+from guard.fence.exact.seccomp import Listener, Notification
+
+THREADS = 2
+
+
+class Receiver:
+    """Calls are answered one at a time. `with receiver:` holds the answers back, for other work on the same state."""
+
+    def __init__(
+        self, listener: Listener, answer: Callable[[Notification], None], fail: Callable[[BaseException], None]
+    ) -> None:
+        self._listener = listener
+        self._answer = answer
+        self._fail = fail
+        self._waiting: deque[Notification] = deque()
+        self._turn = _thread.allocate_lock()
+
+    def start(self) -> None:
+        for _ in range(THREADS):
+            _thread.start_new_thread(self._receive, ())
+
+    def __enter__(self) -> None:
+        self._turn.acquire()
+
+    def __exit__(self, *exception: object) -> None:
+        self._turn.release()
+        self._answer_waiting()
+
+    def _receive(self) -> None:
+        try:
+            while True:
+                if notification := self._listener.receive():
+                    self._waiting.append(notification)
+                    self._answer_waiting()
+                elif self._listener.has_no_callers():
+                    return
+        except BaseException as error:
+            self._fail(error)
+
+    def _answer_waiting(self) -> None:
+        """A thread that does not get the turn leaves its call to the one that has it."""
+        while self._waiting and self._turn.acquire(False):
+            try:
+                if self._waiting:
+                    self._answer(self._waiting.popleft())
+            finally:
+                self._turn.release()

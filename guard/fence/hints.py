@@ -1,0 +1,48 @@
+"""What the hook tells the agent after a command, about errors that the fence may have caused."""
+
+from __future__ import annotations
+
+import sys
+
+from guard.common.text import printable
+from guard.fence import notes
+from guard.policy.boundary import Boundary
+
+WAY_OUT = "ask the user to run it, or to lift the fence for a while with @pause"
+_INTERRUPTIONS = ("EINTR", "Interrupted system call", "interrupted system call")
+_WITHOUT_RIGHTS = ("no new privileges", "effective uid is not 0", "newuidmap", "must be setuid", "bwrap: ")
+_READ_ONLY = ("Read-only file system",)
+# These count only if the command has failed.
+_REFUSALS = (*_READ_ONLY, "Permission denied", "Device or resource busy", "EROFS", "EACCES")
+_SEATBELT_REFUSALS = (*_REFUSALS, "Operation not permitted", "operation not permitted", "EPERM")
+
+
+def after_command(boundary: Boundary, session: str, result: str, has_failed: bool, is_command: bool) -> str:
+    """What the fence could not say on a command's standard error, or else the cause of an error in `result`."""
+    if waiting := notes.take(boundary.policy.root, session):
+        return waiting
+    if not is_command or boundary.pins.is_paused:
+        return ""
+    if sys.platform == "linux" and _shows_error(result, _INTERRUPTIONS, has_failed):
+        return (
+            "writeguard: a signal can interrupt a write while it waits for the fence, which fails it with EINTR. "
+            "The fence caused that, and not the project: run the command again."
+        )
+    if "writeguard's fence" in result or "writeguard: " in result:
+        return ""
+    if has_failed and any(sign in result for sign in _WITHOUT_RIGHTS):
+        return f"writeguard: sudo, rootless containers and other sandboxes cannot run inside the fence; {WAY_OUT}."
+    refusals = _SEATBELT_REFUSALS if sys.platform == "darwin" else _REFUSALS
+    if not any(sign in result for sign in (refusals if has_failed else _READ_ONLY)):
+        return ""
+    return (
+        "writeguard: this command ran inside a fence that makes all outside your scope read-only. "
+        "If it failed on a write, that is the scope and not a broken disk. "
+        f"Writable: {printable(boundary.writable())}. "
+        "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
+    )
+
+
+def _shows_error(result: str, signs: tuple[str, ...], has_failed: bool) -> bool:
+    """A pipe into `tail` hides the status. The bare name EINTR then proves nothing, since source code holds it too."""
+    return any(sign in result for sign in (signs if has_failed else signs[1:]))
