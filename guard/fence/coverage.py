@@ -61,10 +61,6 @@ def coverage_of(boundary: Boundary, in_client_sandbox: bool = False) -> Coverage
     limits = []
     if not landlock.is_available():
         limits.append("there is no Landlock here (Linux 6.2 or newer), so no outer wall stands behind the supervisor")
-    if boundary.policy.mode == "ask":
-        limits.append(
-            "the fence cannot ask, so it refuses an out-of-scope shell write even if you approve it; grant the path"
-        )
     return Coverage(f"the exact fence works here: {PROVEN}", limits)
 
 

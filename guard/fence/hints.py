@@ -32,6 +32,11 @@ def after_command(boundary: Boundary, session: str, result: str, has_failed: boo
         return ""
     if has_failed and any(sign in result for sign in _WITHOUT_RIGHTS):
         return f"writeguard: sudo, rootless containers and other sandboxes cannot run inside the fence; {WAY_OUT}."
+    if sys.platform == "darwin" and "sandbox_apply: Operation not permitted" in result:
+        return (
+            "writeguard: macOS allows no sandbox inside the fence. Switch the program's own off: `--disable-sandbox` "
+            "for swift, or `-IDEPackageSupportDisableManifestSandbox=YES` for xcodebuild."
+        )
     refusals = _SEATBELT_REFUSALS if sys.platform == "darwin" else _REFUSALS
     if not any(sign in result for sign in (refusals if has_failed else _READ_ONLY)):
         return ""

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 
 from guard.conversation.pins import pinned_scopes
+from guard.fence.tickets import Ticket
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 
@@ -24,12 +25,14 @@ class Origin:
         places: Sequence[str] = (),
         text: str = "",
         is_whole_client: bool = False,
+        ticket: Ticket | None = None,
     ) -> None:
         self.session = session
         self.client = client
         self.places = [os.path.realpath(place) for place in places]
         self.text = text
         self.is_whole_client = is_whole_client
+        self.ticket = ticket or Ticket()
 
 
 class Job:
@@ -40,5 +43,6 @@ class Job:
         self.origin = origin
 
     def current_boundary(self) -> Boundary:
-        """With the pins, grants and worktrees of this moment."""
-        return Boundary(self.policy, self.cwd, pinned_scopes(self.policy, self.origin.session))
+        """The boundary with the pins, claims, grants and worktrees of this moment."""
+        pins = pinned_scopes(self.policy, self.origin.session, self.origin.ticket.agent)
+        return Boundary(self.policy, self.cwd, pins)

@@ -1,4 +1,4 @@
-"""Run a command inside the best fence that this machine offers. It never runs unfenced."""
+"""Run a command inside the best fence that this machine offers. Only the user's pause lets it run unfenced."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> i
     try:
         job = Job(command, load_policy(root or find_root(os.getcwd())), os.getcwd(), origin)
         boundary = job.current_boundary()
+        if boundary.pins.is_paused and not (origin.is_whole_client or origin.ticket.needs_exact):
+            return processes.become(command)
         os.environ[FENCED_VARIABLE] = "1"
         if origin.session:
             os.environ[SESSION_VARIABLE] = origin.session
@@ -68,6 +70,11 @@ def _run_on_linux(job: Job, boundary: Boundary) -> int:
     try:
         return start.run(job, boundary)
     except seccomp.Unavailable as obstacle:
+        if job.origin.ticket.needs_exact:
+            raise GuardError(
+                f"only the exact fence can check this command's writes, and it cannot start here: {obstacle}. "
+                "Spell out the paths that the command writes, or tell the user; `writeguard doctor` says more"
+            ) from obstacle
         from guard.fence.coarse import run
 
         return run.run(job, boundary, str(obstacle))

@@ -6,14 +6,29 @@ import os
 import re
 import sys
 
-from guard.clients.client import FENCED_VARIABLE
-from guard.clients.registry import CLIENTS
+from guard.clients import entries
+from guard.clients.adapter import Adapter
+from guard.clients.client import FENCE_VARIABLE, FENCED_VARIABLE
+from guard.clients.registry import CLIENTS, has_fence_prefix
 from guard.common import environment
 from guard.fence.exact import handshake
+from guard.state import launches
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.
 _PLAIN_WORDS = r"""(?:[\w \t./:=,+@%*?~{}\[\]-]|'[^']*'|"[^"`$\\]*")*"""
 _SOLE_RUN = rf"\s*writeguard run -- {_PLAIN_WORDS}\s*"
+
+
+def uses_launcher(adapter: Adapter, root: str) -> bool:
+    """Whether this client's shell commands are fenced by the launcher."""
+    return adapter.CAN_FENCE and has_fence_prefix() and not is_uninstalled(adapter, root)
+
+
+def is_uninstalled(adapter: Adapter, root: str) -> bool:
+    """A running client keeps the variables that its settings gave it, so only the settings show an `uninstall`."""
+    if not environment.variable(FENCE_VARIABLE) or environment.variable(launches.VARIABLE):
+        return False
+    return not entries.fence_launcher(adapter, root)
 
 
 def is_fence_certain(command: str, has_prefix: bool) -> bool:
@@ -36,14 +51,14 @@ def is_static_fence(has_prefix: bool) -> bool:
 
 
 def note_conversation(session: str) -> None:
-    """A fence around the whole client then holds this conversation's pin and grants. Elsewhere it does nothing."""
+    """Tell a fence around the whole client to hold this conversation's pin and grants."""
     if environment.variable(FENCED_VARIABLE) and "\0" not in session:
         handshake.is_answered(handshake.CONVERSATION + session)
 
 
 def _launcher_exists() -> bool:
-    import shutil
-
-    launchers = [environment.variable(client.prefix_variable) for client in CLIENTS]
-    path = environment.variable("PATH")
-    return any(os.path.basename(name) == "writeguard-shell" and shutil.which(name, path=path) for name in launchers)
+    for name in (environment.variable(client.prefix_variable) for client in CLIENTS):
+        folders = [""] if "/" in name else environment.variable("PATH").split(os.pathsep)
+        if name.endswith(entries.LAUNCHER) and any(os.access(os.path.join(f, name), os.X_OK) for f in folders):
+            return True
+    return False

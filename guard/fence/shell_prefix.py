@@ -9,9 +9,10 @@ from guard.clients import registry
 from guard.clients.adapter import Adapter
 from guard.clients.client import FENCE_VARIABLE
 from guard.common.errors import GuardError
-from guard.fence import processes
+from guard.fence import processes, tickets
 from guard.fence.job import Origin
 from guard.fence.launch import give_up, run_fenced
+from guard.fence.presence import is_uninstalled
 from guard.policy.model import find_root
 from guard.policy.problems import NoPolicy
 from guard.policy.roots import remembered_root
@@ -34,13 +35,19 @@ def _run_script(adapter: Adapter, text: str) -> int:
     # Hooks and MCP servers come through here too. Only one that shows both their signs is left unfenced.
     if not script.own_files and registry.launch_folder_in_environment():
         return processes.become(script.argv)
-    session = registry.session_in_environment()
+    session, cwd = registry.session_in_environment(), os.getcwd()
+    ticket = tickets.take(session, script.command, cwd)
     root = remembered_root(session)
-    if root is None and os.environ.get(FENCE_VARIABLE) == "user" and not _has_policy():
+    is_for_user = os.environ.get(FENCE_VARIABLE) == "user"
+    # A ticket shows that the hook counts on the fence, whatever a sandbox lets this process see of the settings.
+    if not ticket.command and (root or is_for_user) and is_uninstalled(adapter, root or cwd):
+        return processes.become(script.argv)
+    if root is None and is_for_user and not _has_policy():
         return processes.become(script.argv)
     for path in script.own_files:  # a coarser fence can open only what exists
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
-    return run_fenced(script.argv, Origin(session, adapter.name, script.own_files, script.command), root)
+    origin = Origin(session, adapter.name, script.own_files, script.command, ticket=ticket)
+    return run_fenced(script.argv, origin, root)
 
 
 def _has_policy() -> bool:

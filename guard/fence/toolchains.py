@@ -1,11 +1,16 @@
-"""Tools' own cache and state folders, which stay writable inside the fence."""
+"""Tools' own cache and state folders, which stay writable inside the fence.
+
+The conventional places are open as a class. The other rows are for tools that keep to no convention.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from guard.common import environment
+from guard.state.places import state_folder
 from parsers.model.disk import is_within
 
 
@@ -25,22 +30,49 @@ class Row:
 
 
 _GNUPG = "gpg gpg2 gpgsm gpgconf gpg-agent keyboxd dirmngr scdaemon"
+# Shells load scripts from their folders, and the others keep programs there, or the list of files that they trust.
+_SHELLS = "bash zsh fish nushell oh-my-zsh oh-my-posh p10k-* zinit antidote zsh4humans starship"
+_RUN_FROM_STATE = f"{_SHELLS} writeguard nix home-manager systemd mise direnv nvim/trust"
+_RUN_FROM_DATA = frozenset(
+    f"{_RUN_FROM_STATE} sh env nvim vim emacs tmux git gh pipx gem flatpak chezmoi claude".split()
+)
+_BROWSERS = ("chromium", "google-chrome", "google-chrome-for-testing")
+_CHROMIUM = "chromium chrome chrome-headless-shell headless_shell electron"
+_BROWSER_STATE = ("Crash Reports", "Crashpad")
+_SUPPORT = "~/Library/Application Support"
 TABLE = (
-    Row("~/.cache", "XDG_CACHE_HOME", closes="p10k-* oh-my-zsh zsh"),
-    Row("~/Library/Caches"),
+    # The conventional places
+    Row("~/.cache", "XDG_CACHE_HOME", closes=f"{_SHELLS} nvim/luac"),
+    Row("~/.local/state", "XDG_STATE_HOME", closes=_RUN_FROM_STATE),
+    Row("/var/cache", closes="debconf"),
+    Row("/usr/local/share/.cache"),  # the home folder of some tools, when they run as root
+    *(Row(f"~/Library/{name}") for name in ("Caches", "Logs", "HTTPStorages", "Saved Application State")),
+    # Browsers and fonts
+    *(Row(f"$XDG_CONFIG_HOME/{name}/{part}") for name in _BROWSERS for part in _BROWSER_STATE),
+    *(Row(f"{_SUPPORT}/{name}/Crashpad") for name in ("Chromium", "Google/Chrome", "Google/Chrome for Testing")),
+    Row("~/.pki/nssdb", programs=_CHROMIUM),
+    Row("$XDG_DATA_HOME/pki/nssdb", programs=_CHROMIUM),
+    Row("$XDG_RUNTIME_DIR/dconf"),
+    Row("~/.fontconfig"),
     # JavaScript
     Row("~/.npm", "npm_config_cache NPM_CONFIG_CACHE"),
     Row("~/.node-gyp", "npm_config_devdir"),
     Row("$XDG_DATA_HOME/pnpm", "PNPM_HOME", opens="store .tools package-manager-store _tmp_*"),
     Row("~/Library/pnpm", opens="store .tools package-manager-store _tmp_*"),
     Row("~/.pnpm-store", "npm_config_store_dir pnpm_config_store_dir"),
-    Row("$XDG_STATE_HOME/pnpm"),
     Row("~/.yarn/berry", "YARN_GLOBAL_FOLDER YARN_CACHE_FOLDER"),
     Row("$XDG_DATA_HOME/yarn/berry"),
+    Row("$XDG_CONFIG_HOME/yarn/link"),
+    Row("/usr/local/share/.config/yarn/link"),
+    Row("~/.pm2", "PM2_HOME", closes="modules/* dump.pm2*"),
+    Row("$XDG_RUNTIME_DIR/fnm_multishells"),
+    Row("~/.nvm/.cache"),
     Row("~/.bun", "BUN_INSTALL", opens="install/cache"),
     Row("", "BUN_INSTALL_CACHE_DIR DENO_DIR COREPACK_HOME PLAYWRIGHT_BROWSERS_PATH CYPRESS_CACHE_FOLDER"),
     Row("$XDG_CONFIG_HOME/configstore", opens="update-notifier-*"),
     Row("$XDG_CONFIG_HOME/nextjs-nodejs"),
+    Row("~/Library/Preferences/nextjs-nodejs"),
+    Row(f"{_SUPPORT}/turborepo", closes="config.json"),
     Row("$XDG_CONFIG_HOME/turborepo", opens="telemetry.json"),
     Row("$XDG_DATA_HOME/turborepo"),
     # Python
@@ -51,8 +83,10 @@ TABLE = (
     Row("$XDG_DATA_HOME/virtualenv", "VIRTUALENV_OVERRIDE_APP_DATA"),
     Row("$XDG_DATA_HOME/virtualenvs", "WORKON_HOME", closes="pre* post* initialize"),
     Row("$XDG_DATA_HOME/hatch", "HATCH_DATA_DIR"),
-    Row("$XDG_STATE_HOME/pdm"),
     Row("$XDG_DATA_HOME/jupyter/runtime", "JUPYTER_RUNTIME_DIR"),
+    Row(f"{_SUPPORT}/virtualenv"),
+    Row(f"{_SUPPORT}/hatch", closes="config.toml"),
+    Row("~/Library/Jupyter/runtime"),
     Row("~/.conda/pkgs", "CONDA_PKGS_DIRS"),
     # Rust, Go and C
     Row("~/.cargo", "CARGO_HOME", opens="registry git advisory-db* .package-cache* .global-cache*"),
@@ -61,7 +95,7 @@ TABLE = (
     Row("~/go", "GOPATH", opens="pkg"),
     Row("", "GOCACHE GOMODCACHE GOTMPDIR GOLANGCI_LINT_CACHE ZIG_GLOBAL_CACHE_DIR"),
     Row("$XDG_CONFIG_HOME/go/telemetry"),
-    Row("~/Library/Application Support/go/telemetry"),
+    Row(f"{_SUPPORT}/go/telemetry"),
     Row("~/.ccache", "CCACHE_DIR", closes="ccache.conf"),
     Row("~/.conan2", "CONAN_HOME", opens="p"),
     # The JVM and .NET
@@ -72,6 +106,7 @@ TABLE = (
     Row("", "COURSIER_CACHE"),
     Row("~/.konan", "KONAN_DATA_DIR"),
     Row("$XDG_DATA_HOME/kotlin"),
+    Row(f"{_SUPPORT}/kotlin"),
     Row("~/.android", "ANDROID_USER_HOME", opens="cache build-cache analytics.settings debug.keystore*"),
     Row("~/.nuget/packages", "NUGET_PACKAGES"),
     Row("$XDG_DATA_HOME/NuGet", "NUGET_HTTP_CACHE_PATH"),
@@ -88,7 +123,6 @@ TABLE = (
     Row("~/Library/org.swift.swiftpm", opens="security"),
     Row("~/Library/Developer/Xcode/DerivedData"),
     Row("~/.terraform.d", opens="plugin-cache checkpoint_*"),
-    Row("$XDG_STATE_HOME/gh"),
     Row("$XDG_STATE_HOME/mise", opens="tracked-configs"),
     Row("~/.docker/buildx", programs="docker docker-buildx docker-compose"),
     # Signing and pushing
@@ -118,13 +152,24 @@ class Place:
 
 
 def existing_folders() -> list[str]:
-    """The real paths of the table's folders that exist now."""
+    """The real paths of the table's folders that exist now, but for any that holds the guard's state."""
     folders = [os.path.realpath(folder) for _, folder in _located_rows() if os.path.isdir(folder)]
-    return [folder for folder in dict.fromkeys(folders) if _is_own_folder(folder)]
+    state = os.path.realpath(state_folder())
+    return [folder for folder in dict.fromkeys(folders) if _is_own_folder(folder) and not is_within(state, folder)]
+
+
+def named_places(programs: list[str]) -> list[Place]:
+    """The data and runtime folders that bear one of these programs' names.
+
+    Those folders cannot be open as a class, since other applications keep the user's documents there.
+    """
+    names = [name for name in programs if re.fullmatch(r"\w[\w.-]*", name) and name not in _RUN_FROM_DATA]
+    bases = [os.path.realpath(_bases()[base]) for base in ("$XDG_DATA_HOME", "$XDG_RUNTIME_DIR")]
+    return [Place(f"{base}/{name}", True, []) for base in bases for name in names]
 
 
 def places() -> list[Place]:
-    """In order: of those that cover a path, the last decides."""
+    """The open and closed places, in order: the last that covers a path decides."""
     found = []
     for row, spelled in _located_rows():
         folder = os.path.realpath(spelled)
@@ -135,9 +180,19 @@ def places() -> list[Place]:
     found.sort(key=lambda place: len(place.path))
     # What runs when the user types a command, or when the guard starts, is no cache.
     running = [*environment.variable("PATH").split(os.pathsep), sys.base_prefix]
-    for folder in map(os.path.realpath, filter(os.path.isabs, running)):
-        found += _closing(folder, found)
+    for folder in filter(os.path.isabs, running):
+        found += _closing(os.path.realpath(folder), found)
+        found += [Place(path, False, []) for path in _linked_with(folder)]
     return found
+
+
+def _linked_with(folder: str) -> list[str]:
+    """The links on the way to a folder on PATH, and in the user's own such folders, the targets of links."""
+    paths = [link for link in (folder, os.path.dirname(folder)) if os.path.islink(link)]
+    paths = [f"{os.path.realpath(os.path.dirname(link))}/{os.path.basename(link)}" for link in paths]
+    if is_within(folder, environment.expand_home("~")) and os.path.isdir(folder) and os.access(folder, os.R_OK):
+        paths += [os.path.realpath(entry.path) for entry in os.scandir(folder) if entry.is_symlink()]
+    return paths
 
 
 def _closing(folder: str, found: list[Place]) -> list[Place]:
@@ -151,21 +206,24 @@ def _is_own_folder(folder: str) -> bool:
     return not is_within(os.path.realpath(environment.expand_home("~")), folder)
 
 
-def _located_rows() -> list[tuple[Row, str]]:
-    home = environment.expand_home("~")
-    variables = environment.variables()
-    bases = {
+def _bases() -> dict[str, str]:
+    home, variable = environment.expand_home("~"), environment.variable
+    return {
         "~": home,
-        "$XDG_CONFIG_HOME": variables.get("XDG_CONFIG_HOME") or f"{home}/.config",
-        "$XDG_DATA_HOME": variables.get("XDG_DATA_HOME") or f"{home}/.local/share",
-        "$XDG_STATE_HOME": variables.get("XDG_STATE_HOME") or f"{home}/.local/state",
-        "$XDG_RUNTIME_DIR": variables.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}",
+        "$XDG_CONFIG_HOME": variable("XDG_CONFIG_HOME") or f"{home}/.config",
+        "$XDG_DATA_HOME": variable("XDG_DATA_HOME") or f"{home}/.local/share",
+        "$XDG_STATE_HOME": variable("XDG_STATE_HOME") or f"{home}/.local/state",
+        "$XDG_RUNTIME_DIR": variable("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}",
     }
+
+
+def _located_rows() -> list[tuple[Row, str]]:
+    bases, variables = _bases(), environment.variables()
     names = set(variables)
     located = []
     for row in TABLE:
-        base, _, rest = row.folder.partition("/")
-        folders = [f"{bases[base]}/{rest}"] if base else []
+        base, slash, rest = row.folder.partition("/")
+        folders = [f"{bases.get(base, base)}{slash}{rest}"]
         for name in names.intersection(row.variables):
             folders += variables[name].split(os.pathsep)
         located += [(row, folder) for folder in folders if folder.startswith("/")]

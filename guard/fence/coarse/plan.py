@@ -9,6 +9,7 @@ from guard.fence.job import Origin
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from guard.policy.protected import STATE
+from guard.state.places import state_folder
 from parsers.model.disk import child
 from parsers.text import holes
 
@@ -16,7 +17,7 @@ _ANY_NAME = chr(holes.FIRST_FRESH)  # one that no pattern spells out
 
 
 class Plan:
-    """`is_open` says it for each path with all below it, as far as no longer path does. All else is closed."""
+    """`is_open` holds for each path with all below it, unless a longer path says otherwise. All else is closed."""
 
     def __init__(self, boundary: Boundary, origin: Origin, can_close: bool) -> None:
         self.is_open: dict[str, bool] = {}
@@ -54,7 +55,7 @@ class Plan:
                     self._open_around_project(path)
 
     def _open_around_project(self, folder: str) -> None:
-        roots = (self._boundary.policy.root, self._boundary.checkouts.main)
+        roots = (self._boundary.policy.root, self._boundary.checkouts.main, os.path.realpath(state_folder()))
         branches = {branch for root in roots if (branch := scratch.branch_holding(root, folder))}
         if self._can_close or not branches:
             self._set(folder, True)

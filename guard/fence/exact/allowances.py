@@ -63,10 +63,10 @@ class Allowances:
         if is_lock_file and self._live.boundary.rule(path, programs=caller.tool_names()).is_allowed:
             return True
         is_excluded = (ruling.rule or "").startswith("!")
-        return not is_excluded and self._is_toolchains(caller, path, is_folder and action == CREATE)
+        return not is_excluded and self._is_in_tool_folder(caller, path, is_folder and action == CREATE)
 
     def is_hook(self, caller: Caller) -> bool:
-        """The guard's own, or a child of it. It runs inside the fence only when its whole client does."""
+        """True for the guard's hook and its children, which run inside the fence only when their whole client does."""
         return self._origin.is_whole_client and any(_runs_hook(process) for process in caller.lineage())
 
     def _is_part_of_dependency(self, path: str, ruling: Ruling) -> bool:
@@ -81,15 +81,28 @@ class Allowances:
     def _places(self) -> list[Place]:
         return toolchains.places() if self._live.boundary.policy.has_scratch else []
 
-    def _is_toolchains(self, caller: Caller, path: str, is_new_folder: bool) -> bool:
+    def _is_in_tool_folder(self, caller: Caller, path: str, is_new_folder: bool) -> bool:
         for place in reversed(self._places_near(path.rpartition("/")[0])):
             if place.covers(path):
                 is_for_caller = not place.programs or caller.executable() in place.programs
                 return place.is_open and is_for_caller and self._may_open(path, place.path)
-        return is_new_folder and any(place.is_open and place.path.startswith(f"{path}/") for place in self._places)
+        if is_new_folder and any(place.is_open and place.path.startswith(f"{path}/") for place in self._places):
+            return True
+        return self._live.boundary.policy.has_scratch and self._is_programs_own(caller, path)
+
+    def _is_programs_own(self, caller: Caller, path: str) -> bool:
+        """True in the data folder that is named for the caller, or for a program that started it."""
+        if self._live.boundary.relative(path) is not None:
+            return False
+        programs = [name for process in caller.lineage() for name in (*process.tool_names(), process.shell_script())]
+        for place in toolchains.named_places(programs):
+            has_row = any(is_within(other.path, place.path) and other.is_open for other in self._places)
+            if place.covers(path) and not has_row:
+                return self._may_open(path, place.path)
+        return False
 
     def _places_near(self, folder: str) -> list[Place]:
-        """Those that can cover an entry of the folder."""
+        """The places that can cover an entry of the folder."""
         if folder not in self._places_by_folder:
             if len(self._places_by_folder) > MOST_REMEMBERED:
                 self._places_by_folder.clear()

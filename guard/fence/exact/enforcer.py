@@ -26,7 +26,7 @@ _TEMPORARY = Ruling(True, "temporary")
 
 class Enforcer:
     def __init__(self, job: Job, live: LiveBoundary, outputs: list[str]) -> None:
-        self.refusals = Refusals(job.policy.mode)
+        self.refusals = Refusals(live)
         self.temporaries = Temporaries(live)
         self.copies = PrivateCopies(self.refusals)
         self._live = live
@@ -118,7 +118,7 @@ class Enforcer:
 
     def _tolerates(self, caller: Caller, path: str, is_folder: bool, ruling: Ruling) -> bool:
         _check_folder_exists(path)
-        if path.startswith(self._git_prefix) or not self.temporaries.may_become_one(path, is_folder, ruling):
+        if path.startswith(self._git_prefix) or not self.temporaries.may_be_made(path, is_folder, ruling):
             return False
         self.temporaries.add(path, Maker(int(caller.statuses("Tgid")[0]), caller.program()))
         return True

@@ -9,21 +9,26 @@ import os
 from binascii import crc32
 
 from guard.policy.boundary import Boundary
+from guard.policy.pin import Pins
 
 PREFIX = "/dev/null/writeguard-"
 CONVERSATION = f"{PREFIX}conversation/"  # followed by its name, with which the hook tells the supervisor of it
 
 
 def for_boundary(boundary: Boundary) -> str:
-    """Only a supervisor that holds the same limits answers it."""
-    pins = [(pin.scopes, [rule.text for rule in pin.places.rules]) for pin in boundary.pins.layers]
-    limits = ascii((boundary.home, boundary.policy.hash, pins))
+    """The path that only a supervisor with the same limits answers."""
+    limits = ascii((boundary.home, boundary.policy.hash, _without_labels(boundary.pins)))
     return f"{PREFIX}{crc32(limits.encode()):08x}"
 
 
-def is_answered(greeting: str) -> bool:
+def _without_labels(pins: Pins) -> object:
+    layers = [(pin.scopes, [rule.text for rule in pin.places.rules]) for pin in pins.layers]
+    return layers, pins.worktree
+
+
+def is_answered(path: str) -> bool:
     try:
-        os.mkdir(greeting)
+        os.mkdir(path)
     except OSError:
         return False
     return True

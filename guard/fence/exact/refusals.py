@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from guard.fence.exact.caller import Caller
+from guard.fence.exact.live import LiveBoundary
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Ruling
 from guard.state.places import cache_folder
-from parsers.effects import CREATE, MODIFY, Write
+from parsers.effects import CREATE, METADATA, MODIFY, Write
 
 MOST_PER_PROGRAM = 500
 MOST_PROBLEMS = 20
@@ -17,8 +18,8 @@ _IN_PLACE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "sd", "dos2unix", "un
 
 
 class Refusals:
-    def __init__(self, mode: str) -> None:
-        self._only_warns = mode == "warn"
+    def __init__(self, live: LiveBoundary) -> None:
+        self._live = live
         self._seen: dict[str, set[str]] = {}
         self.fresh: list[Finding] = []
         self.fresh_problems: list[str] = []  # refusals that are about no path
@@ -26,7 +27,7 @@ class Refusals:
         self.left_out = 0
 
     def stops(self, ruling: Ruling) -> bool:
-        return ruling.is_protected or not self._only_warns
+        return ruling.is_protected or self._live.boundary.policy.mode != "warn"
 
     def are_unlogged(self) -> bool:
         return bool(self.fresh or self.fresh_problems)
@@ -37,12 +38,18 @@ class Refusals:
             self.fresh_problems.append(problem)
 
     def note_attempt(self, caller: Caller, write: Write, ruling: Ruling) -> None:
-        if _is_mere_caching(caller, write.path):
+        if _is_mere_caching(caller, write.path) or self._fails_without_fence(write):
             return
         write.via = caller.program()
         if write.action == CREATE and write.via in _IN_PLACE_EDITORS and (edited := _edited_file(caller, write.path)):
             write = Write(edited, MODIFY, write.via)
         self.note(write, ruling)
+
+    def _fails_without_fence(self, write: Write) -> bool:
+        """Programs try the system's folders before the user's, and expect to be refused there."""
+        if self._live.boundary.relative(write.path) is not None or write.action == METADATA:
+            return False
+        return not os.access(write.path if write.action == MODIFY else os.path.dirname(write.path), os.W_OK)
 
     def note(self, write: Write, ruling: Ruling) -> None:
         paths = self._seen.setdefault(write.via, set())
@@ -56,10 +63,10 @@ class Refusals:
 
 
 def _is_mere_caching(caller: Caller, path: str) -> bool:
-    """Python stores bytecode beside each library that it loads, and git refreshes an index that it only reads."""
+    """Python stores bytecode beside libraries, fontconfig marks font folders, and git refreshes an index it reads."""
     if path.endswith("/index.lock") and caller.executable() == "git":
         return not _GIT_QUERIES.isdisjoint(caller.arguments())
-    return "/__pycache__" in path or path.startswith(cache_folder())
+    return "/__pycache__" in path or "/.uuid" in path or path.startswith(cache_folder())
 
 
 def _edited_file(caller: Caller, draft: str) -> str:

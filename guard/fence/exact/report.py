@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections import namedtuple
 from collections.abc import Iterable
@@ -19,17 +20,24 @@ from guard.judging.message import advice, describe
 from guard.judging.suggestions import grant_patterns
 from guard.judging.verdict import DENY, WARN, Finding, Verdict
 from guard.state.tally import note_stop
-from parsers.effects import CREATE, Write
+from parsers.effects import CREATE, MODIFY, Write
+from parsers.model.disk import is_within
 from parsers.text import holes
 
 TOOL = "fence"  # as the log names it
 MOST_LINES = 20
 MOST_LINES_PER_GROUP = 8
 MOST_GROUPS = 50  # at one time; each is a record in the log
+MOST_SINGLE_GRANTS = 3
+# Below the home folder. Those that hold keys or start-up files are never offered whole.
+_TOOL_FOLDER = (
+    r"(?!\.ssh/|\.gnupg/|\.aws/|\.local/bin/)"
+    r"(?:\.config/[^/]+|\.local/share/[^/]+|Library/[^/]+/[^/]+|\.(?!config/|local/)[^/]+)"
+)
 _REFUSED = "writeguard's fence refused these writes; that is the scope, and not a broken disk:"
 _WARNED = "writeguard warning: these writes were let through, but the policy does not allow them:"
 _SET_ASIDE = "writeguard's fence took away these new files, which the policy does not allow:"
-# `area` is the place outside the project, and is empty inside it.
+# `area` is the place outside the project, and is empty inside the project.
 GroupKind = namedtuple("GroupKind", ["area", "is_protected", "program"])
 
 
@@ -63,7 +71,7 @@ class Report:
             self._record("error", f"the fence {problem}")
 
     def set_aside(self, leftovers: Iterable[tuple[str, Maker]]) -> None:
-        """Where the policy only warns, they stay."""
+        """Take leftover temporary files out of the project. Where the policy only warns, they stay."""
         from guard.changes.replaced import Replaced
 
         replaced = Replaced(self._job.policy.root)
@@ -89,7 +97,7 @@ class Report:
         by_kind: dict[GroupKind, list[Finding]] = {}
         for finding in findings:
             write = finding.write
-            area = "" if boundary.relative(write.path) is not None else _area(write.path)
+            area = "" if boundary.relative(write.path) is not None else _area(write)
             by_kind.setdefault(GroupKind(area, finding.ruling.is_protected, write.via), []).append(finding)
         kinds = sorted(by_kind, key=lambda kind: bool(kind.area))
         self._refusals.left_out += sum(len(by_kind[kind]) for kind in kinds[MOST_GROUPS:])
@@ -118,7 +126,7 @@ class Report:
             "id": group.identity,
             "targets": [holes.display(finding.write.path) for finding in verdict.findings],
             "rule": first.rule,
-            "grant": [] if first.is_protected else grant_patterns(self._live.boundary, verdict.findings),
+            "grant": [] if first.is_protected else grant_patterns(self._live.boundary, _remedy_for(group)),
         }
         self._record(str(fields.pop("decision")), first.reason, **fields)
         if verdict.decision == DENY and not self._has_counted_stop:
@@ -168,7 +176,7 @@ class Report:
         if not groups:
             return []
         boundary = self._live.boundary
-        findings = [finding for group in groups for finding in group.findings[:MOST_TARGETS]]
+        findings = [finding for group in groups for finding in _remedy_for(group)]
         grantable = [finding for finding in findings if not finding.ruling.is_protected]
         in_project = [finding for finding in grantable if boundary.relative(finding.write.path) is not None]
         lines = [f"Writable: {printable(boundary.writable())}."]
@@ -179,8 +187,30 @@ class Report:
         return lines
 
 
-def _area(path: str) -> str:
-    """The top of the tree in which a program keeps its files, such as ~/.config/NAME."""
+def _remedy_for(group: Group) -> list[Finding]:
+    """What to ask a grant for. A tool gets its folder outside the project, as it names new files anew each time."""
+    findings = group.findings[:MOST_TARGETS]
+    if group.is_in_project or group.kind.is_protected:
+        return findings
+    folder = _tool_folder(findings[0].write)
+    if not folder and len(findings) > MOST_SINGLE_GRANTS:
+        folder = os.path.commonpath([os.path.dirname(finding.write.path) for finding in findings])
+    if not folder or is_within(os.path.expanduser("~"), folder):
+        return findings
+    if not any(finding.write.action == CREATE for finding in findings):
+        return findings
+    return [Finding(Write(folder, MODIFY, group.kind.program, is_folder=True), findings[0].ruling)]
+
+
+def _tool_folder(write: Write) -> str:
+    """The folder, such as ~/.NAME or ~/.config/NAME, that the path is or lies in. Empty if there is none."""
+    path = f"{write.path}/" if write.is_folder else write.path
+    found = re.match(f"{re.escape(os.path.expanduser('~'))}/{_TOOL_FOLDER}(?=/)", path)
+    return found[0] if found else ""
+
+
+def _area(write: Write) -> str:
+    """The top of the tree in which a program keeps its files."""
     home = os.path.expanduser("~")
-    depth = home.count("/") + 3 if path.startswith(f"{home}/") else 4
-    return "/".join(os.path.dirname(path).split("/")[:depth]) or "/"
+    depth = home.count("/") + 3 if write.path.startswith(f"{home}/") else 4
+    return _tool_folder(write) or "/".join(os.path.dirname(write.path).split("/")[:depth]) or "/"

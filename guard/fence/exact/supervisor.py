@@ -5,6 +5,7 @@ from __future__ import annotations
 import _signal as signal  # type: ignore[import-not-found]  # `signal` spends a millisecond on its enums
 import os
 import select
+from time import monotonic
 
 from guard.fence import libc, notes, processes
 from guard.fence.exact.channel import Channel, Ending
@@ -18,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.fence.exact.monitor import Monitor
 
-TICK = 250  # milliseconds; how long a refusal waits for others before it is logged
+TICK = 0.25  # seconds; how long a refusal waits for others before it is logged
 _SIGNAL_INFORMATION_SIZE = 128
 
 
@@ -37,6 +38,7 @@ class Supervisor:
         self._command = command
         self._monitor: Monitor | None = None
         self._has_children = True
+        self._next_tick = monotonic() + TICK
         self._children = libc.signal_descriptor(signal.SIGCHLD)
         self._poll = select.poll()
         self._poll.register(self._children, select.POLLIN)
@@ -49,7 +51,7 @@ class Supervisor:
     def serve(self) -> None:
         try:
             while self._has_children:
-                events = self._poll.poll(TICK)
+                events = self._poll.poll(TICK * 1000)
                 with self._receiver:
                     self._handle(events)
                     self._tick()
@@ -118,7 +120,8 @@ class Supervisor:
         self._channel = None
 
     def _tick(self) -> None:
-        if self._monitor and self._has_children:
+        if self._monitor and monotonic() >= self._next_tick:
+            self._next_tick = monotonic() + TICK
             self._monitor.tick()
             if self._channel is None or self._job.origin.is_whole_client:
                 self._leave_note(self._monitor.take_news())

@@ -25,22 +25,26 @@ class Temporaries:
     def __init__(self, live: LiveBoundary) -> None:
         self._live = live
         self._makers: dict[str, Maker] = {}
+        self._members: set[str] = set()  # what the command has put into its temporary folders
         self._leaving: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._makers)
 
     def holds(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
-        """Whether it is one, or lies in one. The ruling is the policy's refusal."""
+        """Whether the path is temporary, or may be made in a temporary folder. `ruling` is the policy's refusal."""
         if not self._makers:
             return False
-        place = path
-        while place and place not in self._makers:
-            place = place.rpartition("/")[0]
-        return bool(place) and not self._is_barred(path, is_folder, ruling)
+        if not self._is_below_maker(path) or self._is_barred(path, is_folder, ruling):
+            return False
+        return self._is_commands_own(path) or not os.path.lexists(path)
 
-    def may_become_one(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
-        """In the project's root, or beside something that is writable."""
+    def _is_commands_own(self, path: str) -> bool:
+        """False for a file that the user has saved into a temporary folder."""
+        return path in self._makers or path in self._members
+
+    def may_be_made(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
+        """True for a new path in the project's root, or beside something that is writable."""
         if self._is_barred(path, is_folder, ruling):
             return False
         folder, name = os.path.split(path)
@@ -59,16 +63,17 @@ class Temporaries:
 
     def note_making(self, path: str) -> None:
         self._leaving.discard(path)
+        self._members.add(path)
 
     def note_leaving(self, path: str) -> None:
-        if path in self._makers:
-            self._leaving.add(path)
+        self._leaving.add(path)
 
     def forget_those_gone(self) -> None:
-        """Or a file that the user makes later under the same name would be taken for one."""
+        """Forget removed files, or one that the user makes later under the same name would be taken for temporary."""
         for path in [path for path in self._leaving if not os.path.lexists(path)]:
             self._leaving.remove(path)
-            del self._makers[path]
+            self._members.discard(path)
+            self._makers.pop(path, None)
 
     def take_leftovers(self, spares_busy: bool) -> Iterator[tuple[str, Maker]]:
         """What still exists and is still not allowed. With `spares_busy`, not what a running process made."""
@@ -76,14 +81,20 @@ class Temporaries:
             if spares_busy and os.path.exists(f"/proc/{maker.process}"):
                 continue
             del self._makers[path]
-            self._leaving.discard(path)
+            self._members.add(path)
             if os.path.lexists(path) and os.path.realpath(os.path.dirname(path)) == os.path.dirname(path):
                 yield from ((leftover, maker) for leftover in self._not_allowed(path))
+        self._members = {path for path in self._members if self._is_below_maker(path)}
+
+    def _is_below_maker(self, path: str) -> bool:
+        while path and path not in self._makers:
+            path = path.rpartition("/")[0]
+        return bool(path)
 
     def _not_allowed(self, path: str) -> list[str]:
-        """A folder stands for its contents, unless some of them are allowed."""
+        """A folder stands for its contents, unless some of them are allowed or are not the command's."""
         is_folder = os.path.isdir(path) and not os.path.islink(path)
-        if self._live.rule(path, is_folder, is_new=False).is_allowed:
+        if not self._is_commands_own(path) or self._live.rule(path, is_folder, is_new=False).is_allowed:
             return []
         entries = [f"{path}/{name}" for name in _names_in(path)] if is_folder else []
         inner = [leftover for entry in entries for leftover in self._not_allowed(entry)]

@@ -95,11 +95,11 @@ def test_a_nested_run_works_and_can_only_narrow(project):
 
 
 def test_a_fence_is_known_by_its_pins_places_and_not_by_their_names(shared):
-    def greeting_under(label, folder):
+    def handshake_under(label, folder):
         pin = Pin([label], [], [rule_for_path(folder, is_folder=True)], ignores_case=False)
         return handshake.for_boundary(Boundary(shared.boundary().policy, str(shared.root), Pins([pin])))
 
-    assert greeting_under("web", "src") == greeting_under("src", "src") != greeting_under("src", "src/web")
+    assert handshake_under("web", "src") == handshake_under("src", "src") != handshake_under("src", "src/web")
 
 
 def test_no_variable_switches_it_off(project):
