@@ -33,9 +33,7 @@ _GNUPG = "gpg gpg2 gpgsm gpgconf gpg-agent keyboxd dirmngr scdaemon"
 # Shells load scripts from their folders, and the others keep programs there, or the list of files that they trust.
 _SHELLS = "bash zsh fish nushell oh-my-zsh oh-my-posh p10k-* zinit antidote zsh4humans starship"
 _RUN_FROM_STATE = f"{_SHELLS} writeguard nix home-manager systemd mise direnv nvim/trust"
-_RUN_FROM_DATA = frozenset(
-    f"{_RUN_FROM_STATE} sh env nvim vim emacs tmux git gh pipx gem flatpak chezmoi claude".split()
-)
+_RUN_FROM_DATA = f"{_RUN_FROM_STATE} sh env nvim vim emacs tmux git gh pipx gem flatpak chezmoi claude".split()
 _BROWSERS = ("chromium", "google-chrome", "google-chrome-for-testing")
 _CHROMIUM = "chromium chrome chrome-headless-shell headless_shell electron"
 _BROWSER_STATE = ("Crash Reports", "Crashpad")

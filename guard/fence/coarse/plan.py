@@ -89,8 +89,9 @@ class Plan:
         return any(patterns.includes(f"{inside}/{holes.DEEP}", least=False) for patterns in lists)
 
     def exposed(self) -> list[str]:
-        """What should be closed, and cannot be."""
+        """What should be closed and cannot be, the project's own paths first."""
         closed = [path for path, is_open in self.is_open.items() if not is_open]
+        closed.sort(key=lambda path: self._boundary.relative(path) is None)
         return [] if self._can_close else closed
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
+from guard.common.environment import expand_home
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Ruling
 from guard.state.places import cache_folder
 from parsers.effects import CREATE, METADATA, MODIFY, Write
+from parsers.model.disk import is_within
 
 MOST_PER_PROGRAM = 500
 MOST_PROBLEMS = 20
@@ -47,7 +49,8 @@ class Refusals:
 
     def _fails_without_fence(self, write: Write) -> bool:
         """Programs try the system's folders before the user's, and expect to be refused there."""
-        if self._live.boundary.relative(write.path) is not None or write.action == METADATA:
+        is_users = is_within(write.path, expand_home("~")) or self._live.boundary.relative(write.path) is not None
+        if is_users or write.action == METADATA:
             return False
         return not os.access(write.path if write.action == MODIFY else os.path.dirname(write.path), os.W_OK)
 
