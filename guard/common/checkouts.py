@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 
 from guard.common import environment
 from guard.common.errors import GuardError
@@ -89,7 +90,12 @@ class Checkouts:
         ]
         return [self._counterpart(os.path.dirname(marker)) for marker in markers if os.path.isfile(marker)]
 
-    def hook_folders(self) -> list[str]:
+    def top_of(self, root: str) -> str:
+        """The top of the checkout in which the project's root is this one."""
+        return root.removesuffix(self.root[len(self.top) :])
+
+    def hook_folders(self, tops: Sequence[str] = ()) -> list[str]:
+        """A relative `core.hooksPath` is taken from each of `tops`, or from this checkout's."""
         if not self.top:
             return []
         folders = [f"{self.common_folder}/hooks"]
@@ -98,7 +104,8 @@ class Checkouts:
             for quoted, bare in re.findall(r'(?im)^\s*hookspath\s*=[ \t]*(?:"([^"\n]+)|([^\n#;]+))', config):
                 chosen = quoted or bare.strip()
                 if chosen not in ("", "/dev/null"):
-                    folders.append(os.path.join(self.top, environment.expand_home(chosen)))
+                    path = environment.expand_home(chosen)
+                    folders += [os.path.normpath(os.path.join(top, path)) for top in tops or [self.top]]
         return folders
 
     def has_commit_check(self) -> bool:

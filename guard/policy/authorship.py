@@ -87,7 +87,8 @@ def source_before(folder: str, watched_root: str, watch: Document) -> str | None
     """The policy that ruled a folder other than the watched root, before the move."""
     checkouts, watched = Checkouts(folder), Checkouts(watched_root)
     if checkouts.main == watched.main:
-        return str(watch["source"])
+        source: str | None = watch["source"]
+        return source
     entries = _new_log_entries(watched, watch)
     commit = entries[0][0] if entries else "HEAD"
     return _git(

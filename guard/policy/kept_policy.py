@@ -15,7 +15,7 @@ import time
 from collections.abc import Collection
 
 from guard.common.checkouts import Checkouts, is_there, text_of
-from guard.policy.problems import POLICY_FILE
+from guard.policy.problems import IMPLIED_HEADING, POLICY_FILE
 from guard.state import store
 from guard.state.places import project_folder
 
@@ -46,7 +46,7 @@ class Keeper:
         self._kept: dict[str, Document] = document.get("kept", {})
 
     def _store(self, table: str, root: str, entry: Document | None) -> None:
-        with store.Changing(self._path) as document:
+        with store.Changing(self._path, durable=True) as document:
             entries = document.setdefault(table, {})
             if entry is None:
                 entries.pop(root, None)
@@ -123,7 +123,7 @@ class Keeper:
             return
         earlier = self._watches.get(root, {})
         entry = {
-            "source": os.fsdecode(source),
+            "source": None if source.startswith(IMPLIED_HEADING) else os.fsdecode(source),
             "since": earlier.get("since", time.time_ns()),
             "log_size": reflog_size(self._checkouts),
             "verbs": sorted(verbs),
@@ -141,7 +141,7 @@ class Keeper:
 
         for folder in policy_folders(self._checkouts):
             self.kept_in(folder)
-        with store.Changing(self._path) as document:
+        with store.Changing(self._path, durable=True) as document:
             watches = document.get("watches", {})
             others = [name for name in watches.get(root, watch)["conversations"] if name != conversation]
             if others and root in watches:
@@ -170,7 +170,7 @@ class Keeper:
             return []
         top = self._checkouts.top
         adopted = [folder for folder in self._kept if Checkouts(folder).top == top]
-        with store.Changing(self._path) as document:
+        with store.Changing(self._path, durable=True) as document:
             for folder in adopted:
                 document["kept"].pop(folder, None)
             # A watch would only keep the old text anew. The next call that may move a branch sets it again.

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 from binascii import crc32
-from functools import cache
+from functools import cache, cached_property
 
-from guard.common.checkouts import Checkouts, is_there, upward_from
+from guard.common import environment
+from guard.common.checkouts import Checkouts, is_there, text_of, upward_from
+from guard.policy.baselines import read_baselines, read_policy_file
 from guard.policy.kept_policy import Keeper
 from guard.policy.patterns import Patterns
-from guard.policy.problems import POLICY_FILE, NoPolicy, PolicyError
+from guard.policy.problems import IMPLIED_HEADING, POLICY_FILE, NoPolicy
 from guard.state import launches
 from guard.state.places import cache_folder, file_name_for
 from parsers.machine.cache import cached
@@ -21,17 +24,19 @@ if TYPE_CHECKING:
 
 # The code that decides what a policy compiles to.
 _COMPILER_FILES = (
-    "guard/policy/schema.py",
+    *(f"guard/policy/{name}.py" for name in ("schema", "compiler", "presets", "secrets", "ignore_kinds")),
+    "guard/policy/presets.toml",
     "guard/policy/patterns.py",
     "parsers/programs/tables/row.py",
     "parsers/text/globbing.py",
 )
+_OPEN = b'# No policy governs this folder.\nallow = []\nbranch_moves = "allow"\n'
 
 
 class Scope:
     def __init__(self, name: str, data: dict[str, Any], ignores_case: bool) -> None:
         self.name = name
-        self.allow = Patterns(data["allow"], ignores_case)
+        self.allow = Patterns.from_merged(data["allow"], ignores_case)
         self.keywords: list[str] = data["keywords"]
         self.context: list[str] = data["context"]
         self.agents: list[str] = data["agents"]
@@ -39,7 +44,13 @@ class Scope:
 
 
 class Policy:
-    """`is_kept` says that a branch move has replaced or removed the file, and that `source` is what it held."""
+    """A project's policy, with its presets and the baselines merged in.
+
+    `is_kept`: a branch move has replaced or removed the file, and `source` is what it held.
+    `is_implied`: the repository has no file, and a baseline has it guarded as after a bare `init`.
+    `is_open`: no policy governs the root, so only baselines and other repositories' policies refuse anything.
+    `is_visited`: the client was started where no policy governs, so what lies outside this project stays open.
+    """
 
     def __init__(self, root: str, source: bytes, ignores_case: bool = False, is_kept: bool = False) -> None:
         self.root = root
@@ -47,19 +58,24 @@ class Policy:
         self.source = source
         self.ignores_case = ignores_case
         self.is_kept = is_kept
-        data = cached(cache_folder(), f"policy-{file_name_for(root)}", compiler_stamp() + source, self._compile)
-        self.allow = Patterns(data["allow"], ignores_case)
-        self.protect = Patterns(data["protect"], ignores_case)
-        self.generated = Patterns(data["generated"], ignores_case)
-        self.formatted = Patterns(data["formatted"], ignores_case)
-        self.outside = [(str(base), Patterns([rule], ignores_case)) for base, rule in data["outside"]]
+        self.is_implied = source.startswith(IMPLIED_HEADING)
+        self.is_open = source == _OPEN
+        self.is_visited = False
+        self.loaded_at = time.time()
+        self.baselines = read_baselines()
+        key = b"\0".join([compiler_stamp(), source, *(os.fsencode(b.path) + b.source for b in self.baselines)])
+        name = "policy-open" if self.is_open else f"policy-{file_name_for(root)}"
+        self._data = data = cached(cache_folder(), name, key, self._compile)
+        self.presets: list[str] = [name for name, _ in data["presets"]]
+        self.outside = [(str(base), Patterns.from_merged([rule], ignores_case)) for base, rule in data["outside"]]
         self.scopes = {name: Scope(name, scope, ignores_case) for name, scope in data["scopes"].items()}
         self.mode: str = data["mode"]
         self.unresolved: str = data["unresolved"]
-        self.sets_unresolved: bool = data["sets_unresolved"]
+        self.sets_unresolved: bool = "unresolved" in data["given"]
         self.unsaved: str = data["unsaved"]
-        self.requires_scope: bool = data["require_scope"]
         self.opaque: str = data["opaque"]
+        self.requires_scope: bool = data["require_scope"]
+        self.allows_pause: bool = data["pause"]
         self.allows_branch_moves: bool = data["branch_moves"] == "allow"
         self.has_scratch: bool = data["defaults"]
         self.checks_diff: bool = data["diff"]
@@ -68,11 +84,62 @@ class Policy:
         self.programs: dict[str, dict[str, Any]] = data["programs"]
         self.mcp_tools: dict[str, list[str]] = data["mcp"]
         self.hash: str = data["hash"]
+        if self.is_open:
+            self.unresolved = self.unsaved = self.opaque = "allow"
+            self.requires_scope = self.checks_diff = self.logs_allowed = False
+            self.max_parallel = None
 
     def _compile(self) -> dict[str, Any]:
-        from guard.policy.schema import compile_policy
+        from guard.policy.compiler import compile_policy
 
-        return compile_policy(self.source, self.path)
+        return compile_policy(self.source, self.path, self.baselines)
+
+    @cached_property
+    def allow(self) -> Patterns:
+        return Patterns.from_merged(self._data["allow"], self.ignores_case)
+
+    @cached_property
+    def protect(self) -> Patterns:
+        return Patterns.from_merged(self._data["protect"], self.ignores_case)
+
+    @cached_property
+    def frozen(self) -> Patterns:
+        return Patterns.from_merged(self._data["frozen"], self.ignores_case)
+
+    @cached_property
+    def generated(self) -> Patterns:
+        return Patterns.from_merged(self._data["generated"], self.ignores_case)
+
+    @cached_property
+    def formatted(self) -> Patterns:
+        return Patterns.from_merged(self._data["formatted"], self.ignores_case)
+
+    @property
+    def dropped_from_generated(self) -> Patterns:
+        """What release 0.2's `init` listed there, although it may hold credentials."""
+        return Patterns(self._data["dropped"])
+
+    def setting(self, key: str) -> object:
+        """The value in force of a key such as `mode`."""
+        return self._data[key]
+
+    def _copy(self) -> Policy:
+        other = object.__new__(Policy)
+        vars(other).update(vars(self))
+        return other
+
+    def paused(self) -> Policy:
+        other = self._copy()
+        other.mode = other.unsaved = "warn"
+        return other
+
+    @cached_property
+    def inside_tool_output(self) -> Policy:
+        """The policy without the rules that close a secret's name."""
+        other = self._copy()
+        for key, closes in (("allow", False), ("generated", False), ("protect", True)):
+            setattr(other, key, getattr(self, key).without_secret_names(closes))
+        return other
 
 
 @cache
@@ -89,10 +156,20 @@ def compiler_stamp() -> bytes:
 
 
 def find_root(start: str) -> str:
-    """In a linked worktree that has no copy of the policy, the main checkout's rules."""
     launch = launches.current()
     if launch and launch.policy is not None:
         return launch.root
+    root = governing_root(start, has_baseline=None)
+    if root is None:
+        raise NoPolicy(start)
+    return root
+
+
+def governing_root(start: str, has_baseline: bool | None) -> str | None:
+    """Return the nearest folder with a policy. A linked worktree that has no copy follows the main checkout's.
+
+    Under a baseline, a repository without a policy is governed too. None has this function look for a baseline.
+    """
     checkouts = Checkouts(os.path.realpath(start))
     keeper = Keeper(checkouts)
     for folder in [*upward_from(start), *upward_from(checkouts.main)]:
@@ -100,29 +177,41 @@ def find_root(start: str) -> str:
         has_policy = kept.source is not None if kept else is_there(os.path.join(folder, POLICY_FILE))
         if has_policy:
             return folder
-    raise NoPolicy(start)
+    if _may_imply_policy(checkouts) and (bool(read_baselines()) if has_baseline is None else has_baseline):
+        return checkouts.top
+    return None
+
+
+def _may_imply_policy(checkouts: Checkouts) -> bool:
+    """Dotfiles in the home folder are no project, and neither is a clone that git is still making."""
+    if checkouts.top in ("", "/", os.path.realpath(environment.expand_home("~"))):
+        return False
+    is_being_cloned = "[remote " in text_of(f"{checkouts.common_folder}/config")
+    return is_there(f"{checkouts.git_folder}/index") or not is_being_cloned
 
 
 def load_policy(root: str) -> Policy:
     launch = launches.current()
     if launch and launch.policy is not None:
         return Policy(launch.root, launch.policy.encode(), ignores_case(launch.root))
-    kept = Keeper(Checkouts(root)).kept_in(root)
+    return policy_at(root)
+
+
+def policy_at(root: str) -> Policy:
+    """The project's own policy, whatever `launch` has put in its place."""
+    checkouts, path = Checkouts(root), os.path.join(root, POLICY_FILE)
+    kept = Keeper(checkouts).kept_in(root)
     if kept and kept.source is not None:
         return Policy(root, kept.source, ignores_case(root), is_kept=True)
-    return Policy(root, _read(os.path.join(root, POLICY_FILE)), ignores_case(root))
+    if (kept or not is_there(path)) and checkouts.top == root and read_baselines():
+        from guard.policy.implied import implied_source
+
+        return Policy(root, implied_source(root), ignores_case(root))
+    return Policy(root, read_policy_file(path), ignores_case(root))
 
 
-def _read(path: str) -> bytes:
-    if not is_there(path):
-        raise PolicyError([f"{path} has disappeared"])
-    if not os.path.isfile(path):
-        raise PolicyError([f"{path} is not a readable file"])
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError as error:
-        raise PolicyError([f"{path} cannot be read: {error.strerror}"]) from error
+def open_policy(folder: str) -> Policy:
+    return Policy(os.path.realpath(folder), _OPEN)
 
 
 def ignores_case(root: str) -> bool:

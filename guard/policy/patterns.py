@@ -9,6 +9,9 @@ from parsers.text import holes
 
 # As pathspec compiled it: the pattern's text, whether it includes, its regular expression, and its line in the policy.
 RuleData = tuple[str, bool, str, int]
+# A rule of a loaded policy. After its data come its origin, its baseline's mode, its exceptions, and whether it is the
+# name of a secret. `Rule` explains each.
+MergedRule = tuple[RuleData, str, str, list[RuleData], bool]
 # What stands in for a hole when asking whether a pattern matches whatever it may be. Only wildcards match these.
 ANY_NAME = "\U000f0000"
 _STAND_INS = (ANY_NAME, ANY_NAME * 300)
@@ -114,7 +117,11 @@ def _problem_with(body: str) -> str:
 
 
 class Rule:
-    __slots__ = ("_flags", "_needle", "_regex", "_source", "includes", "line", "text")
+    # A rule that a preset or a baseline adds overrides these four.
+    origin = ""  # the preset or the baseline, in words
+    baseline_mode = ""  # the mode of the baseline that it comes from
+    exceptions: Sequence[Rule] = ()  # the rule does not hold where one of these does
+    is_secret_name = False  # a name such as `*.pem`, which means nothing inside tool output
 
     def __init__(self, data: RuleData, ignores_case: bool) -> None:
         self.text, self.includes, self._source, self.line = data
@@ -122,20 +129,42 @@ class Rule:
         self._regex: re.Pattern[str] | None = None
         self._needle: str | None = None
 
+    @classmethod
+    def from_merged(cls, merged: MergedRule, ignores_case: bool) -> Rule:
+        rule = cls(merged[0], ignores_case)
+        _, rule.origin, rule.baseline_mode, exceptions, rule.is_secret_name = merged
+        rule.exceptions = [cls(data, ignores_case) for data in exceptions]
+        return rule
+
+    @property
+    def place(self) -> str:
+        """Where the rule was written, for a message."""
+        return self.origin or f"line {self.line}"
+
+    def is_excepted(self, path: str) -> bool:
+        """For a partly known path: whatever it stands for."""
+        if holes.is_known(path):
+            return any(exception.covers(path) for exception in self.exceptions)
+        return any(exception.covers_all(path) for exception in self.exceptions)
+
     def matches(self, path: str) -> bool:
         """The path itself; a folder ends in a slash."""
         if self._regex is None:
-            if self._lacks_literal_part(path):
+            if path.isascii() and self.needle not in path.lower():
                 return False  # which saves compiling most of a long policy
             self._regex = re.compile(self._source, self._flags)
         return self._regex.search(path) is not None
 
-    def _lacks_literal_part(self, path: str) -> bool:
+    @property
+    def needle(self) -> str:
+        """Lower-case text that every matching path holds. It may be empty."""
         if self._needle is None:
-            body = self.text.removeprefix("!").partition("[")[0].partition("\\")[0]
+            body = self.text.removeprefix("!").partition("\\")[0]
+            if "[" in body:
+                body = f"{body.partition('[')[0]}*{body.rpartition(']')[2] if ']' in body else ''}"
             pieces = body.replace("?", "*").replace("/", "*").split("*")
             self._needle = max(pieces, key=len).strip().lower() if body.isascii() else ""
-        return path.isascii() and self._needle not in path.lower()
+        return self._needle
 
     def covers(self, path: str) -> bool:
         """The path or a folder above it."""
@@ -189,11 +218,24 @@ class Rule:
 class Patterns:
     """Paths are relative, normalised, and end in a slash if they are folders."""
 
-    __slots__ = ("_by_folder", "rules")
+    __slots__ = ("_by_folder", "ignores_case", "rules")
 
     def __init__(self, rules: Sequence[RuleData], ignores_case: bool = False) -> None:
         self.rules = [Rule(data, ignores_case) for data in rules]
+        self.ignores_case = ignores_case
         self._by_folder = {"": 0}
+
+    @classmethod
+    def from_merged(cls, rules: Sequence[MergedRule], ignores_case: bool) -> Patterns:
+        patterns = cls((), ignores_case)
+        patterns.rules = [Rule.from_merged(rule, ignores_case) for rule in rules]
+        return patterns
+
+    def without_secret_names(self, includes: bool) -> Patterns:
+        """Return a copy without the secrets' names that have this sign."""
+        patterns = Patterns((), self.ignores_case)
+        patterns.rules = [rule for rule in self.rules if not (rule.is_secret_name and rule.includes == includes)]
+        return patterns
 
     def _last_match(self, path: str) -> int:
         """The number, from 1, of the last rule that matches the path or a folder above it. 0 if none does."""
@@ -223,16 +265,21 @@ class Patterns:
             return None
         if holes.is_known(path):
             number = self._last_match(path)
+            if number and self.rules[number - 1].is_excepted(path):
+                earlier = reversed(self.rules[: number - 1])
+                return next((rule for rule in earlier if rule.covers(path) and not rule.is_excepted(path)), None)
             return self.rules[number - 1] if number else None
         for rule in reversed(self.rules):
-            if rule.covers_all(path) or (rule.includes != least and rule.may_cover(path)):
+            holds = rule.covers_all(path) or (rule.includes != least and rule.may_cover(path))
+            if holds and not rule.is_excepted(path):
                 return rule
         return None
 
     def deciding_by_place(self, template: str) -> Rule | None:
         """As `deciding`, but taking unknown names not to be those that an unanchored `!` pattern singles out."""
         for rule in reversed(self.rules):
-            if rule.covers_all(template) or (not rule.includes and rule.is_anchored and rule.may_cover(template)):
+            holds = rule.covers_all(template) or (not rule.includes and rule.is_anchored and rule.may_cover(template))
+            if holds and not rule.is_excepted(template):
                 return rule
         return None
 

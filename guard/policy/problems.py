@@ -3,6 +3,8 @@
 from guard.common.errors import GuardError
 
 POLICY_FILE = ".writeguard.toml"
+# The first line of the policy that stands in for a repository's missing one.
+IMPLIED_HEADING = b"# Implied by a baseline, since this repository has no policy of its own.\n"
 
 
 class PolicyError(GuardError):

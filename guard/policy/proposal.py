@@ -1,55 +1,38 @@
-"""What a bare `init` takes out of the project, and what it calls generated."""
+"""The policy that a bare `init` writes: the presets, and what is particular to the repository."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from guard.clients.registry import CLIENTS
-from guard.policy.ignored import SELF_IGNORING
-from guard.policy.patterns import Patterns, compile_rule, escaped
-from guard.policy.problems import POLICY_FILE
-from guard.policy.survey import Survey
+from guard.common import environment
+from guard.common.errors import GuardError
+from guard.policy import presets
+from guard.policy.ignore_kinds import ARCHIVES, is_output, last_name
+from guard.policy.inventory import Inventory
+from guard.policy.patterns import ANY_NAME, Patterns, compile_rule, escaped
+from guard.policy.scratch import is_cache
+from guard.policy.secrets import names_a_secret
 
-SECRETS = """
-    .env .env.* *.pem *.key id_rsa credentials.json .envrc .dev.vars *.p12 *.pfx *.jks *.keystore id_ecdsa id_ed25519
-    *.tfstate
-    """.split()
-SECRET_TEMPLATES = (".env*.example", ".env*.sample", ".env*.template", ".env*.dist")
-CI = ("/.github/workflows/", "/.gitlab-ci.yml", "/.circleci/")
-GIT = "/.git/"
-_OTHER_CI = """
-    .github/actions .gitea/workflows .forgejo/workflows .gitlab/ci .buildkite .woodpecker .woodpecker.yml .drone.yml
-    .travis.yml .cirrus.yml .teamcity .azure-pipelines azure-pipelines.yml bitbucket-pipelines.yml appveyor.yml
-    .appveyor.yml cloudbuild.yaml Jenkinsfile
-    """.split()
+MOST_LINES = 35  # unless the repository has more to close, or more output that is already there
+HEADING = """\
+# Where a coding agent may write. Patterns are as in .gitignore, and the last match wins.
+# `writeguard validate --full` prints every rule, and `--schema` a JSON Schema for your editor.
+"""
+OTHER_KEYS = """\
+# protect = [".env"] # never writable, whatever else allows it
+# subagents.max_parallel = 2 # how many subagents may run at once
+"""
+ABOUT_BRANCH_MOVES = "# switching branches, pull, merge, rebase and stash may change any file"
 _VENDORED = set("vendor vendored _vendor _vendored third_party third-party thirdparty 3rdparty node_modules".split())
 _MAY_BE_VENDORED = {"extern", "external", "externals", "deps"}  # if there is another's licence in it
-_ARCHIVES = {"archive", "archives", "archived", "_archive", ".archive", "attic"}
 _ARCHIVE_FILES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z", ".rar")
 _MOST_ARCHIVE_FILES = 10
 _CODE = tuple(".py .js .jsx .ts .tsx .vue .go .rs .java .kt .rb .c .cc .cpp .cs .php .swift".split())
-# Whole folders that a tool makes, where a `cacert.pem` or a `.env` is a package's and no secret.
-TOOL_FOLDERS = set(
-    """
-    node_modules .pnpm-store .yarn .venv venv .tox .nox .pixi __pypackages__ target _build deps .gradle .next .nuxt
-    .output .svelte-kit .turbo vendor Pods .terraform
-    """.split()
-)
-_PYTHON_MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.py")
-_NAMES_A_SECRET = re.compile(
-    r"""(?ix) secret | credential | passw(or)?d | private.?key | service.?account | api.?key | kubeconfig | vault
-    | (^|[/*.])(env[.*]|envrc|dev\.vars|npmrc|pypirc|netrc|tfvars|tfstate|token(\.json)?$) | \.env\b(?!/)
-    | \.(pem|key|p8|p12|pfx|jks|keystore|gpg|ppk|mobileprovision)$ | (^|/)(id_[a-z0-9]+\*?|\.?(ssh|aws|keys|certs)/?)$
-    """
-)
-# Ignored because it is one person's own, not because a tool makes it.
-_NAMES_A_PERSONAL_FILE = re.compile(
-    r"""(?ix) (^|[/*._-])local([/*._-]|$) | (^|/)\.(idea|vscode|zed|fleet)\b | worktrees
-    | (^|[/._-])(notes?|private|personal|drafts?|backups?|uploads)([/*._-]|$)
-    """
-)
 
 
 @dataclass
@@ -61,50 +44,45 @@ class Group:
     is_suggestion: bool = False  # written as comments
 
 
-def allow_groups(survey: Survey) -> list[Group]:
-    return [
-        Group("The whole project, new files included", ["**"]),
-        _excluded("Secrets and keys", _secrets(survey)),
-        Group("Their templates hold none", list(SECRET_TEMPLATES)),
-        _excluded("CI, which runs with the project's credentials", _ci(survey)),
-        _excluded("Vendored and third-party code", _vendored(survey)),
-        _excluded("Archives", _archives(survey)),
-        _excluded("Submodules, which are other repositories", list(map(_folder_pattern, survey.submodules()))),
-        _excluded("Git's own files, which git's commands still change", [GIT]),
+def proposed_policy(root: Path) -> str:
+    """The whole project, without what an agent should not touch unasked."""
+    if str(root) in ("/", os.path.realpath(environment.expand_home("~"))):
+        raise GuardError(f"{root} is no project; go to one, or name what may be written: `writeguard init src`")
+    inventory = Inventory(root)
+    start = [
+        f"{HEADING}presets = {json.dumps(presets.NAMES)}\n",
+        array("allow", _allow_groups(inventory)),
+        array("frozen", [Group("Code that is worked on, whatever its folder is called", _not_migrations(inventory))]),
     ]
+    end = f'branch_moves = "allow" {ABOUT_BRANCH_MOVES}\n{OTHER_KEYS}'
+    room = MOST_LINES - "\n".join(filter(None, [*start, generated_array(["one"]), end])).count("\n") + 1
+    return "\n".join(filter(None, [*start, generated_array(_output(inventory, room)), end]))
 
 
-def generated_groups(survey: Survey) -> list[Group]:
-    output = [pattern for pattern in survey.ignore_patterns if _is_output(pattern)]
-    by_tools = [pattern for pattern in output if _last_name(pattern) in TOOL_FOLDERS]
-    others = [pattern for pattern in output if pattern not in by_tools]
-    by_tools += _ignored_from_within(survey, known=by_tools)
+def generated_array(patterns: list[str]) -> str:
+    return array("generated", [Group("Git-ignored output, which stays writable under every pin", patterns)])
+
+
+def array(key: str, groups: list[Group]) -> str:
+    """As TOML formatters lay it out, or "" if it is empty. A comment in it keeps them from putting it on one line."""
+    lines = []
+    for group in groups:
+        if group.patterns:
+            lines.append(f"  # {group.comment}")
+        indent = "  # " if group.is_suggestion else "  "
+        lines += [f"{indent}{json.dumps(pattern, ensure_ascii=False)}," for pattern in group.patterns]
+    return "\n".join([f"{key} = [", *lines, "]\n"]) if lines else ""
+
+
+def _allow_groups(inventory: Inventory) -> list[Group]:
     return [
-        Group("From the ignore files", others),
-        _excluded("Secrets are never output", _secrets(survey) if others else []),
-        Group("Folders that a tool makes, with all that is in them", by_tools),
+        Group("The whole project. `@scope:PATH` in a prompt holds a task to one part of it.", ["**"]),
+        _excluded("Secrets", _secrets(inventory)),
+        _excluded("Scripts that the agents' own hooks run", _hook_scripts(inventory)),
+        _excluded("Vendored and third-party code", _vendored(inventory)),
+        _excluded("Archives", _archives(inventory)),
+        _excluded("Submodules, which are other repositories", list(map(_folder_pattern, inventory.submodules()))),
     ]
-
-
-def _ignored_from_within(survey: Survey, known: list[str]) -> list[str]:
-    """A tool may put an ignore file of its own in the folder that it makes, as uv does in `.venv`."""
-    found = [f"/{name}/" for name in sorted(TOOL_FOLDERS) if "*" in survey.text(f"{name}/.gitignore").split()]
-    if any(os.path.basename(path) in _PYTHON_MANIFESTS for path in survey.files):
-        found = [f"{name}/" for name in SELF_IGNORING] + [p for p in found if _last_name(p) not in SELF_IGNORING]
-    known_names = set(map(_last_name, known))
-    return [pattern for pattern in found if _last_name(pattern) not in known_names]
-
-
-def formatted_groups(survey: Survey) -> list[Group]:
-    settings = sorted({name.partition("/")[0] for client in CLIENTS for name in client.project_settings})
-    return [
-        Group("CI, which `prettier --write .` and the like go through", _ci(survey)),
-        Group("This file, and the agents' settings", [f"/{name}" for name in (POLICY_FILE, *settings)]),
-    ]
-
-
-def _ci(survey: Survey) -> list[str]:
-    return [*CI, *_existing(survey, _OTHER_CI)]
 
 
 def _excluded(comment: str, patterns: list[str]) -> Group:
@@ -115,63 +93,99 @@ def _folder_pattern(folder: str) -> str:
     return f"/{escaped(folder)}/"
 
 
-def _last_name(pattern: str) -> str:
-    return os.path.basename(pattern.rstrip("/*"))
+def _example_of(pattern: str) -> str:
+    """A path that the pattern matches."""
+    spelled = re.sub(r"\[!?(\w)[^\]]*\]", r"\1", pattern.lstrip("/")).replace("\\", "")
+    return re.sub(r"\*+", ANY_NAME, spelled)
 
 
-def _existing(survey: Survey, paths: list[str]) -> list[str]:
-    found = [path for path in paths if (survey.root / path).exists()]
-    return [_folder_pattern(path) if (survey.root / path).is_dir() else f"/{path}" for path in found]
+def _not_in_presets(patterns: list[str], *keys: str) -> list[str]:
+    """Leave out those that the presets cover. A pattern that ends in a star counts by what it spells out."""
+    listed = [pattern for name in presets.NAMES for key in keys for pattern in presets.patterns(name, key)]
+    known = Patterns([compile_rule(pattern) for pattern in listed])
+    examples = {pattern: _example_of(pattern) for pattern in patterns}
+    return [
+        pattern
+        for pattern, example in examples.items()
+        if not (known.includes(example) or known.includes(f"{example}/") or known.includes(example.rstrip(ANY_NAME)))
+    ]
 
 
-def _secrets(survey: Survey) -> list[str]:
-    usual = Patterns([compile_rule(pattern) for pattern in SECRETS])
-    ignored = [pattern for pattern in survey.ignore_patterns if _NAMES_A_SECRET.search(pattern)]
-    encrypted = survey.patterns_with(r"filter=(?:git-crypt.*|crypt|sops)|diff=(?:sops.*|ansible-vault)")
-    top_folders = [_folder_pattern(name) for name in ("secrets", ".secrets") if _holds_no_code(survey, name)]
-    found = [pattern for pattern in ignored if not usual.includes(pattern.lstrip("/"))]
-    return [*SECRETS, *found, *encrypted, *top_folders]
+def _output(inventory: Inventory, room: int) -> list[str]:
+    """All that is there already, and then the likeliest for as long as there is room."""
+    patterns = [pattern for pattern in inventory.ignore_patterns if is_output(pattern)]
+    patterns = [pattern for pattern in _not_in_presets(patterns, "generated") if not is_cache(pattern.strip("/*"))]
+    patterns = [pattern for pattern in patterns if not _holds_settings(inventory, pattern)]
+    present = [pattern for pattern in patterns if inventory.has_ignored(pattern)]
+    # A place that is spelled out was written for this project, and a bare name most often came with a template.
+    likeliest = sorted(set(patterns) - set(present), key=lambda p: ("/" not in p.rstrip("/"), patterns.index(p)))
+    chosen = {*present, *likeliest[: max(room - len(present), 0)]}
+    return [pattern for pattern in patterns if pattern in chosen]
 
 
-def _holds_no_code(survey: Survey, folder: str) -> bool:
-    return folder in survey.folders and not any(path.endswith(_CODE) for path in survey.files_in(folder))
+def _holds_settings(inventory: Inventory, pattern: str) -> bool:
+    """A folder called `env` is a virtual environment in one project, and full of passwords in the next."""
+    folder = inventory.root / pattern.strip("/*")
+    return folder.name.lower() in ("env", "envs") and folder.exists() and not (folder / "pyvenv.cfg").exists()
 
 
-def _vendored(survey: Survey) -> list[str]:
-    folders = [folder for folder in survey.folders if _looks_vendored(survey, folder)]
+def _secrets(inventory: Inventory) -> list[str]:
+    ignored = _not_in_presets(list(filter(names_a_secret, inventory.ignore_patterns)), "closed", "frozen")
+    encrypted = inventory.patterns_with(r"filter=(?:git-crypt.*|crypt|sops)|diff=(?:sops.*|ansible-vault)")
+    top_folders = [_folder_pattern(name) for name in ("secrets", ".secrets") if _holds_no_code(inventory, name)]
+    return [*(pattern for pattern in ignored if not inventory.matches_code(pattern)), *encrypted, *top_folders]
+
+
+def _hook_scripts(inventory: Inventory) -> list[str]:
+    settings = "".join(inventory.text(name) for client in CLIENTS for name in client.project_settings)
+    commands = re.findall(r'"(?:command|bash)"\s*:\s*"((?:\\.|[^"\\])*)"', settings)
+    words = {re.sub(r"^(\$\{?\w+\}?|\.)?/", "", word) for word in re.sub(r"""\\"|'""", "", " ".join(commands)).split()}
+    scripts = [path for path in inventory.files if path in words and path.endswith((".sh", ".mjs", ".cjs", *_CODE))]
+    return _not_in_presets([f"/{escaped(path)}" for path in scripts], "closed")
+
+
+def _not_migrations(inventory: Inventory) -> list[str]:
+    """Migrations are added and then left alone, so a folder whose files keep changing holds something else."""
+    named = [folder for folder in inventory.folders if os.path.basename(folder).lower() == "migrations"]
+    plain = [folder for folder in _topmost(named) if not _holds_numbered_files(inventory, folder)]
+    return [f"!{pattern}" for pattern in map(_folder_pattern, plain) if inventory.is_busy(pattern, only_edits=True)]
+
+
+def _holds_numbered_files(inventory: Inventory, folder: str) -> bool:
+    paths = inventory.files_in(folder)
+    return 2 * sum(bool(re.search(r"\d\d|V\d+_|/versions/", path[len(folder) :])) for path in paths) > len(paths)
+
+
+def _holds_no_code(inventory: Inventory, folder: str) -> bool:
+    return folder in inventory.folders and not any(path.endswith(_CODE) for path in inventory.files_in(folder))
+
+
+def _vendored(inventory: Inventory) -> list[str]:
+    folders = [folder for folder in inventory.folders if _looks_vendored(inventory, folder)]
     # The attribute also serves to keep a project's own files out of its language statistics.
-    marked = [pattern for pattern in survey.patterns_with("linguist-vendored(?:=true)?") if pattern.strip("*/")]
-    patterns = [_folder_pattern(folder) for folder in _topmost([*folders, *survey.subtrees()])]
+    marked = [pattern for pattern in inventory.patterns_with("linguist-vendored(?:=true)?") if pattern.strip("*/")]
+    patterns = [_folder_pattern(folder) for folder in _topmost([*folders, *inventory.subtrees()])]
     at_top = [_folder_pattern(folder) for folder in folders if "/" not in folder]
-    return [pattern for pattern in patterns + marked if pattern in at_top or not survey.is_busy(pattern)]
+    return [pattern for pattern in patterns + marked if pattern in at_top or not inventory.is_busy(pattern)]
 
 
-def _looks_vendored(survey: Survey, folder: str) -> bool:
+def _looks_vendored(inventory: Inventory, folder: str) -> bool:
     name = os.path.basename(folder).lower()
     if name in _MAY_BE_VENDORED:
-        return any(re.search(r"(?i)/(?:licen[cs]e|copying)[^/]*$", path) for path in survey.files_in(folder))
+        return any(re.search(r"(?i)/(?:licen[cs]e|copying)[^/]*$", path) for path in inventory.files_in(folder))
     return name in _VENDORED
 
 
-def _archives(survey: Survey) -> list[str]:
-    named = [folder for folder in survey.folders if os.path.basename(folder).lower() in _ARCHIVES]
-    folders = _topmost([folder for folder in named if "/" not in folder or _holds_no_code(survey, folder)])
+def _archives(inventory: Inventory) -> list[str]:
+    named = [folder for folder in inventory.folders if os.path.basename(folder).lower() in ARCHIVES]
+    folders = _topmost([folder for folder in named if "/" not in folder or _holds_no_code(inventory, folder)])
     patterns = list(map(_folder_pattern, folders))
-    files = [path for path in survey.files if path.endswith(_ARCHIVE_FILES)]
+    files = [path for path in inventory.files if path.endswith(_ARCHIVE_FILES)]
     if len(files) <= _MOST_ARCHIVE_FILES:  # more are a test suite's data
         patterns += [f"/{escaped(path)}" for path in files if not f"/{path}".startswith(tuple(patterns))]
-    ignored = [pattern for pattern in survey.ignore_patterns if _last_name(pattern).lower() in _ARCHIVES]
-    return [pattern for pattern in patterns if not survey.is_busy(pattern)] + ignored
+    ignored = [pattern for pattern in inventory.ignore_patterns if last_name(pattern).lower() in ARCHIVES]
+    return [pattern for pattern in patterns if not inventory.is_busy(pattern)] + ignored
 
 
 def _topmost(folders: list[str]) -> list[str]:
     return [folder for folder in sorted(folders) if not any(folder.startswith(f"{other}/") for other in folders)]
-
-
-def _is_output(pattern: str) -> bool:
-    if not pattern.strip("*/."):
-        return False  # a repository that lists what it tracks
-    client_folders = {folder.partition("/")[0] for client in CLIENTS for folder in client.project_folders}
-    if not client_folders.isdisjoint(pattern.split("/")) or _last_name(pattern).lower() in _ARCHIVES:
-        return False
-    return not (_NAMES_A_SECRET.search(pattern) or _NAMES_A_PERSONAL_FILE.search(pattern))

@@ -11,7 +11,8 @@ import guard
 import parsers
 from guard.clients.registry import CLIENTS
 from guard.common.checkouts import Checkouts
-from guard.common.environment import variable
+from guard.common.environment import expand_home, variable
+from guard.policy.baselines import baseline_folders
 from guard.policy.problems import POLICY_FILE
 from guard.state.places import state_folder
 from parsers.model.disk import is_within
@@ -25,6 +26,8 @@ SETTINGS_NAMES = frozenset(name.rpartition("/")[2] for name in (POLICY_FILE, *_S
 _NO_NAMES = ("", ".", "..")
 _PROGRAMS = ("writeguard", "writeguard-hook", "writeguard-shell")
 _SETTINGS = "an agent's settings can switch the guard off"
+_BASELINE = "it holds a baseline policy"
+GIT_FILES = "git's hooks and settings run programs"
 INSTALLATION = "it is part of the guard's installation"
 STATE = "it is the guard's state"
 
@@ -49,11 +52,9 @@ def _settings_outside_projects() -> Iterator[str]:
             yield plugin
 
 
-def _git_files(checkouts: Checkouts) -> list[str]:
-    files = [*checkouts.hook_folders(), f"{checkouts.common_folder}/config", f"{checkouts.git_folder}/config.worktree"]
-    if checkouts.git_folder != f"{checkouts.top}/.git":
-        files.append(f"{checkouts.top}/.git")  # a file that says where the repository is
-    return files
+def _git_files(checkouts: Checkouts, tops: list[str]) -> list[str]:
+    pointers = [f"{top}/.git" for top in tops if f"{top}/.git" != checkouts.common_folder]  # to the repository
+    return [f"{checkouts.common_folder}/config", f"{checkouts.git_folder}/config.worktree", *pointers]
 
 
 class _Resolver:
@@ -106,8 +107,12 @@ class Protected:
         for root in roots:
             places |= {f"{root}/{name}": _SETTINGS for name in PROJECT_SETTINGS}
             places[f"{root}/{POLICY_FILE}"] = "it is the policy"
+        places |= dict.fromkeys([*baseline_folders().values(), expand_home("~/.config/writeguard")], _BASELINE)
+        places |= {f"{folder}/policy.toml": _BASELINE for folder in baseline_folders().values()}  # it may be a link
+        tops = [checkouts.top_of(root) for root in roots] if checkouts.top else []
+        self.hook_folders = checkouts.hook_folders(tops)
         if checkouts.top:
-            places |= dict.fromkeys(_git_files(checkouts), "git's hooks and settings run programs")
+            places |= dict.fromkeys([*self.hook_folders, *_git_files(checkouts, tops)], GIT_FILES)
         self.places = _with_links_resolved(places)
         self._folded = {path.lower(): reason for path, reason in self.places.items()}
         self._prefixes = tuple(f"{path}/" for path in self._folded)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from guard.policy.model import find_root
-from guard.policy.problems import NoPolicy, PolicyError
+from guard.policy.model import Policy, find_root, load_policy, open_policy
+from guard.policy.problems import POLICY_FILE, NoPolicy, PolicyError
 from guard.state import launches, store
 from guard.state.places import conversation_file
 
@@ -36,10 +36,34 @@ def root_of_conversation(session: str, launch_folder: str, cwd: str) -> str:
         root = _found_anew(launch_folder or cwd, stored)
     if session and root != stored:
         try:
-            store.write(conversation_file(session, "root"), {"root": root, "launch": launch_folder})
+            known = {"root": root, "launch": launch_folder, "has_file": os.path.lexists(f"{root}/{POLICY_FILE}")}
+            store.write(conversation_file(session, "root"), known, durable=True)
         except OSError:
             pass  # it is found again next time
     return root
+
+
+def policy_of_conversation(session: str, launch_folder: str, cwd: str) -> Policy:
+    """Where the client was started outside any project, the project around `cwd` rules, or else an open policy."""
+    try:
+        root = root_of_conversation(session, launch_folder, cwd)
+    except NoPolicy:
+        return policy_of_visit(launch_folder or cwd, cwd)
+    policy = load_policy(root)
+    if policy.is_implied and session and store.read_or_forget(conversation_file(session, "root")).get("has_file"):
+        raise PolicyError([f"{policy.path} has disappeared"])
+    return policy
+
+
+def policy_of_visit(launch_folder: str, cwd: str) -> Policy:
+    while not os.path.isdir(cwd):
+        cwd = os.path.dirname(cwd) or "/"
+    try:
+        policy = load_policy(find_root(cwd))
+    except NoPolicy:
+        return open_policy(launch_folder)
+    policy.is_visited = True
+    return policy
 
 
 def _found_anew(start: str, lost_root: str) -> str:

@@ -1,52 +1,49 @@
-"""Check a policy's text, and compile it to plain data that can be cached."""
+"""Check the text of one policy or baseline, and turn it into plain data."""
 
 from __future__ import annotations
 
 import difflib
-import hashlib
 import re
 import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from guard.policy.patterns import BadPattern, RuleData, compile_rule
+from guard.policy import presets
+from guard.policy.patterns import BadPattern, Rule, RuleData, compile_rule
 from guard.policy.problems import PolicyError
 from parsers.programs.tables.row import LIST_FIELDS, OPERANDS
 
 Table = dict[str, Any]
-# The first of each is its default.
-CHOICES = {
+# The values of each setting. Between a policy and a baseline, the earlier one wins.
+HARSHEST_FIRST: dict[str, tuple[Any, ...]] = {
     "mode": ("deny", "ask", "warn"),
     "unresolved": ("deny", "ask", "warn"),
     "unsaved": ("deny", "ask", "warn"),
-    "opaque": ("allow", "ask", "deny"),
+    "opaque": ("deny", "ask", "allow"),
     "branch_moves": ("check", "allow"),
+    "require_scope": (True, False),
+    "pause": (False, True),
+    "defaults": (False, True),
+    "diff": (True, False),
+    "log_allowed": (True, False),
 }
-SWITCHES = {"defaults": True, "diff": True, "log_allowed": False, "require_scope": False}
-_KEYS = (
-    "allow",
-    "protect",
-    "generated",
-    "formatted",
-    "outside",
-    *CHOICES,
-    *SWITCHES,
-    "scopes",
-    "subagents",
-    "programs",
-    "mcp",
-)
+DEFAULTS = {key: values[0] for key, values in HARSHEST_FIRST.items()}
+DEFAULTS |= {"opaque": "allow", "require_scope": False, "pause": True, "defaults": True, "log_allowed": False}
+_LISTS = ("allow", "protect", "frozen", "generated", "formatted")
+KEYS = ("presets", *_LISTS, "outside", *DEFAULTS, "scopes", "subagents", "programs", "mcp")
+_ONLY_IN_PROJECTS = ("generated", "formatted", "scopes")
 _SCOPE_KEYS = ("allow", "keywords", "context", "agents")
 _BACKSLASH_HINT = "folders are separated by /, not by a backslash"
 
 
-def compile_policy(data: bytes, path: str) -> Table:
+def checked_policy(data: bytes, path: str, is_baseline: bool = False) -> Table:
+    """Return every key with its value or default. `given` holds the keys that the file sets."""
     text = _decoded(data, path)
     checker = _Checker(text, path)
-    policy = checker.policy(_parsed(text, path))
+    policy = checker.policy(_parsed(text, path), is_baseline)
     if checker.problems:
         raise PolicyError(checker.problems)
-    return policy | {"hash": hashlib.sha256(data).hexdigest()[:12]}
+    return policy
 
 
 def _decoded(data: bytes, path: str) -> str:
@@ -85,7 +82,7 @@ def _syntax_hint(error: str, line: str) -> str:
 
 
 def _key_hint(key: str, keys: Collection[str]) -> str:
-    if key in _KEYS:
+    if key in KEYS:
         return "it belongs above the first [table]"
     if nearest := difflib.get_close_matches(key.lower(), keys, 1, 0.5):
         return f"did you mean `{nearest[0]}`?"
@@ -157,6 +154,21 @@ class _Checker:
                 places.append((base or "/", (signed, includes, regex, line)))
         return places
 
+    def _presets(self, document: Table) -> list[tuple[str, int]]:
+        """Each name, with its line."""
+        names = self._strings(document, (), "presets")
+        for name in names:
+            if name not in presets.NAMES:
+                self._complain(("presets", name), f"unknown preset {name!r}; they are {', '.join(presets.NAMES)}")
+        return [(name, self._line(("presets", name))) for name in dict.fromkeys(names)]
+
+    def _check_baseline(self, document: Table, allow: list[RuleData]) -> None:
+        for key in _ONLY_IN_PROJECTS:
+            if key in document:
+                self._complain((key,), f"`{key}` belongs in a project's policy, not in a baseline")
+        if allow and allow[0][1] and not Rule(allow[0], False).is_everything:
+            self._complain(("allow",), 'a baseline can only close paths, so its `allow` starts with "**" or with "!"')
+
     def _setting(self, table: Table, key: str, options: tuple[Any, ...], place: tuple[str, ...] = ()) -> Any:
         value = table.get(key, options[0])
         if not any(value == option and type(value) is type(option) for option in options):
@@ -186,23 +198,23 @@ class _Checker:
             "opaque": self._setting(table, "opaque", (False, True), place),
         }
 
-    def policy(self, document: Table) -> Table:
-        self._table(document, (), _KEYS)
-        if "allow" not in document and "scopes" not in document and not self.problems:
+    def policy(self, document: Table, is_baseline: bool) -> Table:
+        self._table(document, (), KEYS)
+        lists = {key: self._rules(document, (), key) for key in _LISTS}
+        if is_baseline:
+            self._check_baseline(document, lists["allow"])
+        elif "allow" not in document and "scopes" not in document and not self.problems:
             self._complain((), 'the policy has no `allow` key; for example, allow = ["/src/", "/tests/"]')
         tables = {key: self._table(document.get(key, {}), (key,)) for key in ("scopes", "programs", "mcp")}
         most = self._table(document.get("subagents", {}), ("subagents",), ("max_parallel",)).get("max_parallel")
         if most is not None and (type(most) is not int or most < 0):
             self._complain(("subagents", "max_parallel"), f"`max_parallel` must be a whole number, not {most!r}")
         return {
-            "allow": self._rules(document, (), "allow"),
-            "protect": self._rules(document, (), "protect"),
-            "generated": self._rules(document, (), "generated"),
-            "formatted": self._rules(document, (), "formatted"),
+            **lists,
+            **{key: self._setting(DEFAULTS | document, key, options) for key, options in HARSHEST_FIRST.items()},
+            "given": set(document),
+            "presets": self._presets(document),
             "outside": self._outside(document),
-            "sets_unresolved": "unresolved" in document,
-            **{key: self._setting(document, key, options) for key, options in CHOICES.items()},
-            **{key: self._setting(document, key, (default, not default)) for key, default in SWITCHES.items()},
             "scopes": {name: self._scope(name, value) for name, value in tables["scopes"].items()},
             "programs": {name: self._program(name, value) for name, value in tables["programs"].items()},
             "mcp": {tool: self._strings(tables["mcp"], ("mcp",), tool) for tool in tables["mcp"]},

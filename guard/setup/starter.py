@@ -1,20 +1,27 @@
-"""The policy that `init` writes."""
+"""The policy that `init` writes for the patterns that it is given."""
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from guard.common import environment
 from guard.common.errors import GuardError
-from guard.policy import proposal
+from guard.policy.inventory import Inventory
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
-from guard.policy.proposal import Group
-from guard.policy.survey import Survey
+from guard.policy.proposal import (
+    ABOUT_BRANCH_MOVES,
+    HEADING,
+    OTHER_KEYS,
+    Group,
+    array,
+    generated_array,
+    proposed_policy,
+)
 from parsers.text import holes
 
+__all__ = ["NARROWING", "anchored", "proposed_policy", "starter_policy"]
 _BUILD_FOLDERS = (
     "node_modules .venv venv .tox .nox build dist out target bin obj coverage htmlcov .next .nuxt .svelte-kit .turbo "
     ".parcel-cache .cache .gradle _build deps tmp"
@@ -24,23 +31,7 @@ _LOCKS = (
     "uv.lock poetry.lock package-lock.json pnpm-lock.yaml yarn.lock bun.lock Cargo.lock go.sum "
     "Gemfile.lock composer.lock"
 ).split()
-_HEADING = """\
-# Where a coding agent may write. Patterns are as in .gitignore: the last match wins,
-# "!" takes a path back out, and whatever is not allowed is denied.
-"""
 NARROWING = "To hold a task to a folder or package, pin it: @scope:PATH in its prompt, or `writeguard scope use PATH`."
-_ABOUT_GENERATED = "# Git-ignored output, which stays writable under every pin. Never a tracked or a protected file.\n"
-_ABOUT_FORMATTED = "# Closed files that do not stop a formatter's run on a folder. A real change is still reported.\n"
-_ABOUT_BRANCH_MOVES = (
-    "# Let the agent switch branches, pull, merge, rebase and stash, even where that changes other files.\n"
-)
-_OTHER_KEYS = """\
-# Never writable, whatever else allows it.
-# protect = [".env"]
-
-# "ask" hands the decision to you; "warn" only reports.
-# mode = "deny"
-"""
 
 
 def anchored(word: str, root: Path, cwd: Path) -> str:
@@ -73,25 +64,10 @@ def _pattern_for(text: str, path: Path, inside: str, is_literal: bool) -> str:
     return f"/{inside}/" if text.endswith("/") else f"/{inside}"
 
 
-def proposed_policy(root: Path) -> str:
-    """The whole project, without what an agent should not touch unasked."""
-    if str(root) in ("/", os.path.realpath(environment.expand_home("~"))):
-        raise GuardError(f"{root} is no project; go to one, or name what may be written: `writeguard init src`")
-    survey = Survey(root)
-    paragraphs = [
-        f"{_HEADING}# {NARROWING}\n{_array('allow', proposal.allow_groups(survey))}",
-        _generated(proposal.generated_groups(survey)),
-        _ABOUT_FORMATTED + _array("formatted", proposal.formatted_groups(survey)),
-        f'{_ABOUT_BRANCH_MOVES}branch_moves = "allow"\n',
-        _OTHER_KEYS,
-    ]
-    return "\n".join(filter(None, paragraphs))
-
-
 def starter_policy(root: Path, patterns: Sequence[str]) -> str:
     """Only the given patterns, and the usual build folders where git ignores them."""
     exclusions = [pattern for pattern in patterns if pattern.startswith("!")]
-    build_folders = _ignored_build_folders(Survey(root))
+    build_folders = _ignored_build_folders(Inventory(root))
     manifests = [f"/{name}" for name in _MANIFESTS + _LOCKS if (root / name).exists() and f"/{name}" not in patterns]
     groups = [
         Group("The agent's work", [pattern for pattern in patterns if pattern not in exclusions]),
@@ -102,36 +78,18 @@ def starter_policy(root: Path, patterns: Sequence[str]) -> str:
     excluded = Patterns([compile_rule(pattern[1:]) for pattern in exclusions])
     output = [folder for folder in build_folders if not excluded.includes(f"{folder[1:]}{holes.DEEP}", least=False)]
     paragraphs = [
-        _HEADING + _array("allow", groups),
-        _generated([Group("Build folders", output)]),
-        f'{_ABOUT_BRANCH_MOVES}# branch_moves = "allow"\n',
-        _OTHER_KEYS,
+        HEADING + array("allow", groups),
+        generated_array(output),
+        f'# presets = ["secrets"] # built-in lists of closed and frozen paths\n'
+        f'# branch_moves = "allow" {ABOUT_BRANCH_MOVES}\n{OTHER_KEYS}',
     ]
     return "\n".join(filter(None, paragraphs))
 
 
-def _ignored_build_folders(survey: Survey) -> list[str]:
-    """Those that exist, at any depth, and those at the root that git would ignore once they are made."""
-    existing = survey.git("ls-files", "-z", "-oi", "--exclude-standard", "--directory").split("\0")
-    folders = [path for path in existing if path.endswith("/")]
+def _ignored_build_folders(inventory: Inventory) -> list[str]:
+    """The build folders that exist, at any depth, and those at the root that git would ignore once they are made."""
+    folders = [path for path in inventory.ignored_entries if path.endswith("/")]
     found = {path for path in folders if Path(path).name in _BUILD_FOLDERS or path.endswith(".egg-info/")}
-    candidates = [f"{name}/" for name in _BUILD_FOLDERS if not (survey.root / name).exists()]
-    found.update(survey.git("check-ignore", "--", *candidates).split())
+    candidates = [f"{name}/" for name in _BUILD_FOLDERS if not (inventory.root / name).exists()]
+    found.update(inventory.git("check-ignore", "--", *candidates).split())
     return [f"/{escaped(path)}" for path in sorted(found)]
-
-
-def _generated(groups: list[Group]) -> str:
-    if not any(group.patterns for group in groups):
-        return ""
-    return _ABOUT_GENERATED + _array("generated", groups)
-
-
-def _array(key: str, groups: list[Group]) -> str:
-    """As TOML formatters lay it out. A comment in it keeps them from putting it on one line."""
-    lines = [f"{key} = ["]
-    for group in groups:
-        if group.patterns:
-            lines.append(f"  # {group.comment}")
-        indent = "  # " if group.is_suggestion else "  "
-        lines += [f"{indent}{json.dumps(pattern, ensure_ascii=False)}," for pattern in group.patterns]
-    return "\n".join([*lines, "]\n"])

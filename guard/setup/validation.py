@@ -15,7 +15,6 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts
 from guard.conversation import router
 from guard.conversation.void_pins import voided
-from guard.policy import proposal
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
 from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised
@@ -25,12 +24,8 @@ from parsers.text import holes
 ERROR, WARNING = "error", "warning"
 MOST_PATHS = 200_000
 _NOT_ENTERED = {".git", "node_modules", ".venv", "__pycache__"}
-# What `init` writes whether or not there is such a file yet.
-_PRECAUTIONS = {
-    "**",
-    *proposal.SECRET_TEMPLATES,
-    *(f"!{pattern}" for pattern in (*proposal.SECRETS, *proposal.CI, proposal.GIT)),
-}
+# What release 0.2's `init` wrote whether or not there was such a file yet.
+_PRECAUTIONS = {"**", "!/.github/workflows/", "!/.gitlab-ci.yml", "!/.circleci/", "!/.git/"}
 _KEPT = (
     "a branch move has changed this file, and the policy from before the move is the one in force and checked here; "
     "`writeguard adopt` puts the file in force"
@@ -57,6 +52,11 @@ def validate(policy: Policy) -> list[Problem]:
     return sorted(problems, key=lambda problem: problem.line)
 
 
+def _is_precaution(rule: Rule) -> bool:
+    """Whether the rule is there for files that may come, so that it is no mistake if none matches."""
+    return bool(rule.origin) or rule.text in _PRECAUTIONS or rule.is_secret_name or rule.text.startswith(".env*")
+
+
 def _paths(root: str) -> Iterator[str]:
     for folder, folders, files in os.walk(root):
         prefix = normalised(f"{folder}/"[len(root) + 1 :])
@@ -78,7 +78,7 @@ def _scope_problems(policy: Policy, scope: Scope, paths: list[str]) -> list[Prob
 
 def _unmatched(policy: Policy, patterns: Patterns, paths: list[str]) -> Iterator[Problem]:
     for rule in patterns.rules:
-        if rule.text in _PRECAUTIONS or any(map(rule.matches, paths)) or _is_ignored(policy, rule):
+        if _is_precaution(rule) or any(map(rule.matches, paths)) or _is_ignored(policy, rule):
             continue
         yield Problem(WARNING, rule.line, f"`{rule.text}` matches nothing{_hint(policy, rule)}")
 
@@ -88,7 +88,7 @@ def _overridden(patterns: Patterns, paths: list[str], outer: Patterns | None = N
     problems = []
     for index, rule in enumerate(patterns.rules):
         matched = list(filter(rule.matches, paths))
-        if not matched or rule.text in _PRECAUTIONS:
+        if not matched or _is_precaution(rule):
             continue
         later = patterns.rules[index + 1 :]
         rivals = [other for other in later if other.includes != rule.includes or other.text == rule.text]

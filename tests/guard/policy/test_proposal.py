@@ -30,6 +30,7 @@ def typical(project):
     project.write(".gitmodules", '[submodule "x"]\n\tpath = libs/my engine\n')
     project.write(".venv/.gitignore", "*\n")
     names = ".github/workflows/ci.yml Jenkinsfile deps/zlib/LICENSE deps/zlib/a.c external/api.py lib/jquery.js"
+    names += " .env web/.env.production certs/a.pem"
     names += " conf/prod.yml src/archive/tar.py old.zip libs/my_engine/a node_modules/x/cacert.pem"
     for name in names.split():
         project.write(name)
@@ -92,6 +93,7 @@ def test_given_patterns_open_no_other_ignored_file(typical):
 
 def test_outside_git_it_goes_by_the_files(project):
     project.sh("rm -rf .git")
+    project.write(".env")
     assert writable(propose(project), "README.md archive/a src/vendor/a .env") == ["README.md"]
 
 

@@ -13,6 +13,7 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts
 from guard.common.errors import GuardError
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped, ignore_lines
+from guard.policy.secrets import is_secret_file, names_a_secret
 from parsers.machine import Machine
 
 RECENT_COMMITS = 300
@@ -21,7 +22,7 @@ _NOT_ENTERED = {"node_modules", ".venv", "__pycache__"}
 _SUBMODULE_MODE = "160000 "
 
 
-class Survey:
+class Inventory:
     """Paths are from the root."""
 
     def __init__(self, root: Path) -> None:
@@ -29,14 +30,14 @@ class Survey:
         self.is_in_git = bool(Checkouts(str(root)).top)
 
     def git(self, *arguments: str) -> str:
-        """Nothing outside git, and where git's answer is no."""
+        """Return git's output, or "" outside git and where git fails."""
         if not self.is_in_git:
             return ""
         return Machine(environment.variables()).git(str(self.root), *arguments) or ""
 
     @cached_property
     def files(self) -> list[str]:
-        """All that are tracked or could be. A repository inside the project ends in a slash."""
+        """The files that are tracked or could be. A repository inside the project ends in a slash."""
         if not self.is_in_git:
             return list(self._walk())
         listing = Machine(environment.variables()).git(str(self.root), "ls-files", "-z", "-co", "--exclude-standard")
@@ -73,14 +74,37 @@ class Survey:
         return sorted(folders.intersection(self.folders))
 
     @cached_property
-    def _recent_changes(self) -> list[list[str]]:
-        log = self.git("log", f"-{RECENT_COMMITS}", "--format=%x01", "--name-only", "--no-renames", "--relative", "-z")
-        return [[path.strip("\n") for path in commit.split("\0")] for commit in log.split("\x01")]
+    def _recent_changes(self) -> list[list[tuple[str, str]]]:
+        """For each commit, git's status letter and path of each change."""
+        log = self.git(
+            "log", f"-{RECENT_COMMITS}", "--format=%x01", "--name-status", "--no-renames", "--relative", "-z"
+        )
+        return [re.findall(r"([A-Z])\0([^\0]+)\0", commit) for commit in log.split("\x01")]
 
-    def is_busy(self, pattern: str) -> bool:
-        patterns = Patterns([compile_rule(pattern)])
-        commits = [paths for paths in self._recent_changes if any(map(patterns.includes, filter(None, paths)))]
-        return len(commits) >= BUSY_COMMITS
+    def is_busy(self, pattern: str, only_edits: bool = False) -> bool:
+        includes = Patterns([compile_rule(pattern)]).includes
+        touching = [
+            changes
+            for changes in self._recent_changes
+            if any(includes(path) for status, path in changes if status == "M" or not only_edits)
+        ]
+        return len(touching) >= BUSY_COMMITS
+
+    def matches_code(self, pattern: str) -> bool:
+        """Whether a secret's pattern also matches code that git tracks, as `*secret*` may."""
+        return any(map(Patterns([compile_rule(pattern)]).includes, self._named_like_secrets))
+
+    @cached_property
+    def _named_like_secrets(self) -> list[str]:
+        return [path for path in self.files if names_a_secret(path) and not is_secret_file(path)]
+
+    @cached_property
+    def ignored_entries(self) -> list[str]:
+        """The ignored files that are there, and the ignored folders, which end in a slash and are not entered."""
+        return self.git("ls-files", "-z", "-oi", "--exclude-standard", "--directory").split("\0")[:-1]
+
+    def has_ignored(self, pattern: str) -> bool:
+        return any(map(Patterns([compile_rule(pattern)]).includes, self.ignored_entries))
 
     def text(self, path: str) -> str:
         file = self.root / path
@@ -94,7 +118,7 @@ class Survey:
 
     @cached_property
     def ignore_patterns(self) -> list[str]:
-        """Those of all ignore files, as seen from the root. One that several folders repeat is given once."""
+        """The patterns of all ignore files, as seen from the root. A name that several folders repeat is given once."""
         lines = [
             (folder, line)
             for folder, text in self._texts_named(".gitignore")
@@ -111,7 +135,7 @@ class Survey:
         return list(filter(_is_valid, dict.fromkeys(patterns)))
 
     def patterns_with(self, attribute: str) -> list[str]:
-        """Those that an attributes file gives an attribute which fits this regular expression."""
+        """The patterns that an attributes file gives an attribute which fits this regular expression."""
         patterns = []
         for folder, text in self._texts_named(".gitattributes"):
             for line in ignore_lines(text):

@@ -1,0 +1,410 @@
+"""What one project's policy, its pins and the user's grants say about a path. `Boundary` adds other projects'.
+
+The order is: protection; `allow` and the pins; scratch space and generated output; `frozen`; and last the grants.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+
+from guard.common import environment
+from guard.common.checkouts import Checkouts
+from guard.policy import scratch
+from guard.policy.frozen import Frozen
+from guard.policy.git_hooks import GitHooks
+from guard.policy.model import Policy
+from guard.policy.output_finder import OutputFinder
+from guard.policy.outside import Outside
+from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
+from guard.policy.pin import Pin, Pins
+from guard.policy.protected import Protected, reason_by_name
+from guard.policy.ruling import (
+    FORMATTED,
+    GENERATED,
+    HOOK_MANAGER,
+    MODES,
+    REQUIRE_SCOPE,
+    SCRATCH,
+    UNGUARDED,
+    Ruling,
+    always_protected,
+    refusal_by,
+)
+from guard.policy.secrets import is_secret_file
+from guard.state.places import cache_folder
+from parsers.machine import Machine
+from parsers.model.disk import is_within
+from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
+
+_ON_THE_WAY = "leads to an allowed path"
+
+
+class ProjectRules:
+    """`pinned` names what the innermost pin keeps, or is None. Grants count if they were alive at `granted_since`."""
+
+    def __init__(self, policy: Policy, cwd: str, pins: Pins | None = None, granted_since: float | None = None) -> None:
+        self.pins = pins or Pins()
+        self._is_paused = self.pins.is_paused and policy.allows_pause
+        self.policy = policy.paused() if self._is_paused else policy
+        self.pinned = self.pins.labels
+        self.machine = Machine(environment.variables(), cache_folder())
+        self.scopes = [scope for name, scope in policy.scopes.items() if self.pins.leaves_open(name)]
+        self.checkouts = checkouts = Checkouts(policy.root)
+        linked = [] if policy.is_open else checkouts.linked_roots()
+        cwd = os.path.realpath(cwd)
+        around = [root for root in linked if is_within(cwd, root)]
+        self.home = self.pins.worktree or max(around, key=len, default=policy.root)  # the agent's checkout
+        roots = {self.home} if self.pins.worktree else {self.home, *linked}
+        if self.home == checkouts.main:
+            roots.add(policy.root)
+        self._set_roots(roots)
+        self._own_roots = list({*roots, *linked, policy.root, checkouts.main})  # the closed checkouts too
+        self.protected = Protected(checkouts, self._own_roots)
+        self._scratch = scratch.Scratch([policy.root, checkouts.main])
+        self._outside = Outside(policy)
+        self._output = OutputFinder(self.machine, policy.ignores_case, self._own_roots)
+        self._frozen = Frozen(policy, self.pins.conversation, self._output)
+        self._hooks = GitHooks(checkouts, self.protected.hook_folders)
+        self._existed: Callable[[str], bool] | None = None
+        self._requires_scope = policy.requires_scope and not self.pins.layers
+        self._granted_since = granted_since
+        self._grants: list[tuple[bool, Patterns]] | None = None
+        self._trusts_unknown_names = False
+
+    def _set_roots(self, roots: Collection[str]) -> None:
+        self.roots = sorted(roots, key=len, reverse=True)
+        self._prefixes = [f"{normalised(holes.literal(root)).rstrip('/')}/" for root in self.roots]
+        if self.policy.is_open:
+            self._prefixes = []  # there is no project for a path to be inside
+
+    def _copy(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def with_roots(self, roots: Collection[str]) -> Self:
+        """As it would be with these checkouts."""
+        other = self._copy()
+        other._set_roots(roots)
+        return other
+
+    def trusting_unknown_names(self) -> Self:
+        """Where the policy allows everything else, an unknown name is not taken for one such as `*.pem`."""
+        other = self._copy()
+        other._trusts_unknown_names = True
+        return other
+
+    def with_existing(self, existed: Callable[[str], bool]) -> Self:
+        """For judging changes that have been made. `existed` says whether a file was there before them.
+
+        Outside a conversation nobody can claim a scope, so none is required.
+        """
+        other = self._copy()
+        other._existed = existed
+        other._requires_scope = self._requires_scope and bool(self.pins.conversation)
+        return other
+
+    def relative(self, path: str) -> str | None:
+        """From the root of the checkout that holds it, or None if none does."""
+        path = normalised(path)
+        for prefix in self._prefixes:
+            head = f"{path}/"[: len(prefix)]
+            if head == prefix or (self.policy.ignores_case and head.lower() == prefix.lower()):
+                return path[len(prefix) :]
+        return None
+
+    def _root_of(self, path: str) -> str:
+        """For a path that `relative` finds in a checkout."""
+        folded = f"{normalised(path).lower()}/"
+        pairs = zip(self.roots, self._prefixes, strict=True)
+        return next(root for root, prefix in pairs if folded.startswith(prefix.lower()))
+
+    def shown(self, path: str) -> str:
+        if is_within(path, self.home):
+            path = path[len(self.home) + 1 :] or "."
+        return holes.display(path)
+
+    def is_protected(self, path: str) -> bool:
+        return self._protection(path, self.relative(path), is_folder=False) is not None
+
+    def _own_ruling(
+        self, path: str, is_folder: bool = False, is_new: bool = False, programs: Collection[str] = ()
+    ) -> Ruling:
+        inside = self.relative(path)
+        protection = self._protection(path, inside, is_folder)
+        ruling = protection or self._permission(path, inside, is_folder, is_new, programs)
+        if ruling.is_allowed:
+            if path.endswith("/pyvenv.cfg"):
+                self._output.expect_environment(os.path.dirname(path))
+            return ruling
+        if programs and self._is_open_to_manager(path, is_folder, programs):
+            return Ruling(True, HOOK_MANAGER)
+        if twin := self._linked_output(path):
+            return self._own_ruling(twin, is_folder, is_new, programs)
+        if inside and self._may_be_secret_in_output(path, inside, is_folder):
+            other = self._copy()
+            other.policy = self.policy.inside_tool_output
+            protection = other._protection(path, inside, is_folder)
+            ruling = protection or other._permission(path, inside, is_folder, is_new, programs)
+        if ruling.mode:
+            ruling.mode = "" if self._is_paused else max(ruling.mode, self.policy.mode, key=MODES.index)
+        return ruling
+
+    def _own_ruling_for_formatter(self, path: str, ruling: Ruling) -> Ruling:
+        inside = self.relative(path)
+        rule = self.policy.formatted.deciding(inside) if inside and not ruling.is_allowed else None
+        if not (inside and rule and rule.includes) or (ruling.mode and not rule.baseline_mode):
+            return ruling
+        # A change of layout switches nothing off, so of all that is protected the project's settings may be listed.
+        is_settings = reason_by_name(inside, is_folder=False) and not self.policy.protect.includes(inside)
+        return Ruling(True, FORMATTED) if is_settings or not ruling.is_protected else ruling
+
+    def _may_be_secret_in_output(self, path: str, inside: str, is_folder: bool) -> bool:
+        """Whether a secret's name may match inside tool output, and none matches the folders above that."""
+        lists = (self.policy.allow, self.policy.protect, self.policy.generated)
+        names = [rule for patterns in lists for rule in patterns.rules if rule.is_secret_name]
+        if holes.is_known(inside) and not any(rule.covers(subject_of(inside, is_folder)) for rule in names):
+            return False
+        around = self._output.around(path, is_folder) if names else ""
+        above = f"{os.path.dirname(self.relative(around) or '')}/"
+        return bool(around) and not any(rule.covers(above) for rule in names)
+
+    def _linked_output(self, path: str) -> str:
+        """Return the agent's own spelling of tool output that its worktree shares with the main checkout by a link."""
+        main = self.checkouts.main
+        if self.home == main or not is_within(path, main) or self.relative(path) is not None:
+            return ""
+        around = self._output.around(path, is_folder=False)
+        if around and os.path.realpath(self.home + around[len(main) :]) == around:
+            return self.home + path[len(main) :]
+        return ""
+
+    def _protection(self, path: str, inside: str | None, is_folder: bool) -> Ruling | None:
+        if self.policy.is_open and not self.policy.baselines:
+            return None
+        reason = self.protected.reason_for(path)
+        if not reason and inside:
+            reason = reason_by_name(inside, is_folder)
+        if not reason and holes.DEEP in path:
+            reason = self.protected.reason_below(path.partition(holes.DEEP)[0].rstrip("/") or "/")
+        if reason:
+            return always_protected(reason)
+        rule = self.policy.protect.deciding(subject_of(inside, is_folder), least=False) if inside else None
+        if rule and rule.includes:
+            return Ruling(False, rule.text, f"protected by `{rule.text}` ({rule.place})", is_protected=True)
+        return None
+
+    def _permission(
+        self, path: str, inside: str | None, is_folder: bool, is_new: bool, programs: Collection[str] = ()
+    ) -> Ruling:
+        if inside is None:
+            ruling = self._outside_ruling(path, is_folder)
+        else:
+            ruling = self._inside_ruling(inside, is_folder, is_new)
+            if ruling.is_allowed and (pin := self._closing_pin(inside, is_folder, is_new, programs)):
+                ruling = Ruling(False, None, pin.refusal)
+            if ruling.rule == "**" and self._hooks.is_husky_script(path):
+                ruling = Ruling(False, "!.husky/", "git runs it as a hook")  # also in a policy without presets
+        if ruling.is_allowed and ruling.rule not in (SCRATCH, UNGUARDED) and self._requires_scope:
+            ruling = Ruling(False, REQUIRE_SCOPE, "no scope is pinned or claimed yet, and the policy requires one")
+        if inside and not ruling.is_allowed and not ruling.mode:  # a project cannot reopen what a baseline closes
+            ruling = self._reopened(path, inside, is_folder, is_new) or ruling
+        if inside and not is_folder and (ruling.is_allowed or not ruling.mode):
+            frozen = self._frozen.rule(self._root_of(path), inside, self._existed)
+            if frozen and (ruling.is_allowed or frozen.mode):
+                ruling = frozen
+        if ruling.is_allowed:
+            return ruling
+        return self._grant_ruling(path, inside, is_folder, is_new) or ruling
+
+    def _reopened(self, path: str, inside: str, is_folder: bool, is_new: bool) -> Ruling | None:
+        if self.policy.has_scratch and scratch.is_in_project(inside):
+            return Ruling(True, SCRATCH)
+        if self._requires_scope or self.pins.is_read_only:
+            return None
+        if self.is_generated(path, is_folder):
+            return Ruling(True, GENERATED)
+        if is_folder and is_new and self.policy.generated.leads_to(inside):
+            return Ruling(True, _ON_THE_WAY)
+        return None
+
+    def _grant_ruling(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling | None:
+        is_outside = inside is None
+        subject = subject_of(normalised(path)[1:] if inside is None else inside, is_folder)
+        for is_for_outside, patterns in self.grants():
+            if is_for_outside != is_outside:
+                continue
+            if patterns.includes(subject) or (is_folder and is_new and patterns.leads_to(subject)):
+                return Ruling(True, f"grant {patterns.rules[0].text}")
+        return None
+
+    def _closing_pin(self, inside: str, is_folder: bool, is_new: bool, programs: Collection[str]) -> Pin | None:
+        """The pin that takes away a path which the policy allows."""
+        subject = subject_of(inside, is_folder)
+        for pin in self.pins.by_place:
+            lists = [pin.places]
+            if pin.scopes:
+                lists += [self.policy.allow, *(self.policy.scopes[name].allow for name in pin.scopes)]
+            is_kept = any(patterns.includes(subject) for patterns in lists)
+            is_on_the_way = is_folder and is_new and any(patterns.leads_to(subject) for patterns in lists)
+            if not (is_kept or is_on_the_way or pin.shares_lock_file(inside, programs)):
+                return pin
+        return None
+
+    def _inside_ruling(self, inside: str, is_folder: bool, is_new: bool) -> Ruling:
+        if not inside:
+            return Ruling(False, None, "it is the project's root")
+        subject = subject_of(inside, is_folder)
+        if rule := self._deciding_allow(subject):
+            if rule.includes:
+                return Ruling(True, rule.text)
+            later = self.policy.allow.rules[self.policy.allow.rules.index(rule) :]
+            if is_folder and is_new and any(other.includes and other.leads_to(subject) for other in later):
+                return Ruling(True, _ON_THE_WAY)
+            return refusal_by(rule, "excluded")
+        ruling = self._scope_ruling(subject)
+        if ruling and ruling.is_allowed:
+            return ruling
+        if is_folder and is_new and any(patterns.leads_to(subject) for patterns in self.allow_lists()):
+            return Ruling(True, _ON_THE_WAY)
+        if holes.is_known(inside):
+            return ruling or Ruling(False, None, "no allow pattern matches")
+        return ruling or Ruling(False, None, "no allow pattern matches all that it may be")
+
+    def _deciding_allow(self, subject: str) -> Rule | None:
+        if self._trusts_unknown_names and any(rule.is_everything for rule in self.policy.allow.rules):
+            return self.policy.allow.deciding_by_place(subject)
+        return self.policy.allow.deciding(subject)
+
+    def _scope_ruling(self, subject: str) -> Ruling | None:
+        """None if the path belongs to no scope."""
+        ruling = None
+        for scope in self.policy.scopes.values():
+            rule = scope.allow.deciding(subject)
+            if rule is None or not rule.includes:
+                continue
+            if scope in self.scopes:
+                ruling = Ruling(True, rule.text)
+                ruling.scope = scope.name
+                return ruling
+            pinned = ", ".join(self.pinned or ["none"])
+            ruling = Ruling(False, None, f"it belongs to the scope {scope.name}, and the pinned scope is {pinned}")
+        return ruling
+
+    def _outside_ruling(self, path: str, is_folder: bool) -> Ruling:
+        if not self.policy.is_open and any(is_within(path, root) for root in self._own_roots):
+            if self.pins.worktree:
+                return Ruling(False, None, "it is outside the worktree that this subagent works in")
+            return Ruling(False, None, "it is in another checkout than the worktree that the agent works in")
+        ruling = self._outside.rule(path, is_folder)
+        if ruling and not ruling.is_allowed:
+            return ruling
+        if self.policy.is_open:
+            return Ruling(True, UNGUARDED)
+        if self._is_scratch(path):
+            return Ruling(True, SCRATCH)
+        if self.pins.by_place and (ruling or self.policy.is_visited):
+            return Ruling(False, None, self.pins.by_place[-1].refusal)
+        if self.policy.is_visited:
+            return Ruling(True, UNGUARDED)
+        return ruling or Ruling(False, None, "it is outside the project")
+
+    def _is_scratch(self, path: str) -> bool:
+        return self.policy.has_scratch and self._scratch.holds(path)
+
+    def note_frozen_files(self) -> None:
+        """List the frozen files of the agent's checkout, once in a conversation, before any call can change them."""
+        if not self.policy.is_open:
+            self._frozen.note(self.home)
+
+    def frozen_files(self) -> list[str]:
+        """Return the absolute paths of the frozen files that no grant opens, for a fence that needs a list."""
+        roots = [] if self.policy.is_open else self.roots
+        paths = [path for root in roots for path in self._frozen.files_in(root)]
+        return [path for path in paths if not self._own_ruling(path).is_allowed]
+
+    def is_generated(self, path: str, is_folder: bool = False) -> bool:
+        """Whether the policy calls it output, and git ignores it and tracks nothing of it."""
+        inside = self.relative(path)
+        if not inside or inside.lower().partition("/")[0] == ".git":
+            return False  # git neither tracks nor ignores its own files
+        subject = subject_of(inside, is_folder)
+        rule = self.policy.generated.deciding(subject)
+        if rule and not rule.origin:
+            is_listed = rule.includes
+        else:
+            is_listed = "output" in self.policy.presets and self._is_output_by_preset(path, subject, rule)
+        if is_listed and self.policy.presets and not is_folder and is_secret_file(inside):
+            is_listed = self.is_tool_output(path)
+        return is_listed and self._output.ignored.holds(path, is_folder)
+
+    def _is_output_by_preset(self, path: str, subject: str, rule: Rule | None) -> bool:
+        """A preset knows nothing of the project. So it reopens no exclusion, and its names count only in git."""
+        excluding = self._deciding_allow(subject)
+        if (excluding and not excluding.includes) or (rule and not rule.includes):
+            return False
+        return bool(rule and self.checkouts.top) or self.is_tool_output(path, subject.endswith("/"))
+
+    def is_tool_output(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a tool makes it again: it is, or lies in, installed packages, a cache or build output."""
+        return bool(self._output.around(path, is_folder))
+
+    def tool_output_around(self, path: str, is_folder: bool = False) -> str:
+        """The outermost tool output that the path is or lies in, or "" if there is none."""
+        return self._output.around(path, is_folder)
+
+    def may_point_hooks_at(self, folder: str, programs: Collection[str]) -> bool:
+        """Whether one of these programs may set `core.hooksPath` to the folder."""
+        return self._is_open_to_manager(folder, True, programs)
+
+    def is_among_hooks(self, path: str) -> bool:
+        """Whether a grant of this protected path means something: it lets a hook manager install its shims."""
+        return self._hooks.holds(path)
+
+    def _is_open_to_manager(self, path: str, is_folder: bool, programs: Collection[str]) -> bool:
+        """A hook manager may refresh the shims of a project that uses it. Its first installation needs a grant."""
+        managers = self._hooks.managers_of(path, programs)
+        if not managers or not any(is_within(path, root) for root in (*self._own_roots, self.checkouts.common_folder)):
+            return False
+        inside = self.relative(path)
+        if inside and (self.policy.protect.includes(subject_of(inside, is_folder)) or reason_by_name(inside, False)):
+            return False
+        return bool(managers & self._hooks.managers_in_use or self._grant_ruling(path, inside, is_folder, is_new=True))
+
+    def grants(self) -> list[tuple[bool, Patterns]]:
+        """Each with whether it is for a place outside the project."""
+        if self._grants is None:
+            from guard.state.grants import grants_of
+
+            self._grants = [
+                (grant.is_outside, Patterns(list(map(compile_rule, grant.lines)), self.policy.ignores_case))
+                for grant in grants_of(self.policy.root, self._granted_since, self.pins.conversation)
+            ]
+        return self._grants
+
+    def allow_lists(self) -> list[Patterns]:
+        return [self.policy.allow, *(scope.allow for scope in self.scopes)]
+
+    def allow_lists_and_grants(self) -> list[Patterns]:
+        return self.allow_lists() + [patterns for is_outside, patterns in self.grants() if not is_outside]
+
+    def outside_places(self) -> list[tuple[str, Patterns]]:
+        return self._outside.places
+
+    def writable(self) -> str:
+        """In a few words, for the agent."""
+        from guard.policy.summary import writable
+
+        if self.policy.is_open:
+            return "all that no repository's own policy closes"
+        if self._requires_scope:
+            return "nothing until a scope is pinned or claimed"
+        text = writable(self.policy, self.allow_lists(), self.pins)
+        if self.pinned is not None and self.policy.generated.rules and not self.pins.is_read_only:
+            return f"{text}, and generated output"
+        return text
