@@ -111,6 +111,8 @@ class Checkouts:
     def has_commit_check(self) -> bool:
         """Whether `writeguard diff` runs before each commit."""
         hooks = "".join(text_of(f"{folder}/pre-commit") for folder in self.hook_folders())
+        sections = re.findall(r"(?ims)^\s*\[hook\b.*?(?=^\s*\[|\Z)", text_of(f"{self.common_folder}/config"))
+        hooks += "".join(section for section in sections if "pre-commit" in section)
         if "writeguard" in hooks:
             return True
         return "pre_commit" in hooks and "writeguard" in text_of(f"{self.top}/.pre-commit-config.yaml")

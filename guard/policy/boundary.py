@@ -152,7 +152,7 @@ class Boundary(ProjectRules):
             return ours
         theirs.mode = theirs.mode or other.policy.mode
         if not theirs.is_protected:
-            if self._grant_ruling(path, self.relative(path), is_folder, is_new=False):
+            if self.is_granted(path, is_folder):
                 return ours
             if not ours.is_allowed and MODES.index(ours.mode or self.policy.mode) >= MODES.index(theirs.mode):
                 return ours

@@ -141,6 +141,11 @@ class Rule:
         """Where the rule was written, for a message."""
         return self.origin or f"line {self.line}"
 
+    @property
+    def preset(self) -> str:
+        """The name of the preset that the rule comes from, if any."""
+        return self.origin.split()[1] if self.origin.startswith("preset ") else ""
+
     def is_excepted(self, path: str) -> bool:
         """For a partly known path: whatever it stands for."""
         if holes.is_known(path):

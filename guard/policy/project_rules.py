@@ -233,6 +233,10 @@ class ProjectRules:
             return Ruling(True, _ON_THE_WAY)
         return None
 
+    def is_granted(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a live grant covers the path, even if the policy allows it anyway."""
+        return self._grant_ruling(path, self.relative(path), is_folder, is_new=False) is not None
+
     def _grant_ruling(self, path: str, inside: str | None, is_folder: bool, is_new: bool) -> Ruling | None:
         is_outside = inside is None
         subject = subject_of(normalised(path)[1:] if inside is None else inside, is_folder)
@@ -396,15 +400,15 @@ class ProjectRules:
     def outside_places(self) -> list[tuple[str, Patterns]]:
         return self._outside.places
 
-    def writable(self) -> str:
-        """In a few words, for the agent."""
+    def writable(self, is_brief: bool = False) -> str:
+        """In a few words. The brief form leaves out what the policy closes, and generated output."""
         from guard.policy.summary import writable
 
         if self.policy.is_open:
             return "all that no repository's own policy closes"
         if self._requires_scope:
-            return "nothing until a scope is pinned or claimed"
-        text = writable(self.policy, self.allow_lists(), self.pins)
-        if self.pinned is not None and self.policy.generated.rules and not self.pins.is_read_only:
+            return "nothing until a scope is claimed"
+        text = writable(self.policy, self.allow_lists(), self.pins, is_brief)
+        if self.pinned is not None and self.policy.generated.rules and not (is_brief or self.pins.is_read_only):
             return f"{text}, and generated output"
         return text

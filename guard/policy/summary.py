@@ -9,28 +9,46 @@ from parsers.text import holes
 
 MOST_LISTED = 20
 MOST_NAMES = 6  # of the closed patterns that hold at any depth
+# What each preset closes, and what it freezes.
+_PRESET_WORDS = {
+    "secrets": ("credentials", ".env files and certificates"),
+    "ci": ("CI", ""),
+    "git": (".git and its hooks", ""),
+    "agents": ("agents' hooks", ""),
+    "migrations": ("", "migrations"),
+}
 
 
-def writable(policy: Policy, allow_lists: list[Patterns], pins: Pins) -> str:
+def writable(policy: Policy, allow_lists: list[Patterns], pins: Pins, is_brief: bool) -> str:
     rules = [rule for patterns in allow_lists for rule in patterns.rules]
     included = [rule for rule in rules if rule.includes]
     closed = [rule for rule in rules if not rule.includes] + [rule for rule in policy.protect.rules if rule.includes]
+    frozen = [rule for rule in policy.frozen.rules if rule.includes]
+    if is_brief:
+        closed, frozen = [], []
     if pins.by_place:
         places = _pinned_places(policy, pins)
         opened = [text for place in places for text in _allowed_in(place, included, policy)]
         closed += [rule for pin in pins.by_place for rule in pin.places.rules if not rule.includes]
         closed = [rule for rule in closed if any(_may_meet(rule, place) for place in places)]
+        frozen = [rule for rule in frozen if any(_may_meet(rule, place) for place in places)]
     else:
         opened = ["the project"] if any(rule.is_everything for rule in included) else [rule.text for rule in included]
         opened += [base for base, patterns in policy.outside if patterns.rules[0].includes]
     if not opened:
         return "nothing"
-    if not closed:
-        return _listed(opened)
-    return f"{_listed(opened)} (not {_closed_in_words(closed)})"
+    limits = [f"{words} {_in_words(rules)}" for words, rules in (("not", closed), ("only new", frozen)) if rules]
+    return f"{_listed(opened)} ({'; '.join(limits)})" if limits else _listed(opened)
 
 
-def _closed_in_words(rules: list[Rule]) -> str:
+def _in_words(rules: list[Rule]) -> str:
+    """A preset's patterns are summed up in a word or two."""
+    own = _patterns_in_words([rule for rule in rules if not rule.preset])
+    presets = dict.fromkeys(_PRESET_WORDS[rule.preset][rule.includes] for rule in rules if rule.preset)
+    return ", ".join(filter(None, [own, *presets]))
+
+
+def _patterns_in_words(rules: list[Rule]) -> str:
     """A long list of names must not push the places out."""
     places = [rule.text.removeprefix("!") for rule in rules if rule.is_anchored]
     names = [rule.text.removeprefix("!") for rule in rules if not rule.is_anchored]
@@ -41,7 +59,7 @@ def _closed_in_words(rules: list[Rule]) -> str:
 
 
 def _pinned_places(policy: Policy, pins: Pins) -> list[Rule]:
-    """Those that no other pin closes."""
+    """The pinned places that no other pin closes."""
     layers = []
     for pin in pins.by_place:
         named = [policy.allow, *(policy.scopes[name].allow for name in pin.scopes)] if pin.scopes else []
@@ -54,6 +72,8 @@ def _pinned_places(policy: Policy, pins: Pins) -> list[Rule]:
 
 
 def _allowed_in(place: Rule, included: list[Rule], policy: Policy) -> list[str]:
+    if not place.is_anchored and any(rule.is_everything for rule in included):
+        return [place.text]
     excluding = policy.allow.deciding(sample_of(place))
     if excluding and not excluding.includes:
         included = [rule for rule in included if not _holds(rule, place)]

@@ -55,6 +55,7 @@ def test_under_a_pin_output_stays_open_and_secrets_and_personal_files_do_not(typ
     policy = propose(typical).policy
     pinned = Boundary(policy, policy.root, Pins([Pin(["tests"], [], [rule_for_path("tests", True)], False)]))
     output = "public/posts/a.html dev.sqlite-wal web/a/out/b web/cache/c web/node_modules/a/.env .venv/bin/x"
+    typical.write("public/posts/.env")
     others = ".env public/posts/.env service-account.json web/secrets/a vite.local .idea/a.xml out/a README.md"
     assert (writable(pinned, output), writable(pinned, others)) == (output.split(), [])
 
@@ -81,7 +82,7 @@ def test_it_is_valid_and_each_group_has_its_comment(project):
     project.write(".gitignore", IGNORED)
     policy = propose(project).policy
     assert validate(policy) == []
-    assert project.boundary().writable().startswith("the project (not /.github/workflows/ ")
+    assert project.boundary().writable().startswith("the project (not service-account.json ")
     text = policy.source.decode()
     assert '  # Archives\n  "!/archive/",\n' in text and "@scope:" in text
 
