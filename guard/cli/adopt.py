@@ -10,12 +10,19 @@ from guard.common.checkouts import Checkouts
 from guard.common.text import printable
 from guard.policy.kept_policy import Keeper
 from guard.policy.problems import POLICY_FILE, NoPolicy
+from guard.state.store import DamagedState
 
 
 @command("writeguard adopt")
 def adopt() -> None:
     """Put this branch's policy in force, in place of the one that was kept across an agent's branch move."""
-    folders = Keeper(Checkouts(os.path.realpath(os.getcwd()))).adopt()
+    checkouts = Checkouts(os.path.realpath(os.getcwd()))
+    try:
+        folders = Keeper(checkouts).adopt()
+    except DamagedState as error:
+        os.unlink(error.path)
+        click.echo("The record of kept policies was damaged, and has been reset.")
+        folders = [checkouts.top]
     if not folders:
         click.echo("No earlier policy is kept here: the file is the one in force.")
         return

@@ -36,11 +36,22 @@ def root_of_conversation(session: str, launch_folder: str, cwd: str) -> str:
         root = _found_anew(launch_folder or cwd, stored)
     if session and root != stored:
         try:
-            known = {"root": root, "launch": launch_folder, "has_file": os.path.lexists(f"{root}/{POLICY_FILE}")}
-            store.write(conversation_file(session, "root"), known, durable=True)
+            remember_root(session, launch_folder, root)
         except OSError:
             pass  # it is found again next time
     return root
+
+
+def remember_root(session: str, launch_folder: str, root: str) -> None:
+    known = {"root": root, "launch": launch_folder, "has_file": os.path.lexists(f"{root}/{POLICY_FILE}")}
+    store.write(conversation_file(session, "root"), known, durable=True)
+
+
+def forget_root(session: str) -> None:
+    try:
+        os.unlink(conversation_file(session, "root"))
+    except FileNotFoundError:
+        pass
 
 
 def policy_of_conversation(session: str, launch_folder: str, cwd: str) -> Policy:
@@ -56,6 +67,7 @@ def policy_of_conversation(session: str, launch_folder: str, cwd: str) -> Policy
 
 
 def policy_of_visit(launch_folder: str, cwd: str) -> Policy:
+    """For a client that was started where no policy governs. `cwd` may be a folder that is still to be made."""
     while not os.path.isdir(cwd):
         cwd = os.path.dirname(cwd) or "/"
     try:
