@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from guard.audit.secrets import is_secret_name, spans_in
 from guard.common import environment
+from guard.policy.secrets import is_secret_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,10 +25,13 @@ _RUNS_CODE = (
     r"(?:\s+--?[\w=-]+(?<![cem]))*(?:\s+-(?:\s[^|;&<>]*)?)?\s*$"
 )
 _LEFT_OUT = "[contents left out]"
+# Blanks, then an operator or a word with its quotes.
+_TOKEN = r"""(?s)([^\S\n]*)(?:([;&|()<>\n]+)|(\[contents left out\]|(?:'[^']*'?|"(?:\\.|[^"])*"?|\\.|[^\s;&|()<>])+))"""
+_HARMLESS_WORD = r"-\w?\w?|--[a-z-]*|[12]|\.env(?:\.[a-z]+)*|\[contents left out\]"
 
 
 def masked(text: str, known: Collection[str] = ()) -> str:
-    """`known` are secrets to mask wherever they stand."""
+    """Replace each secret with the mask. `known` are secrets to mask wherever they stand."""
     pieces, position = [], 0
     for start, end in sorted(spans_in(text)):
         if start >= position:
@@ -40,7 +44,7 @@ def masked(text: str, known: Collection[str] = ()) -> str:
 
 
 def secrets_around(command: str) -> set[str]:
-    """The values that a command names as secret, or takes from such variables. They may end up in a path."""
+    """The values that a command names as secret, or takes from such variables. A path may repeat them."""
     text = command[:_READ]
     values = {text[start:end].strip("\"'") for start, end in spans_in(text)}
     if "$" in text or "env" in text.lower():
@@ -55,7 +59,7 @@ def _is_distinctive(value: str) -> bool:
 
 
 def masked_throughout(value: Any, known: Collection[str], root: str) -> Any:
-    """Each text in a JSON value. The project's root stays, since paths are shown from it."""
+    """Mask each text in a JSON value. The project's root stays, since paths are shown from it."""
     if isinstance(value, dict):
         return {key: masked_throughout(item, known, root) for key, item in value.items()}
     if isinstance(value, list):
@@ -75,6 +79,25 @@ def loggable(command: str) -> tuple[str, bool]:
     return shown, shown != command
 
 
+def outlined(command: str, targets: Collection[str]) -> str:
+    """If the command deals with a file of secrets, keep only its programs, options and targets.
+
+    Such a file's values can have any name and shape, so all other text in the command may be one.
+    """
+    named = (word for word in re.findall(r"[\w./-]+", command) if "." in word or "/" in word)
+    if not any(map(is_secret_file, [*targets, *named])):
+        return command
+    pieces, operator = [], ";"
+    for gap, found_operator, word in re.findall(_TOKEN, _without_documents(command, keeps_code=False)):
+        is_plain = re.fullmatch(r"[\w./~$-]+", word.strip("\"'"))
+        is_target = any(f"/{target}".endswith(f"/{word.removeprefix('./')}") for target in targets)
+        is_kept = (is_plain and operator not in ("", "<<<")) or is_target or re.fullmatch(_HARMLESS_WORD, word)
+        name = re.match(r"""["']?[A-Z][A-Z_]*=(?=[^="'])""", word)
+        pieces += [gap, found_operator or (word if is_kept else (name[0].lstrip("\"'") if name else "") + MASK)]
+        operator = found_operator
+    return "".join(pieces)
+
+
 class _Document:
     def __init__(self, opening: re.Match[str]) -> None:
         self.delimiter = opening[2] or opening[3] or opening[4] or ""
@@ -82,7 +105,7 @@ class _Document:
         self.is_code = bool(re.search(_RUNS_CODE, opening.string[: opening.start()]))
 
 
-def _without_documents(command: str) -> str:
+def _without_documents(command: str, keeps_code: bool = True) -> str:
     """A here-document is a file's contents, unless an interpreter runs it."""
     kept: list[str] = []
     awaited: list[_Document] = []
@@ -91,7 +114,7 @@ def _without_documents(command: str) -> str:
             awaited = list(map(_Document, re.finditer(_DOCUMENT, re.sub(_ARITHMETIC, "0", line[:_READ]))))
         elif line.lstrip(awaited[0].indentation) == awaited[0].delimiter:
             del awaited[0]
-        elif not awaited[0].is_code:
+        elif not (keeps_code and awaited[0].is_code):
             if kept[-1] != _LEFT_OUT:
                 kept.append(_LEFT_OUT)
             continue

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection
 
 from guard.audit import logfile
-from guard.audit.masking import loggable, masked_throughout, secrets_around
+from guard.audit.masking import loggable, masked_throughout, outlined, secrets_around
 from guard.audit.source import source_of
 from guard.clients import registry
 from guard.clients.event import BEFORE_TOOL
@@ -41,6 +41,8 @@ def _append(details: Record, secrets: Collection[str] = ()) -> str:
     record: Record = {"id": logfile.new_id(), **dict.fromkeys(_EMPTY_FIELDS), **{name: [] for name in _EMPTY_LISTS}}
     record |= details
     record["targets"] = record["targets"][:MOST_TARGETS]
+    if record["command"] and (outline := outlined(record["command"], record["targets"])) != record["command"]:
+        record |= {"command": outline, "partial": True}
     root = record.get("checkout") or record["project"]
     in_paths = [secret for secret in secrets if any(secret in target for target in record["targets"])]
     known = {*secrets, *logfile.withheld_secrets()}

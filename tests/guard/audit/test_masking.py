@@ -101,3 +101,23 @@ def test_a_secret_in_a_target_is_masked_and_the_grant_is_still_exact(project, co
     assert statuses == [0, 2]
     assert project.log()[0]["targets"] == [f"{project.root}/docs/***.txt"]
     assert secret not in (project.state / "audit.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "logged"),
+    [
+        ("echo BILLING=abc123xyz >> .env", "echo BILLING=*** >> .env"),
+        ("printf '%s\\n' 'A=b abc123xyz' | tee -a conf/site.pem", "printf *** A=*** | tee -a conf/site.pem"),
+        ("sed -i 's/^A=.*/A=abc123xyz/' .env.local", "sed -i *** .env.local"),
+        ("cat > wp-config.php <<< abc123xyz", "cat > wp-config.php <<< ***"),
+        ("V=abc123xyz; echo $V > src/.env; touch docs/a", "V=***; echo *** > src/.env; touch docs/a"),
+        ("python3 - <<END\nabc123xyz = 1\nopen('.env', 'w')\nEND", "python3 - <<END\n[contents left out]\nEND"),
+        ("n=nv; echo abc123xyz > .e$n", "***; echo *** > .e$n"),
+        ('echo abc123xyz >> "$(tool)/.env"', "echo *** >> ***"),
+        ("echo abc123xyz >> .env.example", "echo abc123xyz >> .env.example"),
+    ],
+)
+def test_text_that_is_meant_for_a_file_of_secrets_is_not_logged(project, command, logged):
+    assert project.bash(command).returncode == 2
+    assert project.log()[0]["command"] == logged
+    assert ("abc123xyz" in (project.state / "audit.jsonl").read_text()) == (command == logged)
