@@ -33,7 +33,7 @@ class Group:
 
     calls: int = 0
     paths: Counter[str] = field(default_factory=Counter)
-    patterns: dict[str, None] = field(default_factory=dict)  # that admit its paths, unless those are protected
+    patterns: dict[str, dict[str, None]] = field(default_factory=dict)  # that admit its paths, by the policy's key
 
 
 class Replay:
@@ -146,8 +146,11 @@ class Replay:
         folder = PROTECTED if finding.ruling.is_protected else os.path.join(holes.display(parent) or ".", "")
         group = self.groups.setdefault(folder, Group())
         group.paths[holes.display(place) or "."] += 1
-        if not finding.ruling.is_protected and (pattern := _narrowest_pattern(place, finding.write)):
-            group.patterns[pattern if inside is None else f"/{pattern}"] = None
+        ruling = finding.ruling
+        is_ours_to_open = not (ruling.is_protected or ruling.mode or ruling.root)
+        if is_ours_to_open and (pattern := _narrowest_pattern(place, finding.write)):
+            key, start = ("outside", "") if inside is None else ("frozen", "!/") if ruling.is_frozen else ("allow", "/")
+            group.patterns.setdefault(key, {})[start + pattern] = None
         return folder
 
 

@@ -55,7 +55,7 @@ def _findings(result: Replay, shows_all: bool) -> Iterator[str]:
     for folder, group in sorted(result.groups.items(), key=lambda item: -item[1].calls):
         yield from ("", f"{folder}  {counted(group.calls, 'call')}")
         yield from _ranking(group.paths, None if shows_all else MOST_PATHS)
-        yield _suggestion(group)
+        yield from _advice(group)
     if result.other_reasons:
         yield from ("", "For other reasons")
         yield from _ranking(result.other_reasons, None if shows_all else MOST_REASONS)
@@ -68,12 +68,12 @@ def _ranking(counts: Counter[str], most: int | None) -> Iterator[str]:
         yield f"         and {len(counts) - len(shown):,} more, which --all lists"
 
 
-def _suggestion(group: Group) -> str:
+def _advice(group: Group) -> Iterator[str]:
     if not group.patterns:
-        return "  no pattern admits these"
-    key = "outside" if next(iter(group.paths)).startswith("/") else "allow"
-    patterns = ", ".join(json.dumps(pattern, ensure_ascii=False) for pattern in group.patterns)
-    return f"  to admit them, add to `{key}`: {patterns}"
+        yield "  no pattern in this policy admits these"
+    for key, patterns in group.patterns.items():
+        spelled = ", ".join(json.dumps(pattern, ensure_ascii=False) for pattern in patterns)
+        yield f"  to admit them, add to `{key}`: {spelled}"
 
 
 def _left_out(past: Past, result: Replay) -> Iterator[str]:

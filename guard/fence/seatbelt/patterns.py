@@ -7,11 +7,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from guard.fence.seatbelt.filters import IS_FOLDER, NOTHING, Filter, all_of, any_of, negated, regex
-from guard.policy.patterns import Patterns, compile_rule
+from guard.policy.patterns import Patterns, Rule, compile_rule
 
 ANY_FOLDERS, ANYTHING_BELOW = "(.*/)?", "(/.*)?"
+_LONGEST_EXPRESSION = 950  # bytes, which leaves room for the ending within Seatbelt's 1,023
+_INSTALLED_PACKAGES = ["node_modules/", "site-packages/"]  # where a secret's name means nothing
 _SPECIAL = "\\.^$*+?()[]{}|"
 _PIECES = r"(?s)\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\*+|."
 _PRINTABLE = [chr(code) for code in range(0x20, 0x7F) if chr(code) != "/"]
@@ -62,35 +66,65 @@ def _name(text: str, folds_case: bool) -> str:
     return expression
 
 
-def covered_by(pattern: str, root: str, folds_case: bool) -> Filter:
-    """The paths below the root that the pattern matches, with all that lies in them."""
+def covered_by(texts: Iterable[str], root: str, folds_case: bool) -> Filter:
+    """The paths below the root that any of the patterns matches, with all that lies in them."""
+    groups: dict[tuple[bool, bool], list[str]] = {}
+    for text in texts:
+        body, is_anchored, is_folder_only = _translated(text, folds_case)
+        groups.setdefault((is_anchored, is_folder_only), []).append(body)
+    choices = []
+    for (is_anchored, is_folder_only), bodies in groups.items():
+        start = f"^{quoted(root.rstrip('/'))}/{'' if is_anchored else ANY_FOLDERS}"
+        for expression in joined(start, bodies):
+            if is_folder_only:
+                choices += [regex(f"{expression}/"), all_of([IS_FOLDER, regex(f"{expression}$")])]
+            else:
+                choices.append(regex(f"{expression}{ANYTHING_BELOW}$"))
+    return any_of(choices)
+
+
+def joined(start: str, bodies: list[str]) -> Iterator[str]:
+    """Yield few expressions that match `start` and then any of the bodies. Seatbelt limits each one's length."""
+    room = _LONGEST_EXPRESSION - len(start.encode())
+    chunks = [bodies[0]]
+    for body in bodies[1:]:
+        if len(f"{chunks[-1]}|{body}".encode()) > room:
+            chunks.append(body)
+        else:
+            chunks[-1] += f"|{body}"
+    return (f"{start}({chunk})" for chunk in chunks)
+
+
+def _translated(pattern: str, folds_case: bool) -> tuple[str, bool, bool]:
+    """Return the pattern's expression, whether it starts at the root, and whether it matches only folders."""
     body = re.sub(r"(?<!\\) +$", "", pattern.removeprefix("!"))
     body = re.sub(r"(?<=/)\*\*/$", "*/", body)
     names = body.strip("/").split("/")
     is_folder_only = body.endswith("/")
-    expression = f"^{quoted(root.rstrip('/'))}/"
-    if "/" not in body.rstrip("/"):
-        expression += ANY_FOLDERS
     while len(names) > 1 and names[-1] == "**":
         names.pop()
         is_folder_only = True
-    for name in names[:-1]:
-        expression += ANY_FOLDERS if name == "**" else f"{_name(name, folds_case)}/"
-    expression += _name(names[-1], folds_case)
-    if is_folder_only:
-        return any_of([regex(f"{expression}/"), all_of([IS_FOLDER, regex(f"{expression}$")])])
-    return regex(f"{expression}{ANYTHING_BELOW}$")
+    folders = "".join(ANY_FOLDERS if name == "**" else f"{_name(name, folds_case)}/" for name in names[:-1])
+    return folders + _name(names[-1], folds_case), "/" in body.rstrip("/"), is_folder_only
 
 
-def included_by(patterns: Patterns, root: str, folds_case: bool) -> Filter:
-    """The last rule that covers a path decides. Each rule is spelled once, to keep the profile small."""
+def held_by(rules: Iterable[Rule], root: str, folds_case: bool) -> Filter:
+    """Where any of the rules holds: it covers the path, and none of its exceptions does."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for rule in rules:
+        exceptions = [exception.text for exception in rule.exceptions]
+        exceptions += _INSTALLED_PACKAGES if rule.is_secret_name else []
+        groups.setdefault(tuple(exceptions), []).append(rule.text)
+    return any_of(
+        all_of([covered_by(texts, root, folds_case), negated(covered_by(exceptions, root, folds_case))])
+        for exceptions, texts in groups.items()
+    )
+
+
+def included_by(rules: Iterable[Rule], root: str, folds_case: bool) -> Filter:
+    """The last rule that holds decides. Each rule is spelled once, to keep the profile small."""
     included = NOTHING
-    for rule in patterns.rules:
-        covered = covered_by(rule.text, root, folds_case)
-        included = any_of([included, covered]) if rule.includes else all_of([included, negated(covered)])
+    for includes, run in groupby(rules, key=lambda rule: rule.includes):
+        held = held_by(run, root, folds_case)
+        included = any_of([included, held]) if includes else all_of([included, negated(held)])
     return included
-
-
-def excluded_by(patterns: Patterns, root: str, folds_case: bool) -> Filter:
-    """What any of the exclusions covers, even if a later rule includes it again."""
-    return any_of(covered_by(rule.text, root, folds_case) for rule in patterns.rules if not rule.includes)

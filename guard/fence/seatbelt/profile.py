@@ -24,8 +24,8 @@ from guard.fence.seatbelt.filters import (
     regex,
     subpath,
 )
+from guard.fence.seatbelt.in_use import root_holding
 from guard.fence.seatbelt.patterns import ANYTHING_BELOW, quoted
-from guard.fence.seatbelt.worktrees import root_holding
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
@@ -36,14 +36,21 @@ _PER_USER_FOLDERS = (65537, 65538)  # confstr's names for DARWIN_USER_TEMP_DIR a
 _KEYCHAINS = "~/Library/Keychains"  # a tool that rotates a token and cannot store the new one has lost its login
 
 
-def profile_for(boundary: Boundary, origin: Origin, roots: list[str]) -> Profile:
-    """`roots` are those of the checkouts to cover. Each other checkout costs one path."""
+def profile_for(boundary: Boundary, origin: Origin, roots: list[str], others: list[Boundary]) -> Profile:
+    """`roots` are those of the checkouts to cover. Each other checkout costs one path.
+
+    `others` are the projects whose own policies hold on top of this one.
+    """
     profile = Profile()
     _add_outside(profile, boundary)
     is_warning = boundary.policy.mode == "warn"
     if is_warning:
         profile.allow(EVERYTHING)
-    for root in sorted(boundary.roots, key=len):
+    for other in others:
+        checkout, folder = Checkout(other, other.home), subpath(other.home)
+        profile.deny(all_of([folder, negated(any_of([checkout.writable(), subpath(f"{other.home}/.git")]))]))
+        profile.deny(any_of([checkout.protected(), *map(subpath, other.protected.hook_folders)]))
+    for root in sorted([] if boundary.policy.is_open else boundary.roots, key=len):
         profile.deny(subpath(root))
         if root in roots:
             profile.allow(subpath(root) if is_warning else Checkout(boundary, root).writable())
@@ -74,23 +81,28 @@ def _temporary_folders() -> list[str]:
 def _add_outside(profile: Profile, boundary: Boundary) -> None:
     devices = [*sorted(scratch.DEVICES), *_DEVICES]
     profile.allow(any_of([*map(literal, devices), regex("^/dev/(fd/|pts/|ttys)")]))
+    if boundary.policy.is_open or (boundary.policy.is_visited and not boundary.pins.by_place):
+        profile.allow(EVERYTHING)
     scratch_space = NOTHING
     if boundary.policy.has_scratch:
         scratch_space = _scratch_space(boundary)
         _add_toolchains(profile)
         profile.allow(scratch_space)
+    is_narrowed = boundary.pins.by_place or (boundary.policy.requires_scope and not boundary.pins.layers)
     for base, listed in boundary.outside_places():
         rule = listed.rules[0]
         pattern = escaped(base) + rule.text.removeprefix("!").removeprefix("/base")
-        covered = patterns.covered_by(pattern, "/", boundary.policy.ignores_case)
+        covered = patterns.covered_by([pattern], "/", boundary.policy.ignores_case)
         if not rule.includes:
             profile.deny(covered)
         else:
-            profile.allow(all_of([covered, scratch_space]) if boundary.pins.by_place else covered)
-    profile.deny(any_of(map(subpath, dict.fromkeys([boundary.checkouts.main, boundary.policy.root]))))
+            profile.allow(all_of([covered, scratch_space]) if is_narrowed else covered)
+    if not boundary.policy.is_open:
+        closed = [boundary.checkouts.main, boundary.policy.root, *boundary.checkouts.linked_roots()]
+        profile.deny(any_of(subpath(root) for root in dict.fromkeys(closed) if root not in boundary.roots))
     for is_outside, granted in boundary.grants():
         if is_outside:
-            profile.allow(patterns.included_by(granted, "/", boundary.policy.ignores_case))
+            profile.allow(patterns.included_by(granted.rules, "/", boundary.policy.ignores_case))
 
 
 def _add_toolchains(profile: Profile) -> None:

@@ -8,8 +8,8 @@ import shlex
 from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Job
+from guard.fence.seatbelt.in_use import checkouts_in_use
 from guard.fence.seatbelt.profile import profile_for
-from guard.fence.seatbelt.worktrees import roots_in_use
 from guard.policy.boundary import Boundary
 
 SANDBOX_EXEC = "/usr/bin/sandbox-exec"  # never by way of PATH, which the project may have a folder on
@@ -24,10 +24,10 @@ def run(job: Job, boundary: Boundary) -> int:
 
 def sandboxed(job: Job, boundary: Boundary) -> list[str]:
     """The command line that runs the job under its profile."""
-    roots = roots_in_use(boundary, job.origin.text or shlex.join(job.command), job.cwd)
+    roots, others = checkouts_in_use(boundary, job.origin.text or shlex.join(job.command), job.cwd)
     # Through a shell, so that a missing program gives a shell's status and not that of a missing sandbox.
     command = ["/bin/sh", "-c", 'exec "$@"', "writeguard", *job.command]
-    return [SANDBOX_EXEC, *profile_for(boundary, job.origin, roots).arguments(), "--", *command]
+    return [SANDBOX_EXEC, *profile_for(boundary, job.origin, roots, others).arguments(), "--", *command]
 
 
 def _check_usable() -> None:

@@ -13,12 +13,13 @@ from guard.conversation.pins import pinned_scopes
 from guard.fence import coverage, proof
 from guard.fence.job import Origin
 from guard.fence.seatbelt import run, trial
+from guard.fence.seatbelt.in_use import checkouts_in_use
 from guard.fence.seatbelt.profile import profile_for
-from guard.fence.seatbelt.worktrees import roots_in_use
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, load_policy
 from guard.policy.patterns import compile_rule
 from guard.policy.pin import Pin, Pins
+from guard.policy.presets import NAMES as NAMES_OF_PRESETS
 from guard.state.grants import Grant, add_grant
 from tests.guard.fence.seatbelt_evaluator import Evaluator, parse
 from tests.project import Project
@@ -45,7 +46,7 @@ paths = st.lists(st.sampled_from(NAMES * 2 + ["a", "b"] * 8 + SPECIAL_NAMES), mi
 
 
 def arguments_for(boundary, command=":"):
-    return profile_for(boundary, Origin(), roots_in_use(boundary, command, boundary.home)).arguments()
+    return profile_for(boundary, Origin(), *checkouts_in_use(boundary, command, boundary.home)).arguments()
 
 
 def evaluator_for(boundary, command=":"):
@@ -144,6 +145,26 @@ def test_a_worktree_that_the_command_does_not_use_costs_one_path(project):
     for command, opened in ((":", []), ("make -C .trees/a1", names[:1]), ("cd ../b1; tool", names[3:4])):
         evaluator = evaluator_for(project.boundary(), command)
         assert [name for name in names if evaluator.allows((project.root / name).resolve())] == [*opened, "src/a"]
+
+
+@pytest.mark.parametrize("scope", ["", "src", "none"])
+@pytest.mark.parametrize("extra", ["", "require_scope = true"])
+def test_it_agrees_on_presets_frozen_files_and_an_opened_sibling(project, monkeypatch, scope, extra):
+    project.write("../other/.writeguard.toml", 'allow = ["**", "!.env"]')
+    presets = json.dumps(NAMES_OF_PRESETS)
+    project.set_policy(extra, base=f'allow = ["**"]\npresets = {presets}\noutside = ["../other/"]\n')
+    old = ".env src/site.pem src/migrations/1.sql src/migrations/__init__.py node_modules/a/id_rsa dist/a.js"
+    new = "src/.env src/migrations/2.sql .husky/pre-push .github/workflows/a.yml src/id_rsa src/a docs/a ../other/a"
+    for name in old.split():
+        project.write(name)
+    project.write(".gitignore", "node_modules/\ndist/\n")
+    monkeypatch.setenv("WRITEGUARD_SCOPE", scope)
+    policy = load_policy(str(project.root))
+    boundary = Boundary(policy, str(project.root), pinned_scopes(policy))
+    evaluator = evaluator_for(boundary)
+    names = f"{old} {new} ../other/.env ../other/.writeguard.toml ../other/.git/hooks/pre-push".split()
+    places = [os.path.normpath(project.root / name) for name in names]
+    assert [place for place in places if evaluator.allows(place) != boundary.rule(place).is_allowed] == []
 
 
 def test_an_accent_counts_in_both_of_its_forms(shared):
