@@ -56,6 +56,7 @@ class Write:
         "path",
         "program",
         "sifted",
+        "versions",
         "via",
     )
 
@@ -69,6 +70,8 @@ class Write:
         self.is_folder = is_folder
         self.members = members
         self.additions: list[Callable[[], str]] | None = None  # the texts, if the file is only appended to
+        # For a file that git checks out: each text that it gets, in order. None stands for its removal.
+        self.versions: list[Callable[[], str | None]] = []
         self.sifted: Sifted | None = None
         # What the file held is gone afterwards. A move, an append, an edit in place and a stash keep it.
         self.discards = action == DELETE
@@ -214,7 +217,9 @@ class Effects:
             first.is_bulk &= effect.is_bulk
             if first is effect:
                 self.writes.append(effect)
-            elif first.additions is not None and effect.additions is not None:
+                return
+            first.versions += effect.versions
+            if first.additions is not None and effect.additions is not None:
                 first.additions += effect.additions
             else:
                 first.additions = None

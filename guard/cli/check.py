@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import click
 
+from guard.changes.losses import judge_losses
 from guard.cli.common import coloured, command, current_boundary, show
 from guard.clients.event import encodable
 from guard.common.text import printable
@@ -58,7 +59,7 @@ def check(
     shells: tuple[str, ...],
     platform: str | None,
 ) -> None:
-    """Give the hook's verdict, explained. Nothing is run or logged.
+    """Give the hook's verdict, explained. Nothing is run or logged, and all unsaved work counts as the user's.
 
     Exits 0 if the call is allowed, 1 if it is not, and 2 on an error. With --batch, the harshest of these.
     """
@@ -68,7 +69,9 @@ def check(
 
     def judge(text: str) -> Verdict:
         verdict = judge_command(boundary, text, cwd, [Shell(name) for name in shells], platform=platform)
-        return verdict if platform else given_the_fence(boundary, text, verdict, has_prefix=False)
+        if not platform:
+            verdict = given_the_fence(boundary, text, verdict, has_prefix=False)
+        return judge_losses(boundary, verdict, cwd)
 
     if batch:
         sys.exit(_check_batch(judge))
@@ -100,11 +103,15 @@ def _exit_status(verdict: Verdict) -> int:
 
 
 def _show_allowed(boundary: Boundary, verdict: Verdict) -> None:
-    remark = "" if verdict.findings or verdict.opaque else " It writes nothing."
+    remark = "" if verdict.findings or verdict.may_change_files else " It writes nothing."
     click.echo(coloured("Allowed.", "green") + remark)
     show(message.describe(boundary, finding) for finding in verdict.findings[:MOST_SHOWN])
     if len(verdict.findings) > MOST_SHOWN:
         show([f"  and {len(verdict.findings) - MOST_SHOWN:,} more"])
+    for step in verdict.effects.git:
+        if step.changes:
+            show([f"  `{printable(step.via)}` changes the repository's {step.changes}"])
+    show(f"  {notice}" for notice in verdict.notices)
     for name in verdict.opaque:
         show([f"  {printable(name)}  is opaque: what it writes is left to the fence and the diff check"])
 

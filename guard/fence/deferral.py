@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from guard.judging.judge import decide
 from guard.judging.verdict import ALLOW, DENY, Verdict
-from guard.policy.boundary import BRANCH_MOVES, Boundary
+from guard.policy.boundary import Boundary
+from guard.policy.ruling import BRANCH_MOVES
 from parsers import effects
 
 # Each may hand its work to a server that runs outside the fence.

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from guard.changes.losses import judge_losses
 from guard.clients import registry
 from guard.clients.event import Reply
 from guard.common.errors import GuardError
@@ -11,8 +10,8 @@ from guard.conversation.session import Session
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict
 from guard.policy.kept_policy import Keeper
-from guard.state.places import CONVERSATIONS, project_folder
 from parsers.effects import Effects, Unresolved
+from parsers.text import holes
 
 UNREAD_LANGUAGE = "language"  # a reason for which a call is unresolved
 
@@ -27,7 +26,7 @@ def judge_call(session: Session) -> Verdict | None:
     if event.command is not None:
         return _judge_shell_call(session, event.command)
     if event.edit:
-        return judge_edit(session.boundary, event.edit, event.cwd, event.tool)
+        return judge_edit(session.boundary, event.edit, event.cwd, event.tool, session.adapter.client)
     if event.unread_language:
         found = Effects()
         problem = f"writeguard does not read {event.unread_language}; use the {session.adapter.SHELL_TOOL} tool"
@@ -40,9 +39,35 @@ def _judge_shell_call(session: Session, command: str) -> Verdict:
     from guard.fence.verdict import given_the_fence
 
     event, adapter = session.event, session.adapter
-    verdict = judge_command(session.boundary, command, event.cwd, adapter.shells(event), adapter.BUNDLED_PROGRAMS)
-    has_prefix = adapter.CAN_FENCE and registry.has_fence_prefix()
-    return given_the_fence(session.boundary, command, verdict, has_prefix)
+    shells, programs = adapter.shells(event), adapter.BUNDLED_PROGRAMS
+    verdict = judge_command(session.boundary, command, event.cwd, shells, programs, client=adapter.client)
+    return given_the_fence(session.boundary, command, verdict, _uses_launcher(session))
+
+
+def _uses_launcher(session: Session) -> bool:
+    if not registry.has_fence_prefix():
+        return False
+    from guard.fence.presence import uses_launcher
+
+    return uses_launcher(session.adapter, session.root)
+
+
+def _issue_ticket(session: Session, command: str, verdict: Verdict) -> None:
+    """Tell the fence's launcher, which is given only the command's text, what the hook knows."""
+    from guard.fence import tickets
+
+    event, approved = session.event, []
+    if verdict.decision == ASK:
+        writes = [finding.write for finding in verdict.refused]
+        folders = [f"{write.path}/{holes.DEEP}" for write in writes if write.is_folder and write.program == "git"]
+        approved = [*(write.path for write in writes), *folders, *verdict.unsaved]
+    ticket = tickets.Ticket(command, event.cwd, event.call_id, event.subagent, verdict.needs_exact_fence, approved)
+    try:
+        tickets.issue(event.session, ticket)
+    except OSError as error:
+        verdict.is_in_exact_fence = False
+        if verdict.needs_exact_fence:
+            verdict.add_objection(f"it needs the exact fence, which cannot be told so: {error.strerror}", DENY)
 
 
 def _judge_prompting(session: Session) -> Verdict:
@@ -61,13 +86,17 @@ def _judge_prompting(session: Session) -> Verdict:
 def before_tool(session: Session) -> Reply:
     event = session.event
     verdict = _judge_prompting(session) if event.launch or event.passed_on else judge_call(session)
-    _tell_diff_check(session, verdict)
-    if verdict is None:
-        return session.adapter.let_pass(event)
-    if event.command is not None:
+    if verdict and (event.command is not None or event.edit):
+        judge_losses(session.boundary, verdict, event.cwd, event.session)
+    if verdict and event.command is not None and verdict.decision != DENY:
         from guard.judging.moves import watch_moves
 
         watch_moves(session.boundary, verdict, event.session)
+        if _uses_launcher(session):
+            _issue_ticket(session, event.command, verdict)
+    _tell_journal(session, verdict)
+    if verdict is None:
+        return session.adapter.let_pass(event)
     decision, message = _outcome(session, verdict)
     if notice := kept_policy_notice(session):
         decision, message = max(decision, WARN), f"{message}\n{notice}".strip()
@@ -85,25 +114,18 @@ def _reply(session: Session, decision: int, message: str) -> Reply:
     return adapter.block(event, message)
 
 
-def _tell_diff_check(session: Session, verdict: Verdict | None) -> None:
-    """It is loaded only where it has a record. A failure stops no call, whose changes are then not attributed."""
-    if (verdict and verdict.decision == DENY) or session.event.launch or not session.event.session:
+def _tell_journal(session: Session, verdict: Verdict | None) -> None:
+    """The journal is loaded only for a call that may change files. Its failure stops no call."""
+    event = session.event
+    may_change = verdict.decision != DENY and verdict.may_change_files if verdict else bool(event.mcp_tool)
+    if not may_change or not event.session:
         return
+    from guard.changes import tracker
+
     try:
-        if _may_be_watched(session, verdict):
-            from guard.changes import tracker
-
-            tracker.before_call(session, verdict)
+        tracker.before_call(session, verdict)
     except (GuardError, OSError):
-        pass  # the look after the call meets the same fault, and names it
-
-
-def _may_be_watched(session: Session, verdict: Verdict | None) -> bool:
-    """Not where no conversation has ever been, unless a pin shows that others may start beside this one."""
-    records = f"{project_folder(session.boundary.checkouts.main)}/{CONVERSATIONS}"
-    if os.path.isdir(records) or os.path.exists(session.file("baseline")):
-        return True
-    return bool(verdict and verdict.opaque and session.boundary.pins.layers)
+        pass  # the scan after the call meets the same fault, and names it
 
 
 def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:
@@ -117,10 +139,10 @@ def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:
 
 
 def _outcome_of_pass(session: Session, verdict: Verdict) -> tuple[int, str]:
-    if stray := _stray_from_guess(session, verdict):
-        verdict.add_objection(stray, WARN)
+    if notice := " ".join(verdict.notices) or _stray_from_guess(session, verdict):
+        verdict.add_objection(notice, WARN)
         _, log_problem = _record(session, verdict)
-        return WARN, f"writeguard: {stray}{log_problem}"
+        return WARN, f"writeguard: {notice}{log_problem}"
     if session.policy.logs_allowed:
         _, log_problem = _record(session, verdict)
         if log_problem:

@@ -49,6 +49,13 @@ def is_fence_on() -> bool:
 
 
 def judge_conduct(boundary: Boundary, command: str, found: Effects, verdict: Verdict) -> None:
+    """Where no policy governs, an agent may still set the guard up, until its command enters a guarded project."""
+    if boundary.policy.is_open and not boundary.policy.baselines:
+        folders = [*(run.cwd for run in found.runs), *(step.repository for step in found.git if step.repository)]
+        governor = next(filter(None, (boundary.governor(folder, is_folder=True) for folder in folders)), None)
+        if governor is None:
+            return
+        boundary = governor
     objections = list(_objections(boundary, command, found))
     if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):
         objections += _python_objections(boundary, found, verdict)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
+from guard.clients.client import Client
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
-from guard.policy.boundary import BRANCH_MOVES, FORMATTED, SCRATCH, Boundary, Ruling
+from guard.policy.boundary import Boundary
 from guard.policy.problems import POLICY_FILE
+from guard.policy.ruling import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling
 from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
-from parsers.effects import CREATE, DELETE, Effects, Unresolved, Write
+from parsers.effects import CREATE, DELETE, MODIFY, Effects, Unresolved, Write
 from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.shell.shells import BASH, Shell
@@ -24,6 +26,7 @@ def judge_command(
     shells: Sequence[Shell] = (BASH,),
     bundled_programs: frozenset[str] = frozenset(),
     platform: str | None = None,
+    client: Client | None = None,
 ) -> Verdict:
     from guard.judging.conduct import judge_conduct
 
@@ -31,14 +34,19 @@ def judge_command(
     found = analyse_command(command, cwd, machine, boundary.policy.programs, shells)
     verdict = Verdict()
     judge_conduct(boundary, command, found, verdict)
-    return judge_effects(boundary, found, verdict, boundary.policy.allows_branch_moves)
+    return judge_effects(boundary, found, verdict, boundary.policy.allows_branch_moves, client)
 
 
-def judge_edit(boundary: Boundary, edit: Callable[[Files], object], cwd: str, tool: str) -> Verdict:
-    return judge_effects(boundary, analyse_edit(edit, cwd, tool, boundary.machine), Verdict())
+def judge_edit(
+    boundary: Boundary, edit: Callable[[Files], object], cwd: str, tool: str, client: Client | None = None
+) -> Verdict:
+    return judge_effects(boundary, analyse_edit(edit, cwd, tool, boundary.machine), Verdict(), client=client)
 
 
-def judge_effects(boundary: Boundary, found: Effects, verdict: Verdict, lets_branches_move: bool = False) -> Verdict:
+def judge_effects(
+    boundary: Boundary, found: Effects, verdict: Verdict, lets_branches_move: bool = False, client: Client | None = None
+) -> Verdict:
+    """`client` is the one that makes the call. Without it, the settings of every client count."""
     verdict.effects = found
     verdict.unresolved = [item for item in found.unresolved if not (item.is_branch_move and lets_branches_move)]
     verdict.opaque = [effect.name for effect in found.opaque]
@@ -53,15 +61,36 @@ def judge_effects(boundary: Boundary, found: Effects, verdict: Verdict, lets_bra
         except limits.LimitExceeded as error:
             verdict.unresolved.append(Unresolved(effects.LIMIT, f"{boundary.shown(write.path)} is {error}", write.via))
             break
+    verdict.findings += _repository_findings(boundary, found)
+    _judge_client_settings(boundary, verdict, client)
     decide(boundary, verdict)
     return verdict
+
+
+def _repository_findings(boundary: Boundary, found: Effects) -> Iterator[Finding]:
+    """Git's changes to the index, refs or remotes of a repository that is closed to this project."""
+    for repository, via in {step.repository: step.via for step in found.git if step.repository}.items():
+        if not (ruling := boundary.rule_for_repository(repository)).is_allowed:
+            yield Finding(Write(repository, MODIFY, via, is_folder=True), ruling)
+
+
+def _judge_client_settings(boundary: Boundary, verdict: Verdict, client: Client | None) -> None:
+    if client and client.editor_settings:
+        from guard.judging.client_settings import close_editor_settings
+
+        close_editor_settings(verdict.findings, client)
+    if any(finding.write.is_branch_move and finding.ruling.is_protected for finding in verdict.findings):
+        from guard.judging.client_settings import admit_moved_settings
+
+        admit_moved_settings(boundary, verdict.findings, client)
 
 
 def decide(boundary: Boundary, verdict: Verdict) -> None:
     policy = boundary.policy
     mode = DECISIONS.index(policy.mode)
     for finding in verdict.refused:
-        verdict.raise_to(DENY if finding.ruling.is_protected else mode)
+        ruling = finding.ruling
+        verdict.raise_to(DENY if ruling.is_protected else DECISIONS.index(ruling.mode or policy.mode))
     for item in verdict.unresolved:
         verdict.raise_to(DENY if item.reason == effects.LIMIT else min(mode, DECISIONS.index(policy.unresolved)))
     if verdict.opaque:
@@ -107,6 +136,8 @@ class _WriteJudge:
         return self._ruling_in_git_folder(write) or ruling
 
     def _passes_as_branch_move(self, write: Write, ruling: Ruling) -> bool:
+        if write.is_branch_move and ruling.root and (other := self._boundary.governor(write.path)):
+            return other.policy.allows_branch_moves and not ruling.is_protected
         if not (write.is_branch_move and self._lets_branches_move) or self._boundary.relative(write.path) is None:
             return False
         if not ruling.is_protected:

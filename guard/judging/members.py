@@ -6,13 +6,15 @@ its name fits that rule's last part. So the walk skips folders that no such rule
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
 from guard.judging.verdict import Finding
-from guard.policy.boundary import FORMATTED, GENERATED, Boundary, Ruling
+from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, Rule, known_folder, normalised
 from guard.policy.protected import SETTINGS_NAMES
+from guard.policy.ruling import FORMATTED, GENERATED, Ruling
 from parsers.effects import CREATE, Sieve, Write
 from parsers.machine import FOLDER
 from parsers.model.disk import Disk, child
@@ -127,7 +129,7 @@ class _Sieve:
         """None for a folder in which not every ordinary name may be written."""
         above, _, name = folder.rpartition("/")
         parent = self._open_folders.get(above)
-        if parent and not parent.is_suspect(name):
+        if parent and not parent.is_suspect(name) and not os.path.lexists(f"{folder}/.git"):
             reach = self._reaching(folder, parent.rules) if parent.has_anchored else parent
         elif self._is_open(folder):
             reach = self._reaching(folder, self._rules)
@@ -138,7 +140,7 @@ class _Sieve:
 
     def _is_open(self, folder: str) -> bool:
         boundary = self._boundary
-        if boundary.protected.reason_below(folder):
+        if boundary.protected.reason_below(folder) or boundary.governor(folder, is_folder=True):
             return False
         ruling = boundary.rule(child(folder, ANY_NAME))
         if self._seeks_only_protected:
@@ -169,7 +171,7 @@ def _closing_rules(boundary: Boundary) -> list[Rule]:
     policy = boundary.policy
     opening = [*boundary.allow_lists_and_grants(), policy.generated, *(pin.places for pin in boundary.pins.by_place)]
     rules = [rule for patterns in opening for rule in patterns.rules if not rule.includes or _is_choosy(rule)]
-    return rules + [rule for rule in policy.protect.rules if rule.includes]
+    return rules + [rule for rule in (*policy.protect.rules, *policy.frozen.rules) if rule.includes]
 
 
 def _is_choosy(rule: Rule) -> bool:

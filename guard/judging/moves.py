@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from guard.judging.verdict import DENY, Verdict
+from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.kept_policy import Keeper
 
 
 def watch_moves(boundary: Boundary, verdict: Verdict, conversation: str) -> None:
     """For whoever lets the call run. Where branches may move, an opaque program may move one too."""
-    if verdict.decision == DENY:
-        return
     policy = boundary.policy
     verbs = {verb for operation in verdict.effects.git for verb in (operation.subcommand, operation.action) if verb}
     if verdict.moves_branch:

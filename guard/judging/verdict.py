@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from guard.policy.boundary import Ruling
+import os
+
+from guard.policy.ruling import Ruling
 from parsers.effects import Effects, Unresolved, Write
 from parsers.text import holes
 
@@ -28,6 +30,8 @@ class Verdict:
         self.unresolved: list[Unresolved] = []
         self.opaque: list[str] = []
         self.objections: list[str] = []  # reasons that are about no path
+        self.notices: list[str] = []  # for the user and the agent, about a call that passes
+        self.unsaved: list[str] = []  # the files whose loss an objection is about
         self.guard_calls: list[tuple[list[str], str]] = []  # the arguments and folder of each run of `writeguard`
         self.is_in_exact_fence = False  # the command will surely run there
         self.needs_exact_fence = False  # it passes only because of that
@@ -39,6 +43,12 @@ class Verdict:
     @property
     def moves_branch(self) -> bool:
         return any(operation.moves_branch for operation in self.effects.git)
+
+    @property
+    def may_change_files(self) -> bool:
+        """False for a call that only reads."""
+        has_writes = any(finding.write.path != os.devnull for finding in self.findings)
+        return bool(has_writes or self.opaque or self.unresolved or any(step.changes for step in self.effects.git))
 
     @property
     def runs_git_hooks(self) -> bool:

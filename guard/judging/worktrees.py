@@ -5,7 +5,8 @@ from __future__ import annotations
 import filecmp
 
 from guard.judging.verdict import Finding
-from guard.policy.boundary import ALWAYS_PROTECTED, Boundary, Ruling
+from guard.policy.boundary import Boundary
+from guard.policy.ruling import ALWAYS_PROTECTED, Ruling
 
 _WITH_WORKTREE = Ruling(True, "part of a removed worktree")
 

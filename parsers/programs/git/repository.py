@@ -278,6 +278,7 @@ class Repository:
             write = self._write_for(path, entry, cause)
             if write is None:
                 continue
+            write.versions.append(partial(self._text_of, path, entry))
             self.world.write(write)
             self._change_disk(partial(self._simulate, write.path, entry))
             take(self.work, source, [path])
@@ -285,6 +286,15 @@ class Repository:
                 emptied.add(posixpath.dirname(write.path))
         for folder in emptied:
             self._change_disk(partial(self._remove_if_empty, folder))
+
+    def _text_of(self, path: str, entry: str | None) -> str | None:
+        """A hole for a link, and for contents that git has no name for yet."""
+        if entry is None:
+            return None
+        if entry == edited_entry(path) and (data := self.world.machine.read(child(self.root, path))) is not None:
+            return holes.literal(data.decode(errors="surrogateescape"))
+        blob = None if link_blob(entry) else self.ask("cat-file", "blob", entry.partition(" ")[2])
+        return self.world.unknown(f"the new {path}") if blob is None else blob
 
     def _discard_ignored(self, path: str, via: str) -> None:
         """Git overwrites whatever ignored files stand where a tracked one arrives, and without a word."""

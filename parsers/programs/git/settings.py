@@ -41,14 +41,22 @@ def config(git: Git) -> None:
         return
     key = words[0].lower() if words else ""
     value = words[1] if len(words) > 1 else ""
+    is_refresh = key == "core.hookspath" and not options.found and len(words) == 2 and _hooks_path(git) == value
     git.state.settings.append((key, value))
     if path := _named_file(git, options):
         git.files.write(path)
         return
     locate_change(git, SETTINGS)
-    if not _is_inert(key, action, options) and (found := git.find_repository()):
+    if not (is_refresh or _is_inert(key, action, options)) and (found := git.find_repository()):
         folder = f"{found.root}/.git" if isinstance(found, UnseenRepository) else found.common_folder
         git.files.write(f"{folder}/config")
+
+
+def _hooks_path(git: Git) -> str | None:
+    """A project's install script sets it each time, and changes nothing by that."""
+    repository = git.seen_repository()
+    line = repository.ask("config", "--local", "core.hooksPath") if repository else None
+    return line and line.removesuffix("\n")
 
 
 def _named_file(git: Git, options: Options) -> str | None:

@@ -1,8 +1,8 @@
 import pytest
 
 from guard.judging.message import explain
-from guard.policy import model, schema
-from guard.policy.schema import compile_policy
+from guard.policy import compiler, model
+from guard.policy.compiler import compile_policy
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_gits_exclude_file_may_grow_if_that_hides_nothing_out_of_scope(shared, w
 
 def test_a_compiled_policy_is_not_read_by_another_compiler(project, monkeypatch):
     compiled = []
-    monkeypatch.setattr(schema, "compile_policy", lambda *given: compiled.append(1) or compile_policy(*given))
+    monkeypatch.setattr(compiler, "compile_policy", lambda *given: compiled.append(1) or compile_policy(*given))
     for stamp in (b"old", b"old", b"new"):
         monkeypatch.setattr(model, "compiler_stamp", lambda stamp=stamp: stamp)
         project.boundary()
