@@ -8,10 +8,10 @@ import click
 from guard.cli.common import coloured, command
 from guard.clients.registry import NAMES
 from guard.common.text import printable
-from guard.policy.model import find_root
-from guard.policy.problems import NoPolicy
-from guard.setup import checks
-from guard.setup import doctor as examination
+from guard.setup.doctor.check import FAIL, NOTE, OK
+from guard.setup.doctor.examination import examine
+
+_COLOURS = {OK: "green", NOTE: "yellow", FAIL: "red"}
 
 
 @command("writeguard doctor")
@@ -22,14 +22,10 @@ from guard.setup import doctor as examination
 )
 def doctor(agent: str | None) -> None:
     """Prove that the installed hook blocks, and say which layers are active. Exits 1 if anything fails."""
-    try:
-        results = list(examination.examine(find_root(os.getcwd()), agent))
-    except NoPolicy as error:
-        results = [checks.Check(checks.FAIL, str(error))]
-    colours = {checks.OK: "green", checks.NOTE: "yellow", checks.FAIL: "red"}
-    for check in results:
-        click.echo(f"{coloured(check.level.ljust(4), colours[check.level])}  {printable(check.message)}")
+    has_failed = False
+    for check in examine(os.getcwd(), agent):
+        has_failed = has_failed or check.level == FAIL
+        click.echo(f"{coloured(check.level.ljust(4), _COLOURS[check.level])}  {printable(check.message)}")
         if check.fix:
-            click.echo(f"      fix: {check.fix}")
-    has_failed = any(check.level == checks.FAIL for check in results)
+            click.echo(f"      fix: {printable(check.fix)}")
     sys.exit(1 if has_failed else 0)

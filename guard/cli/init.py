@@ -6,27 +6,48 @@ from pathlib import Path
 import click
 
 from guard.cli.common import command, current_boundary, show
-from guard.cli.install import chosen_reach, install_hook, where_options
-from guard.common.checkouts import nearest_holding
+from guard.cli.install import checked_source, chosen_reach, report, source_option, status_line_option, where_options
+from guard.clients import entries
+from guard.clients.adapter import Adapter
+from guard.clients.registry import adapter_named, installer_of
+from guard.common.checkouts import Checkouts, nearest_holding
 from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.policy.model import Policy
 from guard.policy.problems import POLICY_FILE
-from guard.setup import clients_in_use, starter
+from guard.policy.proposal import proposed_policy
+from guard.setup import clients_in_use, fence_choice, installation, starter, worktrees
 
 
 @command("writeguard init src tests")
 @click.argument("patterns", nargs=-1)
 @where_options
-def init(patterns: tuple[str, ...], agent: str, shared: bool, user: bool, fence: bool) -> None:
-    """Write a policy that allows PATTERNS, and install the hook.
+@click.option(
+    "--fence/--no-fence",
+    default=None,
+    help="The kernel fence around each of the agent's shell commands. By default, on where the exact fence works.",
+)
+@status_line_option
+@source_option
+def init(
+    patterns: tuple[str, ...],
+    agent: str,
+    shared: bool,
+    user: bool,
+    fence: bool | None,
+    status_line: bool,
+    given_source: str,
+) -> None:
+    """Write a policy that allows PATTERNS, and install the hook and the fence.
 
     The policy goes at the top of the repository, or here if there is none. Without PATTERNS, it allows the whole
-    project but for secrets, CI, vendored code, archives and submodules. An existing policy is never overwritten.
+    project but for secrets, CI, hooks, vendored code, archives, submodules and past migrations. An existing policy is
+    never overwritten.
     """
     cwd, reach = Path.cwd(), chosen_reach(shared, user)
+    adapter, given_source = adapter_named(agent), checked_source(given_source, reach)
     root = _root_for(cwd)
-    path = root / POLICY_FILE
+    path = _policy_path(root, reach)
     is_proposed = False
     if os.path.lexists(path):
         if patterns:
@@ -37,11 +58,18 @@ def init(patterns: tuple[str, ...], agent: str, shared: bool, user: bool, fence:
         _write_new(path, starter.starter_policy(root, list(chosen)))
         click.echo(f"Wrote {printable(str(path))}.")
     else:
-        _write_new(path, starter.proposed_policy(root))
+        _write_new(path, proposed_policy(root))
         click.echo(f"Wrote {printable(str(path))}, with patterns proposed from the repository; please read it.")
         is_proposed = True
     click.echo(f"Writable: {printable(current_boundary().writable())}")
-    install_hook(agent, reach, str(root), fence)
+    with_fence, remark = _fence_choice(adapter, reach, str(root), fence)
+    done = installation.install(
+        adapter, reach, str(root), with_fence, with_status_line=status_line, given_source=given_source
+    )
+    report(adapter, reach, str(root), done)
+    if remark and not done.has_fence:
+        click.echo(f"The fence is off: {printable(remark)}.")
+    _offer_status_line(adapter, reach, str(root))
     show(clients_in_use.advice_for_other_clients(str(root), agent))
     if is_proposed:
         click.echo(starter.NARROWING)
@@ -53,6 +81,37 @@ def _root_for(cwd: Path) -> Path:
     if top is None or top == os.path.realpath(Path.home()) or (cwd / POLICY_FILE).exists():
         return cwd
     return Path(top)
+
+
+def _policy_path(root: Path, reach: str) -> Path:
+    """In a linked worktree a new policy goes in the main checkout, from where it holds for all of them."""
+    checkouts = Checkouts(str(root))
+    if reach == entries.SHARED or os.path.lexists(root / POLICY_FILE) or not worktrees.has_main_checkout(checkouts):
+        return root / POLICY_FILE
+    return Path(checkouts.main, POLICY_FILE)
+
+
+def _fence_choice(adapter: Adapter, reach: str, root: str, wanted: bool | None) -> tuple[bool | None, str]:
+    """Whether to install the fence (None leaves it as it is), and why not, if the user has not said."""
+    if wanted:
+        from guard.fence.coverage import check_fence_works
+
+        check_fence_works()
+    if wanted is not None:
+        return wanted, ""
+    if not adapter.CAN_FENCE:
+        return None, f"{adapter.client.title}'s settings cannot hold it; {fence_choice.other_way_to_fence(adapter)}"
+    if reach == entries.SHARED:
+        return None, "it depends on the machine, so each member turns it on with `writeguard init`"
+    obstacle = fence_choice.obstacle_to_default(adapter, root)
+    return None if obstacle else True, obstacle
+
+
+def _offer_status_line(adapter: Adapter, reach: str, root: str) -> None:
+    files = (entries.settings_at(adapter, path) for path in entries.loaded_paths(adapter, root))
+    if installer_of(adapter).HAS_STATUS_LINE and not any("statusLine" in settings for settings in files):
+        command = f"{installation.install_command(adapter, reach)} --status-line"
+        click.echo(f"To see the scope in {adapter.client.title}'s status line: {command}")
 
 
 def _write_new(path: Path, text: str) -> None:

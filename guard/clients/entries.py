@@ -23,7 +23,7 @@ _WORD = r"""(?>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)"""
 _HINT = r"(?:command -v writeguard-hook >/dev/null \|\| \{ .* exit 2; \}; |test -x .* \|\| exit 0; )?"
 _STARTER = rf"""(?:\w+=(?:{_WORD})?\s+)*(?:(?=['"/]|python|uv|pipx){_WORD}\s+(?:(?:-\w+|run)\s+)*)?"""
 _PROGRAM = r"""(?:['"]?[/~$.].*/)?writeguard(?:-hook['"]?|['"]? hook)"""
-_OURS = rf"{_HINT}{_STARTER}{_PROGRAM}(?: --user| {IF_INSTALLED}| --agent[ =]\w+)*(?: \|\| exit \d)?"
+_OURS = rf"{_HINT}{_STARTER}{_PROGRAM}(?: --user| --shared| {IF_INSTALLED}| --agent[ =]\w+)*(?: \|\| exit \d)?"
 
 
 def settings_path(adapter: Adapter, reach: str, root: str) -> str:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from guard.clients import entries
 from guard.clients import event as kinds
 from guard.clients.adapter import TIMEOUT, Adapter
 from guard.clients.hook_command import HookCommand, Run
-from guard.common.commented_json import without_comments
+from guard.common.commented_json import as_plain_json
 from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Installer:
-    TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with it
+    TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with the client
     CAN_LAUNCH = False  # whether it has `guard_run`
     RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
     HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
@@ -26,10 +27,21 @@ class Installer:
     NEXT_STEP = "Start a new session to be sure that it is loaded."
     LIMITS: tuple[str, ...] = ()  # what `doctor` says that it cannot do
     BORROWS_FROM: tuple[str, ...] = ()  # the clients whose entries it runs too
+    FINDS_MAIN_CHECKOUT = False  # whether it loads the main checkout's file from every worktree and subfolder
+    TAKES_WORKTREE_ENTRY = True  # whether an entry in the user's settings can stand in for the project's
+    HAS_STATUS_LINE = False
+    SANDBOX_SWITCH = ""  # how the user turns its own sandbox off
 
     def __init__(self, adapter: Adapter) -> None:
         self.adapter = adapter
         self.client = adapter.client
+
+    def settings_paths(self, folder: str) -> list[str]:
+        """All the files that the client takes settings from when it is started in `folder`. The last one wins."""
+        client, loaded = self.client, entries.loaded_paths(self.adapter, folder)
+        others = [f"{client.home()}/{name}" for name in client.user_settings]
+        others += [f"{folder}/{name}" for name in client.project_settings]
+        return [*(path for path in others if path not in loaded), *loaded]
 
     def settings_in(self, path: str) -> Payload:
         """What the client takes from one of its settings files: nothing, if it cannot read the file."""
@@ -46,7 +58,7 @@ class Installer:
             text = data.decode("utf-8-sig")
             if path.endswith(".toml"):
                 return {"config": tomllib.loads(text)}
-            return self.adapter.parse_settings(text if path.endswith(hook_files) else without_comments(text))
+            return self.adapter.parse_settings(text if path.endswith(hook_files) else as_plain_json(text))
         except (ValueError, RecursionError):
             return {}
 
@@ -66,8 +78,22 @@ class Installer:
             result["env"] = result["env"] | {name: value}
         return result | {"hooks": hooks}
 
+    def remove_extras(self, settings: Payload) -> None:
+        """Take out what `merged` has added besides the hooks and the variables."""
+
+    def has_our_status_line(self, settings: Payload) -> bool:
+        return False
+
+    def has_sandbox(self, files: list[Payload], arguments: Sequence[str]) -> bool:
+        """Whether these settings and arguments have the client run commands in a sandbox of its own."""
+        return False
+
+    def sandbox_opens_state(self, files: list[Payload]) -> bool:
+        """Whether the fence, started inside the client's sandbox, can write the guard's state."""
+        return False
+
     def additions(self, hook: HookCommand) -> Payload:
-        """What to merge into its settings."""
+        """What to merge into the client's settings."""
         return {"hooks": {name: [self.group(name, hook)] for name in self.adapter.EVENTS}}
 
     def group(self, event_name: str, hook: HookCommand) -> Payload:
@@ -84,7 +110,7 @@ class Installer:
         return {"type": "command", "command": command, "timeout": round(TIMEOUT / self.TIMEOUT_UNIT)}
 
     def probe(self, command: str, cwd: str) -> Payload:
-        """The payload that it sends before running a shell command."""
+        """The payload that the client sends before running a shell command."""
         call = {"tool_name": self.adapter.SHELL_TOOL, "tool_input": {"command": command}}
         return {"hook_event_name": self.adapter.EVENT, "cwd": cwd, **call}
 
@@ -98,3 +124,25 @@ class Installer:
         """What in one settings file keeps the hook from running, each with its fix."""
         if settings.get("disableAllHooks"):
             yield "sets disableAllHooks, which silences the hook", "remove disableAllHooks from that file"
+
+
+def setting(files: Sequence[Payload], *keys: str) -> object:
+    """A nested setting, from the last of these files that has it. None if none has."""
+    for settings in reversed(files):
+        value: object = settings
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is not None:
+            return value
+    return None
+
+
+def flag(arguments: Sequence[str], name: str, short: str = "") -> bool | None:
+    """The last word on a command-line switch that has a `--no-` form. None if it is not given."""
+    for argument in reversed(arguments):
+        option, _, value = argument.partition("=")
+        if option in (f"--{name}", short or None):
+            return value != "false"
+        if option == f"--no-{name}":
+            return False
+    return None

@@ -23,9 +23,9 @@ _NEEDED_KINDS = (AFTER_TOOL, PROMPT, STOP)
 _ECHOES = r"(?:echo (?:'[^']*'|\"'\")+(?: >&2)?; )+"
 _SHARED_COMMAND = (
     rf"(?:command -v writeguard-hook >/dev/null \|\| \{{ {_ECHOES}exit 2; \}}; )?"
-    r"(?:PYTHONPATH= )?writeguard(?:-hook| hook)(?: --agent \w+)?(?: \|\| exit (?P<status>\d))?"
+    r"(?:PYTHONPATH= )?writeguard(?:-hook| hook)(?: --agent \w+)?(?: --shared)?(?: \|\| exit (?P<status>\d))?"
 )
-_SHARED_ARGUMENT = r"(?s)--agent|[a-z]+|--if-missing=.*"
+_SHARED_ARGUMENT = r"(?s)--agent|--shared|[a-z]+|--if-missing=.*"
 _ENTRY_KEYS = frozenset("type name command bash args timeout timeoutSec onFailure failClosed statusMessage".split())
 
 

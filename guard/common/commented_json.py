@@ -19,7 +19,7 @@ def comments_in(text: str) -> list[str]:
 
 
 def without_comments(text: str) -> str:
-    """Spaces take their place, so that every position and line number stays."""
+    """Spaces take the comments' place, so that every position and line number stays."""
 
     def blank(match: re.Match[str]) -> str:
         return re.sub(r"[^\n]", " ", match[0]) if match["comment"] else match[0]
@@ -27,8 +27,13 @@ def without_comments(text: str) -> str:
     return re.sub(_STRING_OR_COMMENT, blank, text)
 
 
+def as_plain_json(text: str) -> str:
+    """Without comments, and without the commas that VS Code allows before a closing bracket."""
+    return re.sub(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])', lambda match: match[1] or " ", without_comments(text))
+
+
 def dumped(value: Any, indent: str, depth: int = 0) -> str:
-    """As the usual formatters leave it: a short array of strings stands on one line."""
+    """JSON as the usual formatters leave it: a short array of strings stands on one line."""
     text = json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", "\n" + indent * depth)
 
     def fold(match: re.Match[str]) -> str:
@@ -114,12 +119,16 @@ class Editor:
             if remaining:
                 body += ","
         body += self._gap(position, old.end - 1)
-        lines = [self._line(depth + 1) + label + self._dumped(value, depth + 1) for label, value in added]
         opening, closing = self._text[old.value_start], self._text[old.end - 1]
+        is_on_one_line = kept and "\n" not in self._text[old.value_start : old.end]
+        if is_on_one_line and all(isinstance(value, str) for _, value in added):
+            words = [f" {label}{json.dumps(value, ensure_ascii=False)}" for label, value in added]
+            return opening + body.rstrip(" ") + ",".join(words) + body[len(body.rstrip(" ")) :] + closing
+        lines = [self._line(depth + 1) + label + self._dumped(value, depth + 1) for label, value in added]
         return opening + body.rstrip() + ",".join(lines) + self._line(depth) + closing
 
     def _comments_left_by(self, removed: _Member, gap: str, depth: int) -> str:
-        """Those before it and those in it. A line break ends them, since the last may run to the end of its line."""
+        """The comments before and in a member. A line break ends them, since the last may run to its line's end."""
         inner = comments_in(self._text[removed.start : removed.end])
         text = gap.rstrip() + "".join(self._line(depth) + comment for comment in inner)
         return text + self._newline if text else ""

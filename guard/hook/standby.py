@@ -1,8 +1,8 @@
 """Where a client runs several of our entries, only one answers.
 
-The project's entry ranks first, the user's or the organisation's next, and a standby (the plugin's, a launch's, or
-another client's) last. An entry yields only to one that is still in the settings and has been seen to run in this
-conversation, since a client may skip a settings file without a word.
+The project's personal entry ranks first, then the team's, then the user's or the organisation's, and a standby (the
+plugin's, a launch's, or another client's) last. An entry yields only to one that is still in the settings and has been
+seen to run in this conversation, since a client may skip a settings file without a word.
 """
 
 from __future__ import annotations
@@ -12,15 +12,17 @@ from guard.common.environment import variable
 from guard.conversation.session import Session
 from guard.state import store
 
-PROJECT, USER, STANDBY = "project", "user", "standby"
+PROJECT, SHARED, USER, STANDBY = "project", "shared", "user", "standby"
 WORKTREES = "worktrees"  # ranks as the user's, but answers only in a repository that has the hook installed
-_RANKS = (PROJECT, USER, STANDBY)
+_RANKS = (PROJECT, SHARED, USER, STANDBY)
 
 
 def rank_of(arguments: list[str]) -> str:
     """The rank of an entry that is no standby."""
     if "--if-installed" in arguments:
         return WORKTREES
+    if "--shared" in arguments:
+        return SHARED
     return USER if "--user" in arguments else PROJECT
 
 
@@ -63,7 +65,11 @@ def _has_run(session: Session, rank: str, own_rank: str) -> bool:
     if seen.get("process") != variable(session.adapter.PROCESS_VARIABLE):
         return False
     own = store.read_or_forget(session.file(f"entry-{own_rank}"))
-    return rank != PROJECT or own.get("folder", seen.get("folder")) == seen.get("folder")
+    return rank == USER or own.get("folder", seen.get("folder")) == seen.get("folder")
+
+
+def _is_shared(entry: dict[str, object]) -> bool:
+    return "--shared" in f"{entry.get('command')} {entry.get('args')}"
 
 
 def _covers(session: Session, rank: str) -> bool:
@@ -82,7 +88,8 @@ def _covers(session: Session, rank: str) -> bool:
         names = [event.payload["hook_event_name"]]
     for path in paths:
         settings = entries.settings_at(adapter, path)
-        groups = [group for name in names for group, _ in entries.our_entries(settings, name)]
+        pairs = [pair for name in names for pair in entries.our_entries(settings, name)]
+        groups = [group for group, entry in pairs if _is_shared(entry) == (rank == SHARED)]
         if any(not event.tool or entries.matches(group, event.tool) for group in groups):
             return not entries.has_worktree_entry(settings) or entries.is_in_repository(adapter, session.root)
     return False

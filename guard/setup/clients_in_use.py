@@ -3,8 +3,8 @@
 import os
 import shutil
 
+from guard.clients.entries import is_installed
 from guard.clients.registry import NAMES, adapter_named, installer_of
-from guard.setup.client_checks import ClientSetup
 
 
 def advice_for_other_clients(root: str, installed: str) -> list[str]:
@@ -15,7 +15,7 @@ def advice_for_other_clients(root: str, installed: str) -> list[str]:
             continue
         traces = [name for name in installer_of(adapter).TRACES if os.path.lexists(f"{root}/{name}")]
         traces += [f"`{name}` on PATH" for name in adapter.client.programs[:1] if shutil.which(name)]
-        if traces and not ClientSetup(adapter, root).is_installed:
+        if traces and not is_installed(adapter, root):
             command = f"writeguard install --agent {adapter.name}"
             lines.append(f"Found {traces[0]}. To guard {adapter.client.title} too: {command}")
     return lines

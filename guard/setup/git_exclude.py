@@ -16,9 +16,20 @@ def _entry(path: Path) -> tuple[Path, bytes] | None:
     return Path(checkouts.common_folder, "info/exclude"), os.fsencode(lines)
 
 
+def _is_listed(path: Path, *options: str) -> bool:
+    return bool(Machine(os.environ).git(str(path.parent), "ls-files", *options, "--", path.name))
+
+
+def is_tracked(path: Path) -> bool:
+    return _is_listed(path)
+
+
+def is_ignored(path: Path) -> bool:
+    return _is_listed(path, "-o", "-i", "--exclude-standard")
+
+
 def exclude(path: Path) -> None:
-    is_untracked = Machine(os.environ).git(str(path.parent), "ls-files", "-o", "--exclude-standard", path.name)
-    if is_untracked and (entry := _entry(path)):
+    if _is_listed(path, "-o", "--exclude-standard") and (entry := _entry(path)):
         file, lines = entry
         file.parent.mkdir(exist_ok=True)
         with file.open("ab") as stream:

@@ -10,12 +10,15 @@ from typing import Any
 
 from guard.clients.adapter import Adapter
 from guard.clients.client import FENCE_VARIABLE
-from guard.clients.entries import launcher_in, our_entries
+from guard.clients.entries import all_our_entries, command_of, launcher_in, our_entries
+from guard.clients.hook_command import HookCommand
+from guard.clients.installer import Installer
 from guard.clients.registry import installer_of
 from guard.common import commented_json
 from guard.common.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
+from parsers.machine import Machine
 
 Settings = dict[str, Any]
 _BYTE_ORDER_MARK = "\ufeff"
@@ -23,9 +26,24 @@ _INDENT = "  "
 _VERSION_KEYS = ("version", "$version")  # added with our entries, where a client needs one
 
 
+def all_settings_paths(installer: Installer, root: str) -> list[str]:
+    """Each of the client's files that could silence the hook, with those of the subfolders that it may start in."""
+    client = installer.client
+    names = (*client.project_settings, *client.editor_settings)
+    paths = installer.settings_paths(root)
+    paths += [str(path) for folder in client.managed_settings for path in sorted(Path(folder).glob("*.json"))]
+    paths += [f"{folder}/{name}" for folder in (root, os.getcwd()) for name in names]
+    below = [f"*/{name}" for name in names]
+    listing = Machine(os.environ).git(root, "ls-files", "-z", "-co", "--exclude-standard", *below) if below else ""
+    paths += [f"{root}/{name}" for name in (listing or "").split("\0")[:-1]]
+    return list(filter(os.path.isfile, dict.fromkeys(paths)))
+
+
 def without_ours(adapter: Adapter, settings: Settings) -> Settings:
     """Containers go too if we were all that they held."""
     result = copy.deepcopy(settings)
+    if all_our_entries(settings):
+        installer_of(adapter).remove_extras(result)
     for event_name in list(result.get("hooks", {})):
         _remove_entries(result, event_name)
     if launcher_in(adapter, result):
@@ -49,10 +67,9 @@ def _remove_entries(settings: Settings, event_name: str) -> None:
 
 
 def _essence(settings: Settings) -> Settings:
-    hooks = {event_name: groups for event_name, groups in settings.get("hooks", {}).items() if groups}
-    return {
-        key: value for key, value in (settings | {"hooks": hooks}).items() if value != {} and key not in _VERSION_KEYS
-    }
+    """The settings without empty containers, which taking our entries out may have removed."""
+    values = {key: _essence(value) if isinstance(value, dict) else value for key, value in settings.items()}
+    return {key: value for key, value in values.items() if value not in ({}, []) and key not in _VERSION_KEYS}
 
 
 class SettingsFile:
@@ -77,20 +94,31 @@ class SettingsFile:
     def has_ours(self) -> bool:
         return without_ours(self._adapter, self.settings) != self.settings
 
-    def save(self, settings: Settings) -> None:
+    @property
+    def is_teams(self) -> bool:
+        """Whether our entries find the program on PATH, as those that a team commits do."""
+        commands = list(map(command_of, all_our_entries(self.settings)))
+        return bool(commands) and not any("/writeguard-hook" in command for command in commands)
+
+    def put_ours(self, hook: HookCommand) -> None:
+        """Put our entries in, in place of any that are there."""
+        others = without_ours(self._adapter, self.settings)
+        self._save(installer_of(self._adapter).merged(others, hook, str(self.path)))
+
+    def _save(self, settings: Settings) -> None:
         present = self._settings_text(self.text)
         if settings == self.settings and installer_of(self._adapter).file_text(present) == self.text:
             return
         if not self.has_ours:
-            store.write(self._original, {"text": self.text})
+            store.write(self._original, {"text": self.text}, durable=True)
         self._write(installer_of(self._adapter).file_text(_changed(present, settings)))
 
     def remove_ours(self) -> None:
         """If nothing else has changed since we came, the file gets back its very bytes, or goes away again."""
         remaining = without_ours(self._adapter, self.settings)
         original = store.read_or_forget(self._original).get("text")
-        if not self._is_like(original, remaining):
-            self.save(remaining)
+        if not isinstance(original, str | None) or not self._is_like(original, remaining):
+            self._save(remaining)
         elif original is not None:
             self._write(original)
         else:
@@ -99,7 +127,9 @@ class SettingsFile:
     def _is_like(self, original: str | None, remaining: Settings) -> bool:
         comments_then = commented_json.comments_in(self._settings_text(original))
         comments_now = commented_json.comments_in(self._settings_text(self.text))
-        return comments_then == comments_now and _essence(self._parse(original)) == _essence(remaining)
+        before = self._parse(original)
+        installer_of(self._adapter).remove_extras(before)  # the user may have had the same item
+        return comments_then == comments_now and _essence(before) == _essence(remaining)
 
     def _delete(self) -> None:
         self._real.unlink()
@@ -111,7 +141,7 @@ class SettingsFile:
     def _write(self, text: str) -> None:
         self._real.parent.mkdir(parents=True, exist_ok=True)
         mode = self._real.stat().st_mode & 0o777 if self._real.exists() else 0o644
-        store.replace_file(str(self._real), text.encode(), mode)
+        store.replace_file(str(self._real), text.encode(), mode, durable=True)
 
 
 def _changed(text: str, settings: Settings) -> str:

@@ -19,8 +19,13 @@ if grep -qs '/writeguard-hook' "$root/.claude/settings.local.json" "${CLAUDE_CON
     exit 0
 fi
 
+# The marketplace that this plugin came from is a clone of writeguard.
+how="to get a clone of writeguard from whoever set it up here, to run pipx install . in it,"
+for clone in "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/marketplaces/writeguard" "${CLAUDE_PLUGIN_ROOT%/*}"; do
+    [ -f "$clone/writeguard_launcher.py" ] && how="to run: pipx install '$clone'"
+done
+
 if [ "$1" != 0 ]; then
-    echo "This project is guarded by writeguard, which is not on PATH. Ask the user to install it:" \
-        "in a clone of writeguard, run pipx install . and then start the session again." >&2
+    echo "This project needs writeguard, which is not on PATH. Ask the user $how and then to start the session again." >&2
 fi
 exit "$1"

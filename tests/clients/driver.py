@@ -44,6 +44,12 @@ def opaque_append(project, path):
     return f"{sys.executable} {program} {path}"
 
 
+def _add_settings(project, name, settings):
+    """To the user's settings, which may hold the entry for worktrees."""
+    path = project.home / name
+    project.write(path, json.dumps((json.loads(path.read_text()) if path.exists() else {}) | settings))
+
+
 def _claude(project, prompt):
     variables = {
         "ANTHROPIC_API_KEY": "dummy",
@@ -76,10 +82,9 @@ def _codex(project, prompt):
 
 
 def _gemini(project, prompt):
-    project.write(
-        "../home/.gemini/settings.json", json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}})
-    )
+    _add_settings(project, ".gemini/settings.json", {"security": {"auth": {"selectedType": "gemini-api-key"}}})
     variables = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    variables["GEMINI_CLI_NO_RELAUNCH"] = "true"  # it would start a second time, only to get a larger heap
     return ["-m", "gemini-2.5-pro", "--yolo", "-p", prompt], variables
 
 
@@ -89,14 +94,16 @@ def _copilot(project, prompt):
         "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
         "COPILOT_MODEL": "gpt-4.1",
         "COPILOT_ALLOW_ALL": "true",
+        "XDG_CACHE_HOME": str(project.base.parent / "copilot-cache"),  # so that it unpacks itself only once
     }
     return ["-p", prompt, "--allow-all-tools", "--allow-all-paths"], variables
 
 
 def _qwen(project, prompt):
     variables = {"OPENAI_API_KEY": "dummy", "OPENAI_BASE_URL": f"{URL}/v1", "OPENAI_MODEL": "mock"}
+    variables["QWEN_CODE_NO_RELAUNCH"] = "true"
     settings = {"$version": 4, "memory": {"enableManagedAutoMemory": False}}
-    project.write("../home/.qwen/settings.json", json.dumps(settings))
+    _add_settings(project, ".qwen/settings.json", settings)
     return ["--auth-type", "openai", "--yolo", "-p", prompt], variables
 
 
@@ -145,6 +152,8 @@ def drive(client, project, turns, prompt="go", subagents=None, cwd=".", extra=()
     arguments, own_variables = SETUPS[client](project, f"{prompt} script:main")
     if before and client == "codex":  # a launch approves its own hooks, and its fence excludes Codex's
         arguments = ["exec", "-s", "danger-full-access", arguments[-1]]
+    if client == "codex":  # its options and subcommands go before the prompt
+        arguments, extra = [*arguments[:-1], *extra, arguments[-1]], ()
     scratch = project.base / "client-tmp"
     scratch.mkdir(exist_ok=True)
     own_variables |= {"TMPDIR": str(scratch), "CLAUDE_CODE_TMPDIR": str(scratch), "SHELL": shutil.which("bash")}

@@ -62,10 +62,26 @@ def denied(project):
     return [(record["client"], *record["targets"]) for record in project.log("--decision", "deny")]
 
 
+def move_to_new_worktree(project):
+    project.sh("git worktree add -q ../worktree; cp docs/guide.md ../worktree/docs")
+    project.root = project.base / "worktree"
+
+
+def forking(client, session):
+    """The arguments that fork a conversation. The other clients cannot do that headless."""
+    return {
+        "claude": ["--resume", session, "--fork-session"],
+        "codex": ["fork", session],
+        "qwen": ["--resume", session, "--fork-session"],
+        "opencode": ["--session", session, "--fork"],
+    }.get(client)
+
+
 @each_client
-def test_a_day_under_a_pin_and_a_grant(project, client):
-    root = project.root
+def test_a_day_in_a_new_worktree_under_a_pin_and_a_grant(project, client):
     assert project.cli("install", "--agent", client).returncode == 0
+    move_to_new_worktree(project)
+    root = project.root
     turns = [edit(client, root / path) for path in ("src/by-edit", "tests/by-edit", "docs/granted")]
     turns += [shell(client, "echo x > by-shell", root / folder) for folder in ("src", "docs")]
     turns += [shell(client, opaque_append(project, path)) for path in ("src/by-program", "docs/guide.md")]
@@ -88,19 +104,30 @@ def test_a_day_under_a_pin_and_a_grant(project, client):
     assert project.cli("restore", "--yes").returncode == 0
     assert project.read("docs/guide.md") == UNSAVED and project.read("src/by-program") == "added\n"
 
+    parent = project.log("--decision", "deny")[0]["session"]
+    if arguments := forking(client, parent):
+        drive(
+            client, project, [shell(client, f"touch {folder}/by-fork") for folder in ("tests", "src")], extra=arguments
+        )
+        assert [path.parent.name for path in root.glob("*/by-fork")] == ["src"]
+        assert project.log("--decision", "deny")[-1]["session"] != parent
+
 
 @each_client
 def test_a_prompt_with_an_unknown_scope_never_reaches_the_model(project, client):
+    """Codex and Copilot show here that a worktree of their own making is guarded too."""
     assert project.cli("install", "--agent", client).returncode == 0
-    run = drive(client, project, [shell(client, "touch src/ran")], "work on @scope:scr", status=None)
-    assert not (project.root / "src/ran").exists()
+    extra = ["--worktree"] if client in ("codex", "copilot") else []
+    run = drive(client, project, [shell(client, "touch src/ran")], "work on @scope:scr", extra=extra, status=None)
+    assert len(project.sh("git worktree list").splitlines()) == 1 + len(extra)
+    assert not list(project.base.rglob("src/ran"))
     assert not any(request.get("tools") for request in run.requests)
     if client not in ("codex", "qwen"):  # run headless, these two do not print a hook's reason
         assert "scr" in run.output and "src" in run.output
 
 
 @each_client
-def test_a_launch_with_the_fence_needs_no_policy_and_leaves_nothing(project, client):
+def test_a_launch_is_fenced_needs_no_policy_and_leaves_nothing(project, client):
     root = project.root
     (root / ".writeguard.toml").unlink()
     before = project.sh("git status --short --ignored")
@@ -108,7 +135,7 @@ def test_a_launch_with_the_fence_needs_no_policy_and_leaves_nothing(project, cli
     turns += [
         shell(client, opaque_append(project, path)) for path in ("src/by-program", "docs/guide.md", "docs/granted")
     ]
-    launch = [f"{SCRIPTS}/writeguard", "launch", "--allow", "/src/", "--fence", "--"]
+    launch = [f"{SCRIPTS}/writeguard", "launch", "--allow", "/src/", "--"]
     run = drive(client, project, turns, "go on @grant:docs/granted", before=launch)
 
     assert project.read("docs/guide.md") == UNSAVED

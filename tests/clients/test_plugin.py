@@ -6,10 +6,9 @@ import shutil
 
 import pytest
 
-from guard.clients.hook_command import HOW_TO_INSTALL
 from guard.clients.registry import adapter_named, installer_of
 from tests.clients.driver import call, drive, run_client
-from tests.project import CHECKOUT, SCRIPTS
+from tests.project import CHECKOUT
 
 WRITE = [call("Bash", command="echo x > docs/a")]
 
@@ -23,6 +22,7 @@ def without_writeguard(project):
 def marketplace(project):
     for name in (".claude-plugin", "plugin"):
         shutil.copytree(CHECKOUT / name, project.base / "marketplace" / name)
+    shutil.copy(CHECKOUT / "writeguard_launcher.py", project.base / "marketplace")
     return project.base / "marketplace"
 
 
@@ -56,9 +56,9 @@ def test_it_guards_from_a_subfolder_judges_once_and_cannot_be_switched_off(plugg
     assert not (plugged.root / "docs/a").exists()
 
 
-def test_it_says_how_to_get_the_program_and_leaves_other_projects_alone(plugged):
+def test_it_says_how_to_get_the_program_and_leaves_other_projects_alone(plugged, marketplace):
     run = drive("claude", plugged, WRITE, variables=without_writeguard(plugged))
-    assert HOW_TO_INSTALL in str(run.result_of(0)["content"])
+    assert f"pipx install '{marketplace}'" in str(run.result_of(0)["content"])
     (plugged.root / ".writeguard.toml").unlink()
     for variables in (without_writeguard(plugged), {}):
         run = drive("claude", plugged, WRITE, variables=variables)
@@ -68,6 +68,6 @@ def test_it_says_how_to_get_the_program_and_leaves_other_projects_alone(plugged)
 
 @pytest.mark.parametrize("fence", [[], ["--fence"]], ids=str)
 def test_a_teammate_who_lacks_the_program_is_told_how_to_get_it(project, fence):
-    assert project.run(f"{SCRIPTS}/writeguard", "install", "--shared", *fence).returncode == 0
+    assert project.cli("install", "--shared", "--source", "git+https://example.com/wg", *fence).returncode == 0
     run = drive("claude", project, [call("Bash", command="ls")], variables=without_writeguard(project))
-    assert HOW_TO_INSTALL in str(run.result_of(0)["content"])
+    assert "pipx install git+https://example.com/wg" in str(run.result_of(0)["content"])

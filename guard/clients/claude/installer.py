@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from guard.clients.claude.adapter import ADAPTER, PLUGIN
 from guard.clients.client import FENCE_VARIABLE
-from guard.clients.hook_command import HOW_TO_INSTALL, HookCommand, Run
-from guard.clients.installer import Installer
+from guard.clients.entries import MANAGED, SHARED, USER
+from guard.clients.hook_command import HookCommand, Run
+from guard.clients.installer import Installer, setting
+from guard.common.environment import expand_home
 from guard.common.errors import GuardError
+from guard.state.places import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
+
+_ALLOWED_RULES = ("permissions", "allow")
+_CLAIM_RULE = "Bash(writeguard scope claim *)"  # a claim only narrows, so it needs no consent
+_SANDBOX_WRITABLE = ("sandbox", "filesystem", "allowWrite")
+_USUAL_STATE = "~/.local/state/writeguard"
 
 
 class ClaudeInstaller(Installer):
@@ -23,11 +33,51 @@ class ClaudeInstaller(Installer):
     RUN_OVERRIDES = {"disableAllHooks": False}
     HARMLESS_IN_A_RUN = ("--settings", "--setting-sources", "--restricted")
     SILENCING_VARIABLES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")
+    FINDS_MAIN_CHECKOUT = True
+    HAS_STATUS_LINE = True
+    SANDBOX_SWITCH = 'set "sandbox": {"enabled": false} in its settings'
+
+    def merged(self, settings: Payload, hook: HookCommand, source: str) -> Payload:
+        result = copy.deepcopy(super().merged(settings, hook, source))
+        if not hook.is_for_worktrees:
+            _add_item(result, _ALLOWED_RULES, _CLAIM_RULE, source)
+        if hook.launcher:  # the launcher runs inside the client's sandbox, and keeps the state closed to commands
+            is_for_others = hook.reach in (SHARED, MANAGED)
+            _add_item(result, _SANDBOX_WRITABLE, _USUAL_STATE if is_for_others else _own_state(), source)
+        if hook.status_line:
+            if "statusLine" in result:
+                raise GuardError(f"{source} has a status line already; have its command run `writeguard status` too")
+            result["statusLine"] = {"type": "command", "command": hook.status_line}
+        return result
+
+    def remove_extras(self, settings: Payload) -> None:
+        _remove_items(settings, _ALLOWED_RULES, {_CLAIM_RULE})
+        _remove_items(settings, _SANDBOX_WRITABLE, {_USUAL_STATE, _own_state()})
+        if self.has_our_status_line(settings):
+            del settings["statusLine"]
+
+    def has_our_status_line(self, settings: Payload) -> bool:
+        command = str(setting([settings], "statusLine", "command"))
+        return re.fullmatch(r"(?:(?:/\S*/)?writeguard|'/.*/writeguard') status", command) is not None
+
+    def has_sandbox(self, files: list[Payload], arguments: Sequence[str]) -> bool:
+        given, _ = _take_option(list(arguments), "--settings")
+        inline = given.lstrip().startswith("{")
+        extra = self.settings_from("", given.encode()) if inline else self.settings_in(given)
+        return setting([*files, extra], "sandbox", "enabled") is True
+
+    def sandbox_opens_state(self, files: list[Payload]) -> bool:
+        lists = [setting([settings], *_SANDBOX_WRITABLE) for settings in files]
+        folders = [
+            os.path.normpath(expand_home(str(item))) for items in lists if isinstance(items, list) for item in items
+        ]
+        return any(f"{state_folder()}/".startswith(f"/{folder.lstrip('/')}/") for folder in folders)
 
     def additions(self, hook: HookCommand) -> Payload:
         additions = super().additions(hook)
         if hook.launcher:
-            additions["env"] = {self.client.prefix_variable: hook.launcher, FENCE_VARIABLE: hook.reach}
+            reach = USER if hook.reach == MANAGED else hook.reach  # both leave a project with no policy alone
+            additions["env"] = {self.client.prefix_variable: hook.launcher, FENCE_VARIABLE: reach}
         return additions
 
     def matcher(self, event_name: str) -> str:
@@ -42,13 +92,13 @@ class ClaudeInstaller(Installer):
             # With `args` the client starts the program with no shell, and so not under the fence's prefix.
             entry |= {"command": hook.program, "args": list(hook.arguments)}
             if event_name == self.adapter.EVENT and not hook.interpreter:
-                entry["args"].append(f"--if-missing={HOW_TO_INSTALL}")  # the client shows the entry that it cannot run
+                entry["args"].append(f"--if-missing={hook.hint}")  # the client shows the entry that it cannot run
         if event_name == self.adapter.EVENT:
             entry["onFailure"] = "block"
         return entry
 
     def guard_run(self, run: Run) -> None:
-        """It takes `--settings` once, so the user's are merged with ours."""
+        """Claude Code takes `--settings` once, so the user's are merged with ours."""
         given, run.arguments = _take_option(run.arguments, "--settings")
         if given.lstrip().startswith("{"):
             given = run.write("given.json", given)
@@ -73,8 +123,38 @@ class ClaudeInstaller(Installer):
             yield "has a wrongly typed `permissions`, so its hooks are dropped", "make it an object of lists"
 
 
+def _own_state() -> str:
+    return _USUAL_STATE if state_folder() == expand_home(_USUAL_STATE) else state_folder()
+
+
+def _add_item(settings: Payload, keys: tuple[str, ...], item: str, source: str) -> None:
+    holder = settings
+    for key in keys[:-1]:
+        holder = holder.setdefault(key, {})
+        if not isinstance(holder, dict):
+            raise GuardError(f"{source} was left untouched: its `{key}` must be an object")
+    items = holder.setdefault(keys[-1], [])
+    if not isinstance(items, list):
+        raise GuardError(f"{source} was left untouched: its `{'.'.join(keys)}` must be a list")
+    if item not in items:
+        items.append(item)
+
+
+def _remove_items(holder: Payload, keys: tuple[str, ...], ours: set[str]) -> None:
+    """Containers go too if our items were all that they held."""
+    value = holder.get(keys[0])
+    if not value:
+        return
+    if len(keys) > 1 and isinstance(value, dict):
+        _remove_items(value, keys[1:], ours)
+    elif len(keys) == 1 and isinstance(value, list):
+        value[:] = [item for item in value if str(item) not in ours]
+    if not value:
+        del holder[keys[0]]
+
+
 def _take_option(arguments: list[str], name: str) -> tuple[str, list[str]]:
-    """Its last value, and the other arguments."""
+    """Return the option's last value, and the other arguments."""
     value, others = "", []
     remaining = iter(arguments)
     for argument in remaining:

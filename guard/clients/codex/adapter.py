@@ -1,4 +1,4 @@
-"""Codex CLI. It lets a call run when asked to ask, so `ask` blocks."""
+"""Codex CLI's payloads. Codex lets a call run when asked to ask, so `ask` blocks."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.codex import CLIENT
-from guard.clients.event import Event
+from guard.clients.event import Event, Predecessor
+from guard.clients.forks import opening_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +48,15 @@ class Codex(Adapter):
         else:
             claude.read_common_tool(event)
 
+    def predecessor(self, event: Event) -> Predecessor | None:
+        """A fork's transcript opens with its parent's id. A side conversation is a fork that keeps no transcript."""
+        parent = opening_field(event.payload.get("transcript_path"), "payload", "forked_from_id")
+        if parent or event.payload.get("source") == "fork":
+            return Predecessor(parent)
+        return super().predecessor(event)
+
     def shell_path(self, event: Event) -> str:
-        """The account's, whatever $SHELL says."""
+        """The account's shell, whatever $SHELL says."""
         import pwd
 
         try:

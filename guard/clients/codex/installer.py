@@ -6,12 +6,12 @@ import json
 import os
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from guard.clients.adapter import TIMEOUT
 from guard.clients.codex.adapter import ADAPTER
 from guard.clients.hook_command import HookCommand, Run
-from guard.clients.installer import Installer
+from guard.clients.installer import Installer, setting
 from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
@@ -19,16 +19,25 @@ if TYPE_CHECKING:
     from guard.clients.event import Payload
 
 _WITHOUT_SANDBOX = ("danger-full-access", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
+_SANDBOX_OPTIONS = ("-s", "--sandbox", "sandbox_mode", "--full-auto", "--approve-for-me", "-p", "--profile")
 
 
 class CodexInstaller(Installer):
     TRACES = (".codex",)
     CAN_LAUNCH = True
-    NEXT_STEP = "Codex skips the hook until you approve it: start Codex, and run /hooks."
+    NEXT_STEP = "Codex skips each entry until you approve it: start Codex, and run /hooks."
     LIMITS = (
         "Codex silently skips a hook until you have approved it with /hooks, and again after each change to it",
         "Codex shows no hook what is typed into a running command, nor which shell a call has asked for",
     )
+    SANDBOX_SWITCH = "give it `--sandbox danger-full-access`"
+
+    def has_sandbox(self, files: list[Payload], arguments: Sequence[str]) -> bool:
+        """The sandbox is on unless it is turned off. An argument that names it overrides config.toml."""
+        if any(word.rstrip("'\"").endswith(_WITHOUT_SANDBOX) for word in arguments):
+            return False
+        is_named = any(word.startswith(_SANDBOX_OPTIONS) for word in arguments)
+        return is_named or setting(files, "config", "sandbox_mode") != _WITHOUT_SANDBOX[0]
 
     def entry(self, event_name: str, hook: HookCommand) -> Payload:
         entry = super().entry(event_name, hook)
@@ -40,17 +49,11 @@ class CodexInstaller(Installer):
         return super().probe(command, cwd) | {"turn_id": "probe"}
 
     def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
-        features = settings.get("config", {}).get("features")
-        if isinstance(features, dict) and False in (features.get("hooks"), features.get("codex_hooks")):
+        if any(setting([settings], "config", "features", name) is False for name in ("hooks", "codex_hooks")):
             yield "switches hooks off in [features]", "remove that setting"
 
     def guard_run(self, run: Run) -> None:
         """The entries come as options, each with its approval, so that no other hook is trusted with them."""
-        if run.needs_outer_fence and not any(word.endswith(_WITHOUT_SANDBOX) for word in run.arguments):
-            raise GuardError(
-                "Codex's own sandbox cannot start inside the fence; "
-                "leave out --fence, or give Codex `--sandbox danger-full-access` to use the fence in its place"
-            )
         options = []
         for name, groups in self.additions(run.hook)["hooks"].items():
             options += ["-c", f"hooks.{name}={_as_toml(groups)}"]
@@ -71,7 +74,7 @@ def _as_toml(value: object) -> str:
 
 
 def _our_hooks(run: Run, options: list[str]) -> list[Payload]:
-    """As Codex itself lists them, when it is given these options."""
+    """The run's hooks, as Codex itself lists them when it is given these options."""
     requests = (
         {"id": "start", "method": "initialize", "params": {"clientInfo": {"name": "writeguard", "version": "1"}}},
         {"method": "initialized"},

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from guard.clients.adapter import TIMEOUT
 from guard.clients.copilot.adapter import ADAPTER, denial
-from guard.clients.hook_command import HOW_TO_INSTALL, HookCommand, Run
-from guard.clients.installer import Installer
+from guard.clients.hook_command import HookCommand, Run
+from guard.clients.installer import Installer, flag, setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,12 +21,17 @@ class CopilotInstaller(Installer):
     BORROWS_FROM = ("claude",)
     NEXT_STEP = "Copilot runs a project's hooks only once you have trusted the folder."
     LIMITS = ("Copilot silently skips a project's hooks until you have trusted the folder",)
+    SANDBOX_SWITCH = "leave out its --sandbox, or run /sandbox disable in it"
+
+    def has_sandbox(self, files: list[Payload], arguments: Sequence[str]) -> bool:
+        given = flag(arguments, "sandbox")
+        return setting(files, "sandbox", "enabled") is True if given is None else given
 
     def additions(self, hook: HookCommand) -> Payload:
         return {"version": 1} | super().additions(hook)
 
     def group(self, event_name: str, hook: HookCommand) -> Payload:
-        command = hook.shell_line(self.adapter.EVENTS[event_name], answer_if_missing=denial(HOW_TO_INSTALL))
+        command = hook.shell_line(self.adapter.EVENTS[event_name], answer_if_missing=denial(hook.hint))
         return {"type": "command", "bash": command, "timeoutSec": TIMEOUT}
 
     def probe(self, command: str, cwd: str) -> Payload:

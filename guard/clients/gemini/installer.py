@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from guard.clients.client import LENT_HOME
 from guard.clients.gemini.adapter import ADAPTER
 from guard.clients.hook_command import HookCommand, Run
-from guard.clients.installer import Installer
+from guard.clients.installer import Installer, flag, setting
+from guard.common.environment import variable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,10 +24,19 @@ class GeminiInstaller(Installer):
     TRACES = (".gemini", "GEMINI.md")
     CAN_LAUNCH = True
     TIMEOUT_UNIT = 0.001
-    LIMITS = ("Gemini CLI loads a project's hooks only when it is started in the project's root, and trusts it",)
+    LIMITS = ("Gemini CLI runs a project's hooks only in a folder that you trust",)
+    SANDBOX_SWITCH = "start it without --sandbox, GEMINI_SANDBOX or a sandbox in its settings"
+
+    def has_sandbox(self, files: list[Payload], arguments: Sequence[str]) -> bool:
+        if setting(files, "security", "toolSandboxing"):
+            return True
+        if chosen := variable("GEMINI_SANDBOX"):
+            return chosen.lower() not in ("0", "false")
+        given = flag(arguments, "sandbox", "-s")
+        return bool(setting(files, "tools", "sandbox")) if given is None else given
 
     def guard_run(self, run: Run) -> None:
-        """It takes further settings only from a file of root's. So it gets a home of links to all but its settings."""
+        """Gemini CLI takes more settings only from root, so it gets a home of links to all but its settings."""
         home = self.client.home()
         present = f"{home}/{self.adapter.USER_FILE}"
         settings = run.write(

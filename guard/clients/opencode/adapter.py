@@ -1,4 +1,4 @@
-"""OpenCode. It has plugins in place of hooks, so its settings file is one: plugin.js, with the entries in it."""
+"""OpenCode has plugins in place of hooks, so its settings file is a plugin: plugin.js, with the entries in it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
-from guard.clients.event import Event
+from guard.clients.event import Event, Predecessor
 from guard.clients.opencode import CLIENT
 from guard.common.environment import variable
 
@@ -61,6 +61,11 @@ class OpenCode(Adapter):
         if event.payload.get("is_headless"):
             quoted = r'(?<!\S)"((?:\\"|[^"])* (?:\\"|[^"])*)"(?!\S)'
             event.prompt = re.sub(quoted, lambda match: match[1].replace('\\"', '"'), event.prompt, count=1)
+
+    def predecessor(self, event: Event) -> Predecessor | None:
+        """The plugin leaves a conversation's id in its metadata, which a fork copies."""
+        parent = _context(event.payload).get("forkedFrom")
+        return Predecessor(parent) if isinstance(parent, str) else None
 
     def shell_path(self, event: Event) -> str:
         return str(_context(event.payload).get("shell") or variable("SHELL"))

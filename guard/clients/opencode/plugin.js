@@ -11,7 +11,7 @@ const IS_HEADLESS = process.argv.includes("run")
 
 export const Writeguard = async ({ client, directory }) => {
   const roots = new Map()
-  const started = new Set()
+  const parents = new Map() // of each conversation that has started here; undefined unless it is a fork
   const warnings = new Map()
   let shell = process.env.SHELL
 
@@ -24,6 +24,16 @@ export const Writeguard = async ({ client, directory }) => {
     return roots.get(session)
   }
 
+  // OpenCode does not say where a fork came from, but copies the session's metadata. So each session holds its own id.
+  async function parentOf(id) {
+    const { data } = await client.session.get({ path: { id }, throwOnError: true })
+    const mark = data.metadata?.writeguard
+    if (mark?.id === id) return mark.forkedFrom
+    const forkedFrom = mark?.id ?? (/ \(fork #\d+\)$/.test(data.title) ? "" : undefined)
+    await client.session.update({ path: { id }, body: { metadata: { ...data.metadata, writeguard: { id, forkedFrom } } } })
+    return forkedFrom
+  }
+
   function show(message) {
     if (IS_HEADLESS) console.error(message)
     else client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {})
@@ -33,7 +43,8 @@ export const Writeguard = async ({ client, directory }) => {
   function send(name, session, root, fields) {
     const entry = SETTINGS.hooks[name]?.[0]?.hooks[0]
     if (!entry) return ""
-    const payload = { hook_event_name: name, session_id: root, cwd: directory, opencode: { directory, shell }, ...fields }
+    const opencode = { directory, shell, forkedFrom: parents.get(root) }
+    const payload = { hook_event_name: name, session_id: root, cwd: directory, opencode, ...fields }
     if (session !== root) payload.agent_id = session
     const done = spawnSync("/bin/sh", ["-c", entry.command], {
       input: JSON.stringify(payload),
@@ -62,8 +73,10 @@ export const Writeguard = async ({ client, directory }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       if (root !== sessionID || typed.length === 0) return
       const texts = []
-      if (!started.has(root)) texts.push(send("SessionStart", root, root, {}))
-      started.add(root)
+      if (!parents.has(root)) {
+        parents.set(root, await parentOf(root))
+        texts.push(send("SessionStart", root, root, {}))
+      }
       const prompt = typed.map((part) => part.text).join("\n")
       texts.push(send("UserPromptSubmit", root, root, { prompt, is_headless: IS_HEADLESS }))
       const text = texts.filter(Boolean).join("\n")

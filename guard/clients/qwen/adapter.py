@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
-from guard.clients.event import Event
+from guard.clients.event import Event, Predecessor
+from guard.clients.forks import opening_field
 from guard.clients.qwen import CLIENT
 
 TYPE_CHECKING = False
@@ -31,6 +32,7 @@ class Qwen(Adapter):
     PROMPTING_TOOLS = ("agent", "task", "workflow", "send_message", "cron_create", "loop_wakeup")
     SHELL_TOOL = "run_shell_command"
     ACCEPTS_COMMENTS = True
+    PROCESS_VARIABLE = "QWEN_CODE_LAUNCHER_PID"
     CAN_ASK = True
 
     def recognises(self, payload: Payload) -> bool:
@@ -51,6 +53,12 @@ class Qwen(Adapter):
             event.mcp_tool = event.tool.removeprefix("mcp__")
         else:
             event.may_run_commands()
+
+    def predecessor(self, event: Event) -> Predecessor | None:
+        """A fork starts as a resumed conversation does, but each record that it has copied names the parent."""
+        if parent := opening_field(event.payload.get("transcript_path"), "forkedFrom", "sessionId"):
+            return Predecessor(parent)
+        return super().predecessor(event)
 
     def read_prompt(self, event: Event) -> None:
         """The event comes before each request to the model. Only some of the user's own prompts are marked as such."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Sequence
 
 from guard.clients.hook_command import HookCommand, Run
-from guard.clients.installer import Installer
+from guard.clients.installer import Installer, flag, setting
 from guard.clients.qwen.adapter import ADAPTER
 from guard.common.environment import variable
 
@@ -22,10 +23,19 @@ class QwenInstaller(Installer):
     CAN_LAUNCH = True
     RUN_OVERRIDES = {"disableAllHooks": False}
     SILENCING_VARIABLES = ("QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE")
-    LIMITS = ("Qwen Code loads a project's hooks only when it is started in the project's root, and trusts it",)
+    LIMITS = ("Qwen Code runs a project's hooks only in a folder that you trust",)
+    SANDBOX_SWITCH = "start it without --sandbox, QWEN_SANDBOX or a sandbox in its settings"
+
+    def has_sandbox(self, files: list[Payload], arguments: Sequence[str]) -> bool:
+        if setting(files, "tools", "executionSandbox"):
+            return True
+        if chosen := variable("QWEN_SANDBOX"):
+            return chosen.lower() not in ("0", "false")
+        given = flag(arguments, "sandbox", "-s")
+        return bool(setting(files, "tools", "sandbox")) if given is None else given
 
     def merged(self, settings: Payload, hook: HookCommand, source: str) -> Payload:
-        """It would rewrite a new file to add the version."""
+        """Qwen Code would rewrite a new file to add the version."""
         return super().merged(settings or {"$version": 4}, hook, source)
 
     def guard_run(self, run: Run) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from guard.clients import event as kinds
@@ -9,7 +10,7 @@ from guard.clients.adapter import Adapter
 from guard.clients.copilot import adapter as copilot
 from guard.clients.event import Event, Reply
 from guard.clients.vscode import CLIENT
-from guard.common.environment import variable
+from guard.common.environment import variable, variables
 from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
@@ -19,10 +20,19 @@ if TYPE_CHECKING:
 _TERMINAL_TOOLS = ("run_in_terminal", "send_to_terminal")
 _FILE_TOOLS = ("create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file")
 _LIST_TOOLS = ("multi_replace_string_in_file", "edit_files", "editFiles")
-_OWN_TOOLS = (*_TERMINAL_TOOLS, *_FILE_TOOLS, *_LIST_TOOLS, "create_directory", "create_and_run_task")
+_RENAME_TOOL = "vscode_renameSymbol"
+_OWN_TOOLS = (*_TERMINAL_TOOLS, *_FILE_TOOLS, *_LIST_TOOLS, "create_directory", "create_and_run_task", _RENAME_TOOL)
 _PROMPTING_TOOLS = ("runSubagent", "execution_subagent", "search_subagent")
 _COMMON_NAMES = {"hookEventName": "hook_event_name", "sessionId": "session_id"}
-# It sends each event under Claude Code's name for it, whatever the entry calls it.
+# Languages whose files refer to each other's symbols, by their endings. Any other language stands alone.
+_RELATED_ENDINGS = (
+    ".js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .astro",
+    ".py .pyi .ipynb",
+    ".c .h .cc .cpp .cxx .hh .hpp .m .mm",
+    ".java .kt .kts .scala",
+    ".cs .razor .cshtml .xaml",
+)
+# VS Code sends each event under Claude Code's name for it, whatever the entry calls it.
 _SENT_EVENTS = {
     "PreToolUse": kinds.BEFORE_TOOL,
     "PostToolUse": kinds.AFTER_TOOL,
@@ -68,8 +78,8 @@ class VsCode(Adapter):
             event.edit = lambda files: files.make_folder(event.paths[0])
         elif event.tool == "apply_patch":
             event.patches(event.field("input"))
-        elif event.tool == "create_and_run_task":
-            _read_task(event)
+        elif event.tool in _READERS:
+            _READERS[event.tool](event)
         elif event.tool in _PROMPTING_TOOLS:
             event.passes_on()
         elif event.tool.startswith("mcp_"):
@@ -91,7 +101,7 @@ class VsCode(Adapter):
 
 
 def _as_path(text: str) -> str:
-    """Its tools also take a URI, such as that of a notebook's cell or of a file on the remote host."""
+    """VS Code's tools also take a URI, such as that of a notebook's cell or of a file on the remote host."""
     if not re.match(r"(?:file|vscode-[\w-]+):", text):
         return text
     from urllib.parse import unquote, urlsplit
@@ -109,6 +119,18 @@ def _listed_files(event: Event) -> list[str]:
     return [kinds.encodable(str(path)) for path in paths]
 
 
+def _read_rename(event: Event) -> None:
+    """The language server edits every reference, which can be in any file of that language that holds the name."""
+    from parsers.machine import Machine
+
+    path = _as_path(event.field("uri" if event.argument("uri") else "filePath"))
+    ending = os.path.splitext(path)[1]
+    endings = next((group for group in map(str.split, _RELATED_ENDINGS) if ending in group), [ending])
+    search = ["grep", "--no-index", "--exclude-standard", "-lzIwF", "-e", event.field("symbol"), "--"]
+    found = Machine(variables()).git(event.cwd, *search, *(f"*{each}" for each in endings))
+    event.writes(path, *(os.path.join(event.cwd, name) for name in (found or "").split("\0")[:-1]))
+
+
 def _read_task(event: Event) -> None:
     """The tool adds the task to the folder's tasks.json, and then runs it there."""
     import shlex
@@ -118,9 +140,10 @@ def _read_task(event: Event) -> None:
         raise GuardError(f"the {event.tool} call has no text in `task.command`")
     if event.argument("workspaceFolder"):
         event.cwd = _as_path(event.field("workspaceFolder"))
-    # It quotes only an argument that holds a space.
+    # VS Code quotes only an argument that holds a space.
     arguments = [shlex.quote(word) if " " in word else word for word in kinds.texts_in(task.get("args"))]
     event.command = kinds.encodable(": >> .vscode/tasks.json\n" + " ".join([task["command"], *arguments]))
 
 
+_READERS = {"create_and_run_task": _read_task, _RENAME_TOOL: _read_rename}
 ADAPTER = VsCode(CLIENT)

@@ -65,6 +65,7 @@ VSCODE_CALLS = [
     ("edit_notebook_file", lambda path: {"filePath": f"vscode-notebook-cell:{path}#W0"}),
     ("editFiles", lambda path: {"files": [path]}),
     ("apply_patch", lambda path: {"input": f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch"}),
+    ("vscode_renameSymbol", lambda path: {"symbol": "nowhere", "uri": f"file://{path}"}),
     ("create_and_run_task", lambda path: {"task": {"command": "touch", "args": [path]}}),
 ]
 
@@ -81,6 +82,17 @@ def test_vscode_is_judged_through_any_entry_that_it_loads(project, tool, argumen
             for folder in ("src", "docs")
         ]
         assert [reply.status for reply in replies] == [0, 2]
+
+
+def test_a_rename_in_vscode_counts_each_file_of_that_language_with_the_name(project):
+    project.write("src/a.ts", "export const total = 1, local = 2")
+    project.write("docs/b.jsx", "total + locale")
+    project.write("docs/c.md", "local")
+    replies = {
+        symbol: reply_to(project, "copilot", "vscode_renameSymbol", {"symbol": symbol, "filePath": "src/a.ts"})
+        for symbol in ("total", "local")
+    }
+    assert replies["local"].status == 0 and replies["total"].status == 2 and "docs/b.jsx" in replies["total"].error
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,14 @@
 import json
+import sys
+from types import SimpleNamespace
 
 import pytest
 
-from guard.clients.entries import is_ours
-from guard.clients.registry import NAMES
+from guard.clients.entries import fence_launcher, is_ours
+from guard.clients.registry import NAMES, adapter_named
+from guard.fence import coverage
+from guard.setup import fence_choice
+from tests.guard.setup.commands import run
 
 LOCAL = ".claude/settings.local.json"
 THEIRS = (
@@ -18,11 +23,15 @@ def fresh(project):
     return project
 
 
+def has_fence(project):
+    return bool(fence_launcher(adapter_named("claude"), str(project.root)))
+
+
 def test_init(fresh):
     fresh.write(".gitignore", "node_modules/\ndist\n.env\nsecrets/\n")
     for name in (".env", "secrets/a", "web/node_modules/a", "package.json"):
         fresh.write(name)
-    assert fresh.cli("init", ".", "../tests", "../README.md", "!vendor", "*.snap", cwd="src").returncode == 0
+    assert run(fresh, "init", ".", "../tests", "../README.md", "!vendor", "*.snap", "--no-fence", cwd="src").status == 0
     patterns = [rule.text for rule in fresh.boundary().policy.allow.rules]
     assert patterns == [
         "/src/",
@@ -36,33 +45,33 @@ def test_init(fresh):
     ]
     policy = fresh.read(".writeguard.toml")
     assert '# "/package.json",' in policy and '# branch_moves = "allow"' in policy
-    assert fresh.cli("init", "docs").returncode == 2 and fresh.read(".writeguard.toml") == policy
+    assert run(fresh, "init", "docs").status == 2 and fresh.read(".writeguard.toml") == policy
 
 
 def test_init_proposes_and_refuses_what_lies_outside(fresh):
-    assert "outside the project" in fresh.cli("init", "../other").stderr
-    assert fresh.cli("init").returncode == 0
-    assert fresh.cli("validate").stdout == "The policy is valid.\n"
+    assert "outside the project" in run(fresh, "init", "../other").text
+    assert run(fresh, "init", "--no-fence").status == 0
+    assert run(fresh, "validate").text == "The policy is valid.\n"
 
 
 @pytest.mark.parametrize("original", [THEIRS, "\ufeff" + THEIRS, '{"hooks": {}}', ""])
 def test_install_is_repeatable_and_uninstall_gives_back_the_very_bytes(project, original):
     path = project.write(LOCAL, original)
-    project.cli("install")
+    run(project, "install")
     once = path.read_bytes()
-    project.cli("install")
+    run(project, "install")
     assert path.read_bytes() == once and once.count(b"|| exit 2") == 1
     assert (b"writeguard-hook-other" in once) == ("other" in original)
-    project.cli("uninstall")
+    run(project, "uninstall")
     assert path.read_bytes() == original.encode()
 
 
 def test_uninstall_keeps_later_changes_and_a_linked_file_stays_a_link(project):
     real = project.write("../dotfiles.json", "{}")
     project.sh(f"mkdir .claude; ln -s {real} {LOCAL}")
-    project.cli("install")
+    run(project, "install")
     real.write_text(json.dumps(json.loads(real.read_text()) | {"model": "x"}))
-    project.cli("uninstall")
+    run(project, "uninstall")
     assert json.loads(real.read_text()) == {"model": "x"} and (project.root / LOCAL).is_symlink()
 
 
@@ -70,70 +79,96 @@ def test_uninstall_keeps_later_changes_and_a_linked_file_stays_a_link(project):
 def test_settings_that_cannot_be_read_are_left_untouched(project, text):
     path = project.write(LOCAL, text)
     before = path.read_bytes()
-    done = project.cli("install")
-    assert (done.returncode, path.read_bytes()) == (2, before) and "left untouched" in done.stderr
+    done = run(project, "install")
+    assert (done.status, path.read_bytes()) == (2, before) and "left untouched" in done.text
 
 
 @pytest.mark.parametrize("reach", [[], ["--shared"], ["--user"]], ids=str)
 @pytest.mark.parametrize("agent", NAMES)
-def test_each_client_in_each_place(project, agent, reach):
-    before = {path for path, details in project.snapshot().items() if len(details) > 1}
-    assert project.cli("doctor", "--agent", agent).returncode == 1
-    project.cli("install", "--agent", agent, *reach)
-    (added,) = {path for path, details in project.snapshot().items() if len(details) > 1} - before
-    assert added.startswith("../home") == (reach == ["--user"])
-    assert ("/writeguard-hook" in project.read(added)) != (reach == ["--shared"])
-    assert project.decision(f"rm {added}") == "deny"
-    doctor = project.cli("doctor", "--agent", agent)
-    assert doctor.returncode == 0 and "blocks a write" in doctor.stdout and project.log() == []
-    project.cli("uninstall", "--agent", agent, *reach)
-    assert not (project.root / added).exists()
+def test_each_client_in_each_place(project, agent, reach, fence_passes):
+    def files():
+        return {path for path, details in project.snapshot().items() if len(details) > 1}
+
+    before = files()
+    assert run(project, "doctor", "--agent", agent).status == 1
+    run(project, "install", "--agent", agent, *reach)
+    added = files() - before
+    places = {path.startswith("../home") for path in added}
+    needs_worktree_entry = not reach and agent not in ("claude", "cursor")
+    assert places == ({True, False} if needs_worktree_entry else {reach == ["--user"]})
+    for path in added:
+        assert ("/writeguard-hook" in project.read(path)) != (reach == ["--shared"])
+        assert project.decision(f"rm {path}") == "deny"
+    doctor = run(project, "doctor", "--agent", agent)
+    misses_subfolders = reach == ["--shared"] and agent in ("claude", "gemini", "qwen", "cursor", "vscode")
+    assert doctor.status == misses_subfolders and "blocks a write" in doctor.text
+    run(project, "uninstall", "--agent", agent, *reach)
+    assert files() == before and not (project.state / "audit.jsonl").exists()
 
 
 @pytest.mark.parametrize(
-    ("script", "finding"),
+    ("arguments", "settings", "obstacle", "is_on", "words"),
     [
-        ("mkdir ~/.claude; echo '{\"disableAllHooks\": true}' > ~/.claude/settings.json", "disableAllHooks"),
-        (f"perl -pi -e 's/Write\\|//' {LOCAL}", "misses Write"),
-        ("echo damaged > .git/index", "git cannot be asked"),
-        (f"perl -pi -e 's/exit 2/exit 0/' {LOCAL}", "did not block"),
-        (f"perl -pi -e 's/ .. exit 2//; s/onFailure/x/' {LOCAL}", "ever gone"),
-        ("mkdir src/.claude; echo '{\"disableAllHooks\": true}' > src/.claude/settings.json", "disableAllHooks"),
-        ("rm -r ~/.local/state; touch ~/.local/state", "cannot be written"),
-        (f"perl -pi -e 's/: 30/: 1/' {LOCAL}", "times out"),
-        (f"perl -pi -e 's/^{{/{{\"permissions\": [],/' {LOCAL}", "wrongly typed"),
-        (f"echo , >> {LOCAL}", "cannot be read"),
-        ("echo 'mode = 1' >> .writeguard.toml", "`mode` must be"),
+        ("init", {}, "", True, "the hook and the fence"),
+        ("init --user", {}, "", True, "the hook and the fence"),
+        ("init", {"sandbox": {"enabled": True}}, "", True, "the hook and the fence"),
+        ("init --no-fence", {}, "", False, "Installed the hook in"),
+        ("install", {}, "", False, "Installed the hook in"),
+        ("init", {}, "no seccomp", False, "The fence is off: the exact fence does not work here (no seccomp)"),
+        ("init --shared", {}, "", False, "each member turns it on"),
+        ("init --agent gemini", {}, "", False, "launch --fence -- gemini"),
+        ("init", {"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/audit"}}, "", False, "would displace your"),
     ],
 )
-def test_doctor_finds_each_fault_and_gives_its_fix(project, script, finding):
-    project.cli("install")
-    project.sh(script)
-    done = project.cli("doctor")
-    assert done.returncode == 1 and "fix:" in done.stdout.partition(finding)[2].splitlines()[1]
+def test_the_fence_is_the_default_where_nothing_is_in_its_way(
+    project, monkeypatch, arguments, settings, obstacle, is_on, words
+):
+    monkeypatch.setattr(coverage, "exact_obstacle", lambda: obstacle)
+    monkeypatch.setattr(sys, "platform", "linux")
+    project.write("../home/.claude/settings.json", json.dumps(settings))
+    done = run(project, *arguments.split())
+    assert (done.status, has_fence(project)) == (0, is_on) and words in done.text
 
 
-def test_doctor_notices_a_conversation_that_the_guard_never_saw(project):
-    project.cli("install")
-    name = "".join(c if c.isalnum() else "-" for c in str(project.root))
-    project.write(f"../home/.claude/projects/{name}/unguarded.jsonl")
-    project.sh(f"touch -t 200101010000 {LOCAL}")
-    assert "saw nothing of 1 conversation" in project.cli("doctor").stdout
+def test_an_installation_gains_or_loses_the_fence_only_on_request(project, fence_passes):
+    theirs = '{"sandbox": {"filesystem": {"allowWrite": ["/data"]}}}'
+    project.write(LOCAL, theirs)
+    steps = {"install": False, "init": True, "install ": True, "init --no-fence": False, "install --fence": True}
+    for arguments, is_on in (steps | {"uninstall --fence": False}).items():
+        run(project, *arguments.split())
+        writable = json.loads(project.read(LOCAL))["sandbox"]["filesystem"]["allowWrite"]
+        assert (has_fence(project), writable) == (is_on, ["/data", "~/.local/state/writeguard"][: 1 + is_on])
+    run(project, "uninstall")
+    assert project.read(LOCAL) == theirs
 
 
-def test_shared_settings_come_with_the_remedy_for_subfolders(project):
-    for arguments in (["install", "--shared"], ["doctor"]):
-        assert "install --user" in project.cli(*arguments).stdout.partition("started in a subfolder")[2]
-    project.cli("install", "--user")
-    assert "subfolder" not in project.cli("doctor").stdout
+def test_on_a_mac_the_fence_and_the_clients_sandbox_exclude_each_other(project, monkeypatch, fence_passes):
+    run(project, "install", "--fence")
+    project.write(".claude/settings.json", '{"sandbox": {"enabled": true}}')
+    monkeypatch.setattr(fence_choice, "sys", SimpleNamespace(platform="darwin"))
+    for arguments, status in (("doctor", 1), ("install --fence", 2)):
+        done = run(project, *arguments.split())
+        assert done.status == status and "every command would fail" in done.text
+    assert run(project, "uninstall", "--fence").status == 0 and not has_fence(project)
+
+
+def test_the_status_line_is_offered_and_never_replaces_the_users(project):
+    assert "writeguard install --status-line" in run(project, "init", "--no-fence").text
+    run(project, "install", "--status-line")
+    assert "status line" not in run(project, "init", "--no-fence").text
+    assert project.sh(json.loads(project.read(LOCAL))["statusLine"]["command"]).startswith("writeguard: scope all")
+    run(project, "uninstall")
+    project.write(LOCAL, '{"statusLine": {"command": "mine"}}')
+    assert "has a status line already" in run(project, "install", "--status-line").text
+    assert project.read(LOCAL) == '{"statusLine": {"command": "mine"}}'
 
 
 def test_machine_paths_stay_out_of_commits_until_uninstall(project):
     before = project.read(".git/info/exclude")
     for _ in range(2):
-        project.cli("install")
+        run(project, "install")
     assert ".claude" not in project.sh("git status --short") and project.read(".git/info/exclude").count(LOCAL) == 1
-    project.cli("uninstall")
+    run(project, "uninstall")
     assert project.read(".git/info/exclude") == before
 
 

@@ -10,7 +10,7 @@ from guard.clients.entries import LOCAL, USER, is_installed
 from guard.clients.registry import adapter_named
 from guard.common import commented_json
 from guard.common.errors import GuardError
-from guard.setup import hook_entries
+from guard.setup import installation
 from guard.setup.clients_in_use import advice_for_other_clients
 
 COMMENTED = """// Our settings
@@ -32,25 +32,25 @@ def test_comments_are_kept(project, client, text):
     adapter, root = adapter_named(client), str(project.root)
     path = project.write(adapter.PROJECT_FILE, text)
     comments = commented_json.comments_in(text)
-    hook_entries.install(adapter, LOCAL, root, with_fence=False)
+    installation.install(adapter, LOCAL, root, with_fence=False)
     once = path.read_bytes()
-    hook_entries.install(adapter, LOCAL, root, with_fence=False)
+    installation.install(adapter, LOCAL, root, with_fence=False)
     assert path.read_bytes() == once and is_installed(adapter, root)
     assert commented_json.comments_in(once.decode()) == comments
-    hook_entries.uninstall(adapter, LOCAL, root, only_fence=False)
+    installation.uninstall(adapter, LOCAL, root, only_fence=False)
     assert path.read_bytes() == text.encode()
 
-    hook_entries.install(adapter, LOCAL, root, with_fence=False)
+    installation.install(adapter, LOCAL, root, with_fence=False)
     path.write_bytes(path.read_bytes() + b"\n// later")
-    hook_entries.uninstall(adapter, LOCAL, root, only_fence=False)
+    installation.uninstall(adapter, LOCAL, root, only_fence=False)
     assert commented_json.comments_in(path.read_text()) == [*comments, "// later"] and not is_installed(adapter, root)
 
 
 def test_the_layout_is_kept_and_what_is_added_is_as_a_formatter_leaves_it(project):
-    theirs = '{\n  "permissions": { "allow": ["Read"] }'
-    path = project.write(".claude/settings.local.json", theirs + "\n}\n")
-    hook_entries.install(adapter_named("claude"), LOCAL, str(project.root), with_fence=True)
-    assert path.read_text().startswith(theirs) and '"args": ["--agent", "claude"]' in path.read_text()
+    path = project.write(".claude/settings.local.json", '{\n  "permissions": { "allow": ["Read"] }\n}\n')
+    installation.install(adapter_named("claude"), LOCAL, str(project.root), with_fence=True)
+    assert path.read_text().startswith('{\n  "permissions": { "allow": ["Read", "Bash(writeguard scope claim *)"] },')
+    assert '"args": ["--agent", "claude"]' in path.read_text()
 
 
 VALUES = st.recursive(
@@ -75,7 +75,7 @@ def test_where_the_client_accepts_no_comments_they_are_named_as_the_cause(projec
     adapter = adapter_named(client)
     path = project.write(adapter.PROJECT_FILE, COMMENTED)
     with pytest.raises(GuardError, match="left untouched: it holds comments"):
-        hook_entries.install(adapter, LOCAL, str(project.root), with_fence=False)
+        installation.install(adapter, LOCAL, str(project.root), with_fence=False)
     assert path.read_text() == COMMENTED
 
 
@@ -92,14 +92,14 @@ def test_where_the_client_accepts_no_comments_they_are_named_as_the_cause(projec
 )
 def test_the_users_settings_follow_the_clients_variable(project, monkeypatch, client, variable, expected):
     monkeypatch.setenv(variable, str(project.base / "moved"))
-    path = hook_entries.install(adapter_named(client), USER, "", with_fence=False)
+    path = installation.install(adapter_named(client), USER, "", with_fence=False).path
     assert path == project.base / "moved" / expected and project.boundary().rule(str(path)).is_protected
 
 
 def test_the_projects_other_clients_are_found(project, monkeypatch, tmp_path):
     for name in ("GEMINI.md", "opencode.json", ".qwen/x"):
         project.write(name)
-    hook_entries.install(adapter_named("qwen"), LOCAL, str(project.root), with_fence=False)
+    installation.install(adapter_named("qwen"), LOCAL, str(project.root), with_fence=False)
     (tmp_path / "codex").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
     advice = advice_for_other_clients(str(project.root), "claude")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from guard.common.errors import GuardError
-from guard.setup.one_run import guarded_run
+from guard.setup.launch.client_run import guarded_run
 
 
 @pytest.fixture
@@ -46,6 +46,7 @@ def test_geminis_home_is_lent_and_given_back(project, prepare):
         ("gemini", "hooksConfig"),
         ("opencode", "OPENCODE_PURE"),
         ("codex exec hi", "own sandbox"),
+        ("copilot --sandbox", "own sandbox"),
     ],
 )
 def test_a_run_that_cannot_be_guarded_is_refused(project, prepare, monkeypatch, command, cause):
@@ -53,3 +54,23 @@ def test_a_run_that_cannot_be_guarded_is_refused(project, prepare, monkeypatch, 
     monkeypatch.setenv("OPENCODE_PURE", "1")
     with pytest.raises(GuardError, match=cause), prepare(*command.split(), fence=True):
         pass
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "is_fenced"),
+    [
+        ("claude", {}, True),
+        ("opencode", {}, True),
+        ("gemini", {}, True),
+        ("gemini -s", {}, False),
+        ("gemini", {"security": {"toolSandboxing": True}}, False),
+        ("qwen", {"tools": {"sandbox": "docker"}}, False),
+        ("qwen --no-sandbox", {"tools": {"sandbox": "docker"}}, True),
+        ("copilot", {"sandbox": {"enabled": True}}, False),
+    ],
+)
+def test_a_run_is_fenced_unless_that_displaces_a_sandbox(project, prepare, fence_passes, command, settings, is_fenced):
+    project.write(f"../home/.{command.split()[0]}/settings.json", json.dumps(settings))
+    with prepare(*command.split(), fence=None) as run:
+        assert (run.needs_outer_fence or bool(run.hook.launcher)) == is_fenced
+        assert ("own sandbox" in run.fence_obstacle) != is_fenced

@@ -15,6 +15,7 @@ from guard.policy.model import Policy, find_root, ignores_case, load_policy
 from guard.policy.patterns import compile_rule
 from guard.policy.pin import Pin
 from guard.policy.problems import NoPolicy
+from guard.policy.proposal import proposed_policy
 from guard.setup import starter
 from guard.state import launches
 from guard.state.launches import Launch
@@ -45,7 +46,7 @@ def launch_for(cwd: str, allowed: Sequence[str], scopes: Sequence[str]) -> Launc
 
 def _policy_text(root: Path, cwd: str, allowed: Sequence[str]) -> str:
     if not allowed:
-        return starter.proposed_policy(root)
+        return proposed_policy(root)
     return starter.starter_policy(root, _anchored(allowed, root, cwd))
 
 

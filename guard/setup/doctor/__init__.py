@@ -1,0 +1,1 @@
+"""`writeguard doctor`: prove that the guard is on."""
