@@ -15,7 +15,7 @@ from guard.common.errors import GuardError
 
 MOST_COUNTED_PATHS = 100_000  # past it, the rarer half is forgotten
 ATTEMPTS = ("deny", "ask", "warn")
-KINDS = (*ATTEMPTS, "allow", "changed", "restore", "undo", "grant", "revoke", "scope", "pause", "error")
+KINDS = (*ATTEMPTS, "allow", "changed", "restore", "undo", "grant", "revoke", "scope", "pause", "resume", "error")
 
 
 @dataclass(frozen=True)

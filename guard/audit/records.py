@@ -15,6 +15,7 @@ from guard.common.checkouts import Checkouts, nearest_holding
 from guard.common.text import printable
 from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy.model import Policy
+from guard.policy.patterns import escaped
 from guard.policy.problems import POLICY_FILE
 from guard.state import launches, store
 from guard.state.tally import note_stop
@@ -111,10 +112,18 @@ def record_call(session: Session, verdict: Verdict) -> tuple[list[str], str]:
         from guard.judging.suggestions import grant_patterns
 
         record["grant"] = grant_patterns(session.boundary, verdict.refused)[:MOST_TARGETS]
+    elif verdict.unsaved:
+        record |= _about_unsaved(session.boundary, verdict.unsaved[:MOST_TARGETS])
     if verdict.decision == DENY:
         _count_stop(session.root, session.event.session)
     notes = _note_routes(session, verdict, record) if verdict.decision != ALLOW and session.event.session else []
     return notes, _append(record, _secrets_of(session))
+
+
+def _about_unsaved(boundary: Boundary, paths: list[str]) -> Record:
+    """The call is in scope, and is stopped for the work that it would discard. A grant of those files opens it."""
+    grant = [f"/{escaped(inside)}" for path in paths if (inside := boundary.relative(path))]
+    return {"targets": paths, "rule": "unsaved", "reason": "it would discard unsaved work", "grant": grant}
 
 
 def _note_routes(session: Session, verdict: Verdict, record: Record) -> list[str]:

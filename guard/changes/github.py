@@ -12,8 +12,8 @@ _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def annotations(outcome: Outcome, is_accepted: bool) -> Iterator[str]:
-    """Yield workflow commands. No file's name can end one, or start another."""
+def workflow_commands(outcome: Outcome, is_accepted: bool) -> Iterator[str]:
+    """Yield an annotation for each file. No file's name can end one, or start another."""
     if outcome.note:
         yield f"::notice title=writeguard::{outcome.note.translate(_MESSAGE_ESCAPES)}"
     level = "warning" if is_accepted else "error"

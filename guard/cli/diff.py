@@ -35,7 +35,7 @@ def diff(span: str | None, staged: bool, scopes: tuple[str, ...], form: str, war
         raise click.BadParameter("it names no scope", param_hint="--scope")
     outcome = check_range(os.getcwd(), span, words) if span else check_work_tree(os.getcwd(), staged, words)
     if form == "github":
-        show(github.annotations(outcome, warn_only))
+        show(github.workflow_commands(outcome, warn_only))
         if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary_file, "a", encoding="utf-8") as file:
                 file.writelines(f"{line}\n" for line in github.summary(outcome, words, warn_only))
