@@ -27,7 +27,7 @@ class Coverage:
 
 
 def check_fence_works() -> None:
-    """Raises unless it does."""
+    """Raises if no fence passes its trial."""
     proof.prove()
 
 
@@ -36,11 +36,9 @@ def exact_obstacle() -> str:
     if sys.platform != "linux":
         return "it needs Linux"
     try:
-        if not (obstacle := _obstacle()):
-            proof.prove()
+        return _obstacle() or ("" if proof.prove() else "a coarser fence took its place in a trial")
     except GuardError as error:
         return str(error)
-    return obstacle
 
 
 def _obstacle() -> str:
@@ -51,16 +49,21 @@ def _obstacle() -> str:
 
 def coverage_of(boundary: Boundary, in_client_sandbox: bool = False) -> Coverage:
     """Raises if no fence works here."""
-    check_fence_works()
+    proof.prove()
     if sys.platform == "darwin":
+        from guard.fence.seatbelt.trial import try_profile
+
+        try_profile(boundary)
         return Coverage(f"Seatbelt works here: {PROVEN}", list(_SEATBELT_LIMITS))
     from guard.fence import landlock
 
     if obstacle := _obstacle():
         return _coarse(boundary, obstacle)
+    if in_client_sandbox and not proof.prove(in_sandbox=True):
+        return _coarse(boundary, "the exact one does not start inside the client's sandbox")
     limits = []
     if not landlock.is_available():
-        limits.append("there is no Landlock here (Linux 6.2 or newer), so no outer wall stands behind the supervisor")
+        limits.append("there is no Landlock here (Linux 6.2 or newer), so nothing backs the supervisor up")
     return Coverage(f"the exact fence works here: {PROVEN}", limits)
 
 

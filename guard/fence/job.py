@@ -42,6 +42,13 @@ class Job:
         self.cwd = cwd
         self.origin = origin
 
+    @property
+    def text(self) -> str:
+        """The command as a person would read it."""
+        import shlex
+
+        return self.origin.text or shlex.join(self.command)
+
     def current_boundary(self) -> Boundary:
         """The boundary with the pins, claims, grants and worktrees of this moment."""
         pins = pinned_scopes(self.policy, self.origin.session, self.origin.ticket.agent)

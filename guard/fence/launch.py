@@ -11,7 +11,7 @@ from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.job import Job, Origin
 from guard.policy.boundary import Boundary
-from guard.policy.model import find_root, load_policy
+from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.roots import remembered_root
 
 SESSION_VARIABLE = "WRITEGUARD_SESSION"
@@ -19,24 +19,24 @@ SESSION_VARIABLE = "WRITEGUARD_SESSION"
 
 def run_for_user(command: list[str], session: str = "", client: str = "", is_whole_client: bool = False) -> int:
     """Returns the command's status, or 125 if it has not run. The process may become the command instead."""
-    if is_whole_client:
-        return run_fenced(
-            command, Origin(client=client, places=client_named(client).state_folders(), is_whole_client=True)
-        )
-    if not session:
-        return run_fenced(command, Origin(os.environ.get(SESSION_VARIABLE) or session_in_environment(), client))
     try:
-        root = remembered_root(session)
-    except GuardError as error:
+        root = remembered_root(session) if session and not is_whole_client else None
+        policy = load_policy(root or find_root(os.getcwd()))
+    except (GuardError, OSError) as error:
         return give_up(error)
-    return run_fenced(command, Origin(session, client), root)
+    if is_whole_client:
+        origin = Origin(client=client, places=client_named(client).state_folders(), is_whole_client=True)
+    else:
+        origin = Origin(session or os.environ.get(SESSION_VARIABLE) or session_in_environment(), client)
+    return run_fenced(command, origin, policy)
 
 
-def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> int:
+def run_fenced(command: list[str], origin: Origin, policy: Policy) -> int:
     try:
-        job = Job(command, load_policy(root or find_root(os.getcwd())), os.getcwd(), origin)
+        job = Job(command, policy, os.getcwd(), origin)
         boundary = job.current_boundary()
-        if boundary.pins.is_paused and not (origin.is_whole_client or origin.ticket.needs_exact):
+        is_paused = boundary.pins.is_paused and policy.allows_pause
+        if is_paused and not (origin.is_whole_client or origin.ticket.needs_exact):
             return processes.become(command)
         os.environ[FENCED_VARIABLE] = "1"
         if origin.session:
@@ -47,7 +47,7 @@ def run_fenced(command: list[str], origin: Origin, root: str | None = None) -> i
 
 
 def give_up(error: Exception) -> int:
-    """Says why the command has not run, and returns the status for that."""
+    """Say why the command has not run, and return the status for that."""
     print(f"writeguard: nothing ran: {error}", file=sys.stderr, flush=True)
     return processes.FAILED
 

@@ -9,7 +9,7 @@ import sys
 from guard.clients import entries
 from guard.clients.adapter import Adapter
 from guard.clients.client import FENCE_VARIABLE, FENCED_VARIABLE
-from guard.clients.registry import CLIENTS, has_fence_prefix
+from guard.clients.registry import CLIENTS, has_fence_prefix, installer_of
 from guard.common import environment
 from guard.fence.exact import handshake
 from guard.state import launches
@@ -29,6 +29,14 @@ def is_uninstalled(adapter: Adapter, root: str) -> bool:
     if not environment.variable(FENCE_VARIABLE) or environment.variable(launches.VARIABLE):
         return False
     return not entries.fence_launcher(adapter, root)
+
+
+def can_record(adapter: Adapter, root: str) -> bool:
+    """False where the client's own sandbox keeps the state read-only, so that the supervisor cannot keep copies."""
+    files = [entries.settings_at(adapter, path) for path in entries.loaded_paths(adapter, root)]
+    if not any(isinstance(sandbox := settings.get("sandbox"), dict) and sandbox.get("enabled") for settings in files):
+        return True
+    return installer_of(adapter).sandbox_opens_state(files)
 
 
 def is_fence_certain(command: str, has_prefix: bool) -> bool:

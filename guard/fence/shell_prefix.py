@@ -13,9 +13,8 @@ from guard.fence import processes, tickets
 from guard.fence.job import Origin
 from guard.fence.launch import give_up, run_fenced
 from guard.fence.presence import is_uninstalled
-from guard.policy.model import find_root
-from guard.policy.problems import NoPolicy
-from guard.policy.roots import remembered_root
+from guard.policy.model import Policy, find_root, load_policy
+from guard.policy.roots import policy_of_visit, remembered_root
 
 
 def run_client_command(arguments: list[str]) -> int:
@@ -42,17 +41,20 @@ def _run_script(adapter: Adapter, text: str) -> int:
     # A ticket shows that the hook counts on the fence, whatever a sandbox lets this process see of the settings.
     if not ticket.command and (root or is_for_user) and is_uninstalled(adapter, root or cwd):
         return processes.become(script.argv)
-    if root is None and is_for_user and not _has_policy():
+    if root is None and is_for_user:
+        policy = policy_of_visit(ticket.launch_folder or cwd, cwd)
+    else:
+        policy = load_policy(root or find_root(cwd))
+    if policy.is_open and not (ticket.needs_exact or _has_projects_below(policy)):
         return processes.become(script.argv)
     for path in script.own_files:  # a coarser fence can open only what exists
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600))
     origin = Origin(session, adapter.name, script.own_files, script.command, ticket=ticket)
-    return run_fenced(script.argv, origin, root)
+    return run_fenced(script.argv, origin, policy)
 
 
-def _has_policy() -> bool:
-    try:
-        find_root(os.getcwd())
-    except NoPolicy:
-        return False
-    return True
+def _has_projects_below(policy: Policy) -> bool:
+    """A client that is started far from any policy is not fenced, so that it keeps sudo and containers."""
+    from guard.policy.repositories import Repositories
+
+    return bool(Repositories(has_baseline=bool(policy.baselines)).roots_below(policy.root))

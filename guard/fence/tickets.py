@@ -25,6 +25,7 @@ class Ticket:
         agent: str = "",
         needs_exact: bool = False,
         approved: Sequence[str] = (),
+        launch_folder: str = "",
     ) -> None:
         self.command = command
         self.cwd = cwd
@@ -32,6 +33,7 @@ class Ticket:
         self.agent = agent
         self.needs_exact = needs_exact
         self.approved = list(approved)
+        self.launch_folder = launch_folder  # where the client was started
 
 
 def _folder(session: str) -> str:
@@ -66,7 +68,8 @@ def take(session: str, command: str, cwd: str) -> Ticket:
     if not waiting:
         return Ticket()
     newest = waiting[0][1]
-    return Ticket(command, cwd, newest.call, newest.agent, any(ticket.needs_exact for _, ticket in waiting))
+    needs_exact = any(ticket.needs_exact for _, ticket in waiting)
+    return Ticket(command, cwd, newest.call, newest.agent, needs_exact, launch_folder=newest.launch_folder)
 
 
 def _waiting(session: str) -> list[tuple[str, Ticket]]:

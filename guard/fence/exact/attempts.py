@@ -43,8 +43,12 @@ class Attempt:
         self.source = ""  # of a rename or a hard link
 
     @property
+    def truncates(self) -> bool:
+        return self.kind is Kind.OPEN and bool(self.flags & os.O_TRUNC)
+
+    @property
     def may_only_read(self) -> bool:
-        """Whether it opens a file for reading and writing, and keeps what is in it."""
+        """Whether the call opens a file for reading and writing, and keeps what is in it."""
         return self.flags & _CHANGING == os.O_RDWR and self.kind is Kind.OPEN and self.action == MODIFY
 
 

@@ -13,11 +13,12 @@ from guard.fence.exact.git import BRANCH_MOVE, GitRules
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
 from guard.fence.exact.private_copies import PrivateCopies
+from guard.fence.exact.recording import Recording
 from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.syscalls import Kind
 from guard.fence.exact.temporaries import Maker, Temporaries
 from guard.fence.job import Job
-from guard.policy.boundary import Ruling
+from guard.policy.ruling import SCRATCH, UNGUARDED, Ruling
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
 
 _NEEDED = Ruling(True, "needed by programs")
@@ -31,7 +32,8 @@ class Enforcer:
         self.copies = PrivateCopies(self.refusals)
         self._live = live
         self._origin = job.origin
-        self.git = GitRules(live)
+        self.recording = Recording(job, live)
+        self.git = GitRules(live, self.refusals, self.recording, job.origin.client)
         self._allowances = Allowances(live, job.origin, outputs)
         self._git_folder = live.boundary.checkouts.common_folder or f"{live.boundary.home}/.git"
         self._git_prefix = f"{self._git_folder}/"
@@ -41,15 +43,36 @@ class Enforcer:
         """Raises the error that the caller is to get."""
         path = attempt.path
         if path.startswith(self._git_prefix):
-            self._check_git_command(caller)
+            self.git.check_command(caller)
         if attempt.kind is Kind.RENAME:
-            self._check_rename(caller, attempt)
+            rulings = self._check_rename(caller, attempt)
         elif attempt.kind is Kind.LINK:
-            self._check_link(caller, attempt)
+            rulings = [self._check_link(caller, attempt)]
         elif attempt.flags & UNNAMED_FILE:
             self._check_unnamed_file(caller, path)
+            return
         else:
-            self._check_write(caller, path, attempt.action, attempt.is_folder)
+            rulings = [self._check_write(caller, path, attempt.action, attempt.is_folder)]
+        self._record(caller, attempt, rulings)
+
+    def _record(self, caller: Caller, attempt: Attempt, rulings: list[Ruling]) -> None:
+        """`rulings` are those that let the attempt go ahead. One that is a refusal shows that the policy only warns."""
+        is_stray, is_of_no_worth = False, True
+        for ruling in rulings:
+            is_stray = is_stray or not ruling.is_allowed
+            is_of_no_worth = is_of_no_worth and (ruling is _NEEDED or ruling.rule in (SCRATCH, UNGUARDED))
+        boundary = self._live.boundary
+        if is_of_no_worth and boundary.relative(attempt.path) is None and not self._is_governed(attempt):
+            return
+        if loss := self.recording.before(attempt, is_stray):
+            path, ruling = loss
+            self._refuse(caller, Write(path, attempt.action, "", attempt.is_folder), ruling)
+
+    def _is_governed(self, attempt: Attempt) -> bool:
+        """Whether an end of the attempt lies in a project, for a client that was started outside any."""
+        boundary = self._live.boundary
+        is_above_projects = boundary.policy.is_open or boundary.policy.is_visited
+        return is_above_projects and any(boundary.governor(path) for path in (attempt.path, attempt.source) if path)
 
     def copy_for(self, caller: Caller, attempt: Attempt) -> int | None:
         """For an open that keeps the file's contents: a private copy, if it is refused and its program gets one."""
@@ -66,18 +89,13 @@ class Enforcer:
         self._live.refresh()
         return True
 
-    def _check_git_command(self, caller: Caller) -> None:
-        findings = self.git.foreseen_refusals(caller)
-        for finding in findings:
-            self.refusals.note(finding.write, finding.ruling)
-        if any(self.refusals.stops(finding.ruling) for finding in findings):
-            raise failure(errno.EACCES)
-
     def _rule(self, caller: Caller, path: str, action: str, is_folder: bool, source: str = "") -> Ruling:
         if path.startswith(SYSTEM_PREFIXES) and (special := rule_for_system_file(path, action)):
             return special
         is_in_git_folder = path.startswith(self._git_prefix) or (path == self._git_folder and action == CREATE)
         if is_in_git_folder and (special := self.git.rule_in_own_folder(caller, path, action, source)):
+            return special
+        if "/.git/" in path and (special := self.git.rule_in_other_folder(caller, path, action, source)):
             return special
         ruling = self._live.rule(path, is_folder, action == CREATE)
         if not ruling.is_allowed:
@@ -97,18 +115,20 @@ class Enforcer:
             return self._rule(caller, path, action, is_folder)
         return _TEMPORARY if self.temporaries.holds(path, is_folder, ruling) else ruling
 
-    def _check_write(self, caller: Caller, path: str, action: str, is_folder: bool) -> None:
+    def _check_write(self, caller: Caller, path: str, action: str, is_folder: bool) -> Ruling:
         ruling = self._rule(caller, path, action, is_folder)
         if ruling is _TEMPORARY:
             self._follow_temporary(path, action)
         if path.endswith("/.git"):
             self._live.expire()  # a worktree counts as one only once this file is there
         if ruling.is_allowed:
-            return
+            return ruling
         if action == DELETE and is_folder and os.listdir(path):
             raise failure(errno.ENOTEMPTY)  # git tries to remove the folders above each file that it removes
-        if not (action == CREATE and self._tolerates(caller, path, is_folder, ruling)):
-            self._refuse(caller, Write(path, action, "", is_folder), ruling)
+        if action == CREATE and self._tolerates(caller, path, is_folder, ruling):
+            return _TEMPORARY
+        self._refuse(caller, Write(path, action, "", is_folder), ruling)
+        return ruling
 
     def _follow_temporary(self, path: str, action: str) -> None:
         if action == DELETE:
@@ -130,32 +150,34 @@ class Enforcer:
             raise failure(errno.EACCES)
 
     def _check_unnamed_file(self, caller: Caller, folder: str) -> None:
-        """It is judged when it is given a name. Where that could not be, programs make a named file instead."""
+        """An O_TMPFILE file is judged when it gets a name. Where none could pass, programs make a named file."""
         if not self._rule(caller, f"{folder}/tmp", CREATE, False).is_allowed:
             raise failure(errno.EOPNOTSUPP)
 
-    def _check_link(self, caller: Caller, attempt: Attempt) -> None:
+    def _check_link(self, caller: Caller, attempt: Attempt) -> Ruling:
         """The file could be changed through its new name, so it must be writable under its old one."""
         if attempt.source:
             ruling = self._rule(caller, attempt.source, MODIFY, False)
-            if not ruling.is_allowed and self.git.role(caller).leader:
+            if not ruling.is_allowed and self.git.roles.of(caller).leader:
                 raise failure(errno.EXDEV)  # a local clone then copies the objects
             if not ruling.is_allowed:
                 self._refuse(caller, Write(attempt.source, METADATA, ""), ruling)
-        self._check_write(caller, attempt.path, CREATE, False)
+        return self._check_write(caller, attempt.path, CREATE, False)
 
-    def _check_rename(self, caller: Caller, attempt: Attempt) -> None:
+    def _check_rename(self, caller: Caller, attempt: Attempt) -> list[Ruling]:
         _check_folder_exists(attempt.path)
         moves = [(attempt.source, attempt.path, attempt.is_folder)]
         if attempt.flags & EXCHANGE:
             moves.append((attempt.path, attempt.source, _is_real_folder(attempt.path)))
+        rulings = []
         for source, target, is_folder in moves:
-            self._check_move(caller, source, target, is_folder, attempt.action)
+            rulings += self._check_move(caller, source, target, is_folder, attempt.action)
             if is_folder:
                 for member, is_inner_folder in _members(source):
-                    self._check_move(caller, source + member, target + member, is_inner_folder, CREATE)
+                    rulings += self._check_move(caller, source + member, target + member, is_inner_folder, CREATE)
+        return rulings
 
-    def _check_move(self, caller: Caller, source: str, target: str, is_folder: bool, action: str) -> None:
+    def _check_move(self, caller: Caller, source: str, target: str, is_folder: bool, action: str) -> list[Ruling]:
         """Only a temporary file may take a temporary name. An older one would be swept away with it."""
         leaving = self._rule(caller, source, DELETE, is_folder)
         if not leaving.is_allowed:
@@ -166,11 +188,12 @@ class Enforcer:
             self.temporaries.note_making(target)
             is_refused_name = not arriving.is_allowed and action == CREATE
             if is_refused_name and self._tolerates_move(caller, target, is_folder, arriving):
-                return
+                return [_TEMPORARY]
         elif arriving is _TEMPORARY:
             arriving = self._live.rule(target, is_folder, is_new=False)
         if not arriving.is_allowed:
             self._refuse(caller, Write(target, action, "", is_folder), arriving)
+        return [leaving, arriving]
 
     def _tolerates_move(self, caller: Caller, target: str, is_folder: bool, ruling: Ruling) -> bool:
         is_member_of_folder = not os.path.isdir(os.path.dirname(target))
@@ -187,7 +210,7 @@ def _is_real_folder(path: str) -> bool:
 
 
 def _members(folder: str) -> Iterator[tuple[str, bool]]:
-    """All below it, each as the rest of its path and whether it is a folder. What cannot be listed is an error."""
+    """Yield (rest of the path, is a folder) for all below the folder. What cannot be listed is an error."""
     pending = [""]
     while pending:
         above = pending.pop()

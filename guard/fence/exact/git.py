@@ -8,132 +8,164 @@ import os
 from guard.common import environment
 from guard.fence.exact import git_folder, pids
 from guard.fence.exact.caller import Caller
-from guard.fence.exact.git_commands import GitCommand, Task, git_commands
+from guard.fence.exact.git_commands import GitCommand, Task
+from guard.fence.exact.git_roles import Role, Roles
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
+from guard.fence.exact.recording import Recording
+from guard.fence.exact.refusals import Refusals
 from guard.judging.verdict import Finding
-from guard.policy.boundary import BRANCH_MOVES, Ruling
+from guard.policy.boundary import Boundary
 from guard.policy.kept_policy import Keeper
 from guard.policy.problems import POLICY_FILE
-from parsers.effects import CREATE, DELETE, METADATA
+from guard.policy.ruling import BRANCH_MOVES, Ruling, always_protected
+from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
 from parsers.model.disk import is_within
 
 OWN_FILE = Ruling(True, "git's own file")
 BRANCH_MOVE = Ruling(True, BRANCH_MOVES)
-MOST_REMEMBERED = 200  # processes
-# Besides git and what it starts, these keep their books in its folder.
-_GIT_TOOLS = frozenset("gh glab jj lint-staged lefthook pre-commit prek cargo".split())
-
-
-class Role:
-    """`leader` is the command that gave the process its task: itself, or one that started it."""
-
-    def __init__(self, task: Task, leader: GitCommand | None, is_foreseeable: bool = False) -> None:
-        self.task = task
-        self.leader = leader
-        self.is_foreseeable = is_foreseeable
-        self.foreseen: list[Finding] | None = None
-        self.was_stopped = False
+_OTHER_CHECKOUT = Ruling(False, None, "it is outside the worktree that this subagent works in")
 
 
 class GitRules:
-    def __init__(self, live: LiveBoundary) -> None:
+    def __init__(self, live: LiveBoundary, refusals: Refusals, recording: Recording, client: str) -> None:
+        self.roles = Roles(live.boundary.machine)
+        self.cleared: set[int] = set()  # processes whose every file has been judged beforehand
         self._live = live
-        self._roles: dict[tuple[int, str], Role] = {}
+        self._refusals = refusals
+        self._recording = recording
+        self._client = client
         self._checkouts: set[str] = set()  # whole ones that a command was let make or remove
         self._remotes: dict[str, bool] = {}
-        self._is_keeping_policy = False
-        self.cleared: set[int] = set()  # processes whose every file has been judged beforehand
+        self._kept_policies: dict[str, Boundary] = {}
 
-    def role(self, caller: Caller) -> Role:
-        key = (caller.thread, caller.command_line())
-        role = self._roles.get(key)
-        if role is None:
-            if len(self._roles) > MOST_REMEMBERED:
-                del self._roles[next(iter(self._roles))]
-            role = self._roles[key] = self._find_role(git_commands(caller))
-        return role
-
-    def _find_role(self, commands: list[GitCommand]) -> Role:
-        if not commands:
-            return Role(Task.OTHER, None)
-        machine = self._live.boundary.machine
-        own, task = commands[0], commands[0].task(machine)
-        for above in commands[1:]:
-            if above.subcommand == "rebase":
-                return Role(task, own)  # perhaps one of its `exec` lines, which gains nothing from it
-            inherited = above.task(machine)
-            if inherited is not Task.OTHER and above.subcommand != "pull":
-                return Role(inherited, above)
-        return Role(task, own, own.is_foreseeable(task))
-
-    def foreseen_refusals(self, caller: Caller) -> list[Finding]:
-        """Git takes a lock in its own folder before it changes any file, and that is when to ask."""
-        role = self.role(caller)
+    def check_command(self, caller: Caller) -> None:
+        """Refuse a command that would stop halfway. Git takes a lock in its own folder before it changes any file."""
+        role = self.roles.of(caller)
         if role.foreseen is None and role.leader and role.is_foreseeable:
-            from guard.fence.exact import preflight
-
             self._live.catch_up()
-            if preflight.is_plain_and_allowed(self._live.boundary, role.leader):
-                role.foreseen = []
-                self.cleared.add(caller.thread)
-            else:
-                role.foreseen = preflight.foreseen_refusals(self._live.boundary, role.leader)
-        return role.foreseen or []
+            findings = self._foresee(caller, role.leader)
+            role.passed = {finding.write.path for finding in findings if finding.ruling.is_allowed}
+            role.foreseen = [finding for finding in findings if self._stays_refused(finding)]
+        for finding in role.foreseen or []:
+            self._refusals.note(finding.write, finding.ruling)
+        if any(self._refusals.stops(finding.ruling) for finding in role.foreseen or []):
+            raise failure(errno.EACCES)
+
+    def _stays_refused(self, finding: Finding) -> bool:
+        ruling = finding.ruling
+        return not ruling.is_allowed and (ruling.is_protected or not self._live.is_approved(finding.write.path))
+
+    def _foresee(self, caller: Caller, command: GitCommand) -> list[Finding]:
+        from guard.fence.exact import preflight
+
+        paths = preflight.allowed_plain_move(self._live.boundary, command)
+        if paths is None:
+            return preflight.foreseen_findings(self._live.boundary, command, self._client)
+        losses = filter(None, [self._recording.before_change(path, is_lost=True) for path in paths])
+        findings = [Finding(Write(path, MODIFY, "git"), ruling) for path, ruling in losses]
+        if not findings:
+            self.cleared.add(caller.thread)
+        return findings
 
     def forget_ended_processes(self) -> None:
-        """Long before their numbers can be given to others."""
+        """To be called long before their numbers can be given to other processes."""
         self.cleared -= {process for process in self.cleared if not os.path.exists(f"/proc/{process}")}
 
-    def _keep_policy(self, command: GitCommand) -> None:
-        """Git is about to replace the policy's file, and that must not change which policy is in force."""
-        boundary = self._live.boundary
-        verbs = [command.subcommand, *command.operands()[:1]]
+    def _keep_policy(self, boundary: Boundary, command: GitCommand | None) -> None:
+        """The policy's file is about to be replaced, and that must not change which policy is in force."""
+        verbs = list(filter(None, (command.line.subcommand, command.line.action))) if command else []
         Keeper(boundary.checkouts).watch(boundary.policy.root, boundary.policy.source, _watcher(), verbs)
-        self._is_keeping_policy = True
+        self._kept_policies[boundary.policy.root] = boundary
 
     def settle(self) -> None:
-        """So that the user's own moves take effect again."""
-        if self._is_keeping_policy:
-            self._is_keeping_policy = False
-            boundary = self._live.boundary
-            Keeper(boundary.checkouts).stop_watching(boundary.policy.root, _watcher())
+        """Stop watching the policy's file, so that the user's own moves take effect again."""
+        while self._kept_policies:
+            root, boundary = self._kept_policies.popitem()
+            Keeper(boundary.checkouts).stop_watching(root, _watcher())
 
     def rule_in_own_folder(self, caller: Caller, path: str, action: str, source: str) -> Ruling | None:
         """None if it is for the policy to say. `source` is what is renamed to the path."""
         boundary = self._live.boundary
         if git_folder.is_hook(path):
-            return git_folder.HOOKS
-        role = self.role(caller)
-        if role.was_stopped and action == DELETE:
+            return None if boundary.is_among_hooks(path) else git_folder.HOOKS
+        if self.roles.of(caller).was_stopped and action == DELETE:
             raise failure(errno.EACCES)  # or git would forget a worktree that it could not remove
-        is_git_tool = role.leader is not None or _is_git_tool(caller)
+        is_git_tool = self.roles.is_git_tool(caller)
         if git_folder.is_config(path):
             if source:
-                return git_folder.refusal_of_new_config(boundary.machine, path, source) or OWN_FILE
+                return self._rule_for_config(boundary, caller, path, source)
             is_of_removed_worktree = action == DELETE and not boundary.protected.reason_for(path)
             return OWN_FILE if is_git_tool and (action == METADATA or is_of_removed_worktree) else git_folder.CONFIG
         if path.endswith("/gitdir"):
             self._live.expire()  # a worktree comes or goes
+        if boundary.pins.worktree and path == f"{boundary.checkouts.common_folder}/index.lock":
+            return _OTHER_CHECKOUT
         is_stale_lock = action == DELETE and path.endswith(".lock") and boundary.policy.has_scratch
         return OWN_FILE if (is_git_tool or is_stale_lock) and not boundary.protected.reason_for(path) else None
 
+    def rule_in_other_folder(self, caller: Caller, path: str, action: str, source: str) -> Ruling | None:
+        """For git's writes to the folder of another repository that has a policy. None for any other write."""
+        boundary = self._live.boundary
+        other = boundary.governor(path)
+        if not (other and is_within(path, other.checkouts.common_folder or "//") and self.roles.is_git_tool(caller)):
+            return None
+        ruling = boundary.rule(path, programs=["git"])
+        if not ruling.is_allowed:
+            return None
+        self.check_command(caller)
+        if git_folder.is_config(path) and action != METADATA:
+            return self._rule_for_config(other, caller, path, source) if source else git_folder.CONFIG
+        return ruling
+
+    def _rule_for_config(self, boundary: Boundary, caller: Caller, path: str, draft: str) -> Ruling:
+        changes = git_folder.risky_changes(boundary.machine, path, draft)
+        if changes is None:
+            return git_folder.CONFIG
+        if folders := changes.get("core.hookspath"):
+            from guard.fence.exact import hook_managers
+
+            folder = os.path.realpath(os.path.join(caller.link("cwd"), folders[-1]))
+            if hook_managers.admits(boundary, self._refusals, caller, folder, is_folder=True):
+                del changes["core.hookspath"]
+                self._live.expire()
+        if changes:
+            return always_protected(f"git's setting {next(iter(changes))} is not known to run nothing")
+        return OWN_FILE
+
     def admits(self, caller: Caller, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
-        """For a path that the policy refuses."""
+        """Whether git, jj or a hook manager may write a path that the policy refuses."""
         if "/.git-rewrite" in path and self._is_rewriting_history(caller, path):
             return True
-        role = self.role(caller)
-        is_admitted = self._admits(role, path, action, is_folder, ruling)
-        if is_admitted and role.leader and role.task is not Task.CLONE and path.endswith(f"/{POLICY_FILE}"):
-            self._keep_policy(role.leader)
+        boundary = self._boundary_behind(path, ruling)
+        if "/.husky" in path or (ruling.is_protected and boundary.is_among_hooks(path)):
+            from guard.fence.exact import hook_managers
+
+            if hook_managers.admits(boundary, self._refusals, caller, path, is_folder):
+                return True
+        if "/.jj/" in f"{path}/":
+            is_of_project = boundary.relative(path) is not None or is_within(path, boundary.checkouts.main_top)
+            is_settings = path.endswith("config.toml")  # which can run programs
+            return is_of_project and caller.executable() == "jj" and not (is_settings or ruling.is_protected)
+        role = self.roles.of(caller)
+        if role.task is Task.MOVE:
+            is_admitted = path in role.passed or _admits_move(boundary, path, ruling)
+        else:
+            is_admitted = self._admits(role, path, action, is_folder, ruling)
+        if is_admitted and role.task is not Task.CLONE and path.endswith(f"/{POLICY_FILE}"):
+            self._keep_policy(boundary, role.leader)
         return is_admitted
 
+    def _boundary_behind(self, path: str, ruling: Ruling) -> Boundary:
+        """Another repository's, if the refusal is its own and git may work there. Otherwise the project's."""
+        boundary = self._live.boundary
+        other = boundary.governor(path) if ruling.root else None
+        return other if other and boundary.rule_for_repository(other.home).is_allowed else boundary
+
     def _admits(self, role: Role, path: str, action: str, is_folder: bool, ruling: Ruling) -> bool:
-        if role.task is Task.MOVE:
-            return self._admits_move(path, ruling)
         if role.task in (Task.CHECKOUT, Task.FORCED_REMOVAL):
             is_admitted = self._admits_checkout(role.task, path, action, is_folder)
-            if not is_admitted and action == DELETE and self._live.boundary.policy.mode != "warn":
+            if not is_admitted and action == DELETE and self._refusals.stops(ruling):
                 role.was_stopped = True
             return is_admitted
         if role.task is Task.CLONE:
@@ -145,12 +177,6 @@ class GitRules:
         if not is_within(path, f"{self._live.boundary.checkouts.top}/.git-rewrite"):
             return False
         return any("filter-branch" in process.arguments() for process in caller.lineage())
-
-    def _admits_move(self, path: str, ruling: Ruling) -> bool:
-        boundary = self._live.boundary
-        if not boundary.policy.allows_branch_moves or boundary.relative(path) is None:
-            return False
-        return not ruling.is_protected or path.endswith(f"/{POLICY_FILE}")
 
     def _admits_checkout(self, task: Task, path: str, action: str, is_folder: bool) -> bool:
         """A worktree is judged by where its folder lies. The policy and settings in it are mere copies."""
@@ -209,7 +235,7 @@ def _watcher() -> str:
     return f"fence-{pids.own_number()}"
 
 
-def _is_git_tool(caller: Caller) -> bool:
-    if not _GIT_TOOLS.isdisjoint(caller.tool_names()):
-        return True
-    return any(process.executable() == "git" for process in caller.lineage())
+def _admits_move(boundary: Boundary, path: str, ruling: Ruling) -> bool:
+    if not boundary.policy.allows_branch_moves or boundary.relative(path) is None:
+        return False
+    return not ruling.is_protected or path.endswith(f"/{POLICY_FILE}")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import re
 
-from guard.policy.boundary import Ruling, always_protected
+from guard.policy.boundary import always_protected
 from parsers.machine import Machine
 
 HOOKS = always_protected("git's hooks run programs")
 CONFIG = always_protected("git's settings can run programs")
 _CONFIG_NAMES = ("config", "config.worktree")
 # What git sets for itself when it makes a repository or a submodule.
-_BOOKKEEPING_KEYS = r"core\.repositoryformatversion|extensions\.\w+"
+_OWN_KEYS = r"core\.repositoryformatversion|extensions\.\w+"
 _SUBMODULE_KEYS = ("core.worktree", "core.bare")
 
 
@@ -32,23 +32,27 @@ def is_config(path: str) -> bool:
     return name in _CONFIG_NAMES and _is_git_folder(folder)
 
 
-def refusal_of_new_config(machine: Machine, path: str, draft: str) -> Ruling | None:
-    """Git writes a draft, and renames it into place. So the keys that differ can be judged."""
+def risky_changes(machine: Machine, path: str, draft: str) -> dict[str, list[str]] | None:
+    """The changed keys that may run a program, with their new values. None if git cannot read either file.
+
+    Git writes a draft, and renames it into place, so the two can be compared.
+    """
     from parsers.programs.git.settings import is_inert_key
 
     old, new = _settings(machine, path), _settings(machine, draft)
     if old is None or new is None:
-        return CONFIG
+        return None
+    changes = {}
     for key in sorted(old.keys() | new.keys()):
-        is_inert = is_inert_key(key.lower()) or re.fullmatch(_BOOKKEEPING_KEYS, key)
+        is_inert = is_inert_key(key.lower()) or re.fullmatch(_OWN_KEYS, key)
         is_for_submodule = key in _SUBMODULE_KEYS and "/modules/" in path
         if old.get(key) != new.get(key) and not (is_inert or is_for_submodule):
-            return always_protected(f"git's setting {key} is not known to run nothing")
-    return None
+            changes[key] = new.get(key, [])
+    return changes
 
 
 def _settings(machine: Machine, path: str) -> dict[str, list[str]] | None:
-    """None if git cannot read it."""
+    """Each key's values, or None if git cannot read the file."""
     if not os.path.lexists(path):
         return {}
     listing = None if os.path.islink(path) else machine.git("/", "config", "--file", path, "--null", "--list")

@@ -17,7 +17,7 @@ APPROVED = Ruling(True, "approved by the user")
 
 def _limits(boundary: Boundary) -> object:
     grants = [(is_outside, patterns.rules[0].text) for is_outside, patterns in boundary.grants()]
-    return boundary.roots, boundary.pins.as_document(), grants
+    return boundary.roots, boundary.pins.as_document(), grants, boundary.protected.hook_folders
 
 
 class LiveBoundary:

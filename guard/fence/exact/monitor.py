@@ -1,4 +1,4 @@
-"""All that the supervisor knows about a command's writes. A command that makes none never loads it."""
+"""The supervisor's state about a command's writes. A command that makes none never loads this module."""
 
 from __future__ import annotations
 
@@ -38,6 +38,8 @@ class Monitor:
         self._enforcer.temporaries.forget_those_gone()
         self._enforcer.copies.take_back()
         self._enforcer.git.forget_ended_processes()
+        if not self._enforcer.git.cleared:  # whose files are recorded ahead of time
+            self._enforcer.recording.tick()
         if self._enforcer.refusals.are_unlogged():
             self._report.log_refusals()
             self._has_news = True
@@ -45,10 +47,11 @@ class Monitor:
     def settle(self, spares_busy: bool) -> None:
         """Set aside what is left of the temporary files. With `spares_busy`, not those of a running process."""
         self._enforcer.git.settle()
+        self._enforcer.recording.finish()
         if self._enforcer.temporaries:
             self._live.refresh()
             if leftovers := list(self._enforcer.temporaries.take_leftovers(spares_busy)):
-                self._report.set_aside(leftovers)
+                self._report.set_aside(leftovers, self._enforcer.recording)
                 self._has_news = True
         self.tick()
 

@@ -29,7 +29,7 @@ class Refusals:
         self.left_out = 0
 
     def stops(self, ruling: Ruling) -> bool:
-        return ruling.is_protected or self._live.boundary.policy.mode != "warn"
+        return ruling.is_protected or (ruling.mode or self._live.boundary.policy.mode) != "warn"
 
     def are_unlogged(self) -> bool:
         return bool(self.fresh or self.fresh_problems)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections import namedtuple
 from collections.abc import Iterable
 
@@ -13,6 +12,7 @@ from guard.audit.masking import loggable
 from guard.audit.records import MOST_TARGETS, record_change
 from guard.common.text import counted, printable
 from guard.fence.exact.live import LiveBoundary
+from guard.fence.exact.recording import Recording
 from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.temporaries import Maker
 from guard.fence.job import Job
@@ -70,12 +70,9 @@ class Report:
             self._remarks.append(f"writeguard's fence {printable(problem)}")
             self._record("error", f"the fence {problem}")
 
-    def set_aside(self, leftovers: Iterable[tuple[str, Maker]]) -> None:
+    def set_aside(self, leftovers: Iterable[tuple[str, Maker]], recording: Recording) -> None:
         """Take leftover temporary files out of the project. Where the policy only warns, they stay."""
-        from guard.changes.replaced import Replaced
-
-        replaced = Replaced(self._job.policy.root)
-        taken, left = [], []
+        taken, left, kept_in = [], [], ""
         for path, maker in leftovers:
             write = Write(path, CREATE, maker.program, os.path.isdir(path) and not os.path.islink(path))
             finding = Finding(write, self._live.rule(path, write.is_folder, is_new=False))
@@ -83,21 +80,22 @@ class Report:
                 left.append(finding)
                 continue
             try:
-                replaced.take(path)
+                kept_in = recording.sweep(path)
                 taken.append(finding)
             except OSError as error:
                 self._refusals.note_problem(f"could not take away {path}, which is not allowed: {error.strerror}")
-        self._log(_SET_ASIDE, taken, kept_in=replaced.folder)
+        self._log(_SET_ASIDE, taken, kept_in=kept_in)
         self._log(_WARNED, left)
         if taken:
-            self._remarks.append(f"Nothing was deleted: what was taken away is kept in {printable(replaced.folder)}")
+            self._remarks.append(f"Nothing was deleted: what was taken away is kept in {printable(kept_in)}")
+            self._remarks.append("If the command removed originals, the user's `writeguard undo` puts them back.")
 
     def _log(self, headline: str, findings: list[Finding], **details: object) -> None:
         boundary = self._live.boundary
         by_kind: dict[GroupKind, list[Finding]] = {}
         for finding in findings:
             write = finding.write
-            area = "" if boundary.relative(write.path) is not None else _area(write)
+            area = "" if finding.ruling.root or boundary.relative(write.path) is not None else _area(write)
             by_kind.setdefault(GroupKind(area, finding.ruling.is_protected, write.via), []).append(finding)
         kinds = sorted(by_kind, key=lambda kind: bool(kind.area))
         self._refusals.left_out += sum(len(by_kind[kind]) for kind in kinds[MOST_GROUPS:])
@@ -138,7 +136,7 @@ class Report:
 
     def _record(self, decision: str, reason: str, **fields: object) -> None:
         job, boundary = self._job, self._live.boundary
-        command, is_partial = loggable(job.origin.text or shlex.join(job.command))
+        command, is_partial = loggable(job.text)
         fields |= {"session": job.origin.session or None, "client": job.origin.client or None, "tool": TOOL}
         fields |= {"command": command, "partial": is_partial, "cwd": job.cwd, "scope": boundary.pinned}
         if boundary.home != job.policy.root:

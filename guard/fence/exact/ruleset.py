@@ -1,4 +1,4 @@
-"""The outer wall: the folders to which Landlock confines the command, whatever the supervisor answers."""
+"""The folders to which Landlock confines the command, whatever the supervisor answers."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ _SYSTEM_FOLDERS = ("/dev", "/proc")  # their files can be written, but not made 
 class LandlockRuleset:
     def __init__(self, job: Job, boundary: Boundary) -> None:
         self._has_landlock = landlock.is_available()
-        # A policy that only warns lets a write through anywhere.
-        is_needed = self._has_landlock and boundary.policy.mode != "warn"
-        self._folders = _folders(job, boundary) if is_needed else ["/"]
+        policy = boundary.policy
+        is_open_outside = policy.mode == "warn" or policy.is_open or policy.is_visited
+        self._folders = _folders(job, boundary) if self._has_landlock and not is_open_outside else ["/"]
         self._prefixes = _as_prefixes(self._folders)
         self.outputs = _output_files()
 
@@ -29,7 +29,7 @@ class LandlockRuleset:
             landlock.restrict(self._folders, [*_SYSTEM_FOLDERS, *self.outputs])
 
     def permits(self, attempt: Attempt) -> bool:
-        """Whether the caller can do it itself."""
+        """Whether Landlock lets the caller carry the attempt out itself."""
         if attempt.path.startswith(self._prefixes):
             return not attempt.source or attempt.source.startswith(self._prefixes)
         if attempt.kind is Kind.METADATA:
@@ -39,7 +39,7 @@ class LandlockRuleset:
         return False
 
     def forget(self, folder: str) -> None:
-        """Landlock knows a folder by its inode, so one made in the place of a removed one is beyond the wall."""
+        """Landlock knows a folder by its inode, so one made in the place of a removed one is outside the ruleset."""
         self._prefixes = tuple(prefix for prefix in self._prefixes if not prefix.startswith(f"{folder}/"))
 
 

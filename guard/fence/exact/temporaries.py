@@ -48,7 +48,8 @@ class Temporaries:
         if self._is_barred(path, is_folder, ruling):
             return False
         folder, name = os.path.split(path)
-        inside = self._live.boundary.relative(folder)
+        boundary = self._live.boundary
+        inside = ((boundary.governor(path) if ruling.root else None) or boundary).relative(folder)
         if inside is None:
             return not is_folder and self._may_be_draft_outside(folder, name)
         return not inside or any(self._writable_names(folder))
@@ -101,8 +102,8 @@ class Temporaries:
         return [path] if inner == entries else inner
 
     def _is_barred(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
-        """Protected or excluded, or a folder for a client's settings."""
-        if ruling.is_protected or (ruling.rule or "").startswith("!"):
+        """True if the path is protected, frozen or excluded, or is a folder for a client's settings."""
+        if ruling.is_protected or ruling.is_frozen or (ruling.rule or "").startswith("!"):
             return True
         boundary = self._live.boundary
         if is_folder and self._live.rule(path, is_folder=False, is_new=False).is_protected:

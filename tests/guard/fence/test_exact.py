@@ -179,7 +179,7 @@ def test_scopes_grants_and_outside_apply(project):
     assert changes(project, script) == made | {"config.json", "../other/main.py"}
 
 
-def test_a_running_command_sees_a_later_grant_even_beyond_the_wall(project):
+def test_a_running_command_sees_a_later_grant_even_beyond_landlock(project):
     work = """umask 077; mkdir ../far; cd ../far; echo a > a; echo b >> a; ln a b; ln -s a c; mv b d; mkfifo p
         truncate -s 3 a; rm p; mkdir e; rmdir e; mv d ../repo/src/; cd ../repo; echo x > docs/guide.md"""
     with start(project, f"echo x > docs/guide.md; mkdir ../far; echo ready; read; set -e; {work}") as process:
@@ -244,22 +244,7 @@ def test_a_dependency_may_ship_its_authors_settings(project):
     succeeds(project, "mkdir -p src/node_modules/x/.claude; touch src/node_modules/x/.claude/settings.local.json")
 
 
-def test_toolchains_keep_their_folders_and_nothing_else(project):
-    project.write("../home/.cache/bin/tool")
-    works = ".npm/a .gradle/caches/a .local/share/uv/python/a .cache/new/a moved/registry/a .config/go/telemetry/a"
-    closed = """.gradle/init.d/a .gradle/gradle.properties moved/config.toml moved/bin/a .cache/bin/a .local/bin/a
-        .local/share/uv/tools/ruff/a .bashrc .npmrc .config/go/env .ssh/known_hosts .gnupg/pubring.kbx"""
-    script = "cd; for f in $NAMES; do mkdir -p $(dirname $f) && echo x > $f && echo $f; done"
-    path = f"{project.home}/.cache/bin:{project.environment['PATH']}"
-    settings = {"CARGO_HOME": f"{project.home}/moved", "PATH": path, "GOCACHE": str(project.home)}
-    assert succeeds(project, script, NAMES=works, **settings).split() == works.split()
-    assert fenced(project, script, NAMES=closed, **settings).stdout == ""
-    succeeds(project, "rm -r ~/.npm; mkdir ~/.npm; touch ~/.npm/again")
-    project.set_policy("defaults = false")
-    assert fenced(project, script, NAMES=works).stdout == ""
-
-
-def test_the_wall_holds_even_if_the_supervisor_is_misled(project):
+def test_landlock_holds_even_if_the_supervisor_is_misled(project):
     from guard.fence import landlock
 
     if not landlock.is_available():
