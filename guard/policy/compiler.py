@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from guard.policy import presets
 from guard.policy.baselines import Baseline
 from guard.policy.ignore_kinds import may_hold_credentials
 from guard.policy.patterns import ANY_NAME, MergedRule, Rule, RuleData, compile_rule
-from guard.policy.schema import DEFAULTS, HARSHEST_FIRST, Table, checked_policy
+from guard.policy.schema import HARSHEST_FIRST, Table, checked_policy
 from guard.policy.secrets import names_a_secret
 
 _LISTS = ("allow", "protect", "frozen", "generated", "formatted")
@@ -51,7 +52,7 @@ def _with_presets(policy: Table) -> dict[str, list[MergedRule]]:
     if not policy["presets"]:
         return lists
     closed, frozen = _from_presets(policy, "closed"), _from_presets(policy, "frozen")
-    position, reopening = _place_for_presets(policy["allow"], [*closed, *frozen])
+    position, reopening = _place_for_presets(policy["allow"], closed, frozen)
     exclusions = [_negated(rule) for rule in closed]
     early = [rule for rule in reopening if rule in policy["allow"][:position]]
     lists["allow"][position:position] = [_excepting(rule, early) for rule in exclusions]
@@ -91,19 +92,22 @@ def _negated(rule: MergedRule) -> MergedRule:
     return (f"!{text}", False, regex, line), *rest  # type: ignore[return-value]
 
 
-def _place_for_presets(allow: list[RuleData], closing: list[MergedRule]) -> tuple[int, list[RuleData]]:
+def _place_for_presets(
+    allow: list[RuleData], closed: list[MergedRule], frozen: list[MergedRule]
+) -> tuple[int, list[RuleData]]:
     """Return the index in `allow` at which the presets hold, and the patterns that reopen them.
 
     They hold after the last pattern that opens new ground. A pattern reopens them if it names what they close, or lies
-    within an earlier one and so can mean nothing else.
+    within an earlier one and so can mean nothing else. To allow a frozen folder is only to let new files in.
     """
-    closers = [Rule(rule[0], False) for rule in closing]
     position, openers, reopening = 0, list[Rule](), []
     for index, data in enumerate(allow):
         rule = Rule(data, False)
         if not rule.includes:
             continue
-        if not rule.is_everything and any(other.covers(example_of(rule)) for other in (*openers, *closers)):
+        named = closed if rule.text.endswith(("/", "*")) else [*closed, *frozen]
+        earlier = [*openers, *(Rule(other[0], False) for other in named)]
+        if not rule.is_everything and any(other.covers(example_of(rule)) for other in earlier):
             reopening.append(data)
         else:
             position = index + 1
@@ -125,13 +129,17 @@ def _add_baseline(merged: Table, baseline: Table, path: str) -> None:
     places = [(base, _of_baseline(_merged(rule), path, baseline["mode"])) for base, rule in baseline["outside"]]
     opened = [place for place in places if place[1][0][1]]
     merged["outside"] = [*opened, *merged["outside"], *(place for place in places if place not in opened)]
-    for key in baseline["given"] & HARSHEST_FIRST.keys():
-        merged[key] = min(merged[key], baseline[key], key=HARSHEST_FIRST[key].index)
-    merged["given"] |= baseline["given"] & DEFAULTS.keys()
-    limits = [limit for limit in (merged["max_parallel"], baseline["max_parallel"]) if limit is not None]
-    merged["max_parallel"] = min(limits, default=None)
+    for key, line in baseline["given"].items():
+        if not _is_harsher(key, merged[key], baseline[key]):
+            merged[key], merged["given"][key] = baseline[key], f"{path}, {line}"
     merged["programs"] |= baseline["programs"]
     merged["mcp"] |= baseline["mcp"]
+
+
+def _is_harsher(key: str, value: Any, other: Any) -> bool:
+    if key == "max_parallel":
+        return value is not None and value < other
+    return HARSHEST_FIRST[key].index(value) < HARSHEST_FIRST[key].index(other)
 
 
 def _of_baseline(rule: MergedRule, path: str, mode: str) -> MergedRule:

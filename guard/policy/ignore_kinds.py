@@ -23,6 +23,8 @@ _SAYS_SETTINGS = re.compile(r"(?i)conf(ig|\b)|settings|^(instance|etc)$|(^|[*._-
 _SETTINGS_ENDING = re.compile(
     r"(?i)\.(json[c5]?|ya?ml|toml|ini|cfg|cnf|xml|properties|plist|txt|php|py|rb|exs|[cm]?[jt]s|sh|edn|hcl|tf|user)\*?$"
 )
+# A file that is ignored by its own name is as likely a person's as a tool's, unless it has one of these endings.
+_OUTPUT_ENDING = re.compile(r"(?i)\.(db|sqlite3?|css|html|pdf|png|svg|ico|wasm|bin|zip|gz|jar|pc|spec|[1-8])\*?$")
 
 
 def last_name(pattern: str) -> str:
@@ -46,5 +48,9 @@ def is_output(pattern: str) -> bool:
         return False  # a repository that lists what it tracks
     client_folders = {folder.partition("/")[0] for client in CLIENTS for folder in client.project_folders}
     if not client_folders.isdisjoint(pattern.split("/")) or last_name(pattern).lower() in ARCHIVES:
+        return False
+    name = last_name(pattern)
+    is_named_file = not pattern.rstrip("*").endswith("/") and re.fullmatch(r"[^*]+\.[\w*]+", name)
+    if is_named_file and not (_SAYS_OUTPUT.search(name) or _OUTPUT_ENDING.search(name)):
         return False
     return not (may_hold_credentials(pattern) or _PERSONAL.search(pattern))

@@ -123,6 +123,10 @@ class Policy:
         """The value in force of a key such as `mode`."""
         return self._data[key]
 
+    def source_of(self, key: str) -> str:
+        """Where a key such as `mode` got its value."""
+        return str(self._data["given"].get(key, "default"))
+
     def _copy(self) -> Policy:
         other = object.__new__(Policy)
         vars(other).update(vars(self))

@@ -28,6 +28,8 @@ OTHER_KEYS = """\
 # subagents.max_parallel = 2 # how many subagents may run at once
 """
 ABOUT_BRANCH_MOVES = "# switching branches, pull, merge, rebase and stash may change any file"
+_MADE_DURING_SETUP = re.compile(r"(?i)(^|[/*.])env|dev\.vars|certs?\b|\.(pem|key|crt|cer|p8|p12|pfx|jks|keystore)\*?$")
+_LOGINS_OF_TESTS = ".auth/"  # Playwright writes them anew in each run
 _VENDORED = set("vendor vendored _vendor _vendored third_party third-party thirdparty 3rdparty node_modules".split())
 _MAY_BE_VENDORED = {"extern", "external", "externals", "deps"}  # if there is another's licence in it
 _ARCHIVE_FILES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z", ".rar")
@@ -52,7 +54,7 @@ def proposed_policy(root: Path) -> str:
     start = [
         f"{HEADING}presets = {json.dumps(presets.NAMES)}\n",
         array("allow", _allow_groups(inventory)),
-        array("frozen", [Group("Code that is worked on, whatever its folder is called", _not_migrations(inventory))]),
+        array("frozen", _frozen_groups(inventory)),
     ]
     end = f'branch_moves = "allow" {ABOUT_BRANCH_MOVES}\n{OTHER_KEYS}'
     room = MOST_LINES - "\n".join(filter(None, [*start, generated_array(["one"]), end])).count("\n") + 1
@@ -85,6 +87,14 @@ def _allow_groups(inventory: Inventory) -> list[Group]:
     ]
 
 
+def _frozen_groups(inventory: Inventory) -> list[Group]:
+    secrets = list(filter(_MADE_DURING_SETUP.search, _ignored_secrets(inventory)))
+    return [
+        Group("New ones may be made, and those that are there stay as they are", secrets),
+        Group("Code that is worked on, whatever its folder is called", _not_migrations(inventory)),
+    ]
+
+
 def _excluded(comment: str, patterns: list[str]) -> Group:
     return Group(comment, [f"!{pattern}" for pattern in dict.fromkeys(patterns)])
 
@@ -99,15 +109,20 @@ def _example_of(pattern: str) -> str:
     return re.sub(r"\*+", ANY_NAME, spelled)
 
 
+def _shortest(example: str) -> str:
+    """`.env*.local` is there for `.env.local`, and `*.log*` for logs."""
+    return example[:1] + example[1:].replace(ANY_NAME, "")
+
+
 def _not_in_presets(patterns: list[str], *keys: str) -> list[str]:
-    """Leave out those that the presets cover. A pattern that ends in a star counts by what it spells out."""
+    """Leave out the patterns that the presets cover."""
     listed = [pattern for name in presets.NAMES for key in keys for pattern in presets.patterns(name, key)]
     known = Patterns([compile_rule(pattern) for pattern in listed])
     examples = {pattern: _example_of(pattern) for pattern in patterns}
     return [
         pattern
         for pattern, example in examples.items()
-        if not (known.includes(example) or known.includes(f"{example}/") or known.includes(example.rstrip(ANY_NAME)))
+        if not any(map(known.includes, (example, f"{example}/", _shortest(example))))
     ]
 
 
@@ -115,25 +130,38 @@ def _output(inventory: Inventory, room: int) -> list[str]:
     """All that is there already, and then the likeliest for as long as there is room."""
     patterns = [pattern for pattern in inventory.ignore_patterns if is_output(pattern)]
     patterns = [pattern for pattern in _not_in_presets(patterns, "generated") if not is_cache(pattern.strip("/*"))]
-    patterns = [pattern for pattern in patterns if not _holds_settings(inventory, pattern)]
+    patterns = [pattern for pattern in patterns if not _is_a_persons(inventory.root / pattern.strip("/*"))]
     present = [pattern for pattern in patterns if inventory.has_ignored(pattern)]
-    # A place that is spelled out was written for this project, and a bare name most often came with a template.
-    likeliest = sorted(set(patterns) - set(present), key=lambda p: ("/" not in p.rstrip("/"), patterns.index(p)))
-    chosen = {*present, *likeliest[: max(room - len(present), 0)]}
+    # A place in one of the project's folders was written for it, while a bare name most often came with a template.
+    places = [pattern for pattern in patterns if _folder_above(pattern) in ("", *inventory.folders)]
+    names = [pattern for pattern in patterns if _folder_above(pattern) is None]
+    chosen = list(dict.fromkeys([*present, *places, *names]))[: max(room, len(present))]
     return [pattern for pattern in patterns if pattern in chosen]
 
 
-def _holds_settings(inventory: Inventory, pattern: str) -> bool:
-    """A folder called `env` is a virtual environment in one project, and full of passwords in the next."""
-    folder = inventory.root / pattern.strip("/*")
-    return folder.name.lower() in ("env", "envs") and folder.exists() and not (folder / "pyvenv.cfg").exists()
+def _folder_above(pattern: str) -> str | None:
+    """The folder that an anchored pattern names an entry of, or None if it matches at any depth."""
+    body = re.sub(r"(/\**)+$", "", pattern)
+    return None if "/" not in body or "**" in body else os.path.dirname(body.lstrip("/"))
+
+
+def _is_a_persons(path: Path) -> bool:
+    """A folder `env` may be full of passwords, and so may a file with no ending that is no program."""
+    if path.is_dir():
+        return path.name.lower() in ("env", "envs") and not (path / "pyvenv.cfg").exists()
+    return path.is_file() and not path.suffix and not os.access(path, os.X_OK)
+
+
+def _ignored_secrets(inventory: Inventory) -> list[str]:
+    ignored = _not_in_presets(list(filter(names_a_secret, inventory.ignore_patterns)), "closed", "frozen")
+    return [pattern for pattern in ignored if not (inventory.matches_code(pattern) or _LOGINS_OF_TESTS in pattern)]
 
 
 def _secrets(inventory: Inventory) -> list[str]:
-    ignored = _not_in_presets(list(filter(names_a_secret, inventory.ignore_patterns)), "closed", "frozen")
+    ignored = [pattern for pattern in _ignored_secrets(inventory) if not _MADE_DURING_SETUP.search(pattern)]
     encrypted = inventory.patterns_with(r"filter=(?:git-crypt.*|crypt|sops)|diff=(?:sops.*|ansible-vault)")
     top_folders = [_folder_pattern(name) for name in ("secrets", ".secrets") if _holds_no_code(inventory, name)]
-    return [*(pattern for pattern in ignored if not inventory.matches_code(pattern)), *encrypted, *top_folders]
+    return [*ignored, *encrypted, *top_folders]
 
 
 def _hook_scripts(inventory: Inventory) -> list[str]:

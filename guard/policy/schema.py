@@ -32,12 +32,13 @@ DEFAULTS |= {"opaque": "allow", "require_scope": False, "pause": True, "defaults
 _LISTS = ("allow", "protect", "frozen", "generated", "formatted")
 KEYS = ("presets", *_LISTS, "outside", *DEFAULTS, "scopes", "subagents", "programs", "mcp")
 _ONLY_IN_PROJECTS = ("generated", "formatted", "scopes")
+SCOPE_NAME = r"\w(?:[\w.-]*\w)?"
 _SCOPE_KEYS = ("allow", "keywords", "context", "agents")
 _BACKSLASH_HINT = "folders are separated by /, not by a backslash"
 
 
 def checked_policy(data: bytes, path: str, is_baseline: bool = False) -> Table:
-    """Return every key with its value or default. `given` holds the keys that the file sets."""
+    """Return every key with its value or default. `given` says where the file sets a setting."""
     text = _decoded(data, path)
     checker = _Checker(text, path)
     policy = checker.policy(_parsed(text, path), is_baseline)
@@ -179,7 +180,7 @@ class _Checker:
     def _scope(self, name: str, value: object) -> Table:
         place = ("scopes", name)
         table = self._table(value, place, _SCOPE_KEYS)
-        if not re.fullmatch(r"\w(?:[\w.-]*\w)?", name):
+        if not re.fullmatch(SCOPE_NAME, name):
             self._complain(place, f"the scope name {name!r} may hold only letters, digits, `-`, `_` and `.`")
         return {
             "keywords": self._strings(table, place, "keywords"),
@@ -209,10 +210,11 @@ class _Checker:
         most = self._table(document.get("subagents", {}), ("subagents",), ("max_parallel",)).get("max_parallel")
         if most is not None and (type(most) is not int or most < 0):
             self._complain(("subagents", "max_parallel"), f"`max_parallel` must be a whole number, not {most!r}")
+        given = [key for key in DEFAULTS if key in document] + ([] if most is None else ["max_parallel"])
         return {
             **lists,
             **{key: self._setting(DEFAULTS | document, key, options) for key, options in HARSHEST_FIRST.items()},
-            "given": set(document),
+            "given": {key: f"line {self._line((key,))}" for key in given},
             "presets": self._presets(document),
             "outside": self._outside(document),
             "scopes": {name: self._scope(name, value) for name, value in tables["scopes"].items()},

@@ -6,7 +6,7 @@ import re
 
 # Reads a path, or an ignore pattern, in which `*` stands for itself. It is compiled only when it is first needed.
 _SECRET = r"""(?ix)
-    secret | credential | passw(or)?d | private.?key | service.?account | api.?key | master.?key | kubeconfig | vault
+    secret | credential | \bcreds\b | passw(or)?d | private.?key | service.?account | api.?key | master.?key | kubeconfig | vault
     | firebase.?admin | google-?services? | \.env\b(?!/) | \.tfvars | \.tfstate | wp-config | \.publishsettings
     | (^|[/*.])(env[.*]|envrc|flaskenv|dev\.vars|renviron|pgpass|my\.cnf|htpasswd|s3cfg|boto|dockercfg|authinfo)
     | (^|[/*._])(npm|pypi|net|terraform|sentrycli|yarn|databricks)(\.?rc|cfg)\*?$
@@ -14,7 +14,7 @@ _SECRET = r"""(?ix)
     | (^|[/*._-])token$ | \.(pem|key|p8|p12|pfx|jks|keystore|gpg|ppk|kdbx|ovpn|crt|cer|mobileprovision|snk)\*?$
     | (^|/)(id_[a-z0-9]+\*?$ | \.?(ssh|aws|azure|gcloud|kube|gnupg|keys|certs)(/\**)?$ | \.(ssh|aws|kube|gnupg|auth)/)
     """
-_TEMPLATE = r"(?i)[._-](example|sample|template|dist)(\.\w+)?$"
+_TEMPLATE = r"(?i)[._-](example|sample|template|dist)([.-]\w+)?$"
 _SOURCE_CODE = tuple(".py .js .jsx .ts .tsx .vue .go .rs .java .kt .rb .c .h .cc .cpp .cs .swift .md .html".split())
 
 

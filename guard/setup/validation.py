@@ -15,6 +15,7 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts
 from guard.conversation import router
 from guard.conversation.void_pins import voided
+from guard.policy.compiler import example_of
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
 from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised
@@ -44,7 +45,10 @@ def validate(policy: Policy) -> list[Problem]:
     problems = [*_unmatched(policy, policy.allow, paths), *_unmatched(policy, policy.protect, paths)]
     problems += _overridden(policy.allow, paths) + _overridden(policy.protect, paths)
     problems += _unanchored(policy.allow, paths)
+    problems += _unmatched(policy, policy.frozen, paths)
+    problems += _reopened(policy, paths)
     problems += _never_generated(policy)
+    problems += _dropped_from_generated(policy)
     for scope in policy.scopes.values():
         problems += _scope_problems(policy, scope, paths)
     if policy.is_kept:
@@ -92,15 +96,54 @@ def _overridden(patterns: Patterns, paths: list[str], outer: Patterns | None = N
             continue
         later = patterns.rules[index + 1 :]
         rivals = [other for other in later if other.includes != rule.includes or other.text == rule.text]
+        rivals = [other for other in rivals if not other.is_excepted(matched[0])]
         excluding = outer.deciding(matched[0]) if outer and rule.includes else None
         if excluding and not excluding.includes:
             rivals.append(excluding)
         if matched[0].endswith("/"):
             matched.append(matched[0] + holes.DEEP)
         if winner := next((other for other in rivals if all(map(other.covers, matched))), None):
-            message = f"`{rule.text}` is overridden by `{winner.text}` (line {winner.line})"
+            message = f"`{rule.text}` is overridden by `{winner.text}` ({winner.place})"
             problems.append(Problem(WARNING, rule.line, message))
     return problems
+
+
+def _reopened(policy: Policy, paths: list[str]) -> Iterator[Problem]:
+    """A pattern that reopens an exclusion without naming it, as `/app/` does after `!.env`."""
+    rules = policy.allow.rules
+    for index, rule in enumerate(rules):
+        if not rule.includes:
+            continue
+        earlier = [other for other in rules[:index] if not other.includes]
+        earlier += [other for other in policy.frozen.rules if rule.text in (e.text for e in other.exceptions)]
+        example = example_of(rule)
+        unnamed = [other for other in earlier if not other.covers(example)]
+        if not unnamed:
+            continue
+        found = [(other, path) for path in filter(rule.covers, paths) for other in unnamed if other.matches(path)]
+        if found:
+            other, path = found[0]
+            reopened = f"`{other.text}` ({other.place}), and so {path}"
+        elif len(unnamed) == len(earlier) and (other := _first_below(rule, example, unnamed)):
+            reopened = f"`{other.text}` ({other.place}) below it"
+        else:
+            continue
+        remedy = "name only the files that are wanted, or move it above the exclusions"
+        yield Problem(WARNING, rule.line, f"`{rule.text}` reopens {reopened}; {remedy}")
+
+
+def _first_below(rule: Rule, example: str, exclusions: list[Rule]) -> Rule | None:
+    """Return an exclusion that can match something in the folder that the rule opens."""
+    is_folder = rule.text.endswith(("/", "/**")) or rule.is_everything
+    below = holes.DEEP if rule.is_everything else f"{example.removesuffix(ANY_NAME)}{holes.DEEP}"
+    return next((other for other in exclusions if is_folder and other.may_cover(below)), None)
+
+
+def _dropped_from_generated(policy: Policy) -> Iterator[Problem]:
+    for rule in policy.dropped_from_generated.rules:
+        if os.path.lexists(os.path.join(policy.root, rule.text.strip("/"))):
+            remedy = "remove it, or move it to the end of the list if it is output"
+            yield Problem(WARNING, rule.line, f"`{rule.text}` may hold credentials, so it does not count; {remedy}")
 
 
 def _unanchored(patterns: Patterns, paths: list[str]) -> list[Problem]:
@@ -124,7 +167,7 @@ def _never_generated(policy: Policy) -> Iterator[Problem]:
     ignored = IgnoredFiles(Machine(environment.variables()), policy.ignores_case, [policy.root])
     for rule in policy.generated.rules:
         path = os.path.join(policy.root, rule.literal_prefix)
-        if not rule.includes or rule.text.strip("/") != rule.literal_prefix or not os.path.exists(path):
+        if rule.origin or not rule.includes or rule.text.strip("/") != rule.literal_prefix or not os.path.exists(path):
             continue
         if not ignored.is_listed(f"{path}/{ANY_NAME}" if os.path.isdir(path) else path, is_folder=False):
             yield Problem(WARNING, rule.line, f"`{rule.text}` in `generated` opens nothing: git does not ignore it")
