@@ -135,7 +135,7 @@ def _output(inventory: Inventory, room: int) -> list[str]:
     # A place in one of the project's folders was written for it, while a bare name most often came with a template.
     places = [pattern for pattern in patterns if _folder_above(pattern) in ("", *inventory.folders)]
     names = [pattern for pattern in patterns if _folder_above(pattern) is None]
-    chosen = list(dict.fromkeys([*present, *places, *names]))[: max(room, len(present))]
+    chosen = list(dict.fromkeys([*present, *places, *names, *patterns]))[: max(room, len(present))]
     return [pattern for pattern in patterns if pattern in chosen]
 
 

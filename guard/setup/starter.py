@@ -21,7 +21,6 @@ from guard.policy.proposal import (
 )
 from parsers.text import holes
 
-__all__ = ["NARROWING", "anchored", "proposed_policy", "starter_policy"]
 _BUILD_FOLDERS = (
     "node_modules .venv venv .tox .nox build dist out target bin obj coverage htmlcov .next .nuxt .svelte-kit .turbo "
     ".parcel-cache .cache .gradle _build deps tmp"

@@ -6,20 +6,17 @@ import pytest
 
 from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
-from guard.policy.pin import Pin, Pins, rule_for_path
+from guard.policy.proposal import proposed_policy
 from guard.setup import starter
 from guard.setup.validation import validate
+from tests.guard.policy.rulings import pinned_to, writable
 
 IGNORED = "node_modules/\n.env*\n!.env.example\n/public/posts/\ndev.sqlite*\nservice-account.json\n*.local\n.idea/\n"
 
 
 def propose(project):
-    project.write(".writeguard.toml", starter.proposed_policy(project.root))
+    project.write(".writeguard.toml", proposed_policy(project.root))
     return project.boundary()
-
-
-def writable(boundary, paths):
-    return [path for path in paths.split() if boundary.rule(f"{boundary.home}/{path}").is_allowed]
 
 
 @pytest.fixture
@@ -53,7 +50,7 @@ def test_the_project_is_open_but_for_what_an_agent_should_not_touch_unasked(typi
 
 def test_under_a_pin_output_stays_open_and_secrets_and_personal_files_do_not(typical):
     policy = propose(typical).policy
-    pinned = Boundary(policy, policy.root, Pins([Pin(["tests"], [], [rule_for_path("tests", True)], False)]))
+    pinned = Boundary(policy, policy.root, pinned_to("tests"))
     output = "public/posts/a.html dev.sqlite-wal web/a/out/b web/cache/c web/node_modules/a/.env .venv/bin/x"
     typical.write("public/posts/.env")
     others = ".env public/posts/.env service-account.json web/secrets/a vite.local .idea/a.xml out/a README.md"
@@ -100,7 +97,28 @@ def test_outside_git_it_goes_by_the_files(project):
 
 def test_it_proposes_nothing_for_the_home_folder_or_a_repository_that_git_cannot_read(project):
     with pytest.raises(GuardError, match="is no project"):
-        starter.proposed_policy(project.home)
+        proposed_policy(project.home)
     project.write(".git/index", "damaged")
     with pytest.raises(GuardError, match="git"):
-        starter.proposed_policy(project.root)
+        proposed_policy(project.root)
+
+
+def test_a_long_ignore_file_still_gives_one_screen_with_the_output_that_is_there(project):
+    project.write(".gitignore", "".join(f"made{n}/\n" for n in range(60)) + ".env*.local\n*.env\n")
+    project.write("made59/a")
+    policy = propose(project).policy
+    assert policy.source.count(b"\n") == 35
+    assert writable(Boundary(policy, policy.root, pinned_to("tests")), "made59/b") == ["made59/b"]
+    assert writable(project.boundary(), ".env.local dev.env") == [".env.local", "dev.env"]
+
+
+def test_a_script_that_a_clients_hook_runs_is_closed(project):
+    command = '\\"$CLAUDE_PROJECT_DIR\\"/src/util.py --check'
+    project.write(".claude/settings.json", f'{{"hooks": {{"Stop": [{{"hooks": [{{"command": "{command}"}}]}}]}}}}')
+    assert writable(propose(project), "src/util.py src/app.py") == ["src/app.py"]
+
+
+def test_a_folder_of_code_that_is_called_migrations_is_not_frozen(project):
+    script = "echo $n >> db/migrations/loader.py; touch app/migrations/000$n.py; git add .; git commit -qm $n"
+    project.sh(f"mkdir -p db/migrations app/migrations; for n in 1 2 3 4 5 6; do {script}; done")
+    assert writable(propose(project), "db/migrations/loader.py app/migrations/0001.py") == ["db/migrations/loader.py"]

@@ -1,8 +1,17 @@
 import sys
 
 import pytest
+from click.testing import CliRunner
+
+from guard.cli.validate import validate
 
 SCOPE = 'allow = []\n[scopes.a]\nallow = ["/src/"]\n'
+
+
+@pytest.fixture
+def run(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    return lambda *arguments: CliRunner().invoke(validate, arguments)
 
 
 @pytest.mark.parametrize(
@@ -32,14 +41,36 @@ SCOPE = 'allow = []\n[scopes.a]\nallow = ["/src/"]\n'
         ('allow = ["src/"]', 0, "also matches docs/src/"),
         (SCOPE + 'keywords = ["ia"]', 0, "is short"),
         (SCOPE + 'keywords = ["Sí!x"]\n[scopes.b]\nkeywords = ["si x"]', 0, "shared by a and b"),
+        ('allow = []\npresets = ["secret"]', 1, "unknown preset 'secret'; they are secrets, "),
+        ('allow = ["**", "!.env", "/docs/"]', 0, "`/docs/` reopens `!.env` (line 1) below it"),
+        ('allow = ["**", "!*.md", "!/docs/", "/docs/"]', 0, "reopens `!*.md` (line 1), and so docs/guide.md"),
+        ('allow = ["**", "/docs/"]\npresets = "secrets"', 0, "(preset secrets) below it"),
+        ('allow = ["**", "!.env*", ".env*.example", "!/docs/", "/docs/src/"]', 0, "valid"),
+        ('allow = ["**", "/.github/workflows/"]\npresets = ["ci", "secrets"]', 0, "matches nothing"),
+        ('allow = []\ngenerated = [\n# From the ignore files\n"config.json",\n]', 0, "may hold credentials"),
     ],
 )
-def test_validate(project, policy, status, message):
+def test_validate(project, run, policy, status, message):
     project.write("docs/src/a")
     project.write(".claude/agents/some.md", "---\nname: writer\n---")
     project.write(".writeguard.toml", policy)
-    done = project.cli("validate")
-    assert (done.returncode, message in done.stdout) == (status, True), done.stdout
+    done = run()
+    assert (done.exit_code, message in done.stdout) == (status, True), done.stdout
+
+
+def test_the_full_policy_names_the_source_of_each_rule(project, run):
+    baseline = project.write("../home/.config/writeguard/policy.toml", 'protect = ["*.tf"]\nopaque = "ask"')
+    project.set_policy('presets = ["ci"]\nmode = "ask"\noutside = ["~/notes/"]')
+    lines = {" ".join(line.split()) for line in run("--full").stdout.splitlines()}
+    assert lines >= {
+        '"/src/", # line 1',
+        '"!CODEOWNERS", # preset ci',
+        f'"*.tf", # {baseline}, line 1',
+        '"~/notes/", # line 4',
+        'mode = "ask" # line 3',
+        f'opaque = "ask" # {baseline}, line 2',
+        "diff = true # default",
+    }
 
 
 def test_the_validator_itself_breaking(project):
