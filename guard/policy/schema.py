@@ -222,6 +222,3 @@ class _Checker:
             "mcp": {tool: self._strings(tables["mcp"], ("mcp",), tool) for tool in tables["mcp"]},
             "max_parallel": most,
         }
-
-
-compile_policy = checked_policy  # until tests/guard/judging/test_judge.py imports it from the compiler

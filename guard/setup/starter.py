@@ -17,7 +17,6 @@ from guard.policy.proposal import (
     Group,
     array,
     generated_array,
-    proposed_policy,
 )
 from parsers.text import holes
 
