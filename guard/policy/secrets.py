@@ -6,8 +6,9 @@ import re
 
 # Reads a path, or an ignore pattern, in which `*` stands for itself. It is compiled only when it is first needed.
 _SECRET = r"""(?ix)
-    secret | credential | \bcreds\b | passw(or)?d | private.?key | service.?account | api.?key | master.?key | kubeconfig | vault
-    | firebase.?admin | google-?services? | \.env\b(?!/) | \.tfvars | \.tfstate | wp-config | \.publishsettings
+    secret | credential | \bcreds\b | passw(or)?d | private.?key | service.?account | api.?key | master.?key
+    | kubeconfig | vault | firebase.?admin | google-?services?
+    | \.env\b(?!/) | \.tfvars | \.tfstate | wp-config | \.publishsettings
     | (^|[/*.])(env[.*]|envrc|flaskenv|dev\.vars|renviron|pgpass|my\.cnf|htpasswd|s3cfg|boto|dockercfg|authinfo)
     | (^|[/*._])(npm|pypi|net|terraform|sentrycli|yarn|databricks)(\.?rc|cfg)\*?$
     | (^|[/*._-])(auth|oauth|tokens?|cookies|keystore|signing|key)(\*|\.(json|toml|ya?ml|txt|properties|pickle))$
