@@ -18,6 +18,7 @@ from guard.policy.proposal import (
     array,
     generated_array,
 )
+from guard.policy.proposal import proposed_policy as proposed_policy
 from parsers.text import holes
 
 _BUILD_FOLDERS = (
