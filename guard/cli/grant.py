@@ -6,10 +6,13 @@ import time
 import click
 
 from guard.audit.records import record_change
-from guard.cli.common import command, current_boundary, seconds_in, warn_of
+from guard.cli.common import command, current_boundary, warn_of
+from guard.cli.fenced import refuse_inside_fence
+from guard.common.durations import seconds_in
 from guard.common.errors import GuardError
 from guard.common.text import printable
-from guard.hook.grants import give, grants_named, targets_of
+from guard.hook.grants import caveat, give, grants_named, targets_of
+from guard.judging.suggestions import prompt_words
 from guard.policy.model import Policy
 from guard.state.grants import Grant, all_grants, revoke_grants
 
@@ -30,6 +33,8 @@ def grant(patterns: tuple[str, ...], duration: str, lists: bool, revoke: bool) -
         raise click.BadParameter(f"{duration!r} is not a duration such as 30m", param_hint="--for")
     if not (patterns or lists or revoke):
         raise click.UsageError("give a PATTERN, or --list, or --revoke")
+    if not lists:
+        refuse_inside_fence("" if revoke else prompt_words(list(filter(None, patterns))))
     grants = [new for word in patterns for new in grants_named(boundary, os.getcwd(), word, time.time() + seconds)]
     if lists:
         click.echo("\n".join(map(_described, all_grants(boundary.policy.root))) or "No grants.")
@@ -37,7 +42,7 @@ def grant(patterns: tuple[str, ...], duration: str, lists: bool, revoke: bool) -
         _revoke(boundary.policy, grants, patterns)
     else:
         warn_of(give(boundary, grants, f"granted for {duration}"))
-        click.echo(f"Granted {_names(grants)} for {duration}.")
+        click.echo(f"Granted {_names(grants)} for {duration}.{caveat(boundary, grants)}")
 
 
 def _described(grant: Grant) -> str:

@@ -6,12 +6,18 @@ import click
 
 from guard.audit.records import record_change
 from guard.cli.common import command, current_boundary, current_policy, show, warn_of
+from guard.cli.fenced import refuse_inside_fence
+from guard.clients.client import FENCED_VARIABLE
+from guard.clients.registry import session_in_environment
+from guard.common.environment import variable
 from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation import pins, router
+from guard.conversation.claims import claim
 from guard.conversation.scope_names import pin_named, split_names
 from guard.conversation.void_pins import voided
 from guard.conversation.workspaces import packages_in
+from guard.state import receipts
 
 
 @click.group(epilog="\b\nExample:\n  writeguard scope use packages/blog")
@@ -31,7 +37,8 @@ def scope_names(context: click.Context, parameter: click.Parameter, typed: str) 
 @command("writeguard scope use blog\nwriteguard scope use packages/ui @acme/core", "use")
 @click.argument("names", nargs=-1, required=True, shell_complete=scope_names)
 def use_scopes(names: tuple[str, ...]) -> None:
-    """Pin these scopes, packages or paths for the whole project, so that the rest is closed."""
+    """Pin these scopes, packages, paths or patterns for the whole project, so that the rest is closed."""
+    refuse_inside_fence(f"@scope:{','.join(names)}")
     policy = current_policy()
     pin = pin_named(policy, os.getcwd(), split_names(names), "the command")
     pins.pin_project(policy.root, pin)
@@ -41,9 +48,29 @@ def use_scopes(names: tuple[str, ...]) -> None:
     show(printable(f"Warning: {problem}.") for name in pin.scopes if (problem := voided(policy, policy.scopes[name])))
 
 
+@command("writeguard scope claim scripts/deploy.sh '**/README.md'", "claim")
+@click.argument("patterns", metavar="PATTERN...", nargs=-1, required=True)
+def claim_scope(patterns: tuple[str, ...]) -> None:
+    """For an agent: hold this conversation, or this subagent, to these paths. A claim only narrows."""
+    session = session_in_environment()
+    if answer := receipts.find_receipt(session, receipts.CLAIM, patterns):
+        click.echo(answer)  # the hook has made the claim already
+        return
+    if not session:
+        raise GuardError("no conversation is named here. A claim is an agent's; to pin the project, use `scope use`")
+    if variable(FENCED_VARIABLE):
+        raise GuardError("nothing is claimed: inside the fence, run the claim directly and not from a program")
+    policy = current_policy()
+    pin = claim(policy, os.getcwd(), split_names(patterns), session)
+    labels = ", ".join(pin.labels)
+    warn_of(record_change(policy, "scope", f"the agent claimed {labels}", session=session, scope=pin.labels))
+    click.echo(printable(f"Claimed {labels}. Writable: {current_boundary().writable()}"))
+
+
 @command("writeguard scope clear", "clear")
 def clear_scopes() -> None:
     """Take away the project's pin, so that all scopes are writable."""
+    refuse_inside_fence()
     policy = current_policy()
     pins.pin_project(policy.root, None)
     warn_of(record_change(policy, "scope", "the project's pin is cleared"))
@@ -93,5 +120,5 @@ def route(text: str) -> None:
         click.echo("No guess: nothing matches")
 
 
-for subcommand in (use_scopes, clear_scopes, list_scopes, route):
+for subcommand in (use_scopes, claim_scope, clear_scopes, list_scopes, route):
     scope.add_command(subcommand)

@@ -114,6 +114,10 @@ class Adapter:
         """Asked once, at the first event of a conversation that the guard has not seen, so it may read files."""
         return Predecessor(is_cleared=True) if event.payload.get("source") == "clear" else None
 
+    def parent_of_fork(self, event: Event) -> str:
+        """For a fork whose `predecessor` was not named. Asked at each later event, up to its first tool call."""
+        return ""
+
     def process(self, event: Event) -> str:
         """Names the running client, the same for all of its conversations. Empty if that cannot be told."""
         return variable(self.PROCESS_VARIABLE)

@@ -1,13 +1,19 @@
-"""`@scope:` and `@grant:` in a prompt. What is quoted is mentioned, and not asked for."""
+"""`@scope:`, `@grant:` and `@pause` in a prompt. What is quoted is mentioned, and not asked for."""
 
 from __future__ import annotations
 
 import re
 
-SCOPE, GRANT = "scope", "grant"
-_MENTION = r"(?i)(?<!\w)@(?:(?:scope|grant):|scopes:|scope[=：])"
-_DIRECTIVE = r"""(?<![\w@"'])@(?P<kind>scope|grant):(?:"(?P<exact>[^"\n]+)"|(?P<word>[^\s`]*))"""
-_MISSPELT_SCOPE = r"""(?<![\w@"'])@(?P<misspelt>scopes:|scope[=：])"""
+SCOPE, GRANT, PAUSE = "scope", "grant", "pause"
+_PAUSE = r"@pause(?![\w/@-]|\.\w)"
+_MENTION = rf"(?i)(?<!\w)(?:@(?:(?:scope|grant):|scopes:|scope[=：])|{_PAUSE})"
+_START = r"""(?<![\w@"'])"""
+_DIRECTIVES = (
+    rf"""{_START}@(?P<kind>scope|grant):(?:"(?P<exact>[^"\n]+)"|(?P<word>[^\s`]*))""",
+    rf"{_START}(?<![/.])(?P<pause>{_PAUSE})(?:[:=](?P<length>[^\s`]*))?",
+    rf"{_START}@(?P<misspelt>scopes:|scope[=：])",
+)
+_PASTE = r"<pasted_content\b[^<>\n]*>(?P<pasted>.*?)(?:</pasted_content\b[^<>\n]*>|\Z)"
 _QUOTATIONS = (
     r"(?P<fence>```+|~~~+).*?(?:(?P=fence)|\Z)",
     r"(?P<ticks>``?)[^\n]*?(?P=ticks)",
@@ -22,27 +28,54 @@ _CLOSING = {")": "(", "]": "[", "}": "{"}
 
 
 class Directive:
-    def __init__(self, kind: str, words: list[str]) -> None:
+    def __init__(self, kind: str, words: list[str], opens_line: bool) -> None:
         self.kind = kind
         self.words = words
+        self.opens_line = opens_line
+        self.is_pasted = False
+
+    @property
+    def widens(self) -> bool:
+        """Whether it widens in any conversation. Any other typed `@scope:` widens only by replacing a pin."""
+        if self.kind == PAUSE:
+            return self.words != ["end"]
+        return self.kind == GRANT or "all" in self.words
 
 
 def directives_in(prompt: str) -> list[Directive]:
+    """The directives that count: all that are typed, and from a paste those that can only narrow."""
     if not re.search(_MENTION, prompt):
         return []
     found = []
-    pattern = "|".join([_DIRECTIVE, _MISSPELT_SCOPE, *_QUOTATIONS])
+    pattern = "|".join([*_DIRECTIVES, _PASTE, *_QUOTATIONS])
     for match in re.finditer(pattern, prompt, re.IGNORECASE | re.MULTILINE | re.DOTALL):
-        if match["misspelt"]:
-            found.append(Directive(SCOPE, [""]))  # which is refused, so that the task does not run unpinned
-        if not match["kind"]:
+        if match["pasted"] is not None:
+            found += _narrowing_in_paste(match["pasted"])
             continue
-        words = [match["exact"]] if match["exact"] else _without_punctuation(match["word"]).split(",")
-        directive = Directive(match["kind"].lower(), words)
-        only_narrows = directive.kind == SCOPE and words != ["all"]
-        if only_narrows or not _is_indented(prompt, match.start()):
+        directive = _directive_at(prompt, match)
+        if directive and not (directive.widens and _is_indented(prompt, match.start())):
             found.append(directive)
     return found
+
+
+def _directive_at(prompt: str, match: re.Match[str]) -> Directive | None:
+    opens_line = not prompt[: match.start()].rpartition("\n")[2].strip()
+    if match["misspelt"]:
+        return Directive(SCOPE, [""], opens_line)  # which is refused, so that the task does not run unpinned
+    if match["pause"]:
+        return Directive(PAUSE, [_without_punctuation(match["length"] or "").lower()], opens_line)
+    if not match["kind"]:
+        return None
+    words = [match["exact"]] if match["exact"] else _without_punctuation(match["word"]).split(",")
+    return Directive(match["kind"].lower(), words, opens_line)
+
+
+def _narrowing_in_paste(text: str) -> list[Directive]:
+    flat = re.sub(r"(?i)<pasted_content\b", "<", text)  # a paste inside a paste is no different
+    narrowing = [directive for directive in directives_in(flat) if directive.kind == SCOPE and not directive.widens]
+    for directive in narrowing:
+        directive.is_pasted = True
+    return narrowing
 
 
 def has_quoted_directive(prompt: str) -> bool:
@@ -50,13 +83,13 @@ def has_quoted_directive(prompt: str) -> bool:
 
 
 def _is_indented(prompt: str, position: int) -> bool:
-    """As pasted code or output is, below the first line."""
+    """Whether the line is indented below the first one, as pasted code or output is."""
     start = prompt.rfind("\n", 0, position) + 1
     return bool(prompt[:start].strip()) and prompt.startswith(("    ", "\t"), start)
 
 
 def _without_punctuation(word: str) -> str:
-    """That of the sentence around it. A bracket that the word itself opens, as in `app/(shop)`, stays."""
+    """Drop the punctuation of the sentence around it. A bracket that it opens, as in `app/(shop)`, stays."""
     while word.strip(".") and not word.endswith("/.."):
         last = word[-1]
         is_stray_bracket = last in _CLOSING and word.count(last) > word.count(_CLOSING[last])

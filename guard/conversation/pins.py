@@ -1,4 +1,4 @@
-"""What the user has pinned: for the project, for one launch, and for one conversation.
+"""The pins and claims in force: the project's, a launch's, a conversation's and a subagent's.
 
 A pin is stored with the places that its words named when it was made. So a call need not look for packages, and
 renaming one changes no pin.
@@ -7,6 +7,7 @@ renaming one changes no pin.
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 
 from guard.clients.registry import outer_conversation
 from guard.common import environment
@@ -15,52 +16,116 @@ from guard.common.errors import GuardError
 from guard.policy.model import Policy
 from guard.policy.pin import Pin, Pins
 from guard.state import launches, store
-from guard.state.places import conversation_file, project_file
+from guard.state.pauses import paused_until
+from guard.state.places import conversation_file, file_name_for, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.state.store import Document
 
 VARIABLE = "WRITEGUARD_SCOPE"
+# A conversation's files. Each holds a list of pins, but for the first, which holds one.
+TYPED, PASTED, CLAIM = "pin", "pasted-pins", "claim"
 _PROJECT_REMEDY = "the user can run `writeguard scope use` or `writeguard scope clear`"
 _CONVERSATION_REMEDY = "the user can write @scope:NAME or @scope:all in a prompt"
 
 
 def pinned_scopes(policy: Policy, session: str = "", subagent: str = "") -> Pins:
+    """All that is particular to one conversation's boundary, or to that of one of its subagents."""
     layers = outer_pins(policy, session)
     if session:
-        own = _stored(policy, conversation_file(session, "pin"), "this conversation's pin", _CONVERSATION_REMEDY)
-        layers += own
-    return Pins(layers, session)
+        layers += _conversation_pins(policy, session)
+    if session and subagent:
+        layers += claimed_by(policy, session, subagent)
+    pins = Pins(layers, session)
+    if session and subagent:
+        pins.worktree = store.read_or_forget(worktree_file(session, subagent)).get("root", "")
+    pins.is_paused = policy.allows_pause and paused_until(policy.root, session) > 0
+    return pins
 
 
 def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
-    """Those that no prompt can lift."""
+    """The pins that no prompt can lift."""
     layers = project_pins(policy) + _from_variable(policy, session)
     if session and (parent := outer_conversation(session)):  # an agent that starts a client gains nothing by it
-        layers += _stored(
-            policy, conversation_file(parent, "pin"), "the outer conversation's pin", _CONVERSATION_REMEDY
-        )
+        layers += _conversation_pins(policy, parent)
     if launch := launches.current():
         layers += [_from_document(policy, document, "this launch") for document in launch.pins]
     return layers
 
 
 def project_pins(policy: Policy) -> list[Pin]:
-    """The one that `writeguard scope use` has set, if any."""
-    return _stored(policy, project_file(policy.root, "pin"), "the project's pin", _PROJECT_REMEDY)
+    """The pin that `writeguard scope use` has set, if any."""
+    return _stored(policy, project_file(policy.root, "pin"), _single, "the project's pin", _PROJECT_REMEDY)
+
+
+def _conversation_pins(policy: Policy, session: str) -> list[Pin]:
+    source = "the conversation's pin"
+    typed = _stored(policy, conversation_file(session, TYPED), _single, source, _CONVERSATION_REMEDY)
+    pasted = _stored(policy, conversation_file(session, PASTED), _listed, source, _CONVERSATION_REMEDY)
+    return [*typed, *pasted, *claimed_by(policy, session)]
+
+
+def claimed_by(policy: Policy, session: str, subagent: str = "") -> list[Pin]:
+    """One agent's own claim, and each narrowing of it."""
+    return _stored(policy, claim_file(session, subagent), _listed, "the claim", _CONVERSATION_REMEDY)
+
+
+def claim_file(session: str, subagent: str = "") -> str:
+    return conversation_file(session, f"{CLAIM}-{file_name_for(subagent)}" if subagent else CLAIM)
+
+
+def claim_files(session: str) -> list[str]:
+    """The files of the conversation's claim and of its subagents' claims."""
+    folder = os.path.dirname(claim_file(session))
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return [f"{folder}/{name}" for name in names if name.startswith(CLAIM) and "." not in name]
+
+
+def worktree_file(session: str, subagent: str) -> str:
+    return conversation_file(session, f"worktree-{file_name_for(subagent)}")
+
+
+def is_narrowed(session: str) -> bool:
+    """Whether the conversation has a pin or a claim of its own, which a new pin would replace."""
+    return any(is_there(conversation_file(session, name)) for name in (TYPED, PASTED)) or bool(claim_files(session))
 
 
 def pin_project(root: str, pin: Pin | None) -> None:
-    store.write(project_file(root, "pin"), as_document(pin))
+    store.write(project_file(root, "pin"), as_document(pin), durable=True)
 
 
 def pin_conversation(session: str, pin: Pin | None) -> None:
-    store.write(conversation_file(session, "pin"), as_document(pin))
+    """The user's own word replaces all that a paste or the agent has narrowed."""
+    store.write(conversation_file(session, TYPED), as_document(pin), durable=True)
+    for path in filter(is_there, [conversation_file(session, PASTED), *claim_files(session)]):
+        os.unlink(path)
+
+
+def add_pasted_pin(session: str, pin: Pin) -> None:
+    with store.Changing(conversation_file(session, PASTED), durable=True) as document:
+        if pin.as_document() not in document.setdefault("pins", []):
+            document["pins"].append(pin.as_document())
+
+
+def allow_replacing_claims(session: str) -> None:
+    """At the user's prompt: the next claim of each agent replaces the one that it holds."""
+    for path in claim_files(session):
+        with store.Lock(path):
+            if document := store.read_or_forget(path):
+                store.write(path, document | {"replaceable": True}, durable=True)
 
 
 def as_document(pin: Pin | None) -> Document:
     return pin.as_document() if pin else {"scopes": None}
+
+
+def _single(document: Document) -> list[Document]:
+    return [] if document["scopes"] is None else [document]
+
+
+def _listed(document: Document) -> list[Document]:
+    return list(document["pins"])
 
 
 def _from_document(policy: Policy, document: Document, source: str) -> Pin:
@@ -72,15 +137,14 @@ def _from_document(policy: Policy, document: Document, source: str) -> Pin:
     return pin
 
 
-def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
+def _stored(
+    policy: Policy, path: str, pins_in: Callable[[Document], list[Document]], source: str, remedy: str
+) -> list[Pin]:
     """Damage is an error, since losing a pin would widen the scope."""
     if not is_there(path):
         return []
     try:
-        document = store.read(path)
-        if document["scopes"] is None:
-            return []
-        return [_from_document(policy, document, f"{source} ({remedy})")]
+        return [_from_document(policy, document, f"{source} ({remedy})") for document in pins_in(store.read(path))]
     except store.DamagedState as error:
         raise GuardError(f"the pinned scope is unknown, because {error}; {remedy}") from error
     except (KeyError, TypeError, ValueError) as error:
@@ -88,7 +152,7 @@ def _stored(policy: Policy, path: str, source: str, remedy: str) -> list[Pin]:
 
 
 def _words_of_variable(root: str) -> list[str]:
-    """Commas separate them, and so do spaces that are no part of a path."""
+    """Commas separate the names, and so do spaces that are no part of a path."""
     words = []
     for part in map(str.strip, environment.variable(VARIABLE).split(",")):
         is_path = " " in part and os.path.exists(f"{root}/{part}")

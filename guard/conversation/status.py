@@ -16,11 +16,14 @@ from guard.common.errors import GuardError
 from guard.common.text import counted, printable
 from guard.conversation.pins import pinned_scopes
 from guard.policy.model import Policy, find_root, load_policy
+from guard.policy.pin import CLAIMED, Pins
 from guard.policy.problems import NoPolicy
 from guard.policy.roots import remembered_root
 from guard.state import launches, tally
 from guard.state.grants import grants_of
+from guard.state.pauses import clock_time, paused_until
 
+MOST_LABELS = 4
 INPUT_PATIENCE = 0.2  # seconds; a client writes at once, while a script's idle pipe must not hold us up
 
 
@@ -61,17 +64,25 @@ def _piped_input() -> bytes:
 
 def _parts(session: str, cwd: str) -> list[str]:
     policy = load_policy(remembered_root(session) or find_root(cwd))
-    pinned = pinned_scopes(policy, session).labels
-    scope = "all"
-    if pinned is not None:
-        scope = ", ".join(pinned) or "none"
+    pins = pinned_scopes(policy, session)
     mode = f"{policy.mode} mode, policy kept across a branch move" if policy.is_kept else f"{policy.mode} mode"
+    if pins.is_paused:
+        mode = f"paused until {clock_time(paused_until(policy.root, session))}"
     grants = counted(len(grants_of(policy.root, conversation=session)), "grant")
     if session:
         stops = counted(tally.stops_in(session), "stop")
     else:
         stops = f"{counted(tally.stops_today(policy.root), 'stop')} today"
-    return [f"scope {scope}", mode, _layers(policy), grants, stops]
+    return [_scope(policy, pins), mode, _layers(policy), grants, stops]
+
+
+def _scope(policy: Policy, pins: Pins) -> str:
+    if pins.labels is None:
+        return "scope to be claimed" if policy.requires_scope else "scope all"
+    labels = ", ".join(pins.labels[:MOST_LABELS]) or "none"
+    if len(pins.labels) > MOST_LABELS:
+        labels += f" and {len(pins.labels) - MOST_LABELS} more"
+    return f"scope {labels} (claimed)" if pins.layers[-1].kind == CLAIMED else f"scope {labels}"
 
 
 def _layers(policy: Policy) -> str:

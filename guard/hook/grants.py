@@ -14,6 +14,8 @@ from guard.policy.boundary import Boundary
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
 from guard.state.grants import Grant, add_grant
 
+CONVERSATION_SECONDS = 30 * 86400  # how long a grant lasts in a conversation that is resumed again and again
+
 
 def grants_named(boundary: Boundary, cwd: str, word: str, expires: float, conversation: str = "") -> list[Grant]:
     grants = []
@@ -36,6 +38,14 @@ def give(boundary: Boundary, grants: list[Grant], reason: str) -> str:
         expires=timestamp(grants[0].expires),
         session=grants[0].conversation or None,
     )
+
+
+def caveat(boundary: Boundary, grants: list[Grant]) -> str:
+    """What to add to the confirmation of grants that open less than they name."""
+    paths = [target.rstrip("/") for target in targets_of(boundary.home, grants)]
+    if any(boundary.is_protected(path) and boundary.is_among_hooks(path) for path in paths):
+        return " Git's hooks are open only to a hook manager, such as husky, lefthook or pre-commit."
+    return ""
 
 
 def targets_of(root: str, grants: list[Grant]) -> list[str]:
@@ -97,5 +107,5 @@ def _check(boundary: Boundary, word: str, pattern: str, path: str, is_folder: bo
     except BadPattern as error:
         raise GuardError(f"bad pattern {word!r}: {error}") from error
     ruling = boundary.rule(path, is_folder)
-    if ruling.is_protected:
+    if ruling.is_protected and not boundary.is_among_hooks(path):
         raise GuardError(f"{word} cannot be granted: {ruling.reason}")

@@ -1,59 +1,80 @@
-"""The events around tool calls. Only a prompt whose `@scope:` cannot be honoured is ever refused."""
+"""The events around tool calls. Only a prompt whose directive cannot be honoured is ever refused."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 
 from guard.changes import tracker
 from guard.clients import event as kinds
+from guard.clients import registry
+from guard.clients.client import FENCED_VARIABLE
 from guard.clients.event import Reply
 from guard.common.checkouts import Checkouts
+from guard.common.environment import variable
 from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.hook import subagents
 from guard.hook.before_tool import judge_call, kept_policy_notice
-from guard.judging.conduct import is_fence_on
 from guard.policy.kept_policy import Keeper
-
-_SURE_SIGN = "Read-only file system"  # the others count only where the command has failed
-_FENCE_ERRORS = (_SURE_SIGN, "Permission denied", "Device or resource busy", "EROFS", "EACCES")
+from guard.state.places import PENDING_REQUESTS
 
 
 def _start(session: Session) -> Reply:
+    from guard.hook import briefing
+    from guard.hook.provenance import obstacle_to_asking
     from guard.state.cleanup import forget_old_conversations
 
-    writable = printable(session.boundary.writable())
+    if session.is_visiting:
+        return Reply()
+    for_user, for_model = briefing.greeting(session, _is_fenced(session)), briefing.opening(session)
     forget_old_conversations()
+    session.boundary.note_frozen_files()
+    obstacle_to_asking(session)  # notes the answer, which the fence's advice goes by
     if not session.event.is_continuation:
         subagents.free_all(session)
-    states = {"hook": True, "fence": is_fence_on(), "diff check": tracker.is_on(session)}
-    layers = ", ".join(name for name, is_on in states.items() if is_on)
-    for_user = f"writeguard is on ({session.policy.mode} mode; {layers}). Writable: {writable}"
-    if session.policy.is_kept:
-        for_user += "\nThis is the policy from before a branch move; `writeguard adopt` takes this branch's."
-    return session.adapter.notice(
-        session.event, for_user, f"writeguard limits where you may write. Writable: {writable}."
-    )
+    return _notice(session, _text(for_user), _text(for_model))
 
 
 def _prompt(session: Session) -> Reply:
-    from guard.hook.prompts import PromptRefused, take_prompt
+    from guard.hook import briefing
+    from guard.hook.prompts import PromptRefused, take_directives
 
-    if not session.event.is_from_user:
-        return Reply()
-    if is_fence_on():
-        from guard.fence.presence import note_conversation
-
-        note_conversation(session.event.session)
+    event = session.event
+    if not event.is_from_user:
+        return _notice(session, "", "")
     try:
-        for_user, for_model = take_prompt(session, session.event.prompt)
-        report = tracker.at_prompt(session)
+        for_user, for_model = take_directives(session, event.prompt)
+        if session.policy.is_open:
+            return _notice(session, _text(for_user), _text(for_model))
+        _begin_turn(session)
+        for_model = briefing.briefing(session, event.prompt) + for_model
+        report, news = tracker.at_prompt(session), ""
     except PromptRefused as refusal:
-        return session.adapter.refuse_prompt(session.event, str(refusal))
+        return session.adapter.refuse_prompt(event, str(refusal))
     except BaseException:
         tracker.stop_watching(session)  # or this turn would be judged by the last one's scope
         raise
-    return session.adapter.notice(session.event, _joined(for_user, report), for_model)
+    return _notice(session, _joined(_text(for_user), report), _joined(_text(for_model), news))
+
+
+def _begin_turn(session: Session) -> None:
+    """Forget what waited for an answer that the user declined, and let the agent claim anew."""
+    from guard.conversation.pins import allow_replacing_claims
+    from guard.hook.provenance import obstacle_to_asking, sign_of_an_agent
+    from guard.state.receipts import drop_receipts
+
+    conversation = session.event.session
+    obstacle_to_asking(session)  # notes the answer, which the fence's advice goes by
+    session.boundary.note_frozen_files()
+    drop_receipts(conversation)
+    if not sign_of_an_agent(session):
+        allow_replacing_claims(conversation)
+    if _is_fenced(session):
+        from guard.fence import presence, tickets
+
+        presence.note_conversation(conversation)
+        tickets.clear(conversation)
 
 
 def _after_tool(session: Session) -> Reply:
@@ -61,30 +82,38 @@ def _after_tool(session: Session) -> Reply:
     if event.launch:
         subagents.note_launch_result(session, event.launch)
         return Reply()
+    if event.command is not None and os.path.exists(session.file(PENDING_REQUESTS)):
+        from guard.hook.requests import grant_approved_request
+
+        grant_approved_request(session)
+    if session.policy.is_open:
+        return _notice(session, "", "")
     report, for_model = tracker.after_call(session, lambda: judge_call(session))
     if not report and event.command is not None:
-        report = for_model = kept_policy_notice(session)
-    return session.adapter.notice(event, report, _joined(for_model, _word_from_fence(session)))
+        report = kept_policy_notice(session)
+        for_model = _joined(for_model, report)
+    return _notice(session, report, _joined(for_model, _word_from_fence(session)))
 
 
 def _word_from_fence(session: Session) -> str:
-    """What it could not say on a command's standard error, or else the cause of an error that it may have given."""
-    if not is_fence_on():
+    if not _is_fenced(session):
         return ""
-    from guard.fence import notes
+    from guard.fence import hints, tickets
 
     event = session.event
-    if waiting := notes.take(session.root, event.session):
-        return waiting
-    signs = _FENCE_ERRORS if event.has_failed else (_SURE_SIGN,)
-    if event.command is None or "writeguard" in event.result or not any(sign in event.result for sign in signs):
-        return ""
-    return (
-        "writeguard: this command ran inside a fence that makes all outside your scope read-only. "
-        "If it failed on a write, that is the scope and not a broken disk. "
-        f"Writable: {printable(session.boundary.writable())}. "
-        "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
+    if not event.is_background:  # whose launcher may not have taken its ticket yet
+        tickets.withdraw(event.session, event.call_id)
+    return hints.after_command(
+        session.boundary, event.session, event.result, event.has_failed, event.command is not None
     )
+
+
+def _is_fenced(session: Session) -> bool:
+    if not registry.has_fence_prefix():
+        return bool(variable(FENCED_VARIABLE))
+    from guard.fence.presence import uses_launcher
+
+    return bool(variable(FENCED_VARIABLE)) or uses_launcher(session.adapter, session.root)
 
 
 def _stop(session: Session) -> Reply:
@@ -97,6 +126,15 @@ def _stop(session: Session) -> Reply:
 def _end(session: Session) -> None:
     _go_idle(session)
     tracker.at_end(session)
+
+
+def _notice(session: Session, for_user: str, for_model: str) -> Reply:
+    notices = _text(session.notices)
+    return session.adapter.notice(session.event, _joined(for_user, notices), _joined(for_model, notices))
+
+
+def _text(lines: list[str]) -> str:
+    return "\n".join(printable(line.strip()) for line in lines if line)
 
 
 def _joined(*texts: str) -> str:

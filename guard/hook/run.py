@@ -8,12 +8,13 @@ import os
 import sys
 
 from guard.clients.adapter import BLOCK, DEADLINE, Adapter
-from guard.clients.event import BEFORE_TOOL, OTHER, PROMPT, START, Event, Reply
+from guard.clients.event import AFTER_TOOL, BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
 from guard.clients.registry import adapter_for
 from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.policy.problems import NoPolicy
+from guard.state.beginnings import BEGAN
 from parsers.limits import Limit, LimitExceeded
 
 TYPE_CHECKING = False
@@ -48,7 +49,8 @@ def run_hook(arguments: list[str]) -> int:
     try:
         payload = _read_payload()
         adapter = adapter_for(payload, _option(arguments, "--agent"))
-        session = Session(adapter, adapter.read(payload))
+        may_visit = "--user" in arguments and "--if-installed" not in arguments
+        session = Session(adapter, adapter.read(payload), may_visit)
         reply = _answer(session, arguments)
     except (Exception, Overdue) as error:
         signal.alarm(2)  # for the log
@@ -76,13 +78,13 @@ def _read_payload() -> Payload:
 def _is_answered_by_another(session: Session, arguments: list[str]) -> bool:
     event = session.event
     is_standby = "--standby" in arguments or session.adapter.is_borrowing(event.payload, _option(arguments, "--agent"))
-    if not (is_standby or "--user" in arguments or event.kind in (START, PROMPT)):
+    if not (is_standby or "--user" in arguments or "--shared" in arguments or event.kind in (START, PROMPT)):
         return False  # the project's own entry always answers, and so need not load the rest
     from guard.hook import standby
 
     if is_standby:
         return standby.is_answered_by_another(session, standby.STANDBY)
-    return standby.is_answered_by_another(session, standby.USER if "--user" in arguments else standby.PROJECT)
+    return standby.is_answered_by_another(session, standby.rank_of(arguments))
 
 
 def _answer(session: Session, arguments: list[str]) -> Reply:
@@ -98,24 +100,46 @@ def _answer(session: Session, arguments: list[str]) -> Reply:
 
 def _handle(session: Session) -> Reply:
     event = session.event
+    if event.session:
+        _follow_conversation(session)
     if event.kind == BEFORE_TOOL:
         from guard.hook.before_tool import before_tool
 
         return before_tool(session)
+    is_unguarded = session.is_visiting and session.policy.is_open
+    if is_unguarded and event.kind not in (PROMPT, AFTER_TOOL):
+        return Reply()
     from guard.hook.lifecycle import HANDLERS
 
-    if event.kind == START and session.root:
+    if event.kind == START:
         session.adapter.mark_commands(event)
-    if event.scheduled_prompts and session.root:
+    if event.scheduled_prompts:
         from guard.hook.provenance import note_scheduled_prompts
 
         note_scheduled_prompts(session)
-    if event.kind == PROMPT and "@" in event.prompt and session.root:
+    if event.kind == PROMPT and "@" in event.prompt:
         from guard.hook.provenance import objection_to_prompt
 
         if objection := objection_to_prompt(session):
             return session.adapter.refuse_prompt(event, objection)
     return HANDLERS[event.kind](session)
+
+
+def _follow_conversation(session: Session) -> None:
+    """Before the policy is loaded, so that a pin is carried over even while that is broken."""
+    event = session.event
+    if not os.path.exists(session.file(BEGAN)):
+        from guard.conversation.lineage import begin
+
+        begin(session)
+    if event.kind in (START, PROMPT, END):
+        from guard.conversation.lineage import note_served
+
+        note_served(session)
+    if event.subagent and not session.is_visiting:
+        from guard.hook.subagents import bind_to_worktree
+
+        bind_to_worktree(session)
 
 
 def _cause_of(error: BaseException) -> str:
@@ -137,10 +161,9 @@ def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, se
         cause += record_error(cause, payload, session)
     except (Exception, Overdue):
         cause += "\nThe log could not be written."
-    message = (
-        f"writeguard blocked this call, because it could not check it; nothing ran.\n  {cause}\nTell the user. "
-        "Do not work around it."
-    )
+    first, _, rest = cause.partition("\n")
+    headline = f"writeguard blocked this call, because it could not check it: {first.removesuffix('.')}; nothing ran."
+    message = "\n".join(filter(None, [headline, rest, "Tell the user. Do not work around it."]))
     if adapter is None:
         return Reply(BLOCK, error=message)
     event = session.event if session else _unread_event(adapter, payload)
@@ -152,7 +175,7 @@ def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, se
 
 
 def _unread_event(adapter: Adapter, payload: Payload) -> Event:
-    """One that does not even say what it is may be a tool call."""
+    """A payload that does not even name its event may be a tool call."""
     try:
         kind = adapter.kind_of(payload)
     except GuardError:

@@ -1,4 +1,4 @@
-"""The limit on subagents that run at once.
+"""The limits on subagents: how many run at once, of which kinds, and in which worktree.
 
 The client does not say which launch a starting subagent belongs to. So a launch holds a `waiting` slot, and each
 start turns the oldest of those into a `running` one.
@@ -9,10 +9,13 @@ from __future__ import annotations
 import os
 import time
 
-from guard.clients.event import Launch
+from guard.clients.event import AFTER_TOOL, SUBAGENT_START, Launch
+from guard.common.checkouts import Checkouts
+from guard.conversation.pins import worktree_file
 from guard.conversation.session import Session
 from guard.judging.verdict import DECISIONS, DENY, Verdict
 from guard.state import store
+from parsers.model.disk import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +24,26 @@ if TYPE_CHECKING:
 # Seconds after which a slot is taken to have leaked.
 LONGEST_WAIT = 120
 LONGEST_RUN = 3600
+
+
+def bind_to_worktree(session: Session) -> None:
+    """A subagent that begins in a worktree, or enters one by the client's tool, stays there whatever its `cwd` says."""
+    event = session.event
+    path = worktree_file(event.session, event.subagent)
+    is_known = os.path.exists(path)
+    has_entered = event.kind == AFTER_TOOL and event.enters_worktree and not event.has_failed
+    if is_known and not (has_entered or event.kind == SUBAGENT_START):
+        return
+    cwd = os.path.realpath(event.cwd)
+    around = [root for root in Checkouts(session.root).linked_roots() if is_within(cwd, root)]
+    worktree = max(around, key=len, default=session.root)
+    if worktree != session.root:
+        store.write(path, {"root": worktree}, durable=True)
+    elif not is_known:
+        try:
+            store.write(path, {})
+        except OSError:
+            pass  # it is then bound to the first worktree that it is seen in
 
 
 def _tidy(slots: Document) -> Document:
@@ -34,7 +57,9 @@ def _tidy(slots: Document) -> Document:
 def _admitted_kinds(session: Session) -> list[str]:
     """Empty if any kind may be launched."""
     kinds: list[str] = []
-    for label in session.boundary.pinned or ():
+    for label in session.boundary.pins.users_labels:
+        if label.startswith("!"):
+            continue
         scope = session.policy.scopes.get(label)
         if scope is None or not scope.agents:
             return []

@@ -1,30 +1,39 @@
-"""A verdict in words, written for the agent to act on."""
+"""A verdict in words. The first line is for the user, whose client may show no more; the rest is for the agent."""
 
 from __future__ import annotations
 
+import os
 import shlex
 
+from guard.common.environment import expand_home
+from guard.common.program import own_command
 from guard.common.text import printable
 from guard.judging.suggestions import grant_patterns, prompt_words
 from guard.judging.verdict import ASK, DENY, WARN, Finding, Verdict
 from guard.policy.boundary import Boundary
+from guard.policy.git_hooks import MANAGERS
+from guard.policy.ruling import REQUIRE_SCOPE
+from guard.state.dialogs import has_dialog
 from parsers import effects
 from parsers.effects import Unresolved
+from parsers.text import holes
 
 MOST_LINES = 6
 MOST_UNRESOLVED = 3
 MOST_GRANTS = 12
 _HEADLINES = {
-    DENY: "writeguard blocked this call; nothing ran.",
-    ASK: "writeguard needs the user's approval for this call.",
-    WARN: "writeguard warning: this call was let through, but the policy does not allow it.",
+    DENY: "writeguard blocked {subject}: {cause}; nothing ran.",
+    ASK: "writeguard needs the user's approval for {subject}: {cause}.",
+    WARN: "writeguard warning: {subject} was let through, though {cause}.",
 }
+_PAUSED_HEADLINE = "writeguard warning: {subject} was let through during the pause, though {cause}."
 _DONE = {"create": "created", "modify": "modified", "delete": "deleted", "metadata": "changed in its metadata"}
 _REWRITES = {
     effects.DYNAMIC: "Rewrite it so that it can be checked: work the value out in one call, then spell the path "
     "out in the next.",
     effects.SYNTAX: "Correct the syntax, or split the command into simpler ones.",
     effects.UNAVAILABLE: "Tell the user; `writeguard doctor` says what to mend.",
+    effects.UNSUPPORTED: "Make the change with the edit tool, with shell commands, or in Python 3.11 or JavaScript.",
     effects.LIMIT: "Split the work into smaller commands, or name narrower paths.",
 }
 
@@ -47,55 +56,117 @@ def describe_unresolved(item: Unresolved) -> str:
 
 
 def explain(boundary: Boundary, verdict: Verdict, notes: list[str] | None = None) -> str:
-    refused = sorted(verdict.refused, key=lambda finding: not finding.ruling.is_protected)
-    lines = [_HEADLINES[verdict.decision], *_reasons(boundary, verdict, refused)]
+    refused = _by_importance(verdict.refused)
+    others = _other_reasons(boundary, verdict)
+    lines = [_headline(boundary, verdict.decision, refused, others), *_path_lines(boundary, refused)]
+    lines += others if refused else others[1:]
     lines += dict.fromkeys(_REWRITES[item.reason] for item in verdict.unresolved if item.reason in _REWRITES)
     if any(finding.write.formatter for finding in refused):
         from guard.judging.narrower import offers
 
         lines += offers(boundary, verdict)
     lines += notes or []
-    if refused:
-        lines.append(_writable(boundary))
+    lines += where_to_write(boundary, refused)
     if refused and verdict.decision == DENY:
         lines += advice(boundary, refused)
     return "\n".join(lines)
 
 
-def _reasons(boundary: Boundary, verdict: Verdict, refused: list[Finding]) -> list[str]:
-    paths = list(dict.fromkeys(describe(boundary, finding) for finding in refused))
-    lines = paths[:MOST_LINES]
-    if len(paths) > MOST_LINES:
-        lines.append(f"  and {len(paths) - MOST_LINES} more")
+def _by_importance(refused: list[Finding]) -> list[Finding]:
+    """What the call names comes before what was found inside it, and within each, what no grant can open."""
+    return sorted(refused, key=lambda finding: (_is_inside(finding), not finding.ruling.is_protected))
+
+
+def _is_inside(finding: Finding) -> bool:
+    return finding.is_member or finding.write.path.endswith(holes.DEEP)
+
+
+def _headline(boundary: Boundary, decision: int, refused: list[Finding], others: list[str]) -> str:
+    template = _PAUSED_HEADLINE if decision == WARN and boundary.pins.is_paused else _HEADLINES[decision]
+    if not refused:
+        cause = others[0].strip().removesuffix(".") if others else "the policy does not allow it"
+        return template.format(subject="this call", cause=cause)
+    first = refused[0]
+    verb = "removing" if first.write.action == effects.DELETE else "a write to"
+    subject = f"{verb} {printable(_short_path(boundary, first.write.path), 120)}"
+    paths = {finding.write.path for finding in refused if not finding.write.path.startswith(f"{first.write.path}/")}
+    if len(paths) > 1:
+        subject += f" (and {len(paths) - 1} more)"
+    return template.format(subject=subject, cause=printable(first.ruling.reason, 200))
+
+
+def _short_path(boundary: Boundary, path: str) -> str:
+    shown, home = boundary.shown(path), expand_home("~")
+    if shown == home:
+        return "your home folder"
+    return f"~{shown[len(home) :]}" if shown.startswith(f"{home}/") else shown
+
+
+def _path_lines(boundary: Boundary, refused: list[Finding]) -> list[str]:
+    lines = list(dict.fromkeys(describe(boundary, finding) for finding in refused))
+    if len(lines) > MOST_LINES:
+        return [*lines[:MOST_LINES], f"  and {len(lines) - MOST_LINES} more"]
+    return lines
+
+
+def _other_reasons(boundary: Boundary, verdict: Verdict) -> list[str]:
+    """The lines for all that is no refused path. An objection's first line must stand by itself."""
+    lines = [f"  {printable(line)}" for text in dict.fromkeys(verdict.objections) for line in text.split("\n")]
     lines += map(describe_unresolved, verdict.unresolved[:MOST_UNRESOLVED])
-    lines += [f"  {printable(objection)}" for objection in dict.fromkeys(verdict.objections)]
     if verdict.opaque and boundary.policy.opaque != "allow":
         names = printable(", ".join(verdict.opaque), 200)
         lines.append(f'  what {names} writes cannot be read, and the policy says opaque = "{boundary.policy.opaque}"')
     return lines
 
 
-def _writable(boundary: Boundary) -> str:
-    line = f"Writable: {printable(boundary.writable())}."
-    return f"{line} Throw-away files can go in /tmp." if boundary.policy.has_scratch else line
+def where_to_write(boundary: Boundary, refused: list[Finding]) -> list[str]:
+    """A line on what is writable, for a path that no rule names. Where one does, the list would explain nothing."""
+    unnamed = [finding for finding in refused if finding.ruling.rule is None and not finding.ruling.root]
+    if not unnamed or boundary.pins.is_paused or any(finding.ruling.is_protected for finding in refused):
+        return []
+    line = f"Writable: {printable(boundary.writable(is_brief=True))}."
+    return [f"{line} Throw-away files can go in /tmp." if boundary.policy.has_scratch else line]
 
 
 def advice(boundary: Boundary, refused: list[Finding]) -> list[str]:
     warning = f"Do not reach {'this file' if len(refused) == 1 else 'these files'} another way."
-    if refused[0].ruling.is_protected:
-        if refused[0].write.is_branch_move:
+    if protected := [finding for finding in refused if finding.ruling.is_protected]:
+        if folders := _hook_folders_to_grant(boundary, protected):
+            return _ways_to_a_grant(boundary, folders, "A hook manager's first installation needs a grant.")
+        if protected[0].write.is_branch_move:
             return [f"{warning} A branch move that changes what is protected is for the user to make."]
         return [f"{warning} No grant opens what is protected; if it must change, ask the user to change it."]
+    if any(finding.ruling.rule == REQUIRE_SCOPE for finding in refused):
+        return [f"First claim all the files or folders that the task needs: {own_command()} scope claim PATTERN..."]
     if patterns := grant_patterns(boundary, refused)[:MOST_GRANTS]:
-        lines = [
-            f"{warning} If the task needs it, ask the user to run: writeguard grant {printable(shlex.join(patterns))}",
-            f"In this conversation the user can instead reply with: {printable(prompt_words(patterns))}",
-        ]
+        lines = _ways_to_a_grant(boundary, patterns, warning)
     else:
         lines = [f"{warning} Name the exact file, or ask the user to do it."]
     if any(finding.write.is_branch_move for finding in refused):
         lines.append(_about_branch_moves(boundary))
     return lines
+
+
+def _hook_folders_to_grant(boundary: Boundary, protected: list[Finding]) -> list[str]:
+    """Empty unless a hook manager's shims are all that is refused."""
+    writes = [finding.write for finding in protected]
+    if not all(write.program in MANAGERS and boundary.is_among_hooks(write.path) for write in writes):
+        return []
+    folders = (write.path if write.is_folder else os.path.dirname(write.path) for write in writes)
+    return [f"{boundary.shown(folder)}/" for folder in dict.fromkeys(folders)]
+
+
+def _ways_to_a_grant(boundary: Boundary, patterns: list[str], warning: str) -> list[str]:
+    words, reply = printable(shlex.join(patterns)), printable(prompt_words(patterns))
+    by_prompt = f"In this conversation the user can instead reply with: {reply}"
+    if not has_dialog(boundary.pins.conversation):
+        by_terminal = f"If the task needs it, ask the user to run, in another terminal: writeguard grant {words}"
+        return [f"{warning} {by_terminal}", by_prompt]
+    return [
+        f"{warning} If the task needs it, ask with: {own_command()} request {words} --why 'REASON'",
+        by_prompt,
+        f"For every conversation, from another terminal: writeguard grant {words}",
+    ]
 
 
 def _about_branch_moves(boundary: Boundary) -> str:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import escaped
-from parsers.effects import CREATE, METADATA, Write
+from guard.policy.patterns import Patterns, compile_rule, escaped
+from parsers.effects import CREATE, DELETE, METADATA, Write
 from parsers.text import holes
 
 MOST_NEW_FILES = 6  # in a new folder; past it, the folder stands for them
+MOST_SEARCHED = 5000  # files, when looking for what a wide pattern would open besides
 
 
 def grant_patterns(boundary: Boundary, refused: list[Finding]) -> list[str]:
@@ -23,9 +26,42 @@ def grant_patterns(boundary: Boundary, refused: list[Finding]) -> list[str]:
         ending = _ending(writes[path], writes)
         if ending == "/":
             whole_folders.append(f"{path}/")
-        if ending is not None and (pattern := _spelled(boundary, path)):
+        pattern = _spelled(boundary, path)
+        if ending is not None and pattern and not _opens_unwanted(boundary, writes, path, ending):
             patterns.append(pattern + ending)
     return patterns
+
+
+def _opens_unwanted(boundary: Boundary, writes: dict[str, Write], path: str, ending: str) -> bool:
+    """Whether a folder or wildcard would also open an excluded file that the call does not name, like a secret."""
+    inside = boundary.relative(path)
+    is_wide = ending == "/" or not holes.is_known(path)
+    if inside is None or not is_wide or (ending == "/" and writes[path].action == DELETE):
+        return False
+    excluded = excluded_files_in(boundary, f"/{holes.display(escaped(inside))}{ending}")
+    return any(file not in writes for file in excluded)
+
+
+def excluded_files_in(boundary: Boundary, pattern: str) -> list[str]:
+    """The files that a `!` pattern of the policy closes, and that a grant of this wider pattern would open."""
+    granted = Patterns([compile_rule(pattern.removesuffix("/."))], boundary.policy.ignores_case)
+    found = []
+    for path in islice(
+        _files_below(boundary, os.path.join(boundary.home, granted.rules[0].literal_prefix)), MOST_SEARCHED
+    ):
+        inside = boundary.relative(path) or ""
+        rule = boundary.policy.allow.deciding(inside)
+        if rule and not rule.includes and granted.includes(inside) and not boundary.is_protected(path):
+            found.append(path)
+    return sorted(found, key=lambda path: (path.count("/"), path))
+
+
+def _files_below(boundary: Boundary, top: str) -> Iterator[str]:
+    for folder, folders, files in os.walk(top):
+        folders[:] = [
+            name for name in folders if name != ".git" and not boundary.is_tool_output(f"{folder}/{name}", True)
+        ]
+        yield from (os.path.join(folder, name) for name in files)
 
 
 def _ending(write: Write, all_paths: Collection[str]) -> str | None:
@@ -41,11 +77,13 @@ def _ending(write: Write, all_paths: Collection[str]) -> str | None:
 
 
 def _spelled(boundary: Boundary, path: str) -> str:
-    """Nothing for a pattern that would open the whole project."""
+    """The path as a pattern, or "" if that would open the whole project."""
     inside = boundary.relative(path)
     pattern = holes.display(escaped(path if inside is None else inside)).removesuffix("**")
     if not pattern.strip("*/"):
         return ""
+    if inside is not None and boundary.policy.is_visited:  # the user's prompt starts from outside this project
+        return f"{escaped(boundary.home)}/{pattern}"
     return f"/{pattern}" if pattern.startswith(("-", "!", "~", "#")) else pattern
 
 

@@ -127,3 +127,8 @@ class Pins:
             return None
         innermost = self.layers[-1]
         return [label for label in innermost.labels if label not in innermost.scopes or self.leaves_open(label)]
+
+    @property
+    def users_labels(self) -> list[str]:
+        """The labels of the innermost pin that is no claim."""
+        return Pins([pin for pin in self.layers if pin.kind != CLAIMED]).labels or []

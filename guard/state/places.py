@@ -8,6 +8,8 @@ from guard.common.checkouts import project_of
 
 # In a project's folder:
 COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"
+# In a conversation's folder:
+PENDING_REQUESTS = "requests"
 
 
 def state_folder() -> str:

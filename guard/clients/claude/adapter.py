@@ -6,10 +6,10 @@ import os
 import re
 
 from guard.clients import event as kinds
-from guard.clients.adapter import Adapter
+from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import CLIENT
 from guard.clients.client import CONVERSATION_VARIABLE
-from guard.clients.event import Event, Launch
+from guard.clients.event import Event, Launch, Predecessor, Reply, encodable, texts_in
 from guard.common.environment import variable
 from parsers.shell.shells import BASH, Shell
 
@@ -22,11 +22,12 @@ if TYPE_CHECKING:
 
 _SHELL_TOOLS = ("Bash", "Monitor")
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_SAVING_TOOLS = ("Artifact", "ArtifactData")  # save what they read into `out_dir`, if it is given
 _SUBAGENT_TOOLS = ("Agent", "Task", "Workflow")
 _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
 _BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
 PLUGIN = "writeguard@writeguard"
-# It sets these for each call.
+# The client sets these options for each call.
 _ZSH = Shell(
     "zsh",
     ("NO_EXTENDED_GLOB", "NO_BARE_GLOB_QUAL", "NO_BRACE_CCL", "NO_MAGIC_EQUAL_SUBST", "NO_RC_QUOTES", "NO_EQUALS"),
@@ -52,8 +53,8 @@ class Claude(Adapter):
         "SubagentStart": kinds.SUBAGENT_START,
         "SubagentStop": kinds.SUBAGENT_STOP,
     }
-    TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
-    OPTIONAL_TOOLS = ("PowerShell",)
+    TOOLS = (*_SHELL_TOOLS, "PowerShell", *_EDIT_TOOLS, *_SAVING_TOOLS, *_SUBAGENT_TOOLS, "mcp__.*")
+    OPTIONAL_TOOLS = ("PowerShell", *_SAVING_TOOLS)
     PROMPTING_TOOLS = _PROMPTING_TOOLS
     SUBAGENT_FOLDER = ".claude/agents"
     SUBAGENT_TOOL = "Agent"
@@ -86,7 +87,10 @@ class Claude(Adapter):
         if event.tool in _SUBAGENT_TOOLS:
             subagent_kind = str(event.argument("subagent_type") or "general-purpose")
             event.launch = Launch(subagent_kind, is_counted=event.tool != "Workflow")
-        read_common_tool(event)
+        if event.tool in _SAVING_TOOLS:
+            _read_saving_tool(event)
+        else:
+            read_common_tool(event)
 
     def read_result(self, event: Event) -> None:
         super().read_result(event)
@@ -99,11 +103,45 @@ class Claude(Adapter):
             event.launch.subagent = str(response.get("agentId", ""))
             event.launch.is_still_running = response.get("status") == "async_launched"
 
+    def predecessor(self, event: Event) -> Predecessor | None:
+        source = event.payload.get("source")
+        if source not in ("fork", "resume"):  # older versions call a fork a resume
+            return super().predecessor(event)
+        from guard.clients.claude import forks
+
+        if parent := self.parent_of_fork(event):
+            return Predecessor(parent)
+        arguments = forks.arguments_of(self.process(event))
+        if "--fork-session" in arguments:
+            return Predecessor(forks.resumed_by(arguments))
+        return Predecessor() if source == "fork" else None
+
+    def parent_of_fork(self, event: Event) -> str:
+        from guard.clients.claude import forks
+
+        transcript = str(event.payload.get("transcript_path") or "")
+        return forks.parent_in_transcript(transcript, event.session, waits=event.kind == kinds.BEFORE_TOOL)
+
+    def obstacle_to_asking(self, event: Event) -> str:
+        from guard.clients.claude import dialog
+
+        return dialog.obstacle(self, event)
+
+    def block(self, event: Event, message: str) -> Reply:
+        """The terminal folds a blocked call away, and shows only a `systemMessage`: the lines in our own name.
+
+        Given the reason as JSON too, the client does not put the entry's whole command before it.
+        """
+        denial = {"hookEventName": self.EVENT, "permissionDecision": "deny", "permissionDecisionReason": message}
+        headline, *rest = message.split("\n")
+        shown = "\n".join([headline, *(line for line in rest if line.startswith("writeguard"))])
+        return Reply(BLOCK, {"systemMessage": shown, "hookSpecificOutput": denial}, message)
+
     def shell_path(self, event: Event) -> str:
         return _chosen_shell()
 
     def shells_at(self, path: str) -> tuple[Shell, ...]:
-        """It runs no other shell, whichever the user has."""
+        """The client runs only bash or zsh, whichever shell the user has."""
         name = os.path.basename(path)
         if "zsh" in name:
             return (_ZSH,)
@@ -116,7 +154,7 @@ class Claude(Adapter):
         return Script([_chosen_shell(), "-c", script], wrapper.command_in(script), wrapper.cwd_files_in(script))
 
     def mark_commands(self, event: Event) -> None:
-        """Its own variables will not do, since a client started beneath it sets them anew."""
+        """The client's own variables will not do, since a client started beneath it sets them anew."""
         import shlex
 
         if path := variable("CLAUDE_ENV_FILE"):
@@ -162,8 +200,21 @@ def _chosen_shell() -> str:
     return next((f"{folder}/zsh" for folder in folders if os.access(f"{folder}/zsh", os.X_OK)), "bash")
 
 
+def _read_saving_tool(event: Event) -> None:
+    """A published file keeps its path below the folder. An asset is named by its id, and a document by the server."""
+    if not event.argument("out_dir"):
+        return
+    folder = event.field("out_dir")
+    paths = texts_in([event.argument("path"), event.argument("paths")])
+    if event.argument("asset_id"):
+        paths = [event.field("asset_id")]
+    elif event.argument("collection"):
+        paths = [f"{event.field('collection')}/{event.argument('doc_id') or 'document'}.json"]
+    event.writes(*(f"{folder}/{encodable(path)}" for path in paths or ["artifact"]))
+
+
 def read_common_tool(event: Event) -> None:
-    """Its tools, whose names and fields other clients use too."""
+    """Claude Code's tools, whose names and fields other clients use too."""
     if event.tool in _SHELL_TOOLS:
         only_listens = event.argument("ws") is not None and event.argument("command") is None
         if not only_listens:

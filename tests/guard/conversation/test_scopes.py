@@ -128,7 +128,7 @@ def test_damaged_state_never_widens_a_pin(monorepo, damage):
 
 def test_a_pin_that_cannot_be_looked_for_does_not_count_as_none(monorepo):
     prompt(monorepo, "@scope:lab")
-    (folder,) = monorepo.state.glob("conversations/*")
+    (folder,) = monorepo.state.glob("conversations/s1-*")
     folder.rename(monorepo.base / "moved")
     folder.symlink_to(folder.name)  # a loop fails for root too, which no permission does
     done = monorepo.edit(BLOG)
@@ -139,7 +139,7 @@ def test_old_conversations_are_cleaned_up(monorepo):
     prompt(monorepo, "x", session="old")
     monorepo.sh(f"touch -t 200101010000 {monorepo.state}/conversations/*")
     assert "writeguard is on" in monorepo.event("SessionStart")["systemMessage"]
-    assert [path.name[:2] for path in monorepo.state.glob("conversations/*")] == ["s1"]
+    assert {path.name[:2] for path in monorepo.state.glob("conversations/*")} == {"s1", "re"}  # and its process
 
 
 def launch(project, number=0, tool="Agent", **arguments):

@@ -16,15 +16,32 @@ def with_patch(project, patch, payload):
 
 def test_a_block(project):
     done = project.bash("sed -i s/a/b/ docs/guide.md")
-    assert (done.returncode, done.stdout) == (2, "")
+    headline = "writeguard blocked a write to docs/guide.md: no allow pattern matches; nothing ran."
+    reply = json.loads(done.stdout)
+    assert (done.returncode, reply["systemMessage"]) == (2, headline)
+    assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert done.stderr == (
-        "writeguard blocked this call; nothing ran.\n"
+        f"{headline}\n"
         "  docs/guide.md  modified by `sed -i`: no allow pattern matches\n"
-        "Writable: /src/ /tests/ (not /src/vendor/). Throw-away files can go in /tmp.\n"
-        "Do not reach this file another way. If the task needs it, ask the user to run: writeguard grant "
-        "docs/guide.md\n"
+        "Writable: /src/ /tests/. Throw-away files can go in /tmp.\n"
+        "Do not reach this file another way. If the task needs it, ask with: "
+        "writeguard request docs/guide.md --why 'REASON'\n"
         "In this conversation the user can instead reply with: @grant:docs/guide.md\n"
+        "For every conversation, from another terminal: writeguard grant docs/guide.md\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("command", "headline"),
+    [
+        ("rm -rf ~", "writeguard blocked removing your home folder"),
+        ("touch src/vendor/a", "writeguard blocked a write to src/vendor/a: excluded by `!/src/vendor/` (line 1); "),
+        ("touch $(some-tool)", "writeguard blocked this call: `touch` writes to a place that cannot be known"),
+    ],
+)
+def test_the_first_line_names_the_path_and_the_cause(project, command, headline):
+    done = project.bash(command)
+    assert done.stderr.startswith(headline) and "Writable:" not in done.stderr
 
 
 def test_a_pass_says_nothing(project):
@@ -73,8 +90,7 @@ def test_ask_and_warn(project):
 )
 def test_garbage_blocks_and_names_the_cause(project, payload, cause):
     done = project.send(payload)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert cause in done.stderr
+    assert done.returncode == 2 and cause in done.stderr.partition("\n")[0]
 
 
 def test_a_broken_policy_blocks_with_file_and_line(project):

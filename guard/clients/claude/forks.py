@@ -1,0 +1,66 @@
+"""Which conversation a fork comes from. No payload says so.
+
+`/branch` writes the new transcript at once, and names the parent in it. `--fork-session` writes it only after the
+first prompt; the copied entries then keep their old `session_id`.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import time
+
+_TAIL_BYTES = 8_000_000
+_PATIENCE = 1.5  # seconds; the client writes its transcript in the background
+_RESUMED = r"(?:^|\s)(?:--resume|-r)[ =]([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\s|$)"
+
+
+def parent_in_transcript(path: str, own: str, waits: bool = False) -> str:
+    deadline = time.monotonic() + (_PATIENCE if waits else 0)
+    while not (parent := _last_other_conversation(path, own)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return parent
+
+
+def _last_other_conversation(path: str, own: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(os.fstat(file.fileno()).st_size - _TAIL_BYTES, 0))
+            lines = file.read().split(b"\n")
+    except OSError:
+        return ""
+    for line in reversed(lines):
+        try:
+            entry = json.loads(line)
+            named = [entry.get("session_id"), entry.get("sessionId")]
+            if own not in named[:1]:
+                named.insert(0, entry.get("forkedFrom", {}).get("sessionId"))
+        except (ValueError, AttributeError):
+            continue  # cut off at either end
+        if other := next((name for name in named if isinstance(name, str) and name != own), ""):
+            return other
+    return ""
+
+
+def arguments_of(process: str) -> str:
+    """The client's command line, or "" if it cannot be read."""
+    if not process.isdecimal():
+        return ""
+    try:
+        with open(f"/proc/{process}/cmdline", errors="replace") as file:
+            return file.read().replace("\0", " ")
+    except OSError:
+        pass  # a Mac has no /proc
+    try:
+        listing = subprocess.run(["ps", "-ww", "-o", "args=", "-p", process], capture_output=True, timeout=2)
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return listing.stdout.decode(errors="replace")
+
+
+def resumed_by(arguments: str) -> str:
+    """The conversation that the command line names by its id, if it does."""
+    match = re.search(_RESUMED, arguments)
+    return match[1] if match else ""

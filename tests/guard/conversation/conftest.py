@@ -1,0 +1,1 @@
+from tests.guard.conversation.talk import talk  # noqa: F401
