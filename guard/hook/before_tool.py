@@ -1,4 +1,4 @@
-"""The veto."""
+"""The answer to a tool call that is about to run."""
 
 from __future__ import annotations
 
@@ -54,14 +54,23 @@ def _uses_launcher(session: Session) -> bool:
 
 def _issue_ticket(session: Session, command: str, verdict: Verdict) -> None:
     """Tell the fence's launcher, which is given only the command's text, what the hook knows."""
-    from guard.fence import tickets
+    from guard.fence import presence, tickets
 
     event, approved = session.event, []
     if verdict.decision == ASK:
         writes = [finding.write for finding in verdict.refused]
         folders = [f"{write.path}/{holes.DEEP}" for write in writes if write.is_folder and write.program == "git"]
         approved = [*(write.path for write in writes), *folders, *verdict.unsaved]
-    ticket = tickets.Ticket(command, event.cwd, event.call_id, event.subagent, verdict.needs_exact_fence, approved)
+    ticket = tickets.Ticket(
+        command,
+        event.cwd,
+        event.call_id,
+        event.subagent,
+        verdict.needs_exact_fence,
+        approved,
+        launch_folder=event.launch_folder,
+    )
+    verdict.is_in_exact_fence = verdict.is_in_exact_fence and presence.can_record(session.adapter, session.root)
     try:
         tickets.issue(event.session, ticket)
     except OSError as error:
@@ -85,7 +94,10 @@ def _judge_prompting(session: Session) -> Verdict:
 
 def before_tool(session: Session) -> Reply:
     event = session.event
-    verdict = _judge_prompting(session) if event.launch or event.passed_on else judge_call(session)
+    verdict = _verdict_on(session)
+    if verdict and session.policy.is_open and not verdict.refused:
+        verdict = Verdict()  # the call reaches into no guarded project
+    session.boundary.note_frozen_files()
     if verdict and (event.command is not None or event.edit):
         judge_losses(session.boundary, verdict, event.cwd, event.session)
     if verdict and event.command is not None and verdict.decision != DENY:
@@ -96,15 +108,34 @@ def before_tool(session: Session) -> Reply:
             _issue_ticket(session, event.command, verdict)
     _tell_journal(session, verdict)
     if verdict is None:
-        return session.adapter.let_pass(event)
+        return _reply(session, ALLOW, "")
     decision, message = _outcome(session, verdict)
     if notice := kept_policy_notice(session):
-        decision, message = max(decision, WARN), f"{message}\n{notice}".strip()
+        session.notices.append(notice)
     return _reply(session, decision, message)
+
+
+def _verdict_on(session: Session) -> Verdict | None:
+    event = session.event
+    if event.launch or event.passed_on:
+        return _judge_prompting(session)
+    verdict = judge_call(session)
+    if verdict and session.policy.is_open:
+        from guard.hook.visits import visit_for_call
+
+        if visit_for_call(session, verdict):
+            verdict = judge_call(session)
+    if verdict and verdict.guard_calls and (command := event.command) is not None:
+        from guard.hook.own_commands import take_own_commands
+
+        verdict = take_own_commands(session, verdict, lambda: _judge_shell_call(session, command))
+    return verdict
 
 
 def _reply(session: Session, decision: int, message: str) -> Reply:
     adapter, event = session.adapter, session.event
+    if session.notices:
+        decision, message = max(decision, WARN), "\n".join([message, *session.notices]).strip()
     if decision == ALLOW:
         return adapter.let_pass(event)
     if decision == WARN:
@@ -118,7 +149,7 @@ def _tell_journal(session: Session, verdict: Verdict | None) -> None:
     """The journal is loaded only for a call that may change files. Its failure stops no call."""
     event = session.event
     may_change = verdict.decision != DENY and verdict.may_change_files if verdict else bool(event.mcp_tool)
-    if not may_change or not event.session:
+    if not may_change or not event.session or session.policy.is_open:
         return
     from guard.changes import tracker
 
@@ -132,9 +163,13 @@ def _outcome(session: Session, verdict: Verdict) -> tuple[int, str]:
     """The decision and its message, once the call is logged."""
     if verdict.decision == ALLOW:
         return _outcome_of_pass(session, verdict)
+    from guard.hook.provenance import obstacle_to_asking
     from guard.judging.message import explain
 
     notes, log_problem = _record(session, verdict)
+    if session.question and verdict.decision == ASK:
+        return ASK, session.question + log_problem
+    obstacle_to_asking(session)  # notes the answer, which the advice goes by
     return verdict.decision, explain(session.boundary, verdict, notes) + log_problem
 
 

@@ -86,8 +86,12 @@ def _after_tool(session: Session) -> Reply:
         from guard.hook.requests import grant_approved_request
 
         grant_approved_request(session)
+    if session.is_visiting:
+        from guard.hook.visits import visit_again
+
+        visit_again(session)
     if session.policy.is_open:
-        return _notice(session, "", "")
+        return _notice(session, "", _word_from_fence(session))
     report, for_model = tracker.after_call(session, lambda: judge_call(session))
     if not report and event.command is not None:
         report = kept_policy_notice(session)

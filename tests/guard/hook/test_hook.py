@@ -162,7 +162,7 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
             {"file_path": "src/a"},
             "parsers.shell.syntax.parser ast guard.clients.codex.adapter guard.clients.entries",
         ),
-        ("Edit", {"file_path": "src/a"}, "guard.changes guard.audit guard.state.grants"),
+        ("Edit", {"file_path": "src/a"}, "guard.audit guard.state.grants guard.conversation.lineage"),
         ("Bash", {"command": "git status --short && grep -rn a src | head -20"}, "parsers.machine.gitquery select"),
         ("Bash", {"command": "sed -i s/a/b/ src/app.py && make | tee tests/log"}, "ast parsers.programs.git"),
         (

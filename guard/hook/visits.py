@@ -1,0 +1,34 @@
+"""A call that is made outside any project and reaches into one is that project's: for its rules, log and journal."""
+
+from __future__ import annotations
+
+import os
+
+from guard.conversation.session import Session
+from guard.judging.verdict import Verdict
+from guard.state import store
+
+_NAME = "visits"
+MOST_KEPT = 50
+
+
+def visit_for_call(session: Session, verdict: Verdict) -> bool:
+    """Turn to the first project that the call writes or runs a program in. Returns whether there is one."""
+    findings = [*verdict.refused, *verdict.findings]
+    places = [(finding.write.path, finding.write.is_folder) for finding in findings]
+    places += [(folder, True) for folder in sorted(verdict.effects.opaque_folders)]
+    other = next(filter(None, (session.boundary.governor(*place) for place in places)), None)
+    if other is None:
+        return False
+    session.visit(other.home, session.event.cwd)
+    with store.Changing(session.file(_NAME)) as document:
+        document["calls"] = [*document.get("calls", []), [session.event.call_id, other.home]][-MOST_KEPT:]
+    return True
+
+
+def visit_again(session: Session) -> None:
+    """After the call, turn to the project that it was judged in."""
+    if os.path.exists(session.file(_NAME)):
+        visited = dict(store.read_or_forget(session.file(_NAME)).get("calls", []))
+        if session.event.call_id in visited:
+            session.visit(visited[session.event.call_id], session.event.cwd)
