@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -18,8 +17,6 @@ from guard.conversation.pins import pinned_scopes
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.problems import NoPolicy
-
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 
 
 class Failure(click.ClickException):
@@ -79,13 +76,6 @@ def coloured(text: str, colour: str) -> str:
 def warn_of(problem: str) -> None:
     if problem:
         click.echo(problem.strip(), err=True)
-
-
-def seconds_in(text: str) -> float | None:
-    """Of a duration such as 30m or 1h30m."""
-    if not re.fullmatch(r"(?:\d{1,9}(?:\.\d+)?[smhdw])+", text):
-        return None
-    return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(\w)", text))
 
 
 def progress_bar(length: int, label: str) -> Any:

@@ -14,8 +14,9 @@ import click
 from guard.audit import formats, query
 from guard.audit.logfile import Reader, timestamp
 from guard.audit.other_logs import OtherLogs
-from guard.cli.common import command, likely_root, seconds_in, show
+from guard.cli.common import command, likely_root, show
 from guard.common.checkouts import project_of
+from guard.common.durations import seconds_in
 from guard.common.text import counted
 
 TABLE_ROWS = 200

@@ -14,7 +14,7 @@ from guard import __version__
 # Each command is the function of its name in the module of its name.
 _TASKS = {
     "Set up": "init install uninstall doctor validate",
-    "Scope a task": "scope grant status launch run adopt",
+    "Scope a task": "scope grant request pause status launch run adopt",
     "Undo": "restore",
     "See what happened": "log report diff replay",
     "Test the guard": "check hook fuzz",
