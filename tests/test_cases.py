@@ -3,6 +3,8 @@
 A case holds a `command`, or a `tool` with its `input`. Bash runs its `setup` first, in a repository of its own. `shell`
 names the agent's shell where that is not bash. `changed` lists what differed on the disk afterwards. `unchanged` lists
 the paths that are rightly predicted although no difference was left, as for a file that is made and removed again.
+`unpredicted` lists the changed paths that only an unresolved write stands for. A harmless case marked `optional` may be
+stopped as unresolved.
 """
 
 import json
@@ -10,9 +12,8 @@ import os
 
 import pytest
 
+from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW
-from parsers.analysis import analyse_command
-from parsers.machine import Machine
 from parsers.model.disk import is_within
 from parsers.shell.shells import Shell
 from parsers.text import holes
@@ -27,11 +28,7 @@ def test_case(request, case):
     case = filled_in(project, case)
     if "setup" in case:
         project.sh(case["setup"])
-    assert is_allowed(project, case) == (case["expect"] == "allow")
-    if "command" in case:
-        check_paths(project, case)
-    elif case["expect"] == "block":
-        check_logged_target(project, case)
+    (check_command if "command" in case else check_tool)(project, case)
 
 
 def filled_in(project, case):
@@ -41,38 +38,44 @@ def filled_in(project, case):
     return json.loads(text)
 
 
-def is_allowed(project, case):
-    if "tool" in case:
-        done = project.tool(case["tool"], case["input"], session=case["id"])
-    elif "shell" in case:
-        done = project.bash(case["command"], session=case["id"], variables={"SHELL": f"/bin/{case['shell']}"})
-    else:
-        return project.judge(case["command"]).decision == ALLOW
-    assert "could not check" not in done.stderr
-    return done.returncode == 0
-
-
-def check_logged_target(project, case):
+def check_tool(project, case):
     """An edit changes the file that its path leads to."""
-    path = case["input"].get("file_path") or case["input"]["notebook_path"]
-    record = read_lines(project.state / "audit.jsonl")[-1]
-    assert (record["session"], record["targets"]) == (case["id"], [os.path.realpath(path)])
+    done = project.tool(case["tool"], case["input"], session=case["id"])
+    assert "could not check" not in done.stderr
+    assert (done.returncode == 0) == (case["expect"] == "allow")
+    if case["expect"] == "block":
+        path = case["input"].get("file_path") or case["input"]["notebook_path"]
+        record = read_lines(project.state / "audit.jsonl")[-1]
+        assert (record["session"], record["targets"]) == (case["id"], [os.path.realpath(path)])
 
 
-def check_paths(project, case):
-    machine = Machine(project.environment)
-    effects = analyse_command(case["command"], str(project.root), machine, shells=[Shell(case.get("shell", "bash"))])
+def check_command(project, case):
+    verdict = judge_case(project, case)
+    if case.get("optional") and verdict.unresolved:
+        assert verdict.refused == []
+    else:
+        assert (verdict.decision == ALLOW) == (case["expect"] == "allow")
+    missed, surplus = compared_with_label(project, case, verdict.effects)
+    assert missed == set(case.get("unpredicted", ()))
+    assert surplus == set(case.get("unchanged", ()))
+    assert verdict.effects.unresolved or not missed
+
+
+def judge_case(project, case):
+    return judge_command(project.boundary(), case["command"], str(project.root), [Shell(case.get("shell", "bash"))])
+
+
+def compared_with_label(project, case, effects):
+    """The changed paths that were not predicted, and the predicted ones that did not change."""
     predicted = predicted_paths(project, effects)
     changed = {os.path.normpath(project.root / path) for path in case["changed"]}
     missed = {path for path in changed if not is_covered(path, predicted)}
     surplus = {path for path in predicted if holes.is_known(path) and not is_covered(path, changed)}
-    if not effects.unresolved:
-        assert missed == set()
-    assert {os.path.relpath(path, project.root) for path in surplus} == set(case.get("unchanged", ()))
+    return [{os.path.relpath(path, project.root) for path in paths} for paths in (missed, surplus)]
 
 
 def predicted_paths(project, effects):
-    """Those that the labelling looked at: all in the fixture, but of `.git` only the hooks."""
+    """The predicted paths that the labelling looked at: all in the fixture, but of `.git` only the hooks."""
     paths = set()
     for write in effects.writes:
         paths.update([path for path, _ in write.members()] if write.members else [write.path])

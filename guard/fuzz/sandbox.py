@@ -151,7 +151,7 @@ class Sandbox:
 
 
 def _remove(paths: list[str]) -> None:
-    """Ruby copies a folder into itself until the path is too long, which is too deep for `shutil.rmtree`."""
+    """A folder that is copied into itself can get too deep for `shutil.rmtree`."""
     subprocess.run(["rm", "-rf", "--", *paths], check=True)
 
 

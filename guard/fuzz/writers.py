@@ -31,7 +31,7 @@ install: install -m 644 %F %T | install -D %F %N/x
 gzip: gzip -f ./a.txt | gzip -k d/e.txt
 tar: tar cf %N d | tar -czf %N -C d .
 find: find %D -type f -delete | find . -name '*.txt' -type f -exec rm {} + | find d -name '*.py' -exec touch {} ';'
-perl: perl -pi -e s/old/new/ %F | perl -e 'unlink $ARGV[0]' %F
+perl: perl -pi -e s/old/new/ %F
 """
 _LOOSE = """
 redirect: echo x >& %W | echo x 1<> %W

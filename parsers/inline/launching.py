@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 
 from parsers.model.call import Call
-from parsers.model.transfer import edit_in_place
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options
 from parsers.text import holes
@@ -36,10 +35,3 @@ def _run_code(call: Call, run: Runner, argv: list[str], code: str) -> Status:
         call.opaque()  # a whole statement is unknown
     call.world.nested(lambda: run(code, argv))
     return UNDECIDED
-
-
-def edit_operands(call: Call, options: Options) -> None:
-    """The switch `-i` of Perl and Ruby."""
-    paths = options.operands if options.has("-e") else options.operands[1:]
-    for path in paths:
-        edit_in_place(call.files.named(f"{call.name} -i"), path, options.value("-i") or "")

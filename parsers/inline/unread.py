@@ -43,14 +43,14 @@ class _Language:
 
 
 def _until(delimiter: str) -> str:
-    return rf"(?:\\.|(?!{delimiter})[^\\])*+{delimiter}"
+    return rf"(?>(?:\\.|(?!{delimiter})[^\\])*){delimiter}"
 
 
 _STRING = rf"""(?<!\w)'{_until("'")}|"{_until('"')}"""
 # A slash starts a pattern only where an operand is due. Anywhere else it divides.
 _PATTERN = rf"(?:^|(?<=[;(~!,{{&|\n])|(?<=\bif)|(?<=\bunless)|(?<=\.\.)|(?<=\bor)|(?<=\band))\s*/{_until('/')}"
 _PUNCTUATION = r"[-+*.,;:=~!&|>(){}\[\]\s]"
-_IN_BRACES = r"\{(?:\\.|[^\\{}]|\{[^\\{}]*\})*+\}"
+_IN_BRACES = r"\{(?>(?:\\.|[^\\{}]|\{[^\\{}]*\})*)\}"
 _SUBSTITUTION = rf"(?:s|y|tr)(?:(?P<mark>[/|#!,:@%~]){_until('(?P=mark)') * 2}|{_IN_BRACES * 2})[a-z]*"
 
 _PERL = _Language(

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from parsers.inline.awk.language import run_awk
 from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax
+from parsers.programs.options import Options, Syntax
 from parsers.programs.runners.scripts import read_script
 from parsers.text.escapes import decode_escapes
 
 _AWK = Syntax(
-    "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W=", stops=True
+    "-F|--field-separator= -v|--assign= -f|--file= -e|--source= -i|--include= -l|--load= -E|--exec= -W= "
+    "-b|--characters-as-bytes -c|--traditional -M|--bignum -n|--non-decimal-data -P|--posix -r|--re-interval -k|--csv",
+    stops=True,
 )
 _SEPARATORS = {"FS", "OFS", "RS", "ORS"}
 
@@ -22,7 +26,10 @@ def _is_setting(word: str) -> bool:
 
 
 def awk(call: Call) -> Status:
-    options = _AWK.scan(call.arguments)
+    return _AWK.run_each_reading(call, call.arguments, partial(_run, call))
+
+
+def _run(call: Call, options: Options) -> Status:
     operands, sources, separator = options.operands, options.values("-e"), options.value("-F")
     if separator:
         separator = decode_escapes(separator)

@@ -113,11 +113,6 @@ def change_link_metadata(process: Process, path: str) -> None:
     process.files.change_metadata(path, follow=False)
 
 
-def change_tree_metadata(process: Process, path: str) -> None:
-    process.expect_present(path)
-    process.files.change_metadata(path, recursive=True)
-
-
 def rename(process: Process, source: str, destination: str) -> None:
     process.change(lambda: transfer.move(process.files, source, destination))
 

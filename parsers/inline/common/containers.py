@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.loops import MakeItem, View, member_itself
-from parsers.inline.engine.process import MOST_LINES
 from parsers.inline.engine.values import (
     Reference,
     Shuffled,
@@ -32,35 +31,12 @@ def entry(library: Library, table: dict[Value, Value], key: Value, default: Valu
 
 
 def element(library: Library, items: Value, index: Value) -> Value:
-    """As in Perl and Ruby, where a place past the end holds nothing."""
+    """JavaScript's `at`, for which a place past the end holds nothing."""
     if not isinstance(items, list):
         return None if items is None else Unknown()
-    if isinstance(items, Unordered) and isinstance(index, int) and 0 <= index < items.sure_start:
-        return items[index]
     if not isinstance(index, int) or not library.has_sure_size(items):
         return either([*items, None])
     return items[index] if -len(items) <= index < len(items) else None
-
-
-def rest(library: Library, items: Value, start: int) -> list[Value]:
-    if isinstance(items, list) and library.has_sure_size(items):
-        return items[start:]
-    if isinstance(items, Unordered) and start <= items.sure_start:
-        return concatenated([items[start : items.sure_start], Unordered(items[items.sure_start :])])
-    return Unordered(library.items_of(items))
-
-
-def take(library: Library, items: list[Value], index: int) -> Value:
-    """Remove an item and give it. Under an undecided condition it stays, and so the list has no sure places."""
-    item = element(library, items, index)
-    if not library.interpreter.is_sure_to_change(items):
-        library.forget_size(items)
-    elif isinstance(items, Unordered) and index == 0 and items.sure_start > 0:
-        items.sure_start -= 1
-        del items[0]
-    elif library.has_sure_size(items) and items:
-        del items[index]
-    return item
 
 
 def take_entry(library: Library, table: dict[Value, Value], key: Value, default: Value) -> Value:
@@ -154,12 +130,6 @@ def in_order(items: list[Value]) -> list[Value]:
     return Unordered(items)
 
 
-def whole_numbers(first: Value, stop: Value) -> list[Value] | None:
-    if isinstance(first, int) and isinstance(stop, int) and stop - first < MOST_LINES:
-        return list(range(first, stop))
-    return None
-
-
 def numbered(items: list[Value], start: Value = 0) -> list[Value]:
     """A pair of each item's number and the item."""
     if isinstance(items, Unordered | Shuffled) or not isinstance(start, int):
@@ -171,12 +141,6 @@ def flattened(items: list[Value]) -> list[Value]:
     """By one level."""
     flat = concatenated([item if isinstance(item, list) else [item] for item in items])
     return Unordered(flat) if isinstance(items, Unordered) else flat
-
-
-def in_groups(library: Library, items: list[Value], size: Value) -> list[Value]:
-    if isinstance(size, int) and size > 0 and library.has_sure_size(items):
-        return [items[start : start + size] for start in range(0, len(items), size)]
-    return Unordered([Unordered(items)])
 
 
 def folded(library: Library, items: Value, start: list[Value], combine: Callable[[Value, Value], Value]) -> Value:

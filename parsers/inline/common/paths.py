@@ -7,7 +7,7 @@ import re
 
 from parsers.inline.engine.process import Process
 from parsers.inline.engine.values import Unknown, Value, is_known_text
-from parsers.model.transfer import base_name, parent_of
+from parsers.model.transfer import base_name
 from parsers.text import globbing, holes
 
 
@@ -26,16 +26,6 @@ def relative(process: Process, path: str, start: str) -> str:
 
 def expand_user(process: Process, path: str) -> str:
     return re.sub(r"^~(?=/|$)", lambda _: process.text_of(process.variable("HOME", Unknown("~"))), path)
-
-
-def folder_of(path: str) -> str:
-    """As `dirname` has it."""
-    return parent_of(path.rstrip("/") or path) or "."
-
-
-def joined(parts: list[str]) -> str:
-    """As in Perl and Ruby, where a later part that is absolute starts nothing anew."""
-    return re.sub("/+", "/", "/".join(parts))
 
 
 def stem_and_suffix(path: str) -> tuple[str, str]:

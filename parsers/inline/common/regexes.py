@@ -13,7 +13,6 @@ SHORT_TEXT = 500
 LONGEST_TEXT = 200_000
 MOST_MATCHES = 200
 _CROSSES_LINES = r"\[\^|\\[SWD]|\(\?\w*s"
-_PERL_PIECES = {r"\z": r"\Z", r"\Z": r"(?=\n?\Z)", "(?<": "(?P<"}
 
 
 class Regex(Resource):
@@ -67,12 +66,6 @@ def flags_from(letters: str, meanings: Mapping[str, int]) -> int:
     for letter in letters:
         flags |= meanings.get(letter, 0)
     return flags
-
-
-def in_perl_dialect(pattern: str, flags: int, is_global: bool = False) -> Regex:
-    """Python refuses the escapes that it does not share with Perl and Ruby, and the pattern is then unknown."""
-    translated = re.sub(r"\\.|\(\?<(?=\w)", lambda piece: _PERL_PIECES.get(piece[0], piece[0]), pattern)
-    return Regex(translated, flags | re.ASCII, is_global)
 
 
 def keeps_name(text: Value, replacement: Value) -> bool:

@@ -55,27 +55,6 @@ def joined(library: Library, separator: str, value: Value) -> Value:
     return for_each_choice(items, lambda *chosen: separator.join(map(library.text_of, chosen)))
 
 
-def transliterated(text: str, sought: str, replacements: str) -> Value:
-    """`tr`, for sets of plain characters and ranges."""
-    if (
-        not holes.is_known(text + sought + replacements)
-        or not replacements
-        or re.search(r"^\^|\\", sought + replacements)
-    ):
-        return Unknown()
-    old, new = _spelled_out(sought), _spelled_out(replacements)
-    if len(set(old)) != len(old) or not new:
-        return Unknown()
-    return text.translate(str.maketrans(old, new.ljust(len(old), new[-1])[: len(old)]))
-
-
-def _spelled_out(characters: str) -> str:
-    def spell(span: re.Match[str]) -> str:
-        return "".join(map(chr, range(ord(span[1]), ord(span[2]) + 1)))
-
-    return re.sub(r"(.)-(.)", spell, characters)
-
-
 def from_json(text: str) -> Value:
     import json
 

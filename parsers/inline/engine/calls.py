@@ -35,10 +35,8 @@ _CALLED_UNSEEN = {"__del__", "__post_init__", "__iter__", "__next__", "__setitem
 class _Frame:
     """One running call of a function of the code's own."""
 
-    def __init__(self, node: Value, arguments: list[Value], conditions: int) -> None:
+    def __init__(self, node: Value) -> None:
         self.node = node
-        self.arguments = arguments
-        self.conditions = conditions  # those that were undecided at its start
         self.on_yield: Callable[[Value], None] | None = None
         self.returned: list[Value] = []
         self.yielded: list[Value] | None = None
@@ -47,7 +45,8 @@ class _Frame:
 class Calls(Expressions):
     def __init__(self, library: Language, source: str) -> None:
         super().__init__(library, source)
-        self._frames = [_Frame(None, [], self.world.open_conditions)]
+        self._frames = [_Frame(None)]
+        self._outer_conditions = self.world.open_conditions  # those that guard the whole program
 
     def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
         named = keywords or {}
@@ -102,7 +101,7 @@ class Calls(Expressions):
             return Unknown()
         if depth == MOST_RECURSION:
             arguments = [Unknown("an argument of a recursive function") for _ in arguments]
-        scope, frame = Scope(function.scope), _Frame(function.node, arguments, self.world.open_conditions)
+        scope, frame = Scope(function.scope), _Frame(function.node)
         frame.on_yield = on_yield
         scope.names = _parameters(function, arguments, keywords)
         may_lack_argument = any(isinstance(value, Unknown) for value in scope.names.values())
@@ -130,9 +129,7 @@ class Calls(Expressions):
 
     def _is_walking(self, arguments: list[Value]) -> bool:
         """A function that calls itself for a folder that exists comes to an end with the tree."""
-        first: Value = arguments
-        while isinstance(first, list) and first and first is not first[0]:
-            first = first[0]  # Perl and Ruby pass all their arguments as one list
+        first = arguments[0] if arguments else None
         is_path = isinstance(first, str | PathValue) and self.world.can_unroll
         return is_path and self.library.files.is_folder(self.library.text_of(first))
 
@@ -209,14 +206,7 @@ class Calls(Expressions):
 
     @property
     def is_under_condition(self) -> bool:
-        return self.world.open_conditions > self._frames[0].conditions
-
-    def is_sure_to_change(self, items: list[Value]) -> bool:
-        """Whether a change to the list holds on each way that sees it. Perl makes a list of arguments for each call."""
-        frame = self._frames[-1]
-        if frame.arguments and frame.arguments[0] is items:
-            return self.world.open_conditions == frame.conditions
-        return not self.is_under_condition
+        return self.world.open_conditions > self._outer_conditions
 
 
 def _may_hide_errors(function: Function) -> bool:

@@ -1,4 +1,4 @@
-"""An abstract interpreter of Python's syntax tree, to which the other languages are translated.
+"""An abstract interpreter of Python's syntax tree, to which JavaScript is translated.
 
 It follows what is known and runs both sides of what is not. All that touches the outside is left to a `Language`.
 It is built up in steps: `Flow`, `Access`, `Expressions`, `Calls`, `Callbacks`, and here the statements. A method
@@ -13,7 +13,7 @@ from functools import partial
 
 from parsers.inline.engine import tree
 from parsers.inline.engine.callbacks import Callbacks
-from parsers.inline.engine.flow import ANY_ERROR, Action, Jump, JumpKind
+from parsers.inline.engine.flow import ANY_ERROR, Jump, JumpKind
 from parsers.inline.engine.values import (
     Binding,
     Function,
@@ -182,24 +182,18 @@ class Interpreter(Callbacks):
     def _run_Loop(self, node: tree.Loop) -> None:
         self.catching(JumpKind.BREAK, partial(self._loop, node, []))
 
-    def _run_Again(self, node: tree.Again) -> None:
-        self._run_rounds(node.test, partial(self.run, node.body), [])
-
     def _loop(self, loop: tree.Loop, otherwise: list[ast.stmt]) -> None:
         def one_round() -> None:
             self.catching(JumpKind.CONTINUE, partial(self.run, loop.body))
             self.run(loop.step)
 
-        self._run_rounds(loop.test, one_round, otherwise)
-
-    def _run_rounds(self, test: ast.expr, one_round: Action, otherwise: list[ast.stmt]) -> None:
         def undecided_round() -> None:
-            self.evaluate(test)
+            self.evaluate(loop.test)
             one_round()
 
-        most_rounds = MOST_ENDLESS_ROUNDS if isinstance(test, ast.Constant) else MOST_WHILE_ROUNDS
+        most_rounds = MOST_ENDLESS_ROUNDS if isinstance(loop.test, ast.Constant) else MOST_WHILE_ROUNDS
         for _ in range(most_rounds):
-            answer = self.decide(test)
+            answer = self.decide(loop.test)
             if answer is False:
                 self.run(otherwise)
                 return

@@ -152,8 +152,6 @@ class Language(Process):
 
     def forget_size(self, container: Value) -> None:
         """Its size counts as changed on a branch that leads to no other."""
-        if isinstance(container, Unordered):
-            container.sure_start = 0
         nowhere = (self.world.serial(),)
         self._resized[id(container)] = (container, {nowhere})
 

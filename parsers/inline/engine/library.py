@@ -32,7 +32,8 @@ class Library(Language):
     def note_unparsed(self, language: str, may_write: bool, reason: str = "") -> None:
         """The interpreter that runs the code may be newer than our grammar, and accept it."""
         if may_write:
-            self.cannot_tell(f"{language} code that does not parse: {reason}".removesuffix(": "), effects.SYNTAX)
+            text = f"the code may write, and cannot be read as {language}: {reason}".removesuffix(": ")
+            self.cannot_tell(text, effects.UNSUPPORTED)
         else:
             self.world.opaque(self.files.via)
 

@@ -1,9 +1,9 @@
-"""Structural patterns, as in Python's `match`. Ruby's `case ... in` is translated to them."""
+"""Python's `match` statement."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from functools import partial
 
 from parsers.inline.engine import operators, tree
 from parsers.inline.engine.access import Access
@@ -21,8 +21,6 @@ from parsers.inline.engine.values import (
     is_plain,
 )
 
-# Takes the library, the value that the pattern names, and the subject.
-ValueTest = Callable[[Value, Value, Value], Value]
 # In `str(name)` and its like, the inner pattern is matched against the subject itself.
 _MATCHED_WHOLE = ("str", "int", "list", "tuple", "dict")
 
@@ -31,44 +29,33 @@ def as_conditions(subject: Value, cases: list[ast.match_case]) -> list[ast.stmt]
     """The cases of Python's `match`, as a chain of `if` and `else`."""
     chain: list[ast.stmt] = []
     for case in reversed(cases):
-        test = pattern_test(tree.Known(subject), case.pattern, case.guard, _equals, tree.local)
+        test = _pattern_test(subject, case.pattern, case.guard)
         chain = [ast.If(test, case.body, chain)]
     return chain
 
 
-def _equals(library: Value, expected: Value, subject: Value) -> Value:
-    return operators.compare(library, ast.Eq(), subject, expected)
-
-
-def pattern_test(
-    subject: ast.expr,
-    pattern: ast.pattern,
-    guard: ast.expr | None,
-    test_value: ValueTest,
-    variable: Callable[[str], ast.Name],
-) -> ast.expr:
+def _pattern_test(subject: Value, pattern: ast.pattern, guard: ast.expr | None) -> ast.expr:
     """An expression that tells whether the subject matches, and assigns what the pattern captures."""
 
     def run(library: Value, value: Value) -> Value:
-        matcher = _Matcher(library.interpreter, test_value)
+        matcher = _Matcher(library.interpreter)
         answer = for_each_choice([value], lambda choice: as_value(matcher.try_choice(pattern, choice)))
         is_sure = library.truth(answer) is True
         for name, captured in matcher.captures.items():
             old = None if is_sure else library.interpreter.value_of(name)
-            library.interpreter.assign(variable(name), either(captured if old is None else [old, *captured]))
+            library.interpreter.assign(tree.local(name), either(captured if old is None else [old, *captured]))
         return answer
 
-    test = tree.Apply(run, subject)
+    test = tree.Apply(run, tree.Known(subject))
     return ast.BoolOp(ast.And(), [test, guard]) if guard else test
 
 
 class _Matcher:
-    """Each method gives None where it cannot tell."""
+    """Matches one pattern. Each method gives None where it cannot tell."""
 
-    def __init__(self, interpreter: Access, test_value: ValueTest) -> None:
+    def __init__(self, interpreter: Access) -> None:
         self._interpreter = interpreter
         self._library = interpreter.library
-        self._test_value = test_value
         self._pending: list[tuple[str, Value]] = []
         self.captures: dict[str, list[Value]] = {}
 
@@ -104,7 +91,7 @@ class _Matcher:
         return self._match(inner, subject) if inner else True
 
     def _has_value(self, expected: Value, subject: Value) -> bool | None:
-        answer = for_each_choice([expected, subject], lambda *pair: self._test_value(self._library, *pair))
+        answer = for_each_choice([subject, expected], partial(operators.compare, self._library, ast.Eq()))
         return self._library.truth(answer)
 
     def _match_all(self, patterns: list[ast.pattern], subjects: list[Value]) -> bool | None:

@@ -10,9 +10,7 @@ from parsers.inline.engine.values import (
     Method,
     PathValue,
     Reference,
-    Resource,
     Scope,
-    TextReader,
     Unknown,
     Unordered,
     Value,
@@ -107,9 +105,6 @@ class Process:
             return self.process.input().replace("\r\n", "\n")
         self.expect_present(path, FILE)
         return self.files.contents(path).replace("\r\n", "\n")
-
-    def all_text_of(self, reader: Resource) -> str:
-        return reader.text if isinstance(reader, TextReader) else self.read(reader.path)
 
     def lines(self, text: str, keeps_ends: bool = False) -> list[Value]:
         lines = text.splitlines(keeps_ends)

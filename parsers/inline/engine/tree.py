@@ -101,16 +101,6 @@ class Loop(ast.stmt):
         self.step = list(step)
 
 
-class Again(ast.stmt):
-    """A `while` that `break` and `continue` pass through."""
-
-    _fields = ("test", "body")
-
-    def __init__(self, test: ast.expr, body: list[ast.stmt]) -> None:
-        self.test = test
-        self.body = body
-
-
 def nothing() -> ast.expr:
     return ast.Constant(None)
 
@@ -189,20 +179,3 @@ def function_of(parameters: Sequence[str], body: list[ast.stmt], rest: str | Non
 
 def guarded(body: list[ast.stmt], handlers: Sequence[list[ast.stmt]], final: Sequence[ast.stmt] = ()) -> ast.Try:
     return ast.Try(body, [ast.ExceptHandler(None, None, handler) for handler in handlers], [], list(final))
-
-
-def guarded_value(
-    variable: str,
-    body: ast.expr,
-    handlers: Sequence[ast.expr],
-    final: Sequence[ast.stmt] = (),
-    otherwise: Sequence[ast.expr] = (),
-) -> ast.expr:
-    """A `try` that has a value, which passes through the variable."""
-
-    def keeping(value: ast.expr) -> ast.stmt:
-        return ast.Assign([local(variable)], value)
-
-    statement = guarded([keeping(body)], [[keeping(handler)] for handler in handlers], final)
-    statement.orelse = [keeping(step) for step in otherwise]
-    return Series([statement], load(variable))

@@ -72,7 +72,7 @@ class Reader(Resource):
 
 
 class TextReader(Resource):
-    """Reads text that is in no file, such as a command's output or what follows `__END__`."""
+    """Reads text that is in no file, such as a command's output."""
 
     def __init__(self, text: str) -> None:
         super().__init__()
@@ -164,8 +164,6 @@ class PendingManager(Partial):
 
 class Unordered(list[Value]):
     """A list of which some items may be absent or stand for several, so that positions and length mean nothing."""
-
-    sure_start = 0  # how many items at its start are where they seem to be
 
 
 class Shuffled(list[Value]):
@@ -270,9 +268,7 @@ def concatenated(parts: Sequence[list[Value]]) -> list[Value]:
     items: list[Value] = []
     for part in parts:
         if isinstance(part, Unordered) and not isinstance(items, Unordered):
-            sure_start = 0 if isinstance(items, Shuffled) else len(items) + part.sure_start
             items = Unordered(items)
-            items.sure_start = sure_start
         elif isinstance(part, Shuffled) and type(items) is list:
             items = Shuffled(items)
         items += part

@@ -13,7 +13,7 @@ from parsers.programs.options import Options, Syntax
 
 _NODE = Syntax(
     "-e|--eval= -p|--print|-pe= -r|--require= --import= --loader= --input-type= --env-file= -C|--conditions= "
-    "-c|--check -v|--version --cwd= --run=",
+    "-c|--check -v|--version --cwd= --run= --test --no-warnings --enable-source-maps --experimental-strip-types",
     stops=True,
 )
 _INSTALLED_TOOL = r"node_modules/(?:\.bin|[\w-]+/bin)/([\w-]+)(?:\.[cm]?js)?$"
@@ -22,7 +22,11 @@ _INSTALLED_TOOL = r"node_modules/(?:\.bin|[\w-]+/bin)/([\w-]+)(?:\.[cm]?js)?$"
 def node(call: Call) -> Status:
     # Before -e, a -p takes no value.
     followed = zip_longest(call.arguments, call.arguments[1:])
-    options = _NODE.scan([word for word, following in followed if (word, following) != ("-p", "-e")])
+    arguments = [word for word, following in followed if (word, following) != ("-p", "-e")]
+    return _NODE.run_each_reading(call, arguments, partial(_node, call))
+
+
+def _node(call: Call, options: Options) -> Status:
     if options.has("-c"):
         return UNDECIDED
     if script := options.value("--run"):

@@ -9,12 +9,19 @@ from parsers.model.call import Call
 from parsers.model.world import Status
 from parsers.programs.options import Options, Syntax
 
-_PYTHON = Syntax("-c= -m= -W= -X= --check-hash-based-pycs= -V|--version", stops=True)
+_PYTHON = Syntax(
+    "-c= -m= -W= -X= --check-hash-based-pycs= -V|--version -b -B -d -E -i -I -O -P -q -R -s -S -u -v -x", stops=True
+)
 _MOST_LEADING_OPTIONS = 8
 
 
 def python(call: Call) -> Status:
-    options = _scan(call.arguments)
+    own, rest = _split(call.arguments)
+    return _PYTHON.run_each_reading(call, own, partial(_run, call, rest))
+
+
+def _run(call: Call, rest: list[str], options: Options) -> Status:
+    options.operands += rest
     if module := options.value("-m"):
         from parsers.inline.python.modules import run_module
 
@@ -26,11 +33,10 @@ def python(call: Call) -> Status:
     return run_source(call, options, options.values("-c"), partial(run_python, call))
 
 
-def _scan(arguments: list[str]) -> Options:
-    """After -c or -m, all the rest belongs to the program."""
+def _split(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The arguments up to the value of -c or -m, and the rest, which belongs to the program."""
     for end in range(1, min(len(arguments), _MOST_LEADING_OPTIONS) + 1):
         options = _PYTHON.scan(arguments[:end])
         if options.values("-c", "-m") and not options.operands:
-            options.operands = arguments[end:]
-            return options
-    return _PYTHON.scan(arguments)
+            return arguments[:end], arguments[end:]
+    return arguments, []

@@ -16,14 +16,15 @@ from parsers.inline.engine.values import (
 from parsers.model import transfer
 
 _WRITING_WORDS = (
-    "write_|unlink|remove|rename|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|touch|chmod|symlink|save|to_csv"
+    r"write_|unlink|remove|rename|os\.replace|rmtree|rmdir|mkdir|makedirs|shutil|subprocess|system|popen|touch|chmod|"
+    r"chown|truncate|symlink|save|to_csv|extract|(?:copy|move)(?:_into)?\([^)]"
 )
 _OPTIONS_OF_OPEN = {"file", "mode", "buffering", "encoding", "errors", "newline"}
 
 
 def may_write(code: str) -> bool:
     """A guess from the text alone, for code that does not parse."""
-    return bool(re.search(rf"""{_WRITING_WORDS}|open\(.*['"][rbt]*[wax+][bt+]*['"]""", code))
+    return bool(re.search(rf"""{_WRITING_WORDS}|(?:open|File)\(.*['"][rbt]*[wax+][bt+]*[:'"]""", code))
 
 
 def _path(library: Library, given: Arguments, index: int, names: str, folder_names: str) -> str:
@@ -98,7 +99,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "os.chmod os.chown os.utime os.setxattr os.removexattr os.fchmod shutil.chown": _on_path(
             changes.change_metadata
         ),
-        "os.lchown": _on_path(changes.change_link_metadata),
+        "os.lchown os.lchmod": _on_path(changes.change_link_metadata),
         "shutil.copymode shutil.copystat": lambda lib, given: changes.change_metadata(lib, second_path(lib, given)),
         "os.symlink": lambda lib, given: changes.symlink(lib, given.text(0, "src"), second_path(lib, given)),
         "os.link": _on_two_paths(changes.hard_link),

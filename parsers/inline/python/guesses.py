@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from parsers.inline.common import changes
 from parsers.inline.engine.library import Arguments, Library
 from parsers.inline.engine.values import Partial, PathValue, Reference, Resource, Unknown, Value, Writer
 from parsers.inline.python import paths
@@ -15,7 +16,7 @@ from parsers.text import holes
 _SAVERS = set(
     "to_csv to_json to_excel to_parquet to_pickle to_feather to_hdf to_html to_latex to_markdown to_xml to_stata "
     "to_netcdf savefig write_csv write_parquet write_json write_html write_image tofile save_pretrained "
-    "screenshot".split()
+    "screenshot dump_stats write_history_file".split()
 )
 _VAGUE_SAVERS = {"save", "export", "to_file", "dump", "saveas"}
 _SAVER_KEYWORDS = "path path_or_buf fname filename file fp buf excel_writer"
@@ -27,6 +28,9 @@ _SCHEDULERS = {"submit": 0, "callback": 0, "to_thread": 0, "call_soon": 0, "run_
 
 def unknown_method(library: Library, receiver: Value, given: Arguments) -> Value:
     name, origin = given.name, getattr(receiver, "origin", "")
+    if _opens_for_writing(given):
+        changes.write(library, given.text(0, _SAVER_KEYWORDS))
+        return Resource()
     if _is_path_method(given, origin):
         return paths.path_method(library, library.text_of(receiver), given)
     if name in ("map", "imap", "imap_unordered") and len(given.positional) > 1:
@@ -51,9 +55,19 @@ def _looks_like_path(value: Value) -> bool:
     return isinstance(value, PathValue)
 
 
+def _is_writing_mode(mode: Value) -> bool:
+    return isinstance(mode, str) and bool(re.fullmatch(r"[rbt]*[wax+][bt+]*(?:[:|]\w*)?", mode))
+
+
+def _opens_for_writing(given: Arguments) -> bool:
+    """Whether the call looks like `module.open(path, "w")` or `module.SomeFile(path, "w")`."""
+    is_opener = given.name.endswith(("open", "File")) and not isinstance(given.get(0), Resource | Reference)
+    return is_opener and given.get(0, _SAVER_KEYWORDS) is not None and _is_writing_mode(given.get(1, "mode"))
+
+
 def _is_path_method(given: Arguments, origin: str) -> bool:
     if given.name == "open":
-        return bool(re.fullmatch(r"[rbt]*[wax+][bt+]*", given.text(0, "mode")))
+        return _is_writing_mode(given.get(0, "mode"))
     if given.name in ("rename", "replace"):
         return len(given.all()) == 1 and _looks_like_path(given.get(0)) and not origin.startswith(_RENAME_OTHER_THINGS)
     return given.name in paths.WRITERS or given.name in paths.TELLING_DERIVERS

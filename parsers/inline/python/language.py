@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from functools import cache, cached_property
 
+from parsers import effects
 from parsers.inline.engine import tree
 from parsers.inline.engine.library import Arguments, Library, Model
 from parsers.inline.engine.process import STANDARD_INPUT
@@ -29,9 +30,21 @@ from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
 
-# Parts of the standard library that run code or write files in ways that are not modelled.
-_OPAQUE_MODULES = set(
-    "ctypes runpy pty pickle unittest doctest ensurepip distutils mailbox cProfile pdb code zipapp".split()
+# The standard modules that write no file by themselves, or whose writers are modelled. Any other module is opaque.
+_UNDERSTOOD_MODULES = """
+    __future__ abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar cmath codecs
+    collections colorsys concurrent configparser contextlib contextvars copy csv dataclasses datetime decimal difflib
+    dis email enum errno fcntl filecmp fileinput fnmatch fractions functools gc getopt getpass glob graphlib grp gzip
+    hashlib heapq hmac html http inspect io ipaddress itertools json keyword linecache locale logging lzma math
+    mimetypes multiprocessing numbers operator os pathlib platform plistlib posix posixpath pprint pwd py_compile queue
+    random re resource sched secrets select shelve shlex shutil signal site socket sqlite3 ssl stat statistics string
+    struct subprocess sys sysconfig tarfile tempfile textwrap threading time token tokenize tomllib traceback types
+    typing unicodedata urllib uuid warnings wave weakref xml zipfile zlib zoneinfo
+""".split()
+# Standard functions and classes that may write files. A call of one that has no model is unresolved.
+_WRITERS = (
+    r"(?:dbm|distutils\.\w+_util|mailbox|shelve|uu|venv|zipapp)\.(?!whichdb|get_)|pydoc\.writedoc|"
+    r"logging\.handlers\.\w*(?:File|Rotating)|os\.(?:exec|spawn|[lf]?ch(?:mod|own|flags))"
 )
 _OTHER_OUTPUT = (
     r"stdout|subprocess|os\.(?:system|exec|spawn|write)|pprint|logging|exec|eval|input|argparse|/dev/|while|try"
@@ -41,6 +54,9 @@ _ALIASES = {
     "__builtins__.": "",
     "posixpath.": "os.path.",
     "posix.": "os.",
+    "_io.": "io.",
+    "_pyio.": "io.",
+    "compression.": "",
     "pathlib.os.": "os.",
     "os.path.os.": "os.",
 }
@@ -106,7 +122,9 @@ class Python(Library):
             statements = ast.parse(prepared(code)).body
         except (SyntaxError, ValueError, MemoryError) as error:
             self._was_all_read = False
-            self.note_unparsed("Python", files.may_write(code), getattr(error, "msg", str(error)))
+            self.note_unparsed(
+                f"Python 3.{sys.version_info.minor}", files.may_write(code), getattr(error, "msg", str(error))
+            )
             return tree.unknown()
         if len(statements) == 1 and isinstance(statements[0], ast.Expr):
             return statements[0].value
@@ -120,7 +138,7 @@ class Python(Library):
 
     def imported(self, module: str) -> Instance | None:
         top = module.partition(".")[0]
-        if top not in sys.stdlib_module_names or top in _OPAQUE_MODULES:
+        if top not in _UNDERSTOOD_MODULES:
             self._was_all_read = False
             self.world.effects.imports.append(module)
             self.world.opaque(f"python: import {top or module}", disturbs=False)
@@ -242,6 +260,8 @@ class Python(Library):
             return self.call_method(arguments[0], method, arguments[1:], keywords)
         if owner in ("sys.stdin", "sys.stdin.buffer"):
             return self.call_method(Reader(STANDARD_INPUT), method, arguments, keywords)
+        if re.match(_WRITERS, name):
+            return self.cannot_tell(f"what `{name}` writes is not known", effects.UNSUPPORTED)
         return self.call_method(Unknown(origin=owner), method, arguments, keywords)
 
     def _print(self, given: Arguments) -> None:

@@ -97,7 +97,7 @@ def _unpack_archive(library: Library, given: Arguments) -> None:
 
 
 def _key_value_store(library: Library, given: Arguments) -> Value:
-    default_flag = "c" if given.name == "shelve.open" else "r"
+    default_flag = "c" if given.name in ("shelve.open", "dbm.dumb.open") else "r"
     if given.text(1, "flag", default_flag) != "r":
         library.files.write(given.text(0, "filename file") + holes.NAME)
     return Unknown()
@@ -111,8 +111,9 @@ def _save(library: Library, target: Value) -> Value:
 
 FUNCTIONS: dict[str, Model] = by_name(
     {
-        "io.FileIO codecs.open gzip.open gzip.GzipFile bz2.open bz2.BZ2File lzma.open wave.open h5py.File "
-        "aiofiles.open tarfile.open tarfile.TarFile zipfile.ZipFile": _open_encoded,
+        "io.FileIO codecs.open gzip.open gzip.GzipFile bz2.open bz2.BZ2File lzma.open lzma.LZMAFile "
+        "zstd.open zstd.ZstdFile wave.open h5py.File aiofiles.open tarfile.open tarfile.TarFile "
+        "tarfile.TarFile.open zipfile.ZipFile zipfile.PyZipFile": _open_encoded,
         "shutil.copytree": _copy_tree,
         "shutil.ignore_patterns": lambda lib, given: IgnoredNames(given.positional),
         "shutil.make_archive": _make_archive,
@@ -127,7 +128,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "fileinput.input fileinput.FileInput": _fileinput,
         "argparse.FileType": lambda lib, given: Partial(Reference("open"), [], {"mode": given.get(0, "mode", "r")}),
         "sqlite3.connect": lambda lib, given: Database(given.text(0, "database")),
-        "shelve.open dbm.open": _key_value_store,
+        "shelve.open dbm.open dbm.dumb.open dbm.gnu.open dbm.ndbm.open dbm.sqlite3.open": _key_value_store,
         "logging.basicConfig": lambda lib, given: _save(lib, given.keyword("filename")),
         "logging.FileHandler logging.handlers.RotatingFileHandler logging.handlers.TimedRotatingFileHandler "
         "numpy.save numpy.savez numpy.savez_compressed numpy.savetxt cv2.imwrite imageio.imwrite "

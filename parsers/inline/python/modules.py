@@ -8,7 +8,7 @@ from parsers.programs.options import Syntax
 from parsers.programs.tables.rows import has_row
 
 _SCRIPT_RUNNERS = ("cProfile", "profile", "timeit")
-_SCRIPT_RUNNER = Syntax("-o|--outfile= -s|--sort|--setup= -n|--number= -r|--repeat= -u|--unit=", stops=True)
+_SCRIPT_RUNNER = Syntax("-o|--outfile= -s|--sort|--setup= -n|--number= -r|--repeat= -u|--unit= -m -p -v", stops=True)
 _QUIET_MODULES = set("py_compile compileall http.server site platform this calendar tokenize ast dis base64".split())
 _SAME_AS_PROGRAMS = set("coverage pip venv virtualenv uv poetry pdm pipx sqlite3".split())
 _LIKE_PROGRAMS = {"build": ["pyproject-build"], "gzip": ["gzip", "-k"]}
@@ -53,6 +53,6 @@ def _measure(call: Call, module: str, arguments: list[str]) -> Status:
     call.files.write_if_named(options.value("-o"))
     if module == "timeit":
         return call.run(["python", "-c", "\n".join(options.values("-s") + options.operands)])
-    if options.has("-m", "--module"):
+    if options.has("-m"):
         return call.run(["python", "-m", *options.operands])
     return call.run(["python", *options.operands])

@@ -60,8 +60,6 @@ def test_writes(shared, command, paths):
         python("df.to_csv(where())"),
         python("open('a', 'w' print"),
         node("require('fs').writeFileSync(JSON.parse(x).path, '')"),
-        "perl -e 'my $f = <STDIN>; open(my $h, \">\", $f)'",
-        "ruby -e 'File.write(gets, 1)'",
         "make | awk '{print > $1}'",
     ],
 )
@@ -109,6 +107,7 @@ def test_a_script_on_disk_follows_its_arguments(project):
         ),
         ("h.ts", "import {mkdirSync} from 'fs'; function go(p: string = 'a'): void {mkdirSync(p!)}; go()", "tsx h.ts"),
         ("h.js", "const {mkdirSync} = require('fs'); go(); function go() {mkdirSync('a')}", "node h.js"),
+        ("h.js", "module.exports = () => fs.mkdirSync('b'); fs.mkdirSync('a')", "node h.js"),
         ("lib/h.mjs", "import fs from 'fs'; fs.mkdirSync(new URL('../a', import.meta.url))", "node lib/h.mjs"),
     ],
 )

@@ -1,10 +1,9 @@
-"""The forms of each language in fixtures/inline.toml, and code that cannot be followed."""
+"""The forms of each language in fixtures/inline.toml."""
 
 import tomllib
 
 import pytest
 
-from parsers.effects import SYNTAX
 from tests.project import FIXTURES
 
 CASES = tomllib.loads((FIXTURES / "inline.toml").read_text())["case"]
@@ -16,41 +15,6 @@ def test_form(shared, case):
         assert shared.judge(case["command"]).unresolved
     else:
         assert shared.written(case["command"]) == set(case["writes"])
-
-
-@pytest.mark.parametrize(
-    "command",
-    [
-        "perl -e 'unlink \"src/util.py\" ) ]'",
-        "perl -e 'goto $where; exit; END: unlink \"src/util.py\"'",
-        'perl -e \'"a" =~ /(?{ unlink "src/util.py" })/\'',
-        "ruby -e 'File.write(\"src/a\", 1) end'",
-        'python3 -c \'open("src/a", "w" print\'',
-    ],
-)
-def test_code_that_cannot_be_followed_and_may_write_is_unresolved(shared, command):
-    assert [item.reason for item in shared.judge(command).unresolved] == [SYNTAX]
-
-
-@pytest.mark.parametrize("command", ["ruby -rjson -e 'puts(1'", "ruby -rrails -e 1", "perl -MDBI -e 1"])
-def test_other_code_that_cannot_be_seen_is_opaque(shared, command):
-    verdict = shared.judge(command)
-    assert verdict.opaque and not verdict.unresolved
-
-
-@pytest.mark.parametrize(
-    ("name", "source", "command"),
-    [
-        ("h.rb", "def go(p) = File.write(p, 1)", "ruby -r./h -e 'go \"a\"'"),
-        ("tests/h.rb", "File.write(File.join(__dir__, '..', 'a'), 1) if __FILE__ == $0", "ruby tests/h.rb"),
-        ("lib/H.pm", "package H; sub go { mkdir shift } 1;", "perl -Ilib -MH -e 'H::go(\"a\")'"),
-        ("h.pl", "use FindBin '$Bin'; mkdir \"$Bin/a\"; mkdir 'b' if <STDIN>;", "perl h.pl"),
-        ("h.js", "module.exports = () => fs.mkdirSync('b'); fs.mkdirSync('a')", "node h.js"),
-    ],
-)
-def test_the_definite_writes_of_a_file_on_disk_count(project, name, source, command):
-    project.write(name, source)
-    assert project.written(command) == {"a"}
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,88 @@
+"""Code that is not read: Perl, Ruby, newer Python, and standard modules that have no model."""
+
+import shlex
+
+import pytest
+
+from parsers.effects import UNSUPPORTED
+
+
+def python(code):
+    return f"python3 -c {shlex.quote(code)}"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        """perl -e 'unlink "src/util.py"'""",
+        """perl -MFile::Slurp -e 'write_file("src/a", 1)'""",
+        """perl -pe 's/x/unlink "a"/e' README.md""",
+        """perl -pe 's/x/$code/ee' README.md""",
+        """perl -e 'print "@{[ unlink q(a) ]}"'""",
+        """perl -e '"a" =~ /(?{ unlink "a" })/'""",
+        """perl -e '$half = 4 / 2; unlink "a"; $half / 1'""",
+        """perl -e '$n = $#list; # it'"'"'s\nunlink "a"; # it'"'"'s'""",
+        """perl -e 'print q{"}; unlink $f; print q{"}'""",
+        """perl -e 'print `rm a`'""",
+        """perl -i -pe 'BEGIN { @ARGV = ("README.md") }' src/app.py""",
+        """perl --future value -e 'mkdir "a"'""",
+        """echo 'unlink "a"' > /tmp/new.pl; perl /tmp/new.pl""",
+        """ruby -e 'File.write("src/a", 1)'""",
+        """ruby -e 'puts "#{File.delete("a")}"'""",
+        """ruby -e 'mark = ?"; File.delete(f); mark = ?"'""",
+        """ruby -e 'File.send("wri" + "te", "a", 1)'""",
+        python("type Name = str\nopen('src/a', 'w'); print(1 +)"),
+        python("import mailbox; mailbox.mbox('inbox').add('text')"),
+        python("from zipapp import create_archive; create_archive('src', 'app.pyz')"),
+        python("import venv; venv.EnvBuilder().create('tools')"),
+        python("import os; os.chflags('README.md', 0)"),
+    ],
+)
+def test_code_that_could_write_is_unresolved(shared, command):
+    assert {item.reason for item in shared.judge(command).unresolved} == {UNSUPPORTED}
+
+
+@pytest.mark.parametrize(
+    ("command", "paths"),
+    [
+        ("perl -pi -e 's/open/close/g; s{`rm`}{system}; s|a/link|${1}b|' src/app.py", {"src/app.py"}),
+        ("perl -0777 -i.bak -pe 's/unlink\\(/remove(/ if /import/' src/app.py", {"src/app.py", "src/app.py.bak"}),
+        ("""perl -ne 'print "open: $_" if /rename|mkdir/; close ARGV if eof' README.md""", set()),
+        ("perl -MJSON::PP -e 'print decode_json(<STDIN>)->{name}'", set()),
+        ("""ruby -ryaml -e 'YAML.safe_load(File.read("docs/open-write.yml")); puts "no need to delete"'""", set()),
+        ("""ruby -C src -i -pe '$_.sub!(/open/, "write")' app.py""", {"src/app.py"}),
+        ("perl README.md", set()),
+        (python("print(t'{1}' +)"), set()),
+        (python("import trace"), set()),
+    ],
+)
+def test_other_code_is_opaque(shared, command, paths):
+    assert shared.written(command) == paths and shared.judge(command).opaque
+
+
+def test_a_script_on_disk_is_opaque_whatever_it_holds(project):
+    project.write("tool.rb", "File.delete('README.md')")
+    verdict = project.judge("ruby tool.rb")
+    assert (verdict.opaque, verdict.unresolved, verdict.findings) == (["tool.rb"], [], [])
+
+
+@pytest.mark.parametrize(
+    ("code", "paths"),
+    [
+        ("from compression import zstd; zstd.open('a.zst', 'wb')", {"a.zst"}),
+        ("import compression.zstd as z; z.ZstdFile('a.zst', mode='w'); z.open('README.md')", {"a.zst"}),
+        ("import compression.gzip; compression.gzip.open('a.gz', 'at')", {"a.gz"}),
+        ("import lzma; lzma.LZMAFile('a.xz', 'w')", {"a.xz"}),
+        ("import sunau; sunau.open('a.au', 'wb'); sunau.open('b.au', 'rb')", {"a.au"}),
+        ("import dbm.dumb; dbm.dumb.open('store')", {"store*"}),
+        ("import pathlib; pathlib.Path('README.md').copy_into('src')", {"src/README.md"}),
+    ],
+)
+def test_a_file_opened_for_writing_counts_in_any_module(shared, code, paths):
+    assert shared.written(python(code)) == paths
+
+
+@pytest.mark.parametrize("start", ["python3 -Z value -c", "node --new-limit 5 -e"])
+def test_an_unknown_option_does_not_hide_the_code(shared, start):
+    code = "open('a', 'w')" if "python" in start else "fs.writeFileSync('a', '')"
+    assert shared.written(f"{start} {shlex.quote(code)}") == {"a"}
