@@ -20,8 +20,8 @@ def base_name(path: str) -> str:
 
 
 def sources_and_destination(files: Files, operands: list[str]) -> tuple[list[str], str]:
-    """The destination is the last operand, which is unknown if several at the end may be absent."""
-    if len(operands) > 2 and all(isinstance(operand, holes.MaybeAbsent) for operand in operands[-2:]):
+    """The destination is the last operand, which is unknown if that may be absent and leave two others."""
+    if len(operands) > 2 and isinstance(operands[-1], holes.MaybeAbsent):
         return operands, files.world.unknown(f"which of the paths given to `{files.via}` comes last")
     return operands[:-1], operands[-1]
 

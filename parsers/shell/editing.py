@@ -38,6 +38,8 @@ def replaced(text: str, operator: str, pattern: str, replacement: list[Piece]) -
         return None if any("/" in piece for piece, _ in replacement) else holes.NAME
     if not holes.is_known(text + pattern) or (len(text) > _LONGEST_SEARCHED and globbing.has_wildcards(pattern)):
         return None
+    if len(text) ** pattern.count("*") > _LONGEST_SEARCHED**2:  # each star may have to try every cut
+        return None
     if not pattern and operator not in _ANCHORED:
         return text
     most_matches = len(text) if operator == "//" else 1

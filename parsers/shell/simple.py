@@ -5,7 +5,7 @@ from __future__ import annotations
 from parsers.model.call import Call
 from parsers.model.world import FAILED, OK, UNDECIDED
 from parsers.shell import variables
-from parsers.shell.state import Jump, NoMatch, ShellError, State, Variable
+from parsers.shell.state import Jump, ShellError, State, Variable
 from parsers.shell.syntax import tree
 from parsers.text import holes
 
@@ -29,8 +29,8 @@ def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> lis
         return _expand_and_run(evaluator, command, state)
     except ShellError as error:
         state.restore_descriptors(descriptors)
-        # zsh globs, redirects and assigns after it has forked, so an error in those ends only the child.
-        if isinstance(error, NoMatch | _SetupError) and _may_fork(evaluator, command, state):
+        # zsh redirects and assigns after it has forked, so an error in those ends only the child.
+        if isinstance(error, _SetupError) and _may_fork(evaluator, command, state):
             return state.with_status(FAILED)
         return state.stopped_by_error()
 

@@ -62,10 +62,6 @@ class ShellError(Exception):
     """The shell itself stops here, as at an assignment to a read-only variable."""
 
 
-class NoMatch(ShellError):
-    """A pattern matches no file, which zsh takes for an error."""
-
-
 class OutsideInput(Stream):
     """The standard input that the client gives its shell."""
 

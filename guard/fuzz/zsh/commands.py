@@ -46,17 +46,6 @@ _WRITERS = {
         "ls -d -- %W > /dev/null || touch no; touch after",
     ],
 }
-_RENAMES = [
-    "'(*).txt' '$1.md'",
-    "-W '**/*.txt' '**/*.md'",
-    "-C '(**/)(*).py' '$1${(U)2}'",
-    "-w '?.txt' 'd/$1'",
-    "-f '(a).txt' 'd/e.txt'",
-    "'*.txt' same",
-    "-Q '(*)(/)' '$1.dir'",
-    "-Ls '* *' '${f// /_}'",
-    "-n '*' '$f.x'",
-]
 _OPTIONS = """
 nullglob extendedglob globdots shwordsplit globsubst rcexpandparam ksharrays markdirs NO_NOMATCH no_multios noglob
 nobareglobqual nocaseglob errexit pipefail
@@ -97,13 +86,9 @@ def _writers(draw: st.DrawFn) -> Example:
     return example.around(f"setopt {' '.join(options)}; {command}", "setopt") if options else example
 
 
-def _renames() -> st.SearchStrategy[Example]:
-    return st.sampled_from([Example(f"autoload -U zmv; zmv {arguments}", frozenset({"zmv"})) for arguments in _RENAMES])
-
-
 @st.composite
 def _wrapped(draw: st.DrawFn) -> Example:
-    example = draw(draw(st.sampled_from([*(_writers() for _ in range(7)), programs(), programs(), _renames()])))
+    example = draw(draw(st.sampled_from([*(_writers() for _ in range(7)), programs(), programs()])))
     for _ in range(draw(st.integers(0, 2))):
         name = draw(st.sampled_from([*_STRAIGHT, *_BRANCHING]))
         template = draw(st.sampled_from((_STRAIGHT | _BRANCHING)[name]))

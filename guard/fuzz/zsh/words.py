@@ -19,24 +19,24 @@ _PATHS = [
     *("new.txt", "d/new.tar.gz", "n w", "NEW", "to-folder/../e.txt", "d/f/", "*.txt", "d/*", "a,b", ".hid", ""),
 ]
 _SCALARS = """
-$v "$v" ${v} $=v ${=v} $~v ${~v} $v:t $v:h $v:r.x ${v:t:r} ${v:a} ${v:A} ${v:P} ${v:l} ${(U)v} ${(C)v} ${v%.*}.x
-${v:-new} ${u:-$v} ${u:-*.txt} ${${v:t}:r} ${(P)n} ${(Q)${(q)v}} ${(e)e} ${v:gs/t/T} $v:s/a/b/ ${v:#*.txt} ${(M)v:#d*}
+$v "$v" ${v} $=v ${=v} $~v ${~v} $v:t $v:h $v:r.x ${v:t:r} ${v:a} ${v:A} ${v:l} ${(U)v} ${v%.*}.x
+${v:-new} ${u:-$v} ${u:-*.txt} ${${v:t}:r} ${(P)n} ${(e)e} ${v:gs/t/T} $v:s/a/b/ ${v:#*.txt} ${(M)v:#d*}
 """.split()
 _ARRAYS = """
 $a "$a" $a[1] $a[2] $a[-1] "$a[@]" "${a[@]}" ${a[2,-1]} "${(@)a}" ${a:1} ${a[@]:0:1} $a:t ${a:r} ${^a}.x d/$^a $~a
-${(o)a} ${(Ou)a} ${a:#d*} ${(M)a:#*.txt} $a[$#a] $a[(r)d*] ${a:|b} ${a:*b} $b $b[1] ${a[1]:h}
+${(o)a} ${(Ou)a} ${a:#d*} ${(M)a:#*.txt} $a[$#a] $b $b[1] ${a[1]:h}
 ${(s:,:)${(j:,:)a}} $m[k] ${(v)m} ${(k)m} $m $1 $@ $argv[2] "$@" $*
 """.split()
-_ARRAYS += ['${(f)"$(print -rl -- $a)"}', "$(print -r -- $a)", '${(0)"$(print -rN -- $a)"}']
+_ARRAYS += ['${(f)"$(print -rl -- $a)"}', "$(print -r -- $a)"]
 _GLOBS = """
 *.txt **/*.txt **/*.py **/* d/** d/**/ */ * ?.txt *.(txt|py) (a|b*).txt d/(e|f)* (d|empty)/* [a-d]* *.none d/*.none
 none/* a.txt to-* .* (.hid|a.txt) new<-> {a,d/e}.txt {a,none}.* new{1..$#a} ^*.txt *.txt~a* **/*~d/f* (#i)A.TXT ~/x
 """.split()
-_QUALIFIERS = ". / @ -. -/ N .N D ^/ ^@ .,@ F /^F [1] [-1] On[1] .om[1] .L+3 .L0 :t :r .:h M m-1 * N[2,3] .x".split()
-_FLAGS = "@ U L o O u Oa j:_: j:/: s:/: s:.: f F q Q z k v M".split()
-_SUBSCRIPTS = "[1] [2] [-1] [1,2] [2,-1] [@] [*] [0] [9] [-9,2] [(r)*t] [(I)d*]".split()
+_QUALIFIERS = ". / @ -. -/ N .N D ^/ ^@ F /^F [1] [-1] On[1] .om[1] .L+3 .L0 :t :r .:h m-1 * N[2,3] .x".split()
+_FLAGS = "@ U L o O u j:_: j:/: s:/: s:.: f F k v M".split()
+_SUBSCRIPTS = "[1] [2] [-1] [1,2] [2,-1] [@] [*] [0] [9] [-9,2]".split()
 _OPERATIONS = (
-    ":t :h :r :e :u :t:r :h:t :h1 :t2 :s/t/u/ :gs/./_ #? ##*/ %.* %%(t|x)* /t/T //[aeiou]/_ /#d/x /%t/y :/d/z :#d* :1 "
+    ":t :h :r :e :u :t:r :h:t :s/t/u/ :gs/./_ #? ##*/ %.* %%(t|x)* /t/T //[aeiou]/_ /#d/x /%t/y :/d/z :#d* :1 "
     ":1:2 :-x -x :+y :=z"
 ).split()
 

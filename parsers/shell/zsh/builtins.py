@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from parsers import effects
 from parsers.model.files import Files
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED
 from parsers.programs.options import Syntax
@@ -182,12 +183,10 @@ def file_builtin(evaluator: Evaluating, argv: list[str], state: State) -> list[S
     return run_program(evaluator, argv, state) if argv else state.with_status(OK)
 
 
-def zargs(evaluator: Evaluating, argv: list[str], state: State) -> list[State] | None:
-    """`zargs -- inputs -- command`. With options it is opaque."""
-    if argv[1:2] != ["--"] or "--" not in argv[2:-1]:
-        return None
-    end = argv.index("--", 2)
-    return run_program(evaluator, argv[end + 1 :] + argv[2:end], state)
+def not_read(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
+    """`zmv` and `zargs`, which write wherever their patterns and commands lead."""
+    evaluator.world.unresolved(f"what `{argv[0]}` writes is not worked out", argv[0], effects.UNSUPPORTED)
+    return state.with_status(UNDECIDED)
 
 
 def change_nothing(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:

@@ -31,14 +31,13 @@ _OWN_BUILTINS = builtins_table(
             "leave": "return exit bye",
             "whence": "whence where",
             "file_builtin": "- zf_chgrp zf_chmod zf_chown zf_ln zf_mkdir zf_mv zf_rm zf_rmdir",
-            "zargs": "zargs",
+            "not_read": "zargs zcp zln zmv",
             "change_nothing": "autoload bindkey compdef functions limit rehash unhash unlimit zle zmodload",
             "set_unknown_variables": "getln strftime sysread vared zformat zparseopts zregexparse zstat zstyle",
             "missing": "mapfile readarray shopt",
         },
         "builtins.history": {"zsh_history": "fc history"},
         "zsh.printing": {"echo": "echo", "print_": "print"},
-        "zsh.zmv": {"zmv": "zmv zcp zln"},
     }
 )
 _RUN_AT_EXIT = ("zshexit", "TRAP")

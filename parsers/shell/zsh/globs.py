@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import partial
 
 from parsers import effects, limits
 from parsers.model import globs
 from parsers.model.files import Files
-from parsers.shell import variables
-from parsers.shell.state import NoMatch
-from parsers.shell.syntax.tree import ShellSyntaxError
 from parsers.shell.zsh import patterns
 from parsers.shell.zsh.patterns import PathTranslation, Translation, Unmodelled
-from parsers.shell.zsh.qualifiers import Qualifiers, code_in
+from parsers.shell.zsh.qualifiers import Qualifiers
 from parsers.text import globbing, holes
 
 TYPE_CHECKING = False
@@ -21,24 +17,24 @@ if TYPE_CHECKING:
     from parsers.shell.protocols import Expanding
 
 _LAST_GROUP = r"(?s)((?:\\.|[^\\])+?)\(((?:\\.|[^()|\\])*)\)"
+_CODE_QUALIFIER = r"e\W|\+[a-zA-Z_]"
 _GROUP_WITH_DOT = r"(?:^|(?<=/))\(((?:[^()|]*\|)*\.[^()]*)\)"
 
 
 def generate(expander: Expanding, pattern: str) -> list[str]:
-    """The pattern is spelled as `patterns.spelled` gives it. Raises NoMatch or Unmodelled."""
+    """The pattern is spelled as `patterns.spelled` gives it. Raises Unmodelled."""
     world, options = expander.world, expander.state.options
     as_written = globbing.unquote(pattern)
     if holes.open_hole(pattern):
         return [as_written]
-    pattern, qualifier_text = without_qualifiers(pattern, options)
-    _run_code_in(expander, qualifier_text)
+    pattern, qualifier_text = _without_qualifiers(pattern, options)
+    if not qualifier_text.startswith(":") and re.search(_CODE_QUALIFIER, qualifier_text.partition(":s")[0]):
+        world.unresolved(f"the code in the glob qualifier of {as_written} is not read", "", effects.UNSUPPORTED)
     qualifiers = Qualifiers(qualifier_text)
-    if qualifiers.span and "ksharrays" in options:
-        raise Unmodelled
     files = Files(world, expander.state.cwd, "")
     try:
-        found = qualifiers.selected(files, matches(files, pattern, options, "D" in qualifiers.switches))
-        paths = qualifiers.arranged(files, found, "markdirs" in options) if found else []
+        found = qualifiers.selected(files, _matches(files, pattern, options, "D" in qualifiers.switches))
+        paths = qualifiers.modified(files, found)
     except limits.LimitExceeded as error:
         return [world.unknown(f"{as_written} is {error}", effects.LIMIT)]
     paths = globs.with_doubts_marked(files, paths)
@@ -48,11 +44,10 @@ def generate(expander: Expanding, pattern: str) -> list[str]:
         return paths if paths or _is_sure(files, pattern) else [globbing.unquote(pattern)]
     if "nomatch" not in options:  # without a match, the pattern stands for itself
         return [*paths, holes.MAYBE + as_written] if paths else [as_written]
-    if not found and _is_sure(files, pattern):
-        raise NoMatch(pattern)
-    files.disk.branch += (world.serial(),)  # the command may not run
+    # By default zsh stops here. But many profiles set NULL_GLOB, which drops the word, or NO_NOMATCH, which keeps it.
+    files.disk.branch += (world.serial(),)
     world.likely_failures += 1
-    return paths if found else [globbing.unquote(pattern)]
+    return paths if found else [holes.MAYBE + as_written]
 
 
 def _is_sure(files: Files, pattern: str) -> bool:
@@ -60,7 +55,7 @@ def _is_sure(files: Files, pattern: str) -> bool:
     return holes.is_definite(pattern + files.cwd) and not files.disk.is_disturbed
 
 
-def without_qualifiers(pattern: str, options: frozenset[str]) -> tuple[str, str]:
+def _without_qualifiers(pattern: str, options: frozenset[str]) -> tuple[str, str]:
     match = re.fullmatch(_LAST_GROUP, pattern) if pattern.endswith(")") else None
     if match is None:
         return pattern, ""
@@ -70,23 +65,7 @@ def without_qualifiers(pattern: str, options: frozenset[str]) -> tuple[str, str]
     return (match[1], match[2]) if "bareglobqual" in options and not is_pattern else (pattern, "")
 
 
-def _run_code_in(expander: Expanding, qualifiers: str) -> None:
-    """It runs for each path, which it finds in REPLY, and may pick or change it at will."""
-    if qualifiers.startswith(":") or not re.search(r"e\W|\+[a-zA-Z_]", qualifiers.partition(":s")[0]):
-        return
-    world, evaluator = expander.world, expander.evaluator
-    for code in code_in(qualifiers):
-        inner = expander.state.copy()
-        variables.store(world, inner, "REPLY", world.unknown("$REPLY in a glob qualifier"))
-        try:
-            command = evaluator.parse(code)
-        except ShellSyntaxError as error:
-            world.unresolved(str(error), "", effects.SYNTAX)
-        else:
-            world.under_condition(True, partial(evaluator.run_apart, command, inner))
-
-
-def matches(files: Files, pattern: str, options: frozenset[str], shows_hidden: bool = False) -> list[str]:
+def _matches(files: Files, pattern: str, options: frozenset[str], shows_hidden: bool) -> list[str]:
     """The paths that a pattern without qualifiers matches, sorted."""
     is_extended = "extendedglob" in options
     search = {"globstar"} | (options & {"dotglob", "nocaseglob"})

@@ -11,7 +11,7 @@ from parsers.model.transfer import base_name
 from parsers.shell.zsh.patterns import Unmodelled
 from parsers.text import globbing, holes
 
-_MODIFIER = r"(?s):(?:([ht])([0-9]{0,4})|([aAePlqQru])|(g?)s([^\\])((?:\\.|(?!\5).)*)\5((?:\\.|(?!\5).)*)(?:\5|$))"
+_MODIFIER = r"(?s):(?:([aAehlrtu])|(g?)s([^\\])((?:\\.|(?!\3).)*)\3((?:\\.|(?!\3).)*)(?:\3|$))"
 
 
 def modified(files: Files, modifiers: str, text: str) -> str:
@@ -21,10 +21,8 @@ def modified(files: Files, modifiers: str, text: str) -> str:
         match = re.compile(_MODIFIER).match(modifiers, position)
         if match is None:
             raise Unmodelled
-        end, count, letter, is_global, _, old, new = match.groups()
-        if end:
-            text = _head(text, int(count or 0)) if end == "h" else _tail(text, int(count or 0))
-        elif letter in ("a", "A", "P"):
+        letter, is_global, _, old, new = match.groups()
+        if letter in ("a", "A"):
             text = _absolute(files, text, letter)
         elif letter:
             text = _ON_TEXT[letter](text)
@@ -40,33 +38,27 @@ def _known(text: str) -> str:
     return text
 
 
-def _head(path: str, count: int) -> str:
-    """Without the last name, or only the first `count` of them."""
-    if count:
-        return "/".join(_known(path).split("/")[:count]) or path[:1]
+def _head(path: str) -> str:
     folder, slash, name = path.rstrip("/").rpartition("/")
     if not holes.is_name(name):
         raise Unmodelled
     return folder.rstrip("/") or ("/" if slash or path.startswith("/") else ".")
 
 
-def _tail(path: str, count: int) -> str:
-    if count > 1:
-        return "/".join(_known(path).rstrip("/").split("/")[-count:])
+def _tail(path: str) -> str:
     return base_name(path.rstrip("/")) if path.strip("/") else ""
 
 
 def _absolute(files: Files, path: str, letter: str) -> str:
-    """`:a` takes `..` as it is spelled, `:A` then follows links, and `:P` follows them as it goes."""
-    if not path and letter != "P":
+    """`:a` takes `..` as it is spelled, and `:A` then follows links."""
+    if not path:
         return ""
     if holes.open_hole(files.cwd + path):
         return posixpath.join(files.cwd, path)
-    if letter != "P":
-        path = posixpath.normpath(posixpath.join(files.resolve("."), path))
+    path = posixpath.normpath(posixpath.join(files.resolve("."), path))
     if letter == "a":
         return path
-    return files.resolve(path or ".", follow=files.node(path).exists is not False)  # a broken link is not followed
+    return files.resolve(path, follow=files.node(path).exists is not False)  # a broken link is not followed
 
 
 def _suffix_start(path: str) -> int:
@@ -90,22 +82,6 @@ def _extension(path: str) -> str:
     return path[start + 1 :] if holes.is_definite(deciding) else holes.NAME
 
 
-def backslashed(text: str) -> str:
-    if not holes.is_definite(text) or not text.isprintable():
-        raise Unmodelled
-    return re.sub(r"""[][ \\'"`$&|;<>(){}*?#^]|^[~=]""", r"\\\g<0>", text) or "''"
-
-
-def unquoted(text: str) -> str:
-    def content(quotation: re.Match[str]) -> str:
-        escaped, single, double = quotation.groups()
-        return escaped or single or re.sub(r'\\([\\"$`])', r"\1", double or "")
-
-    if "$'" in _known(text):
-        raise Unmodelled
-    return re.sub(r"""(?s)\\(.)|'([^']*)'|"((?:[^"\\]|\\.)*)\"""", content, text)
-
-
 def _substituted(text: str, old: str, new: str, everywhere: bool) -> str:
     """An `&` in the new text stands for the old."""
     old = globbing.unquote(_known(old))
@@ -116,10 +92,10 @@ def _substituted(text: str, old: str, new: str, everywhere: bool) -> str:
 
 
 _ON_TEXT: dict[str, Callable[[str], str]] = {
+    "h": _head,
+    "t": _tail,
     "r": _root,
     "e": _extension,
     "l": str.lower,
     "u": str.upper,
-    "q": backslashed,
-    "Q": unquoted,
 }

@@ -28,6 +28,7 @@ _UNMODELLED = {
     "histsubstpattern": r":g?s",
     "kshglob": r"[?*+@!]\(",
     "kshzerosubscript": r"\[",
+    "markdirs": r"[*?\[]",
     "magicequalsubst": r"=.*[~=]",
     "octalzeroes": r"\$[(\[].*\b0[0-9]",
     "cprecedences": r"\$\(\(.*[<>&|^]",

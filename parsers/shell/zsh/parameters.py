@@ -15,15 +15,14 @@ from parsers.shell.zsh import modifiers, values
 from parsers.shell.zsh.patterns import Unmodelled
 from parsers.shell.zsh.values import Unknown, Words, countable, listed
 from parsers.text import globbing, holes
-from parsers.text.escapes import decode_escapes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from parsers.shell.protocols import Expanding
 
-_MODELLED_FLAGS = frozenset("@0CFLMOPQUXaefijknopqsuvz")
+_MODELLED_FLAGS = frozenset("@FLMOPUfjkosuv")
 _WHOLE = ("@", "*")
-_FIXED_SEPARATORS = {"f": "\n", "F": "\n", "0": "\0"}
+_FIXED_SEPARATORS = {"f": "\n", "F": "\n"}
 
 
 class Expansion:
@@ -49,6 +48,8 @@ class Expansion:
         if parameter.is_bash_only:
             raise ShellError(f"bad substitution {parameter.text}")
         words = self._subject()
+        if "e" in self.flags:
+            self.expander.expand_again(" ".join(listed(words)))  # for the commands in it
         if not parameter.is_understood or not _MODELLED_FLAGS.issuperset(self.flags):
             raise Unmodelled
         if parameter.prefix == "+":
@@ -60,7 +61,7 @@ class Expansion:
             changed = self._operand_words(changed)
         if parameter.prefix == "#":
             return _length(changed)
-        return self._arranged(self._as_shell_words(self._respelled(self._split(changed))))
+        return self._arranged(self._in_case(self._split(changed)))
 
     def words(self) -> str | list[str]:
         result = self.result()
@@ -140,7 +141,7 @@ class Expansion:
             if "~" in only.switches and any(map(globbing.has_wildcards, listed(words))):
                 raise Unmodelled
             letters = {letter for letter, _ in only.flags}
-            drops_empty = not only.quoted or ("@" not in letters and not letters.isdisjoint("sf0"))
+            drops_empty = not only.quoted or ("@" not in letters and not letters.isdisjoint("sf"))
             return [item for item in words if item] if isinstance(words, list) and drops_empty else words
         text = self.expander.text(word)
         if isinstance(only, tree.Substitution) and not only.quoted:
@@ -160,7 +161,9 @@ class Expansion:
         if operator == ":":
             return self._quoted_whole(self._offset(words))
         joined = self._quoted_whole(words)
-        if operator in (":#", ":|", ":*"):
+        if operator in (":|", ":*"):
+            raise Unmodelled
+        if operator == ":#":
             kept = self._filtered(listed(joined))
             return kept if isinstance(joined, list) else "".join(kept)
         if operator:
@@ -198,19 +201,14 @@ class Expansion:
         return text
 
     def _filtered(self, items: list[str]) -> list[str]:
-        """`:#` drops what matches a pattern, and `:|` what another array holds. `(M)` and `:*` keep those instead."""
-        operator, operand = self.parameter.operator, self.parameter.operands[0]
-        if operator == ":#":
-            patterns = [self.expander.pattern(operand)]
-        else:
-            patterns = list(map(globbing.quote, listed(values.words_of(self.expander.lookup(operand.text)))))
-        keeps_matches = operator == ":*" or "M" in self.flags
+        """`:#` drops the items that match a pattern. With `(M)` it keeps only those."""
+        pattern = self.expander.pattern(self.parameter.operands[0])
         kept = []
         for item in items:
             text = holes.assume_present(item)
-            if not all(map(holes.is_known, [text, *patterns])):
+            if not holes.is_known(text + pattern):
                 kept.append(holes.MAYBE + text)
-            elif any(globbing.matches(pattern, text) for pattern in patterns) == keeps_matches:
+            elif globbing.matches(pattern, text) == ("M" in self.flags):
                 kept.append(item)
         return kept
 
@@ -241,15 +239,8 @@ class Expansion:
         """What the last of these flags joins or splits at."""
         for letter, argument in reversed(self.parameter.flags):
             if letter in letters:
-                return _FIXED_SEPARATORS.get(letter) or self._flag_text(argument)
+                return _FIXED_SEPARATORS.get(letter) or argument
         return None
-
-    def _flag_text(self, argument: str) -> str:
-        if "p" not in self.flags:
-            return argument
-        if argument.startswith("$") and argument[1:].isidentifier():
-            return variables.text_of(self.expander.world, self.expander.state, argument[1:])
-        return decode_escapes(argument)
 
     def _join(self, items: list[str]) -> str:
         separator = self._separator("jF")
@@ -260,7 +251,7 @@ class Expansion:
 
     def _split(self, words: str | list[str]) -> str | list[str]:
         """An array is joined before it is split."""
-        separator = self._separator("sf0") if self.splits else None
+        separator = self._separator("sf") if self.splits else None
         is_quoted_plainly = self.parameter.quoted and "=" not in self.parameter.switches
         at_blanks = self.splits and self.is_on("=", "shwordsplit") and not is_quoted_plainly
         if self._separator("jF") is not None:
@@ -280,55 +271,18 @@ class Expansion:
             return fields
         return [fields[0], *filter(None, fields[1:-1]), fields[-1]]
 
-    def _as_shell_words(self, words: str | list[str]) -> str | list[str]:
-        if "z" not in self.flags:
-            return words
-        text = " ".join(listed(words))
-        if re.search(r"""[\\'"`$;&|<>(){}\n]""", text):
-            raise Unmodelled
-        fields = text.split()
-        return fields if fields and isinstance(words, list) else _one_or_several(fields)
-
-    def _respelled(self, words: str | list[str]) -> str | list[str]:
+    def _in_case(self, words: str | list[str]) -> str | list[str]:
         cases = [_CASES[letter] for letter in self.flags if letter in _CASES]
-        if cases:
-            words = _each(words, cases[-1])
-        if "Q" in self.flags and "q" in self.flags:
-            raise Unmodelled
-        if "Q" in self.flags:
-            words = _each(words, modifiers.unquoted)
-        if "q" in self.flags:
-            words = _each(words or "", self._quoting())
-        return _each(words, self._evaluated) if "e" in self.flags else words
-
-    def _evaluated(self, text: str) -> str:
-        """Outside quotes, what it expands to may be several words."""
-        result = self.expander.expand_again(text)
-        if result != text and not self.parameter.quoted and self.splits and re.search(r"[\s*?\[]", result):
-            raise Unmodelled
-        return result
-
-    def _quoting(self) -> Callable[[str], str]:
-        if self.flags.count("q") > 2:
-            raise Unmodelled
-        return editing.single_quoted if self.flags.count("q") == 2 else modifiers.backslashed
+        return _each(words, cases[-1]) if cases else words
 
     def _arranged(self, words: str | list[str]) -> str | list[str]:
         if isinstance(words, str):
             return words
         if "u" in self.flags:
             words = list(dict.fromkeys(words))
-        if "a" in self.flags:
-            return words[::-1] if "O" in self.flags else words
-        if not set(self.flags) & set("oOin"):
+        if "o" not in self.flags.lower():
             return words
-        return sorted(words, key=self._sorting_key, reverse="O" in self.flags)
-
-    def _sorting_key(self, text: str) -> str:
-        text = holes.assume_present(text)
-        if "n" in self.flags:
-            text = re.sub("[0-9]+", lambda number: number[0].zfill(20), text)
-        return text.lower() if "i" in self.flags else text
+        return sorted(words, key=holes.assume_present, reverse="O" in self.flags)
 
 
 def _each(words: str | list[str], change: Callable[[str], str | None]) -> str | list[str]:
@@ -358,8 +312,4 @@ def _length(words: str | list[str]) -> str:
         return holes.DIGITS
 
 
-def _capitalised(text: str) -> str:
-    return re.sub(r"[^\W_]+", lambda word: word[0].capitalize(), text)
-
-
-_CASES: dict[str, Callable[[str], str]] = {"L": str.lower, "U": str.upper, "C": _capitalised}
+_CASES: dict[str, Callable[[str], str]] = {"L": str.lower, "U": str.upper}

@@ -8,7 +8,6 @@ from parsers.shell.pieces import QUOTED, Piece
 from parsers.text import globbing
 
 NUMBER_RANGE = r"<[0-9]*-[0-9]*>"
-CAPTURE_MARK = "\x01"  # follows the opening of each group whose text is wanted
 _TOKEN = rf"(?s)\\.|{globbing.BRACKET}|{NUMBER_RANGE}|\(#|\*+|##?|."
 _QUOTING = {ord(character): "\\" + character for character in "\\*?[]()|!@+^-<>#~"}
 _MOST_NUMBERS = 1000
@@ -141,19 +140,6 @@ class PathTranslation(Translation):
         if "/" in group:
             raise Unmodelled
         return group
-
-
-class CapturingTranslation(Translation):
-    """Of a pattern for paths, matched against one of them for the text of its groups."""
-
-    def _stars(self, token: str, starts_name: bool) -> str:
-        if token == "**" and starts_name and self.pending[-1:] == ["/"]:
-            self.pending.pop()
-            return "@(*/|)"
-        return "*"
-
-    def _group(self) -> str:
-        return "@(" + CAPTURE_MARK + super()._group().removeprefix("@(")
 
 
 def _numbers(token: str) -> str:

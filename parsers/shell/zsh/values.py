@@ -8,10 +8,8 @@ from parsers import limits
 from parsers.shell import variables
 from parsers.shell.state import Value
 from parsers.shell.syntax.tree import Word
-from parsers.shell.zsh import patterns
-from parsers.shell.zsh.patterns import Translation, Unmodelled
-from parsers.shell.zsh.qualifiers import span_of
-from parsers.text import globbing, holes
+from parsers.shell.zsh.patterns import Unmodelled
+from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,8 +61,7 @@ def bounds_of(expander: Expanding, subscript: str) -> tuple[int, int | None]:
 def picked(expander: Expanding, words: Words, subscript: Word) -> Words:
     """Of a string, a subscript picks characters."""
     if subscript.text.startswith("(") and re.match(r"\([a-zA-Z]+[):]", subscript.text):
-        spelled = patterns.spelled(expander.pieces(subscript))
-        return None if words is None else _searched(expander, words, spelled)
+        raise Unmodelled  # a search, such as `[(r)pattern]`
     first, last = bounds_of(expander, expander.text(subscript))
     if isinstance(words, str) and not holes.is_definite(words):
         raise Unknown
@@ -79,25 +76,11 @@ def picked(expander: Expanding, words: Words, subscript: Word) -> Words:
     return span_of(words, first, last)
 
 
-def _searched(expander: Expanding, words: Words, subscript: str) -> Words:
-    """`[(r)pattern]` gives the first match and `[(i)pattern]` its place. `R` and `I` take the last."""
-    flags, _, pattern = subscript[1:].partition(")")
-    items, kind = listed(words), flags.replace("e", "")
-    if isinstance(words, str) or kind not in ("r", "R", "i", "I") or "ksharrays" in expander.state.options:
-        raise Unmodelled
-    if not all(map(holes.is_known, [pattern, *items])):
-        raise Unknown
-    if "e" in flags:
-        wanted = globbing.quote(globbing.unquote(pattern))
-    elif "\\" in pattern:  # here a parameter's text counts as a pattern, but it has been quoted
-        raise Unmodelled
-    else:
-        wanted = Translation(pattern, "extendedglob" in expander.state.options).whole()
-    places = [place for place, item in enumerate(items, start=1) if globbing.matches(wanted, item)]
-    if not places:
-        return {"i": str(len(items) + 1), "I": "0"}.get(kind)
-    place = places[0] if kind.islower() else places[-1]
-    return items[place - 1] if kind in "rR" else str(place)
+def span_of(items: list[str], first: int, last: int) -> list[str]:
+    """`[first,last]`: both ends count, from 1, or from the end where negative."""
+    start = first - 1 if first > 0 else max(len(items) + first, 0)
+    end = last if last >= 0 else max(len(items) + last + 1, 0)
+    return items[start if first else 0 : end]
 
 
 def key_of(expander: Expanding, subscript: Word) -> str:

@@ -87,7 +87,10 @@ def test_code_is_read_by_the_shell_that_runs_it(project, command, path):
         "~named/x",
         "***/*.md",
         "*(Y1)",
-        "*(e:true:)",
+        "${(q)v}",
+        "$a[(r)x]",
+        "${v:h2}",
+        "*(.,@)",
         "$(setopt extendedglob; echo (#a1)READM.md)",
         "$(setopt rcquotes; echo 'a''b')",
         "$(setopt braceccl; echo {ab})",
@@ -104,7 +107,6 @@ def test_what_is_not_modelled_is_unresolved_only_if_a_write_depends_on_it(shared
 @pytest.mark.parametrize(
     ("command", "paths"),
     [
-        (": *(e:'touch x':)", {"x"}),
         ("v='$(touch x)'; : ${(e)v}", {"x"}),
         (": ${(l:9:)u:-$(touch x)}", {"x"}),
         (": ${(l:9:)$(touch x)}", {"x"}),
@@ -114,7 +116,14 @@ def test_what_is_not_modelled_is_unresolved_only_if_a_write_depends_on_it(shared
         ("rm *.md(m+7)", {"README.md"}),
         ("make; rm -f *.none README.md", {"README.md"}),
         ("make; for f in *.none; do :; done; touch x", {"x"}),
-        ("rm -f *.none README.md; touch x", {"x"}),
+        ("rm -f *.none README.md; touch x", {"README.md", "x"}),
+        ("echo *.none; touch x", {"x"}),
+        ("list=(*.none); for f in $list; do :; done; touch x", {"x"}),
+        ("for f in *.none README.md; do rm -f $f; done", {"README.md"}),
+        ("f() { touch x; }; f *.none", {"x"}),
+        ("ls *.none || touch x", {"x"}),
+        ("rm -f docs/*.none; ls docs/**/*.none(.)", set()),
+        ("rm *.(md|json)(om[1])", {"README.md", "config.json"}),
         ("touch src/{1..$RANDOM}.log", {"src/*.log"}),
         ("f=$(curl x); touch tests/$f:t", {"tests/*"}),
         ("repeat $RANDOM touch x", {"x"}),
@@ -123,6 +132,14 @@ def test_what_is_not_modelled_is_unresolved_only_if_a_write_depends_on_it(shared
 )
 def test_writes_that_zsh_makes_or_may_make(shared, command, paths):
     assert written(shared, command, ZSH) == paths
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["zmv '(*).md' '$1.txt'", "zargs -- src/* -- rm", ": *(e:'touch x':)", "cp src/app.py docs src/*.none"],
+)
+def test_what_zsh_may_write_in_ways_that_are_not_followed_is_unresolved(shared, command):
+    assert effects_of(shared, command, ZSH).unresolved
 
 
 @pytest.mark.parametrize(
