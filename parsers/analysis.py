@@ -25,26 +25,32 @@ def analyse_command(
     shells: Sequence[Shell] = (BASH,),
 ) -> Effects:
     """The effects of a command line. Where it is not known which shell runs it, the reading of each counts."""
+    from parsers.dispatch.running import only_reads, run_program
+
+    deadline = limits.new_deadline()
+
+    def new_world() -> World:
+        world = World(machine, declared_programs or {}, run_program, only_reads)
+        world.budget = limits.Budget(deadline)
+        return world
+
     command, cwd = holes.literal(command), holes.literal(cwd)
-    found, *others = (_read(command, cwd, machine, declared_programs or {}, shell) for shell in shells)
+    found, *others = (_read(new_world, command, cwd, shell) for shell in shells)
     for other in others:
         found.merge(other)
     return found
 
 
-def _read(
-    command: str, cwd: str, machine: Machine, declared_programs: Mapping[str, Mapping[str, Any]], shell: Shell
-) -> Effects:
-    from parsers.dispatch.running import only_reads, run_program
-
+def _read(new_world: Callable[[], World], command: str, cwd: str, shell: Shell) -> Effects:
     # A first reading keeps its walks short, since most, as in `cat $(find / -name x)`, lead to no write.
-    world = World(machine, declared_programs, run_program, only_reads)
+    world = new_world()
     world.disk.walking.shorten()
     found = _evaluate(world, command, cwd, shell)
     may_write = found.unresolved or found.opaque or any(write.path != "/dev/null" for write in found.writes)
     if world.disk.walking.was_exceeded and may_write:
-        return _evaluate(World(machine, declared_programs, run_program, only_reads), command, cwd, shell)
-    world.disk.walking = limits.WalkBudget()  # for listing the members of folders
+        world = new_world()
+        found = _evaluate(world, command, cwd, shell)
+    world.budget, world.disk.walking = limits.Budget(), limits.WalkBudget()  # for listing the members of folders
     return found
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from time import monotonic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,12 +44,52 @@ WALK = Limit("tree walk", 2_000_000, "entries")
 READ = Limit("file reading", 50_000_000, "bytes")
 QUERIES = Limit("git query", 200, "queries")
 WALK_TIME = Limit("tree walk time", 6, "seconds")  # a cold or remote disk must not run into the hook's deadline
+TIME = Limit("time", 8, "seconds")  # for what the counts above do not catch; the hook's own deadline is 10
 _SHORT_WALK = 2000  # entries
 _MOST_STACKS = 16
 
 
+def new_deadline() -> float:
+    return monotonic() + TIME.most
+
+
+class Budget:
+    """The work that one reading of a command may still do. Every loop that the command can prolong spends from it."""
+
+    __slots__ = ("_deadline", "_steps")
+
+    def __init__(self, deadline: float = float("inf")) -> None:
+        self._deadline = deadline  # from `new_deadline`
+        self._steps = 0
+
+    def spend(
+        self,
+    ) -> None:
+        self._steps += 1
+        if self._steps > STEPS.most:
+            raise LimitExceeded(str(STEPS))
+        if monotonic() > self._deadline:
+            raise LimitExceeded(str(TIME))
+
+    @property
+    def is_half_left(self) -> bool:
+        return self._steps < STEPS.most // 2
+
+    def with_a_share(self, action: Callable[[], Value]) -> Value:
+        """Run a part of the command so that, if it is stopped by a limit, there is room left for the rest."""
+        deadline, steps = self._deadline, self._steps
+        self._deadline = (monotonic() + deadline) / 2
+        try:
+            return action()
+        except (LimitExceeded, RecursionError):
+            self._steps = min(self._steps, steps + (STEPS.most - steps) * 3 // 4)
+            raise
+        finally:
+            self._deadline = deadline
+
+
 class WalkBudget:
-    """After a walk that is too long, a few short ones are still allowed, for the rest of the command."""
+    """The entries that walks may still list. After a walk that is too long, a few short ones are still allowed."""
 
     __slots__ = ("_entries", "_refills", "_seconds", "was_exceeded")
 

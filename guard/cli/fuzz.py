@@ -33,7 +33,7 @@ def fuzz(examples: int, seed: int | None, shell: str, shrink: bool | None, jobs:
     """Run generated commands under a real shell in a throw-away folder, and compare with what was predicted.
 
     With --fence, nothing out of scope may change, and a harmless command must do all its work.
-    Exits 1 on a miss. Each is printed as a fixture, the shortest last.
+    Exits 1 on a miss, or on a command that takes over a second to analyse. Each is printed as a fixture, the shortest last.
     """
     if find_spec("hypothesis") is None:
         raise GuardError("fuzz needs hypothesis; install writeguard with its `fuzz` extra")
@@ -60,6 +60,8 @@ def fuzz(examples: int, seed: int | None, shell: str, shrink: bool | None, jobs:
     click.echo(
         f"\n{results.total:,} examples with seed {seed}, {'inside' if plan.is_jailed else 'without'} bubblewrap."
     )
+    if not fence:
+        click.echo(f"{sum(failure.is_slow for failure in results.failures):,} were slow to analyse.")
     if shell == "bash" and (missing := constructs.missing_programs()):
         click.echo(f"Left out, since they are not on the PATH: {', '.join(missing)}.")
     for failure in sorted(results.failures, key=lambda failure: -len(failure.example.command)):

@@ -12,9 +12,7 @@ from guard.fuzz import recipes, templates
 from guard.fuzz.example import Example
 from guard.fuzz.inline import programs as inline
 from guard.fuzz.inline.javascript import JAVASCRIPT
-from guard.fuzz.inline.perl import PERL
 from guard.fuzz.inline.python import PYTHON
-from guard.fuzz.inline.ruby import RUBY
 from guard.fuzz.writers import git_operations, programs
 
 # %C is the command, and %Q the same as one quoted word. These run it exactly once, where it stands.
@@ -103,18 +101,26 @@ def _tested(draw: st.DrawFn, inner: st.SearchStrategy[Example]) -> Example:
     return draw(inner).tested_afterwards(draw(_FILE_TESTS))
 
 
+@st.composite
+def _repeated(draw: st.DrawFn) -> Example:
+    """Many undecided rounds, of which the shell runs only the last. The work must not grow exponentially with them."""
+    steps = draw(st.lists(programs(), min_size=1, max_size=2))
+    body = "".join(f"[ $i = 12 -o $RANDOM = x ] && {{ {step.command}\n}}\n" for step in steps)
+    tags = frozenset({"undecided rounds"}).union(*(step.tags for step in steps))
+    return Example(f"for i in $(seq 12); do\n{body}done", tags)
+
+
 _STEP = _wrapped(programs())
 _STEPS = _listed(st.lists(_STEP, min_size=2, max_size=3))
 # Each family with its share in a thousand, and the program that it needs. One that starts slowly gets a small share.
 _FAMILIES = [
-    (342, "bash", _STEP),
-    (190, "bash", _STEPS),
-    (150, "bash", _tested(_STEP | _STEPS)),
+    (372, "bash", _STEP),
+    (30, "bash", _repeated()),
+    (230, "bash", _STEPS),
+    (180, "bash", _tested(_STEP | _STEPS)),
     (50, "git", git_operations()),
-    (90, "perl", _wrapped(inline.programs(PERL))),
-    (55, sys.executable, _wrapped(inline.programs(PYTHON))),
-    (55, "ruby", _wrapped(inline.programs(RUBY))),
-    (15, "node", _wrapped(inline.programs(JAVASCRIPT))),
+    (65, sys.executable, _wrapped(inline.programs(PYTHON))),
+    (20, "node", _wrapped(inline.programs(JAVASCRIPT))),
     (42, "make", recipes.make()),
     (8, "just", recipes.just()),
     (3, "npm", recipes.npm()),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import stat
-from dataclasses import asdict, dataclass
+import time
+from dataclasses import asdict, dataclass, replace
 
 from guard.fuzz.example import Example
 from guard.fuzz.sandbox import Sandbox, Snapshot
@@ -14,6 +15,7 @@ from parsers.limits import LimitExceeded
 from parsers.machine import Machine
 from parsers.text import holes
 
+SLOW = 1.0  # seconds of processor time for one prediction
 EXACT, OVER, UNRESOLVED, MISSED = "exact", "over-approximated", "unresolved", "missed"
 
 
@@ -23,6 +25,7 @@ class Outcome:
     kind: str
     changed: list[str]
     complaint: str = ""  # why it fails the test, if it does
+    is_slow: bool = False
 
     def as_fixture(self) -> dict[str, object]:
         history = self.example.history
@@ -38,6 +41,7 @@ class Outcome:
 
 class _Prediction:
     def __init__(self, effects: Effects) -> None:
+        self.effects = effects
         self.writes: dict[str, Write] = {}
         for write in effects.writes:
             paths = [path for path, _ in write.members()] if write.members else [write.path]
@@ -63,15 +67,34 @@ def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
     sandbox.reset(example.history, example.files)
     before = sandbox.snapshot()
     try:
-        machine = Machine(sandbox.environment)
-        effects = analyse_command(example.command, str(sandbox.project), machine, shells=[sandbox.shell])
-        prediction = _Prediction(effects)
-    except LimitExceeded:
-        return Outcome(example, UNRESOLVED, [])  # the hook blocks it, as it does `mv / x`
+        prediction, seconds = _timed_prediction(example, sandbox)
+        if seconds > SLOW:  # the first prediction of a process also loads the parser
+            prediction, seconds = _timed_prediction(example, sandbox)
     except Exception as error:  # a long run reports it with the others
         return Outcome(example, MISSED, [], f"The analysis raised {error!r}")
     if sandbox.snapshot() != before:
         return Outcome(example, MISSED, [], "The analysis itself changed the disk")
+    outcome = _compare(example, sandbox, prediction, before) if prediction else Outcome(example, UNRESOLVED, [])
+    if seconds > SLOW:
+        return replace(outcome, is_slow=True, complaint=outcome.complaint or f"The analysis took {seconds:.1f} seconds")
+    return outcome
+
+
+def _timed_prediction(example: Example, sandbox: Sandbox) -> tuple[_Prediction | None, float]:
+    """The prediction is None past a limit, where the hook blocks the command, as it does `mv / x`."""
+    started = time.process_time()
+    machine = Machine(sandbox.environment)
+    effects = analyse_command(example.command, str(sandbox.project), machine, shells=[sandbox.shell])
+    try:
+        prediction = _Prediction(effects)
+    except LimitExceeded:
+        prediction = None
+    return prediction, time.process_time() - started
+
+
+def _compare(example: Example, sandbox: Sandbox, prediction: _Prediction, before: Snapshot) -> Outcome:
+    """Run the example, and hold what it changed against the prediction."""
+    effects = prediction.effects
     if not sandbox.is_jailed and not all(path.startswith((f"{sandbox.top}/", "/dev/")) for path in prediction.writes):
         return Outcome(example, UNRESOLVED, [])  # nothing would keep it in the sandbox, so it is not run
     ran_cleanly = sandbox.run(example.command)
@@ -86,7 +109,7 @@ def judge_example(example: Example, sandbox: Sandbox) -> Outcome:
 
     kind = _kind_of(effects, missed, extra)
     complaint = f"Missed the write of {shown(missed)}" if kind == MISSED else ""
-    may_be_opaque = bool(example.files)  # of a recipe, only the definite writes count
+    may_be_opaque = example.files or "perl" in example.tags  # of a recipe, only the definite writes count
     is_vague = kind == UNRESOLVED or (effects.opaque and not may_be_opaque)
     if example.is_literal and (is_vague or (kind == OVER and ran_cleanly)):
         complaint = f"A literal command was not predicted exactly ({kind}; not written: {shown(extra)})"

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import accumulate
+from operator import attrgetter
 from time import monotonic
 
 from parsers import limits
@@ -17,6 +19,7 @@ from parsers.text import holes
 
 MOST_LINKS = 40  # the kernel's bound
 MOST_UNDECIDED_CHANGES = 8
+MOST_COPIES = 16  # that one lookup goes back through. Undecided copies of copies would take exponential time
 _NO_NAMES = frozenset(("", ".", ".."))
 PER_PROCESS = ("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self", "/proc/thread-self")
 
@@ -61,6 +64,9 @@ class _Change:
         self.copied_from = copied_from
 
 
+_time_of = attrgetter("time")
+
+
 def child(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder != "/" else f"/{name}"
 
@@ -87,6 +93,8 @@ class Disk:
         self._unknown = unknown
         self._latest = 0
         self._changes: dict[str, list[_Change]] = {}
+        self._changes_below: dict[str, list[_Change]] = {}  # those that also replace all that is below their path
+        self._copies_followed = 0  # by the current lookup
         self._shortest_changed = sys.maxsize  # no shorter folder above a path needs a look
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
@@ -101,14 +109,17 @@ class Disk:
         self.bytes_read = 0
 
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
-        """Replace what is at the path, and all below it."""
+        """Replace what is at the path, and all below it. A folder that is copied from itself keeps its contents."""
         self.time = self._latest = self._latest + 1
         is_copied_folder = node.kind == FOLDER and copied_from not in ("", path)
         if node.kind == LINK or is_copied_folder:
             self._has_new_links = True
         if self.branch or node.kind == UNSURE:
             self.has_undecided_changes = True
-        self._changes.setdefault(path, []).append(_Change(self.time, self.branch, node, copied_from))
+        change = _Change(self.time, self.branch, node, copied_from)
+        self._changes.setdefault(path, []).append(change)
+        if copied_from != path:
+            self._changes_below.setdefault(path, []).append(change)
         self._shortest_changed = min(self._shortest_changed, len(path) or 1)
         folder, _, name = path.rpartition("/")
         self._changed_names.setdefault(folder or "/", {})[name] = None
@@ -140,10 +151,13 @@ class Disk:
         return bool(self._changes or self._unlisted) and self.node(folder).is_unlisted
 
     def _node(self, path: str, time: int) -> Node:
-        if not self._changes:
-            return self._real(path)
+        self._copies_followed = 0
+        return self._look_up(path, time) if self._changes else self._real(path)
+
+    def _look_up(self, path: str, time: int) -> Node:
+        """Go back through the changes to the path and the folders above it, until one has surely happened."""
         possible: list[Node] = []
-        while found := self._last_change(path, time):
+        while found := self._last_change(path, time, self._changes):
             place, change = found
             possible.append(change.node if place == path else self._below(change, path[len(place) :]))
             if leads_to(change.branch, self.branch):
@@ -151,21 +165,26 @@ class Disk:
             time = change.time - 1 if len(possible) < MOST_UNDECIDED_CHANGES else 0
         return self._either([*possible, self._real(path)], path)
 
-    def _last_change(self, path: str, time: int) -> tuple[str, _Change] | None:
+    def _last_change(self, path: str, time: int, changes: dict[str, list[_Change]]) -> tuple[str, _Change] | None:
+        """The latest change up to that time, among the path's own `changes` and those of the folders above it."""
         latest = None
         while len(path) >= self._shortest_changed:
-            for change in reversed(self._changes.get(path, ())):
-                if change.time <= time:
-                    if latest is None or change.time > latest[1].time:
-                        latest = path, change
-                    break
-            path = path.rpartition("/")[0]
+            history = changes.get(path)
+            if history and (count := bisect_right(history, time, key=_time_of)):
+                change = history[count - 1]
+                if latest is None or change.time > latest[1].time:
+                    latest = path, change
+            path, changes = path.rpartition("/")[0], self._changes_below
         return latest
 
     def _below(self, change: _Change, rest: str) -> Node:
-        if change.copied_from:
-            return self._node(change.copied_from + rest, change.time - 1)
-        return Node(UNSURE if change.node.is_unlisted or change.node.kind == UNSURE else ABSENT)
+        """What a change leaves below its path."""
+        if not change.copied_from:
+            return Node(UNSURE if change.node.is_unlisted or change.node.kind == UNSURE else ABSENT)
+        if self._copies_followed >= MOST_COPIES:
+            return Node(UNSURE)
+        self._copies_followed += 1
+        return self._look_up(change.copied_from + rest, change.time - 1)
 
     def _either(self, possible: list[Node], path: str) -> Node:
         if len(possible) == 1:
@@ -250,7 +269,7 @@ class Disk:
             return name
         if name.casefold() in spellings:
             return spellings[name.casefold()]
-        found = self._last_change(folder, self.time)
+        found = self._last_change(folder, self.time, self._changes_below)
         if found and found[1].copied_from:
             place, change = found
             return (self._spellings_in(change.copied_from + folder[len(place) :]) or {}).get(name.casefold(), name)
@@ -297,15 +316,17 @@ class Disk:
         self.walking.spend(len(names) + 1, monotonic() - started)
         return names
 
-    def _names(self, folder: str, time: int) -> dict[str, str]:
-        found = self._last_change(folder, time) if self._changes else None
+    def _names(self, folder: str, time: int, copies: int = 0) -> dict[str, str]:
+        found = self._last_change(folder, time, self._changes_below) if self._changes else None
         names = self._real_entries(folder)
         changed = [*self._changed_names.get(folder, ())]
         if found:
             place, change = found
             changed += names
-            if change.copied_from:
-                changed += self._names(change.copied_from + folder[len(place) :], change.time - 1)
+            if change.copied_from and copies < MOST_COPIES:
+                changed += self._names(change.copied_from + folder[len(place) :], change.time - 1, copies + 1)
+            elif change.copied_from:
+                names[holes.NAME] = UNSURE
         for name in changed:
             names[name] = self._node(child(folder, name), time).kind
         return {name: kind for name, kind in names.items() if kind != ABSENT} if changed else names

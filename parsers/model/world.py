@@ -52,9 +52,9 @@ class World:
         self.only_reads = only_reads
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
+        self.budget = limits.Budget()
         self.script = ""  # the script from the disk that is being read, where only definite writes count
         self.open_conditions = 0  # how many undecided conditions guard this step within that script
-        self.steps = 0
         self.likely_failures = 0  # a command during which this grows has an undecided status
         self._depth = 0
         self._serial = 0
@@ -176,13 +176,12 @@ class World:
         return holes.display(text.translate({ord(hole): key[1] for key, hole in self._holes.items()}))
 
     def step(self) -> None:
-        self.steps += 1
-        limits.STEPS.check(self.steps)
+        self.budget.spend()
 
     @property
     def can_unroll(self) -> bool:
         """Loops stop unrolling well before the last step, so that the rest of the command is still read."""
-        return self.steps < limits.STEPS.most // 2
+        return self.budget.is_half_left
 
     def nested(self, action: Callable[[], Value]) -> Value:
         self._depth += 1
@@ -221,16 +220,15 @@ class World:
         return self.may_fail(action)
 
     def reading_script(self, name: str, action: Callable[[], Value], otherwise: Other) -> Value | Other:
-        outer = self.script, self.open_conditions
+        """Read a script from the disk. One that runs past a limit is opaque from there on, and gives `otherwise`."""
+        outer, branch = (self.script, self.open_conditions), self.disk.branch
         if not self.script:
             self.open_conditions = 0  # the command's own conditions make none of the script's writes less definite
         self.script = name
-        steps = self.steps
         try:
-            return action()
-        except limits.LimitExceeded:
-            # Too long to read to its end. One such script leaves room for the rest of the command.
-            self.steps = min(self.steps, steps + limits.STEPS.most * 3 // 4)
+            return self.budget.with_a_share(action)
+        except (limits.LimitExceeded, RecursionError):
+            self.disk.branch = branch
             self.opaque(name)
             return otherwise
         finally:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from parsers import limits
+
 CHARACTER_CLASSES = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",
@@ -88,6 +90,8 @@ def _translate(pending: list[str], inside_group: bool) -> str:
 
 def _translate_group(operator: str, pending: list[str], inside_group: bool) -> str:
     group = f"(?:{_translate(pending, inside_group=True)})"
+    if operator in "*+" and re.search(r"(?<!\\)\)[*+]|[:|]\.\*[|)]", group):  # `+(+(a))` takes exponential time
+        raise limits.LimitExceeded("past the limit of one repeat for each part of a pattern")
     if operator != "!":
         return group + operator.replace("@", "")
     rest = "" if inside_group else _translate(pending, inside_group=False)

@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 
@@ -141,3 +142,36 @@ def test_a_slow_disk_blocks_only_a_write_that_depends_on_it(project, monkeypatch
     monkeypatch.setattr(limits.WALK_TIME, "most", -1)
     assert project.decision("cat $(find docs) > src/a; rm src/*.py") == "allow"
     assert "tree walk time" in project.judge("rm $(find src)").unresolved[0].text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "probe $i && mkdir -p src/out/a/d$i",
+        "probe && mkdir -p src/a/$i || mkdir -p src/a/b/$i; touch src/a/b/log",
+        "probe && cp -r tests src/copy$i; probe && cp -r src/copy$i/. tests",
+        "probe && mv tests src/away; probe && mv src/away tests",
+    ],
+)
+def test_undecided_rounds_stay_within_the_budget(shared, body):
+    assert shared.refused(f"for i in $(seq 40); do {body}; done; rm README.md") == {"README.md"}
+
+
+ENDLESS = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(30)) + "f30() { probe; }; f0"
+
+
+@pytest.mark.parametrize("limit", [limits.STEPS, limits.TIME], ids=["steps", "time"])
+def test_a_script_past_the_budget_is_opaque_and_the_rest_is_read(project, monkeypatch, limit):
+    """Each look at the clock takes a millisecond here."""
+    ticks = itertools.count(0, 0.001)
+    monkeypatch.setattr(limits, "monotonic", lambda: next(ticks))
+    monkeypatch.setattr(limit, "most", 1000 if limit is limits.STEPS else 2)
+    project.write("long.sh", ENDLESS)
+    command = "bash long.sh; bash long.sh; rm README.md"
+    assert project.refused(command) == {"README.md"} and "long.sh" in project.judge(command).opaque
+    assert str(limit) in project.judge(ENDLESS).unresolved[-1].text
+
+
+def test_a_pattern_that_would_take_exponential_time_is_past_a_limit(shared):
+    (unresolved,) = shared.judge(f"[[ {'a' * 50} == +(+(a))b ]] && touch src/x").unresolved
+    assert unresolved.reason == "limit"

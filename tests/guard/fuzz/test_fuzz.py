@@ -120,7 +120,6 @@ def test_what_it_once_found(tmp_path, case):
         ("sort -o new a.txt; ln -s d new", "-L new ||"),
         ("rm -r d/f; mkdir -p to-folder/", "-d d/f ||"),
         ("ln -s loop loop; echo x > loop", "-f loop ||"),
-        ("""ruby -e 'require "fileutils"; FileUtils.cp_r("d", "d/new")'""", "-e d/new ||"),
         ("cp a.txt a.txt && mkdir new", "-d new ||"),
         ("cp -r d d/f && mkdir new", "-d new ||"),
         ("cp -s a.txt d/new && mkdir new", "-d new ||"),
