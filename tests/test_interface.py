@@ -126,3 +126,19 @@ def test_a_move_to_another_policy_is_denied(project):
     project.sh("git stash -qu; git switch -qc wide; echo 'allow = [\"**\"]' > .writeguard.toml; git commit -qam w")
     project.sh("git switch -q main; echo 'branch_moves = \"allow\"' >> .writeguard.toml; git commit -qam m")
     assert "changes the policy file" in writeguard.check("git switch wide", cwd=project.root).message
+
+
+@pytest.mark.parametrize(
+    ("own", "first", "is_shadowed"),
+    [
+        ("guard.py", "pass", True),
+        ("parsers/__init__.py", "pass", True),
+        ("guard/__init__.py", "import guard", True),
+        ("guard/notes.txt", "pass", False),
+    ],
+)
+def test_a_package_that_shadows_ours_is_named(project, own, first, is_shadowed):
+    path = project.write(own)
+    done = project.run(sys.executable, "-c", f"{first}; import writeguard")
+    assert bool(done.returncode) == is_shadowed
+    assert (f"({path}) shadows its package" in done.stderr) == is_shadowed

@@ -4,7 +4,8 @@ The names in `__all__` are the public interface. They are safe from several thre
 process that calls them.
 """
 
-from writeguard._checking import Error, check, check_path
+from writeguard import _shadowing  # noqa: F401  (it must run before `guard` is imported)
+from writeguard._check import Error, check, check_path
 from writeguard._verdict import Unresolved, Verdict, Write
 
 __all__ = ["Error", "Unresolved", "Verdict", "Write", "check", "check_path"]

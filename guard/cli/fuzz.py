@@ -33,7 +33,7 @@ def fuzz(examples: int, seed: int | None, shell: str, shrink: bool | None, jobs:
     """Run generated commands under a real shell in a throw-away folder, and compare with what was predicted.
 
     With --fence, nothing out of scope may change, and a harmless command must do all its work.
-    Exits 1 on a miss, or on a command that takes over a second to analyse. Each is printed as a fixture, the shortest last.
+    Exits 1 on a miss, or if an analysis takes over a second. Each is printed as a fixture, the shortest last.
     """
     if find_spec("hypothesis") is None:
         raise GuardError("fuzz needs hypothesis; install writeguard with its `fuzz` extra")

@@ -66,7 +66,7 @@ class Qualifiers:
         return [path if answer else holes.MAYBE + path for path, answer in answers.items() if answer is not False]
 
     def _passes(self, files: Files, path: str) -> Answer:
-        answer = self._is_exact or None
+        answer: Answer = self._is_exact or None
         for test in self._tests:
             answer = both(answer, test.answer(files, path))
         return answer

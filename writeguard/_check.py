@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from guard.changes.losses import judge_losses
 from guard.clients.event import encodable
 from guard.common import environment
 from guard.common.errors import GuardError
@@ -36,7 +37,11 @@ def check(command: str, cwd: str | os.PathLike[str] | None = None, env: Mapping[
     """
     if not isinstance(command, str):
         raise Error(f"the command must be a string, not {type(command).__name__}")
-    return _judge(lambda boundary, folder: judge_command(boundary, encodable(command), folder), cwd, env)
+
+    def judge(boundary: Boundary, folder: str) -> judged.Verdict:
+        return judge_losses(boundary, judge_command(boundary, encodable(command), folder), folder)
+
+    return _judge(judge, cwd, env)
 
 
 def check_path(
