@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 
 from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.copilot import CLIENT
-from guard.clients.event import Event, Reply, encodable, texts_in
+from guard.clients.event import Event, Predecessor, Reply, encodable, texts_in
 from guard.common.environment import variable
 from guard.state import store
 from guard.state.places import conversation_file
@@ -28,7 +29,7 @@ _COMMON_NAMES = {
     "agentId": "agent_id",
     "parentAgentId": "parent_agent_id",
 }
-# Its own format names no event. The first of these fields that a payload has tells which it is.
+# Copilot's own format names no event. The first of these fields that a payload has tells which it is.
 _KIND_BY_FIELD = {
     "toolResult": kinds.AFTER_TOOL,
     "error": kinds.AFTER_TOOL,
@@ -38,7 +39,7 @@ _KIND_BY_FIELD = {
     "prompt": kinds.PROMPT,
     "reason": kinds.END,
 }
-# Other clients send these in Claude Code's format, and it does not.
+# Other clients send these in Claude Code's format, and Copilot does not.
 _FOREIGN_FIELDS = ("tool_use_id", "permission_mode", "prompt_id", "workspace_roots", "hookEventName")
 
 
@@ -89,6 +90,16 @@ class Copilot(Adapter):
         if isinstance(parent, str) and event.session == event.subagent:
             event.session = _conversation_of(event.subagent, parent)
         return event
+
+    def predecessor(self, event: Event) -> Predecessor | None:
+        """A fork starts as a resumed conversation does, and only a note among its events names the parent."""
+        note = rb'"infoType":"fork","message":"Forked from ([\w-]+) as .*\(%b\)' % re.escape(event.session).encode()
+        try:
+            with open(f"{self.client.home()}/session-state/{event.session}/events.jsonl", "rb") as lines:
+                found = next(filter(None, (re.search(note, line) for line in lines)), None)
+        except (OSError, ValueError):
+            return None
+        return Predecessor(found[1].decode()) if found else None
 
     def read_tool(self, event: Event) -> None:
         if isinstance(event.arguments, str) and event.arguments.startswith("{"):

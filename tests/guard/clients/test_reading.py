@@ -171,3 +171,14 @@ def test_each_clients_settings_are_protected_and_its_probe_is_its_own(shared, na
     for path in map(str, (in_project, link_for_its_folder, f"{adapter.client.home()}/{adapter.USER_FILE}")):
         assert shared.boundary().rule(path).is_protected
     assert adapter_for(installer_of(adapter).probe("ls", "/"), adapter.ENTRY_NAME or name) is adapter
+
+
+def test_a_fork_in_copilot_is_told_by_the_note_that_names_it(project):
+    def note(parent, child):
+        message = f'Forked from {parent} as "Session (fork)" ({child}).'
+        return json.dumps({"data": {"infoType": "fork", "message": message}}, separators=(",", ":"))
+
+    project.write("../home/.copilot/session-state/c-3/events.jsonl", f"{note('a-1', 'b-2')}\n{note('b-2', 'c-3')}\n")
+    adapter = adapter_named("copilot")
+    fork, other = (adapter.read({"sessionId": name, "cwd": "/", "source": "resume"}) for name in ("c-3", "d-4"))
+    assert (adapter.predecessor(fork).session, adapter.predecessor(other)) == ("b-2", None)
