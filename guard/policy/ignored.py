@@ -1,4 +1,4 @@
-"""Which paths git ignores and does not track. The ignore files are read here, since a query for each path is slow."""
+"""Which paths git ignores and does not track. The ignore files are read, since a query for each path is slow."""
 
 from __future__ import annotations
 
@@ -7,18 +7,16 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from guard.common import environment
 from guard.common.checkouts import Checkouts, text_of
 from guard.policy.model import compiler_stamp
 from guard.policy.patterns import Patterns, compile_ignore_file, known_folder, normalised
 from guard.state.places import file_name_for
 from parsers.machine import Machine
 from parsers.machine.cache import cached
+from parsers.machine.ignore_files import GITIGNORE, IgnoreFiles, IgnoreList, ruling_of
 from parsers.text import holes
 
-# The patterns of one ignore file, with the folder that they start from.
-IgnoreList = tuple[str, Patterns]
-# Their tools put an ignore file for everything in them, so they count as ignored from their first file on.
+# Tools put an ignore file for everything in these folders, so they count as ignored from their first file on.
 SELF_IGNORING = (".venv", ".tox", ".nox")
 
 
@@ -41,7 +39,7 @@ class _Repository:
         return normalised(f"\0{in_index}{removed or ''}").lower()
 
     def may_track(self, path: str) -> bool:
-        """The file, or anything in the folder."""
+        """Whether git may track the file, or anything in the folder."""
         if self._listing is None:
             return True
         inside = normalised(path[len(self._top) + 1 :]).lower()
@@ -81,6 +79,8 @@ class IgnoredFiles:
         self._machine = machine
         self._checkouts = {Checkouts(root).top for root in roots}
         self._ignores_case = ignores_case
+        self._reader = IgnoreFiles(machine, text_of, ignores_case)
+        self._compiled: dict[IgnoreList, Patterns] = {}
         self._folders: dict[str, _Folder] = {"": _Folder(None, [])}
 
     def holds(self, path: str, is_folder: bool) -> bool:
@@ -88,12 +88,21 @@ class IgnoredFiles:
         repository = self._folder(known_folder(path)).repository
         return repository is None or (self.is_listed(path, is_folder) and not repository.may_track(path))
 
+    def may_track(self, path: str) -> bool:
+        """Whether git may track the file, or anything in the folder. False outside git."""
+        repository = self._folder(known_folder(path)).repository
+        return repository is not None and repository.may_track(path)
+
     def is_listed(self, path: str, is_folder: bool) -> bool:
-        """Whether an ignore file covers it, tracked or not."""
+        """Whether an ignore file covers the path, tracked or not."""
         folder = self._folder(known_folder(path))
         if is_folder and holes.is_known(path):
             return self._folder(path).is_ignored
-        return folder.is_ignored or _is_listed(folder.lists, path, is_folder)
+        if folder.is_ignored:
+            return True
+        if holes.is_known(path):
+            return bool(ruling_of(folder.lists, path, is_folder))
+        return self._lists_all(folder.lists, f"{path}/" if is_folder else path)
 
     def _folder(self, path: str) -> _Folder:
         missing = []
@@ -109,42 +118,27 @@ class IgnoredFiles:
         if parent.is_ignored and path not in self._checkouts:
             return parent
         if os.path.lexists(f"{path}/.git"):
-            files = [f"{path}/.gitignore", f"{Checkouts(path).common_folder}/info/exclude", self._users_file(path)]
-            return _Folder(_Repository(path, self._machine), self._lists(path, files))
+            return _Folder(_Repository(path, self._machine), self._reader.at_top(path))
         if parent.repository is None:
             return parent
-        if os.path.basename(path) in SELF_IGNORING or _is_listed(parent.lists, path, is_folder=True):
+        if os.path.basename(path) in SELF_IGNORING or ruling_of(parent.lists, path, is_folder=True):
             return _Folder(parent.repository, [], is_ignored=True)
-        own = self._lists(path, [f"{path}/.gitignore"])
-        ignores_all = any([rule.text for rule in patterns.rules] == ["*"] for _, patterns in own)
-        return _Folder(parent.repository, own + parent.lists, ignores_all)
+        own = self._reader.in_file(f"{path}/{GITIGNORE}", path)
+        return _Folder(parent.repository, own + parent.lists, any(patterns.lines == ["*"] for patterns in own))
 
-    def _users_file(self, top: str) -> str:
-        chosen = (self._machine.git(top, "config", "--path", "core.excludesFile") or "").strip()
-        settings = environment.variable("XDG_CONFIG_HOME") or environment.expand_home("~/.config")
-        return os.path.join(top, chosen) if chosen else f"{settings}/git/ignore"
-
-    def _lists(self, folder: str, files: list[str]) -> list[IgnoreList]:
-        return [(normalised(folder), self._patterns_in(file)) for file in files if os.path.isfile(file)]
-
-    def _patterns_in(self, file: str) -> Patterns:
-        text = text_of(file)
-        name, key = f"ignore-{file_name_for(file)}", compiler_stamp() + os.fsencode(text)
-        rules = cached(self._machine.cache_folder, name, key, lambda: compile_ignore_file(text))
-        return Patterns(rules, self._ignores_case)
-
-
-def _is_listed(lists: list[IgnoreList], path: str, is_folder: bool) -> bool:
-    """For a path in a folder that is not itself ignored."""
-    for start, patterns in lists:
-        subject = normalised(path)[len(start) + 1 :]
-        if is_folder:
-            subject += "/"
-        if not holes.is_known(subject):
-            if deciding := patterns.deciding(subject):
+    def _lists_all(self, lists: list[IgnoreList], template: str) -> bool:
+        """Whether every path is ignored that the partly known one can stand for."""
+        for patterns in lists:
+            subject = normalised(template[len(patterns.folder) + 1 :])
+            if deciding := self._as_policy_patterns(patterns).deciding(subject):
                 return deciding.includes
-            continue
-        for rule in reversed(patterns.rules):
-            if (is_folder or not rule.text.endswith("/")) and rule.matches(subject):
-                return rule.includes
-    return False
+        return False
+
+    def _as_policy_patterns(self, patterns: IgnoreList) -> Patterns:
+        """The policy's patterns know how to judge a partly known path."""
+        if patterns not in self._compiled:
+            text = "\n".join(patterns.lines)
+            name, key = f"ignore-{file_name_for(patterns.folder + patterns.lines[0])}", os.fsencode(text)
+            rules = cached(self._machine.cache_folder, name, compiler_stamp() + key, lambda: compile_ignore_file(text))
+            self._compiled[patterns] = Patterns(rules, self._ignores_case)
+        return self._compiled[patterns]

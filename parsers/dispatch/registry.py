@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-# These write no file, whatever their arguments.
+# Programs that write no file, whatever their arguments.
 READERS = frozenset(
     """
-    ack ag apropos b2sum basenc bat bc bg cal caller cksum clear cloc cmp col colordiff column compgen df diff
-    diff3 dig dirs disown expand factor fg fmt fold free getent groups hash help hexdump host jobs join kill
-    killall last ldd locale logname lsblk lscpu lsof man mdfind more netstat nl nm nslookup numfmt objdump od otool
-    pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss strings
-    sum sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis
-    who yes zgrep zipinfo zstdcat
+    ack ag apropos b2sum basenc bat bc bg bzcat cal caller cksum clear cloc cmp col colordiff column compgen df diff
+    diff3 dig dirs disown du expand factor fg fmt fold free getent groups hash help hexdump host jobs join kill killall
+    last ldd locale logname lsblk lscpu lsof man mdfind more netstat nl nm nslookup numfmt objdump od otool pbcopy
+    pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss stat strings sum
+    sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis who
+    xzcat yes zcat zgrep zipinfo zstdcat
     """.split()
 )
-# These have a handler only to work out what they print.
+# Programs that have a handler only to work out what they print.
 PRINTERS = frozenset(
     "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink comm expr jq paste "
-    "rev du stat getconf md5 md5sum sha1sum sha256sum sha512sum shasum zcat bzcat xzcat".split()
+    "rev getconf md5 md5sum sha1sum sha256sum sha512sum shasum".split()
 )
-# These print nothing unless asked to.
+# Programs that print nothing unless asked to.
 SILENT = frozenset(
     ": true false sleep sync cp mv rm rmdir mkdir touch ln chmod chown chgrp install unlink truncate".split()
 )
+# Programs that leave what they start running after they have ended.
+DETACHING = frozenset("setsid screen start-stop-daemon daemon daemonize systemd-run at batch".split())
 
 _FAMILIES = {
     "programs.output.printing": {
@@ -45,8 +47,10 @@ _FAMILIES = {
         "dirname": "dirname",
         "realpath": "realpath readlink",
         "ls": "ls",
+        "file": "file",
     },
     "programs.output.filters": {
+        "cat": "cat",
         "tac": "tac",
         "head_or_tail": "head tail",
         "cut": "cut",
@@ -60,8 +64,6 @@ _FAMILIES = {
         "tee": "tee sponge",
     },
     "programs.output.sorting": {"sort": "sort"},
-    "programs.output.reports": {"stat": "stat", "file": "file"},
-    "programs.output.usage": {"du": "du"},
     "programs.output.grep": {"grep": "grep egrep fgrep"},
     "programs.output.ripgrep": {"ripgrep": "rg"},
     "programs.find.command": {"find": "find"},
@@ -81,7 +83,6 @@ _FAMILIES = {
         "split": "split",
         "csplit": "csplit",
     },
-    "programs.files.cat": {"cat": "cat"},
     "programs.files.sed": {"sed": "sed"},
     "programs.files.editors": {"ed": "ed red", "vim": "ex vi vim nvim"},
     "programs.files.patches": {"patch": "patch", "apply_patch": "apply_patch applypatch"},
@@ -97,7 +98,6 @@ _FAMILIES = {
     },
     "programs.files.compressors": {
         "compress": "gzip gunzip pigz unpigz bzip2 bunzip2 xz unxz lzma unlzma zstd unzstd lz4 brotli",
-        "zcat": "zcat bzcat xzcat",
     },
     "programs.files.downloads": {"curl": "curl", "wget": "wget"},
     "programs.files.rsync": {"rsync": "rsync scp"},

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
-from parsers.dispatch.registry import HANDLERS, PRINTERS, READERS, SILENT
+from parsers.dispatch.registry import DETACHING, HANDLERS, PRINTERS, READERS, SILENT
 from parsers.effects import Run
 from parsers.machine import LINK
 from parsers.model.call import Call
@@ -25,6 +25,7 @@ def run_program(call: Call) -> Status:
     call.world.step()
     call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
     call.world.effects.runs.append(Run(call.path, list(call.arguments), call.cwd, call.environment))
+    call.world.effects.runs_in_background |= call.name in DETACHING
     status = _run(call)
     if not call.has_printed and 1 in call.descriptors and _may_print(call):
         call.print(lambda: None)
@@ -68,6 +69,8 @@ def _run(call: Call) -> Status:
         return status
     if is_installed and (status := _run_script(call)) is not None:
         return status
+    if call.name.startswith("git-"):  # git's own programs, such as `git-checkout`, and its extensions
+        return call.run(["git", call.name.removeprefix("git-"), *call.arguments])
     node = call.files.node(call.path, follow=False) if "/" in call.path else None
     if node and node.kind == LINK and call.files.node(call.path).kind != LINK:
         return call.run([call.files.resolve(call.path), *call.arguments])

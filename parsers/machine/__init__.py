@@ -29,6 +29,23 @@ class GitFailure(Exception):
     """Git could not answer. The message says why, for the user."""
 
 
+def text_of(path: str) -> str:
+    """The file's text, or nothing if no regular file is there. Any other failure to read it is an OSError."""
+    try:
+        # Anything else is never opened, since a FIFO would hang and a device may react.
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            return ""
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read())
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+
+
+def plain_text(text: str) -> str:
+    """The same whichever editor saved it: with no byte order mark, and plain line ends."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
 class Machine:
     def __init__(
         self,
@@ -67,7 +84,7 @@ class Machine:
         return self.platform is Platform.MACOS
 
     def working_folder(self) -> str:
-        """This process's own, as the kernel spells it: without links. Empty if it is gone."""
+        """This process's working folder, as the kernel spells it: without links. Empty if it is gone."""
         try:
             return os.getcwd()
         except OSError:
@@ -104,7 +121,7 @@ class Machine:
             return {}
 
     def is_unreadable(self, folder: str) -> bool:
-        """Whether it may hold entries that cannot be listed."""
+        """Whether the folder may hold entries that cannot be listed."""
         try:
             with os.scandir(folder) as listing:
                 return next(listing, None) is not None and not self.entries(folder)

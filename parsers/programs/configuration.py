@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 
+from parsers.machine import plain_text
 from parsers.model.files import Files
 from parsers.text import holes
 
@@ -28,9 +29,9 @@ def nearest_folder_with(files: Files, name: str) -> str | None:
 
 
 def text_of(files: Files, path: str) -> str | None:
-    """The same whichever editor saved it: with no byte order mark, and plain line ends."""
+    """A file's plain text on the simulated disk."""
     text = files.read(path)
-    return None if text is None else text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return None if text is None else plain_text(text)
 
 
 def parse_json(text: str) -> Table | None:

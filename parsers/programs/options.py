@@ -14,7 +14,7 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import Status
 
-DIGIT_OPTIONS = " -0|-1|-2|-3|-4|-5|-6|-7|-8|-9 "  # as in `gzip -9` and `grep -3`
+DIGIT_OPTIONS = " -9|-8|-7|-6|-5|-4|-3|-2|-1|-0 "  # as in `gzip -9` and `grep -3`
 _MOST_DOUBTS = 32  # unknown options that may have a value; each adds two readings
 # How a specification marks an option's values.
 _NO_VALUE, _ONE_VALUE, _ATTACHED_VALUE, _TWO_VALUES = "", "=", "=?", "=="
@@ -159,6 +159,10 @@ class Syntax:
             if options.doubts > _MOST_DOUBTS:
                 options.refuse_unknown(call.files)
         return call.opaque()
+
+    def for_each_reading(self, handler: Callable[[Call, Options], Status]) -> Callable[[Call], Status]:
+        """Decorate a handler, so that `run_each_reading` applies it to the call's arguments."""
+        return lambda call: self.run_each_reading(call, call.arguments, partial(handler, call))
 
     def scan_through(self, arguments: Sequence[str]) -> Options:
         """Options and operands in any order, for a syntax that otherwise stops at the first operand."""

@@ -8,21 +8,30 @@ from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.files.archives import extract, is_selected, members_of, members_on_disk, note_packing
 from parsers.programs.operands import split_at
-from parsers.programs.options import Options, Syntax, gnu
+from parsers.programs.options import DIGIT_OPTIONS, Options, Syntax, gnu
 
-_UNZIP = Syntax("-d= -P= -O= -I=")
-_ZIP = Syntax("-b= -n= -t= -P= -O|--out|--output-file= -Z= -s= -m|--move -sf|--show-files -lf|--logfile-path=")
+_UNZIP = Syntax("-d= -P= -O= -I= -l -t -p -c -v -z -Z -o -q -n -j -u -f -a -b -x -D -K -U -X")
+_ZIP = gnu(
+    DIGIT_OPTIONS + "-b|--temp-path= -n|--suffixes= -t|--from-date= -tt= -P|--password= -O|--out|--output-file= "
+    "-Z|--compression-method= -m|--move -sf|--show-files -r|--recurse-paths -j|--junk-paths -@|--names-stdin "
+    "-q|--quiet -v|--verbose -u|--update -f|--freshen -g|--grow -d|--delete -FS|--filesync -D|--no-dir-entries -X "
+    "-y|--symlinks -e|--encrypt -T|--test -l -ll -o -z -c"
+)
 _ZIP_LISTS = ("-x", "-i", "--exclude", "--include")  # each takes all the words after it
-_SEVEN_ZIP = Syntax("-o=? -p=? -t=? -m=? -x=? -i=? -so -sdel")
+_SEVEN_ZIP = Syntax("-o=? -p=? -t=? -m=? -x=? -i=? -so -sdel -y -r=? -a=? -b=? -slt -ssw -snl")
+_AR = gnu("--thin")  # its letters are operands, with or without a dash
 _CPIO = gnu(
-    "-i|--extract -o|--create -p|--pass-through -t|--list -O= -F|--file= -I= -D|--directory= -H|--format= --to-stdout"
+    "-i|--extract -o|--create -p|--pass-through -t|--list -O= -F|--file= -I= -D|--directory= -H|--format= --to-stdout "
+    "-0|--null -a|--reset-access-time -c -B -d|--make-directories -m|--preserve-modification-time -u|--unconditional "
+    "-v|--verbose -l|--link -L|--dereference -R|--owner= --quiet --no-absolute-filenames"
 )
 
 
 def unzip(call: Call) -> Status:
     options, files = _UNZIP.scan(call.arguments), call.files
     if options.has("-l", "-t", "-p", "-c", "-v", "-z", "-Z") or not options.operands:
-        return UNDECIDED
+        return call.opaque() if options.unknown else UNDECIDED
+    options.refuse_unknown(files)
     archive = options.operands[0]
     if not files.node(archive).exists:
         archive += ".zip"
@@ -42,7 +51,7 @@ def unzip(call: Call) -> Status:
 
 
 def _unzip_patterns(arguments: list[str], options: Options) -> tuple[list[str], list[str]]:
-    """Those after the archive, and those after `-x`."""
+    """The patterns after the archive, and those after `-x`."""
     before, _ = split_at(arguments, "-x")
     wanted = [arguments[position] for position in options.positions[1:] if position < len(before)]
     excluded = [arguments[position] for position in options.positions[1:] if position > len(before)]
@@ -52,7 +61,7 @@ def _unzip_patterns(arguments: list[str], options: Options) -> tuple[list[str], 
 def zip_(call: Call) -> Status:
     arguments, files = call.arguments, call.files
     end = next((at for at, word in enumerate(arguments) if word in _ZIP_LISTS and at > 1), len(arguments))
-    options = _ZIP.scan(arguments[:end])
+    options = _ZIP.scan_strictly(files, arguments[:end])
     if options.has("-sf") or not options.operands:
         return UNDECIDED
     archive, paths = options.value("-O") or options.operands[0], options.operands[1:]
@@ -64,12 +73,12 @@ def zip_(call: Call) -> Status:
             note_packing(files, archive, lambda: members_on_disk(files, paths, _zip_exclusions(arguments[end:])))
     if options.has("-m"):
         for path in paths:
-            files.remove(path, recursive=options.has("-r"))
+            files.discarding(False).remove(path, recursive=options.has("-r"))
     return UNDECIDED
 
 
 def _zip_exclusions(words: list[str]) -> list[str]:
-    """Those that match at any depth, as tar's do."""
+    """The exclusions that match at any depth, as tar's do."""
     return [word for word in words[1:] if word.startswith("*")] if words[:1] == ["-x"] else []
 
 
@@ -78,7 +87,7 @@ def _with_usual_suffix(archive: str, suffix: str) -> str:
 
 
 def seven_zip(call: Call) -> Status:
-    options, files = _SEVEN_ZIP.scan(call.arguments), call.files
+    options, files = _SEVEN_ZIP.scan_strictly(call.files, call.arguments), call.files
     if not options.operands or options.has("-so"):
         return UNDECIDED
     command, *names = options.operands
@@ -87,7 +96,7 @@ def seven_zip(call: Call) -> Status:
         files.write(_with_usual_suffix(archive, ".7z"))
         if options.has("-sdel"):
             for path in paths:
-                files.remove(path, recursive=True)
+                files.discarding(False).remove(path, recursive=True)
     elif command in ("x", "e"):
         folder = options.value("-o") or "."
         files.make_folder(folder)
@@ -96,7 +105,7 @@ def seven_zip(call: Call) -> Status:
 
 
 def cpio(call: Call) -> Status:
-    options = _CPIO.scan(call.arguments)
+    options = _CPIO.scan_strictly(call.files, call.arguments)
     if options.has("-o"):
         call.files.write_if_named(options.value("-O", "-F"))
     elif options.has("-p") and options.operands:
@@ -107,6 +116,7 @@ def cpio(call: Call) -> Status:
 
 
 def ar(call: Call) -> Status:
+    _AR.scan_strictly(call.files, [word for word in call.arguments if word.startswith("--")])
     words = [word for word in call.arguments if not word.startswith("--")]
     if not words:
         return UNDECIDED

@@ -1,4 +1,4 @@
-"""What an archive holds. One on the disk is listed, so that extraction is judged by its real members."""
+"""What an archive holds. An archive on the disk is listed, so that extraction is judged by its real members."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from parsers import limits
 from parsers.machine import FOLDER, LINK
-from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import Stream
+from parsers.programs.operands import without_groups
 from parsers.text import globbing, holes
 
 # Gives the path that a member's name leads to, or None for a member that is left out.
@@ -29,37 +29,21 @@ Listing = Callable[[], list[Member] | None]
 
 
 class _MadeArchives:
-    """The members of the archives that earlier steps made or passed on."""
+    """The members of the archives that earlier steps made."""
 
     def __init__(self) -> None:
         self.by_stream: dict[int, Listing] = {}  # by its identity
-        self.by_text: dict[str, Listing] = {}  # by the hole that stands for its bytes
 
 
 def members_of(files: Files, archive: str) -> list[Member] | None:
-    """None if they are not known."""
+    """None if the members are not known."""
     stream = _stream_of(files, archive, descriptor=0)
     made = files.world.state(_MadeArchives)
     if stream and stream.identity in made.by_stream:
         return made.by_stream[stream.identity]()
-    if stream and made.by_text and stream.text() in made.by_text:
-        return _passed_on(made, stream.text())
     if archive != "-":
         return _members_in_file(files, files.resolve(archive))
     return _members_in_file(files, stream.path) if stream and stream.path else None
-
-
-def _passed_on(made: _MadeArchives, text: str) -> list[Member] | None:
-    listing = made.by_text[text]
-    made.by_text[text] = _unknown_members  # should it turn out to read itself
-    try:
-        return listing()
-    finally:
-        made.by_text[text] = listing
-
-
-def _unknown_members() -> None:
-    return None
 
 
 def _members_in_file(files: Files, place: str) -> list[Member] | None:
@@ -95,7 +79,7 @@ def _listing(data: bytes) -> list[Member] | None:
 
 
 def extract(files: Files, members: list[Member] | None, rename: Renaming = lambda name: name) -> None:
-    """Into the folder of `files`."""
+    """Write the members into the working folder of `files`."""
     if members is None:
         files.fill(".")
         return
@@ -110,7 +94,7 @@ def extract(files: Files, members: list[Member] | None, rename: Renaming = lambd
         if member.link_target:
             files.make_link(member.link_target, path)
         else:
-            files.replace(path)
+            files.discarding().replace(path)
 
 
 def is_selected(name: str, wanted: list[str], excluded: list[str]) -> bool:
@@ -121,7 +105,7 @@ def is_selected(name: str, wanted: list[str], excluded: list[str]) -> bool:
 
 
 def _covers(pattern: str, name: str) -> bool:
-    pattern = pattern.rstrip("/")
+    pattern = without_groups(pattern.rstrip("/"))
     return globbing.matches(pattern, name) or globbing.matches(f"{pattern}/*", name)
 
 
@@ -129,17 +113,6 @@ def note_packing(files: Files, archive: str, listing: Listing) -> None:
     """Keep what a new archive holds, for a later step that extracts it."""
     if stream := _stream_of(files, archive, descriptor=1):
         files.world.state(_MadeArchives).by_stream[stream.identity] = files.world.as_of_now(listing)
-
-
-def print_archive(call: Call, archive: str) -> None:
-    """For `cat` and the compressors, whose output holds the same members as their input."""
-    text = call.unknown_output() + "\n"
-    by_text = call.world.state(_MadeArchives).by_text
-    if text in by_text:  # the same words again, for a file that may have changed
-        by_text[text] = _unknown_members
-    else:
-        by_text[text] = call.world.as_of_now(lambda: members_of(call.files, archive))
-    call.print(text)
 
 
 def members_on_disk(files: Files, paths: list[str], excluded: list[str]) -> list[Member] | None:

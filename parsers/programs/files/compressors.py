@@ -9,15 +9,17 @@ from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import is_one_tar_file
-from parsers.programs.options import Options, gnu
+from parsers.programs.options import DIGIT_OPTIONS, Options, gnu
 
-_SYNTAX = (
-    "-c|--stdout|--to-stdout -d|--decompress|--uncompress -k|--keep -t|--test -l|--list -r|--recursive "
-    "-S|--suffix= -T|--threads= -o|--output= -p|--processes= -D= --rm --output-dir-flat= "
+# Options that change the name of the result in another way, such as `gunzip -N` and `xz -F`, are not modelled.
+_SYNTAX = DIGIT_OPTIONS + (
+    "-c|--stdout|--to-stdout -d|--decompress|--uncompress -k|--keep -t|--test -l|--list -r|--recursive -S|--suffix= "
+    "-T|--threads= -o|--output= -p|--processes= -D= --rm --output-dir-flat= -f|--force -q|--quiet -v|--verbose "
+    "-n|--no-name --fast=? --best --rsyncable -e|--extreme -s|--small -m -C|--check= -M|--memlimit= --block-size= "
+    "--ultra --long=? --adapt --single-thread --no-progress --no-check"
 )
 _OPTIONS = gnu(_SYNTAX)
-_BROTLI_OPTIONS = gnu(_SYNTAX + "-q|--quality= -w|--lgwin=")
+_BROTLI_OPTIONS = gnu(_SYNTAX + " -q|--quality= -w|--lgwin= --rm|-j -Z")
 _SUFFIXES = {
     "gzip": ".gz",
     "pigz": ".gz",
@@ -35,26 +37,12 @@ _TAR_SUFFIXES = (".tgz", ".tbz", ".tbz2", ".txz", ".tzst")
 def compress(call: Call) -> Status:
     name = call.name.replace("un", "")
     options = (_BROTLI_OPTIONS if name == "brotli" else _OPTIONS).scan(call.arguments)
-    if options.has("-t", "-l"):
-        return UNDECIDED
-    if options.has("-c") or not (options.operands or options.has("-o")):
-        _print(call, options.operands)
-    else:
+    if not options.has("-t", "-l", "-c") and (options.operands or options.has("-o") or options.unknown):
+        options.refuse_unknown(call.files)
         _convert(call, name, options)
+    elif options.unknown:
+        call.opaque()
     return UNDECIDED
-
-
-def zcat(call: Call) -> Status:
-    """And its kin."""
-    _print(call, _OPTIONS.scan(call.arguments).operands)
-    return UNDECIDED
-
-
-def _print(call: Call, paths: list[str]) -> None:
-    if not paths or is_one_tar_file(paths):
-        from parsers.programs.files.archives import print_archive
-
-        print_archive(call, paths[0] if paths else "-")
 
 
 def _convert(call: Call, name: str, options: Options) -> None:
@@ -77,7 +65,8 @@ def _convert(call: Call, name: str, options: Options) -> None:
             files.replace(result)
         if not keeps_input:
             source = path + suffix if result == path else path  # `gunzip a` reads a.gz
-            call.world.may_fail(partial(files.remove, source))  # it leaves links, and files that it cannot convert
+            # The program leaves links, and files that it cannot convert.
+            call.world.may_fail(partial(files.discarding(False).remove, source))
 
 
 def _inputs_and_output(name: str, options: Options) -> tuple[list[str], str | None]:

@@ -15,19 +15,24 @@ from parsers.programs.flavour import FlavouredSyntax, is_bsd
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
-_SHARED = "-t|--target-directory= --no-target-directory|-T --suffix|-S= -b --backup=? -f|--force -v|--verbose "
+_SHARED = (
+    "-t|--target-directory= --no-target-directory|-T --suffix|-S= -b --backup=? -f|--force -v|--verbose "
+    "-i|--interactive -Z --context=? --strip-trailing-slashes --debug "
+)
 _CP = FlavouredSyntax(
     _SHARED + "-r|-R|--recursive -a|--archive -L|--dereference -P|--no-dereference -l|--link -s|--symbolic-link "
-    "-n|--no-clobber --parents --remove-destination --preserve=? --no-preserve= --reflink=? --sparse= --update=?",
+    "-n|--no-clobber --parents --remove-destination --preserve=? --no-preserve= --reflink=? --sparse= --update=? "
+    "-u -p -d -H -x|--one-file-system --attributes-only --copy-contents --keep-directory-symlink -c -X -N",
     bsd="--not-sparse|-S",
 )
-_MV = gnu(_SHARED + "-n|--no-clobber --update=? --exchange -h")
-_LN = gnu(_SHARED + "-s|--symbolic -n|-h|--no-dereference -r|--relative")
+_MV = gnu(_SHARED + "-n|--no-clobber --update=? -u --exchange --no-copy -h")
+_LN = gnu(_SHARED + "-s|--symbolic -n|-h|--no-dereference -r|--relative -L|--logical -P|--physical -w")
 _INSTALL = FlavouredSyntax(
-    _SHARED + "-d|--directory --make-parents|-D -m|--mode= -o|--owner= -g|--group= --strip --strip-program=",
+    _SHARED + "-d|--directory --make-parents|-D -m|--mode= -o|--owner= -g|--group= -s|--strip --strip-program= "
+    "-c -C|--compare -p|--preserve-timestamps --preserve-context -U",
     bsd="--backup-suffix|-B= --safely|-S --log-from|-D= --tags|-T= --flags|-f= -h= -l= --log|-M= -N=",
 )
-_RENAME = gnu("-n|--no-act|--nono|--dry-run -e= -E=")
+_RENAME = gnu("-n|--no-act|--nono|--dry-run -e= -E= -v|--verbose -f|--force -o|--no-overwrite")
 Step = Callable[[Call, Options, str, str], None]  # takes a source and its destination
 
 
@@ -92,6 +97,7 @@ def _ends_in_link(files: Files, options: Options) -> bool:
 def cp(call: Call) -> None:
     bsd = is_bsd(call)
     options = _CP.scan(call.arguments, bsd)
+    options.refuse_unknown(call.files)
     if bsd:
         options.operands[:-1] = [_as_bsd_reads(source) for source in options.operands[:-1]]
     for source, destination in _transfers(call, options):
@@ -118,14 +124,14 @@ def _copy(call: Call, options: Options, source: str, destination: str) -> None:
 
 
 def _follows_links(options: Options) -> bool | None:
-    """None if it is not told."""
+    """None if no option says."""
     if options.has("-L", "-H"):
         return True
     return False if options.has("-P", "-d", "-a") else None
 
 
 def mv(call: Call) -> None:
-    options = _MV.scan(call.arguments)
+    options = _MV.scan_strictly(call.files, call.arguments)
     replaces_link = options.has("-h") and _ends_in_link(call.files, options)
     for source, destination in _transfers(call, options, into_folders=not replaces_link):
         _attempt(call, options, source, destination, _move)
@@ -137,7 +143,7 @@ def _move(call: Call, options: Options, source: str, destination: str) -> None:
 
 
 def ln(call: Call) -> None:
-    options, files = _LN.scan(call.arguments), call.files
+    options, files = _LN.scan_strictly(call.files, call.arguments), call.files
     if len(options.operands) == 1 and not options.has("-t"):
         options.operands.append(".")
     replaces_link = options.has("-n") and _ends_in_link(files, options)
@@ -178,6 +184,7 @@ def install(call: Call) -> None:
     options = _INSTALL.scan(call.arguments, bsd)
     if options.has("--log-from", "--tags") and len(options.operands) < 2:
         options = _INSTALL.scan(call.arguments, is_bsd=False)  # it was written for GNU's `-D` or `-T`
+    options.refuse_unknown(files)
     files.write_if_named(options.value("--log"))
     if options.has("-d"):
         _install_folders(files, options)
@@ -191,7 +198,8 @@ def _install(call: Call, options: Options, source: str, destination: str) -> Non
     _back_up(call, options, destination, ".old" if is_bsd(call) else "~")
     if options.has("--make-parents"):
         files.make_folder(posixpath.dirname(destination))
-    files.remove(destination)
+    is_edit = not files.node(source).source  # the command has made the source
+    files.discarding(not is_edit).remove(destination)
     transfer.copy(files, source, destination)
 
 
@@ -204,7 +212,7 @@ def _install_folders(files: Files, options: Options) -> None:
 
 def rename(call: Call) -> None:
     """Both util-linux's `rename FROM TO FILE...` and Perl's `rename s/FROM/TO/ FILE...`."""
-    options = _RENAME.scan(call.arguments)
+    options = _RENAME.scan_strictly(call.files, call.arguments)
     words = [*options.values("-e", "-E"), *options.operands]
     if options.has("-n") or len(words) < 2:
         return
@@ -225,7 +233,7 @@ def _plain_substitution(old: str, new: str) -> Callable[[str], str]:
 
 
 def _perl_substitution(code: str) -> Callable[[str], str] | None:
-    """One whose replacement is plain text."""
+    """None unless the code is one substitution whose replacement is plain text."""
     from parsers.text.posix_regex import compile_safely
 
     edit = re.fullmatch(r"s(\W)((?:\\.|(?!\1).)*)\1((?:\\\W|(?!\1)[^$\\])*)\1(g?)", code)

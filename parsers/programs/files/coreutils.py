@@ -15,26 +15,38 @@ from parsers.programs.operands import as_operands, status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
-_RM = gnu("-r|-R|--recursive -d|--dir -f|--force --interactive=? --preserve-root=?")
+_RM = gnu(
+    "-r|-R|--recursive -d|--dir -f|--force -i -I --interactive=? --preserve-root=? --no-preserve-root -v|--verbose "
+    "-x|--one-file-system -P"
+)
+_OTHER_REMOVERS = gnu("-r|-R|--recursive -d -f|--force -v|--verbose -g|--glob -G|--no-glob -F -s|--silent")
 _EXPAND_GLOBS = ("rimraf", "del-cli")  # rimraf has needed `--glob` for it since its version 4
-_FOLDERS = gnu("-p|--parents -m|--mode= --context=?")
-_TOUCH = gnu("-d|--date= -r|--reference= -t= -A= --time= -c|--no-create -h|--no-dereference")
-_CHMOD = gnu("-R|--recursive -h|--no-dereference --reference= --from=")
+_FOLDERS = gnu("-p|--parents -m|--mode= -v|--verbose -Z --context=? --ignore-fail-on-non-empty")
+_TOUCH = gnu("-d|--date= -r|--reference= -t= -A= --time= -c|--no-create -h|--no-dereference -a -f -m")
+# `-L`, which follows the links in a tree, is not modelled.
+_CHMOD = gnu(
+    "-R|--recursive -h|--no-dereference --dereference --reference= --from= -c|--changes -f|--silent|--quiet "
+    "-v|--verbose -H -P --preserve-root --no-preserve-root -N -E -C -i -I -V -n -x"
+)
 # A mode such as -x looks like an option.
 _DASHED_MODES = {"chmod": r"-[rwxXstugoa0-7][-+=,rwxXstugoa0-7]*|-a#|-ai", "chattr": r"-[a-z]+"}
 # Only BSD's chmod has these, which edit access lists and take no mode.
 _WITHOUT_MODE = ("-N", "-E", "-C", "-i", "-I")
-_MKTEMP = gnu("-d|--directory -u|--dry-run -p= --tmpdir=? -t --suffix=")
+_MKTEMP = gnu("-d|--directory -u|--dry-run -p= --tmpdir=? -t --suffix= -q|--quiet")
 _SPLIT = gnu(
     "-a|--suffix-length= -b|--bytes= -C|--line-bytes= -l|--lines= -n|--number= -t|--separator= -p= --filter= "
-    "--additional-suffix= --numeric-suffixes=? --hex-suffixes=?"
+    "--additional-suffix= --numeric-suffixes=? --hex-suffixes=? -d -x -e|--elide-empty-files -u|--unbuffered --verbose"
 )
-_CSPLIT = gnu("-f|--prefix= -b|--suffix-format= -n|--digits=")
+_CSPLIT = gnu(
+    "-f|--prefix= -b|--suffix-format= -n|--digits= -k|--keep-files -s|--quiet|--silent -z|--elide-empty-files "
+    "--suppress-matched"
+)
 
 
 def rm(call: Call) -> Status:
-    options, files = _RM.scan(call.arguments), call.files
-    recursive = options.has("-r") or call.name not in ("rm", "unlink")
+    files, is_plain = call.files, call.name in ("rm", "unlink")
+    options = (_RM if is_plain else _OTHER_REMOVERS).scan_strictly(files, call.arguments)
+    recursive = options.has("-r") or not is_plain
     status: Status = LIKELY
     for path in _removed_paths(call, options.operands):
         node = files.node(path, follow=False)
@@ -69,7 +81,7 @@ def _globbed(files: Files, pattern: str) -> list[str]:
 
 
 def rmdir(call: Call) -> Status:
-    options = _FOLDERS.scan(call.arguments)
+    options = _FOLDERS.scan_strictly(call.files, call.arguments)
     for path in options.operands:
         while path.strip("/"):
             if call.files.node(path, follow=False).kind in (FOLDER, UNSURE):
@@ -81,7 +93,7 @@ def rmdir(call: Call) -> Status:
 
 
 def mkdir(call: Call) -> Status:
-    options, files = _FOLDERS.scan(call.arguments), call.files
+    options, files = _FOLDERS.scan_strictly(call.files, call.arguments), call.files
     makes_parents = options.has("-p") or call.name == "mkdirp"
     status: Status = LIKELY
     for path in options.operands:
@@ -96,18 +108,18 @@ def mkdir(call: Call) -> Status:
 
 
 def touch(call: Call) -> None:
-    options = _TOUCH.scan(call.arguments)
+    options = _TOUCH.scan_strictly(call.files, call.arguments)
     for path in options.operands:
         if path != "-":
             call.files.touch(path, creates=not options.has("-c", "-h"), follow=not options.has("-h"))
 
 
 def chmod(call: Call) -> None:
-    """And the other programs whose first operand says what to set."""
+    """chmod and the other programs whose first operand says what to set."""
     arguments = call.arguments
     if call.name in _DASHED_MODES:
         arguments = as_operands(arguments, _DASHED_MODES[call.name])
-    options = _CHMOD.scan(arguments)
+    options = _CHMOD.scan_strictly(call.files, arguments)
     for path in options.operands[_words_before_files(call, options) :]:
         call.files.change_metadata(path, options.has("-R"), follow=not options.has("-h"))
 
@@ -129,7 +141,7 @@ def _words_before_files(call: Call, options: Options) -> int:
 
 
 def mktemp(call: Call) -> None:
-    options = _MKTEMP.scan(call.arguments)
+    options = _MKTEMP.scan_strictly(call.files, call.arguments)
     path = _temporary_path(call, options)
     call.print(path + "\n")
     if options.has("-u"):
@@ -151,19 +163,21 @@ def _temporary_path(call: Call, options: Options) -> str:
 
 def dd(call: Call) -> Status:
     status = status_after_reading(call.files, [word[3:] for word in call.arguments if word.startswith("if=")])
+    keeps_contents = any(word.startswith("conv=") and "notrunc" in word for word in call.arguments)
     for argument in call.arguments:
         if argument.startswith("of="):
-            call.files.write(argument.removeprefix("of="))
+            call.files.discarding(not keeps_contents).write(argument.removeprefix("of="))
     return status
 
 
 def csplit(call: Call) -> None:
-    prefix = _CSPLIT.scan(call.arguments).value("-f") or "xx"
-    call.files.write(prefix + holes.NAME)
+    options = _CSPLIT.scan_strictly(call.files, call.arguments)
+    suffix = re.sub(r"%[^a-zA-Z]*[a-zA-Z]", holes.NAME, options.value("-b") or holes.NAME)
+    call.files.write((options.value("-f") or "xx") + suffix)
 
 
 def split(call: Call) -> Status:
-    options = _SPLIT.scan(call.arguments)
+    options = _SPLIT.scan_strictly(call.files, call.arguments)
     prefix = options.operands[1] if len(options.operands) > 1 else "x"
     path = prefix + holes.NAME + (options.value("--additional-suffix") or "")
     prints_one_piece = "/" in (options.value("-n") or "").removeprefix("l/").removeprefix("r/")

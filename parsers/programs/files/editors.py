@@ -10,8 +10,10 @@ from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
-_ED = Syntax("-p|--prompt=")
-_VIM = Syntax("-c= --cmd= -S= -u= -U= -i= -T= -w= -W= -t= --startuptime=")
+_ED = Syntax("-p|--prompt= -s|--script|--quiet|--silent -E -G -l -r -v|--verbose")
+_VIM = Syntax(
+    "-c= --cmd= -S= -u= -U= -i= -T= -w= -W= -t= --startuptime= -e -E -s -n -N -b --clean --headless --noplugin"
+)
 _ADDRESS = r"(?>(?:[\s\d$.,;%+:-]|/(?:\\.|[^/\\])*/|\?[^?]*\?|'[a-z<>])*)"
 _GLOBAL = r"[gvGV](\W)(?:\\.|(?!\1).)*\1"
 _PREAMBLE = rf"^{_ADDRESS}(?:{_GLOBAL}{_ADDRESS})?(?:(?:silent!?|argdo|bufdo)\s+)*"
@@ -20,14 +22,15 @@ _QUIT = r":?(?:w?qa?|xa?)!?"
 _STARTS_TEXT = ("a", "i", "c", "append", "insert", "change")
 
 
-def ed(call: Call) -> Status:
-    paths = [path for path in _ED.scan(call.arguments).operands if path != "-"]
+@_ED.for_each_reading
+def ed(call: Call, options: Options) -> Status:
+    paths = [path for path in options.operands if path != "-"]
     _run_commands(call, call.instructions().split("\n"), paths[:1])
     return UNDECIDED
 
 
-def vim(call: Call) -> Status:
-    options = _VIM.scan(call.arguments)
+@_VIM.for_each_reading
+def vim(call: Call, options: Options) -> Status:
     commands = _vim_commands(call, options)
     for log in options.values("-w", "-W", "--startuptime"):
         call.files.write(log)
@@ -36,7 +39,7 @@ def vim(call: Call) -> Status:
 
 
 def _vim_commands(call: Call, options: Options) -> list[str]:
-    """Those of its arguments and scripts, then those of its input unless it has quit."""
+    """The commands in the arguments and scripts, then those on standard input unless vim has quit."""
     lines = options.values("-c", "--cmd") + [word[1:] for word in options.operands if word.startswith("+")]
     for script in options.values("-S"):
         lines += call.instructions(script).split("\n")
@@ -64,7 +67,7 @@ def _run_commands(call: Call, lines: list[str], open_files: list[str]) -> None:
 
 
 def _commands_in(lines: list[str]) -> Iterator[str]:
-    """Without their addresses, and without the text that they insert."""
+    """Yield the commands without their addresses, and without the text that they insert."""
     is_text = False
     for line in lines:
         if is_text:

@@ -13,13 +13,16 @@ from parsers.programs.operands import write_outputs
 from parsers.programs.options import Syntax
 from parsers.text import holes
 
-_PLIST_BUDDY = Syntax("-c=")
-_DEFAULTS = Syntax("-host= -app=", clusters=False, stops=True)
-_DITTO = Syntax("--arch= --bom= --zlibCompressionLevel= --keepBinariesList= --keepBinariesPattern=")
+_PLIST_BUDDY = Syntax("-c= -x -l")
+_DEFAULTS = Syntax("-host= -app= -currentHost", clusters=False, stops=True)
+_DITTO = Syntax(
+    "--arch= --bom= --zlibCompressionLevel= --keepBinariesList= --keepBinariesPattern= -c -x -k -z -j -v -V -X "
+    "--keepParent --sequesterRsrc --rsrc --norsrc --extattr --noextattr --qtn --noqtn --acl --noacl"
+)
 
 
 def plist_buddy(call: Call) -> Status:
-    options = _PLIST_BUDDY.scan(call.arguments)
+    options = _PLIST_BUDDY.scan_strictly(call.files, call.arguments)
     commands = options.values("-c") or call.instructions().splitlines()
     if not all(re.match(r"(?i)\s*(?:(?:print|help|exit|quit)\b|$)", command) for command in commands):
         for path in options.operands[:1]:
@@ -28,7 +31,7 @@ def plist_buddy(call: Call) -> Status:
 
 
 def defaults(call: Call) -> Status:
-    options = _DEFAULTS.scan(call.arguments)
+    options = _DEFAULTS.scan_strictly(call.files, call.arguments)
     if len(options.operands) < 2:
         return UNDECIDED
     verb, domain, *rest = options.operands
@@ -52,7 +55,7 @@ def _domain_file(call: Call, domain: str, is_for_host: bool) -> str:
 
 
 def ditto(call: Call) -> Status:
-    options, files = _DITTO.scan(call.arguments), call.files
+    options, files = _DITTO.scan_strictly(call.files, call.arguments), call.files
     if len(options.operands) < 2:
         return UNDECIDED
     sources, destination = transfer.sources_and_destination(files, options.operands)

@@ -15,7 +15,10 @@ from parsers.text.escapes import decode_escapes
 
 _PATCH = gnu(
     "-p|--strip= -i|--input= -o|--output= -d|--directory= -r|--reject-file= -b|--backup -z|--suffix= -B|--prefix= "
-    "-Y|--basename-prefix= -F|--fuzz= -D|--ifdef= -V|--version-control= -g|--get= -C|--check|--dry-run -R|--reverse"
+    "-F|--fuzz= -D|--ifdef= -V|--version-control= -g|--get= -C|--check|--dry-run -R|--reverse -l|--ignore-whitespace "
+    "-c|--context -n|--normal -u|--unified -N|--forward -E|--remove-empty-files -Z|--set-utc -T|--set-time -t|--batch "
+    "-f|--force -s|--silent|--quiet --verbose --merge=? --binary --posix --backup-if-mismatch --no-backup-if-mismatch "
+    "--quoting-style= --reject-format= --read-only="
 )
 _NO_FILE = "/dev/null"
 # A file's old and new name, each None where it does not exist.
@@ -131,7 +134,7 @@ def _change_pair(files: Files, old: str | None, new: str | None) -> None:
 
 
 def patch(call: Call) -> Status:
-    options = _PATCH.scan(call.arguments)
+    options = _PATCH.scan_strictly(call.files, call.arguments)
     files = call.files.inside(options.value("-d") or ".")
     if options.has("-C"):
         return UNDECIDED

@@ -15,7 +15,8 @@ from parsers.text import holes
 
 _SED = FlavouredSyntax(
     "-i|-I|--in-place=? -e|--expression= -f|--file= -l|--line-length= -n|--quiet|--silent "
-    "-E|-r|--regexp-extended --follow-symlinks --sandbox --separate --null-data --posix --debug",
+    "-E|-r|--regexp-extended --follow-symlinks --sandbox -s|--separate -z|--null-data|--zero-terminated "
+    "-u|--unbuffered -b|--binary --posix --debug -a",
     bsd="-i|-I= -l",
 )
 _USUAL_SUFFIX = r"""|''|""|[.~_][\w.~-]*|bak|orig|backup"""
@@ -23,6 +24,7 @@ _USUAL_SUFFIX = r"""|''|""|[.~_][\w.~-]*|bak|orig|backup"""
 
 def sed(call: Call) -> Status:
     options = _scan(call)
+    options.refuse_unknown(call.files)
     script, paths = _script_and_files(call, options)
     if "w" in script or "W" in script or "e" in script:  # the letters of the commands that write or run something
         _run_commands(call, script)

@@ -6,7 +6,7 @@ import re
 
 from parsers.model.streams import lines_of
 from parsers.programs.files.sed_script import Command, commands_of, substitution
-from parsers.programs.output.lines import search, with_numbers
+from parsers.programs.output.lines import search
 from parsers.text import holes
 from parsers.text.posix_regex import compile_posix
 
@@ -35,7 +35,7 @@ class _Run:
         self.has_line_numbers = has_line_numbers
 
     def results(self, line: str, number: int) -> list[str]:
-        if not holes.is_definite(line.replace(holes.DIGITS, "")):
+        if not holes.is_definite(line):
             raise _Unknown
         printed: list[str] = []
         for command in self.commands:
@@ -72,14 +72,8 @@ class _Run:
         edit = substitution(command.pattern, command.text, command.flags, self.is_extended)
         if edit is None or not set(command.flags) <= set("gpiI"):
             raise _Unknown
-        samples = with_numbers(line, command.pattern)
-        if samples is None:
-            raise _Unknown
-        results = {edit.apply(sample) for sample in samples}
-        if len(results) > 1:
-            raise _Unknown
-        result = results.pop()
+        result = edit.apply(line)
         # A pattern that asks for letters or digits may match the unknown part of the line.
-        if result is None and not holes.is_known(samples[0]) and re.search(r"[\w\[]", command.pattern):
+        if result is None and not holes.is_known(line) and re.search(r"[\w\[]", command.pattern):
             raise _Unknown
         return result

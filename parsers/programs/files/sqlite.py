@@ -6,11 +6,13 @@ import re
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.options import Syntax
+from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 _SQLITE = Syntax(
-    "-cmd= -init= -separator= -newline= -nullvalue= -vfs= -mmap= -maxsize= -readonly -safe", clusters=False
+    "-cmd= -init= -separator= -newline= -nullvalue= -vfs= -mmap= -maxsize= -readonly -safe -batch -bail -echo -header "
+    "-noheader -box -column -csv -html -json -line -list -markdown -quote -table -tabs",
+    clusters=False,
 )
 _STRINGS_AND_COMMENTS = r"""(?s)'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/"""
 _WRITING = r"(?i)\b(?:insert|update|delete|replace(?!\s*\()|create|drop|alter|reindex|analyze|vacuum(?!\s+into))\b"
@@ -23,8 +25,8 @@ _WRITES_TARGET = ("output", "once", "backup", "save", "clone", "log", "trace")
 _NAMED_FILE = r"(?i)\b(vacuum\s+(?:\w+\s+)?into|attach(?:\s+database)?|writefile\s*\()\s*(?:'([^']*)'(?!\s*\|)|\S)"
 
 
-def sqlite(call: Call) -> Status:
-    options = _SQLITE.scan(call.arguments)
+@_SQLITE.for_each_reading
+def sqlite(call: Call, options: Options) -> Status:
     statements = options.operands[1:] or [call.instructions()]
     session = _Session(call, options.operands[:1])
     start_up = [call.instructions(path) for path in options.values("-init")] + options.values("-cmd")
@@ -43,7 +45,7 @@ def _writable_file(database: str) -> str | None:
 
 
 class _Session:
-    """Records the other files that it writes as it reads."""
+    """Reads a script, and records the files other than databases that it writes."""
 
     def __init__(self, call: Call, databases: list[str]) -> None:
         self.call = call

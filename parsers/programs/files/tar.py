@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from functools import partial
+from itertools import accumulate
 
 from parsers.model.call import Call
 from parsers.model.files import Files
@@ -12,40 +13,56 @@ from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.files.archives import Member, extract, is_selected, members_of, members_on_disk, note_packing
 from parsers.programs.files.tar_names import transformation_of
-from parsers.programs.flavour import is_bsd
+from parsers.programs.flavour import FlavouredSyntax, is_bsd
 from parsers.programs.operands import write_outputs
-from parsers.programs.options import Options, gnu
+from parsers.programs.options import Options
 from parsers.text import globbing, holes
 
-# `-s` is bsdtar's. GNU's, which takes no value, is not seen in use.
-_TAR = gnu(
-    "-f|--file= -C|--directory= -c|--create -x|--extract|--get -r|--append -u|--update -A|--concatenate|--catenate "
-    "-t|--list --delete -O|--to-stdout -T|--files-from= -X|--exclude-from= --exclude= --strip-components= "
-    "--transform|--xform= -s= -P|--absolute-names -I|--use-compress-program= -b|--blocking-factor= -H|--format= "
-    "-g|--listed-incremental= -N|--newer= -K= -L= -V|--label= --owner= --group= --mode= --mtime= --sort= --index-file= "
+# These change which members a name or an exclusion stands for.
+_MATCHING = "--anchored --no-anchored --ignore-case --no-wildcards --wildcards-match-slash --no-wildcards-match-slash"
+_TAR = FlavouredSyntax(
+    "-f|--file= -C|--directory|--cd= -c|--create -x|--extract|--get -r|--append -u|--update "
+    "-A|--concatenate|--catenate -t|--list -d|--diff|--compare --delete -O|--to-stdout -T|--files-from= "
+    "-X|--exclude-from= --exclude= --strip-components= --transform|--xform= -P|--absolute-names "
+    "-I|--use-compress-program= -b|--blocking-factor= -H|--format= -g|--listed-incremental= -N|--newer|--after-date= "
+    "-K|--starting-file= -V|--label= --owner= --group= --mode= --mtime= --sort= --index-file= --volno-file= "
     "--remove-files --to-command= --one-top-level=? --checkpoint=? --checkpoint-action= "
-    "-k|--keep-old-files|--skip-old-files"
+    "-k|--keep-old-files|--skip-old-files -z|--gzip|--gunzip -j|-y|--bzip2 -J|--xz -Z|--compress -a|--auto-compress "
+    "--zstd --lzma --lzip --lzop -v|--verbose -p|--preserve-permissions|--same-permissions -s -o -m|--touch "
+    "-h|--dereference --hard-dereference -S|--sparse -n -i|--ignore-zeros -B -U|--unlink-first -W|--verify --null "
+    "--no-null --wildcards --recursion --no-recursion --overwrite --overwrite-dir --no-overwrite-dir "
+    "--keep-newer-files --keep-directory-symlink --same-owner --no-same-owner --no-same-permissions --numeric-owner "
+    "--owner-map= --group-map= --clamp-mtime --atime-preserve=? --newer-mtime= --acls --no-acls --xattrs --no-xattrs "
+    "--xattrs-include= --xattrs-exclude= --selinux --no-selinux --exclude-vcs --exclude-vcs-ignores --exclude-backups "
+    "--exclude-caches --exclude-caches-all --exclude-ignore= --exclude-tag= --one-file-system --ignore-failed-read "
+    "--force-local --record-size= --posix --pax-option= --occurrence=? --totals=? --utc --full-time --warning= "
+    "--quoting-style= --show-transformed-names --verbatim-files-from --delay-directory-restore --no-mac-metadata "
+    "--disable-copyfile --no-fflags --uid= --gid= --uname= --gname= --options= --include= " + _MATCHING,
+    bsd="--substitute|-s= -L",
 )
-_LETTERS_WITH_VALUES = "fCTXIbHgNKLVs"
+_LETTERS_WITH_VALUES = "fCTXIbHgNKV"
 
 
 def tar(call: Call) -> Status:
-    options, files = _TAR.scan(_standing_options(call) + _with_dashes(call.arguments)), call.files
+    files, bsd = call.files, call.name == "bsdtar" or is_bsd(call)
+    options = _TAR.scan(_standing_options(call) + _with_dashes(call.arguments, bsd), bsd)
+    options.refuse_unknown(files)
     archive = options.value("-f") or "-"
-    inside = files.inside(posixpath.join(".", *options.values("-C")))
-    for path in options.values("-g", "--index-file"):
+    folders = list(accumulate(options.values("-C"), posixpath.join)) or ["."]
+    for path in options.values("-g", "--index-file", "--volno-file"):
         files.write(path)
     if options.has("--to-command", "--checkpoint-action"):
         call.opaque()
     if options.has("-c", "-r", "-u", "-A", "--delete"):
-        _pack(call, options, archive, inside)
+        _pack(call, options, archive, folders)
     elif options.has("-x") and not options.has("-O", "--to-command"):
-        _unpack(inside, options, members_of(files, archive))
+        for folder in folders if options.operands else folders[-1:]:  # each `-C` holds for the names after it
+            _unpack(files.inside(folder), options, members_of(files, archive))
     return UNDECIDED
 
 
 def _standing_options(call: Call) -> list[str]:
-    """Those in TAR_OPTIONS, which only GNU's reads."""
+    """The options in TAR_OPTIONS, which only GNU's tar reads."""
     text = call.variable("TAR_OPTIONS")
     if not text or is_bsd(call):
         return []
@@ -57,7 +74,7 @@ def _standing_options(call: Call) -> list[str]:
         return []  # tar stops at an open quote
 
 
-def _with_dashes(arguments: list[str]) -> list[str]:
+def _with_dashes(arguments: list[str], is_bsd: bool) -> list[str]:
     """tar's old style, where the letters come first and their values after."""
     if not arguments or arguments[0].startswith("-"):
         return arguments
@@ -65,14 +82,16 @@ def _with_dashes(arguments: list[str]) -> list[str]:
     spelled = []
     for letter in letters:
         spelled.append(f"-{letter}")
-        if letter in _LETTERS_WITH_VALUES and rest:
+        if rest and (letter in _LETTERS_WITH_VALUES or (is_bsd and letter == "s")):
             spelled.append(rest.pop(0))
     return spelled + rest
 
 
-def _pack(call: Call, options: Options, archive: str, source: Files) -> None:
+def _pack(call: Call, options: Options, archive: str, folders: list[str]) -> None:
     write_outputs(call.files, [archive])
-    paths = options.operands + [line for path in options.values("-T") for line in lines_of(call.instructions(path))]
+    ending = "\0" if options.has("--null") else "\n"
+    listed = [line for path in options.values("-T") for line in lines_of(call.instructions(path), ending)]
+    paths, source = options.operands + listed, call.files.inside(folders[-1])
 
     def listing() -> list[Member] | None:
         members = members_on_disk(source, paths, options.values("--exclude"))
@@ -81,31 +100,34 @@ def _pack(call: Call, options: Options, archive: str, source: Files) -> None:
             return None
         return [transformation.apply(member) for member in members]
 
-    if options.has("-c") and not options.has("--null") and len(options.values("-C")) < 2:
+    if options.has("-c") and len(folders) == 1 and not options.has("-h", "-L", *_MATCHING.split()):
         note_packing(call.files, archive, listing)
     if options.has("--remove-files"):
-        for path in paths:
-            source.remove(path, recursive=True)
+        for folder in folders:
+            for path in paths:
+                call.files.inside(folder).discarding(False).remove(path, recursive=True)
 
 
 def _unpack(files: Files, options: Options, members: list[Member] | None) -> None:
     if options.has("--one-top-level"):
         files, members = files.inside(options.value("--one-top-level") or holes.NAME), None
-    if members is None and _writes_its_operands(options):
-        _write_operands(files, options.operands)
-        return
+    has_unknown_depth = options.has("--strip-components") and options.number("--strip-components") is None
     transformation = transformation_of(options)
-    if members is None or transformation is None:
+    if transformation is None or has_unknown_depth:
+        files.fill(files.world.unknown("the names that tar gives") if options.has("-P") else ".")
+    elif members is not None:
+        chosen = [transformation.apply(member) for member in members if _is_extracted(options, member.name)]
+        extract(files, chosen, partial(_destination, files, options))
+    elif _writes_its_operands(options):
+        _write_operands(files.discarding(), options.operands)
+    else:
         files.fill(".")
-        return
-    chosen = [transformation.apply(member) for member in members if _is_extracted(options, member.name)]
-    extract(files, chosen, partial(_destination, files, options))
 
 
 def _is_extracted(options: Options, name: str) -> bool:
     if ".." in name.split("/") and not options.has("-P"):
         return False
-    return is_selected(name, options.operands, options.values("--exclude"))
+    return options.has("-T", *_MATCHING.split()) or is_selected(name, options.operands, options.values("--exclude"))
 
 
 def _destination(files: Files, options: Options, name: str) -> str | None:
@@ -116,8 +138,9 @@ def _destination(files: Files, options: Options, name: str) -> str | None:
 
 
 def _writes_its_operands(options: Options) -> bool:
-    renames = options.has("--transform", "-s") or options.number("--strip-components")
-    return bool(options.operands) and not renames and not any(map(globbing.has_wildcards, options.operands))
+    if options.has("-T", "--transform", "--substitute", *_MATCHING.split()) or options.number("--strip-components"):
+        return False
+    return bool(options.operands) and not any(map(globbing.has_wildcards, options.operands))
 
 
 def _write_operands(files: Files, names: list[str]) -> None:

@@ -26,8 +26,8 @@ def _substituted(edits: list[Substitution], name: str) -> str:
 
 
 def transformation_of(options: Options) -> Transformation | None:
-    """None if it cannot be worked out."""
-    bsd_scripts = [f"s{_with_ampersands(edit)}" for edit in options.values("-s")]
+    """None if the new names cannot be worked out."""
+    bsd_scripts = [f"s{_with_ampersands(edit)}" for edit in options.values("--substitute")]
     script = ";".join(options.values("--transform") + bsd_scripts)
     if not holes.is_known(script) or len(bsd_scripts) > 1:  # bsdtar gives each further one only a part of the name
         return None

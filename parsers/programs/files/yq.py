@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, Syntax
+from parsers.programs.runners.scripts import is_compiled
 from parsers.text import holes
 
 _YQ = Syntax(
@@ -15,40 +17,25 @@ _YQ = Syntax(
     "--from-file= --split-exp= --split-exp-file= --properties-separator= --shell-key-separator= --lua-prefix= "
     "--lua-suffix= --csv-separator= --xml-attribute-prefix= --xml-content-name= --xml-directive-name= "
     "--xml-proc-inst-prefix= -w|--width= --arg== --argjson== --slurpfile== --rawfile== -y|--yaml-output|--yml-output "
-    "-Y|--yaml-roundtrip|--yml-roundtrip -t|--toml-output -x|--xml-output"
+    "-Y|--yaml-roundtrip|--yml-roundtrip -t|--toml-output -x|--xml-output -s -r -e -n -c -P -M -N -C"
 )
-_SPLITTING_YQ = Syntax("-s= -o= -p= -I= -f=")
 _SUBCOMMANDS = ("e", "eval", "ea", "eval-all")
-# The one in Python edits in place only with one of these, which the other lacks.
+# The yq in Python edits in place only with one of these, which the other lacks.
 _PYTHON_OUTPUTS = ("-y", "-Y", "-t", "-x")
 
 
 def yq(call: Call) -> Status:
-    # The one in Go takes `-i=false`, which is no cluster.
-    options = _YQ.scan([re.sub("^-i=", "--inplace=", argument) for argument in call.arguments])
+    arguments = [re.sub("^-i=", "--inplace=", argument) for argument in call.arguments]  # `-i=false` is no cluster
+    return _YQ.run_each_reading(call, arguments, partial(_apply, call))
+
+
+def _apply(call: Call, options: Options) -> Status:
     if options.has("-i") and options.value("-i") != "false":
         write_outputs(call.files, _edited_files(call, options))
-    if expression := _split_expression(call, options):
-        call.files.write(_split_names(expression))
-    return call.opaque() if options.has("-s", "--split-exp", "--split-exp-file") else UNDECIDED
-
-
-def _split_expression(call: Call, options: Options) -> str | None:
-    """It names the files to split into. To the one in Python, which is a script, `-s` is jq's `--slurp`."""
-    if not options.has("-s"):
-        return options.value("--split-exp")
-    from parsers.programs.runners.scripts import is_compiled
-
-    return _SPLITTING_YQ.scan(call.arguments).value("-s") if is_compiled(call) else None
-
-
-def _split_names(expression: str) -> str:
-    """Of a sum such as `"out/" + .name`, the strings are known. A name without a suffix is given one."""
-    names = ""
-    for term in expression.split("+"):
-        string = re.fullmatch(r'\s*"([^"\\]*)"\s*', term)
-        names += string[1] if string else holes.NAME
-    return names if names.endswith(holes.NAME) or re.search(r"\.[A-Za-z0-9]+$", names) else names + holes.NAME
+    # To the yq in Python, which is a script, `-s` is jq's `--slurp`.
+    if options.has("--split-exp", "--split-exp-file") or (options.has("-s") and is_compiled(call)):
+        call.files.locate(call.world.unknown("the names of the files that yq splits its output into"))
+    return call.opaque() if options.has("-s") else UNDECIDED
 
 
 def _edited_files(call: Call, options: Options) -> list[str]:
@@ -59,7 +46,7 @@ def _edited_files(call: Call, options: Options) -> list[str]:
         return operands
     if options.has(*_PYTHON_OUTPUTS):
         return operands[1:]
-    # The one in Go writes all its results to the first file. It takes a first word that names one for no expression.
+    # The yq in Go writes all its results to the first file. It takes a first word that names one for no expression.
     first = operands[0]
     is_file = holes.is_known(first) and call.files.node(first).exists and not call.files.is_folder(first)
     return operands[:1] if is_file or options.has("--expression", "--from-file") else operands[1:2]

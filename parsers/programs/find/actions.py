@@ -26,6 +26,7 @@ class Actions:
     def delete(self, entry: Entry) -> Answer:
         if entry.path == ".":
             return True
+        self._call.world.note_listed([entry.path])
         remove = partial(self._remover.remove, entry.path, folders=True)
         if self._progress.is_sure:
             remove()
@@ -58,6 +59,7 @@ class Actions:
             world = self._call.world
             if not world.can_unroll and not holes.open_hole(entry.path):
                 raise limits.LimitExceeded(str(limits.STEPS))
+            world.note_listed([entry.path])
             folder, path = _from_its_folder(entry.path) if runs_in_folder else (None, entry.path)
             run = partial(self._call.run, [word.replace("{}", path) for word in command], folder)
             status = run() if self._progress.is_sure else world.may_be_skipped(run)
@@ -81,6 +83,7 @@ class Actions:
     def run_batches(self) -> None:
         for command, paths in self._batches:
             if paths:
+                self._call.world.note_listed(paths)
                 self._call.run([*command, *paths])
 
 

@@ -29,10 +29,13 @@ def find(call: Call) -> Status:
         elif word in EXECUTES:
             programs.append(following)
     deletes = any(word in DELETES for word in call.arguments)
+    walk = _Walk(call)
     if deletes or not all(map(call.world.only_reads, programs)):
-        call.print(_Walk(call).run().text)  # it walks now, for the writes
+        call.print(walk.run().text)  # find walks now, for the writes
     else:
-        call.print(lambda: _Walk(call).run().text())
+        call.print(lambda: walk.run().text())
+    if walk.expression.has_unknown_word:
+        return call.opaque()
     return UNDECIDED if programs else LIKELY
 
 
@@ -50,6 +53,9 @@ class _Walk:
         expression = self.expression
         try:
             for start in expression.starts or ["."]:
+                if expression.has_unknown_word:
+                    self._visit_anything(start)
+                    continue
                 if not self.files.node(start, follow=False).exists:
                     self.files.world.likely_failures += 1
                 self._visit_path(start, start, 0, expression.follows_links or expression.follows_starts)
@@ -59,8 +65,14 @@ class _Walk:
         self.actions.run_batches()
         return self.actions.output
 
+    def _visit_anything(self, start: str) -> None:
+        """An unknown word may change the walk and the other tests, so any path may be selected."""
+        self.progress.is_sure = False
+        for path in (start, posixpath.join(start, holes.DEEP)):
+            self.expression.term.test(Entry(self.files, path, start))
+
     def _visit_path(self, path: str, start: str, depth: int, follows: bool) -> None:
-        """A starting point or a link, of which the disk must be asked."""
+        """Visit a starting point or a link, of which the disk must be asked."""
         files = self.files
         kind = files.node(path, follow=follows).kind
         if kind == ABSENT:

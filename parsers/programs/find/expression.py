@@ -6,11 +6,13 @@ import re
 
 from parsers.machine import FILE
 from parsers.model.call import Call
+from parsers.model.streams import lines_of
 from parsers.programs.find import terms
 from parsers.programs.find.actions import Actions
 from parsers.programs.find.predicates import Dialect, depth_test, kinds_of, make_test
 from parsers.programs.find.terms import Names, Progress, Term
 from parsers.programs.flavour import is_bsd
+from parsers.programs.operands import without_groups
 from parsers.text import globbing, holes
 
 EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
@@ -21,12 +23,14 @@ _TAKES_VALUE = frozenset(
     """
     -name -iname -path -ipath -wholename -iwholename -lname -ilname -regex -iregex -regextype -type -xtype -size -perm
     -user -group -uid -gid -links -inum -samefile -fstype -used -atime -ctime -mtime -amin -cmin -mmin -anewer -cnewer
-    -mnewer -Bnewer -maxdepth -mindepth -printf -fprint -fprint0 -fprintf -fls -files0-from -Btime -Bmin -flags
+    -mnewer -Bnewer -maxdepth -mindepth -printf -fprint -fprint0 -fprintf -fls -context -Btime -Bmin -flags
     -xattrname -since
     """.split()
 )
-# They say how to walk, and hold for every path.
+_OTHER_TESTS = "-true -false -empty -readable -writable -executable -nouser -nogroup -hidden".split()
+# Settings say how to walk, and hold for every path.
 _SETTINGS = ("-maxdepth", "-mindepth", "-depth", "-follow", "-regextype", "-nohidden", "-xdev", "-mount", "-noleaf")
+_QUIET_SETTINGS = ("-warn", "-nowarn", "-ignore_readdir_race", "-noignore_readdir_race")
 _DIALECTS = dict.fromkeys(("posix-extended", "posix-egrep", "egrep"), Dialect.EXTENDED)
 _ENDS_TERM = ("-o", "-or", ",", ")")
 
@@ -41,6 +45,7 @@ class Expression:
         self.is_post_order = False
         self.least_depth = 0
         self.most_depth: int | None = None
+        self.has_unknown_word = False  # a test, an action or a setting that is not listed here
         self.exclusions: list[Term] = []  # what they hold for is left out, with all below it
         self._call = call
         self._actions = actions
@@ -53,6 +58,7 @@ class Expression:
             self.starts.append(self._pop())
         self.term = self._any()
         if not self._has_action:
+            self.has_unknown_word |= "," in call.arguments  # GNU's find may then swap the comma's two sides
             self.term = terms.all_of([self.term, terms.action(actions.printer("-print"))], progress)
 
     def _next(self) -> str:
@@ -108,8 +114,13 @@ class Expression:
             return self._execution(word)
         if word == "-depth" and re.fullmatch(r"[-+]?[0-9]{1,9}", self._next()):
             return terms.condition(depth_test(self._pop()))
+        if word == "-files0-from":
+            self.starts += lines_of(self._call.instructions(self._pop()), "\0")
+            return terms.constant(True)
         value = self._pop() if word in _TAKES_VALUE or word.startswith("-newer") else ""
-        if word in _SETTINGS:
+        if word == "-d":
+            word = "-depth"
+        if word in _SETTINGS or word in _QUIET_SETTINGS:
             self._set(word, value)
             return terms.constant(True)
         return self._action(word, value) or self._condition(word, value)
@@ -152,6 +163,7 @@ class Expression:
         if self._call.is_bundled and not word.startswith("-") and holes.is_known(word):
             self.starts.append(word)  # bfs takes its paths anywhere
             return terms.constant(True)
+        self.has_unknown_word |= not (word in _TAKES_VALUE or word in _OTHER_TESTS or word.startswith("-newer"))
         return terms.condition(make_test(self._call.files, word, value, self._dialect), _names_for(word, value))
 
     def _execution(self, word: str) -> Term:
@@ -166,13 +178,13 @@ class Expression:
 
 
 def _names_for(word: str, value: str) -> Names:
-    """Of the plain files for which the test may hold."""
+    """The names of the plain files for which the test may hold."""
     if not holes.is_known(value):
         return None
     if word == "-name":
-        return [globbing.matcher(value).pattern]
+        return [globbing.matcher(without_groups(value)).pattern]
     if word == "-iname":
-        return [f"(?i:{globbing.matcher(value).pattern})"]
+        return [f"(?i:{globbing.matcher(without_groups(value)).pattern})"]
     if word == "-type" and FILE not in kinds_of(value):
         return []
     if word == "-path" and (ending := re.search(r"[\w.-]+\Z", value)):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-import stat
 from collections.abc import Callable
 from enum import Enum
 
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
 from parsers.model.answers import Answer
 from parsers.model.files import Files
+from parsers.programs.operands import without_groups
 from parsers.text import globbing, holes
 from parsers.text.escapes import decode_escapes
 
@@ -20,7 +20,7 @@ _PATH_TESTS = ("-path", "-ipath", "-wholename", "-iwholename")
 
 
 class Dialect(Enum):
-    """Of the regular expression after `-regex`."""
+    """The dialect of the regular expression after `-regex`."""
 
     EMACS = "GNU find's own"
     BASIC = "basic"
@@ -48,21 +48,11 @@ class Entry:
         source = self.files.node(self.path, follow=False).source
         return self.files.world.machine.status(source) if source else None
 
-    def _status_if_unchanged(self) -> os.stat_result | None:
-        """Of a regular file, before any step may have written anything."""
-        if self.kind != FILE or self.files.disk.is_disturbed or self.files.world.written:
-            return None
-        status = self.status()
-        return status if status and stat.S_ISREG(status.st_mode) else None
-
     def formatted(self, template: str) -> str | None:
         below = self.path[len(self.start) :].lstrip("/")
         fields = {"p": self.path, "f": self.name, "h": posixpath.dirname(self.path) or ".", "P": below, "%": "%"}
         fields |= dict.fromkeys(("s", "k", "b", "m", "d", "T@", "A@", "C@"), holes.DIGITS)
         letters = re.findall("%(.@?)", template)
-        if ("s" in letters or "T@" in letters) and (status := self._status_if_unchanged()):
-            seconds, nanoseconds = divmod(status.st_mtime_ns, 10**9)
-            fields |= {"s": str(status.st_size), "T@": f"{seconds}.{nanoseconds:09}0"}
         if any(letter not in fields for letter in letters):
             return None
         return re.sub("%(.@?)", lambda match: fields[match[1]], decode_escapes(template))
@@ -83,9 +73,9 @@ def make_test(files: Files, word: str, value: str, dialect: Dialect) -> Test:
     if not holes.is_known(value):
         return undecided
     if word in ("-name", "-iname"):
-        return _name_test(globbing.matcher(value, word == "-iname"))
+        return _name_test(globbing.matcher(without_groups(value), word == "-iname"))
     if word in _PATH_TESTS:
-        return _path_test(globbing.matcher(value, word.startswith("-i")))
+        return _path_test(globbing.matcher(without_groups(value), word.startswith("-i")))
     if word in ("-regex", "-iregex"):
         regex = _regex(value, dialect, ignores_case=word == "-iregex")
         return _path_test(regex) if regex else undecided

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines, lines_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.flavour import is_bsd
 from parsers.programs.operands import status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
@@ -20,14 +17,16 @@ from parsers.text.escapes import decode_escapes
 _PLAIN = gnu("")
 _HEAD = gnu("-n|--lines= -c|--bytes= -q|--quiet")
 _CUT = gnu("-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes= -z|--zero-terminated")
-_UNIQ = gnu("-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-terminated")
+_UNIQ = gnu(
+    "-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-terminated "
+    "-c|--count -d|--repeated -D --all-repeated=? --group=? -i|--ignore-case -u|--unique"
+)
 _PASTE = gnu("-d|--delimiters= -s|--serial")
-_SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-source=")
-_TEE = gnu("-a|--append --output-error=?")
+_SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-source= -r|--repeat -z")
+_TEE = gnu("-a|--append --output-error=? -i|--ignore-interrupts -p")
 _TR = gnu("-d|--delete -s|--squeeze-repeats")
 _CLASSES = {"[:upper:]": "A-Z", "[:lower:]": "a-z", "[:space:]": " \t\n\r", "[:blank:]": " \t"}
 _LAST_FIELD = 10**9
-_BSD_COUNT_WIDTH = 8
 
 
 def joined_input(call: Call, paths: Sequence[str]) -> str:
@@ -64,8 +63,17 @@ def map_lines(
 
 
 def optional(lines: list[str]) -> list[str]:
-    """Each marked as possibly absent."""
+    """The lines, each marked as possibly absent."""
     return [holes.MAYBE + line.removeprefix(holes.MAYBE) for line in lines]
+
+
+def cat(call: Call) -> Status:
+    options = _PLAIN.scan(call.arguments)
+    if call.arguments == ["/dev/null"]:
+        call.print("")  # known at once, so that a redirection counts as emptying its file
+    else:
+        call.print(lambda: joined_input(call, options.operands) if options.has_only("-u") else None)
+    return status_after_reading(call.files, options.operands)
 
 
 def tac(call: Call) -> None:
@@ -109,10 +117,8 @@ def _first_bytes(text: str, count: int) -> str | None:
 
 def rev(call: Call) -> None:
     def output() -> list[str] | None:
-        text = joined_input(call, call.arguments)
-        # A number backwards is a number, so it stays whole, as under a cut at blanks.
-        has_only_numbers = holes.is_definite(text.replace(holes.DIGITS, "").replace(holes.MAYBE, ""))
-        return map_lines(text, lambda line: [line[::-1]], " " if has_only_numbers else "")
+        options = _PLAIN.scan(call.arguments)
+        return None if options.found else map_lines(joined_input(call, options.operands), lambda line: [line[::-1]], "")
 
     call.print_lines(output)
 
@@ -141,7 +147,7 @@ def paste(call: Call) -> None:
     def output() -> str | None:
         options = _PASTE.scan(call.arguments)
         delimiter = decode_escapes(options.value("-d") or "\t")
-        if not options.has("-s") or len(delimiter) != 1 or len(options.operands) > 1:
+        if not options.has("-s") or options.unknown or len(delimiter) != 1 or len(options.operands) > 1:
             return None
         return delimiter.join(lines_of(joined_input(call, options.operands))) + "\n"
 
@@ -149,9 +155,11 @@ def paste(call: Call) -> None:
 
 
 def shuf(call: Call) -> None:
-    options = _SHUF.scan(call.arguments)
+    options = _SHUF.scan_strictly(call.files, call.arguments)
 
-    def output() -> str:
+    def output() -> str | None:
+        if options.has("-z"):
+            return None
         if options.has("-i"):
             return holes.DIGITS + "\n"
         if options.has("-e"):
@@ -187,7 +195,7 @@ def _cut_lines(call: Call, options: Options, ending: str) -> list[str] | None:
 
 
 def _spans(listing: str) -> list[range] | None:
-    """Such as `1,3-5,7-`."""
+    """The ranges in a list such as `1,3-5,7-`."""
     spans = []
     for item in listing.split(","):
         if not re.fullmatch(r"[0-9]{1,9}|[0-9]{0,9}-[0-9]{0,9}", item):
@@ -238,27 +246,11 @@ def wc(call: Call) -> Status:
     is_one_count = len(options.found) == 1 and options.has("-l", "-c", "-w", "-m")
     if is_one_count and len(options.operands) < 2:
         call.print(" ".join([holes.DIGITS, *options.operands]) + "\n")
-    elif is_one_count and options.has("-l", "-c"):
-        call.print_lines(lambda: _counts(call, options))
     return LIKELY if is_one_count and not options.operands else UNDECIDED
 
 
-def _counts(call: Call, options: Options) -> list[str] | None:
-    """Of several files. Their text must be known, since the width of the column depends on it."""
-    paths = options.operands
-    if any(call.files.node(path).kind != FILE or "\n" in path for path in paths):
-        return None
-    texts = [call.input(path) for path in paths]
-    if not holes.is_known("".join(texts)):
-        return None
-    sizes = [len(os.fsencode(text)) for text in texts]
-    counts = sizes if options.has("-c") else [text.count("\n") for text in texts]
-    width = _BSD_COUNT_WIDTH if is_bsd(call) else len(str(sum(sizes)))
-    return [f"{count:{width}} {name}" for count, name in zip([*counts, sum(counts)], [*paths, "total"], strict=True)]
-
-
 def uniq(call: Call) -> Status:
-    options = _UNIQ.scan(call.arguments)
+    options = _UNIQ.scan_strictly(call.files, call.arguments)
 
     def output() -> list[str] | None:
         if not options.has_only("-f", "-s", "-w", "-i", "-d", "-u"):
@@ -275,8 +267,8 @@ def uniq(call: Call) -> Status:
 
 
 def tee(call: Call) -> None:
-    """And sponge, which prints only if it is given no file."""
-    options = _TEE.scan(call.arguments)
+    """tee and sponge, which prints only if it is given no file."""
+    options = _TEE.scan_strictly(call.files, call.arguments)
     for path in options.operands:
         call.files.write(path, appends=options.has("-a"), content=Stream(call.input))
     call.print(call.input if call.name == "tee" or not options.operands else "")

@@ -12,8 +12,9 @@ from parsers.programs.operands import are_all_there
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 
-_BASENAME = gnu("-a|--multiple -s|--suffix= -z|--zero")
-_REALPATH = gnu("--relative-to= --relative-base= -s|--strip|--no-symlinks -f|--canonicalize -e -m")
+_BASENAME = gnu("-a|--multiple -s|--suffix=")
+_FILE = gnu("-C|--compile -m|--magic-file= -f= -F= -e= -P= -b|--brief -i|--mime --mime-type -I -L -k -N -s -z")
+_REALPATH = gnu("--relative-to= -s|--strip|--no-symlinks -f|--canonicalize -e -m -q|--quiet -P")
 
 
 def basename(call: Call) -> None:
@@ -21,7 +22,8 @@ def basename(call: Call) -> None:
     paths, suffix = options.operands, options.value("-s") or ""
     if len(paths) == 2 and not options.has("-a", "-s"):
         paths, suffix = paths[:1], paths[1]
-    call.print_lines(lambda: [_without_suffix(base_name(path) or path[:1], suffix) for path in paths])
+    if not options.unknown:
+        call.print_lines(lambda: [_without_suffix(base_name(path) or path[:1], suffix) for path in paths])
 
 
 def _without_suffix(name: str, suffix: str) -> str:
@@ -29,12 +31,13 @@ def _without_suffix(name: str, suffix: str) -> str:
 
 
 def dirname(call: Call) -> None:
-    paths = _BASENAME.scan(call.arguments).operands
-    call.print_lines(lambda: [parent_of(path.rstrip("/") or path) or "." for path in paths])
+    options = _BASENAME.scan(call.arguments)
+    if not options.found:
+        call.print_lines(lambda: [parent_of(path.rstrip("/") or path) or "." for path in options.operands])
 
 
 def realpath(call: Call) -> Status:
-    """And readlink."""
+    """realpath and readlink."""
     options = _REALPATH.scan(call.arguments)
     resolves = call.name == "realpath" or options.has("-f", "-e", "-m")
 
@@ -46,7 +49,7 @@ def realpath(call: Call) -> Status:
         return place if is_printed(path) else holes.MAYBE + place
 
     def output() -> list[str] | None:
-        if options.has("--relative-base"):
+        if options.unknown:
             return None
         if resolves:
             return [line_for(path) for path in options.operands]
@@ -70,6 +73,14 @@ def _link_target(call: Call, path: str) -> str | None:
     if node.kind == LINK:
         return node.target
     return call.unknown_output() if node.exists is None else None
+
+
+def file(call: Call) -> Status:
+    """What file says about a path is unknown. With `-C` it compiles a list of rules into the working folder."""
+    options = _FILE.scan(call.arguments)
+    if options.has("-C"):
+        call.files.write(base_name(options.value("-m") or "magic") + ".mgc")
+    return call.opaque() if options.unknown else UNDECIDED
 
 
 def ls(call: Call) -> Status:

@@ -13,12 +13,12 @@ from parsers.programs.options import Syntax, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
 
-_DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339=")
+_DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339= -u|--utc -j")
 _SEQ = gnu("-f|--format= -s|--separator= -w|--equal-width")
 _CHECKSUM = gnu("-a|--algorithm=")
 _MD5 = Syntax("-s=")
 _HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
-_OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k=", clusters=False)
+_OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k= -hex -base64", clusters=False)
 _DIRECTIVE = r"%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.)"
 _KERNELS = {Platform.LINUX: "Linux", Platform.MACOS: "Darwin"}
 _NEEDS_QUOTING = r"[^\w/.,:@%+=\U0010e000-\U0010ffff-]"  # the range is that of the holes
@@ -71,7 +71,7 @@ def formatted(arguments: list[str]) -> str | None:
 
 
 def _convert(directive: str, pending: list[str]) -> str | None:
-    """It takes its value off `pending`."""
+    """The text for one directive, whose value is taken off `pending`."""
     if directive == "%%":
         return "%"
     value = pending.pop() if pending else ""
@@ -108,7 +108,7 @@ def seq(call: Call) -> Status:
 def _sequence(arguments: list[str]) -> str | None:
     options = _SEQ.scan(as_operands(arguments, r"-\d+"))
     operands = [operand.removeprefix(" ") for operand in options.operands]
-    if options.has("-f") or not 1 <= len(operands) <= 3:
+    if not options.has_only("-s", "-w") or not 1 <= len(operands) <= 3:
         return None
     if not all(re.fullmatch(r"-?[0-9]{1,18}", operand) for operand in operands):
         return holes.DIGITS + "\n"
@@ -124,8 +124,10 @@ def _sequence(arguments: list[str]) -> str | None:
 
 
 def date(call: Call) -> Status:
-    templates = [operand[1:] for operand in _DATE.scan(call.arguments).operands if operand.startswith("+")]
-    call.print_lines(lambda: [date_text(templates[0]) if templates else holes.NAME])
+    options = _DATE.scan(call.arguments)
+    templates = [operand[1:] for operand in options.operands if operand.startswith("+")]
+    if not options.unknown:
+        call.print_lines(lambda: [date_text(templates[0]) if templates else holes.NAME])
     return OK
 
 
@@ -166,7 +168,7 @@ def getconf(call: Call) -> Status:
 
 
 def which(call: Call) -> Status:
-    """Where it is installed is unknown, but its name still tells what `$(which sed)` runs."""
+    """Where the program is installed is unknown, but its name still tells what `$(which sed)` runs."""
     folder = call.unknown_output()
     names = [word.rpartition("/")[2] for word in call.arguments if not word.startswith("-")]
     call.print_lines(lambda: [f"{folder}/bin/{name}" for name in names])
@@ -186,7 +188,7 @@ def checksum(call: Call) -> Status:
 
 
 def md5(call: Call) -> Status:
-    """BSD's."""
+    """BSD's md5."""
     options = _MD5.scan(call.arguments)
 
     def line(name: str | None) -> str:
@@ -208,8 +210,8 @@ def expr(call: Call) -> Status:
 
 
 def openssl(call: Call) -> Status:
-    options = _OPENSSL.scan(call.arguments)
+    options = _OPENSSL.scan(call.arguments)  # no operand is written, so the other readings add nothing
     write_outputs(call.files, options.values("-out", "-keyout"))
     if options.operands[:1] == ["rand"] and options.has("-hex"):
         call.print(_unknown_hash(call, 32) + "\n")
-    return UNDECIDED
+    return call.opaque() if options.unknown else UNDECIDED

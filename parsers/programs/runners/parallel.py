@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -12,12 +13,20 @@ from parsers.programs.operands import split_at
 from parsers.programs.options import Options, Syntax
 from parsers.programs.runners.each import run_each, with_path
 
-_PARALLEL = Syntax("-j|--jobs= -P= -n= -N= -a|--arg-file= -0|--null --joblog= --timeout= --delay= --halt=", stops=True)
+_PARALLEL = Syntax(
+    "-j|--jobs= -P= -a|--arg-file= -0|--null --joblog= --timeout= --delay= --halt= -k|--keep-order -u|--ungroup -v "
+    "-r|--no-run-if-empty --line-buffer --tag --bar --eta --progress --will-cite --no-notice",
+    stops=True,
+)
+_OTHER_SOURCES_AND_PLACEHOLDERS = r"^:::[:+]*$|\{[-\d#%=][^}]*\}"
 
 
 def parallel(call: Call) -> Status:
-    options = _PARALLEL.scan(call.arguments)
+    options = _PARALLEL.scan_strictly(call.files, call.arguments)
     command, given_items = split_at(options.operands, ":::")
+    if any(re.search(_OTHER_SOURCES_AND_PLACEHOLDERS, word) for word in command + given_items):
+        command = [re.sub(r"\{[^}]*\}", "{}", word) for word in command]
+        given_items = [call.world.unknown("the items that `parallel` combines")]
     for log in options.values("--joblog"):
         call.files.write(log)
 

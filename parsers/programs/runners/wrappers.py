@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.world import OK, UNDECIDED, Status
 from parsers.programs.operands import write_outputs
-from parsers.programs.options import Options, Syntax
+from parsers.programs.options import DIGIT_OPTIONS, Options, Syntax
 from parsers.text import holes
 
 
 class _Wrapper:
-    """`options` lists those that take a value. `skipped` operands stand before the command, such as a time limit."""
+    """A program that runs its operands. `skipped` of them stand before the command, such as a time limit."""
 
     def __init__(self, options: str = "", skipped: int = 0, log_option: str | None = None) -> None:
         self.syntax = Syntax(options, stops=True)
@@ -21,7 +22,7 @@ class _Wrapper:
 
 
 class _SubcommandWrapper(_Wrapper):
-    """One that runs a command only after one of these subcommands."""
+    """A program that runs a command only after one of these subcommands."""
 
     def __init__(self, subcommands: str, options: str = "", skipped: int = 0) -> None:
         super().__init__(options, skipped)
@@ -29,7 +30,7 @@ class _SubcommandWrapper(_Wrapper):
 
 
 class _LineRunner:
-    """It is given lines of shell. `with_line` are the options whose value is one, and `with_file` name an output."""
+    """A program that is given lines of shell. The options `with_line` take one, and those `with_file` an output."""
 
     def __init__(self, options: str, with_line: str = "", with_file: str = "") -> None:
         self.with_line = with_line.split()
@@ -38,20 +39,24 @@ class _LineRunner:
 
 
 _WRAPPERS = {
-    "sudo": _Wrapper("-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -R= -T= -U= -r= -t= -e|--edit"),
-    "doas": _Wrapper("-u= -C="),
-    "timeout": _Wrapper("-k|--kill-after= -s|--signal=", skipped=1),
-    "nice": _Wrapper("-n|--adjustment="),
+    "sudo": _Wrapper(
+        "-u|--user= -g|--group= -h|--host= -p|--prompt= -C= -D|--chdir= -T= -U= -r= -t= -e|--edit -E "
+        "--preserve-env=? -H -n|--non-interactive -S -A -k -v"
+    ),
+    "doas": _Wrapper("-u= -C= -n"),
+    "timeout": _Wrapper("-k|--kill-after= -s|--signal= --foreground --preserve-status -v|--verbose", skipped=1),
+    "nice": _Wrapper("-n|--adjustment=" + DIGIT_OPTIONS),
     "stdbuf": _Wrapper("-i|--input= -o|--output= -e|--error="),
-    "ionice": _Wrapper("-c|--class= -n|--classdata="),
-    "chrt": _Wrapper(skipped=1),
-    "taskset": _Wrapper(skipped=1),
-    "caffeinate": _Wrapper("-t= -w="),
-    "time": _Wrapper("-f|--format= -o|--output=", log_option="-o"),
-    "strace": _Wrapper("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I=", log_option="-o"),
+    "setsid": _Wrapper("-f|--fork -w|--wait -c|--ctty"),
+    "ionice": _Wrapper("-c|--class= -n|--classdata= -t"),
+    "chrt": _Wrapper("-b -f -i -o -r", skipped=1),
+    "taskset": _Wrapper("-c|--cpu-list -a", skipped=1),
+    "caffeinate": _Wrapper("-t= -w= -d -i -m -s -u"),
+    "time": _Wrapper("-f|--format= -o|--output= -p -v|--verbose -l -a|--append", log_option="-o"),
+    "strace": _Wrapper("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I= -f -c -q -t -T -y", log_option="-o"),
     "sandbox-exec": _Wrapper("-f= -n= -p= -D="),
-    "taskpolicy": _Wrapper("-c= -d= -g= -l= -t= -S="),
-    "xvfb-run": _Wrapper("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w=", log_option="-e"),
+    "taskpolicy": _Wrapper("-c= -d= -g= -l= -t= -S= -b"),
+    "xvfb-run": _Wrapper("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w= -a", log_option="-e"),
 }
 _SUBCOMMAND_WRAPPERS = {
     "doppler": _SubcommandWrapper("run", "-p|--project= -c|--config= -t|--token= --command= --scope="),
@@ -60,8 +65,8 @@ _SUBCOMMAND_WRAPPERS = {
     "asdf": _SubcommandWrapper("exec"),
     "pyenv": _SubcommandWrapper("exec"),
     "rbenv": _SubcommandWrapper("exec"),
-    "conda": _SubcommandWrapper("run", "-n|--name= -p|--prefix= --cwd="),
-    "micromamba": _SubcommandWrapper("run", "-n|--name= -p|--prefix= --cwd="),
+    "conda": _SubcommandWrapper("run", "-n|--name= -p|--prefix= --cwd= --no-capture-output"),
+    "micromamba": _SubcommandWrapper("run", "-n|--name= -p|--prefix= --cwd= --no-capture-output"),
     "pixi": _SubcommandWrapper("run exec", "-e|--environment= --manifest-path="),
     "pipx": _SubcommandWrapper("run", "--spec= --python="),
     "dotenv": _SubcommandWrapper("run", "-f|--file= -e="),
@@ -76,22 +81,34 @@ _LINE_RUNNERS = {
         with_file="--export-json --export-csv --export-markdown",
     ),
     "nix-shell": _LineRunner("-I= -A=", with_line="--run --command"),
-    "tmux": _LineRunner("-s= -t= -n= -c= -x= -y= -e= -L= -S= -f= -F= -l="),
+    "tmux": _LineRunner("-s= -t= -n= -c= -x= -y= -e= -L= -S= -f= -F= -l= -d -p -a -b -h -v"),
 }
 _TMUX_STARTS = {"new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell"}
-_COVERAGE = Syntax("-o= -d|--directory= --source= --include= --omit= --rcfile= --data-file= --context=", stops=True)
-_ENV = Syntax(
-    "-u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0= -i|--ignore-environment", abbreviates=True, stops=True
+_COVERAGE = Syntax(
+    "-o= -d|--directory= --source= --include= --omit= --rcfile= --data-file= --context= -m|--module", stops=True
 )
-_ARCH = Syntax("-arch= -d= -e=", stops=True, clusters=False)
+_ENV = Syntax(
+    "-u|--unset= -C|--chdir= -S|--split-string= -P= -a|--argv0= -i|--ignore-environment -0|--null -v|--debug "
+    "--default-signal=? --ignore-signal=? --block-signal=?",
+    abbreviates=True,
+    stops=True,
+)
+_ARCH = Syntax("-arch= -d= -e= -c -arm64 -x86_64", stops=True, clusters=False)
 _XCRUN = Syntax("-sdk= -toolchain= -f|-find", stops=True, clusters=False)
-_LOCKF = Syntax("-t=", stops=True)
-_FLOCK = Syntax("-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command=", stops=True)
-_WATCH = Syntax("-n|--interval= -x|--exec", stops=True)
-_SU = Syntax("-c|--command= -s|--shell= -g|--group= -u|--user=")
-_SCRIPT = Syntax("-c|--command= -O|--log-out= -I|--log-in= -B|--log-io= -T|--log-timing= -E= -m=", stops=True)
+_LOCKF = Syntax("-t= -k -n -s", stops=True)
+_FLOCK = Syntax(
+    "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command= -s|--shared -x|-e|--exclusive -u -n|--nonblock -o",
+    stops=True,
+)
+_WATCH = Syntax("-n|--interval= -x|--exec -d=? -t -c -g -e", stops=True)
+_SU = Syntax("-c|--command|--session-command= -s|--shell= -g|--group= -u|--user= -m|-p")
+_SCRIPT = Syntax(
+    "-c|--command= -O|--log-out= -I|--log-in= -B|--log-io= -T|--log-timing= -E= -m= -q|--quiet -e -f -a", stops=True
+)
 _PACKAGE_RUNNER = Syntax(
-    "-p|--package= -c|--call= --from= --with= --python= --registry= --cache= -w|--workspace=", stops=True
+    "-p|--package= -c|--call= --from= --with= --python= --registry= --cache= -w|--workspace= -y|--yes "
+    "--no --no-install --bun -q|--quiet --silent --offline --prefer-offline",
+    stops=True,
 )
 _REPORT = Syntax("-o|--output=")
 _RTK_OWN = {"read", "smart", "json", "deps", "gain", "discover", "log", "env"}
@@ -119,7 +136,10 @@ def _run_with_assignments(call: Call, words: list[str], cwd: str | None, unset: 
 
 def wrapper(call: Call) -> Status:
     program = _WRAPPERS.get(call.name) or _Wrapper()
-    options = program.syntax.scan(call.arguments)
+    return program.syntax.run_each_reading(call, call.arguments, partial(_run_wrapped, call, program))
+
+
+def _run_wrapped(call: Call, program: _Wrapper, options: Options) -> Status:
     if program.log_option:
         for log in options.values(program.log_option):
             call.files.write(log)
@@ -138,16 +158,19 @@ def env(call: Call) -> Status:
     arguments = call.arguments
     if arguments[:1] == ["-"]:  # the old spelling
         arguments = ["-i", *arguments[1:]]
-    options = _ENV.scan(arguments)
+    return _ENV.run_each_reading(call, arguments, partial(_run_in_environment, call))
+
+
+def _run_in_environment(call: Call, options: Options) -> Status:
     if text := options.value("-S"):
         return call.run(["sh", "-c", f'env {text} "$@"', "env", *options.operands], options.value("-C"))
     cleared = [*call.environment, *call.world.environment] if options.has("-i") else []
     return _run_with_assignments(call, options.operands, options.value("-C"), cleared + options.values("-u"))
 
 
-def arch(call: Call) -> Status:
-    """On macOS it runs a command as another architecture. Without one it prints the machine's."""
-    options = _ARCH.scan(call.arguments)
+@_ARCH.for_each_reading
+def arch(call: Call, options: Options) -> Status:
+    """On macOS, arch runs a command as another architecture. Without a command it prints the machine's."""
     if not options.operands:
         call.print(holes.NAME + "\n")
         return OK
@@ -157,20 +180,22 @@ def arch(call: Call) -> Status:
     return _run_with_assignments(call, [*options.values("-e"), *options.operands], None, unset)
 
 
-def xcrun(call: Call) -> Status:
-    options = _XCRUN.scan(call.arguments)
+@_XCRUN.for_each_reading
+def xcrun(call: Call, options: Options) -> Status:
     return UNDECIDED if options.has("-f") or not options.operands else call.run(options.operands)
 
 
-def lockf(call: Call) -> Status:
-    lock, *command = _LOCKF.scan(call.arguments).operands or [""]
+@_LOCKF.for_each_reading
+def lockf(call: Call, options: Options) -> Status:
+    lock, *command = options.operands or [""]
     if command:
         call.files.write(lock)
     return call.run(command)
 
 
-def flock(call: Call) -> Status:
-    lock, *command = _FLOCK.scan(call.arguments).operands or [""]
+@_FLOCK.for_each_reading
+def flock(call: Call, options: Options) -> Status:
+    lock, *command = options.operands or [""]
     if command and call.files.node(lock).exists is not True:
         call.files.write(lock)
     if command[:1] in (["-c"], ["--command"]):
@@ -178,20 +203,20 @@ def flock(call: Call) -> Status:
     return call.run(command)
 
 
-def watch(call: Call) -> Status:
-    options = _WATCH.scan(call.arguments)
+@_WATCH.for_each_reading
+def watch(call: Call, options: Options) -> Status:
     return call.run(options.operands) if options.has("-x") else call.run_shell(" ".join(options.operands))
 
 
-def su(call: Call) -> Status:
-    options = _SU.scan(call.arguments)
+@_SU.for_each_reading
+def su(call: Call, options: Options) -> Status:
     if code := options.value("-c"):
         return call.run_shell(code)
     return call.run(options.operands) if options.has("-u") else call.run(["sh"])
 
 
-def script(call: Call) -> Status:
-    options = _SCRIPT.scan(call.arguments)
+@_SCRIPT.for_each_reading
+def script(call: Call, options: Options) -> Status:
     logs = options.operands[:1]
     if not logs and not options.has("-O", "-B"):
         logs = ["typescript"]
@@ -209,7 +234,10 @@ def package_runner(call: Call) -> Status:
 
 
 def run_package(call: Call, arguments: list[str], folder: str) -> Status:
-    options = _PACKAGE_RUNNER.scan(arguments)
+    return _PACKAGE_RUNNER.run_each_reading(call, arguments, partial(_run_package, call, folder))
+
+
+def _run_package(call: Call, folder: str, options: Options) -> Status:
     if code := options.value("-c"):
         return call.run_shell(code, folder)
     package, *rest = options.operands or [""]
@@ -223,12 +251,18 @@ def run_package(call: Call, arguments: list[str], folder: str) -> Status:
 
 def subcommand_wrapper(call: Call) -> Status:
     program = _SUBCOMMAND_WRAPPERS[call.name]
-    leading = program.syntax.scan(call.arguments)
+    return program.syntax.run_each_reading(call, call.arguments, partial(_run_subcommand, call, program))
+
+
+def _run_subcommand(call: Call, program: _SubcommandWrapper, leading: Options) -> Status:
     subcommand, *rest = leading.operands or [""]
     if subcommand not in program.subcommands:
         is_bare_dotenv = call.name.startswith("dotenv") and leading.separator is not None
         return call.run(leading.operands) if is_bare_dotenv else call.opaque(f"{call.name} {subcommand}".strip())
-    options = program.syntax.scan(rest)
+    return program.syntax.run_each_reading(call, rest, partial(_run_after_subcommand, call, program))
+
+
+def _run_after_subcommand(call: Call, program: _SubcommandWrapper, options: Options) -> Status:
     folder = options.value("--cwd")
     if code := options.value("--command"):
         return call.run_shell(code, folder)
@@ -237,10 +271,14 @@ def subcommand_wrapper(call: Call) -> Status:
 
 def line_runner(call: Call) -> Status:
     program = _LINE_RUNNERS[call.name]
-    options = program.syntax.scan(call.arguments)
+    return program.syntax.run_each_reading(call, call.arguments, partial(_run_lines, call, program))
+
+
+def _run_lines(call: Call, program: _LineRunner, options: Options) -> Status:
     write_outputs(call.files, options.values(*program.with_file))
     folder = options.value("-c") if call.name == "tmux" else None
     for line in _lines_in_operands(call.name, options.operands) + options.values(*program.with_line):
+        call.world.effects.runs_in_background |= call.name == "tmux"
         call.run_shell(line, folder)
     return call.opaque()
 
@@ -255,7 +293,10 @@ def _lines_in_operands(name: str, operands: list[str]) -> list[str]:
 
 def coverage(call: Call) -> Status:
     command, *rest = call.arguments or [""]
-    options = _COVERAGE.scan(rest)
+    return _COVERAGE.run_each_reading(call, rest, partial(_run_coverage, call, command))
+
+
+def _run_coverage(call: Call, command: str, options: Options) -> Status:
     if command == "run":
         return call.run(as_python(options))
     for folder in options.values("-d"):
@@ -265,7 +306,7 @@ def coverage(call: Call) -> Status:
 
 
 def rtk(call: Call) -> Status:
-    """It shortens the output of the command that it runs, so that output is unknown."""
+    """rtk shortens the output of the command that it runs, so that output is unknown."""
     command = Syntax("", stops=True).scan(call.arguments).operands or [""]
     call.print(lambda: None)
     if command[0] in _RTK_OWN:

@@ -17,7 +17,8 @@ from parsers.text.escapes import decode_escapes
 
 _XARGS = Syntax(
     "-0|--null -d|--delimiter= -a|--arg-file= -I= -J= -i|--replace=? -n|--max-args= -L= -l|--max-lines=? -E= "
-    "-e|--eof=? -P|--max-procs= -s|--max-chars= -R= -S= -r|--no-run-if-empty --process-slot-var=",
+    "-e|--eof=? -P|--max-procs= -s|--max-chars= -R= -S= -r|--no-run-if-empty --process-slot-var= "
+    "-t|--verbose -p|--interactive -o|--open-tty -x|--exit --show-limits",
     abbreviates=True,
     stops=True,
 )
@@ -26,7 +27,7 @@ _QUOTED = r"""'[^']*'|"[^"]*"|\\."""
 
 
 def xargs(call: Call) -> Status:
-    options = _XARGS.scan(call.arguments)
+    options = _XARGS.scan_strictly(call.files, call.arguments)
     template = _Template(options)
 
     def commands() -> Iterable[list[str]]:
@@ -76,7 +77,7 @@ def _batches(lines: list[list[str]], options: Options, is_by_line: bool) -> list
 
 
 def _items(text: str, options: Options, is_by_line: bool) -> list[list[str]]:
-    """Those of each input line."""
+    """The items of each input line."""
     if options.has("-0", "-d"):
         delimiter = decode_escapes(options.value("-d") or "\0")[0]
         return [[_without_assumed_newline(item)] for item in lines_of(text, delimiter)]

@@ -58,6 +58,10 @@ class Row:
 
         # How its arguments are read.
         self.values = words("values")  # options that take a value; `==` after one that takes two
+        # Options that take none, and change nothing about what is written. After an option that is in none of the
+        # row's lists, each reading of the arguments counts, nothing is ignored, and the rest is opaque.
+        self.flags = words("flags")
+        self.abbreviates = bool(fields.get("abbreviates"))  # a unique prefix stands for a long option
         self.single_dash = bool(fields.get("single_dash"))  # `-abc` is one option
         self.subcommands = words("subcommands")  # words that may stand among its operands
         self.argument_files = bool(fields.get("argument_files"))  # `@FILE` stands for the lines of that file
@@ -89,6 +93,7 @@ class Row:
         self.suffix_from = words("suffix_from")  # the first of these options gives each written operand a new suffix
         self.backup: str = fields.get("backup", "")  # the suffix of a copy that it leaves beside each
         self.backup_unless = words("backup_unless")
+        self.discards = bool(fields.get("discards"))  # what an operand held is lost
         self.remote = bool(fields.get("remote"))  # `host:path` is elsewhere
         self.files = words("files")  # paths that it writes without being told; a folder ends in a slash
 
@@ -113,8 +118,8 @@ class Row:
         self.examples: Mapping[str, str] = fields.get("examples", {})
 
     def listed_options(self) -> list[str]:
-        """As a `Syntax` takes them."""
-        switches = self.when + self.turned_off_by + self.unless + self.output_unless + self.backup_unless
+        """All of the row's options, as a `Syntax` takes them."""
+        switches = self.flags + self.when + self.turned_off_by + self.unless + self.output_unless + self.backup_unless
         switches += self.recurses_with + self.skips_unless + self.ignores_unless
         valued = self.values + self.output + self.output_folder + self.typed_output + self.keyed_output
         valued += self.suffix_from + self.ignore_file_from + self.exclude
@@ -122,7 +127,7 @@ class Row:
 
     @cached_property
     def syntax(self) -> Syntax:
-        return Syntax(" ".join(self.listed_options()), clusters=not self.single_dash)
+        return Syntax(" ".join(self.listed_options()), self.abbreviates, clusters=not self.single_dash)
 
 
 def spellings(options: list[str]) -> list[str]:

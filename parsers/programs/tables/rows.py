@@ -10,6 +10,7 @@ from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status, World
+from parsers.programs.options import Options
 from parsers.programs.tables.row import (
     OPERANDS,
     OperandKind,
@@ -35,10 +36,18 @@ def run_row(call: Call) -> Status | None:
     program = call.name if has_row(call.world, call.name) else _cross_tool(call)
     if program is None:
         return None
-    for name, arguments in _readings(program, call.arguments):
+    for name, arguments in _row_names(program, call.arguments):
         if row := _row_named(call.world, name):
-            return _RowCall(call, row, arguments).apply()
+            return _apply(call, row, _with_argument_files(call, arguments) if row.argument_files else arguments)
     return None
+
+
+def _apply(call: Call, row: Row, arguments: list[str]) -> Status:
+    if row.name not in call.world.declared_programs:
+        return row.syntax.run_each_reading(call, arguments, lambda read: _RowCall(call, row, arguments, read).apply())
+    options = row.syntax.scan(arguments)
+    options.unknown.clear()  # the policy vouches that the options which its row leaves out do not matter
+    return _RowCall(call, row, arguments, options).apply()
 
 
 def _row_named(world: World, name: str) -> Row | None:
@@ -49,7 +58,7 @@ def _row_named(world: World, name: str) -> Row | None:
     return built_in_row(cache_folder, name) if name in built_in_rows(cache_folder) else None
 
 
-def _readings(program: str, arguments: list[str]) -> Iterator[tuple[str, list[str]]]:
+def _row_names(program: str, arguments: list[str]) -> Iterator[tuple[str, list[str]]]:
     """Each name that the call's row may have, the longest first, with the arguments that are left."""
     yield " ".join([program, *arguments[:2]]), arguments[2:]
     for at, word in enumerate(arguments[:_MOST_WORDS_BEFORE_SUBCOMMAND]):
@@ -72,12 +81,14 @@ def _with_argument_files(call: Call, arguments: list[str]) -> list[str]:
 
 
 class _RowCall:
-    def __init__(self, call: Call, row: Row, arguments: list[str]) -> None:
+    def __init__(self, call: Call, row: Row, arguments: list[str], options: Options) -> None:
         self.call = call
         self.row = row
-        self.arguments = _with_argument_files(call, arguments) if row.argument_files else arguments
-        self.options = row.syntax.scan(self.arguments)
+        self.arguments = arguments
+        self.options = options
         self.files = call.files.named(row.name)
+        if row.discards:
+            self.files = self.files.discarding()
 
     def apply(self) -> Status:
         self._write_outputs()
@@ -90,7 +101,7 @@ class _RowCall:
         return self.options.values(*spellings(options))
 
     def _is_given(self, options: list[str]) -> bool:
-        """`--write=false` is not."""
+        """Whether one of the options is on. `--write=false` is off."""
         return any(self.options.has(name) and self.options.value(name) != "false" for name in spellings(options))
 
     def _write_outputs(self) -> None:
@@ -123,7 +134,7 @@ class _RowCall:
         return self._is_switched_on(row.when_set)
 
     def _is_switched_on(self, switch: str) -> bool:
-        """By the tool's configuration."""
+        """Whether the tool's configuration turns the switch on."""
         if not switch:
             return False
         from parsers.programs.tables.settings import SWITCHES
@@ -159,7 +170,7 @@ class _RowCall:
             self._rewrite(self.files, paths)
 
     def _written_positions(self) -> list[int]:
-        """Among the arguments."""
+        """The positions of the written operands among the arguments."""
         row, positions = self.row, self.options.positions
         if len(positions) == 1 and row.writes == "last":
             return []  # a lone operand is the input
@@ -168,14 +179,11 @@ class _RowCall:
         chosen = positions[OPERANDS[row.writes]]
         if not (row.kinds or row.default or row.needs_suffix):
             return chosen
-        listed = set(spellings(row.listed_options()))
-        return [at for at in chosen if not self._may_be_other_word(at, listed) or self._may_be_file(self.arguments[at])]
+        return [at for at in chosen if not self._may_be_other_word(at) or self._may_be_file(self.arguments[at])]
 
-    def _may_be_other_word(self, position: int, listed: set[str]) -> bool:
-        """A subcommand, or the value of an option that the row does not list."""
-        before = self.arguments[position - 1] if position else ""
-        follows_unlisted_option = before.startswith("-") and before not in listed
-        return follows_unlisted_option or self.arguments[position] in self.row.subcommands
+    def _may_be_other_word(self, position: int) -> bool:
+        """Whether the operand may be a subcommand, or the value of an option that the row does not list."""
+        return position in self.options.doubtful or self.arguments[position] in self.row.subcommands
 
     def _may_be_file(self, word: str) -> bool:
         if re.search(r"[/*{]|\.[a-zA-Z]\w*$|^-$", word) or not holes.is_known(word):
@@ -209,11 +217,11 @@ class _RowCall:
             for path in paths:
                 files.write(path)
             return
-        from parsers.programs.tables.rewriting import Rewriting
+        from parsers.programs.tables.rewriter import Rewriter
 
         backup = "" if self._is_given(self.row.backup_unless) else self.row.backup
-        rewriting = Rewriting(self.call, files, self.row, self.options, backup)
-        rewriting.apply(paths, excludes_named=self.row.filters_named or self._is_switched_on(self.row.excludes_named))
+        rewriter = Rewriter(self.call, files, self.row, self.options, backup)
+        rewriter.apply(paths, excludes_named=self.row.filters_named or self._is_switched_on(self.row.excludes_named))
 
 
 def _with_suffix(path: str, suffix: str) -> str:

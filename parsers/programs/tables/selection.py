@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from parsers.effects import Sieve
 from parsers.machine import FILE, FOLDER
+from parsers.machine.ignore_files import ruling_of
 from parsers.model.files import Files
-from parsers.programs.ignoring import Skips, name_filter, walk_unignored
+from parsers.programs.walks import Skips, ignore_files, name_filter, walk
 from parsers.text import holes
 
 
 class Selection:
-    """Its paths are absolute."""
+    """One run's choice of files. Paths are absolute."""
 
     def __init__(self, files: Files, kinds: Sequence[str], skipped_names: Sequence[str], honours_git: bool) -> None:
         self.files = files
@@ -29,6 +30,7 @@ class Selection:
     def files_below(self, folder: str, sieve: Sieve | None = None) -> Iterator[str]:
         skips_folder = name_filter([".git", *(name.rstrip("/") for name in self.skipped_names)])
         skips_file = name_filter(name for name in self.skipped_names if not name.endswith("/"))
+        ignored = ignore_files(self.files)
         deepest = None if self.depth is None else folder.rstrip("/").count("/") + self.depth
 
         def skips(path: str, kind: str) -> bool:
@@ -37,9 +39,11 @@ class Selection:
                 is_passed_over = skips_folder(name) or (deepest is not None and path.count("/") > deepest)
             else:
                 is_passed_over = not self.may_be_of_its_kinds(path) or skips_file(name)
-            return bool(is_passed_over) or self._is_excluded(path, kind)
+            if is_passed_over or self._is_excluded(path, kind):
+                return True
+            return self.honours_git and bool(ruling_of(ignored.of_git(path.rpartition("/")[0]), path, kind == FOLDER))
 
-        for path, kind in walk_unignored(self.files.world, folder, skips, self.honours_git, sieve):
+        for path, kind in walk(self.files, folder, skips, sieve):
             if kind == FILE and self.has_its_text(path):
                 yield path
 

@@ -21,9 +21,9 @@ from parsers.programs.configuration import (
     text_of,
     texts_in,
 )
-from parsers.programs.ignoring import IgnoreList, Skips, glob_filter
 from parsers.programs.options import Options
 from parsers.programs.tables.selection import Selection
+from parsers.programs.walks import Skips, excluding, glob_filter
 from parsers.text.braces import brace_choices
 from parsers.text.posix_regex import compile_safely
 
@@ -54,7 +54,7 @@ class Settings:
     def excluding(self, *keys: str) -> Skips:
         """What the patterns under these keys leave out."""
         patterns = [choice for pattern in self.texts(*keys) for choice in brace_choices(pattern)]
-        return IgnoreList(self.folder, patterns).skips
+        return excluding(self.folder, patterns)
 
 
 def _read_toml(files: Files, path: str | None, tool: str) -> Settings:
@@ -81,7 +81,7 @@ def _file_in(files: Files, folder: str, tool: str, names: tuple[str, ...]) -> st
 
 
 def _ruff_file(call: Call, options: Options) -> str | None:
-    """The one that is named, or the nearest, or the user's own."""
+    """The configuration file that is named, or the nearest, or the user's own."""
     if options.has("--isolated"):
         return None
     if named := [value for value in options.values("--config") if "=" not in value]:
@@ -150,7 +150,7 @@ def _relative_filter(folder: str, patterns: list[str]) -> Callable[[str], bool]:
 
 
 def _read_black(call: Call, options: Options, selection: Selection) -> None:
-    """Its patterns are regular expressions, and an option replaces the setting of its name."""
+    """Black's patterns are regular expressions, and an option replaces the setting of its name."""
     path = options.value("--config") or _nearest(call.files, "black", ("pyproject.toml",))
     settings = _read_toml(call.files, path, "black")
 
@@ -195,7 +195,7 @@ def _read_biome(call: Call, options: Options, selection: Selection) -> None:
     selection.honours_git = re.search(r'"useIgnoreFile"\s*:\s*true', text) is not None
     listed = Settings(posixpath.dirname(path), parse_json(text)).section("files")
     selection.exclusions.append(listed.excluding("ignore"))
-    selection.exclusions.append(IgnoreList(listed.folder, _biome_exclusions(listed.texts("includes"))).skips)
+    selection.exclusions.append(excluding(listed.folder, _biome_exclusions(listed.texts("includes"))))
 
 
 def _biome_exclusions(includes: list[str]) -> list[str]:
@@ -212,7 +212,7 @@ def _read_swiftlint(call: Call, options: Options, selection: Selection) -> None:
     path = call.files.resolve(options.value("--config") or ".swiftlint.yml")
     settings = Settings(posixpath.dirname(path), parse_yaml(text_of(call.files, path) or ""))
     patterns = [f"/{pattern.removeprefix('./')}" for pattern in settings.texts("excluded")]
-    selection.exclusions.append(IgnoreList(settings.folder, patterns).skips)
+    selection.exclusions.append(excluding(settings.folder, patterns))
 
 
 def _read_taplo(call: Call, options: Options, selection: Selection) -> None:
@@ -230,7 +230,7 @@ def _whole_path_filter(folder: str, patterns: list[str]) -> Callable[[str], bool
 
 
 def _read_shfmt(call: Call, options: Options, selection: Selection) -> None:
-    """It leaves out the sections of `.editorconfig` that say `ignore = true`."""
+    """shfmt leaves out the sections of `.editorconfig` that say `ignore = true`."""
     folder = nearest_folder_with(call.files, ".editorconfig")
     if folder is None:
         return
@@ -238,7 +238,7 @@ def _read_shfmt(call: Call, options: Options, selection: Selection) -> None:
     for pattern, body in re.findall(_EDITORCONFIG_SECTION, text_of(call.files, f"{folder}/.editorconfig") or ""):
         if ignores := re.search(r"(?m)^\s*ignore\s*=\s*(true|false)", body):
             lines += [choice if ignores[1] == "true" else f"!{choice}" for choice in brace_choices(pattern)]
-    selection.exclusions.append(IgnoreList(folder, lines).skips)
+    selection.exclusions.append(excluding(folder, lines))
 
 
 # For a row's `settings`.

@@ -12,11 +12,12 @@ from parsers.programs.options import Syntax
 _SHARED_OPTIONS = (
     "-C|--prefix|--dir|--cwd= --filter|-F|--filter-prod= --registry= --tag= --loglevel= --reporter= --cache= "
     "--pack-destination= --omit= --include= --location= --package= -g|--global --script-shell= --userconfig= "
+    "-s|--silent -q|--quiet -h|--help --if-present --ignore-scripts --parallel --sequential --stream --no-bail "
 )
+_NPM_OPTIONS = _SHARED_OPTIONS + "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr"
+NPM_IN_ANY_ORDER = Syntax(_NPM_OPTIONS)  # npm takes its options from anywhere before `--`
 _SYNTAX = {
-    "npm": Syntax(
-        _SHARED_OPTIONS + "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr", stops=True
-    ),
+    "npm": Syntax(_NPM_OPTIONS, stops=True),
     "pnpm": Syntax(
         _SHARED_OPTIONS + "--shell-mode|-c --recursive|-r --workspace-root|-w --workspace-concurrency= "
         "--resume-from= --changed-files-ignore-pattern= --test-pattern= --store-dir=",

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options
-from parsers.programs.tasks.managers import Manager
+from parsers.programs.tasks.managers import NPM_IN_ANY_ORDER, Manager
 from parsers.programs.tasks.package_scripts import ScriptRun
 from parsers.programs.tasks.recipes import Unreadable, common_status
 from parsers.programs.tasks.workspaces import Package, Workspace, selects_packages
@@ -43,7 +45,41 @@ def names_script(manager: Manager, leading: Options) -> bool:
 
 
 def run_named(call: Call, manager: Manager, leading: Options) -> Status:
-    options, words = _npm_words(call) if manager is Manager.NPM else _other_words(manager, leading)
+    command, *rest = leading.operands
+    if manager is Manager.NPM:
+        return NPM_IN_ANY_ORDER.run_each_reading(call, call.arguments, partial(_run_for_npm, call))
+    if command in _RUNS:
+        return manager.syntax.run_each_reading(call, rest, partial(_run_after_subcommand, call, manager, leading))
+    if manager is Manager.PNPM:
+        command = _SHORTHANDS.get(command, command)
+    return _run_words(call, manager, leading, [command, *rest])
+
+
+def _run_for_npm(call: Call, options: Options) -> Status:
+    command, *words = options.operands or [""]
+    if command in _SHORTHANDS:
+        words.insert(0, _SHORTHANDS[command])
+    return _run_words(call, Manager.NPM, options, words)
+
+
+def _run_after_subcommand(call: Call, manager: Manager, leading: Options, options: Options) -> Status:
+    options.found[:0] = leading.found
+    return _run_words(call, manager, options, options.operands)
+
+
+def _run_words(call: Call, manager: Manager, options: Options, words: list[str]) -> Status:
+    """`words` are a script's name and its arguments."""
+    if manager not in (Manager.NPM, Manager.PNPM) and words[1:2] == ["--"]:
+        words = [words[0], *words[2:]]
+    try:
+        return _run_readable(call, manager, options, words)
+    except Unreadable:
+        if not options.unknown:
+            raise
+        return UNDECIDED  # another reading of the options may name a script
+
+
+def _run_readable(call: Call, manager: Manager, options: Options, words: list[str]) -> Status:
     if not words or options.has("--help", "-h"):
         return UNDECIDED  # it lists the scripts
     if not holes.is_known(words[0]):
@@ -58,37 +94,13 @@ def run_named(call: Call, manager: Manager, leading: Options) -> Status:
     return _run_script_or_program(run, words)
 
 
-def _npm_words(call: Call) -> tuple[Options, list[str]]:
-    """The options, and the script with its arguments. npm takes its options from anywhere before `--`."""
-    end = call.arguments.index("--") if "--" in call.arguments else len(call.arguments)
-    options = Manager.NPM.syntax.scan_through(call.arguments[:end])
-    command, *words = [*options.operands, *call.arguments[end + 1 :]]
-    if command in _SHORTHANDS:
-        words.insert(0, _SHORTHANDS[command])
-    return options, words
-
-
-def _other_words(manager: Manager, options: Options) -> tuple[Options, list[str]]:
-    """The others hand on all that follows the script's name."""
-    words = options.operands
-    if words[0] in _RUNS:
-        later = manager.syntax.scan(words[1:])
-        options.found += later.found
-        words = later.operands
-    elif manager is Manager.PNPM and words[0] in _SHORTHANDS:
-        words = [_SHORTHANDS[words[0]], *words[1:]]
-    if manager is not Manager.PNPM and words[1:2] == ["--"]:
-        words = [words[0], *words[2:]]
-    return options, words
-
-
 def _has_script(run: ScriptRun, packages: list[Package], name: str) -> bool:
     return any(run.scripts_named(package, name) for package in packages)
 
 
 def _run_script(run: ScriptRun, words: list[str], packages: list[Package]) -> Status:
     name, *arguments = words
-    # It may start server.js; an earlier step may have added the script; or the name is the value of an unlisted option.
+    # npm may start server.js; an earlier step may have added the script; or the name is an unknown option's value.
     may_run_something_else = name == "start" or run.files.disk.is_disturbed or bool(arguments)
     if may_run_something_else and not _has_script(run, packages, name):
         raise Unreadable

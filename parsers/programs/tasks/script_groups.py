@@ -12,20 +12,25 @@ from parsers.programs.tasks.workspaces import nearest_package
 from parsers.text import holes
 from parsers.text.braces import brace_choices
 
-_RUN_ALL = Syntax("--max-parallel= --npm-path=")
+_RUN_ALL = Syntax(
+    "--max-parallel= --npm-path= -s|--serial|--sequential -p|--parallel -c|--continue-on-error "
+    "-l|--print-label -n|--print-name -r|--race --silent --aggregate-output"
+)
 _CONCURRENTLY = Syntax(
     "-n|--names= -c|--prefix-colors= -p|--prefix= -s|--success= -m|--max-processes= -l|--prefix-length= --hide= "
     "-t|--timestamp-format= --name-separator= --restart-tries= --restart-after= --kill-signal= --kill-timeout= "
-    "--default-input-target= --teardown= -P|--passthrough-arguments"
+    "--default-input-target= --teardown= -P|--passthrough-arguments -k|--kill-others --kill-others-on-fail "
+    "-r|--raw -g|--group"
 )
 _PLACEHOLDER = r"\{(?P<which>[@*]|[1-9][0-9]?)(?::[-=](?P<default>[^}]*))?\}"
 _SHORTHAND = r"(?s)(?P<manager>npm|pnpm|yarn|bun|node):(?P<script>\S+)(?P<rest>.*)"
 _WILDCARD = r"(?P<before>[^*]*)\*(?P<after>.*?)(?:\(!(?P<omitted>[^)]*)\))?"
 
 
-def run_all(call: Call) -> Status:
+@_RUN_ALL.for_each_reading
+def run_all(call: Call, options: Options) -> Status:
     """npm-run-all, run-s and run-p. Nothing runs unless each task names a script."""
-    tasks, arguments = _tasks_and_arguments(_RUN_ALL.scan(call.arguments))
+    tasks, arguments = _tasks_and_arguments(options)
     try:
         scripts = list(nearest_package(call.files).scripts)
         commands = [words for task in tasks for words in _commands_for(_filled(task, arguments), scripts)]
@@ -66,8 +71,8 @@ def _commands_for(task: str, scripts: list[str]) -> list[list[str]]:
     return [[name, *arguments] for name in names]
 
 
-def concurrently(call: Call) -> Status:
-    options = _CONCURRENTLY.scan(call.arguments)
+@_CONCURRENTLY.for_each_reading
+def concurrently(call: Call, options: Options) -> Status:
     tasks = options.operands
     if options.has("-P"):
         tasks, arguments = _tasks_and_arguments(options)

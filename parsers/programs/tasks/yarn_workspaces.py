@@ -15,7 +15,11 @@ from parsers.programs.tasks.workspaces import Package, Workspace, nearest_packag
 from parsers.text import globbing
 from parsers.text.braces import brace_choices
 
-_FOREACH = Syntax("--include= --exclude= --from= -j|--jobs= --since=? -n|--dry-run -R|--recursive", stops=True)
+_FOREACH = Syntax(
+    "--include= --exclude= --from= -j|--jobs= --since=? -n|--dry-run -R|--recursive -A|--all -W|--worktree "
+    "-p|--parallel -t|--topological --topological-dev -i|--interlaced -v|--verbose --no-private",
+    stops=True,
+)
 
 
 def in_workspaces(call: Call, manager: Manager, files: Files, words: list[str]) -> Status:
@@ -28,7 +32,7 @@ def in_workspaces(call: Call, manager: Manager, files: Files, words: list[str]) 
     if selector == "run":
         return _run_in_each(call, workspace.members, ["run", *rest])
     if selector == "foreach":
-        return _foreach(call, workspace, _FOREACH.scan(rest))
+        return _FOREACH.run_each_reading(call, rest, lambda options: _foreach(call, workspace, options))
     raise Unreadable
 
 

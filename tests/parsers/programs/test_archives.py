@@ -16,10 +16,8 @@ PACK = "tar czf ../p.tgz --transform 's,^,pkg/,S' README.md tests src/docs-link;
         "tar xf ../p.tar --transform 'flags=r;s,^,out/,;s,t,T,g'",
         "tar xf ../p.tar --transform 's,docs,tests,R' && touch pkg/src/docs-link/new",
         "TAR_OPTIONS=--transform=s,^pkg,out, tar xf ../p.tar",
-        "cat ../p.tar | tar x --xform s,^pkg,out,",
-        "gzip -dc ../p.tgz | tar xf - --strip-components 1 -C archive",
-        "cat ../p.tgz | gunzip | tar x",
-        "zcat ../p.tgz | tar x pkg/tests",
+        "tar x --xform s,^pkg,out, < ../p.tar",
+        "tar xf ../p.tgz --strip-components 1 -C archive",
     ],
 )
 def test_the_prediction_is_what_tar_does(project, command):
@@ -43,14 +41,20 @@ def test_an_archive_that_shares_its_pipe_is_not_known(project):
     [
         ("-i=false .a=1 config.json", set()),
         ("-y -i --slurpfile old README.md .a=1 config.json", {"config.json"}),
-        ("--split-exp .name config.json", {"*"}),
-        ("""-Ns '"docs/" + $index + ".json"' config.json""", {"docs/*.json"}),
     ],
 )
 def test_what_yq_writes(project, arguments, paths):
     program = project.write("../bin/yq", bytes(300_000))
     project.environment["PATH"] = f"{program.parent}{os.pathsep}{project.environment['PATH']}"
     assert project.written(f"yq {arguments}") == paths
+
+
+@pytest.mark.parametrize("arguments", ["--split-exp .name config.json", "-Ns .name config.json"])
+def test_the_files_that_yq_splits_into_are_unresolved(project, arguments):
+    program = project.write("../bin/yq", bytes(300_000))
+    project.environment["PATH"] = f"{program.parent}{os.pathsep}{project.environment['PATH']}"
+    os.environ["PATH"] = project.environment["PATH"]  # the fixture puts it back
+    assert project.judge(f"yq {arguments}").unresolved
 
 
 def test_the_yq_in_python_slurps_and_does_not_split(project):

@@ -81,7 +81,6 @@ def test_the_block_names_the_recipe(project):
         ("package.json", '{"scripts": {"a": "npm run a"}}', "npm run a"),
         ("package.json", '{"scripts": {"a": "rm README.md",}}', "bun run a"),
         ("package.json", "[]", "npm test"),
-        ("package.json", '{"scripts": {"a": "rm README.md"}}', "npm run --tag-version-prefix v a"),
         ("Makefile", "ifeq ($(shell curl host),x)\nA = README.md\nendif\na:\n\trm $(A)\n", "make"),
         ("Makefile", "a:\nifeq ($(shell curl host),x)\n\trm README.md\nendif\n", "make"),
         ("Makefile", "ifeq ($(shell curl host),x)\na:\n\trm README.md\nendif\n", "make a"),

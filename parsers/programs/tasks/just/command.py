@@ -17,15 +17,17 @@ from parsers.text import holes
 _JUST = Syntax(
     "-f|--justfile= -d|--working-directory= --set== --shell= --shell-arg= --color= --command-color= --chooser= "
     "--dotenv-filename= -E|--dotenv-path= --dump-format= --list-heading= --list-prefix= --tempdir= --timestamp-format= "
-    "-n|--dry-run -l|--list -s|--show -h|--help -V|--version -c|--command -e|--edit -g|--global-justfile",
+    "-n|--dry-run -l|--list -s|--show -h|--help -V|--version -c|--command -e|--edit -g|--global-justfile "
+    "--summary --dump --variables --groups --changelog --completions --man --check --evaluate --choose --init --fmt "
+    "--unstable --no-deps --no-dotenv --yes -q|--quiet -v|--verbose -u|--unsorted",
     stops=True,
 )
 _ONLY_SHOWS = "-n -l -s -h -V --summary --dump --variables --groups --changelog --completions --man --check".split()
 _NOT_FOLLOWED = "--evaluate --choose -e -g -E --dotenv-filename".split()
 
 
-def just(call: Call) -> Status:
-    options = _JUST.scan(call.arguments)
+@_JUST.for_each_reading
+def just(call: Call, options: Options) -> Status:
     if options.has(*_ONLY_SHOWS):
         return UNDECIDED
     first, *_ = options.operands or [""]
@@ -70,7 +72,7 @@ def _overrides_and_recipes(options: Options) -> tuple[dict[str, str], list[str]]
 
 
 def _find(call: Call, options: Options, start: str, words: list[str]) -> Justfile:
-    """The nearest one, unless it lacks the recipe and says to look further up."""
+    """The nearest justfile, unless it lacks the recipe and says to look further up."""
     if path := options.value("-f") or call.variable("JUST_JUSTFILE"):
         return Justfile(call.files, call.files.resolve(path))
     for folder in folders_upwards(start):

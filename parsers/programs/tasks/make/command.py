@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.files import Files
@@ -19,7 +20,9 @@ _MAKE = gnu(
     "-C|--directory= -f|--file|--makefile= -I|--include-dir= -j|--jobs=? -l|--load-average|--max-load=? "
     "-O|--output-sync=? -o|--old-file|--assume-old= -W|--what-if|--new-file|--assume-new= -E|--eval= "
     "-n|--just-print|--dry-run|--recon -q|--question -t|--touch -B|--always-make -e|--environment-overrides "
-    "-k|--keep-going -i|--ignore-errors -s|--silent|--quiet -v|--version -h|--help --no-print-directory"
+    "-k|--keep-going -i|--ignore-errors -s|--silent|--quiet -v|--version -h|--help --no-print-directory "
+    "-w|--print-directory -r|--no-builtin-rules -R|--no-builtin-variables -S -d --debug=? --trace "
+    "--warn-undefined-variables"
 )
 _HANDED_DOWN = ("-n", "-q", "-t", "-B", "-e", "-k", "-i")
 _DEFAULT_FILES = ("GNUmakefile", "makefile", "Makefile")
@@ -27,7 +30,11 @@ _ERROR = 2
 
 
 def make(call: Call) -> Status:
-    options = _MAKE.scan([*_inherited_flags(call), *_without_job_counts(call.arguments)])
+    arguments = [*_inherited_flags(call), *_without_job_counts(call.arguments)]
+    return _MAKE.run_each_reading(call, arguments, partial(_apply, call))
+
+
+def _apply(call: Call, options: Options) -> Status:
     if options.has("-v", "-h"):
         return UNDECIDED
     if any(holes.open_hole(word.partition("=")[0]) for word in call.arguments):
@@ -36,7 +43,7 @@ def make(call: Call) -> Status:
 
 
 def _inherited_flags(call: Call) -> list[str]:
-    """An outer make's. The first word may be a cluster of letters without its dash."""
+    """The flags of an outer make. The first word may be a cluster of letters without its dash."""
     try:
         words = [word for word in shlex.split(call.variable("MAKEFLAGS") or "") if word != "--"]
     except ValueError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from functools import partial
 
 from parsers.model.call import Call, Environment
 from parsers.model.files import Files
@@ -15,7 +16,7 @@ from parsers.programs.tasks.mise.values import Values
 from parsers.programs.tasks.recipes import SH, Unreadable, follow
 from parsers.text import holes
 
-_GLOBAL_OPTIONS = "-C|--cd= -E|--env= -j|--jobs= -h|--help "
+_GLOBAL_OPTIONS = "-C|--cd= -E|--env= -j|--jobs= -h|--help -q|--quiet -v|--verbose -y|--yes --raw --silent "
 _RUN = Syntax(
     _GLOBAL_OPTIONS + "-o|--output= -s|--shell= -t|--tool= --timeout= -n|--dry-run -f|--force --skip-deps|--no-deps",
     stops=True,
@@ -32,22 +33,25 @@ _OWN_COMMANDS = frozenset(
 )
 
 
-def mise(call: Call) -> Status:
-    options = _RUN.scan(call.arguments)
+@_RUN.for_each_reading
+def mise(call: Call, options: Options) -> Status:
     command, *rest = options.operands or [""]
     if command in ("tasks", "task") and rest[:1] == ["run"]:
         command, *rest = rest
     if command in ("run", "r"):
-        later = _RUN.scan(rest)
-        options.found += later.found
-        return _run_tasks(call, options, later.operands or ["default"])
+        return _RUN.run_each_reading(call, rest, partial(_run_named_tasks, call, options))
     if command in ("exec", "x"):
-        return _execute(call, _EXEC.scan(call.arguments))
+        return _EXEC.run_each_reading(call, call.arguments, partial(_execute, call))
     if command in ("set", "unset", "use", "u"):
-        return _edit_config(call, _EDIT.scan(call.arguments))
+        return _EDIT.run_each_reading(call, call.arguments, partial(_edit_config, call))
     if not command or command in _OWN_COMMANDS:
         return call.opaque(f"mise {command}".strip())
     return _run_tasks(call, options, options.operands)
+
+
+def _run_named_tasks(call: Call, leading: Options, options: Options) -> Status:
+    options.found[:0] = leading.found
+    return _run_tasks(call, options, options.operands or ["default"])
 
 
 def _files_for(call: Call, options: Options) -> Files:

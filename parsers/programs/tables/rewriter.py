@@ -9,17 +9,17 @@ from parsers.effects import Sieve
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.programs.configuration import text_of
-from parsers.programs.ignoring import IgnoreList
 from parsers.programs.options import Options
 from parsers.programs.tables.row import Row, spellings
 from parsers.programs.tables.selection import Selection
+from parsers.programs.walks import excluding
 from parsers.text import globbing, holes
 from parsers.text.braces import brace_choices
 
 Glob = list[str]  # a pattern for each folder on the way, and one for the name
 
 
-class Rewriting:
+class Rewriter:
     def __init__(self, call: Call, files: Files, row: Row, options: Options, backup: str) -> None:
         self.call = call
         self.files = files
@@ -71,7 +71,9 @@ class Rewriting:
 
     def _members(self, folder: str, sieve: Sieve | None) -> Iterator[str]:
         selection = self._selection()
-        if self.row.recurses_with and not self.options.has(*spellings(self.row.recurses_with)):
+        if self.row.recurses_with and not (
+            self.options.has(*spellings(self.row.recurses_with)) or self.options.unknown
+        ):
             selection.depth = 0
         # The sieve knows nothing of the backups' names.
         for path in selection.files_below(folder, None if self.backup else sieve):
@@ -113,10 +115,10 @@ class Rewriting:
         return selection
 
     def _selection(self) -> Selection:
-        """As the tool's options, ignore files and configuration shape it."""
+        """The selection as the tool's options, ignore files and configuration shape it."""
         row, options, selection = self.row, self.options, self._plain_selection()
         patterns = [piece for value in options.values(*spellings(row.exclude)) for piece in _listed_patterns(value)]
-        selection.exclusions.append(IgnoreList(self.files.cwd, patterns + self._negations).skips)
+        selection.exclusions.append(excluding(self.files.cwd, patterns + self._negations))
         if options.has(*spellings(row.skips_unless)):
             selection.skipped_names = []
         if options.has(*spellings(row.ignores_unless)):
@@ -125,11 +127,13 @@ class Rewriting:
             for name in options.values(*spellings(row.ignore_file_from)) or row.ignore_file:
                 folder = self.files.resolve(posixpath.dirname(name) or ".")
                 lines = (text_of(self.files, name) or "").splitlines()
-                selection.exclusions.append(IgnoreList(folder, lines).skips)
+                selection.exclusions.append(excluding(folder, lines))
         if row.settings:
             from parsers.programs.tables.settings import READERS
 
             READERS[row.settings](self.call, options, selection)
+        if options.unknown:  # which may turn any exclusion off
+            selection.honours_git, selection.skipped_names, selection.exclusions = False, [], []
         return selection
 
 

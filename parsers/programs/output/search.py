@@ -4,31 +4,48 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from parsers.machine import FILE, LINK, UNSURE
 from parsers.model.answers import Answer, negated
 from parsers.model.call import Call
-from parsers.model.streams import lines_of
+from parsers.model.streams import as_optional_lines, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
-from parsers.programs.options import Options
+from parsers.programs.operands import anything_below
+from parsers.programs.options import Options, Syntax
 from parsers.programs.output.filters import map_lines
-from parsers.programs.output.lines import LONGEST_LINE, search, with_numbers
+from parsers.programs.output.lines import LONGEST_LINE, NOT_AS_IN_PYTHON, search
 from parsers.text import holes
 
 SHARED_OPTIONS = (
     "-e|--regexp= -f|--file= -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= "
     "-i|--ignore-case -v|--invert-match -w|--word-regexp -x|--line-regexp -F|--fixed-strings -q|--quiet "
-    "-l|--files-with-matches "
+    "-l|--files-with-matches -n|--line-number -H|--with-filename -c|--count -o|--only-matching -b|--byte-offset "
+    "-a|--text --line-buffered "
 )
 # With any other option, the lines that are printed are not simply those that match.
 _UNDERSTOOD = """
-    -e -f -n -H -h -i -v -w -x -F -E -P -q -l -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir --files
-    --hidden --color --files-without-match --no-ignore --sort
+    -e -f -n -H -i -v -w -x -F -E -P -G -q -l -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir --files
+    --hidden --color --files-without-match --no-ignore --sort --no-filename --line-buffered
     """.split()
+# With these, what is matched is not the lines of the file as they stand.
+_OTHER_TEXT = "--null-data --search-zip --pre --encoding --crlf --no-unicode".split()
+_MODES = ("-l", "--files", "--files-without-match", "-c", "--count-matches", "--json")
+_UTF_16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 _KEPT = "kept"  # an empty group in the place of Perl's `\K`, where the printed part of a match starts
 _ONLY_MATCHING = ("-o", "-e", "-E", "-P", "-F", "-i", "-w")
+
+
+def run_search(call: Call, syntax: Syntax, arguments: list[str], run: Callable[[Search], Status]) -> Status:
+    """After an unknown option a search may list any file below its roots, and its other output is unknown."""
+    searches = [Search(call, options) for options in syntax.readings(arguments)]
+    if not searches[0].options.unknown:
+        return run(searches[0])
+    if searches[0].lists_files:
+        roots = [root for search in searches for root in search.paths or [""]]
+        call.print_lines(lambda: anything_below(call.files, roots), searches[0].ending)
+    return UNDECIDED
 
 
 class Search:
@@ -45,11 +62,13 @@ class Search:
             self.patterns += lines_of(call.input(path))
         self.is_understood = all(name in _UNDERSTOOD for name, _ in options.found)
         self.lists_files = options.has("-l", "--files", "--files-without-match")
-        self.is_ordered = True  # whether it reads the files in the order of a walk
+        self.ending = "\0" if options.has("--null") else "\n"  # of each name in a list of files
+        self.ignores_case = False
+        self.is_ordered = True  # whether the program reads the files in the order of a walk
         self.skips_binary = False
 
     def finish(self, candidates: Iterable[str] | None) -> Status:
-        """`candidates` is None when it reads standard input."""
+        """Say what is printed. `candidates` is None when the program reads standard input."""
         call, options = self.call, self.options
         source = self.paths[0] if self.paths else "-"
 
@@ -57,25 +76,27 @@ class Search:
             return candidates is None or (len(self.paths) == 1 and call.files.node(source).kind == FILE)
 
         def matching_lines() -> list[str]:
-            shows_names = options.has("-H") or not (is_one_input() or options.has("-h"))
+            shows_names = options.has("-H") or not (is_one_input() or options.has("--no-filename"))
             return list(self._printed(candidates or [source], shows_names))
 
         if options.has("-q"):
             call.print("")
             is_readable = self.is_understood and is_one_input()
             return _status(self._has_match(source, self._regex())) if is_readable else UNDECIDED
+        if sum(map(options.has, _MODES)) > 1:
+            return UNDECIDED  # programs and versions differ on which of them counts
         if self.lists_files and candidates is not None:
-            call.print_lines(partial(self._listed, candidates), "\0" if options.has("-Z", "-0") else "\n")
-        elif options.has("-c", "--count") and is_one_input() and not options.has("-H"):
+            call.print_lines(partial(self._listed, candidates), self.ending)
+        elif options.has("-c") and is_one_input() and not options.has("-H"):
             call.print(holes.DIGITS + "\n")
         elif options.has("-o") and is_one_input() and options.has_only(*_ONLY_MATCHING):
             call.print_lines(partial(self._matched_parts, source))
-        elif self.is_understood:
+        elif self.is_understood and not options.has("--null") and not self.lists_files:
             call.print_lines(matching_lines)
         return UNDECIDED
 
     def files_below(self, path: str, walk: Iterable[tuple[str, str]]) -> Iterator[str]:
-        """As it spells them. `path` is "" for the working folder, where none is named."""
+        """Yield the files of a walk as the program spells them. `path` is "" for the working folder."""
         files = self.call.files
         folder = files.resolve(path or ".")
         if not holes.is_definite(folder) or files.disk.node(folder).is_unlisted:
@@ -92,16 +113,18 @@ class Search:
         options = self.options
         patterns = [line for pattern in self.patterns for line in pattern.split("\n")]
         compiled = [self._compiled(pattern) for pattern in patterns]
-        if not compiled or None in compiled or options.has("-U", "--multiline", "-z"):
+        if not compiled or None in compiled or options.has(*_OTHER_TEXT):
             return None
         choices = "|".join(regex.pattern for regex in compiled if regex)
+        if options.has("-x") and options.has("-w"):
+            return None  # programs differ on which of them counts
         if options.has("-x"):
             choices = f"^(?:{choices})$"
         elif options.has("-w"):
             choices = rf"(?<!\w)(?:{choices})(?!\w)"
-        ignores_case = options.has("-i") or (options.has("-S") and "".join(patterns).islower())
+        flags = re.MULTILINE | (re.IGNORECASE if self.ignores_case else re.NOFLAG)
         try:
-            return re.compile(choices, re.IGNORECASE if ignores_case else re.NOFLAG)
+            return re.compile(choices, (flags | re.DOTALL) if options.has("--multiline-dotall") else flags)
         except re.error:
             return None
 
@@ -109,14 +132,16 @@ class Search:
         from parsers.text.posix_regex import compile_posix, compile_safely
 
         options, name = self.options, self.call.name
-        if options.has("-F") or name == "fgrep":
+        if options.last_of("-F", "--no-fixed-strings") == "-F" or name == "fgrep":
             return compile_safely(re.escape(pattern))
+        if name == "rg" and re.search(NOT_AS_IN_PYTHON, pattern):
+            return None
         if options.has("-P") or name == "rg":
             return compile_safely(pattern.replace("\\K", f"(?P<{_KEPT}>)", 1))
         return compile_posix(pattern, is_extended=options.has("-E") or name == "egrep")
 
     def _selected_lines(self, text: str, regex: re.Pattern[str] | None) -> Iterator[tuple[int, str, bool]]:
-        """Each with its number, and whether it surely is."""
+        """Yield each line that may be selected, with its number and whether that is sure."""
         inverts = self.options.has("-v")
         for number, line in enumerate(lines_of(text), start=1):
             plain = line.removeprefix(holes.MAYBE)
@@ -138,9 +163,17 @@ class Search:
 
     def _text_of(self, path: str) -> str:
         text = self.call.input(path)
-        return "" if self.skips_binary and path != "-" and "\0" in text[:1024] else text
+        if text.startswith(_UTF_16_MARKS):  # which ripgrep and ugrep decode
+            return self.call.unknown_output()
+        if "\0" not in text or self.options.has("-a"):
+            return text
+        if self.skips_binary and path != "-" and "\0" in text[:1024]:
+            return ""
+        return as_optional_lines(text.replace("\0", "\n")) + "\n" + text  # in a binary file, a NUL may end a line
 
     def _has_match(self, path: str, regex: re.Pattern[str] | None) -> Answer:
+        if self.options.has("--multiline"):
+            return None if self.options.has("-v") else search(regex, self._text_of(path))
         answer: Answer = False
         for _, _, is_sure in self._selected_lines(self._text_of(path), regex):
             if is_sure:
@@ -159,7 +192,10 @@ class Search:
         if self.options.has("--files"):
             return True
         answer = self._has_match(path, regex)
-        return negated(answer) if self.options.has("--files-without-match") else answer
+        if not self.options.has("--files-without-match"):
+            return answer
+        # Options such as `-m 0` take matches away, and so does a binary file.
+        return negated(answer) if self.is_understood and "\0" not in self._text_of(path) else None
 
     def _matched_parts(self, source: str) -> list[str] | None:
         regex = self._regex()
@@ -167,16 +203,9 @@ class Search:
             return None
 
         def parts(line: str) -> list[str] | None:
-            samples = with_numbers(line, regex.pattern)
-            if samples is None or not holes.is_known(samples[0]) or len(line) > LONGEST_LINE:
-                return None
-            first, *others = (_parts_of(regex, sample) for sample in samples)
-            return first if all(other == first for other in others) else None
+            return _parts_of(regex, line) if holes.is_known(line) and len(line) <= LONGEST_LINE else None
 
-        text = self.call.input(source)
-        # A blank cannot be in a number, so the first try sees each line whose only holes are numbers.
-        exact = map_lines(text, parts, " ")
-        return map_lines(text, parts, "") if exact is None else exact
+        return map_lines(self.call.input(source), parts, "")
 
 
 def _parts_of(regex: re.Pattern[str], line: str) -> list[str]:
