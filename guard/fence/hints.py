@@ -23,13 +23,13 @@ def after_command(boundary: Boundary, session: str, result: str, has_failed: boo
         return waiting
     if not is_command or boundary.pins.is_paused:
         return ""
+    if "writeguard's fence" in result or "writeguard: " in result:
+        return ""
     if sys.platform == "linux" and _shows_error(result, _INTERRUPTIONS, has_failed):
         return (
             "writeguard: a signal can interrupt a write while it waits for the fence, which fails it with EINTR. "
             "The fence caused that, and not the project: run the command again."
         )
-    if "writeguard's fence" in result or "writeguard: " in result:
-        return ""
     if has_failed and any(sign in result for sign in _WITHOUT_RIGHTS):
         return f"writeguard: sudo, rootless containers and other sandboxes cannot run inside the fence; {WAY_OUT}."
     if sys.platform == "darwin" and "sandbox_apply: Operation not permitted" in result:

@@ -20,11 +20,11 @@ PASSED_ON: list[int] = [
 ]
 _AWAITED = [*PASSED_ON, signal.SIGCHLD]
 _SENT_BY_KERNEL = 0x80
-_NOT_RUNNABLE, _NOT_FOUND, _ENDED_BY_SIGNAL = 126, 127, 128
+_NOT_RUNNABLE, _NOT_FOUND, ENDED_BY_SIGNAL = 126, 127, 128
 
 
 def become(command: list[str]) -> int:
-    """Returns, with a shell's status for it, only if the command cannot be started."""
+    """Replace this process with the command. Returns a shell's status if the command cannot be started."""
     for number in IGNORED_BY_PYTHON:
         signal.signal(number, signal.SIG_DFL)
     try:
@@ -35,7 +35,7 @@ def become(command: list[str]) -> int:
 
 
 def hold_signals() -> set[int]:
-    """They stay pending until `pass_signals_on` takes them. Returns the mask to go back to."""
+    """Block signals until `pass_signals_on` takes them. Returns the mask to go back to."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -47,10 +47,10 @@ def release_signals(mask: set[int]) -> None:
 
 
 def pass_signals_on(process: int, has_ended: Callable[[], bool]) -> None:
-    """Until `has_ended`, which is asked again after each SIGCHLD."""
+    """Forward signals until `has_ended`, which is asked again after each SIGCHLD."""
     while not has_ended():
         received = signal.sigwaitinfo(_AWAITED)
-        is_from_terminal = received.si_code == _SENT_BY_KERNEL  # then it has reached the command already
+        is_from_terminal = received.si_code == _SENT_BY_KERNEL  # such a signal has reached the command already
         if received.si_signo != signal.SIGCHLD and not is_from_terminal:
             send(process, received.si_signo)
 
@@ -64,7 +64,7 @@ def send(process: int, number: int) -> None:
 
 def shell_status(wait_status: int) -> int:
     code = os.waitstatus_to_exitcode(wait_status)
-    return code if code >= 0 else _ENDED_BY_SIGNAL - code
+    return code if code >= 0 else ENDED_BY_SIGNAL - code
 
 
 def fork(action: Callable[[], int]) -> int:

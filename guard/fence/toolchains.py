@@ -18,7 +18,8 @@ class Row:
     """A folder, and the variables that move it.
 
     `opens` names the entries that are writable, if not all are. `closes` names those that are not. A name that ends
-    in `*` stands for all that begin with it. With `programs`, only they may write there.
+    in `*` stands for all that begin with it, and one that ends in `?` is closed only once it exists, since its tool
+    makes it at the first start. With `programs`, only they may write there.
     """
 
     def __init__(self, folder: str, variables: str = "", opens: str = "", closes: str = "", programs: str = "") -> None:
@@ -47,6 +48,7 @@ TABLE = (
     *(Row(f"~/Library/{name}") for name in ("Caches", "Logs", "HTTPStorages", "Saved Application State")),
     # Browsers and fonts
     *(Row(f"$XDG_CONFIG_HOME/{name}/{part}") for name in _BROWSERS for part in _BROWSER_STATE),
+    *(Row(f"$XDG_CONFIG_HOME/{name}-headless") for name in _BROWSERS),
     *(Row(f"{_SUPPORT}/{name}/Crashpad") for name in ("Chromium", "Google/Chrome", "Google/Chrome for Testing")),
     Row("~/.pki/nssdb", programs=_CHROMIUM),
     Row("$XDG_DATA_HOME/pki/nssdb", programs=_CHROMIUM),
@@ -89,7 +91,7 @@ TABLE = (
     # Rust, Go and C
     Row("~/.cargo", "CARGO_HOME", opens="registry git advisory-db* .package-cache* .global-cache*"),
     Row("", "CARGO_TARGET_DIR SCCACHE_DIR"),
-    Row("~/.rustup", "RUSTUP_HOME", closes="settings.toml", programs="rustup cargo rustc"),
+    Row("~/.rustup", "RUSTUP_HOME", closes="settings.toml?", programs="rustup cargo rustc"),
     Row("~/go", "GOPATH", opens="pkg"),
     Row("", "GOCACHE GOMODCACHE GOTMPDIR GOLANGCI_LINT_CACHE ZIG_GLOBAL_CACHE_DIR"),
     Row("$XDG_CONFIG_HOME/go/telemetry"),
@@ -174,7 +176,9 @@ def places() -> list[Place]:
         if _is_own_folder(folder):
             opened = [f"{folder}/{name}" for name in row.opens] or [folder]
             found += [Place(path, True, row.programs) for path in opened]
-            found += [Place(f"{folder}/{name}", False, []) for name in row.closes]
+            closed = [f"{folder}/{name}" for name in row.closes]
+            closed = [path.removesuffix("?") for path in closed if path[-1] != "?" or os.path.lexists(path[:-1])]
+            found += [Place(path, False, []) for path in closed]
     found.sort(key=lambda place: len(place.path))
     # What runs when the user types a command, or when the guard starts, is no cache.
     running = [*environment.variable("PATH").split(os.pathsep), sys.base_prefix]

@@ -74,7 +74,7 @@ class GitRules:
 
     def _keep_policy(self, boundary: Boundary, command: GitCommand | None) -> None:
         """The policy's file is about to be replaced, and that must not change which policy is in force."""
-        verbs = list(filter(None, (command.line.subcommand, command.line.action))) if command else []
+        verbs = list(filter(None, (command.line.subcommand, command.line.action))) if command else ["jj"]
         Keeper(boundary.checkouts).watch(boundary.policy.root, boundary.policy.source, _watcher(), verbs)
         self._kept_policies[boundary.policy.root] = boundary
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import _thread
 from collections import deque
 from collections.abc import Callable
+from time import monotonic
 
 from guard.fence.exact.seccomp import Listener, Notification
 
@@ -21,6 +22,7 @@ class Receiver:
     def __init__(
         self, listener: Listener, answer: Callable[[Notification], None], fail: Callable[[BaseException], None]
     ) -> None:
+        self.interrupted_at: float | None = None  # when a caller last left its call before it was received
         self._listener = listener
         self._answer = answer
         self._fail = fail
@@ -46,6 +48,8 @@ class Receiver:
                     self._answer_waiting()
                 elif self._listener.has_no_callers():
                     return
+                else:
+                    self.interrupted_at = monotonic()
         except BaseException as error:
             self._fail(error)
 

@@ -16,6 +16,7 @@ from parsers.model.disk import is_within
 MOST_PER_PROGRAM = 500
 MOST_PROBLEMS = 20
 _GIT_QUERIES = frozenset({"status", "diff", "describe"})
+_TRIED_IN_PASSING = ("/__pycache__", "/.uuid", "/lib/chromium/extensions")  # by Python, fontconfig and Chromium
 _IN_PLACE_EDITORS = ("sed", "perl", "ruby", "awk", "gawk", "sd", "dos2unix", "unix2dos")
 
 
@@ -66,10 +67,10 @@ class Refusals:
 
 
 def _is_mere_caching(caller: Caller, path: str) -> bool:
-    """Python stores bytecode beside libraries, fontconfig marks font folders, and git refreshes an index it reads."""
+    """True for what programs try in passing, and do without: bytecode beside a library, or a refreshed index."""
     if path.endswith("/index.lock") and caller.executable() == "git":
         return not _GIT_QUERIES.isdisjoint(caller.arguments())
-    return "/__pycache__" in path or "/.uuid" in path or path.startswith(cache_folder())
+    return any(part in path for part in _TRIED_IN_PASSING) or path.startswith(cache_folder())
 
 
 def _edited_file(caller: Caller, draft: str) -> str:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from guard.fence.exact.monitor import Monitor
 
 TICK = 0.25  # seconds; how long a refusal waits for others before it is logged
+_JUST_NOW = 2  # seconds
 _SIGNAL_INFORMATION_SIZE = 128
 
 
@@ -101,12 +102,22 @@ class Supervisor:
             earlier = notes.take(self._job.policy.root, self._job.origin.session)
         except OSError:
             earlier = ""
-        text = "\n".join(filter(None, (news, earlier)))
+        text = "\n".join(filter(None, (news, self._word_on_interruption(status), earlier)))
         try:
             channel.tell_ending(Ending(status, text, is_last=not self._has_children))
         except BrokenPipeError:
             self._leave_note(text)
         self._close_channel(channel)
+
+    def _word_on_interruption(self, status: int) -> str:
+        """Most programs repeat an interrupted call, so only a failure right after one is worth a word."""
+        moment = self._receiver.interrupted_at
+        if moment is None or monotonic() - moment > _JUST_NOW or not 0 < status < processes.ENDED_BY_SIGNAL:
+            return ""
+        return (
+            "writeguard's fence: a signal interrupted a write that was waiting for it. If the command failed with "
+            "EINTR (Interrupted system call), the fence caused that: run the command again."
+        )
 
     def _end_abandoned_command(self) -> None:
         """The launcher was killed, by a signal that it could not pass on."""
