@@ -64,7 +64,7 @@ def claim_scope(patterns: tuple[str, ...]) -> None:
     pin = claim(policy, os.getcwd(), split_names(patterns), session)
     labels = ", ".join(pin.labels)
     warn_of(record_change(policy, "scope", f"the agent claimed {labels}", session=session, scope=pin.labels))
-    click.echo(printable(f"Claimed {labels}. Writable: {current_boundary().writable()}"))
+    click.echo(printable(f"Claimed {labels}. Writable: {current_boundary().writable(is_brief=True)}"))
 
 
 @command("writeguard scope clear", "clear")

@@ -16,14 +16,13 @@ from guard.common.errors import GuardError
 from guard.common.text import counted, printable
 from guard.conversation.pins import pinned_scopes
 from guard.policy.model import Policy, find_root, load_policy
-from guard.policy.pin import CLAIMED, Pins
+from guard.policy.pin import CLAIMED, Pins, listed
 from guard.policy.problems import NoPolicy
 from guard.policy.roots import remembered_root
 from guard.state import launches, tally
 from guard.state.grants import grants_of
 from guard.state.pauses import clock_time, paused_until
 
-MOST_LABELS = 4
 INPUT_PATIENCE = 0.2  # seconds; a client writes at once, while a script's idle pipe must not hold us up
 
 
@@ -79,9 +78,7 @@ def _parts(session: str, cwd: str) -> list[str]:
 def _scope(policy: Policy, pins: Pins) -> str:
     if pins.labels is None:
         return "scope to be claimed" if policy.requires_scope else "scope all"
-    labels = ", ".join(pins.labels[:MOST_LABELS]) or "none"
-    if len(pins.labels) > MOST_LABELS:
-        labels += f" and {len(pins.labels) - MOST_LABELS} more"
+    labels = listed(pins.labels) or "none"
     return f"scope {labels} (claimed)" if pins.layers[-1].kind == CLAIMED else f"scope {labels}"
 
 

@@ -12,6 +12,7 @@ from guard.conversation.claims import claim
 from guard.conversation.scope_names import split_names
 from guard.conversation.session import Session
 from guard.judging.verdict import DENY, Verdict
+from guard.policy.pin import listed
 from guard.state import receipts
 from parsers.text import holes
 
@@ -51,10 +52,10 @@ def _claim(session: Session, words: list[str], cwd: str) -> None:
     session.stay(session.root)
     session.forget_boundary()
     labels = ", ".join(pin.labels)
-    change = f"{'a subagent' if event.subagent else 'the agent'} claimed {labels}"
+    change = f"{'a subagent' if event.subagent else 'the agent'} claimed {listed(pin.labels)}"
     log_problem = record_change(
         session.policy, "scope", change, session=event.session, subagent=event.subagent or None, scope=pin.labels
     )
     session.notices.append(printable(f"writeguard: {change}, and is held to that.", 400) + log_problem)
-    answer = printable(f"Claimed {labels}. Writable: {session.boundary.writable()}")
+    answer = printable(f"Claimed {labels}. Writable: {session.boundary.writable(is_brief=True)}")
     receipts.leave_receipt(event.session, receipts.CLAIM, words, answer)

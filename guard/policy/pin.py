@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from guard.state.store import Document
 
 PINNED, CLAIMED = "pinned", "claimed"  # by the user, and by the agent
+MOST_LISTED = 4
 NO_PLACE: RuleData = ("!/**", False, "", 0)
 
 _NODE = frozenset({"npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "corepack"})
@@ -28,6 +29,12 @@ LOCK_FILES = {
     "go.work.sum": frozenset({"go"}),
 }
 PACKAGE_MANAGERS = frozenset().union(*LOCK_FILES.values())
+
+
+def listed(labels: Sequence[str]) -> str:
+    """A pin's names in a line, since a claim may name dozens of files."""
+    rest = len(labels) - MOST_LISTED
+    return f"{', '.join(labels[:MOST_LISTED])} and {rest} more" if rest > 1 else ", ".join(labels)
 
 
 def rule_for_path(path: str, is_folder: bool, includes: bool = True) -> RuleData:
@@ -80,7 +87,7 @@ class Pin:
         """The reason for a path that this pin closes."""
         if self.is_read_only:
             return f"the {self.kind} scope is none, which only reads"
-        return f"it is outside the {self.kind} scope, which is {', '.join(self.labels)}"
+        return f"it is outside the {self.kind} scope, which is {listed(self.labels)}"
 
     def shares_lock_file(self, path: str, programs: Collection[str]) -> bool:
         """Whether one of the programs keeps this lock file, and it lies above a pinned place."""
