@@ -70,6 +70,7 @@ class Event:
         self.passed_on: list[str] = []  # the agent's words that will reach some conversation as a prompt
         self.is_background = False  # whether a command goes on after its call has returned
         self.enters_worktree = False
+        self.follows_block = False  # set by the hook: it has blocked another shell call in this turn
         # What the call does: at most one of these is set.
         self.command: str | None = None
         self.edit: Callable[[Files], object] | None = None

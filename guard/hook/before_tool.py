@@ -142,6 +142,10 @@ def _reply(session: Session, decision: int, message: str) -> Reply:
         return adapter.warn(event, message)
     if decision == ASK and adapter.CAN_ASK:
         return adapter.ask(event, message)
+    if event.command is not None and event.session:
+        from guard.state.tally import note_shell_block
+
+        event.follows_block = note_shell_block(event.session)
     return adapter.block(event, message)
 
 

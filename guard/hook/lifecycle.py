@@ -63,11 +63,13 @@ def _begin_turn(session: Session) -> None:
     from guard.conversation.pins import allow_replacing_claims
     from guard.hook.provenance import obstacle_to_asking, sign_of_an_agent
     from guard.state.receipts import drop_receipts
+    from guard.state.tally import forget_shell_blocks
 
     conversation = session.event.session
     obstacle_to_asking(session)  # notes the answer, which the fence's advice goes by
     session.boundary.note_frozen_files()
     drop_receipts(conversation)
+    forget_shell_blocks(conversation)
     if not sign_of_an_agent(session):
         allow_replacing_claims(conversation)
     if _is_fenced(session):

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from guard.state import store
 from guard.state.places import conversation_file, project_file
+
+_SHELL_BLOCK = "shell-block"
 
 
 def _today() -> str:
@@ -19,6 +22,24 @@ def note_stop(root: str, conversation: str) -> None:
     if conversation:
         with store.Changing(conversation_file(conversation, "stops")) as document:
             document["count"] = document.get("count", 0) + 1
+
+
+def note_shell_block(conversation: str) -> bool:
+    """Returns whether another shell call has been blocked in this turn."""
+    path = conversation_file(conversation, _SHELL_BLOCK)
+    if os.path.exists(path):
+        return True
+    try:
+        store.write(path, {})
+    except OSError:
+        pass  # the log's own failure is reported
+    return False
+
+
+def forget_shell_blocks(conversation: str) -> None:
+    path = conversation_file(conversation, _SHELL_BLOCK)
+    if os.path.exists(path):
+        os.unlink(path)
 
 
 def stops_today(root: str) -> int:

@@ -128,14 +128,18 @@ class Claude(Adapter):
         return dialog.obstacle(self, event)
 
     def block(self, event: Event, message: str) -> Reply:
-        """The terminal folds a blocked call away, and shows only a `systemMessage`: the lines in our own name.
+        """Given the reason as JSON too, the client does not put the entry's whole command before it.
 
-        Given the reason as JSON too, the client does not put the entry's whole command before it.
+        The terminal shows a blocked shell call's first line, but folds several such calls into a bare count.
         """
         denial = {"hookEventName": self.EVENT, "permissionDecision": "deny", "permissionDecisionReason": message}
+        output: Payload = {"hookSpecificOutput": denial}
         headline, *rest = message.split("\n")
-        shown = "\n".join([headline, *(line for line in rest if line.startswith("writeguard"))])
-        return Reply(BLOCK, {"systemMessage": shown, "hookSpecificOutput": denial}, message)
+        shown = [headline] if event.follows_block else []
+        shown += [line for line in rest if line.startswith("writeguard")]  # notices for the user
+        if shown:
+            output["systemMessage"] = "\n".join(shown)
+        return Reply(BLOCK, output, message)
 
     def shell_path(self, event: Event) -> str:
         return _chosen_shell()

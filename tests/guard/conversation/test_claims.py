@@ -11,7 +11,7 @@ def test_a_claim_narrows_only_its_conversation_and_is_shown_and_logged(talk, pro
     assert talk.bash("writeguard scope claim src/app.py '**/*.md'")
     assert talk.shown == "writeguard: the agent claimed src/app.py, **/*.md, and is held to that."
     assert talk.writable(ALL) == "src/app.py docs/guide.md README.md"
-    assert not talk.bash("touch src/b") and "outside the claimed scope" in talk.shown
+    assert not talk.bash("touch src/b") and "outside the claimed scope" in talk.told
     assert Talk(project, "s2").writable(ALL) == ALL
     assert project.log("--decision", "scope")[0]["scope"] == ["src/app.py", "**/*.md"]
     printed = project.cli("scope", "claim", "src/app.py", "**/*.md", CLAUDE_CODE_SESSION_ID="s1").stdout

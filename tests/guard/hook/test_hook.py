@@ -18,7 +18,8 @@ def test_a_block(project):
     done = project.bash("sed -i s/a/b/ docs/guide.md")
     headline = "writeguard blocked a write to docs/guide.md: no allow pattern matches; nothing ran."
     reply = json.loads(done.stdout)
-    assert (done.returncode, reply["systemMessage"]) == (2, headline)
+    assert done.returncode == 2 and "systemMessage" not in reply
+    assert json.loads(project.bash("sed -i s/a/b/ docs/guide.md").stdout)["systemMessage"] == headline
     assert reply["hookSpecificOutput"]["permissionDecision"] == "deny"
     assert done.stderr == (
         f"{headline}\n"
