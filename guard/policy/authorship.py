@@ -19,6 +19,8 @@ def _git(folder: str, *arguments: str) -> str | None:
 
 
 def is_work_of_a_move(folder: str, watched_root: str, watch: Document) -> bool:
+    if "jj" in watch["verbs"]:
+        return True  # the fence saw jj write the file, and jj leaves no reflog to go by
     checkouts, path = Checkouts(folder), os.path.join(folder, POLICY_FILE)
     if not checkouts.top or not os.path.isdir(folder):
         return False

@@ -30,7 +30,7 @@ class GitHooks:
 
     def is_husky_script(self, path: str) -> bool:
         """Whether it lies beside husky's shims, which only start the script of their own name there."""
-        return "/.husky/" in path and f"{os.path.dirname(path)}/_" in self._folders and not path.endswith("/_")
+        return f"{os.path.dirname(path)}/_" in self._folders and not path.endswith("/_")
 
     def managers_of(self, path: str, programs: Collection[str]) -> set[str]:
         """Return those of the programs that keep their shims at this path."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from parsers.text import holes
 
@@ -120,21 +121,25 @@ class Rule:
     # A rule that a preset or a baseline adds overrides these four.
     origin = ""  # the preset or the baseline, in words
     baseline_mode = ""  # the mode of the baseline that it comes from
-    exceptions: Sequence[Rule] = ()  # the rule does not hold where one of these does
+    _exceptions: Sequence[RuleData] = ()
     is_secret_name = False  # a name such as `*.pem`, which means nothing inside tool output
 
     def __init__(self, data: RuleData, ignores_case: bool) -> None:
         self.text, self.includes, self._source, self.line = data
-        self._flags = re.DOTALL | (re.IGNORECASE if ignores_case else 0)
+        self._ignores_case = ignores_case
         self._regex: re.Pattern[str] | None = None
         self._needle: str | None = None
 
     @classmethod
     def from_merged(cls, merged: MergedRule, ignores_case: bool) -> Rule:
         rule = cls(merged[0], ignores_case)
-        _, rule.origin, rule.baseline_mode, exceptions, rule.is_secret_name = merged
-        rule.exceptions = [cls(data, ignores_case) for data in exceptions]
+        _, rule.origin, rule.baseline_mode, rule._exceptions, rule.is_secret_name = merged
         return rule
+
+    @cached_property
+    def exceptions(self) -> list[Rule]:
+        """The rule does not hold where one of these does."""
+        return [Rule(data, self._ignores_case) for data in self._exceptions]
 
     @property
     def place(self) -> str:
@@ -157,7 +162,7 @@ class Rule:
         if self._regex is None:
             if path.isascii() and self.needle not in path.lower():
                 return False  # which saves compiling most of a long policy
-            self._regex = re.compile(self._source, self._flags)
+            self._regex = re.compile(self._source, re.DOTALL | (re.IGNORECASE if self._ignores_case else 0))
         return self._regex.search(path) is not None
 
     @property
@@ -186,7 +191,7 @@ class Rule:
         """Some path that the partly known one can stand for."""
         from guard.policy.overlap import may_overlap
 
-        return may_overlap(self.text.removeprefix("!"), template, ignores_case=bool(self._flags & re.IGNORECASE))
+        return may_overlap(self.text.removeprefix("!"), template, ignores_case=self._ignores_case)
 
     def leads_to(self, folder: str) -> bool:
         """Whether the folder lies on the way to what an anchored pattern names."""
@@ -223,12 +228,13 @@ class Rule:
 class Patterns:
     """Paths are relative, normalised, and end in a slash if they are folders."""
 
-    __slots__ = ("_by_folder", "ignores_case", "rules")
+    __slots__ = ("_by_folder", "_needles", "ignores_case", "rules")
 
     def __init__(self, rules: Sequence[RuleData], ignores_case: bool = False) -> None:
         self.rules = [Rule(data, ignores_case) for data in rules]
         self.ignores_case = ignores_case
         self._by_folder = {"": 0}
+        self._needles: list[tuple[int, str]] | None = None
 
     @classmethod
     def from_merged(cls, rules: Sequence[MergedRule], ignores_case: bool) -> Patterns:
@@ -255,8 +261,13 @@ class Patterns:
         return self._later_match(path, self._by_folder[folder])
 
     def _later_match(self, path: str, inherited: int) -> int:
-        for number in range(len(self.rules), inherited, -1):
-            if self.rules[number - 1].matches(path):
+        if self._needles is None:
+            self._needles = [(number, rule.needle) for number, rule in enumerate(self.rules, 1)][::-1]
+        folded, is_ascii = path.lower(), path.isascii()
+        for number, needle in self._needles:  # which spares most rules a call, and so the fence most of its time here
+            if number <= inherited:
+                break
+            if (needle in folded or not is_ascii) and self.rules[number - 1].matches(path):
                 return number
         return inherited
 

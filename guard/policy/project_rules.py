@@ -7,15 +7,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection
+from functools import cached_property
 
 from guard.common import environment
 from guard.common.checkouts import Checkouts
 from guard.policy import scratch
 from guard.policy.frozen import Frozen
-from guard.policy.git_hooks import GitHooks
 from guard.policy.model import Policy
 from guard.policy.output_finder import OutputFinder
-from guard.policy.outside import Outside
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins
 from guard.policy.protected import Protected, reason_by_name
@@ -31,7 +30,6 @@ from guard.policy.ruling import (
     always_protected,
     refusal_by,
 )
-from guard.policy.secrets import is_secret_file
 from guard.state.places import cache_folder
 from parsers.machine import Machine
 from parsers.model.disk import is_within
@@ -40,6 +38,9 @@ from parsers.text import holes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Self
+
+    from guard.policy.git_hooks import GitHooks
+    from guard.policy.outside import Outside
 
 _ON_THE_WAY = "leads to an allowed path"
 
@@ -66,15 +67,25 @@ class ProjectRules:
         self._own_roots = list({*roots, *linked, policy.root, checkouts.main})  # the closed checkouts too
         self.protected = Protected(checkouts, self._own_roots)
         self._scratch = scratch.Scratch([policy.root, checkouts.main])
-        self._outside = Outside(policy)
         self._output = OutputFinder(self.machine, policy.ignores_case, self._own_roots)
         self._frozen = Frozen(policy, self.pins.conversation, self._output)
-        self._hooks = GitHooks(checkouts, self.protected.hook_folders)
         self._existed: Callable[[str], bool] | None = None
         self._requires_scope = policy.requires_scope and not self.pins.layers
         self._granted_since = granted_since
         self._grants: list[tuple[bool, Patterns]] | None = None
         self._trusts_unknown_names = False
+
+    @cached_property
+    def _outside(self) -> Outside:
+        from guard.policy.outside import Outside
+
+        return Outside(self.policy)
+
+    @cached_property
+    def _hooks(self) -> GitHooks:
+        from guard.policy.git_hooks import GitHooks
+
+        return GitHooks(self.checkouts, self.protected.hook_folders)
 
     def _set_roots(self, roots: Collection[str]) -> None:
         self.roots = sorted(roots, key=len, reverse=True)
@@ -208,7 +219,7 @@ class ProjectRules:
             ruling = self._inside_ruling(inside, is_folder, is_new)
             if ruling.is_allowed and (pin := self._closing_pin(inside, is_folder, is_new, programs)):
                 ruling = Ruling(False, None, pin.refusal)
-            if ruling.rule == "**" and self._hooks.is_husky_script(path):
+            if ruling.rule == "**" and "/.husky/" in path and self._hooks.is_husky_script(path):
                 ruling = Ruling(False, "!.husky/", "git runs it as a hook")  # also in a policy without presets
         if ruling.is_allowed and ruling.rule not in (SCRATCH, UNGUARDED) and self._requires_scope:
             ruling = Ruling(False, REQUIRE_SCOPE, "no scope is pinned or claimed yet, and the policy requires one")
@@ -305,7 +316,7 @@ class ProjectRules:
             if self.pins.worktree:
                 return Ruling(False, None, "it is outside the worktree that this subagent works in")
             return Ruling(False, None, "it is in another checkout than the worktree that the agent works in")
-        ruling = self._outside.rule(path, is_folder)
+        ruling = self._outside.rule(path, is_folder) if self.policy.outside else None
         if ruling and not ruling.is_allowed:
             return ruling
         if self.policy.is_open:
@@ -343,8 +354,10 @@ class ProjectRules:
             is_listed = rule.includes
         else:
             is_listed = "output" in self.policy.presets and self._is_output_by_preset(path, subject, rule)
-        if is_listed and self.policy.presets and not is_folder and is_secret_file(inside):
-            is_listed = self.is_tool_output(path)
+        if is_listed and self.policy.presets and not is_folder:
+            from guard.policy.secrets import is_secret_file
+
+            is_listed = not is_secret_file(inside) or self.is_tool_output(path)
         return is_listed and self._output.ignored.holds(path, is_folder)
 
     def _is_output_by_preset(self, path: str, subject: str, rule: Rule | None) -> bool:

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from guard.policy import frozen
+from guard.policy import frozen_listing
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
 from guard.policy.pin import Pins
@@ -65,7 +65,7 @@ def test_a_new_worktree_has_its_tracked_files_frozen_and_may_get_an_env_file(gua
 
 
 def test_folders_that_there_was_no_time_to_list_go_by_their_files_times(guarded, monkeypatch):
-    monkeypatch.setattr(frozen, "WALK_SECONDS", 0)
+    monkeypatch.setattr(frozen_listing, "WALK_SECONDS", 0)
     begin(guarded, "one")
     guarded.write("tests/test_new.py")
     assert_rulings(boundary_of(guarded, "one"), "tests/test_new.py", ".env tests/test_app.py")
