@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from guard.common import environment
 from guard.common.errors import GuardError
+from parsers import machine
 
 
 def nearest_holding(start: str, name: str) -> str | None:
@@ -41,10 +42,7 @@ def is_there(path: str) -> bool:
 def text_of(path: str) -> str:
     """Empty if there is no such file."""
     try:
-        with open(path, "rb") as file:
-            return os.fsdecode(file.read())
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
-        return ""
+        return machine.text_of(path)
     except OSError as error:
         raise GuardError(f"{path} cannot be read: {error.strerror}") from error
 

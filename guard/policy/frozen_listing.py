@@ -106,7 +106,7 @@ class FrozenListing:
             changed = os.lstat(f"{self._root}/{path}").st_ctime
         except (OSError, ValueError):
             return False
-        return changed <= self._began or self._output.may_be_tracked(f"{self._root}/{path}")
+        return changed <= self._began or self._output.ignored.may_track(f"{self._root}/{path}")
 
     def _is_output(self, path: str) -> bool:
         return is_thawed_output(self._root, path, self._patterns, self._output)

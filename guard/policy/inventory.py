@@ -10,11 +10,12 @@ from functools import cached_property
 from pathlib import Path
 
 from guard.common import environment
-from guard.common.checkouts import Checkouts
+from guard.common.checkouts import Checkouts, text_of
 from guard.common.errors import GuardError
-from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped, ignore_lines
+from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
 from guard.policy.secrets import is_secret_file, names_a_secret
-from parsers.machine import Machine
+from parsers.machine import Machine, plain_text
+from parsers.machine.ignore_files import ignore_lines
 
 RECENT_COMMITS = 300
 BUSY_COMMITS = 5  # of the recent ones. What changes in that many is the project's own work, whatever it is called.
@@ -107,8 +108,7 @@ class Inventory:
         return any(map(Patterns([compile_rule(pattern)]).includes, self.ignored_entries))
 
     def text(self, path: str) -> str:
-        file = self.root / path
-        return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+        return plain_text(text_of(str(self.root / path)))
 
     def _texts_named(self, name: str) -> Iterator[tuple[str, str]]:
         """Each such file's folder and text, from the top down."""
@@ -157,4 +157,4 @@ def _is_valid(pattern: str) -> bool:
         compile_rule(pattern)
     except BadPattern:
         return False
-    return pattern.isprintable() and "\ufffd" not in pattern and not pattern.startswith("!")
+    return pattern.isprintable() and not pattern.startswith("!")

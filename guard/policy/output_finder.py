@@ -31,10 +31,6 @@ class OutputFinder:
     def is_checkout(self, folder: str) -> bool:
         return any(is_within(root, folder) for root in self._roots)
 
-    def may_be_tracked(self, path: str) -> bool:
-        repository = self.ignored._folder(os.path.dirname(path)).repository
-        return repository is not None and repository.may_track(path)
-
     def around(self, path: str, is_folder: bool) -> str:
         """Return the outermost tool output that the path is or lies in, or "" if there is none."""
         from guard.policy.tool_output import is_tool_output
@@ -50,7 +46,7 @@ class OutputFinder:
                 break
             as_folder = is_folder or entry != path
             is_ignored = partial(self._is_ignored, entry, as_folder)
-            if is_tool_output(entry, as_folder, is_ignored) and not self.may_be_tracked(entry):
+            if is_tool_output(entry, as_folder, is_ignored) and not self.ignored.may_track(entry):
                 self._found.add(entry)
                 return entry
         return ""

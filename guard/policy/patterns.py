@@ -56,13 +56,9 @@ def compile_rule(text: str, line: int = 0) -> RuleData:
     return text, body == text, _regex_for(body), line
 
 
-def ignore_lines(text: str) -> list[str]:
-    """The patterns in a file such as `.gitignore`."""
-    lines = (re.sub(r"(?<!\\) +$", "", line.removesuffix("\r")) for line in text.removeprefix("\ufeff").split("\n"))
-    return [normalised(line) for line in lines if line.strip("!/") and not line.startswith("#")]
-
-
 def compile_ignore_file(text: str) -> list[RuleData]:
+    from parsers.machine.ignore_files import ignore_lines
+
     rules = []
     for line in ignore_lines(text):
         body = line.removeprefix("!")
