@@ -24,7 +24,9 @@ def workspace():
 
 @pytest.fixture(scope="session")
 def template(workspace):
-    return Project(workspace / "template").build()
+    built = Project(workspace / "template").build()
+    built.cli("check", "prettier --write src/a.js")  # fills the caches that would cost each test's first call 0.3 s
+    return built
 
 
 def _enter(project, monkeypatch):
@@ -42,6 +44,10 @@ def project(workspace, template, monkeypatch):
     base = Path(tempfile.mkdtemp(dir=workspace))
     shutil.copytree(template.base, base, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".local"))
     copy = Project(base)
+    (copy.state / "cache").mkdir(0o700, parents=True)
+    copy.state.chmod(0o700)
+    for table in (*template.state.glob("cache/grammar.*"), *template.state.glob("cache/programs.*")):
+        shutil.copy(table, copy.state / "cache")
     copy.sh("git status; git -C ../other status")  # refreshes the copied indexes
     yield _enter(copy, monkeypatch)
     shutil.rmtree(base, ignore_errors=True)

@@ -156,7 +156,7 @@ def test_replay_of_the_log_and_of_a_damaged_transcript(project):
     assert (
         "2 of 3 calls" in output
         and '"/config.json"' in output
-        and "no pattern admits" in output
+        and "no pattern in this policy admits" in output
         and "today's disk" in output
     )
     entry = {

@@ -87,7 +87,7 @@ def test_a_batch_answers_every_line(shared):
     ],
 )
 def test_the_grant_that_a_block_suggests_works(project, command):
-    suggestion = shlex.split(project.bash(command).stderr.rpartition("run: ")[2])
+    suggestion = shlex.split(project.bash(command).stderr.rpartition("terminal: ")[2])
     assert project.cli(*suggestion[1:]).returncode == 0
     assert [project.bash(text).returncode for text in (command, "touch README.md")] == [0, 2]
 
