@@ -39,15 +39,7 @@ HANDLERS = {
 }
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 _MAY_EDIT = frozenset("commit tag merge pull revert cherry-pick rebase config notes branch add replace".split())
-_CONDITIONS = frozenset("rev-parse show-ref cat-file".split())
-# These are conditions only with one of their options.
-_CONDITION_OPTIONS = {
-    "merge-base": {"--is-ancestor"},
-    "symbolic-ref": {"-q", "--quiet"},
-    "ls-files": {"--error-unmatch"},
-    "describe": {"--exact-match"},
-    "check-ignore": {"-q", "--quiet"},
-}
+_CONDITIONS = frozenset("rev-parse show-ref cat-file merge-base symbolic-ref ls-files describe check-ignore".split())
 _OUTPUT = gnu("--output= --output-indicator-new= --output-indicator-old= --oneline")
 _STAGING = frozenset("add commit update-index".split())
 
@@ -76,7 +68,6 @@ def git(call: Call) -> Status:
         status = _leave_work_tree_alone(invocation)
     else:
         return invocation.attempt(_run_alias)
-    invocation.state.steps.append(invocation)
     return status
 
 
@@ -98,7 +89,7 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
         invocation.later(lambda repository: _keep_books(invocation, repository))
     if name in _STAGING:
         state.has_changed = True
-    if name in _CONDITIONS or _CONDITION_OPTIONS.get(name, set()).intersection(invocation.arguments):
+    if name in _CONDITIONS:
         from parsers.programs.git.conditions import status_of
 
         return status_of(invocation)

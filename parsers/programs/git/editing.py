@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from parsers.machine import FILE, GitFailure
 from parsers.model.disk import Node
 from parsers.model.streams import Stream
 from parsers.programs.git.invocation import Git
 from parsers.programs.options import Options
-from parsers.text.escapes import decode_escapes
 
 _DRAFT = "/.git/COMMIT_EDITMSG"  # it stands for whichever file git gives to the editor
 # A person works in these, on nothing but the file that git gives them.
@@ -52,38 +50,11 @@ def _edit_plan(git: Git) -> None:
     """The edited plan may run commands, or reword a commit, which starts the other editor."""
     editor = _editor(git)
     plan_editor = git.call.variable("GIT_SEQUENCE_EDITOR") or git.setting("sequence.editor") or editor
-    if draft := _run(git, plan_editor):
-        _run_added_commands(git, plan_editor, draft)
+    draft = _run(git, plan_editor)
+    if draft and re.search(r"(?:\b|\\n)(?:exec|x) ", f"{plan_editor} {git.files.read(draft)}"):
+        git.world.unresolved("the commands that the edited plan runs; give them to `--exec`", git.via)
     if plan_editor != editor and plan_editor not in (":", "true", "cat"):
         git.world.may_be_skipped(lambda: _run(git, editor))
-
-
-def _run_added_commands(git: Git, plan_editor: str, draft: str) -> None:
-    """The `exec` lines that the editor writes into the plan, or that it has sed insert."""
-    text = "\n".join([git.files.read(draft) or "", *_inserted_by_sed(plan_editor)])
-    commands = re.findall(r"(?m)^[ \t]*(?:exec|x) (.+)", text)
-    root = draft.removesuffix(_DRAFT)
-    for command in commands:
-        git.call.run_shell(command, root)
-    if not commands and re.search(r"exec\b", plan_editor):
-        git.world.opaque(f"the plan of {git.via}")
-
-
-def _inserted_by_sed(editor: str) -> Iterator[str]:
-    import shlex
-
-    from parsers.programs.files.sed_script import commands_of
-
-    try:
-        program, *words = shlex.split(editor) or [""]
-    except ValueError:
-        return  # the shell rejects an open quote too
-    if posixpath.basename(program) not in ("sed", "gsed"):
-        return
-    for script in (word for word in words if not word.startswith("-")):
-        for command in commands_of(script):
-            if command.letter in ("a", "i", "c", "s"):
-                yield decode_escapes(command.text.lstrip("\\"))
 
 
 def _editor(git: Git) -> str:

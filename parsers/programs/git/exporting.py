@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from parsers.machine import GitFailure
-from parsers.model.streams import Stream
 from parsers.programs.files.archives import Member, note_packing
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.output import NO_DRIVERS, output_of
+from parsers.programs.git.output import output_of
 from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options
 from parsers.text import holes
-
-_LONGEST_NAME = 63
 
 
 def archive(git: Git) -> None:
@@ -58,34 +53,7 @@ def format_patch(git: Git) -> None:
     elif options.has("--output"):
         git.files.write_if_named(options.value("--output"))
     else:
-        _write_patches(git, options)
-
-
-def _write_patches(git: Git, options: Options) -> None:
-    folder, suffix = options.value("-o") or ".", options.value("--suffix") or ".patch"
-    git.files.make_folder(folder)
-    patches = _patches(git, options)
-    if patches is None:
+        folder, suffix = options.value("-o") or ".", options.value("--suffix") or ".patch"
+        git.files.make_folder(folder)
         git.files.write(f"{folder}/{holes.DIGITS}-{holes.NAME}{suffix}")
-        git.world.disk.is_disturbed = True  # or a later step would take them for missing
-        return
-    for number, (subject, text) in enumerate(patches, start=1):
-        name = f"{number:04}-{subject}"[: _LONGEST_NAME - len(suffix)]
-        git.files.write(f"{folder}/{name}{suffix}", content=Stream(text))
-
-
-def _patches(git: Git, options: Options) -> list[tuple[str, str]] | None:
-    """Each commit's subject, as it goes into a file's name, and its patch."""
-    repository = git.seen_repository()
-    counts = [word for word in git.arguments if re.fullmatch(r"-\d+", word)]
-    is_plain = all(name in ("-o", "--suffix", "-q") or name[1:].isdigit() for name, _ in options.found)
-    is_known = holes.is_known("".join(options.operands)) and not git.state.has_changed
-    if not (repository and is_plain and is_known):
-        return None
-    text = repository.ask("format-patch", "--stdout", *NO_DRIVERS, *counts, "--end-of-options", *options.operands)
-    patches = re.split(r"(?m)^(?=From [0-9a-f]{40,64} Mon Sep 17 )", text or "")[1:]
-    commits = [patch.split()[1] for patch in patches]
-    if not commits:
-        return None
-    subjects = repository.ask("log", "--no-walk=unsorted", "--format=%f", *commits)
-    return list(zip(subjects.splitlines(), patches, strict=False)) if subjects else None
+        git.world.disk.is_disturbed = True  # or a later step would take the patches for missing

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from parsers.effects import DYNAMIC, MODIFY, UNAVAILABLE, GitOperation, Unresolved
+from parsers.effects import DYNAMIC, INDEX, MODIFY, UNAVAILABLE, GitOperation, Unresolved
 from parsers.machine import FOLDER, GitFailure
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
@@ -18,10 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from parsers.machine.gitquery import Setting
     from parsers.programs.git.repository import Repository
-
-_LEAVE_REFS_ALONE = frozenset(
-    "rev-parse show-ref cat-file merge-base status log diff show ls-files grep add stage config".split()
-)
 
 
 class NoRepository(Exception):
@@ -39,7 +35,6 @@ class GitState:
     """What the git steps of one command share."""
 
     def __init__(self) -> None:
-        self.steps: list[Git] = []  # the steps so far
         self.bookkeeping: list[Callable[[], None]] = []  # earlier steps, until a later one depends on them
         self.settings: list[Setting] = []  # made by `git config`
         self.has_changed = False  # an earlier step has changed the index or a ref
@@ -52,8 +47,7 @@ class Git(CommandLine):
         self.call = call
         self.world = call.world
         self.state = call.world.state(GitState)
-        self.branch = call.world.disk.branch
-        self._steps_before = len(self.state.steps)
+        self.may_have_changed_refs = any(step.changes not in ("", INDEX) for step in call.world.effects.git)  # by now
         self.via = via or f"git {self.subcommand}"
         self.operation = GitOperation(self.subcommand, self.action, self.via)
         self.taken: list[str] = []  # the uncommitted files that it stages, commits or stashes, from the root
@@ -89,10 +83,6 @@ class Git(CommandLine):
             move = Unresolved(DYNAMIC, "the files that this branch move brings", self.via)
             move.is_branch_move = True
             self.world.effects.add(move)
-
-    def earlier_ref_changes(self) -> list[Git]:
-        """The steps before this one that may have made, moved or removed a ref."""
-        return [step for step in self.state.steps[: self._steps_before] if step.subcommand not in _LEAVE_REFS_ALONE]
 
     def location(self) -> list[str]:
         """The options that point git away from the working folder."""

@@ -8,7 +8,6 @@ from parsers.machine import GitFailure
 from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
 from parsers.programs.operands import split_at
-from parsers.programs.options import gnu
 from parsers.text import holes
 
 NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]
@@ -37,6 +36,7 @@ _SAFE_OPTIONS = {
     "rev-list": _HISTORY + "|--count",
     "status": r"--porcelain|-s|--short|-z|-u(?:no|all)?",
     "grep": r"-[lLiIwFEPze]+|--files-with-matches|--name-only|--untracked|--cached",
+    "cat-file": "-e",
     "merge-base": "--is-ancestor",
     "describe": r"--tags|--always|--exact-match|--abbrev=\d+",
     "check-ignore": "-q|--quiet",
@@ -47,7 +47,6 @@ _SAFE_OPTIONS = {
     "symbolic-ref": "--short|--quiet|-q",
 }
 _DESCRIBES_WORK_TREE = {"diff", "status", "grep"}
-_FEWEST_COMMITS = {"diff": 2, "show": 1, "merge-base": 1}  # with fewer, it also looks at HEAD or the work tree
 _LISTS_REFS = {"branch", "tag", "show-ref", "for-each-ref"}
 
 
@@ -61,8 +60,8 @@ def output_of(git: Git, is_stale: bool) -> str | None:
             return repository.root + "\n" if git.arguments == ["--show-toplevel"] else None
         if repository is None or not holes.is_known("".join([git.files.cwd, *git.arguments])):
             return None
-        if is_stale and not _asks_for_places(git) and not _is_between_fixed_commits(git, repository):
-            return _stale_answer(git, repository)
+        if is_stale and not _asks_for_places(git):
+            return _stale_answer(git)
         return _answer(git, repository)
     except GitFailure:
         return None
@@ -93,7 +92,7 @@ def _asks_for_places(git: Git) -> bool:
 
 def _answer(git: Git, repository: Repository) -> str | None:
     name, is_disturbed = git.subcommand, git.world.disk.is_disturbed
-    if is_disturbed and name in _DESCRIBES_WORK_TREE and not _is_between_fixed_commits(git, repository):
+    if is_disturbed and name in _DESCRIBES_WORK_TREE:
         return None
     if name == "check-ignore":
         return None  # only its status is asked for, since an earlier step may write the patterns
@@ -102,49 +101,17 @@ def _answer(git: Git, repository: Repository) -> str | None:
     question = [name, *_PRECAUTIONS.get(name, ()), *git.arguments]
     lists_refs = name in _LISTS_REFS and git.arguments != ["--show-current"]
     if lists_refs or (name == "rev-parse" and "--verify" in git.arguments):
-        if not is_disturbed and not git.earlier_ref_changes():
+        if not is_disturbed and not git.may_have_changed_refs:
             return repository.search(*question, folder=git.files.cwd)
         if lists_refs:
             return None
     return repository.ask(*question, folder=git.files.cwd)
 
 
-def _stale_answer(git: Git, repository: Repository) -> str | None:
+def _stale_answer(git: Git) -> str | None:
     flags = _flags(git)
-    if git.subcommand == "ls-files" and git.files.cwd == repository.root:
-        return _tracked_by_now(git, repository)
     is_commit = git.subcommand == "rev-parse" and "--abbrev-ref" not in flags and "--symbolic-full-name" not in flags
     return holes.NAME + "\n" if is_commit else None
-
-
-def _tracked_by_now(git: Git, repository: Repository) -> str | None:
-    """Later steps may have been applied too, so every name that was ever tracked may be there."""
-    options = gnu("-z -s|--stage -c|--cached").scan(git.arguments)
-    if not options.has_only("-z", "-s", "-c"):
-        return None
-    git.catch_up()
-    selects = git.selector(repository, options.operands)
-    paths = sorted(filter(selects, {*repository.index, *repository.index_on_disk}))
-    columns = f"{holes.DIGITS} {git.world.fresh_name() * 40} {holes.DIGITS}\t" if options.has("-s") else ""
-    ending = "\0" if options.has("-z") else "\n"
-    return "".join(holes.MAYBE + columns + path + ending for path in paths)
-
-
-def _is_between_fixed_commits(git: Git, repository: Repository) -> bool:
-    """Whether it names only commits that no earlier step has moved."""
-    git.catch_up()
-    words, _ = split_at(git.arguments, "--")
-    revisions = [end for word in words if not word.startswith("-") for end in re.split(r"\.{2,3}", word)]
-    fewest = _FEWEST_COMMITS.get(git.subcommand)
-    if fewest is None or len(revisions) < fewest:
-        return False
-    return all(_is_fixed(repository, revision) for revision in revisions)
-
-
-def _is_fixed(repository: Repository, revision: str) -> bool:
-    if not revision or "HEAD" in revision or revision in repository.refs:
-        return False
-    return repository.commit_of(revision) is not None
 
 
 def _changed_names(git: Git, repository: Repository) -> str | None:

@@ -130,10 +130,6 @@ class Repository:
         return self.require(*arguments).split("\0")[:-1]
 
     @cached_property
-    def refs_on_disk(self) -> set[str]:
-        return set(self.require("for-each-ref", "--format=%(refname)").split())
-
-    @cached_property
     def _head_on_disk(self) -> str:
         return self._look_up("rev-parse", "-q", "--verify", "HEAD")
 

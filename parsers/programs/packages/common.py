@@ -6,12 +6,15 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import Status
 from parsers.programs.configuration import nearest_folder_with
+from parsers.programs.options import Options, Syntax
 
+_LEADING = Syntax("-d|--working-dir= -q|--quiet -n|--no-interaction", stops=True)
+_FOLDER = Syntax("-d|--working-dir=")
 _MANIFESTS = {"bundle": ("Gemfile", "Gemfile.lock"), "composer": ("composer.json", "composer.lock")}
 
 
 def project_folder(files: Files, manifest: str) -> str:
-    """That of the nearest manifest, or the working folder if there is none yet."""
+    """The folder of the nearest manifest, or the working folder if there is none yet."""
     return nearest_folder_with(files, manifest) or files.cwd
 
 
@@ -20,18 +23,23 @@ def write_manifest(files: Files, manifest: str) -> None:
 
 
 def write_lock(files: Files, manifest: str, lock: str) -> None:
-    """It lies beside the manifest, or in a workspace above it."""
+    """A lock file lies beside the manifest, or in a workspace above it."""
     write_manifest(files.inside(project_folder(files, manifest)), lock)
 
 
 def other_packages(call: Call) -> Status:
-    command, *rest = call.arguments or [""]
+    return _LEADING.run_each_reading(call, call.arguments, lambda options: _run_other(call, options))
+
+
+def _run_other(call: Call, leading: Options) -> Status:
+    command, *rest = leading.operands or [""]
     if command == "exec" and rest:
         return call.run(rest)
     if "--dry-run" not in rest and rest[:1] != ["global"]:
         manifest, lock = _MANIFESTS[call.name]
+        files = call.files.inside(_FOLDER.scan(call.arguments).value("-d") or ".")
         if command in ("add", "remove", "require"):
-            write_manifest(call.files, manifest)
+            write_manifest(files, manifest)
         if command in ("add", "remove", "require", "update", "lock"):
-            write_lock(call.files, manifest, lock)
+            write_lock(files, manifest, lock)
     return call.opaque(f"{call.name} {command}")

@@ -4,29 +4,38 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import partial
 
 from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.configuration import parse_toml, table_in, text_of, texts_in
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import project_folder, write_lock, write_manifest
-from parsers.text import globbing
 
 _CARGO = Syntax(
     "--manifest-path= -p|--package= --target= --target-dir= -F|--features= --config= -Z= -C= --name= --edition= --vcs= "
-    "--rename= --path= --git= --color= --message-format= --emit="
+    "--rename= --path= --git= --color= --message-format= --emit= --bin=? --lib -q|--quiet -v|--verbose --all "
+    "--workspace --all-targets --all-features --locked --offline --frozen -r|--release --dry-run --check --fix"
 )
 _CC = Syntax(
-    "-o= -MF= -MT= -MQ= -I= -L= -l= -D= -U= -x= -include= -isystem= -framework= -arch= -target= -Xlinker=",
+    "-o= -MF= -MT= -MQ= -I= -L= -l= -D= -U= -x= -include= -isystem= -framework= -arch= -target= -Xlinker= "
+    "-c -S -E -M -MM -fsyntax-only",
     clusters=False,
 )
-_TSC = Syntax("-p|-project= -outdir= -outfile= -declarationdir= -t|-target= -m|-module= -lib= -types=", clusters=False)
+_TSC = Syntax(
+    "-p|-project= -outdir= -outfile= -declarationdir= -t|-target= -m|-module= -lib= -types= "
+    "-noemit -pretty -skiplibcheck",
+    clusters=False,
+)
 
 
 def cargo(call: Call) -> Status:
-    options = _CARGO.scan([argument for argument in call.arguments if not argument.startswith("+")])
+    arguments = [argument for argument in call.arguments if not argument.startswith("+")]
+    return _CARGO.run_each_reading(call, arguments, partial(_run_cargo, call))
+
+
+def _run_cargo(call: Call, options: Options) -> Status:
     command, *operands = options.operands or [""]
     folder = posixpath.dirname(options.value("--manifest-path") or "") or "."
     files = call.files.named(f"cargo {command}").inside(folder)
@@ -40,49 +49,18 @@ def cargo(call: Call) -> Status:
     elif command in ("update", "generate-lockfile"):
         write_lock(files, "Cargo.toml", "Cargo.lock")
     elif command in ("new", "init"):
-        _start_crate(files, options, operands[0] if operands else ".")
+        _start_crate(files, operands[0] if operands else ".")
     elif command == "vendor":
         files.fill(operands[0] if operands else "vendor")
     return UNDECIDED if command == "fmt" else call.opaque(f"cargo {command}")
 
 
-def _start_crate(files: Files, options: Options, folder: str) -> None:
-    has_parent = files.can_hold(folder)
-    files.make_folder(folder)
-    crate = files.inside(folder)
-    if crate.node("Cargo.toml").exists:
-        return
-    if workspace := _workspace_above(crate):
-        files.write(workspace)  # it joins the members
-    crate.write("Cargo.toml")
-    sources = _possible_roots(options)
-    if not any(crate.node(source).exists for source in sources):
-        crate.make_folder("src")
-        crate.write(sources[0])
-    is_own_repository = not has_parent or project_folder(crate, ".git") == crate.cwd
-    if options.value("--vcs") == "git" or (is_own_repository and not options.has("--vcs")):
-        crate.write(".gitignore")
-
-
-def _possible_roots(options: Options) -> list[str]:
-    """The sources that a new crate may start from. The first is made if there is none."""
-    if options.has("--bin"):
-        return ["src/main.rs", "main.rs"]
-    if options.has("--lib"):
-        return ["src/lib.rs"]
-    return ["src/main.rs", "src/lib.rs", "main.rs", "lib.rs"]
-
-
-def _workspace_above(crate: Files) -> str | None:
-    """Its manifest, unless a pattern among its members already covers the crate."""
-    root = project_folder(crate.inside(".."), "Cargo.toml")
-    manifest = text_of(crate, f"{root}/Cargo.toml") or ""
-    if "[workspace]" not in manifest:
-        return None
-    patterns = texts_in(table_in(parse_toml(manifest), "workspace"), "members", "exclude")
-    path = crate.cwd.removeprefix(f"{root}/")
-    is_listed = any(globbing.matches(pattern.rstrip("/"), path) for pattern in patterns)
-    return None if is_listed else f"{root}/Cargo.toml"
+def _start_crate(files: Files, folder: str) -> None:
+    """In a folder that exists, which sources it adds is left opaque, as is its joining a workspace."""
+    if not files.is_folder(folder):
+        files.fill(folder)
+    elif not files.node(f"{folder}/Cargo.toml").exists:
+        files.write(f"{folder}/Cargo.toml")
 
 
 def _rewrite_crate(files: Files) -> None:
@@ -103,7 +81,7 @@ def cc(call: Call) -> Status:
     for path in outputs + options.values("-MF"):
         if path != "-":
             call.files.write(path)
-    return UNDECIDED
+    return call.opaque() if options.unknown else UNDECIDED
 
 
 def _implied_outputs(options: Options) -> list[str]:
@@ -117,8 +95,8 @@ def _implied_outputs(options: Options) -> list[str]:
 
 def tsc(call: Call) -> Status:
     options = _TSC.scan([argument.lower() if argument.startswith("-") else argument for argument in call.arguments])
-    if options.has("-noemit"):
-        return UNDECIDED
+    if options.has("-noemit") and "false" not in options.operands + options.values("-noemit"):
+        return call.opaque() if options.unknown else UNDECIDED
     for folder in options.values("-outdir", "-declarationdir"):
         call.files.fill(folder)
     call.files.write_if_named("tsconfig.json" if options.has("-init") else options.value("-outfile"))

@@ -20,7 +20,8 @@ from parsers.text import holes
 _GO = Syntax(
     "-C= -o= -tags= -ldflags= -gcflags= -asmflags= -mod= -modfile= -p= -buildmode= -overlay= -pgo= -run= -bench= "
     "-count= -timeout= -coverprofile= -cpuprofile= -memprofile= -blockprofile= -mutexprofile= -trace= -outputdir= "
-    "-coverpkg= -covermode= -parallel= -skip= -exec= -html= -func= -toolexec= -compiler= -pkgdir= -installsuffix=",
+    "-coverpkg= -covermode= -parallel= -skip= -exec= -html= -func= -toolexec= -compiler= -pkgdir= -installsuffix= "
+    "-a -n -v -x -c -w -u -race -cover -short -json -diff -print -trimpath -failfast -benchmem",
     clusters=False,
 )
 _PROFILES = ("-coverprofile", "-cpuprofile", "-memprofile", "-blockprofile", "-mutexprofile", "-trace")
@@ -30,7 +31,10 @@ _NO_PACKAGES = (".*", "_*", "testdata/")  # names that `./...` passes over
 
 def go(call: Call) -> Status:
     default_flags = [word for word in (call.variable("GOFLAGS") or "").split() if word.startswith("-")]
-    options = _GO.scan([*default_flags, *call.arguments])
+    return _GO.run_each_reading(call, [*default_flags, *call.arguments], lambda options: _run(call, options))
+
+
+def _run(call: Call, options: Options) -> Status:
     command, *operands = options.operands or [""]
     if command == "run":
         return call.opaque("go run")

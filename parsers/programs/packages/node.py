@@ -11,6 +11,8 @@ from parsers.programs.tasks.recipes import SH, Unreadable, common_status
 from parsers.programs.tasks.script_command import names_script, run_named
 from parsers.programs.tasks.workspaces import selected_folders
 
+_STARTS_PROJECT = {"npm": ("create", "init", "innit"), "pnpm": ("create",), "yarn": ("create",), "bun": ("create", "c")}
+
 
 def bun_runs_code(arguments: list[str]) -> bool:
     return Manager.BUN.syntax.scan(arguments).has("-e", "--eval", "-p", "--print")
@@ -18,11 +20,14 @@ def bun_runs_code(arguments: list[str]) -> bool:
 
 def node_packages(call: Call) -> Status:
     manager = manager_of(call)
-    leading = manager.syntax.scan(call.arguments)
-    try:
-        return _run_command(call, manager, leading)
-    except Unreadable:
-        return call.opaque(" ".join([call.name, *leading.operands[:1]]))
+
+    def run(leading: Options) -> Status:
+        try:
+            return _run_command(call, manager, leading)
+        except Unreadable:
+            return call.opaque(" ".join([call.name, *leading.operands[:1]]))
+
+    return manager.syntax.run_each_reading(call, call.arguments, run)
 
 
 def _run_command(call: Call, manager: Manager, leading: Options) -> Status:
@@ -39,11 +44,21 @@ def _run_command(call: Call, manager: Manager, leading: Options) -> Status:
         return call.run(["pnpm", "-r", *call.arguments[: -len(leading.operands)], *rest])
     if command in ("exec", "dlx") or (command == "x" and manager in (Manager.NPM, Manager.BUN)):
         return _execute(call, manager, leading)
+    if command in _STARTS_PROJECT[call.name] and (words := manager.syntax.scan(rest).operands):
+        return _run_starter(call, words, folder)
     if names_script(manager, leading):
         return run_named(call, manager, leading)
     from parsers.programs.packages.node_manifests import manage
 
     return manage(call, manager, command)
+
+
+def _run_starter(call: Call, words: list[str], folder: str) -> Status:
+    """`npm create vite` runs the package create-vite, and `npm create @a/b` runs @a/create-b."""
+    from parsers.programs.runners.wrappers import run_package
+
+    name = words[0].rpartition("/")[2]
+    return run_package(call, ["create" if name.startswith("@") else f"create-{name}", *words[1:]], folder)
 
 
 def _execute(call: Call, manager: Manager, options: Options) -> Status:

@@ -13,7 +13,7 @@ from parsers.programs.tasks.workspaces import selected_folders
 from parsers.text import holes
 
 _LOCKS = {"npm": "package-lock.json", "pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock"}
-_CHANGES = set("add remove rm r un uninstall unlink update up upgrade".split())
+_CHANGES = set("a add remove rm r un uninstall unlink update udpate up upgrade".split())
 _QUERIES = set("view info show ls list outdated why explain whoami search help root bin prefix ping owner".split())
 
 
@@ -21,10 +21,10 @@ def manage(call: Call, manager: Manager, command: str) -> Status:
     options = manager.syntax.scan_through(call.arguments)
     label = f"{call.name} {command}".strip()
     files = call.files.named(label).inside(options.value("-C") or ".")
-    if command in _QUERIES or options.has("--dry-run") or (options.has("--help") and command in _CHANGES):
+    if command in _QUERIES or _is_on(options, "--dry-run") or (options.has("--help") and command in _CHANGES):
         return UNDECIDED
     lifecycle = Lifecycle(call, manager, command, options)
-    if not options.has("-g", "--no-save") and command != "global":
+    if not (_is_on(options, "--global") or _is_on(options, "--no-save")) and command != "global":
         _write_project_files(files, manager, options)
     if manager in (Manager.NPM, Manager.PNPM) and options.operands[:2] in (["config", "set"], ["config", "delete"]):
         is_local = options.value("--location") == "project"
@@ -32,6 +32,13 @@ def manage(call: Call, manager: Manager, command: str) -> Status:
     status = call.opaque(label)
     lifecycle.run()
     return status
+
+
+def _is_on(options: Options, name: str) -> bool:
+    """A later option can take a flag back, and so can the value `false`."""
+    opposite = f"--{name[5:]}" if name.startswith("--no-") else f"--no-{name[2:]}"
+    is_denied = options.value(name) == "false" or "false" in options.operands
+    return options.has(name) and options.last_of(name, opposite) != opposite and not is_denied
 
 
 def _write_project_files(files: Files, manager: Manager, options: Options) -> None:
@@ -50,9 +57,11 @@ def _write_project_files(files: Files, manager: Manager, options: Options) -> No
 
 
 def _changes_dependencies(command: str, operands: list[str]) -> bool:
-    if command in ("install", "i"):
+    """npm takes any unique start of a command's name."""
+    if command and ("install".startswith(command) or command in ("isntall", "it")):
         return bool(operands)
-    return command in _CHANGES or (command, operands) == ("audit", ["fix"])
+    is_abbreviated = len(command) > 2 and any(name.startswith(command) for name in _CHANGES)
+    return is_abbreviated or command in _CHANGES or (command, operands) == ("audit", ["fix"])
 
 
 def _edits_manifest(command: str, operands: list[str]) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
@@ -13,44 +15,57 @@ _UV_OPTIONS = (
     "--directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable= --extra= "
     "--group= --package= "
     "--env-file= --index= --index-url= --default-index= --cache-dir= --config-file= --color= --optional= --name= "
-    "--only-group= --no-group= --from= -o|--output-file|--out-dir= -r|--requirements= --format= --prompt="
+    "--only-group= --no-group= --from= -o|--output-file|--out-dir= -r|--requirements= --format= --prompt= "
+    "--python-preference= --link-mode= --extra-index-url= --build-backend= --vcs= --description= -m|--module --dev "
+    "-q|--quiet -v|--verbose --frozen --locked --offline --isolated --active --all-extras --all-groups --all-packages "
+    "--no-sync --no-project --no-dev --no-cache --refresh --exact --seed --clear --lib --app --bare --dry-run --check"
 )
-_UV = Syntax(_UV_OPTIONS, stops=True)
+_UV = Syntax(_UV_OPTIONS + " -s|--script", stops=True)
 _UV_PROJECT = Syntax(_UV_OPTIONS + " --script=")  # `--script` takes no value after `run`, but one elsewhere
-_PYTHON_PROJECT = Syntax("-C|--directory= -P|--project= -o|--output= -G|--group= -f|--format=", stops=True)
+_PYTHON_PROJECT = Syntax(
+    "-C|--directory= -P|--project= -o|--output= -G|--group= -f|--format= -q|--quiet -n|--no-interaction", stops=True
+)
 _PYTHON_MANIFESTS = {
     "poetry": ("pyproject.toml", "poetry.lock"),
     "pdm": ("pyproject.toml", "pdm.lock"),
     "rye": ("pyproject.toml", "requirements.lock"),
     "pipenv": ("Pipfile", "Pipfile.lock"),
 }
-_PIP = Syntax("-t|--target= --prefix= --root= -d|--dest= -w|--wheel-dir= --log= --report= -r= -c= -e= -i= -f=")
-_VENV = Syntax("-p|--python= --prompt=")
+_PIP = Syntax(
+    "-t|--target= --prefix= --root= -d|--dest= -w|--wheel-dir= --log= --report= -r= -c= -e= -i= -f=", abbreviates=True
+)
+_VENV = Syntax(
+    "-p|--python= --prompt= --clear --copies --upgrade --upgrade-deps --system-site-packages --without-pip",
+    abbreviates=True,
+)
 
 
 def uv(call: Call) -> Status:
-    leading = _UV.scan(call.arguments)
+    return _UV.run_each_reading(call, call.arguments, partial(_uv_command, call))
+
+
+def _uv_command(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
-    if command == "run":
-        return _uv_run(call, leading, rest)
-    if command == "tool" and rest[:1] == ["run"]:
-        return _uv_run(call, leading, rest[1:])
-    options = _UV_PROJECT.scan(call.arguments)
+    if command == "run" or (command == "tool" and rest[:1] == ["run"]):
+        return _UV.run_each_reading(call, rest if command == "run" else rest[1:], partial(_uv_run, call, leading))
+    if command == "pip" and not _UV_PROJECT.scan(rest).has("-o"):
+        return call.run(["pip", *rest], _UV_PROJECT.scan(call.arguments).value("--directory"))
+    return _UV_PROJECT.run_each_reading(call, call.arguments, partial(_uv_manage, call, command))
+
+
+def _uv_manage(call: Call, command: str, options: Options) -> Status:
     files = call.files.named(f"uv {command}").inside(options.value("--directory", "--project") or ".")
     if options.has("--dry-run", "--check"):
         return UNDECIDED
     if command == "format":
         return call.run(["ruff", "format"], files.cwd)
-    if command == "pip" and not options.has("-o"):
-        return call.run(["pip", *rest], files.cwd)
     _uv_writes(files, command, options)
     return call.opaque(f"uv {command}")
 
 
-def _uv_run(call: Call, leading: Options, words: list[str]) -> Status:
-    options = _UV.scan(words)
+def _uv_run(call: Call, leading: Options, options: Options) -> Status:
     program, *arguments = options.operands or [""]
-    if options.has("-m", "--module") or program.endswith(".py") or program == "-":
+    if options.has("-m", "-s") or program.endswith(".py") or program == "-":
         argv = as_python(options)
     elif program:
         argv = [program.partition("@")[0], *arguments]
@@ -104,7 +119,10 @@ def _uv_init(files: Files, folder: str, options: Options) -> None:
 
 
 def python_projects(call: Call) -> Status:
-    leading = _PYTHON_PROJECT.scan(call.arguments)
+    return _PYTHON_PROJECT.run_each_reading(call, call.arguments, partial(_run_project_manager, call))
+
+
+def _run_project_manager(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "run" and rest:
         return call.run(without_separator(rest), leading.value("-C"))
@@ -129,7 +147,10 @@ def _write_project_files(files: Files, options: Options, manifest: str, lock: st
 
 
 def pip(call: Call) -> Status:
-    options = _PIP.scan(call.arguments)
+    return _PIP.run_each_reading(call, call.arguments, partial(_run_pip, call))
+
+
+def _run_pip(call: Call, options: Options) -> Status:
     command, *_ = options.operands or [""]
     for path in options.values("--log", "--report"):
         if path != "-":
@@ -145,5 +166,6 @@ def pip(call: Call) -> Status:
 
 
 def virtualenv(call: Call) -> None:
+    """The value of an unknown option counts as one more folder."""
     for folder in _VENV.scan(call.arguments).operands:
         call.files.fill(folder)

@@ -12,6 +12,7 @@ from parsers.programs.options import Syntax
 _SHARED_OPTIONS = (
     "-C|--prefix|--dir|--cwd= --filter|-F|--filter-prod= --registry= --tag= --loglevel= --reporter= --cache= "
     "--pack-destination= --omit= --include= --location= --package= -g|--global --script-shell= --userconfig= "
+    "-s --silent -y --yes --if-present --frozen-lockfile --offline --ignore-scripts --parallel --stream --run "
     "-s|--silent -q|--quiet -h|--help --if-present --ignore-scripts --parallel --sequential --stream --no-bail "
 )
 _NPM_OPTIONS = _SHARED_OPTIONS + "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr"

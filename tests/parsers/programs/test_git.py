@@ -170,7 +170,7 @@ def test_a_query_runs_nothing_of_the_repository_and_takes_no_lock(project):
         ("git fetch && git reset --hard origin/unseen", "deny"),
         ("git fetch . legacy && git merge FETCH_HEAD", "deny"),
         ("git fetch . feature && git merge FETCH_HEAD", "allow"),
-        ("git format-patch -1 feature -o /tmp/writeguard-p && git am /tmp/writeguard-p/*.patch", "allow"),
+        ("git format-patch -1 feature -o /tmp/writeguard-p && git am /tmp/writeguard-p/*.patch", "deny"),
     ],
 )
 def test_refs_and_patches_that_an_earlier_step_makes(shared, command, decision):

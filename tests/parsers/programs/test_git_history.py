@@ -37,8 +37,6 @@ def changed_files(project, command):
         (":", "GIT_EDITOR='touch docs/x' git commit -am m --no-edit; GIT_EDITOR='touch docs/x' git tag v; touch src/x"),
         (":", "GIT_EDITOR='sed -i.bak s/first/one/' git commit --amend; touch src/x"),
         (CLEAN, "git -c sequence.editor='touch docs/x; false' rebase -i HEAD"),
-        (CLEAN, "GIT_SEQUENCE_EDITOR=\"sed -i '1a exec touch docs/x'\" git rebase -i HEAD~1; touch src/app.py docs/g*"),
-        (CLEAN, "GIT_SEQUENCE_EDITOR='echo x touch docs/x >>' git rebase -i HEAD"),
         (CLEAN, "GIT_EDITOR=true git merge --edit legacy"),
         (CLEAN, "GIT_EDITOR=true git cherry-pick --edit legacy"),
         (":", "git rev-parse nowhere >/dev/null && touch docs/a; git rev-parse --git-dir >/dev/null && touch docs/b"),
@@ -127,3 +125,8 @@ def test_what_appended_excludes_would_cover(shared, command, covered):
 def test_a_file_that_is_also_overwritten_has_no_additions(shared):
     effects = analyse_command("echo a >> README.md; echo b > README.md", str(shared.root), Machine(shared.environment))
     assert [write.additions for write in effects.writes] == [None]
+
+
+@pytest.mark.parametrize("editor", ["sed -i '1a exec touch docs/x'", "echo x touch docs/x >>"])
+def test_commands_that_are_added_to_a_plan_are_unresolved(shared, editor):
+    assert shared.judge(f'GIT_SEQUENCE_EDITOR="{editor}" git rebase -i HEAD').unresolved
