@@ -3,7 +3,7 @@
 from bench import Bench
 
 from guard.policy.problems import POLICY_FILE
-from guard.setup.starter import proposed_policy
+from guard.policy.proposal import proposed_policy
 
 POLICIES = {
     "a narrow policy": 'allow = ["/src/", "!/src/vendor/", "/node_modules/"]\nprotect = [".env"]\n',

@@ -5,9 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from guard.clients import client_commands, registry
-from guard.clients.client import FENCED_VARIABLE
-from guard.common import environment
+from guard.clients import client_commands
 from guard.judging.verdict import DENY, Verdict
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects
@@ -42,10 +40,6 @@ _PYTHON_TOOLS = tuple(
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.judging.pythons import Program
-
-
-def is_fence_on() -> bool:
-    return registry.has_fence_prefix() or FENCED_VARIABLE in environment.variables()
 
 
 def judge_conduct(boundary: Boundary, command: str, found: Effects, verdict: Verdict) -> None:
@@ -120,7 +114,7 @@ def _may_reach_guard(program: Program) -> bool:
     if not program.is_python:
         return False
     folders = [program.path_to(folder) for folder in program.variable("PYTHONPATH").split(":") if folder]
-    is_isolated = any(word in ("-I", "-P", "-Im", "-Pm") for word in program.arguments)
+    is_isolated = program.options.has("-I", "-P")
     first = next(filter(_holds_guard_module, [program.run.cwd, *folders]), None)
     if first and not is_isolated:
         return os.path.isfile(f"{first}/writeguard_launcher.py")

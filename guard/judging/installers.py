@@ -8,21 +8,19 @@ import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from guard.judging.pythons import Program, is_guards_environment, is_virtual
-from parsers.machine import Machine
+from guard.judging.pythons import PIP, Program, is_guards_environment, is_virtual
+from parsers.machine import plain_text, text_of
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 GUARD = "writeguard"
 _ABOUT_GUARD = "installing or removing writeguard is for the user to do"
-_REMOVES = set("uninstall remove rm purge autoremove erase del unlink uninject -R -Rs -Rns".split())
+_REMOVES = set("uninstall remove rm purge autoremove erase del unlink uninject".split())
+_ARCHIVES = (".whl", ".tar.gz", ".zip")
 _REPLACES = {"install", "reinstall", "upgrade", "update", "add", "inject"}
-_FORCES = {"-U", "--upgrade", "--force-reinstall", "--reinstall", "-I", "--ignore-installed"}
-_NAMES_FILE = ("-r", "--requirement", "--requirements")
-_VALUED = {
-    *_NAMES_FILE,
-    *"--python -p --prefix -n --name --directory --project -C --cache-dir --log --index-url -i".split(),
-    *"--extra-index-url --find-links -f --constraint -c --group -G".split(),
-}
 
 
 class _Change:
@@ -38,11 +36,13 @@ class _Change:
 def objection(program: Program) -> str:
     """Nothing if the guard stays as it is."""
     read = _READERS.get(program.name)
-    if read is None or not {"--dry-run", "--help", "-h"}.isdisjoint(program.arguments):
+    if read is None or program.options.has("--dry-run", "--help"):
         return ""
-    change = read(program)
-    if change is None:
-        return ""
+    changes = filter(None, map(read, program.readings()))
+    return next(filter(None, map(_objection_to, changes)), "")
+
+
+def _objection_to(change: _Change) -> str:
     is_own = change.prefix is not None and is_guards_environment(change.prefix)
     if GUARD in change.packages and (is_own or not is_virtual(change.prefix)):
         return _ABOUT_GUARD
@@ -85,39 +85,34 @@ def _needed_packages() -> frozenset[str] | None:
     return frozenset(needed)
 
 
+def _parsed(requirement: str) -> Requirement | None:
+    """None for a path, a URL, or another manager's own syntax."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        return Requirement(requirement)
+    except InvalidRequirement:
+        return None
+
+
 def _package_in(requirement: str) -> str:
-    """Its normalised name, from a requirement, a URL, or the path of a wheel or an archive."""
-    name = requirement.rpartition("#egg=")[2].strip()
-    if "/" in name and not re.match(r"[\w.-]+(?:\[.*\])?\s*@\s*\w[\w+]*:", name):
-        name = name.rstrip("/").rpartition("/")[2]
-    name = re.split(r"[^\w.-]|-\d|\.git$", name, maxsplit=1)[0]
-    return re.sub(r"[-_.]+", "-", name).lower()
+    """The normalised name in a requirement, a URL, or the path of a wheel or an archive."""
+    from packaging.utils import canonicalize_name
 
-
-def _operands(arguments: list[str]) -> list[str]:
-    pairs = zip(["", *arguments], arguments, strict=False)
-    return [word for before, word in pairs if not word.startswith("-") and before not in _VALUED]
+    if not requirement.endswith(_ARCHIVES) and (parsed := _parsed(requirement)):
+        return canonicalize_name(parsed.name)
+    last = requirement.rpartition("#egg=")[2].rstrip("/").rpartition("/")[2]
+    return canonicalize_name(re.split(r"[^\w.-]|-\d|\.git\b", last, maxsplit=1)[0])
 
 
 def _text_of(path: str) -> str | None:
-    data = Machine({}).read(os.path.realpath(path)) if holes.is_known(path) else None
-    return None if data is None else data.decode("utf-8-sig", errors="replace")
-
-
-def _requirement_files(words: list[str]) -> list[str]:
-    """Those that `-r` names, on a command line or in another such file."""
-    files = []
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        if word in _NAMES_FILE:
-            files.append(following)
-        elif attached := re.fullmatch(r"(?:-r|--requirements?=)(.+)", word):
-            files.append(attached[1])
-    return files
+    """None for a file that is not there yet."""
+    return plain_text(text_of(path)) if holes.is_known(path) and os.path.isfile(path) else None
 
 
 def _listed_in(files: list[str]) -> list[str] | None:
     """The requirements in these files and in those that they name. None if one cannot be read."""
-    requirements = []
+    requirements: list[str] = []
     pending, seen = list(files), set()
     while pending:
         path = os.path.normpath(pending.pop())
@@ -127,15 +122,16 @@ def _listed_in(files: list[str]) -> list[str] | None:
         text = _text_of(path)
         if text is None:
             return None
-        requirements += re.findall(r"(?m)^\s*(\w[^#\n]*)", text)
-        for line in re.findall(r"(?m)^\s*(-[^#\n]*)", text):
-            pending += [os.path.join(os.path.dirname(path), name) for name in _requirement_files(line.split())]
+        for line in text.splitlines():
+            options = PIP.scan(re.sub(r"(?:^|\s)#.*|\\$", "", line).split())
+            requirements += filter(None, [" ".join(options.operands)])
+            pending += [os.path.join(os.path.dirname(path), name) for name in options.values("-r")]
     return requirements
 
 
 def _requirements(program: Program, words: list[str]) -> list[str] | None:
-    """Those among the words, in the files that `-r` names and in a project's folder. None if some are unknown."""
-    requirements = _listed_in([program.path_to(name) for name in _requirement_files(program.arguments)])
+    """The requirements among the words, in the files that `-r` names and in a project. None if some are unknown."""
+    requirements = _listed_in([program.path_to(name) for name in program.options.values("-r")])
     if requirements is None or not all(map(holes.is_known, words)):
         return None
     for word in words:
@@ -150,53 +146,38 @@ def _is_replaced(requirement: str) -> bool:
     """Without a flag that forces it, pip leaves a package alone if the installed version will do."""
     from importlib import metadata
 
-    package = _package_in(requirement)
-    condition = re.sub(r"^[\w.-]+(?:\[.*?\])?|;.*|[\s\\]+|--hash\S+", "", requirement)
-    if package == GUARD or requirement.endswith((".whl", ".tar.gz", ".zip")):
+    package, parsed = _package_in(requirement), _parsed(requirement)
+    if package == GUARD or requirement.endswith(_ARCHIVES) or parsed is None or parsed.url:
         return True
-    if not condition or not _is_needed(package):
-        return False
     try:
-        installed = metadata.version(package)
+        return not parsed.specifier.contains(metadata.version(package), prereleases=True)
     except metadata.PackageNotFoundError:
         return False
-    return not all(_is_met(clause, installed) for clause in condition.split(","))
-
-
-def _is_met(clause: str, installed: str) -> bool:
-    """Only plain bounds are worked out. Any other may call for another version."""
-    bound = re.fullmatch(r"(==|>=|<=|<|>)([\d.]+)", clause)
-    if not bound:
-        return False
-    have, want = ([int(part) for part in re.findall(r"\d+", text)] for text in (installed, bound[2]))
-    return {"==": have == want, ">=": have >= want, "<=": have <= want, "<": have < want, ">": have > want}[bound[1]]
 
 
 def _pip_change(program: Program, prefix: str | None, words: list[str]) -> _Change | None:
     verb, *named = words or [""]
-    flags = set(program.arguments)
-    if verb == "sync" or (verb == "install" and "--exact" in flags):
+    if verb == "sync" or (verb == "install" and program.options.has("--exact")):
         return _Change(prefix, removes=False, packages=[], takes_all=True)
-    if verb not in ("install", "uninstall") or program.option("--target", "-t", "--root"):
+    if verb not in ("install", "uninstall") or program.option("--target"):
         return None
     removes = verb == "uninstall"
     requirements = _requirements(program, named)
     if requirements is None:
         return _Change(prefix, removes, packages=map(_package_in, named), takes_all=True)
     may_be_own = prefix is None or is_guards_environment(prefix)
-    if may_be_own and not removes and _FORCES.isdisjoint(flags):
+    if may_be_own and not removes and not program.options.has("--upgrade", "--force-reinstall", "-I"):
         requirements = list(filter(_is_replaced, requirements))
-    if singled_out := program.option("--upgrade-package", "-P", "--reinstall-package"):
-        requirements.append(singled_out)
+    requirements += program.options.values("--upgrade-package")
     return _Change(prefix, removes, packages=map(_package_in, requirements))
 
 
 def _pip(program: Program) -> _Change | None:
-    if program.parent and program.parent.name == "uv" and _operands(program.parent.arguments)[:1] == ["pip"]:
+    if program.parent and program.parent.name == "uv" and program.parent.options.operands[:1] == ["pip"]:
         return None  # judged as uv's own
     python = program.option("--python") or program.variable("PIP_PYTHON")
     prefix = program.prefix_of(python) if python else program.prefix()
-    return _pip_change(program, prefix, _operands(program.arguments))
+    return _pip_change(program, prefix, program.options.operands)
 
 
 def _pip_sync(program: Program) -> _Change:
@@ -204,15 +185,15 @@ def _pip_sync(program: Program) -> _Change:
 
 
 def _uv(program: Program) -> _Change | None:
-    command, *words = _operands(program.arguments) or [""]
+    command, *words = program.options.operands or [""]
     if command == "tool":
         return _tool_change(program, words)
     if command != "pip":
         return _project_change(program)
-    if python := program.option("--python", "-p") or program.variable("UV_PYTHON"):
+    if python := program.option("--python") or program.variable("UV_PYTHON"):
         is_version = re.fullmatch(r"[\d.]+", python)
         prefix = program.active_prefix() if is_version else program.prefix_of(python)
-    elif "--system" in program.arguments:
+    elif program.options.has("--system"):
         prefix = sys.base_prefix
     elif program.parent and program.parent.module_call:
         prefix = program.parent.prefix()
@@ -229,8 +210,8 @@ def _tool_change(program: Program, words: list[str]) -> _Change | None:
     action = verb.removesuffix("-all")
     if action not in _REMOVES | _REPLACES or verb == "install-all":
         return None
-    takes_all = action != verb or "--all" in program.arguments
-    if takes_all and GUARD in program.arguments and "--skip" in program.arguments:
+    takes_all = action != verb or program.options.has("--all")
+    if takes_all and GUARD in named and program.options.has("--skip"):
         return None
     if takes_all or (action != "install" and not all(map(holes.is_known, named))):
         return _Change(sys.prefix, action in _REMOVES, [], takes_all=True)
@@ -240,19 +221,19 @@ def _tool_change(program: Program, words: list[str]) -> _Change | None:
 
 
 def _pipx(program: Program) -> _Change | None:
-    return _tool_change(program, _operands(program.arguments))
+    return _tool_change(program, program.options.operands)
 
 
 def _project_change(program: Program) -> _Change | None:
     """A project manager brings its environment in line with the lock file."""
-    verb, *named = _operands(program.arguments) or [""]
+    verb, *named = program.options.operands or [""]
     if verb in ("env", "venv") and not _REMOVES.isdisjoint(named[:1]):
         return _Change(program.project_prefix(), removes=True, packages=[], takes_all=True)
     if verb in _REMOVES:
         return _Change(program.project_prefix(), removes=True, packages=map(_package_in, named))
-    if verb == "sync" or "--sync" in program.arguments:
+    if verb == "sync" or program.options.has("--sync"):
         manifest = _text_of(f"{program.project_folder()}/pyproject.toml") or ""
-        keeps_guard = "--inexact" in program.arguments or GUARD in manifest
+        keeps_guard = program.options.has("--inexact") or GUARD in manifest
         return _Change(program.project_prefix(), removes=True, packages=[], takes_all=not keeps_guard)
     if verb in _REPLACES:
         return _Change(program.project_prefix(), removes=False, packages=map(_package_in, filter(_is_replaced, named)))
@@ -260,21 +241,22 @@ def _project_change(program: Program) -> _Change | None:
 
 
 def _conda(program: Program) -> _Change | None:
-    verb, *named = _operands(program.arguments) or [""]
+    verb, *named = program.options.operands or [""]
     if verb == "env" and named[:1] == ["remove"]:
         return _Change(program.conda_prefix(), removes=True, packages=[], takes_all=True)
     if verb not in _REMOVES | _REPLACES:
         return None
-    return _Change(program.conda_prefix(), verb in _REMOVES, map(_package_in, named), "--all" in program.arguments)
+    return _Change(program.conda_prefix(), verb in _REMOVES, map(_package_in, named), program.options.has("--all"))
 
 
 def _system_manager(program: Program) -> _Change | None:
-    """These change the machine's own Python, under names such as `python3-click` and `pipx:writeguard`."""
-    if (_REMOVES | _REPLACES).isdisjoint(program.arguments[:3]):
+    """System package managers change the machine's own Python, under names such as `python3-click`."""
+    verbs = program.options.operands[:3]
+    removes = not _REMOVES.isdisjoint(verbs) or program.options.has("-R")
+    if not removes and _REPLACES.isdisjoint(verbs):
         return None
-    names = [re.sub(r"^(?:python3?-|\w+:|\w+#)", "", word) for word in _operands(program.arguments)]
+    names = [re.sub(r"^(?:python3?-|\w+:|\w+#)", "", word) for word in program.options.operands]
     packages = set(map(_package_in, names))
-    removes = not _REMOVES.isdisjoint(program.arguments[:3])
     return _Change("/usr", removes, packages if removes else packages & {GUARD})
 
 

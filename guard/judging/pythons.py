@@ -9,12 +9,27 @@ from collections.abc import Iterator
 
 from guard.common import environment
 from parsers.effects import Effects, Run
+from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
 # Each runs a program in an environment that it keeps for the project.
 _PROJECT_RUNNERS = ("uv", "poetry", "pdm", "rye", "pipenv", "hatch", "pixi")
 _MOST_LINKS = 40  # as in the kernel
 _CONDA = ("conda", "mamba", "micromamba")
+_PYTHON = Syntax("-c= -m= -W= -X= -I -P", stops=True)
+_PROJECT = "--project= --directory|-C= --group|-G= --active --inexact --sync --dry-run -h|--help -q -v -n -y"
+# pip's options, with those that uv and pipx add. Of the rest, only whether one takes a value is in doubt.
+PIP = Syntax(
+    f"{_PROJECT} --python|-p= -r|--requirement|--requirements= -c|--constraint= -i|--index-url= -f|--find-links= "
+    "--target|-t|--root= -U|--upgrade --force-reinstall|--reinstall -I|--ignore-installed --upgrade-strategy= "
+    "--upgrade-package|-P|--reinstall-package= --exact --system --all --skip -e --yes",
+    abbreviates=True,
+)
+_SYNTAX = {
+    **dict.fromkeys(("pip", "pipx", "uv"), PIP),
+    **dict.fromkeys(_CONDA, Syntax("-p|--prefix= -n|--name= -c|--channel= --all --dry-run -h|--help -y", True)),
+}
+_OTHER = Syntax(_PROJECT)
 
 
 class Program:
@@ -26,6 +41,15 @@ class Program:
         self._is_path_known = is_path_known
         self.arguments = run.arguments
         self.name = re.sub(r"(?:-?\d[\d.]*t?)?(?:\.exe)?$", "", os.path.basename(run.path), count=1)
+        self._syntax = _PYTHON if self.is_python else _SYNTAX.get(self.name, _OTHER)
+        self.options: Options = self._syntax.scan(run.arguments)
+
+    def readings(self) -> Iterator[Program]:
+        """The program under each reading of its unknown options."""
+        for options in self._syntax.readings(self.arguments):
+            reading = Program(self.run, self.parent, self._is_path_known)
+            reading.options = options
+            yield reading
 
     def variable(self, name: str) -> str:
         if name in self.run.environment:
@@ -34,12 +58,7 @@ class Program:
 
     def option(self, *names: str) -> str:
         """The last value of the option, or nothing."""
-        value = ""
-        for word, following in zip(self.arguments, [*self.arguments[1:], ""], strict=False):
-            name, has_value, attached = word.partition("=")
-            if name in names:
-                value = attached if has_value else following
-        return value
+        return self.options.value(*names) or ""
 
     def path_to(self, spelled: str) -> str:
         return os.path.normpath(os.path.join(self.run.cwd, spelled))
@@ -51,13 +70,8 @@ class Program:
     @property
     def module_call(self) -> list[str]:
         """For `python -m`, the module and its arguments."""
-        if not self.is_python:
-            return []
-        for index, word in enumerate(self.arguments):
-            may_be_option = word.startswith("-") and "m" in word
-            if may_be_option and (option := re.fullmatch(r"-[A-Za-ln-z]*?m(.*)", word)):
-                return [*filter(None, [option[1]]), *self.arguments[index + 1 :]]
-        return []
+        first = next(((name, value) for name, value in self.options.found if name in ("-c", "-m")), ("", ""))
+        return [first[1] or "", *self.options.operands] if self.is_python and first[0] == "-m" else []
 
     def prefix(self) -> str | None:
         """The folder of the Python environment that it runs in, or None if that is not known."""
@@ -93,13 +107,13 @@ class Program:
         return None
 
     def project_folder(self) -> str:
-        start = self.path_to(self.option("--project", "--directory", "-C") or ".")
+        start = self.path_to(self.option("--project", "--directory") or ".")
         return _nearest_with(start, "uv.lock") or _nearest_with(start, "pyproject.toml") or start
 
     def project_prefix(self) -> str:
         """The environment that a project manager works on. All but uv take an active one."""
         active = self.variable("VIRTUAL_ENV")
-        if active and (self.name != "uv" or "--active" in self.arguments):
+        if active and (self.name != "uv" or self.options.has("--active")):
             return self.path_to(active)
         return os.path.join(self.project_folder(), self.variable("UV_PROJECT_ENVIRONMENT") or ".venv")
 

@@ -30,6 +30,12 @@ python3 -m pip uninstall --yes click
 {sys.executable} -Im pip uninstall pathspec
 {SCRIPTS}/pip install bashlex==0.16
 pip install -U click
+pip install -qU click
+pip install --force-re click
+pip --timeout 5 uninstall -y click
+pip install -qr requirements.txt
+pip install 'click~=7.0'
+pip install 'click @ https://example.com/click'
 pip install --force-reinstall 'pathspec>=0.1'
 pip install -r requirements.txt
 pip install -rrequirements.txt
@@ -75,6 +81,7 @@ uv remove click
 uv sync
 pip install click 'pathspec>=0.1' requests
 pip install -r needs/plain.txt
+pip install 'click!=7.0,>=7.1a1; python_version > "3"'
 .venv/bin/pip install -r "$UNKNOWN"
 pip install --dry-run -U click
 pip uninstall -y requests writeguard-extras
