@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sys
 
+from guard.common.program import own_command
 from guard.common.text import printable
 from guard.fence import notes
 from guard.policy.boundary import Boundary
+from guard.state.dialogs import has_dialog
 
 WAY_OUT = "ask the user to run it, or to lift the fence for a while with @pause"
 _INTERRUPTIONS = ("EINTR", "Interrupted system call", "interrupted system call")
@@ -43,9 +45,15 @@ def after_command(boundary: Boundary, session: str, result: str, has_failed: boo
     return (
         "writeguard: this command ran inside a fence that makes all outside your scope read-only. "
         "If it failed on a write, that is the scope and not a broken disk. "
-        f"Writable: {printable(boundary.writable())}. "
-        "Do not work around it; if the task needs the file, ask the user to run `writeguard grant` for it."
+        f"Writable: {printable(boundary.writable(is_brief=True))}. "
+        f"Do not work around it; if the task needs the file, {_way_to_a_grant(session)}."
     )
+
+
+def _way_to_a_grant(session: str) -> str:
+    if has_dialog(session):
+        return f"ask for it with `{own_command()} request PATH --why TEXT`"
+    return "ask the user to reply with @grant:PATH"
 
 
 def _shows_error(result: str, signs: tuple[str, ...], has_failed: bool) -> bool:

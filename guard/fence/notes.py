@@ -1,4 +1,4 @@
-"""Reports that had no standard error to go to, such as those about a background process. They wait here."""
+"""What the fence leaves for the hook to say: reports that had no standard error to go to, and a line for the user."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from guard.state import store
 from guard.state.places import conversation_file, project_file
 
 MOST_KEPT = 5
-_NAME = "fence-notes"
+_NAME, _FOR_USER = "fence-notes", "fence-line"
 
 
 def _path(root: str, session: str) -> str:
@@ -21,7 +21,7 @@ def leave(root: str, session: str, text: str) -> None:
 
 
 def take(root: str, session: str) -> str:
-    """Those for the conversation, and those for none in particular. Each is given once."""
+    """The notes for the conversation, and those for none in particular. Each is given once."""
     notes = []
     for path in dict.fromkeys([_path(root, ""), _path(root, session)]):
         if os.path.exists(path):
@@ -30,3 +30,15 @@ def take(root: str, session: str) -> str:
                 if os.path.exists(path):
                     os.unlink(path)
     return "\n".join(notes)
+
+
+def leave_line_for_user(session: str, line: str) -> None:
+    store.write(conversation_file(session, _FOR_USER), {"line": line})
+
+
+def take_line_for_user(session: str) -> str:
+    path = conversation_file(session, _FOR_USER)
+    line = str(store.read_or_forget(path).get("line", ""))
+    if line:
+        store.write(path, {})
+    return line

@@ -8,6 +8,7 @@ import stat
 from functools import cached_property
 
 from guard.clients.registry import client_named
+from guard.common.environment import expand_home
 from guard.fence import toolchains
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary
@@ -26,6 +27,7 @@ _DEVICE = Ruling(True, SCRATCH)
 _SYSTEM_FILE = Ruling(False, None, "it is one of the system's own files")
 _MEMORY_DEVICES = ("/dev/mem", "/dev/kmem", "/dev/port")
 _DEPENDENCIES = r".*/(?:node_modules|site-packages)/[^/]+"
+_DRAFT_NAME = r"(?i)(?:^|[._-])te?mp"
 MOST_REMEMBERED = 2000  # folders
 
 
@@ -64,6 +66,14 @@ class Allowances:
             return True
         is_excluded = (ruling.rule or "").startswith("!")
         return not is_excluded and self._is_in_tool_folder(caller, path, is_folder and action == CREATE)
+
+    def is_tools_draft(self, path: str) -> bool:
+        """Whether a new file may be the draft of an open entry beside it, in a tool's folder that is partly closed."""
+        folder, _, name = path.rpartition("/")
+        beside = (place for place in self._places_near(folder) if place.is_open and not place.programs)
+        names = [place.path.rpartition("/")[2] for place in beside if place.path.rpartition("/")[0] == folder]
+        is_in_tool_folder = not is_within(expand_home("~"), folder)
+        return is_in_tool_folder and any(other in name or re.search(_DRAFT_NAME, name) for other in names)
 
     def is_hook(self, caller: Caller) -> bool:
         """True for the guard's hook and its children, which run inside the fence only when their whole client does."""

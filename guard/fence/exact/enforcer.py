@@ -138,10 +138,15 @@ class Enforcer:
 
     def _tolerates(self, caller: Caller, path: str, is_folder: bool, ruling: Ruling) -> bool:
         _check_folder_exists(path)
-        if path.startswith(self._git_prefix) or not self.temporaries.may_be_made(path, is_folder, ruling):
+        if path.startswith(self._git_prefix):
+            return False
+        if not (self.temporaries.may_be_made(path, is_folder, ruling) or self._is_tools_draft(path, is_folder, ruling)):
             return False
         self.temporaries.add(path, Maker(int(caller.statuses("Tgid")[0]), caller.program()))
         return True
+
+    def _is_tools_draft(self, path: str, is_folder: bool, ruling: Ruling) -> bool:
+        return not (is_folder or ruling.is_protected) and self._allowances.is_tools_draft(path)
 
     def _refuse(self, caller: Caller, write: Write, ruling: Ruling) -> None:
         """Returns if the policy only warns."""

@@ -11,12 +11,13 @@ from guard.audit import logfile
 from guard.audit.masking import loggable
 from guard.audit.records import MOST_TARGETS, record_change
 from guard.common.text import counted, printable
+from guard.fence import notes, toolchains
 from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.recording import Recording
 from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.temporaries import Maker
 from guard.fence.job import Job
-from guard.judging.message import advice, describe
+from guard.judging.message import advice, describe, where_to_write
 from guard.judging.suggestions import grant_patterns
 from guard.judging.verdict import DENY, WARN, Finding, Verdict
 from guard.state.tally import note_stop
@@ -34,6 +35,7 @@ _TOOL_FOLDER = (
     r"(?!\.ssh/|\.gnupg/|\.aws/|\.local/bin/)"
     r"(?:\.config/[^/]+|\.local/share/[^/]+|Library/[^/]+/[^/]+|\.(?!config/|local/)[^/]+)"
 )
+_MADE_UP_NAME = r"(?i)[0-9a-f]{8}|\d{4}|tmp"
 _REFUSED = "writeguard's fence refused these writes; that is the scope, and not a broken disk:"
 _WARNED = "writeguard warning: these writes were let through, but the policy does not allow them:"
 _SET_ASIDE = "writeguard's fence took away these new files, which the policy does not allow:"
@@ -158,9 +160,23 @@ class Report:
         if self._refusals.left_out:
             lines.append(f"  and {counted(self._refusals.left_out, 'further attempt')}, too many to log")
         lines += self._remarks
-        lines += self._advice([group for group in groups if group.headline != _WARNED])
+        refused = [group for group in groups if group.headline != _WARNED]
+        lines += self._advice(refused)
+        self._leave_line_for_user([finding for group in refused for finding in group.findings])
         self._groups, self._remarks, self._refusals.left_out = [], [], 0
         return "\n".join(lines)
+
+    def _leave_line_for_user(self, refused: list[Finding]) -> None:
+        """A client shows its user little of a command's output, so the hook shows this line after the call."""
+        if not (refused and self._job.origin.session):
+            return
+        path = printable(self._live.boundary.shown(refused[0].write.path), 120)
+        more = f" (and {len(refused) - 1:,} more)" if refused[1:] else ""
+        line = f"writeguard's fence refused a write to {path}{more}: {printable(refused[0].ruling.reason, 200)}."
+        try:
+            notes.leave_line_for_user(self._job.origin.session, line)
+        except OSError:
+            pass  # the agent is told all the same
 
     def _lines(self, group: Group) -> list[str]:
         shown = group.findings[: MOST_LINES_PER_GROUP if group.is_in_project else 2]
@@ -177,7 +193,7 @@ class Report:
         findings = [finding for group in groups for finding in _remedy_for(group)]
         grantable = [finding for finding in findings if not finding.ruling.is_protected]
         in_project = [finding for finding in grantable if boundary.relative(finding.write.path) is not None]
-        lines = [f"Writable: {printable(boundary.writable())}."]
+        lines = where_to_write(boundary, grantable)
         if protected := [finding for finding in findings if finding.ruling.is_protected]:
             lines += advice(boundary, protected)
         if grantable:
@@ -190,12 +206,15 @@ def _remedy_for(group: Group) -> list[Finding]:
     findings = group.findings[:MOST_TARGETS]
     if group.is_in_project or group.kind.is_protected:
         return findings
-    folder = _tool_folder(findings[0].write)
-    if not folder and len(findings) > MOST_SINGLE_GRANTS:
-        folder = os.path.commonpath([os.path.dirname(finding.write.path) for finding in findings])
-    if not folder or is_within(os.path.expanduser("~"), folder):
+    writes = [finding.write for finding in findings]
+    new_names = [os.path.basename(write.path) for write in writes if write.action == CREATE]
+    if not new_names or (len(writes) == 1 and not re.search(_MADE_UP_NAME, new_names[0])):
         return findings
-    if not any(finding.write.action == CREATE for finding in findings):
+    folder = _tool_folder(writes[0])
+    if not folder and len(writes) > MOST_SINGLE_GRANTS:
+        folder = os.path.commonpath([os.path.dirname(write.path) for write in writes])
+    closed = [os.path.expanduser("~"), *(place.path for place in toolchains.places() if not place.is_open)]
+    if not folder or any(is_within(path, folder) for path in closed):
         return findings
     return [Finding(Write(folder, MODIFY, group.kind.program, is_folder=True), findings[0].ruling)]
 

@@ -35,7 +35,8 @@ def test_tools_keep_their_folders_and_nothing_else(project):
         .local/share/applications/a.desktop .local/share/newtool/program .local/share/sh/a"""
     path = f"{project.home}/.cache/bin:{project.environment['PATH']}"
     settings = {"CARGO_HOME": f"{project.home}/moved", "PATH": path, "GOCACHE": str(project.home)}
-    again = "rm -r ~/.npm; mkdir ~/.npm; touch ~/.npm/again"
+    again = "rm -r ~/.npm; mkdir ~/.npm; touch ~/.npm/again; cd ~/.local/share/uv; mkdir tools; cd tools"
+    again += "; touch .tmpQx; mv .tmpQx .gitignore"
     assert succeeds(project, f"newtool; {again}", NAMES=works, **settings).split() == works.split()
     assert fenced(project, "newtool", NAMES=closed, **settings).stdout == ""
     project.set_policy("defaults = false")
