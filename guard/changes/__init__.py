@@ -1,1 +1,1 @@
-"""The third layer: what really changed in the work tree."""
+"""The journal of what agents changed, and its views: `undo`, `restore`, and the reports of the diff check."""

@@ -1,54 +1,68 @@
-"""What each conversation in a project has been running, and when. Times are in nanoseconds."""
+"""What each conversation in a project has been running, when, and under which terms. Times are in nanoseconds."""
 
 from __future__ import annotations
 
 import os
 import time
 
+from guard.changes.recordings import CallInfo
+from guard.policy.boundary import Boundary
+from guard.policy.model import Policy
+from guard.policy.pin import Pins
 from guard.state import cleanup, store
 from guard.state.places import CONVERSATIONS, file_name_for, project_file
 from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from guard.state.store import Document
 
 # A call that was denied or interrupted gets no after event, and is abandoned when its turn ends.
 RUNNING, FINISHED, ABANDONED, IN_BACKGROUND = "running", "finished", "abandoned", "in background"
 SECOND = 10**9
-LONGEST_CALL = 1800 * SECOND  # after which one with no after event is probably over
+LONGEST_CALL = 1800 * SECOND  # after which a call with no after event is probably over
 MOST_CALLS = 30
+LONGEST_LABEL = 500
 _IDLE_DAYS = 1
 
 
-class Call:
-    """`terms` names the policy and pins that it was judged by. `paths` are those that the hook saw it write."""
+class ToolCall:
+    """`terms` is the key of the policy and pins that judged the call. `paths` are those that the hook saw it write."""
 
     def __init__(self, key: str, started: int) -> None:
         self.key = key
+        self.label = ""  # the command, or the tool's name
         self.terms = ""
+        self.turn = started  # when its turn began
         self.started = started
         self.ended: int | None = None
         self.status = RUNNING
-        self.ran_from = started  # later, if it had to wait for the user's permission
+        self.ran_from = started  # later, if the call had to wait for the user's permission
         self.paths: list[str] = []
         self.has_more_paths = False
         self.is_opaque = False  # it may write anywhere
         self.is_stray = False  # it was let write outside the scope, with a warning or a question
         self.is_asked = False
-        self.is_fenced = False
+        self.is_fenced = False  # by any fence
+        self.is_supervised = False  # by the exact fence, which records its changes
         self.moves_branches = False
+        self.detaches = False  # it may leave a process running
         self.may_outlive_turn = False  # it left a process running, of whose end the client says nothing
         self.is_announced = True  # by a before event
-        self.was_looked_before = False
-        self.looked_after: int | None = None  # when the look that followed it began
-        self.left: dict[str, list[Any]] = {}  # the version and signature of each of its files as it ended
+        self.was_scanned_before = False
+        self.scanned_after: int | None = None  # when the scan that followed it began
 
     @property
-    def needs_looks(self) -> bool:
-        return self.is_opaque or self.is_stray
+    def may_write(self) -> bool:
+        return bool(self.paths or self.is_opaque or self.has_more_paths)
+
+    @property
+    def needs_scans(self) -> bool:
+        """Whether its changes can only be found by comparing the checkout before and after."""
+        if self.is_supervised:
+            return False
+        is_wide = self.is_announced and (self.has_more_paths or not all(map(holes.is_known, self.paths)))
+        return self.is_opaque or self.is_stray or is_wide
 
     def end(self, status: str, moment: int) -> None:
         self.status, self.ended = status, moment
@@ -60,15 +74,15 @@ class Call:
         return self.status == RUNNING and moment > self.started + LONGEST_CALL
 
     def spans(self, earliest: int, latest: int) -> bool:
-        """Whether a change in that time was surely made while it ran."""
+        """Whether a change in that time was surely made while the call ran."""
         if self.status != FINISHED or self.ended is None or latest > self.ended:
             return False
         if self.is_announced:
-            return self.was_looked_before and earliest >= self.started
+            return self.was_scanned_before and earliest >= self.started
         return True
 
     def names(self, place: str) -> bool:
-        """Whether one of its paths is the place, or a folder above it."""
+        """Whether one of the call's paths is the place, or a folder above it."""
         return any(_leads_to(path, place) for path in self.paths)
 
 
@@ -76,17 +90,27 @@ def _leads_to(path: str, place: str) -> bool:
     if holes.is_known(path):
         return f"{place}/".startswith(f"{path}/")
     match = holes.to_pattern(path).match(place)
-    return match is not None and f"{place}/"[match.end()] == "/"
+    return path == f"{place}/{holes.DEEP}" or (match is not None and f"{place}/"[match.end()] == "/")
+
+
+def terms_of(policy: Policy, pins: Pins) -> Document:
+    """What a call is judged by, stored so that any conversation's hook can apply it later."""
+    return {"policy": os.fsdecode(policy.source), "ignores_case": policy.ignores_case, "pins": pins.as_document()}
+
+
+def policy_in(root: str, terms: Document) -> Policy:
+    return Policy(root, os.fsencode(terms["policy"]), terms["ignores_case"])
 
 
 class Conversation:
-    """`checkouts` has each one that it has worked in during this turn, with the project's root as seen from there."""
+    """`checkouts` has the top of each that it watches in this turn, with the project's root as seen from there."""
 
     def __init__(self, session: str, root: str) -> None:
         self.session = session
         self.root = root
-        self.is_watched = False  # its client sends prompts, so its changes can be reported
+        self.is_watched = False  # a prompt began this turn with a scan, so changes between calls can be reported
         self.is_in_turn = False
+        self.has_ended = False
         self.announces_calls = False
         self.turn_started = self.last_event = time.time_ns()
         self.all_terms: dict[str, Document] = {}
@@ -94,24 +118,32 @@ class Conversation:
         self.checkouts: dict[str, str] = {}
         self.worktrees: list[str] = []  # those that there were at the prompt
         self.name_length = 40
-        self.room = 0  # for copies, in bytes
-        self.look_duration = 0  # that git took for the last look
-        self.calls: list[Call] = []
+        self.scan_duration = 0  # that git took for the last scan
+        self.calls: list[ToolCall] = []
 
     def adopt(self, terms: Document) -> None:
         self.terms = next((key for key, known in self.all_terms.items() if known == terms), os.urandom(4).hex())
         self.all_terms[self.terms] = terms
 
-    def begin(self, call: Call) -> None:
+    def boundary(self, key: str, home: str, since: int) -> Boundary:
+        """Under the terms of that key, with the grants that have been alive since that moment."""
+        terms = self.all_terms[key]
+        pins = Pins.from_document(terms["pins"], self.session, terms["ignores_case"])
+        return Boundary(policy_in(self.root, terms), home, pins, granted_since=since / SECOND)
+
+    def begin(self, call: ToolCall) -> None:
         """An earlier call with the same key that never ended was denied, or interrupted."""
         earlier = self.unfinished(call.key)
         if earlier and earlier.ended is None:
             earlier.end(ABANDONED, call.started)
-        call.terms = self.terms
+        call.terms, call.turn = self.terms, self.turn_started
         self.calls.append(call)
 
-    def unfinished(self, key: str) -> Call | None:
-        """One that was given up at the end of a turn may still end."""
+    def info_of(self, call: ToolCall) -> CallInfo:
+        return CallInfo(call.key, self.session, call.turn, call.started, call.label or "a call")
+
+    def unfinished(self, key: str) -> ToolCall | None:
+        """A call that was abandoned at the end of a turn may still end."""
         call = next((call for call in reversed(self.calls) if call.key == key), None)
         return call if call and call.status in (RUNNING, ABANDONED) else None
 
@@ -121,20 +153,21 @@ class Conversation:
                 call.end(ABANDONED, moment)
 
     def forget_calls_before(self, moment: int) -> None:
-        """Once a look has settled all that they did. One that was given up may still end."""
-        given_up = [call for call in self.calls if call.status == ABANDONED][-MOST_CALLS:]
-        self.calls = [call for call in self.calls if call.ended is None or call.ended >= moment or call in given_up]
+        """Forget the calls whose changes a scan has settled, but for the abandoned ones."""
+        abandoned = [call for call in self.calls if call.status == ABANDONED][-MOST_CALLS:]
+        self.calls = [call for call in self.calls if call.ended is None or call.ended >= moment or call in abandoned]
 
     def _sum_up_old_calls(self) -> None:
-        """In a long run of edits, the early ones become one call that may have written anything in scope."""
-        sums: dict[str, Call] = {}
+        """In a long run of unannounced edits, the early ones become one call that may have written all in scope."""
+        sums: dict[str, ToolCall] = {}
         kept = []
         for call in self.calls[:-MOST_CALLS]:
-            if call.needs_looks or call.status == IN_BACKGROUND:
+            if call.is_announced or call.needs_scans or call.status == IN_BACKGROUND:
                 kept.append(call)
                 continue
-            total = sums.setdefault(call.terms, Call("", call.started))
-            total.terms, total.has_more_paths = call.terms, True
+            total = sums.setdefault(call.terms, ToolCall("", call.started))
+            total.terms, total.turn, total.label = call.terms, call.turn, "several edits"
+            total.has_more_paths, total.is_announced = True, False
             total.end(FINISHED, max(total.ended or 0, call.ended or call.started))
         self.calls = [*sums.values(), *kept[-MOST_CALLS:], *self.calls[-MOST_CALLS:]]
 
@@ -146,10 +179,14 @@ class Conversation:
 
 
 def _loaded(document: Document, session: str, root: str) -> Conversation:
+    if "look_duration" in document:
+        from guard.changes.released_formats import upgrade_conversation
+
+        upgrade_conversation(document)
     conversation = Conversation(session, root)
     vars(conversation).update(document, calls=[])
     for fields in document.get("calls", []):
-        conversation.calls.append(Call("", 0))
+        conversation.calls.append(ToolCall("", 0))
         vars(conversation.calls[-1]).update(fields)
     return conversation
 
@@ -173,8 +210,8 @@ def recent_conversations(root: str) -> list[Conversation]:
     return [_loaded(document, "", root) for document in documents]
 
 
-class Recording:
-    """`with Recording(root, session) as conversation:` changes its record under a lock."""
+class Updating:
+    """`with Updating(root, session) as conversation:` changes the conversation's record under a lock."""
 
     def __init__(self, root: str, session: str, moment: int | None = None) -> None:
         self._moment = moment

@@ -11,7 +11,7 @@ import tempfile
 import time
 
 from guard.state.places import REPLACED, make_private_folder, project_file
-from guard.state.store import DiskFull, replace_file
+from guard.state.store import DiskFull
 
 
 class Replaced:
@@ -22,18 +22,14 @@ class Replaced:
         self._made: set[str] = set()
         self.folder = ""
 
-    def take(self, place: str) -> str:
-        """Move the file, link or folder at an absolute path here, and return its new path.
+    def take(self, place: str, as_place: str = "") -> str:
+        """Move a file, link or folder here, under its own path or `as_place`, and return its new path.
 
-        On an OSError it is still whole at its place, or whole here.
+        After an OSError the file is still whole at its place, or whole here.
         """
-        kept = self._free_path(place)
+        kept = self._free_path(as_place or place)
         move(place, kept)
         return kept
-
-    def keep(self, place: str, contents: bytes) -> None:
-        """What a file once held."""
-        replace_file(self._free_path(place), contents)
 
     def _free_path(self, place: str) -> str:
         if not self.folder:
@@ -45,7 +41,7 @@ class Replaced:
         return os.path.join(tempfile.mkdtemp(dir=self.folder), os.path.basename(place))
 
     def _make_folder(self, folder: str) -> bool:
-        """False if something that was taken earlier is in the way. That may be a link, which must not be followed."""
+        """False if something that was taken earlier is in the way, such as a link, which must not be followed."""
         if folder == self.folder or folder in self._made:
             return True
         if not self._make_folder(os.path.dirname(folder)) or os.path.lexists(folder):
@@ -56,7 +52,7 @@ class Replaced:
 
 
 def move(source: str, target: str) -> None:
-    """To a free name. Between file systems, the source goes only when its copy has been compared with it."""
+    """Move to a free name. Between file systems, the source goes only when its copy has been compared with it."""
     try:
         os.rename(source, target)
         return
@@ -64,19 +60,19 @@ def move(source: str, target: str) -> None:
         if error.errno != errno.EXDEV:
             raise
     try:
-        _copy(source, target)
+        copy_whole(source, target)
     except BaseException:
         _remove(target)
         raise
     _remove(source)
 
 
-def _copy(source: str, target: str) -> None:
+def copy_whole(source: str, target: str) -> None:
     status = os.lstat(source)
     if stat.S_ISLNK(status.st_mode):
         os.symlink(os.readlink(source), target)
     elif stat.S_ISDIR(status.st_mode):
-        shutil.copytree(source, target, symlinks=True, copy_function=_copy)
+        shutil.copytree(source, target, symlinks=True, copy_function=copy_whole)
     elif status.st_size > shutil.disk_usage(os.path.dirname(target)).free:
         raise DiskFull(target)
     else:

@@ -1,6 +1,7 @@
-"""The diff check within a conversation: a look at each prompt and stop, and on both sides of an opaque call.
+"""The journal's side of a conversation's events.
 
-Any other call is only noted, with the files that it writes, so that no one else is blamed for them.
+A call whose files are known, and any call in the exact fence, is recorded file by file. The checkout is scanned at each
+prompt and stop, and on both sides of any other call.
 """
 
 from __future__ import annotations
@@ -9,137 +10,173 @@ import os
 import time
 from collections.abc import Callable
 
-from guard.changes import calls, noting
-from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, Recording
-from guard.changes.terms import boundary_of, terms_of
-from guard.common.checkouts import nearest_holding
+from guard.changes import call_events, calls, recordings
+from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, Updating, terms_of
+from guard.changes.recorder import Recorder
 from guard.conversation.session import Session
 from guard.judging.verdict import Verdict
-from guard.state.places import CONVERSATIONS, project_file
+from parsers.text import holes
 
-NOTHING = "", ""  # in place of what to tell the user, and what to tell the model
+Notice = tuple[str, str]  # what to tell the user, and what to tell the model
+NOTHING: Notice = "", ""
 
 
 def is_on(session: Session) -> bool:
-    return bool(session.policy.checks_diff and session.boundary.checkouts.top and session.event.session)
+    return bool(session.policy.checks_diff and session.event.session)
 
 
-def at_prompt(session: Session) -> str:
-    """Returns what to tell the user."""
-    from guard.changes import rounds
+def begin_turn(session: Session) -> Notice:
+    from guard.changes import turns
 
     if not is_on(session):
         stop_watching(session)
-        return ""
-    return rounds.begin_turn(session)
+        return NOTHING
+    return turns.begin_turn(session)
+
+
+def at_prompt(session: Session) -> str:
+    return begin_turn(session)[0]
 
 
 def stop_watching(session: Session) -> None:
-    """Until the next prompt."""
+    """Until the next prompt, nothing between the conversation's calls is reported."""
     if calls.has_record(session.root, session.event.session):
-        with Recording(session.root, session.event.session) as conversation:
+        with Updating(session.root, session.event.session) as conversation:
             conversation.is_watched = conversation.is_in_turn = False
+            conversation.checkouts = {}
             conversation.end_calls((RUNNING, IN_BACKGROUND), time.time_ns())
 
 
 def before_call(session: Session, verdict: Verdict | None) -> None:
-    has_records = os.path.isdir(project_file(session.root, CONVERSATIONS))
-    if has_records or _resume_released(session) or is_on(session):
-        _note_start(session, verdict)
-
-
-def _note_start(session: Session, verdict: Verdict | None) -> None:
-    call = noting.call_for(session, verdict)
+    if not (is_on(session) or _is_watched(session)):
+        return
+    _take_over_released_turn(session)
+    call = call_events.call_for(session, verdict)
     terms = terms_of(session.policy, session.boundary.pins)
-    with Recording(session.root, session.event.session) as conversation:
+    with Updating(session.root, session.event.session) as conversation:
         _note_event(conversation)
         conversation.announces_calls = True
-        earlier = conversation.all_terms.get(conversation.terms, terms)
-        if not conversation.is_watched:
-            conversation.checkouts = {_top_of(session): session.boundary.home}
-        is_elsewhere = session.boundary.home not in conversation.checkouts.values()
-        needs_look = call.needs_looks or is_elsewhere or earlier["policy"] != terms["policy"]
-        if not (conversation.is_watched and needs_look):
+        is_trusted = conversation.all_terms.get(conversation.terms, terms)["policy"] == terms["policy"]
+        is_elsewhere = conversation.is_watched and session.boundary.home not in conversation.checkouts.values()
+        needs_scan = call.needs_scans or is_elsewhere or (conversation.is_watched and not is_trusted)
+        if not needs_scan:
             conversation.adopt(terms)
             conversation.begin(call)
-            return
-    from guard.changes import rounds
+    if needs_scan:
+        from guard.changes import turns
 
-    rounds.before_call(session, call, terms)
+        conversation = turns.before_call(session, call, terms)
+    if verdict and not call.is_supervised:
+        _record_before(session, conversation, call, verdict)
 
 
-def _top_of(session: Session) -> str:
-    return nearest_holding(session.boundary.home, ".git") or ""
+def _record_before(session: Session, conversation: Conversation, call: ToolCall, verdict: Verdict) -> None:
+    """Save the files that the call names. Where scans surround the call, that is left to them within a checkout."""
+    recorder = Recorder(session.boundary, conversation.info_of(call), conversation.name_length)
+    scanned = tuple(f"{top}/" for top in conversation.checkouts) if call.needs_scans else ()
+    for path in call.paths:
+        if holes.is_known(path) and not path.startswith(scanned):
+            recorder.before_change(path)
+    tops = {operation.repository for operation in verdict.effects.git if operation.changes}
+    for top in {*tops, *(conversation.checkouts if call.is_opaque else ())}:
+        if holes.is_known(top):
+            recorder.before_git(top)
+    recorder.close()
 
 
 def _note_event(conversation: Conversation) -> None:
-    """A turn goes on after a stop when a hook sends the agent back, or a task's notice wakes it."""
-    conversation.is_in_turn = conversation.is_watched
+    """After a stop, a turn goes on when a hook sends the agent back. Where no prompt is seen, a new one begins."""
+    if not (conversation.is_watched or conversation.is_in_turn):
+        conversation.turn_started = time.time_ns()
+    conversation.is_in_turn, conversation.has_ended = True, False
 
 
-def after_call(session: Session, judge: Callable[[], Verdict | None]) -> tuple[str, str]:
-    """Returns what to tell the user, and what to tell the model. The call may have broken the policy."""
+def after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice:
+    """The call may have broken the policy, so the terms that are on record count."""
     if not _has_record(session):
         return NOTHING
     event, heard = session.event, time.time_ns()
-    with Recording(session.root, event.session) as conversation:
+    with Updating(session.root, event.session) as conversation:
+        call = conversation.unfinished(call_events.key_of(event))
+        if call is None and not conversation.is_watched:
+            return NOTHING
         _note_event(conversation)
-        call = conversation.unfinished(noting.key_of(event)) or noting.unannounced_call(session, conversation, judge)
-        is_here = not conversation.is_watched or _home(conversation, event.cwd) in conversation.checkouts.values()
-        if is_here and not (conversation.is_watched and call.needs_looks):
-            noting.note_files_left(conversation, call)
-            noting.finish(conversation, call, event, heard)
+        if call is None and conversation.announces_calls:
+            call = call_events.call_for(session, None)  # a call that changes nothing is not noted beforehand
+            conversation.begin(call)
+        call = call or call_events.unannounced_call(session, conversation, judge)
+        boundary = conversation.boundary(call.terms, event.cwd, call.started)
+        recorder = Recorder(boundary, conversation.info_of(call), conversation.name_length)
+        is_recorded = call.is_supervised or _record_after(recorder, call)
+        is_notable = recorder.is_notable
+        if call.is_supervised:
+            is_notable = recordings.is_notable(session.root, conversation.info_of(call))
+        is_elsewhere = conversation.is_watched and boundary.home not in conversation.checkouts.values()
+        if not (call.needs_scans or is_notable or is_elsewhere):
+            call_events.finish(conversation, call, event, heard, is_recorded)
             return NOTHING
         call.status, call.ended = RUNNING, None
-    from guard.changes import rounds
+    from guard.changes import turns
 
-    return rounds.after_call(
-        session, lambda current: noting.finish(current, current.unfinished(call.key) or call, event, heard)
-    )
+    def finish(current: Conversation) -> ToolCall:
+        return call_events.finish(current, current.unfinished(call.key) or call, event, heard, is_recorded)
 
-
-def _home(conversation: Conversation, cwd: str) -> str:
-    return boundary_of(conversation, conversation.terms, cwd, conversation.turn_started).home
+    return turns.after_call(session, finish)
 
 
-def at_stop(session: Session) -> tuple[str, str]:
-    """Returns what to tell the user, and what to tell the model."""
+def _record_after(recorder: Recorder, call: ToolCall) -> bool:
+    """Returns whether the call was recorded. If it was unannounced, only the way that it left its files is saved."""
+    if call.is_announced and recorder.resume():
+        recorder.finish()
+    elif not (call.is_announced or call.needs_scans):
+        for path in filter(holes.is_known, call.paths):
+            recorder.before_change(path)
+    recorder.end()
+    return call.is_announced
+
+
+def at_stop(session: Session) -> Notice:
     if not _has_record(session):
         return NOTHING
-    with Recording(session.root, session.event.session) as conversation:
-        _note_event(conversation)
+    with Updating(session.root, session.event.session) as conversation:
         for call in conversation.calls:
             if call.status == IN_BACKGROUND and session.event.has_background_tasks is None:
                 call.may_outlive_turn = True
         if not session.event.has_background_tasks:
             conversation.end_calls((RUNNING, IN_BACKGROUND), time.time_ns())
-    if not conversation.is_watched:
+        conversation.is_in_turn = conversation.is_watched
+    if not conversation.checkouts:
         return NOTHING
-    from guard.changes import rounds
+    from guard.changes import turns
 
-    return rounds.end_turn(session)
+    return turns.end_turn(session)
 
 
 def at_end(session: Session) -> None:
-    """What an unfinished call has changed is found by the next look, whoever takes it."""
+    """What an unfinished call has changed is found by the next scan, whoever takes it."""
     if calls.has_record(session.root, session.event.session):
-        with Recording(session.root, session.event.session) as conversation:
-            conversation.is_in_turn = False
+        with Updating(session.root, session.event.session) as conversation:
+            conversation.is_in_turn, conversation.has_ended = False, True
             conversation.end_calls((RUNNING, IN_BACKGROUND), time.time_ns())
             for call in conversation.calls:
                 call.may_outlive_turn = False
 
 
+def _is_watched(session: Session) -> bool:
+    """A call that switches the check off in the policy does not end it."""
+    return bool(session.event.session) and calls.read_conversation(session.root, session.event.session).is_watched
+
+
 def _has_record(session: Session) -> bool:
     if not session.event.session:
         return False
-    return calls.has_record(session.root, session.event.session) or _resume_released(session)
+    _take_over_released_turn(session)
+    return calls.has_record(session.root, session.event.session)
 
 
-def _resume_released(session: Session) -> bool:
-    """Take over a turn that began before an upgrade."""
-    if not os.path.exists(session.file("baseline")):
-        return False
-    from guard.changes.released import take_over_baseline
+def _take_over_released_turn(session: Session) -> None:
+    """For a turn that began under release 0.1."""
+    if os.path.exists(session.file("baseline")):
+        from guard.changes.released import take_over_baseline
 
-    return take_over_baseline(session.root, session.event.session, session.file("baseline"))
+        take_over_baseline(session.root, session.event.session, session.file("baseline"))

@@ -27,6 +27,7 @@ class Status:
         self.commit = ""
         self.files: dict[str, FileState] = {}
         self.ignored: list[str] = []
+        self.untracked: list[str] = []
         for line in lines:
             self._take(line)
 
@@ -41,6 +42,7 @@ class Status:
             self.files[path] = FileState(ABSENT, [], UNMERGED, states.version_in_git(our_mode, ours))
         elif kind == "?":
             self.files.setdefault(rest.rstrip("/"), FileState(ABSENT, [], ABSENT, ABSENT)).is_staged = False
+            self.untracked.append(rest.rstrip("/"))
         elif kind == "!":
             self.ignored.append(rest)
         elif rest.startswith("branch.oid ") and not rest.endswith("(initial)"):
@@ -48,32 +50,38 @@ class Status:
 
 
 class Worktree:
-    def __init__(self, folder: str) -> None:
-        top = nearest_holding(folder, ".git")
+    """With `git_folder`, that stands in for the checkout's own, and `folder` is the top."""
+
+    def __init__(self, folder: str, git_folder: str = "") -> None:
+        top = folder if git_folder else nearest_holding(folder, ".git")
         if top is None:
             raise GuardError(f"{folder} is not in a git repository")
         self.top = top
-        self._real_folders = {"": True}
+        self._location = (f"--git-dir={git_folder}", f"--work-tree={top}") if git_folder else ()
+        self._signatures = states.Signatures()
 
     def ask(self, *arguments: str) -> str | None:
         """None if git's answer is no, as for a name that it does not know. A git that fails is an error."""
         try:
-            reply = gitquery.ask(self.top, arguments, environment.variables())
+            reply = self._reply(arguments)
             return None if reply.status == _NO else reply.required()
         except GitFailure as failure:
             raise GuardError(f"the diff check cannot look at {self.top}: {failure}") from failure
 
     def output(self, *arguments: str, index_file: str = "") -> str:
         try:
-            return gitquery.ask(self.top, arguments, environment.variables(), index_file=index_file).required()
+            return self._reply(arguments, index_file).required()
         except GitFailure as failure:
             raise GuardError(f"the diff check cannot look at {self.top}: {failure}") from failure
+
+    def _reply(self, arguments: tuple[str, ...], index_file: str = "") -> gitquery.Reply:
+        return gitquery.ask(self.top, self._location + arguments, environment.variables(), index_file=index_file)
 
     def listing(self, *arguments: str, index_file: str = "") -> list[str]:
         return self.output(*arguments, index_file=index_file).split("\0")[:-1]
 
     def commit_of(self, revision: str) -> str:
-        """Empty if there is none."""
+        """Empty if the revision names no commit."""
         return (self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}") or "").strip()
 
     def name_length(self) -> int:
@@ -111,7 +119,7 @@ class Worktree:
         return unchanged
 
     def submodules(self) -> list[str]:
-        """Those that are checked out."""
+        """The submodules that are checked out."""
         if not os.path.exists(f"{self.top}/.gitmodules"):
             return []
         settings = self.ask("config", "-z", "-f", ".gitmodules", "--get-regexp", r"\.path$") or ""
@@ -119,11 +127,10 @@ class Worktree:
         return [path for path in paths if path and self.is_repository(path) and ".." not in path.split("/")]
 
     def is_repository(self, path: str) -> bool:
-        return os.path.lexists(f"{self.top}/{path}/.git") and self.is_real_folder(path)
+        return os.path.lexists(f"{self.top}/{path}/.git") and self._signatures.is_real_folder(f"{self.top}/{path}")
 
     def is_linked_worktree(self, path: str) -> bool:
-        marker = Machine(environment.variables()).read(f"{self.top}/{path}/.git") or b""
-        return b"/worktrees/" in marker and b"/modules/" not in marker.rpartition(b"/worktrees/")[2]
+        return is_linked_worktree(f"{self.top}/{path}")
 
     def reflog_size(self) -> int:
         return int(self.output("rev-list", "-g", "--count", "--ignore-missing", "HEAD", "--"))
@@ -132,7 +139,7 @@ class Worktree:
         return self.output("rev-list", "-g", f"-{MOST_STASHES}", "--ignore-missing", "refs/stash", "--").split()
 
     def blob(self, name: str) -> bytes | None:
-        """None if git does not have it."""
+        """None if git does not have the object."""
         if self.ask("rev-parse", "-q", "--verify", name) is None or self.ask("cat-file", "-e", name) is None:
             return None
         return os.fsencode(self.output("cat-file", "blob", name))
@@ -142,14 +149,7 @@ class Worktree:
         return files | self.tree(self.commit_of(f"{stash}^3"))
 
     def tree(self, commit: str) -> dict[str, str]:
-        if not commit:
-            return {}
-        versions = {}
-        for line in self.listing("ls-tree", "-r", "-z", commit):
-            head, _, path = line.partition("\t")
-            mode, _, name = head.split()
-            versions[path] = states.version_in_git(mode, name)
-        return versions
+        return versions_in_tree(self.listing("ls-tree", "-r", "-z", commit)) if commit else {}
 
     def between(self, old: str, new: str) -> dict[str, tuple[str, str]]:
         """Each path that differs, with its two versions. An empty commit stands for none."""
@@ -166,15 +166,29 @@ class Worktree:
             versions[path] = states.version_in_git(old_mode, old_name), states.version_in_git(new_mode, new_name)
         return versions
 
-    def is_real_folder(self, folder: str) -> bool:
-        """False if it, or one above it, is a link."""
-        if folder not in self._real_folders:
-            is_link = os.path.islink(f"{self.top}/{folder}")
-            self._real_folders[folder] = not is_link and self.is_real_folder(folder.rpartition("/")[0])
-        return self._real_folders[folder]
-
     def signature(self, path: str) -> Signature:
-        """As git sees it, nothing lies below a link."""
-        if not self.is_real_folder(path.rpartition("/")[0]):
-            return []
-        return states.signature_of(f"{self.top}/{path}")
+        return self._signatures.of(f"{self.top}/{path}")
+
+
+def is_linked_worktree(folder: str) -> bool:
+    marker = Machine(environment.variables()).read(f"{folder}/.git") or b""
+    return b"/worktrees/" in marker and b"/modules/" not in marker.rpartition(b"/worktrees/")[2]
+
+
+def versions_in_tree(lines: list[str]) -> dict[str, str]:
+    """From the output of `git ls-tree -r -z`."""
+    versions = {}
+    for line in lines:
+        head, _, path = line.partition("\t")
+        mode, _, name = head.split()
+        versions[path] = states.version_in_git(mode, name)
+    return versions
+
+
+def committed_versions(folder: str) -> set[str]:
+    """The versions in the current commit of the checkout around the folder. Empty if git cannot tell."""
+    try:
+        worktree = Worktree(folder)
+        return set(worktree.tree(worktree.commit_of("HEAD")).values())
+    except GuardError:
+        return set()

@@ -15,7 +15,7 @@ from guard import __version__
 _TASKS = {
     "Set up": "init install uninstall doctor validate",
     "Scope a task": "scope grant request pause status launch run adopt",
-    "Undo": "restore",
+    "Undo": "undo restore",
     "See what happened": "log report diff replay",
     "Test the guard": "check hook fuzz",
 }
@@ -52,7 +52,7 @@ class _GroupedByTask(click.Group):
 )
 @click.version_option(__version__, prog_name="writeguard", message="%(prog)s %(version)s")
 def cli() -> None:
-    """Stop a coding agent from writing outside its allowed scope."""
+    """Keep a coding agent within its scope, and undo whatever it did."""
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when the reader of a pipe has gone
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 
 from guard.state import store
 from guard.state.places import (
-    CHANGES,
     CONVERSATIONS,
     COPIES,
     REPLACED,
@@ -19,20 +19,27 @@ from guard.state.places import (
 
 DAY = 86400
 KEPT_DAYS = 30
-SAFE_DAYS = 7  # for which a replaced file stays, whatever its size
+SAFE_DAYS = 7  # for which the journal is kept unless the cap forbids, and a replaced file whatever its size
 MOST_BYTES = 500_000_000
 REMOVING_SECONDS = 0.5  # in one event
+
+# In a project's folder:
+JOURNAL = "journal"
+ENTRIES, JOURNAL_COPIES, RECORDINGS = "journal/entries", "journal/copies", "journal/recordings"
+PRUNED_OBJECTS, MIRRORS = "journal/git/pruned", "journal/git/mirrors"
+CUT_SHORT = "journal/cut-short"  # a document that says when the newest entry that the cap dropped early was made
+_USAGE = "usage"  # a document with the project's size when it was last measured
+_AGEING = (ENTRIES, JOURNAL_COPIES, PRUNED_OBJECTS)
+
 _DISCARDED = "discarded"
 _BLOCK = 4096
-
-_OTHER_USE = "other-use"
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as listing:
             return list(listing)
-    except (FileNotFoundError, NotADirectoryError):
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
 
 
@@ -51,20 +58,28 @@ def on_disk(size: int) -> int:
     return -(-size // _BLOCK) * _BLOCK
 
 
-def size_of(path: str) -> int:
-    """What a file, or all that is in a folder, takes of the disk."""
+def size_of(path: str, counted: set[int] | None = None) -> int:
+    """What a file, or all that is in a folder, takes of the disk. A file with several links counts once."""
+    counted = set() if counted is None else counted
     try:
-        if os.path.isdir(path) and not os.path.islink(path):
-            return sum(size_of(entry.path) for entry in entries(path))
-        return os.lstat(path).st_blocks * 512
+        status = os.lstat(path)
     except OSError:
         return 0  # another process has just removed it
+    if stat.S_ISDIR(status.st_mode):
+        return sum(size_of(entry.path, counted) for entry in entries(path))
+    if status.st_ino in counted:
+        return 0
+    counted.add(status.st_ino)
+    return status.st_blocks * 512
 
 
-def _remove(path: str) -> None:
-    """In one step, so that a folder of very many files can be emptied over several events."""
-    make_private_folder(f"{state_folder()}/{_DISCARDED}")
+def discard(path: str) -> None:
+    """Remove a file. A folder is set aside in one step, since emptying it may take several events."""
     try:
+        if not stat.S_ISDIR(os.lstat(path).st_mode):
+            os.unlink(path)
+            return
+        make_private_folder(f"{state_folder()}/{_DISCARDED}")
         os.rename(path, f"{state_folder()}/{_DISCARDED}/{os.urandom(8).hex()}")
     except FileNotFoundError:
         pass  # another process was first
@@ -85,69 +100,121 @@ def _empty(folder: str, deadline: float) -> None:
             pass  # it is tried again next time
 
 
-def _empty_discarded() -> None:
-    _empty(f"{state_folder()}/{_DISCARDED}", time.monotonic() + REMOVING_SECONDS)
+def empty_discarded(seconds: float = REMOVING_SECONDS) -> None:
+    _empty(f"{state_folder()}/{_DISCARDED}", time.monotonic() + seconds)
 
 
-def _in_each_project(name: str) -> list[str]:
-    projects = entries(f"{state_folder()}/projects")
-    return [entry.path for project in projects for entry in entries(f"{project.path}/{name}")]
+def _projects() -> list[str]:
+    return [entry.path for entry in entries(f"{state_folder()}/projects")]
+
+
+def _paths_in(project: str, *names: str) -> list[str]:
+    return [entry.path for name in names for entry in entries(f"{project}/{name}")]
 
 
 def forget_old_conversations() -> None:
     for name in ("conversations", "launches", "withheld"):
         for entry in entries(f"{state_folder()}/{name}"):
             if is_older(entry.path, KEPT_DAYS):
-                _remove(entry.path)
-    _empty_discarded()
-
-
-def room_for_copies(root: str) -> int:
-    """All but the project's own copies count as they were at its last prompt."""
-    others: int = store.read_or_forget(project_file(root, _OTHER_USE)).get("bytes", 0)
-    return MOST_BYTES - others - size_of(project_file(root, COPIES))
+                discard(entry.path)
+    empty_discarded()
 
 
 def make_room(root: str) -> None:
-    """Remove what is past its age. Then, while the state is over half its cap, remove the oldest that may go."""
-    copies = project_file(root, COPIES)
-    _forget_old(os.path.dirname(copies))
-    used = _counted_size()
-    if used > MOST_BYTES // 2:
-        for path in sorted(_dispensable(os.path.dirname(copies)), key=_last_change):
-            used -= size_of(path)
-            _remove(path)
-            if used <= MOST_BYTES // 2:
-                break
-    _empty_discarded()
-    store.write(project_file(root, _OTHER_USE), {"bytes": max(used - size_of(copies), 0)})
+    """Remove what is past its age. While the state is over half its cap, all that is older than a week may go."""
+    own = _folder_of(root)
+    for project in _projects():
+        if project == own or is_older(f"{project}/{_USAGE}", 1):
+            _forget_old(project, is_own=project == own)
+    excess = _used(own) - MOST_BYTES // 2
+    if excess > 0:
+        _drop_oldest(excess, time.time() - SAFE_DAYS * DAY, own)
+    empty_discarded()
 
 
-def _forget_old(own_project: str) -> None:
-    for path in _in_each_project(REPLACED) + _in_each_project(CONVERSATIONS):
+def free_room(root: str, wanted: int, turn: int | None) -> int:
+    """The bytes that new copies may take, once the oldest entries have made way for what is wanted.
+
+    A copy for the journal names its turn, and displaces any earlier one. A snapshot's copies may never be needed, so
+    they get half the cap at most, and displace nothing of the last hour.
+    """
+    own = _folder_of(root)
+    share = MOST_BYTES if turn is not None else MOST_BYTES // 2 - size_of(f"{own}/{COPIES}")
+    room = MOST_BYTES - _used(own)
+    if room < wanted <= share:
+        before = time.time() - 3600 if turn is None else turn / 10**9 - 0.01
+        room += _drop_oldest(wanted - room + MOST_BYTES // 50, before, own)
+    return min(room, share)
+
+
+def _folder_of(root: str) -> str:
+    return os.path.dirname(project_file(root, COPIES))
+
+
+def _forget_old(project: str, is_own: bool) -> None:
+    for path in _paths_in(project, REPLACED, CONVERSATIONS, RECORDINGS, *_AGEING):
         if is_older(path, KEPT_DAYS):
-            _remove(path)
-    for project in entries(f"{state_folder()}/projects"):
-        if project.path != own_project and is_older(project.path, KEPT_DAYS):
-            for name in (COPIES, SNAPSHOTS, CHANGES):
-                if is_older(f"{project.path}/{name}", KEPT_DAYS):
-                    _remove(f"{project.path}/{name}")
+            discard(path)
+    for path in _paths_in(project, MIRRORS):
+        if is_older(path, SAFE_DAYS):
+            discard(path)
+    if not is_own:
+        if is_older(f"{project}/{SNAPSHOTS}", KEPT_DAYS):
+            discard(f"{project}/{COPIES}")
+            discard(f"{project}/{SNAPSHOTS}")
+        _measure(project)
 
 
-def _counted_size() -> int:
+def _measure(project: str) -> int:
     """Without what was replaced lately, since one huge file among that would leave no room for any copy."""
+    paths = [f"{project}/{name}" for name in (COPIES, SNAPSHOTS, CONVERSATIONS, RECORDINGS, *_AGEING)]
+    paths += [path for path in _paths_in(project, REPLACED) if is_older(path, SAFE_DAYS)]
+    counted: set[int] = set()
+    size = sum(size_of(path, counted) for path in paths)
+    store.write(f"{project}/{_USAGE}", {"bytes": size})
+    return size
+
+
+def _used(own: str) -> int:
+    """Other projects count as they were last measured."""
     size = sum(size_of(entry.path) for entry in entries(state_folder()) if entry.name not in ("projects", _DISCARDED))
-    for project in entries(f"{state_folder()}/projects"):
-        size += sum(size_of(entry.path) for entry in entries(project.path) if entry.name != REPLACED)
-    return size + sum(size_of(path) for path in _in_each_project(REPLACED) if is_older(path, SAFE_DAYS))
+    others = [store.read_or_forget(f"{project}/{_USAGE}") for project in _projects() if project != own]
+    return size + _measure(own) + sum(int(usage.get("bytes", 0)) for usage in others)
 
 
-def _dispensable(own_project: str) -> list[str]:
-    """Old replaced files, and the copies of idle projects in which no change waits to be restored."""
-    paths = [path for path in _in_each_project(REPLACED) if is_older(path, SAFE_DAYS)]
-    for project in entries(f"{state_folder()}/projects"):
-        copies = f"{project.path}/{COPIES}"
-        is_idle = project.path != own_project and is_older(f"{project.path}/{SNAPSHOTS}", 1)
-        if is_idle and os.path.isdir(copies) and not os.path.exists(f"{project.path}/{CHANGES}"):
-            paths.append(copies)
-    return paths
+def _drop_oldest(wanted: int, before: float, own: str) -> int:
+    """Remove the oldest of what was last needed before that time, in any project. Returns the bytes freed."""
+    candidates = []
+    for project in _projects():
+        paths = _paths_in(project, *_AGEING)
+        paths += [path for path in _paths_in(project, REPLACED) if is_older(path, SAFE_DAYS)]
+        candidates += [(_last_change(path), path, project) for path in paths]
+        if project != own and is_older(f"{project}/{SNAPSHOTS}", 1 / 24):
+            candidates.append((0.0, f"{project}/{COPIES}", project))  # its next scan makes these again
+    freed, changed = 0, set()
+    for moment, path, project in sorted(candidates):
+        if freed >= wanted or moment >= before:
+            break
+        is_shared = os.path.isfile(path) and os.lstat(path).st_nlink > 1
+        freed += 0 if is_shared else size_of(path)
+        discard(path)
+        changed.add(project)
+        if moment > time.time() - SAFE_DAYS * DAY and f"/{JOURNAL_COPIES}/" not in path:
+            store.write(f"{project}/{CUT_SHORT}", {"until": moment, "is_told": False})
+    for project in changed:
+        _measure(project)
+    return freed
+
+
+def kept_copies(root: str) -> tuple[str, int]:
+    """The folder that holds the copies of a project's files, secrets among them, and their size in bytes."""
+    project = _folder_of(root)
+    counted: set[int] = set()
+    return project, sum(size_of(f"{project}/{name}", counted) for name in (COPIES, JOURNAL, REPLACED))
+
+
+def purge_copies(root: str) -> None:
+    """Remove all that the journal keeps of a project, and the commands that it names."""
+    for name in (COPIES, JOURNAL, REPLACED, SNAPSHOTS, CONVERSATIONS):
+        discard(project_file(root, name))
+    empty_discarded(seconds=float("inf"))

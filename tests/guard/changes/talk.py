@@ -21,6 +21,7 @@ _numbers = itertools.count()
 class Told:
     def __init__(self, reply):
         output = json.loads(reply.output or "{}")
+        self.output = output
         self.is_blocked = reply.status == 2
         self.user = output.get("systemMessage", "")
         self.model = output.get("reason") or output.get("hookSpecificOutput", {}).get("additionalContext", "")

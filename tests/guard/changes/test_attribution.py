@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from guard.changes import calls, noting
-from tests.guard.changes.talk import SCOPES, Talk, replaced_contents, restore, user
+from guard.changes import call_events, calls
+from tests.guard.changes.talk import SCOPES, Talk, restore, user
 from tests.project import POLICY, TEXT
 
 NOTHING = "Nothing to restore.\n"
@@ -45,7 +45,7 @@ def test_a_pin_from_another_conversations_environment_counts(scoped, monkeypatch
     Talk(scoped, "s3")
     other.begin()
     monkeypatch.setenv("WRITEGUARD_SCOPE", "a")
-    assert Talk(scoped).run("echo 1 > b/new; echo 1 > docs/new").blamed == {"docs/new"}
+    assert Talk(scoped).run("echo 1 > b/new; echo 1 > docs/new").unattributed == {"docs/new"}
 
 
 def test_a_stray_into_an_idle_conversations_scope_is_blamed(scoped):
@@ -161,7 +161,7 @@ def test_what_changes_while_a_command_is_in_the_background_is_not_attributed(pro
 
 
 def test_the_wait_for_permission_is_no_part_of_a_call(project, monkeypatch):
-    monkeypatch.setattr(noting, "HOOK_DELAY", 0)
+    monkeypatch.setattr(call_events, "HOOK_DELAY", 0)
     talk = Talk(project)
     call = talk.begin()
     project.sh("echo mine >> README.md; sleep 0.05")
@@ -179,7 +179,8 @@ def test_a_warned_edit_is_the_agents(project):
 def test_a_pin_in_mid_turn_makes_no_change_of_older_work(scoped, is_announced):
     scoped.write("b/draft.md", "draft")
     talk, call = Talk(scoped), {"tool_name": "Bash", "tool_input": {"command": "make"}}
-    talk.edit("b/edited", "in scope")
+    if is_announced:
+        talk.edit("b/edited", "in scope")
     user(scoped, "scope", "use", "a")
     assert talk.end(talk.begin() if is_announced else call).user == ""
     assert restore(scoped).text == NOTHING
@@ -251,7 +252,7 @@ def test_uncommitted_work_under_a_committed_change_is_kept(project):
     Talk(project).run("echo x > docs/guide.md")
     project.sh("git commit -qam all")
     assert restore(project).text == NOTHING
-    assert replaced_contents(project) == {(TEXT + "unsaved\n").encode()}
+    assert (user(project, "undo", "--yes").status, project.read("docs/guide.md")) == (0, TEXT + "unsaved\n")
 
 
 def test_the_users_branch_move_in_mid_turn_is_no_change(project):
@@ -295,7 +296,8 @@ def test_a_call_that_began_before_anyones_first_prompt_keeps_its_work(scoped, mo
     monkeypatch.setenv("WRITEGUARD_SCOPE", "b")
     Talk(scoped, "s2", prompt="").begin()
     monkeypatch.delenv("WRITEGUARD_SCOPE")
-    assert Talk(scoped, "s1", "@scope:a").run("echo work > b/new; echo x >> README.md").blamed == {"README.md"}
+    told = Talk(scoped, "s1", "@scope:a").run("echo work > b/new; echo x >> README.md")
+    assert (told.blamed, told.unattributed) == (set(), {"README.md"})
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from guard.changes import origins, restoring, vault
+from guard.changes import apply, copies, renames
 from guard.state import cleanup, store
 from tests.guard.changes.talk import Talk, files_in, replaced_contents, restore, user
 from tests.project import TEXT
@@ -16,7 +16,7 @@ LARGE = 2000
 @pytest.fixture
 def furnished(project, monkeypatch):
     """With ignored files, files too large to copy, and a nested repository."""
-    monkeypatch.setattr(vault.Vault.__init__, "__defaults__", (LARGE - 1, vault.READING_SECONDS))
+    monkeypatch.setattr(copies, "LARGEST_FILE", LARGE - 1)
     project.write("large.bin", "a" * LARGE)
     project.write("src/large.bin", "b" * (LARGE + 1))
     project.sh(
@@ -40,6 +40,13 @@ def everything(project):
         "mv .env env.bak",
         "mv .env README.md",
         "cp -p .env env.bak; rm .env",
+        "mv .env env.bak; echo NEW=1 > .env",
+        "mv .env env.bak; sed -i s/1/22/ env.bak",
+        "tar cf backup.tar data; rm -r data",
+        "git clone -q ../other fresh; mv .env fresh/",
+        "rm -rf ext/.git",
+        "rm -rf ext",
+        "mv large.bin t; mv src/large.bin large.bin; mv t src/large.bin",
         "mv data/deep/db db",
         "mv data kept",
         "mv docs manual",
@@ -96,16 +103,14 @@ def test_a_rename_is_undone_as_a_rename_from_either_end_and_across_calls(furnish
     ("script", "path"),
     [
         ("mv ../other/main.py found.py", "found.py"),
-        ("mv .env env.bak; echo NEW=1 > .env", "env.bak"),
-        ("cp .env env.bak; rm .env", "env.bak"),
+        ("cp large.bin large.bak; rm large.bin", "large.bak"),
         ("gzip -c large.bin > large.bin.gz; rm large.bin", "large.bin.gz"),
-        ("rm -rf ext/.git", "ext/main.py"),
         ("echo x >> large.bin", "large.bin"),
     ],
 )
 def test_what_may_be_the_only_copy_stays(furnished, monkeypatch, script, path, knows_births):
     if not knows_births:
-        monkeypatch.setattr(origins, "birth_of", lambda place: None)
+        monkeypatch.setattr(renames, "birth_of", lambda place: None)
     Talk(furnished).run(script)
     before = files_in(furnished.root)
     for named in ([], [path]):
@@ -136,7 +141,7 @@ def test_a_damaged_copy_is_not_trusted(project):
 
 def test_a_failure_leaves_the_file_in_place_and_the_entry_open(project, monkeypatch):
     Talk(project).run("echo x > notes.txt")
-    move = restoring.move
+    move = apply.move
 
     def fill_up(source, target):
         if ".writeguard-restoring" in source:
@@ -144,7 +149,7 @@ def test_a_failure_leaves_the_file_in_place_and_the_entry_open(project, monkeypa
         move(source, target)
 
     with monkeypatch.context() as patch:
-        patch.setattr(restoring, "move", fill_up)
+        patch.setattr(apply, "move", fill_up)
         done = restore(project)
     assert (done.status, project.read("notes.txt")) == (1, "x\n") and "the disk is full" in done.text
     assert (restore(project).status, project.read("notes.txt")) == (0, "old\n")
@@ -214,7 +219,7 @@ def test_the_state_stays_under_its_cap_and_says_so(project, monkeypatch):
     for number in range(8):
         project.write(f"dump{number}", str(number) * 100_000)
     assert "cap" in Talk(project, prompt="").prompt().user
-    assert 300_000 < cleanup.size_of(str(project.state)) < 550_000
+    assert 200_000 < cleanup.size_of(str(project.state)) < 300_000
 
 
 def test_replaced_files_go_by_age_and_earlier_when_room_is_short(project, monkeypatch):
@@ -255,26 +260,6 @@ def test_a_repository_with_no_commit_another_hash_or_no_reflog(project, making):
     told = Talk(project).run("echo x >> README.md; rm notes.txt; echo x > new; git add README.md new")
     assert told.blamed == {"README.md", "notes.txt", "new"}
     assert (restore(project).status, everything(project)) == (0, before)
-
-
-@pytest.mark.parametrize(
-    ("scripts", "path"),
-    [
-        (["mv .env env.bak; sed -i s/1/22/ env.bak"], "env.bak"),
-        (["cp .env saved; echo KEY=other > .env"], "saved"),
-        (["cp .env saved", "rm .env"], "saved"),
-        (["tar czf backup.tgz .env; rm .env"], "backup.tgz"),
-        (["tar cf backup.tar data; rm -r data"], "backup.tar"),
-        (["git clone -q ../other fresh; mv .env fresh/"], "fresh"),
-    ],
-)
-def test_what_a_lost_file_was_copied_or_packed_into_stays(furnished, scripts, path):
-    talk = Talk(furnished)
-    for script in scripts:
-        talk.run(script)
-    done = restore(furnished)
-    assert (done.status, (furnished.root / path).exists()) == (1, True)
-    assert f"{path}  left alone: it may be the only copy" in done.text
 
 
 def test_a_spare_copy_and_a_file_that_has_nothing_of_a_lost_one_are_removed(furnished):

@@ -1,18 +1,28 @@
+"""What a turn's scans find and report, for a client that announces no call."""
+
 import pytest
 
+from tests.guard.changes.talk import Talk, restore, user
 from tests.project import TEXT
 
 
+def event(project, name, session="s1", cwd=None, **fields):
+    talk = Talk(project, session, prompt="")
+    talk.cwd = cwd or talk.cwd
+    return talk.send(name, **fields).output
+
+
 def prompt(project, text="go"):
-    assert project.event("UserPromptSubmit", prompt=text) == {}
+    assert "systemMessage" not in event(project, "UserPromptSubmit", prompt=text)
 
 
 def after(project, script, command="make", name="PostToolUse"):
     """The report after an opaque command that does what the script does."""
     project.sh(script)
-    reply = project.event(name, tool_name="Bash", tool_input={"command": command})
-    assert reply.get("systemMessage") == reply.get("hookSpecificOutput", {}).get("additionalContext")
-    return reply.get("systemMessage", "")
+    reply = event(project, name, tool_name="Bash", tool_input={"command": command})
+    report = reply.get("systemMessage", "").partition("writeguard: this call removed")[0].strip()
+    assert report in reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+    return report
 
 
 def test_a_change_is_reported_once_and_earlier_edits_never(project):
@@ -23,16 +33,16 @@ def test_a_change_is_reported_once_and_earlier_edits_never(project):
     )
     report = after(project, "echo x >> README.md", name="PostToolUseFailure")
     assert "README.md  modified" in report and "guide" not in report and "notes" not in report
-    assert after(project, "true") == "" and project.event("Stop") == {}
+    assert after(project, "true") == "" and event(project, "Stop") == {}
     assert len(project.log()) == 1
 
 
 def test_a_stop_reports_and_cannot_loop(project):
     prompt(project)
     project.sh("rm README.md")
-    assert project.event("Stop")["decision"] == "block"
+    assert event(project, "Stop")["decision"] == "block"
     project.sh("rm config.json")
-    assert list(project.event("Stop", stop_hook_active=True)) == ["systemMessage"]
+    assert list(event(project, "Stop", stop_hook_active=True)) == ["systemMessage"]
 
 
 def test_only_a_real_prompt_moves_the_baseline(project):
@@ -41,7 +51,7 @@ def test_only_a_real_prompt_moves_the_baseline(project):
     prompt(project)
     project.sh("echo agent >> config.json")
     prompt(project, "<task-notification>done")
-    report = project.event("Stop")["reason"]
+    report = event(project, "Stop")["reason"]
     assert "config.json" in report and "README" not in report
 
 
@@ -66,7 +76,7 @@ def test_found_and_restored(project, script, path):
     before = file.exists() and (file.read_bytes(), file.stat().st_mode)
     prompt(project)
     assert f"  {path}  " in after(project, script)
-    assert project.cli("restore", "--yes").returncode == 0
+    assert restore(project).status == 0
     assert (file.exists() and (file.read_bytes(), file.stat().st_mode)) == before
 
 
@@ -82,24 +92,24 @@ def test_what_an_allowed_branch_move_brings_is_left_alone(project, command):
     assert after(project, command.replace("make", "true"), command) == ""
     moved = project.read("README.md")
     assert "README.md" in after(project, "echo x > README.md")
-    project.cli("restore", "--yes")
+    restore(project)
     assert project.read("README.md") == moved
 
 
 def test_what_the_user_granted_or_approved_is_not_reported(project):
     project.set_policy('mode = "ask"')
     prompt(project)
-    project.cli("grant", "config.json")
+    user(project, "grant", "config.json")
     project.sh(
         "echo x > config.json; echo x > README.md; mkdir .claude; echo '{\"permissions\": {}}' > "
         ".claude/settings.local.json"
     )
-    project.cli("grant", "--revoke")
+    user(project, "grant", "--revoke")
     project.edit("README.md")
-    project.event("PostToolUse", tool_name="Edit", tool_input={"file_path": f"{project.root}/README.md"})
+    event(project, "PostToolUse", tool_name="Edit", tool_input={"file_path": f"{project.root}/README.md"})
     for command in ("rm -r docs", "echo x > archive/r-$(date +%s).md"):
         assert "ask" in project.bash(command).stdout and after(project, command, command) == ""
-    assert project.event("Stop") == {}
+    assert event(project, "Stop") == {}
 
 
 def test_many_files_make_one_short_report(project):
@@ -119,7 +129,7 @@ def test_restore_lists_asks_and_keeps_what_it_replaces(project):
     assert (project.read("docs/guide.md"), project.read("notes.txt")) == (TEXT + "unsaved\n", "old\n")
     assert {path.read_text() for path in project.state.glob("projects/*/replaced/**/*.*")} == {"two\n", "new\n"}
     assert not (project.root / "new.txt").exists() and "Nothing" in project.cli("restore").stdout
-    assert project.event("Stop") == {}
+    assert event(project, "Stop") == {}
 
 
 def test_a_file_that_stops_being_ignored_is_not_new(project):
@@ -127,7 +137,7 @@ def test_a_file_that_stops_being_ignored_is_not_new(project):
     prompt(project)
     report = after(project, ": > .gitignore; echo x > old/b")
     assert "2 files" in report and "old/b  modified" in report
-    project.cli("restore", "--yes")
+    restore(project)
     assert all((project.root / name).exists() for name in (".env", "old/a", "old/b"))
 
 
@@ -154,7 +164,7 @@ def test_the_users_edits_may_be_carried_across_a_move_but_not_dropped(project):
         assert after(project, "git stash -qu", "git stash -qu") == ""
     report = after(project, "git stash drop -q", "git stash drop")
     assert "docs/guide.md  modified" in report and "notes.txt  deleted" in report
-    project.cli("restore", "--yes")
+    restore(project)
     assert project.read("docs/guide.md") == "# new\ntext\nunsaved\n"
 
 
@@ -172,21 +182,21 @@ def test_a_worktree_that_the_agent_enters_is_watched(project, is_new):
     if is_new:
         project.sh(making)
     else:
-        assert project.event("PostToolUse", tool_name="EnterWorktree", tool_input={}, **there) == {}
+        assert event(project, "PostToolUse", tool_name="EnterWorktree", tool_input={}, **there) == {}
     project.sh("echo x >> .claude/worktrees/w/README.md")
-    report = project.event("PostToolUse", tool_name="Bash", tool_input={"command": "make"}, **there)["systemMessage"]
+    report = event(project, "PostToolUse", tool_name="Bash", tool_input={"command": "make"}, **there)["systemMessage"]
     assert "1 file " in report and "  README.md  modified" in report
 
 
 def test_a_conversation_is_not_blamed_for_anothers_scope(project):
     project.set_policy('[scopes.a]\nallow = ["/docs/"]\n[scopes.b]\nallow = ["/archive/"]')
-    project.event("UserPromptSubmit", prompt="@scope:a")
-    project.event("UserPromptSubmit", prompt="@scope:b", session="s2")
+    event(project, "UserPromptSubmit", prompt="@scope:a")
+    event(project, "UserPromptSubmit", prompt="@scope:b", session="s2")
     path = project.write("archive/new.md", "b")
-    project.event("PostToolUse", tool_name="Write", tool_input={"file_path": str(path)}, session="s2")
-    assert project.event("Stop") == {}
+    event(project, "PostToolUse", tool_name="Write", tool_input={"file_path": str(path)}, session="s2")
+    assert event(project, "Stop") == {}
     assert "archive/new.md  modified" in after(project, "echo a > archive/new.md")
-    project.cli("restore", "--yes")
+    restore(project)
     assert path.read_text() == "b"
 
 
@@ -196,7 +206,7 @@ def test_a_nested_repository_is_looked_into(project, adding):
     prompt(project)
     assert "ext/main.py  modified" in after(project, "echo x >> ext/main.py")
     assert "  ext" in project.cli("diff").stdout
-    project.cli("restore", "--yes")
+    restore(project)
     assert project.read("ext/main.py") == 'x = "old"\n'
 
 
@@ -221,4 +231,4 @@ def test_a_prompt_that_fails_leaves_no_stale_baseline(project):
     project.sh("echo user >> README.md; echo broken >> .writeguard.toml")
     assert "TOML" in project.event("UserPromptSubmit", prompt="go")["systemMessage"]
     project.set_policy("")
-    assert project.event("Stop") == {}
+    assert event(project, "Stop") == {}

@@ -1,4 +1,4 @@
-"""A reported change as a unified diff, from the file as it was to the file as it is."""
+"""A change as a unified diff, from the file as it was to the file as it is."""
 
 from __future__ import annotations
 
@@ -6,23 +6,22 @@ import difflib
 import os
 from collections.abc import Iterator
 
-from guard.changes import states
-from guard.changes.planning import Undo
-from guard.changes.states import ABSENT, SIZE
-from guard.changes.survey import Survey
+from guard.changes import plumbing, states
+from guard.changes.git_mirror import kept_object_folders
+from guard.changes.plan import Step
+from guard.changes.states import ABSENT
 
 LARGEST_SHOWN = 1_000_000
 
 
-def unified_diff(undo: Undo, survey: Survey, name: str) -> Iterator[str]:
-    original, current = undo.entry.original, undo.current
+def unified_diff(root: str, step: Step, name: str) -> Iterator[str]:
+    original, current = step.original, step.current
     if None not in (original.permissions, current.permissions) and original.permissions != current.permissions:
         yield f"mode {original.permissions:o} became {current.permissions:o}"
-    if undo.is_only_staged:
+    if step.is_back:
         yield "Only the index differs."
         return
-    before = b"" if original.version == ABSENT else survey.contents(original.version)
-    after = _current_contents(undo)
+    before, after = _original_contents(root, step), b"" if current.version == ABSENT else _small_file(step.place)
     if before is None or after is None or len(before) > LARGEST_SHOWN:
         yield "No diff: it is too large, is not a file, or has no copy."
     elif b"\0" in before + after:
@@ -34,10 +33,15 @@ def unified_diff(undo: Undo, survey: Survey, name: str) -> Iterator[str]:
         yield from (line.removesuffix("\n") for line in difflib.unified_diff(old, new, old_name, new_name))
 
 
-def _current_contents(undo: Undo) -> bytes | None:
-    current = undo.current
-    if current.version == ABSENT:
+def _original_contents(root: str, step: Step) -> bytes | None:
+    if step.original.version == ABSENT:
         return b""
-    if not states.name_in(current.version) or current.signature[SIZE] > LARGEST_SHOWN:
-        return None
-    return states.contents_of(undo.entry.place)
+    if step.source:
+        return _small_file(step.source)
+    name = states.name_in(step.original.version)
+    return plumbing.blobs(step.top, [name], kept_object_folders(root)).get(name) if step.is_in_git else None
+
+
+def _small_file(place: str) -> bytes | None:
+    is_file = os.path.islink(place) or os.path.isfile(place)
+    return states.contents_of(place) if is_file and os.lstat(place).st_size <= LARGEST_SHOWN else None

@@ -1,0 +1,169 @@
+"""The scans that a conversation takes, and what it is told of each."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+
+from guard.changes import notices, reports
+from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
+from guard.changes.journal import NO_CALL
+from guard.changes.scan import Scan, top_of
+from guard.changes.snapshot import Snapshot
+from guard.changes.states import FileState, unread_version
+from guard.changes.worktree import Worktree
+from guard.common.checkouts import nearest_holding
+from guard.conversation.session import Session
+from guard.policy.boundary import Boundary
+from guard.policy.problems import POLICY_FILE
+from guard.state import cleanup
+from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.state.store import Document
+
+Finish = Callable[[Conversation], ToolCall]  # ends the call in the record, and returns it
+# A scan before a call must not make the hook miss its deadline, since that would block the call.
+PATIENCE = 2.5  # seconds to wait for another conversation's scan
+SLOWEST_SCAN = 3 * SECOND
+
+
+def begin_turn(session: Session) -> tuple[str, str]:
+    root, name, boundary = session.root, session.event.session, session.boundary
+    with Scan(root, is_thorough=True) as scan:
+        cleanup.make_room(root)
+        tops = scan.compare(top_of(boundary.home), boundary)
+        with Updating(root, name) as conversation:
+            conversation.is_in_turn = False
+            conversation.end_calls((RUNNING,), time.time_ns())
+        scan.settle()
+        scan.release_git_mirrors()
+        with Updating(root, name) as conversation:
+            conversation.root = root
+            conversation.is_watched = conversation.is_in_turn = True
+            conversation.has_ended = False
+            conversation.turn_started = scan.began
+            conversation.adopt(terms_of(session.policy, boundary.pins))
+            conversation.checkouts = dict.fromkeys(tops, boundary.home)
+            conversation.worktrees = [root, *boundary.checkouts.linked_roots()]
+            conversation.name_length = next((diff.new.name_length for diff in scan.diffs.values()), 40)
+            conversation.scan_duration = scan.duration
+        for_user = [notices.report(session, conversation, scan, boundary)[0], notices.limits(scan, boundary)]
+    return "\n".join(filter(None, for_user)), notices.take_undone(session)
+
+
+def before_call(session: Session, call: ToolCall, terms: Document) -> Conversation:
+    """Scan, so that what the user has written since the last scan is neither blamed on the call nor lost to it."""
+    root, name = session.root, session.event.session
+    with Updating(root, name) as conversation:
+        if not conversation.is_watched:
+            conversation.adopt(terms)
+    trusts_policy = False
+    try:
+        if conversation.scan_duration < SLOWEST_SCAN:
+            with Scan(root, PATIENCE, first=list(map(_known_part, call.paths))) as scan:
+                _scan_around(scan, conversation, session.event.cwd, call.paths)
+                if call.needs_scans:
+                    scan.mirror_git_folders()
+            call.started = call.ran_from = scan.began
+            call.was_scanned_before = True
+            trusts_policy = not _is_policy_tampered(scan, root)
+    finally:
+        with Updating(root, name) as conversation:
+            earlier = conversation.all_terms[conversation.terms]
+            if earlier["policy"] != terms["policy"] and not trusts_policy:
+                terms = terms | {"policy": earlier["policy"]}
+                call.is_stray = True
+            conversation.adopt(terms)
+            conversation.begin(call)
+    return conversation
+
+
+def _known_part(path: str) -> str:
+    while not holes.is_known(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def _is_policy_tampered(scan: Scan, root: str) -> bool:
+    """A policy that the user has changed rules from the next call on. One that a call has changed does not."""
+    history = reports.open_reports(scan.journal).get(f"{root}/{POLICY_FILE}", [])
+    return bool(history) and history[-1].author != NO_CALL
+
+
+def after_call(session: Session, finish: Finish) -> tuple[str, str]:
+    with Scan(session.root) as scan:
+        conversation = read_conversation(session.root, session.event.session)
+        boundary, call = _scan_around(scan, conversation, session.event.cwd, finish=finish)
+        told = [notices.report(session, conversation, scan, boundary)]
+        if call:
+            told.append(notices.losses(conversation, call, scan, boundary))
+    for_user, for_model = ("\n".join(filter(None, texts)) for texts in zip(*told, strict=True))
+    return for_user, for_model
+
+
+def end_turn(session: Session) -> tuple[str, str]:
+    root, name = session.root, session.event.session
+    with Scan(root) as scan:
+        conversation = read_conversation(root, name)
+        boundary, _ = _scan_around(scan, conversation, session.event.cwd)
+        with Updating(root, name) as current:
+            current.is_in_turn = False
+        scan.release_git_mirrors()
+        return notices.report(session, conversation, scan, boundary)
+
+
+def _scan_around(
+    scan: Scan, conversation: Conversation, cwd: str, paths: list[str] | None = None, finish: Finish | None = None
+) -> tuple[Boundary, ToolCall | None]:
+    """Scan each checkout that the conversation has worked in, or in which a coming call names `paths`.
+
+    Returns the boundary where the conversation works now, and the call that `finish` has ended.
+    """
+    here = conversation.boundary(conversation.terms, cwd, conversation.turn_started)
+    checkouts = dict(conversation.checkouts)
+    named = [path for path in map(_known_part, paths or []) if not path.startswith(f"{here.home}/")]
+    for top in filter(None, {nearest_holding(path, ".git") for path in named}):
+        checkouts.setdefault(top, here.home)
+    for home in dict.fromkeys([here.home, *checkouts.values()]):
+        top = next((top for top, known in checkouts.items() if known == home and f"{home}/".startswith(f"{top}/")), "")
+        boundary = conversation.boundary(conversation.terms, home, conversation.turn_started)
+        is_just_made = finish is not None and home not in (*conversation.worktrees, *checkouts.values())
+        start = _as_it_was_made(Worktree(home), conversation) if is_just_made else None
+        checkouts |= dict.fromkeys(scan.compare(top or top_of(home), boundary, start), home) | checkouts
+    for top in checkouts.keys() - scan.diffs.keys() - scan.blind_spots.keys():
+        scan.compare(top)
+    call = None
+    with Updating(conversation.root, conversation.session) as current:
+        current.checkouts |= checkouts
+        current.scan_duration = scan.duration
+        current.forget_calls_before(min((diff.old.time for diff in scan.diffs.values()), default=0))
+        if finish:
+            call = finish(current)
+            call.scanned_after = scan.began
+    scan.settle()
+    if call and call.is_asked:
+        _accept_approved(scan, call)
+    return here, call
+
+
+def _accept_approved(scan: Scan, call: ToolCall) -> None:
+    """The user has just let a call write these files, so what the user did to them beforehand needs no word."""
+    for _, change in scan.journal.open_changes():
+        if change.author == NO_CALL and call.names(change.place):
+            change.close_report()
+
+
+def _as_it_was_made(worktree: Worktree, conversation: Conversation) -> Snapshot:
+    """The call that made a worktree may have gone on to write in it."""
+    moves = worktree.reflog_size()
+    commit = worktree.commit_of(f"HEAD@{{{moves - 1}}}" if moves > 1 else "HEAD")
+    running = [call.started for call in conversation.calls if call.status == RUNNING]
+    snapshot = Snapshot(worktree.top, commit, max(running, default=conversation.turn_started))
+    snapshot.locate_git()
+    snapshot.reflog_size = min(moves, 1)
+    link = worktree.signature(".git")
+    snapshot.files[".git"] = FileState(unread_version(link), link)
+    return snapshot

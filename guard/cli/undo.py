@@ -1,0 +1,120 @@
+"""`writeguard undo`."""
+
+import time
+from collections.abc import Iterator
+
+import click
+
+from guard.audit.masking import loggable
+from guard.changes.journal import AGENT, NO_CALL, UNDO, Change, Entry, Journal, action_of
+from guard.changes.notices import cut_short_text
+from guard.changes.plan import Agreed, Plan, Planner
+from guard.changes.refs import HEAD
+from guard.changes.scan import Scan
+from guard.changes.selection import Request, call_named, for_undo, turns_in
+from guard.changes.states import folders_above
+from guard.cli.common import command, likely_root, show
+from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
+from guard.common.errors import GuardError
+from guard.common.text import printable
+
+MOST_TURNS = 10
+MOST_FILES = 12  # of one call, unless that call is asked for
+
+
+@command("writeguard undo\nwriteguard undo --list\nwriteguard undo .env --diff\nwriteguard undo --call 3fa9c2d1")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+@click.option("--call", default="", metavar="ID", help="Only this call, or this undo; --list shows the ids.")
+@click.option("--session", default="", metavar="ID", help="Only this conversation's work; its id, or the start.")
+@click.option("--list", "lists", is_flag=True, help="Show the recent turns, each call and its files.")
+@click.option("--diff", "shows_diff", is_flag=True, help="Show each change. Undoes nothing without --yes.")
+@click.option("--dry-run", is_flag=True, help="Only list the files.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def undo(
+    paths: tuple[str, ...], call: str, session: str, lists: bool, shows_diff: bool, dry_run: bool, yes: bool
+) -> None:
+    """Take back the agent's latest turn, or the latest change of each PATH. What that replaces is kept.
+
+    Run it again to go further back. A file that was edited since is taken back only if it is named as a PATH.
+    Exits 1 if anything is left undone.
+    """
+    root = likely_root()
+    request = Request(frozenset(place_of(root, path) for path in paths), session, call)
+    with Scan(root) as scan:
+        scan.compare_all()
+        scan.settle()
+        plan = None if lists else _latest_plan(scan, request)
+        lines = list(_listing(root, scan.journal, request)) if lists else []
+        lines += [_heading(plan.selection.entries), *described(root, plan, shows_diff)] if plan else []
+    if not lists and (missing := not_found(root, request.places, plan)):
+        raise GuardError(f"the journal has no change to take back for {missing}; `writeguard undo --list` shows it")
+    show(map(printable, lines or ["The journal is empty." if lists else "Nothing to undo."]))
+    if (lists or not plan) and (note := cut_short_text(root)):
+        click.echo(f"Note: {note}")
+    if plan is None or dry_run or (shows_diff and not yes):
+        return
+    listed = [entry.call.file_name for entry in plan.selection.entries]
+
+    def make_plan(scan: Scan, agreed: Agreed | None) -> Plan | None:
+        """The turn that was shown, even if the agent has begun another since."""
+        same = (found for found in for_undo(scan.journal, request) if found.entries[0].call.file_name in listed)
+        return next((Planner(scan, selection, agreed).plan() for selection in same), None)
+
+    take_back(root, plan, make_plan, Words("undo", "Undo", "Undid"), asks=not yes)
+
+
+def _latest_plan(scan: Scan, request: Request) -> Plan | None:
+    """A turn that only moved branches is passed over, and their old tips are shown with the turn before it."""
+    only_moved = None
+    for selection in for_undo(scan.journal, request):
+        plan = Planner(scan, selection).plan()
+        if only_moved:
+            plan.moved += [ref for ref in only_moved.moved if all(ref.name != other.name for other in plan.moved)]
+        if plan.has_news or (request.call and plan.listed):
+            return plan
+        only_moved = plan if plan.moved else only_moved
+    return only_moved
+
+
+def _heading(entries: list[Entry]) -> str:
+    call = entries[-1].call
+    moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(call.turn / 10**9))
+    if entries[-1].is_undo:
+        return f"{moment}  by you"
+    return f"{moment}  conversation {call.session[:8]}" if call.session else f"{moment}  outside a conversation"
+
+
+def _listing(root: str, journal: Journal, request: Request) -> Iterator[str]:
+    entries = [entry for entry in journal.entries() if entry.call.session.startswith(request.session)]
+    entries = [call_named(entries, request.call)] if request.call else entries
+    lines = {entry: list(_lines_of(root, entry, request)) for entry in entries}
+    for turn in sorted(turns_in(filter(lines.get, entries)), key=lambda turn: -turn[-1].call.started)[:MOST_TURNS]:
+        yield _heading(turn)
+        for entry in turn:
+            yield f"  {entry.id}  {printable(' '.join(loggable(entry.call.label)[0].split()), 100)}"
+            most = len(lines[entry]) if request.call or request.places else MOST_FILES
+            yield from (f"      {line}" for line in lines[entry][:most])
+            if len(lines[entry]) > most:
+                yield f"      and {len(lines[entry]) - most:,} more"
+
+
+def _lines_of(root: str, entry: Entry, request: Request) -> Iterator[str]:
+    changes = [change for change in entry.changes if change.author != NO_CALL and not change.is_in_stash]
+    above = {folder for change in changes for folder in folders_above(change.place)}
+    for change in sorted(changes, key=lambda change: change.place):
+        is_hidden = change.is_of_folder and change.place in above
+        is_unchanged = change.before.stored() == change.after.stored()
+        if request.includes(change.place) and not (is_hidden or is_unchanged):
+            yield f"{shown(root, change.place)}  {_action(root, change)}"
+    for ref in [] if request.places else entry.refs:
+        if ref.name != HEAD and ref.before is not None:
+            action = ("deleted (undone)" if ref.undone_by else "deleted") if ref.is_deletion else "moved"
+            yield f"{ref.title}  {action}; it was at {ref.commit[:10]}"
+
+
+def _action(root: str, change: Change) -> str:
+    is_moved = change.moved_from.startswith("/")
+    action = f"moved from {shown(root, change.moved_from)}" if is_moved else action_of(change.before, change.after)
+    if change.undone_by:
+        return f"{action} (undone)"
+    return action if change.author in (AGENT, UNDO) else f"{action} (perhaps not by this call)"
