@@ -26,6 +26,13 @@ _CHECKSUM = re.compile(r"[0-9a-f]{8,}|\d{5,}")
 
 
 @dataclass
+class Project:
+    checkout: Path
+    steps: list[str]
+    before: list[str]  # what the user has done in the clone before `init`
+
+
+@dataclass
 class Step:
     status: int | None  # None if the hook blocked it
     output: str
@@ -41,7 +48,7 @@ class Run:
 class Conversation:
     """A new clone and home folder under a bare `init`, and the events that Claude Code would send."""
 
-    def __init__(self, base: Path, checkout: Path, has_fence: bool) -> None:
+    def __init__(self, base: Path, project: Project, has_fence: bool) -> None:
         self._root = base / "project"
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
         self._environment |= {
@@ -52,7 +59,9 @@ class Conversation:
         self._root.mkdir(parents=True)
         (base / "home").mkdir()
         (base / "home/.gitconfig").write_text("[user]\nname = t\nemail = t@example.com\n[safe]\ndirectory = *\n")
-        self._output_of("git", "clone", "-q", str(checkout), ".")
+        self._output_of("git", "clone", "-q", str(project.checkout), ".")
+        for command in project.before:
+            self._output_of("bash", "-c", command)
         self._output_of("writeguard", "init", *([] if has_fence else ["--no-fence"]))
         self._environment |= json.loads((self._root / ".claude/settings.local.json").read_text()).get("env", {})
         self._prefix = self._environment.get("CLAUDE_CODE_SHELL_PREFIX")
@@ -102,11 +111,11 @@ class Conversation:
         return tree
 
 
-def run_steps(base: Path, checkout: Path, commands: list[str], has_fence: bool) -> Run:
+def run_steps(base: Path, project: Project, has_fence: bool) -> Run:
     """Both runs use the same folder, since tools write its path into what they make."""
-    conversation = Conversation(base, checkout, has_fence)
+    conversation = Conversation(base, project, has_fence)
     conversation.send("UserPromptSubmit", prompt="go")
-    run = Run([conversation.call(number, command) for number, command in enumerate(commands)])
+    run = Run([conversation.call(number, command) for number, command in enumerate(project.steps)])
     run.steps[-1].messages += filter(None, [conversation.send("Stop").stdout])
     run.tree = conversation.tree()
     subprocess.run(["chmod", "-R", "u+w", base], check=True)  # Go's module cache is read-only
@@ -132,16 +141,18 @@ def faults_in(commands: list[str], unfenced: Run, fenced: Run) -> list[str]:
 @click.argument("listing", metavar="LIST", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("names", nargs=-1)
 def main(listing: Path, names: tuple[str, ...]) -> None:
-    """LIST is TOML, with a table for each project: its `checkout`, and the commands of its `steps`.
+    """LIST is TOML, with a table for each project: its `checkout`, the agent's `steps`, and any commands `before`.
 
     Exits 1 if a status or the resulting tree differs, or if the guard refuses or reports anything.
     """
     projects = tomllib.loads(listing.read_text())
     troubled = 0
     for name in names or projects:
-        checkout, commands = (listing.parent / projects[name]["checkout"]).resolve(), projects[name]["steps"]
+        commands = projects[name]["steps"]
+        checkout = (listing.parent / projects[name]["checkout"]).resolve()
+        project = Project(checkout, commands, projects[name].get("before", []))
         with tempfile.TemporaryDirectory(prefix="writeguard-projects-", dir=Path.home()) as folder:
-            unfenced, fenced = (run_steps(Path(folder, name), checkout, commands, fence) for fence in (False, True))
+            unfenced, fenced = (run_steps(Path(folder, name), project, fence) for fence in (False, True))
         faults = faults_in(commands, unfenced, fenced)
         troubled += bool(faults)
         passed = [step.status for step in fenced.steps].count(0)
