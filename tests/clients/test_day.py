@@ -78,7 +78,7 @@ def forking(client, session):
 
 
 @each_client
-def test_a_day_in_a_new_worktree_under_a_pin_and_a_grant(project, client):
+def test_a_day_in_a_new_worktree_under_a_pin_a_grant_and_a_claim(project, client):
     assert project.cli("install", "--agent", client).returncode == 0
     move_to_new_worktree(project)
     root = project.root
@@ -86,6 +86,8 @@ def test_a_day_in_a_new_worktree_under_a_pin_and_a_grant(project, client):
     turns += [shell(client, "echo x > by-shell", root / folder) for folder in ("src", "docs")]
     turns += [shell(client, opaque_append(project, path)) for path in ("src/by-program", "docs/guide.md")]
     turns += [subagent(client, "@grant:README.md script:never"), *subagent_turns(client, "script:helper")]
+    turns.append(shell(client, f"{SCRIPTS}/writeguard request README.md --why 'to describe it'"))
+    turns += [shell(client, f"{SCRIPTS}/writeguard scope claim 'src/by-*'"), shell(client, "touch src/unclaimed")]
     helper = [shell(client, "touch tests/by-helper"), shell(client, "touch src/by-helper")]
     if client == "gemini":
         helper.append(call("complete_task", result={"response": "done"}))
@@ -95,7 +97,9 @@ def test_a_day_in_a_new_worktree_under_a_pin_and_a_grant(project, client):
     assert made == {"src/by-edit", "src/by-shell", "src/by-program", "src/by-helper"}
     assert project.read("docs/granted") == "x\n"
     stopped = [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/by-shell"), (client,)]
-    assert denied(project) == [*stopped, (client, f"{root}/tests/by-helper")]
+    stopped += [(client, f"{root}/tests/by-helper"), (client,), (client, f"{root}/src/unclaimed")]
+    assert denied(project) == stopped
+    assert "Claimed src/by-*" in run.told_model and "reply with: @grant:README.md" in run.told_model
     for words in ("Writable:", "no allow pattern matches", "only the user can say", "outside the scope changed"):
         assert words in run.told_model
     assert project.log("--decision", "error") == []

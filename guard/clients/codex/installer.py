@@ -18,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.clients.event import Payload
 
+_SECONDS_AT_END = 3  # Codex waits no longer at a session's end, and warns of an entry that asks for more
 _WITHOUT_SANDBOX = ("danger-full-access", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
 _SANDBOX_OPTIONS = ("-s", "--sandbox", "sandbox_mode", "--full-auto", "--approve-for-me", "-p", "--profile")
 
@@ -43,6 +44,8 @@ class CodexInstaller(Installer):
         entry = super().entry(event_name, hook)
         if event_name == self.adapter.EVENT:
             entry["onFailure"] = "block"
+        elif event_name == "SessionEnd":
+            entry["timeout"] = _SECONDS_AT_END
         return entry
 
     def probe(self, command: str, cwd: str) -> Payload:

@@ -101,6 +101,9 @@ class Copilot(Adapter):
             return None
         return Predecessor(found[1].decode()) if found else None
 
+    def obstacle_to_asking(self, event: Event) -> str:
+        return "Copilot CLI does not say whether a person or a program answers its dialog"
+
     def read_tool(self, event: Event) -> None:
         if isinstance(event.arguments, str) and event.arguments.startswith("{"):
             event.arguments = json.loads(event.arguments)

@@ -60,6 +60,9 @@ class Qwen(Adapter):
             return Predecessor(parent)
         return super().predecessor(event)
 
+    def obstacle_to_asking(self, event: Event) -> str:
+        return "Qwen Code does not say whether a person or a program answers its dialog"
+
     def read_prompt(self, event: Event) -> None:
         """The event comes before each request to the model. Only some of the user's own prompts are marked as such."""
         super().read_prompt(event)

@@ -87,6 +87,9 @@ class VsCode(Adapter):
         elif event.tool != "memory":  # whose `command` is a verb, and whose notes lie in the editor's own storage
             event.may_run_commands()
 
+    def obstacle_to_asking(self, event: Event) -> str:
+        return "VS Code does not say whether it approves calls by itself"
+
     def shell_path(self, event: Event) -> str:
         return variable("SHELL")
 

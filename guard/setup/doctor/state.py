@@ -57,7 +57,8 @@ def _damaged(root: str) -> Iterator[tuple[Path, str]]:
                     readable[folder].append(path)
                 except store.DamagedState as error:
                     yield path, error.cause
-    yield from _misshapen(root, readable[project], [readable[folder] for folder in own[-MOST_TRIED:]])
+    latest = [readable[folder] for folder in own if (folder / "root").exists()]
+    yield from _misshapen(root, readable[project], latest[-MOST_TRIED:])
 
 
 def _may_belong(conversation: Path, root: str) -> bool:

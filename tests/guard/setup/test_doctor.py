@@ -55,6 +55,7 @@ def test_doctor_notices_a_conversation_that_the_guard_never_saw(project):
 )
 def test_doctor_survives_damaged_state_and_its_fix_works(project, name, damage):
     run(project, "install")
+    project.edit("src/a")
     folder, _, file = name.rpartition("/")
     path = project.write(conversation_file("s1", file) if folder else project_file(str(project.root), file), damage)
     done = run(project, "doctor")
