@@ -25,6 +25,7 @@ from parsers.programs.options import Options
 from parsers.programs.tables.selection import Selection
 from parsers.programs.walks import Skips, excluding, glob_filter
 from parsers.text.braces import brace_choices
+from parsers.text.comments import as_plain_json
 from parsers.text.posix_regex import compile_safely
 
 TYPE_CHECKING = False
@@ -193,7 +194,7 @@ def _read_biome(call: Call, options: Options, selection: Selection) -> None:
         return
     text = text_of(call.files, path) or ""
     selection.honours_git = re.search(r'"useIgnoreFile"\s*:\s*true', text) is not None
-    listed = Settings(posixpath.dirname(path), parse_json(text)).section("files")
+    listed = Settings(posixpath.dirname(path), parse_json(as_plain_json(text))).section("files")
     selection.exclusions.append(listed.excluding("ignore"))
     selection.exclusions.append(excluding(listed.folder, _biome_exclusions(listed.texts("includes"))))
 

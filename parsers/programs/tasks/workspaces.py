@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
-from parsers.machine import FOLDER
-from parsers.machine.cache import cached
-from parsers.model import globs
+from parsers.machine.workspaces.javascript import patterns_in_manifest, patterns_of_pnpm
+from parsers.machine.workspaces.tree import Malformed, Tree
 from parsers.model.disk import is_within
 from parsers.model.files import Files
-from parsers.programs.configuration import folders_upwards, parse_json, parse_yaml, table_in, text_in, texts_in
+from parsers.programs.configuration import folders_upwards, parse_json, table_in, text_in
 from parsers.programs.options import Options
 from parsers.programs.tasks.managers import Manager
 from parsers.programs.tasks.recipes import Unreadable, read_recipes, read_table
@@ -53,7 +52,7 @@ def selects_packages(manager: Manager, options: Options) -> bool:
 
 
 def selected_packages(files: Files, manager: Manager, options: Options) -> list[Package]:
-    """Those that a manager's options select, or else the nearest."""
+    """The packages that a manager's options select, or else the nearest."""
     if not selects_packages(manager, options):
         return [nearest_package(files)]
     if options.has("--resume-from"):
@@ -80,13 +79,13 @@ def selected_folders(files: Files, manager: Manager, options: Options) -> list[s
 
 
 class Workspace:
-    """The one around the working folder. `members` leaves its root out."""
+    """The workspace around the working folder. `members` leaves its root out."""
 
     def __init__(self, files: Files, manager: Manager) -> None:
         self.files = files
         self.manager = manager
-        self.root, patterns = _find_root(files, manager)
-        self.members = [Package(files, folder) for folder in _member_folders(files.inside(self.root), patterns)]
+        self.root, folders = _find_members(files, manager)
+        self.members = [Package(files, folder) for folder in folders]
 
     def root_package(self) -> Package:
         return Package(self.files, self.root)
@@ -149,63 +148,22 @@ class Workspace:
         return found
 
 
-def _find_root(files: Files, manager: Manager) -> tuple[str, list[str]]:
-    """Its folder, and the patterns of its members' folders."""
-    read_patterns = _patterns_of_pnpm if manager is Manager.PNPM else _patterns_in_manifest
-    for folder in folders_upwards(files.cwd):
-        if patterns := read_patterns(files, folder):
-            return folder, patterns
-    raise Unreadable
+def _find_members(files: Files, manager: Manager) -> tuple[str, list[str]]:
+    """The workspace's root, and the folders of its other packages."""
 
+    def read(path: str) -> str:
+        return read_recipes(files, path) if files.node(path).exists else ""
 
-def _patterns_in_manifest(files: Files, folder: str) -> list[str]:
-    if not files.node(f"{folder}/package.json").exists:
-        return []
-    manifest = Package(files, folder).manifest
-    return texts_in(manifest, "workspaces") or texts_in(table_in(manifest, "workspaces"), "packages")
-
-
-def _patterns_of_pnpm(files: Files, folder: str) -> list[str]:
-    """They are cached, because the YAML library takes longer to load than all else that the call needs."""
-    path = f"{folder}/pnpm-workspace.yaml"
-    if not files.node(path).exists:
-        return []
-    key = ascii(read_recipes(files, path)).encode()
-    cache_folder = files.world.machine.cache_folder
-    return cached(
-        cache_folder, "pnpm-workspace", key, lambda: texts_in(read_table(files, path, parse_yaml), "packages")
-    )
-
-
-def _member_folders(files: Files, patterns: list[str]) -> list[str]:
-    folders: list[str] = []
-    for pattern in patterns:
-        matches = dict.fromkeys(_folders_matching(files, pattern.removeprefix("!").rstrip("/")))
-        folders = [folder for folder in folders if folder not in matches]
-        if not pattern.startswith("!"):
-            folders += matches
-    return [folder for folder in folders if folder != files.cwd and files.node(f"{folder}/package.json").exists]
-
-
-def _folders_matching(files: Files, pattern: str) -> Iterator[str]:
-    from parsers.text.braces import brace_choices
-
-    for choice in brace_choices(pattern):
-        start, deep, rest = choice.partition("**")
-        for folder in map(files.resolve, globs.expand(files, start or ".")):
-            if deep:
-                ending = rest.replace("/**", "*")
-                yield from (path for path in _folders_from(files, folder) if globbing.matches(f"*{ending}", path))
+    tree = Tree(read, lambda folder: files.disk.entries(files.resolve(folder)))
+    for root in folders_upwards(files.cwd):
+        try:
+            if manager is Manager.PNPM:
+                patterns = patterns_of_pnpm(tree, root, files.world.machine.cache_folder)
             else:
-                yield folder
-
-
-def _folders_from(files: Files, top: str) -> list[str]:
-    """Unlike a shell's `**`, this stays out of installed packages."""
-    below = [path for path, kind in files.disk.walk(top, _may_hold_packages) if kind == FOLDER]
-    return list(filter(_may_hold_packages, [top, *below]))
-
-
-def _may_hold_packages(folder: str) -> bool:
-    name = posixpath.basename(folder)
-    return name != "node_modules" and not name.startswith(".")
+                patterns = patterns_in_manifest(tree, root)
+        except Malformed as error:
+            raise Unreadable from error
+        if patterns:
+            folders = map(files.resolve, tree.folders_matching(root, patterns))
+            return root, [path for path in folders if path != root and files.node(f"{path}/package.json").exists]
+    raise Unreadable

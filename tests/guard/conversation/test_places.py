@@ -76,6 +76,71 @@ def open_among(boundary, paths, **settings):
             },
             {"example.com/a": "a", "b": "b c"},
         ),
+        ({"go.mod": "module whole", "Cargo.toml": '[package]\nname = "whole"'}, {}),
+        (
+            {
+                ".git/HEAD": "",
+                ".gitignore": "/copy/",
+                "services/a/go.mod": "module example.com/a\r\n",
+                "services/a/testdata/go.mod": "module fixture",
+                "copy/go.mod": "module ignored",
+            },
+            {"example.com/a": "services/a"},
+        ),
+        (
+            {
+                "Cargo.toml": '[package]\nname = "top"\n[workspace]\nexclude = ["x"]\n'
+                '[dependencies]\na = {path = "c/a"}\nx = {path = "x/y"}\nfar = {path = "../far"}\nserde = "1"',
+                "c/a/Cargo.toml": '[package]\nname = "a"\n[target."cfg(unix)".dev-dependencies.b]\npath = "../b"',
+                "c/b/Cargo.toml": '[package]\nname = "b"\n[dependencies]\ntop = {path = "../.."}',
+                "x/y/Cargo.toml": '[package]\nname = "x"',
+            },
+            {"top": "", "a": "c/a", "b": "c/b"},
+        ),
+        (
+            {
+                "settings.gradle": "rootProject.name = 'top'\ninclude 'app',\n  ':core:data' // include 'old'\n"
+                "include(':ui')\nproject(':ui').projectDir = new File(rootDir, 'libs/ui')\nincludeBuild 'logic'\n"
+                "project(':app').name = 'main'",
+                "logic/settings.gradle.kts": 'include("plugins")',
+                **{f"{folder}/build.gradle": "" for folder in ("app", "core/data", "libs/ui", "old", "logic/plugins")},
+            },
+            {"top": "", "main": "app", "core:data": "core/data", "ui": "libs/ui"}
+            | {"logic": "logic", "plugins": "logic/plugins"},
+        ),
+        (
+            {
+                "settings.gradle.kts": 'rootProject.name = "top"\nfile("m").list().forEach { include("m:$it") }',
+                "m/a/build.gradle.kts": "",
+            },
+            {"top": "", "m:a": "m/a"},
+        ),
+        (
+            {
+                "pom.xml": '\ufeff<project xmlns="urn:pom"><artifactId>top</artifactId><modules><module>a</module>'
+                "<!-- <module>old</module> --></modules><profiles><profile><modules><module>b/other.xml</module>"
+                "</modules></profile></profiles></project>",
+                "a/pom.xml": "<project><parent><artifactId>top</artifactId></parent><artifactId>a-jar</artifactId>"
+                "</project>",
+                "b/other.xml": "<project><artifactId>b</artifactId></project>",
+                "old/pom.xml": "<project><artifactId>old</artifactId></project>",
+            },
+            {"top": "", "a-jar": "a", "b": "b"},
+        ),
+        (
+            {"src/App/Acme.App.csproj": "<Project/>", "test/T/Acme.Tests.fsproj": "<Project/>"},
+            {"Acme.App": "src/App", "Acme.Tests": "test/T"},
+        ),
+        (
+            {
+                "deno.jsonc": '{"workspace": {"members": ["./p/*",]}, // all\n}',
+                "p/a/deno.json": '{"name": "@x/a"}',
+                "p/b/package.json": '{"name": "b-npm"}',
+                "p/c/deno.json": "{}",
+                "p/docs/README.md": "",
+            },
+            {"@x/a": "p/a", "b-npm": "p/b", "c": "p/c"},
+        ),
     ],
 )
 def test_packages_are_found(tmp_path, files, expected):
@@ -122,6 +187,19 @@ def test_the_package_at_the_top_does_not_hold_the_others(project):
         project.write(f"{name}/Cargo.toml", f'[package]\nname = "{name}"')
     assert open_among(pinned(project, "top"), "src/x a/x b/x") == ["src/x"]
     assert open_among(pinned(project, "a top"), "src/x a/x b/x") == ["src/x", "a/x"]
+
+
+def test_a_package_does_not_hold_those_inside_it(project):
+    project.set_policy("", base='allow = ["*"]')
+    for folder in ("a", "a/b"):
+        project.write(f"{folder}/go.mod", f"module example.com/{folder}")
+    assert open_among(pinned(project, "example.com/a"), "a/x a/b/x src/x") == ["a/x"]
+
+
+def test_a_malformed_manifest_is_named(project):
+    project.write("pom.xml", "<project><modules>")
+    with pytest.raises(GuardError, match=r"pom\.xml is malformed"):
+        packages_in(str(project.root))
 
 
 def test_a_named_scope_wins_over_a_path(project):
