@@ -7,7 +7,6 @@ import re
 from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.files.sed_script import commands_of
 from parsers.programs.flavour import FlavouredSyntax, is_bsd
 from parsers.programs.operands import are_all_there
 from parsers.programs.options import Options
@@ -19,7 +18,7 @@ _SED = FlavouredSyntax(
     "-u|--unbuffered -b|--binary --posix --debug -a",
     bsd="-i|-I= -l",
 )
-_USUAL_SUFFIX = r"""|''|""|[.~_][\w.~-]*|bak|orig|backup"""
+_USUAL_SUFFIXES = ("", "''", '""', "bak", "orig", "backup")
 
 
 def sed(call: Call) -> Status:
@@ -48,11 +47,19 @@ def _with_joined_suffix(arguments: list[str]) -> list[str]:
     """BSD's `-i SUFFIX` in GNU's spelling. No such word is a usable script, so the two cannot be confused."""
     for index, argument in enumerate(arguments[:-2]):
         following = arguments[index + 1]
-        if re.fullmatch("-[nEarsuz]*[iI]", argument) and re.fullmatch(_USUAL_SUFFIX, following):
+        if _ends_in_in_place(argument) and _is_usual_suffix(following):
             has_script_before = any(word in ("-e", "-f") or not word.startswith("-") for word in arguments[:index])
             if not following or not has_script_before:
                 return [*arguments[:index], argument + following, *arguments[index + 2 :]]
     return arguments
+
+
+def _ends_in_in_place(argument: str) -> bool:
+    return argument.startswith("-") and argument[1:].lstrip("nEarsuz") in ("i", "I")
+
+
+def _is_usual_suffix(word: str) -> bool:
+    return word in _USUAL_SUFFIXES or (word[0] in "._~" and re.fullmatch(r"[\w.~-]*", word) is not None)
 
 
 def _script_and_files(call: Call, options: Options) -> tuple[str, list[str]]:
@@ -68,6 +75,8 @@ def _script_and_files(call: Call, options: Options) -> tuple[str, list[str]]:
 
 
 def _run_commands(call: Call, script: str) -> None:
+    from parsers.programs.files.sed_script import commands_of
+
     for command in commands_of(script):
         call.files.named("sed w").write_if_named(command.file)
         if command.letter == "e" and command.text:

@@ -11,7 +11,6 @@ from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.operands import as_operands, write_outputs
 from parsers.programs.options import Syntax, gnu
 from parsers.text import holes
-from parsers.text.escapes import decode_escapes
 
 _DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339= -u|--utc -j")
 _SEQ = gnu("-f|--format= -s|--separator= -w|--equal-width")
@@ -42,8 +41,16 @@ def echo(call: Call) -> Status:
     text = " ".join(map(holes.as_field, words))
     if "n" not in flags:
         text += "\n"
-    call.print(decode_escapes(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text)
+    call.print(_unescaped(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text)
     return OK
+
+
+def _unescaped(text: str, zero_led_octal: bool = False) -> str:
+    if "\\" not in text:
+        return text
+    from parsers.text.escapes import decode_escapes
+
+    return decode_escapes(text, zero_led_octal=zero_led_octal)
 
 
 def printf(call: Call) -> Status:
@@ -61,7 +68,7 @@ def formatted(arguments: list[str]) -> str | None:
     while True:
         left_before = len(pending)
         for directive, plain in pieces:
-            text = _convert(directive, pending) if directive else decode_escapes(plain)
+            text = _convert(directive, pending) if directive else _unescaped(plain)
             if text is None:
                 return None
             output += text
@@ -81,7 +88,7 @@ def _convert(directive: str, pending: list[str]) -> str | None:
     if kind == "s":
         return _padded(directive, value)
     if kind == "b":
-        return _padded(directive, decode_escapes(value, zero_led_octal=True))
+        return _padded(directive, _unescaped(value, zero_led_octal=True))
     if kind == "q":
         return None if "\n" in value else re.sub(_NEEDS_QUOTING, r"\\\g<0>", value)
     if kind in "diuxXo":

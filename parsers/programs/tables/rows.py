@@ -33,7 +33,7 @@ def has_row(world: World, program: str) -> bool:
 
 def run_row(call: Call) -> Status | None:
     """None if no row covers the call."""
-    program = call.name if has_row(call.world, call.name) else _cross_tool(call)
+    program = call.name if has_row(call.world, call.name) else _namesake(call)
     if program is None:
         return None
     for name, arguments in _row_names(program, call.arguments):
@@ -66,8 +66,10 @@ def _row_names(program: str, arguments: list[str]) -> Iterator[tuple[str, list[s
     yield program, arguments
 
 
-def _cross_tool(call: Call) -> str | None:
-    """`objcopy` for `arm-none-eabi-objcopy`."""
+def _namesake(call: Call) -> str | None:
+    """The row for a whole family: `create-*` for `create-astro`, and `objcopy` for `arm-none-eabi-objcopy`."""
+    if call.name.startswith("create-"):
+        return "create-*"
     prefix, _, name = call.name.rpartition("-")
     row = _row_named(call.world, name) if any(word in prefix for word in _TOOLCHAINS) else None
     return name if row and row.cross_tool else None
@@ -86,7 +88,7 @@ class _RowCall:
         self.row = row
         self.arguments = arguments
         self.options = options
-        self.files = call.files.named(row.name)
+        self.files = call.files.named(call.name if "*" in row.name else row.name)
         if row.discards:
             self.files = self.files.discarding()
 
@@ -95,7 +97,7 @@ class _RowCall:
         if self._is_writing():
             self._write_operands()
             self._write_fixed_files()
-        return self.call.opaque(self.row.name) if self.row.opaque else UNDECIDED
+        return self.call.opaque(self.files.via) if self.row.opaque else UNDECIDED
 
     def _values(self, options: list[str]) -> list[str]:
         return self.options.values(*spellings(options))

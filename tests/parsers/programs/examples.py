@@ -65,7 +65,7 @@ def _samples_for(name, command):
 
 def _row_examples(row):
     for arguments, written in row.examples.items():
-        command = f"{row.name} {arguments}".strip()
+        command = f"{row.name.replace('*', 'any')} {arguments}".strip()
         yield Example(row.name, command, set(written.split()), _samples_for(row.name, command), row.opaque)
 
 
