@@ -40,7 +40,7 @@ def is_there(path: str) -> bool:
 
 
 def text_of(path: str) -> str:
-    """Empty if there is no such file."""
+    """Return the file's text, or "" if there is no such file."""
     try:
         return machine.text_of(path)
     except OSError as error:
@@ -48,7 +48,7 @@ def text_of(path: str) -> str:
 
 
 def _git_folder_of(top: str) -> str:
-    """Its real path, given that of the checkout."""
+    """Return the real path of a checkout's git folder. `top` is a real path."""
     path = os.path.join(top, ".git")
     if not os.path.isdir(path):
         return os.path.realpath(os.path.join(top, text_of(path).strip().removeprefix("gitdir: ")))

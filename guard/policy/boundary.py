@@ -110,7 +110,7 @@ class Boundary(ProjectRules):
             if len(top) <= len(path) - len(inside) or not self.relative(top) or self.is_tool_output(top, True):
                 return None  # no repository lies between the root and the path
             folder = top
-        elif not self.policy.is_open and self._is_scratch(path):
+        elif self._is_scratch(path):
             return None  # a throw-away clone
         return self._boundary_at(self._repositories.root_around(folder))
 

@@ -49,13 +49,13 @@ class FrozenListing:
             pass  # the next call lists them again
 
     def holds(self, path: str) -> bool:
-        """For a path that the patterns match."""
+        """Whether a file that the patterns match was there at the beginning."""
         if self._key(path) in self._files:
             return True
         return path.startswith(tuple(self._unlisted)) and self._is_old(path) and not self._is_output(path)
 
     def fitting(self, template: str) -> list[str]:
-        """Return those that a partly known path may stand for, and any folder there that could not be listed."""
+        """Return the files that a partly known path may stand for, and any folder there that could not be listed."""
         folder = f"{known_folder(template)}/".lstrip("/")
         beyond = []
         if not folder.startswith(tuple(self._walked)):

@@ -29,11 +29,11 @@ class GitHooks:
         return any(is_within(path, os.path.realpath(folder)) for folder in self._folders)
 
     def is_husky_script(self, path: str) -> bool:
-        """Whether it lies beside husky's shims, which only start the script of their own name there."""
+        """Whether the path lies beside husky's shims, which only start the script of their own name there."""
         return f"{os.path.dirname(path)}/_" in self._folders and not path.endswith("/_")
 
     def managers_of(self, path: str, programs: Collection[str]) -> set[str]:
-        """Return those of the programs that keep their shims at this path."""
+        """Return the programs that keep their shims at this path."""
         managers = {name for name in programs if name in _MARKS and self.holds(path)}
         if "husky" in programs and (f"{_HUSKY_SHIMS}/" in f"{path}/" or path.endswith("/.husky")):
             managers.add("husky")
@@ -41,7 +41,7 @@ class GitHooks:
 
     @cached_property
     def managers_in_use(self) -> set[str]:
-        """Those that git's hooks already start. Remembered, since a manager may remove a shim before it writes one."""
+        """The managers that git's hooks start. Remembered, since one may remove a shim before it writes it anew."""
         found = set()
         for folder in self._checkouts.hook_folders():
             if "/.husky/" in f"{folder}/":

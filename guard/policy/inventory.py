@@ -13,7 +13,7 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts, text_of
 from guard.common.errors import GuardError
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
-from guard.policy.secrets import is_secret_file, names_a_secret
+from guard.policy.secrets import SOURCE_CODE
 from parsers.machine import Machine, plain_text
 from parsers.machine.ignore_files import ignore_lines
 
@@ -93,11 +93,8 @@ class Inventory:
 
     def matches_code(self, pattern: str) -> bool:
         """Whether a secret's pattern also matches code that git tracks, as `*secret*` may."""
-        return any(map(Patterns([compile_rule(pattern)]).includes, self._named_like_secrets))
-
-    @cached_property
-    def _named_like_secrets(self) -> list[str]:
-        return [path for path in self.files if names_a_secret(path) and not is_secret_file(path)]
+        matching = filter(Patterns([compile_rule(pattern)]).includes, self.files)
+        return any(path.endswith(SOURCE_CODE) for path in matching)
 
     @cached_property
     def ignored_entries(self) -> list[str]:

@@ -8,7 +8,7 @@ from parsers.text import globbing, holes
 
 
 class _Step:
-    """It takes one character, or any number of them if it repeats.
+    """A step takes one character, or any number of them if it repeats.
 
     In a pattern, and for a hole, `text` is a regular expression. Elsewhere in a path it is the character itself.
     """

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from parsers.text import holes
 
-# As pathspec compiled it: the pattern's text, whether it includes, its regular expression, and its line in the policy.
+# A compiled pattern: its text, whether it includes, its regular expression, and its line in the policy.
 RuleData = tuple[str, bool, str, int]
 # A rule of a loaded policy. After its data come its origin, its baseline's mode, its exceptions, and whether it is the
 # name of a secret. `Rule` explains each.
@@ -36,7 +36,7 @@ def escaped(path: str) -> str:
 
 
 def subject_of(path: str, is_folder: bool) -> str:
-    """As patterns are asked about it."""
+    """Spell a path as patterns expect it, with a final slash for a folder."""
     return f"{path}/" if is_folder else path
 
 
@@ -148,7 +148,7 @@ class Rule:
         return self.origin.split()[1] if self.origin.startswith("preset ") else ""
 
     def is_excepted(self, path: str) -> bool:
-        """For a partly known path: whatever it stands for."""
+        """Whether an exception covers the path, or all that a partly known one can stand for."""
         if holes.is_known(path):
             return any(exception.covers(path) for exception in self.exceptions)
         return any(exception.covers_all(path) for exception in self.exceptions)

@@ -99,7 +99,7 @@ class ProjectRules:
         return other
 
     def with_roots(self, roots: Collection[str]) -> Self:
-        """As it would be with these checkouts."""
+        """Return a copy that has these checkouts."""
         other = self._copy()
         other._set_roots(roots)
         return other
@@ -130,7 +130,7 @@ class ProjectRules:
         return None
 
     def _root_of(self, path: str) -> str:
-        """For a path that `relative` finds in a checkout."""
+        """Return the root that `relative` counts the path from."""
         folded = f"{normalised(path).lower()}/"
         pairs = zip(self.roots, self._prefixes, strict=True)
         return next(root for root, prefix in pairs if folded.startswith(prefix.lower()))
@@ -394,7 +394,7 @@ class ProjectRules:
         return bool(managers & self._hooks.managers_in_use or self._grant_ruling(path, inside, is_folder, is_new=True))
 
     def grants(self) -> list[tuple[bool, Patterns]]:
-        """Each with whether it is for a place outside the project."""
+        """Return each live grant's patterns, after whether they name a place outside the project."""
         if self._grants is None:
             from guard.state.grants import grants_of
 

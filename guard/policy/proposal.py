@@ -66,7 +66,7 @@ def generated_array(patterns: list[str]) -> str:
 
 
 def array(key: str, groups: list[Group]) -> str:
-    """As TOML formatters lay it out, or "" if it is empty. A comment in it keeps them from putting it on one line."""
+    """Lay out an array as TOML formatters do, or return "". The comments keep them from joining its lines."""
     lines = []
     for group in groups:
         if group.patterns:
@@ -133,7 +133,8 @@ def _output(inventory: Inventory, room: int) -> list[str]:
     patterns = [pattern for pattern in patterns if not _is_a_persons(inventory.root / pattern.strip("/*"))]
     present = [pattern for pattern in patterns if inventory.has_ignored(pattern)]
     # A place in one of the project's folders was written for it, while a bare name most often came with a template.
-    places = [pattern for pattern in patterns if _folder_above(pattern) in ("", *inventory.folders)]
+    folders = {"", *inventory.folders}
+    places = [pattern for pattern in patterns if _folder_above(pattern) in folders]
     names = [pattern for pattern in patterns if _folder_above(pattern) is None]
     chosen = list(dict.fromkeys([*present, *places, *names, *patterns]))[: max(room, len(present))]
     return [pattern for pattern in patterns if pattern in chosen]

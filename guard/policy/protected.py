@@ -128,7 +128,7 @@ class Protected:
 
 
 def reason_by_name(path: str, is_folder: bool) -> str:
-    """For a path inside a project."""
+    """Return why a path inside a project is protected wherever it lies, or "" if it is not."""
     folded = "/" + path.lower().rstrip("/")
     if "/." not in folded:
         return ""

@@ -138,7 +138,7 @@ class _Checker:
             return []
 
     def _outside(self, document: Table) -> list[tuple[str, RuleData]]:
-        """Each as the folder that it spells out, whose links are resolved later, and a pattern from its last part."""
+        """Split each entry into the folder that it spells out, whose links are resolved later, and a pattern."""
         places = []
         for text in self._strings(document, (), "outside"):
             body = text.removeprefix("!")
@@ -156,7 +156,7 @@ class _Checker:
         return places
 
     def _presets(self, document: Table) -> list[tuple[str, int]]:
-        """Each name, with its line."""
+        """Return each preset's name and line."""
         names = self._strings(document, (), "presets")
         for name in names:
             if name not in presets.NAMES:

@@ -52,7 +52,7 @@ def is_cache(path: str) -> bool:
 
 
 def is_in_project(path: str) -> bool:
-    """For a path from the project's root."""
+    """Whether a path, given from the project's root, is scratch space."""
     return is_cache(path) or f"{path}/".startswith(PROJECT_NOTES)
 
 

@@ -16,7 +16,7 @@ _SECRET = r"""(?ix)
     | (^|/)(id_[a-z0-9]+\*?$ | \.?(ssh|aws|azure|gcloud|kube|gnupg|keys|certs)(/\**)?$ | \.(ssh|aws|kube|gnupg|auth)/)
     """
 _TEMPLATE = r"(?i)[._-](example|sample|template|dist)([.-]\w+)?$"
-_SOURCE_CODE = tuple(".py .js .jsx .ts .tsx .vue .go .rs .java .kt .rb .c .h .cc .cpp .cs .swift .md .html".split())
+SOURCE_CODE = tuple(".py .js .jsx .ts .tsx .vue .go .rs .java .kt .rb .c .h .cc .cpp .cs .swift .md .html".split())
 
 
 def names_a_secret(pattern: str) -> bool:
@@ -27,7 +27,7 @@ def names_a_secret(pattern: str) -> bool:
 def is_secret_file(path: str) -> bool:
     """Whether a file's name, or that of its folder, says that it holds credentials. `secrets.py` is only code."""
     folder, _, name = path.rpartition("/")
-    if name.endswith(_SOURCE_CODE) or re.search(_TEMPLATE, name):
+    if name.endswith(SOURCE_CODE) or re.search(_TEMPLATE, name):
         return False
     above = folder.rpartition("/")[2]
     return names_a_secret(name) or above in (".ssh", ".aws", ".kube", ".gnupg", ".docker", "secrets", ".secrets")

@@ -23,20 +23,22 @@ _ALWAYS = (scratch.CACHE_FOLDERS - {".ipynb_checkpoints"}) | frozenset(
     """.split()
 )
 _ALWAYS_ENDINGS = (".egg-info", ".dist-info", ".pyc", ".pyo", *scratch.CACHE_ENDINGS)
-# Parts of folders that also hold state or settings.
+# Parts of folders that also hold state or settings, and the public certificates that bundled programs bring along.
 _ALWAYS_BELOW = tuple(
-    "/.terraform/providers /.terraform/modules /.yarn/cache /.yarn/unplugged /.pixi/envs /vendor/bundle".split()
+    """
+    /.terraform/providers /.terraform/modules /.yarn/cache /.yarn/unplugged /.pixi/envs /vendor/bundle
+    /certifi/cacert.pem /botocore/cacert.pem
+    """.split()
 )
 _IGNORED_FOLDERS = frozenset(
-    "build _build .build dist .output _site htmlcov coverage storybook-static .cache .gradle .astro".split()
+    "build _build .build dist target .output _site htmlcov coverage storybook-static .cache .gradle .astro".split()
 )
 _IGNORED_FOLDER_STARTS = ("cmake-build-", "bazel-")
 _IGNORED_FILE_ENDINGS = (".o", ".lo", ".class", ".gcda", ".gcno")
 # Ignored folders that count only beside one of these manifests, which are given by their endings.
 _DOTNET = (".csproj", ".fsproj", ".vbproj")
 _BESIDE_MANIFEST = {
-    "target": ("Cargo.toml", "pom.xml", "build.sbt", "project.clj", "deps.edn", "dbt_project.yml"),
-    "out": ("tsconfig.json", "next.config.js", "next.config.mjs", "next.config.ts", "foundry.toml"),
+    "out": (".vscodeignore", "next.config.js", "next.config.mjs", "next.config.ts", "foundry.toml"),
     "vendor": ("composer.json", "go.mod"),
     "deps": ("mix.exs", "rebar.config"),
     "Pods": ("Podfile",),
@@ -44,17 +46,13 @@ _BESIDE_MANIFEST = {
     "obj": _DOTNET,
 }
 _ENVIRONMENT_NAMES = frozenset({".venv", "venv", "env", "ENV", "virtualenv"})
-_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 # An environment's `src` is left out: pip puts editable checkouts there, which people work in.
 _ENVIRONMENT_PARTS = frozenset(
-    """
-    bin sbin lib lib64 libexec include share etc man ssl Lib Include Scripts pyvenv.cfg conda-meta
-    CACHEDIR.TAG .gitignore .lock
-    """.split()
+    "bin lib lib64 include share etc man Lib Include Scripts pyvenv.cfg CACHEDIR.TAG .gitignore .lock".split()
 )
 # What build systems leave in a build folder of any name, and what shows that it is a source folder as well.
-_BUILD_MARKERS = frozenset({"CACHEDIR.TAG", "CMakeFiles", "meson-private"})
-_SOURCE_MARKERS = frozenset({"CMakeLists.txt", "meson.build", ".git"})
+_BUILD_MARKERS = ("CACHEDIR.TAG", "CMakeFiles", "meson-private")
+_SOURCE_MARKERS = ("CMakeLists.txt", "meson.build", ".git")
 _SETUP_TIME = 2_000_000_000  # nanoseconds between a tool's making its first folders and its marker
 
 
@@ -85,26 +83,29 @@ def _entries(folder: str) -> list[str]:
         return []
 
 
-def _marker_in(folder: str, names: tuple[str, ...] | frozenset[str]) -> str:
+def _marker_in(folder: str, names: tuple[str, ...]) -> str:
     return next((f"{folder}/{name}" for name in names if os.path.lexists(f"{folder}/{name}")), "")
 
 
 def _is_part_of_environment(folder: str, name: str, is_ignored: Callable[[], bool]) -> bool:
     if os.path.basename(folder) in _ENVIRONMENT_NAMES and name in ("lib", "lib64") and is_ignored():
         return True  # even before its marker is written, and after it is removed
-    marker = _marker_in(folder, _ENVIRONMENT_MARKERS)
-    if not marker or os.path.lexists(f"{folder}/.git"):
+    marker = f"{folder}/pyvenv.cfg"
+    if not os.path.lexists(marker) or os.path.lexists(f"{folder}/.git"):
         return False
-    return _has_interpreter(folder) or not _holds_older(f"{folder}/{name}", marker, _SETUP_TIME)
+    return _is_only_an_environment(folder) or not _holds_older(f"{folder}/{name}", marker, _SETUP_TIME)
 
 
-def _has_interpreter(environment: str) -> bool:
-    """For a folder that holds nothing but an environment's parts, as one does that was not made over other files."""
-    return os.path.lexists(f"{environment}/bin/python") and _ENVIRONMENT_PARTS.issuperset(_entries(environment))
+def _is_only_an_environment(folder: str) -> bool:
+    """Whether it has an interpreter and nothing foreign, which holds even after a copy has changed its files' times."""
+    return os.path.lexists(f"{folder}/bin/python") and _ENVIRONMENT_PARTS.issuperset(_entries(folder))
 
 
 def _is_whole_environment(folder: str) -> bool:
-    if not _marker_in(folder, _ENVIRONMENT_MARKERS):
+    if os.path.lexists(f"{folder}/conda-meta/history"):  # conda installs only into an empty folder
+        has_packages = any(name.endswith(".json") for name in _entries(f"{folder}/conda-meta"))
+        return has_packages and os.path.isdir(f"{folder}/bin") and os.path.isdir(f"{folder}/lib")
+    if not os.path.lexists(f"{folder}/pyvenv.cfg"):
         return False
     return all(
         name in _ENVIRONMENT_PARTS and _is_part_of_environment(folder, name, lambda: False) for name in _entries(folder)

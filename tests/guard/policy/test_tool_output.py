@@ -14,15 +14,16 @@ def is_output(project, path):
 
 def test_names(project):
     project.write(".gitignore", IGNORED)
-    project.write("crate/Cargo.toml")
+    project.write("api/composer.json")
     project.write("build/release.sh")
     project.sh("git add -f build")
     output = """
         node_modules/ web/node_modules/a/key.pem dist/cacert.pem src/__pycache__/a.pyc crate/target/debug/app src/a.o
         anything/lib/python3.12/site-packages/certifi/cacert.pem env/lib/certifi/cacert.pem .terraform/providers/a
+        api/vendor/a out/app/certifi/cacert.pem
         """
     precious = """
-        data/set.csv app.db .env env/prod.key out/results.csv target/notes.md vendor/lib.c build/ build/signing.key
+        data/set.csv app.db .env env/prod.key out/results.csv vendor/lib.c build/ build/signing.key
         coverage/policy.md .terraform/terraform.tfstate .ipynb_checkpoints/a.ipynb dist ../other/node_modules/a
         """
     assert [path for path in output.split() if not is_output(project, path)] == []
