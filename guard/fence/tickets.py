@@ -57,7 +57,8 @@ def clear(session: str) -> None:
 def take(session: str, command: str, cwd: str) -> Ticket:
     """The ticket of the call that is starting, or a blank one.
 
-    Another hook may have rewritten the command. The newest ticket then binds it, and opens nothing.
+    Another hook may have rewritten the command. The ticket most like it, or else the newest, then binds it, and
+    opens nothing.
     """
     waiting = _waiting(session)
     matching = [(path, ticket) for path, ticket in waiting if ticket.command.strip() == command.strip()]
@@ -67,9 +68,10 @@ def take(session: str, command: str, cwd: str) -> Ticket:
         return ticket
     if not waiting:
         return Ticket()
-    newest = waiting[0][1]
+    alike = (ticket for _, ticket in waiting if ticket.command in command or command in ticket.command)
+    nearest = next(alike, waiting[0][1])
     needs_exact = any(ticket.needs_exact for _, ticket in waiting)
-    return Ticket(command, cwd, newest.call, newest.agent, needs_exact, launch_folder=newest.launch_folder)
+    return Ticket(command, cwd, nearest.call, nearest.agent, needs_exact, launch_folder=nearest.launch_folder)
 
 
 def _waiting(session: str) -> list[tuple[str, Ticket]]:
