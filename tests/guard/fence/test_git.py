@@ -88,11 +88,18 @@ def test_a_move_that_is_not_allowed_is_refused_before_it_starts(project):
         assert project.sh("git status --short --branch") == "## main\n"
 
 
-def test_a_move_that_would_bring_settings_is_refused_whole(moving):
-    moving.sh("git stash -qu; git switch -q legacy; mkdir .claude; echo {} > .claude/settings.json")
-    moving.sh("git add .; git commit -qm x; git switch -q main")
+def test_a_move_over_settings_is_refused_whole_only_if_it_would_switch_the_guard_off(moving):
+    moving.sh(
+        """git stash -qu; git switch -q legacy; mkdir .claude
+        for text in '{"permissions": {"allow": ["Bash(ls)"]}}' '{"disableAllHooks": true}'; do
+            echo "$text" > .claude/settings.json; git add .; git commit -qm x
+        done; git switch -q main"""
+    )
     done, changed = outcome(moving, "git pull -q . legacy")
     assert done.returncode != 0 and changed == set() and ".claude/settings.json" in done.stderr
+    succeeds(moving, "git merge -q legacy~")
+    assert "Bash(ls)" in moving.read(".claude/settings.json")
+    assert changes(moving, "git checkout legacy -- .claude") == set()
 
 
 def test_a_move_to_a_wider_policy_widens_nothing(moving):
