@@ -159,7 +159,7 @@ class _WriteJudge:
         return None
 
     def _ruling_on_excludes(self, lines: str) -> Ruling | None:
-        from parsers.programs.git.excludes import covered_by
+        from guard.judging.excludes import covered_by
 
         top = self._boundary.checkouts.top
         covered = covered_by(self._boundary.machine, top, lines)

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.repository import Repository
 from parsers.programs.git.trees import differences, every_path, take
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.programs.git.repository import Repository
 
 _FROM_FILE = "--pathspec-from-file"
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.git.bookkeeping import keep_books
+from parsers.programs.git.editors import run_editors
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.operations import record_operation
 from parsers.programs.git.syntax import COMPLETE
 from parsers.programs.options import gnu
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.programs.git.repository import Repository
 
 # These change no file of the work tree, unless told to write their output to one.
 PASSING = frozenset(
@@ -38,7 +36,6 @@ HANDLERS = {
     "exporting": "archive bundle format-patch",
 }
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
-_MAY_EDIT = frozenset("commit tag merge pull revert cherry-pick rebase config notes branch add replace".split())
 _CONDITIONS = frozenset("rev-parse show-ref cat-file merge-base symbolic-ref ls-files describe check-ignore".split())
 _OUTPUT = gnu("--output= --output-indicator-new= --output-indicator-old= --oneline")
 _STAGING = frozenset("add commit update-index".split())
@@ -54,39 +51,27 @@ def git(call: Call) -> Status:
         invocation.global_options.refuse_unknown(invocation.files)
     if name in COMPLETE and not invocation.is_query:
         invocation.options.refuse_unknown(invocation.files)
-    if name in _MAY_EDIT and not _has_its_message(invocation):
-        from parsers.programs.git.editing import run_editors
-
-        run_editors(invocation)
-    if name in _MODULES and invocation.options.has("--dry-run", "--help"):
-        return UNDECIDED
-    if name in _MODULES:
-        module = __import__(f"parsers.programs.git.{_MODULES[name]}", fromlist=["_"])
-        status = invocation.attempt(getattr(module, name.replace("-", "_")))
-        invocation.state.has_changed = True
-    elif name in PASSING or name in BOOKKEEPING:
-        status = _leave_work_tree_alone(invocation)
-    else:
+    invocation.attempt(run_editors)
+    if name in PASSING or name in BOOKKEEPING:
+        return _leave_work_tree_alone(invocation)
+    if name not in _MODULES:
         return invocation.attempt(_run_alias)
+    if invocation.options.has("--dry-run", "--help"):
+        return UNDECIDED
+    module = __import__(f"parsers.programs.git.{_MODULES[name]}", fromlist=["_"])
+    status = invocation.attempt(getattr(module, name.replace("-", "_")))
+    invocation.state.has_changed = True
     return status
-
-
-def _has_its_message(invocation: Git) -> bool:
-    """A quick test that spares the everyday `git add` and `git commit -m` a closer look."""
-    flags = [argument for argument in invocation.arguments if argument.startswith("-")]
-    if invocation.subcommand == "add":
-        return set(flags) <= {"-A", "-u", "-f", "--all", "--"}
-    return invocation.subcommand == "commit" and flags in (["-m"], ["-am"], ["-qm"], ["-q", "-m"], ["-a", "-m"])
 
 
 def _leave_work_tree_alone(invocation: Git) -> Status:
     name, state = invocation.subcommand, invocation.state
-    if name in PASSING and any(argument.startswith("--o") for argument in invocation.arguments):
-        _write_output_files(invocation)
+    for path in _OUTPUT.scan(invocation.arguments).values("--output") if name in PASSING else ():
+        invocation.files.write(path)
     is_stale = state.has_changed
     invocation.call.print(lambda: _output(invocation, is_stale))
     if name in BOOKKEEPING:
-        invocation.later(lambda repository: _keep_books(invocation, repository))
+        invocation.later(lambda repository: keep_books(invocation, repository))
     if name in _STAGING:
         state.has_changed = True
     if name in _CONDITIONS:
@@ -96,21 +81,10 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
     return UNDECIDED
 
 
-def _write_output_files(invocation: Git) -> None:
-    for path in _OUTPUT.scan(invocation.arguments).values("--output"):
-        invocation.files.write(path)
-
-
 def _output(invocation: Git, is_stale: bool) -> str | None:
     from parsers.programs.git.output import output_of
 
     return output_of(invocation, is_stale)
-
-
-def _keep_books(invocation: Git, repository: Repository) -> None:
-    from parsers.programs.git.bookkeeping import keep_books
-
-    keep_books(invocation, repository)
 
 
 def _run_alias(invocation: Git) -> Status:

@@ -47,6 +47,7 @@ _SAFE_OPTIONS = {
     "symbolic-ref": "--short|--quiet|-q",
 }
 _DESCRIBES_WORK_TREE = {"diff", "status", "grep"}
+_REF_NAMES = {"--abbrev-ref", "--symbolic-full-name"}
 _LISTS_REFS = {"branch", "tag", "show-ref", "for-each-ref"}
 
 
@@ -61,7 +62,8 @@ def output_of(git: Git, is_stale: bool) -> str | None:
         if repository is None or not holes.is_known("".join([git.files.cwd, *git.arguments])):
             return None
         if is_stale and not _asks_for_places(git):
-            return _stale_answer(git)
+            names_commit = git.subcommand == "rev-parse" and _REF_NAMES.isdisjoint(git.arguments)
+            return holes.NAME + "\n" if names_commit else None
         return _answer(git, repository)
     except GitFailure:
         return None
@@ -106,12 +108,6 @@ def _answer(git: Git, repository: Repository) -> str | None:
         if lists_refs:
             return None
     return repository.ask(*question, folder=git.files.cwd)
-
-
-def _stale_answer(git: Git) -> str | None:
-    flags = _flags(git)
-    is_commit = git.subcommand == "rev-parse" and "--abbrev-ref" not in flags and "--symbolic-full-name" not in flags
-    return holes.NAME + "\n" if is_commit else None
 
 
 def _changed_names(git: Git, repository: Repository) -> str | None:

@@ -94,18 +94,18 @@ COMPLETE = {
 }
 # These list the options that take a value, and those that a model asks for.
 _PARTIAL = {
-    "add": "-u|--update -A|--all -n|--dry-run -f|--force --chmod= -e|--edit" + _HUNKS,
+    "add": "-u|--update -A|--all -n|--dry-run -f|--force --chmod=" + _HUNKS,
     "update-index": "--chmod= --force-remove --index-info --cacheinfo --stdin",
     "commit": "-C|--reuse-message= -c|--reedit-message= -t|--template= --author= --date= --fixup= --squash= "
     "--trailer= --cleanup= -S|--gpg-sign=? -u|--untracked-files=? -a|--all -i|--include --amend --verify -v|--verbose "
     "-n|--no-verify --dry-run|--short|--porcelain --allow-empty" + _MESSAGES + _HUNKS,
     "branch": "-d|-D|--delete -m|-M|--move -c|-C|--copy -u|--set-upstream-to= --unset-upstream --edit-description "
     "-a|--all -r|--remotes --show-current" + _LISTING_REFS,
-    "tag": "-a|--annotate -s|--sign -u|--local-user= -d|--delete -v|--verify -n=?" + _MESSAGES + _LISTING_REFS,
+    "tag": "-u|--local-user= -d|--delete -v|--verify -n=?" + _MESSAGES + _LISTING_REFS,
     "notes": "-C|--reuse-message= -c|--reedit-message= --ref=" + _MESSAGES,
     "update-ref": "-m= -d --stdin",
     "symbolic-ref": "-m= -d|--delete",
-    "replace": "-l|--list --format= -e|--edit",
+    "replace": "-l|--list --format=",
     "fetch": "-j|--jobs= --filter=" + _FETCHING,
     "push": "--dry-run|-n --repo= -o|--push-option= --receive-pack|--exec=",
     "config": "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree "

@@ -55,7 +55,7 @@ def _run_command(call: Call, command: str, arguments: list[str]) -> Status:
         equivalent = call.child([*_EQUIVALENTS[command], *arguments])
         equivalent.files = equivalent.files.named(via)
         return call.world.run_program(equivalent)
-    if command == "chdir" and arguments:
+    if command == "chdir" and arguments and call.files.is_folder(arguments[0]):
         return call.run(arguments[1:], cwd=arguments[0])
     if command not in _READS and not command.endswith("sum"):
         call.world.unresolved("its arguments, which are not read; use the usual file programs", via)

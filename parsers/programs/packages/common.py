@@ -27,11 +27,8 @@ def write_lock(files: Files, manifest: str, lock: str) -> None:
     write_manifest(files.inside(project_folder(files, manifest)), lock)
 
 
-def other_packages(call: Call) -> Status:
-    return _LEADING.run_each_reading(call, call.arguments, lambda options: _run_other(call, options))
-
-
-def _run_other(call: Call, leading: Options) -> Status:
+@_LEADING.for_each_reading
+def other_packages(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "exec" and rest:
         return call.run(rest)

@@ -40,11 +40,8 @@ _VENV = Syntax(
 )
 
 
-def uv(call: Call) -> Status:
-    return _UV.run_each_reading(call, call.arguments, partial(_uv_command, call))
-
-
-def _uv_command(call: Call, leading: Options) -> Status:
+@_UV.for_each_reading
+def uv(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "run" or (command == "tool" and rest[:1] == ["run"]):
         return _UV.run_each_reading(call, rest if command == "run" else rest[1:], partial(_uv_run, call, leading))
@@ -101,28 +98,17 @@ def _uv_change_project(files: Files, command: str, options: Options) -> None:
 
 
 def _uv_init(files: Files, folder: str, options: Options) -> None:
-    """In a folder that exists it only adds files. Which sources those are differs by version, and is left opaque."""
+    """In a folder that exists it only adds files. Which ones differs by version, and is left opaque."""
     if options.has("--script"):
         files.write_if_named(options.value("--script"))
-        return
-    if not files.is_folder(folder):
+    elif not files.is_folder(folder):
         files.fill(folder)
-        return
-    names = ["pyproject.toml"]
-    if not options.has("--bare", "--no-readme"):
-        names.append("README.md")
-    if not options.has("--bare", "--no-pin-python"):
-        names.append(".python-version")
-    for name in names:
-        if not files.node(f"{folder}/{name}").exists:
-            files.write(f"{folder}/{name}")
+    elif not files.node(f"{folder}/pyproject.toml").exists:
+        files.write(f"{folder}/pyproject.toml")
 
 
-def python_projects(call: Call) -> Status:
-    return _PYTHON_PROJECT.run_each_reading(call, call.arguments, partial(_run_project_manager, call))
-
-
-def _run_project_manager(call: Call, leading: Options) -> Status:
+@_PYTHON_PROJECT.for_each_reading
+def python_projects(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "run" and rest:
         return call.run(without_separator(rest), leading.value("-C"))
@@ -146,11 +132,8 @@ def _write_project_files(files: Files, options: Options, manifest: str, lock: st
         files.write_if_named(options.value("-o"))
 
 
-def pip(call: Call) -> Status:
-    return _PIP.run_each_reading(call, call.arguments, partial(_run_pip, call))
-
-
-def _run_pip(call: Call, options: Options) -> Status:
+@_PIP.for_each_reading
+def pip(call: Call, options: Options) -> Status:
     command, *_ = options.operands or [""]
     for path in options.values("--log", "--report"):
         if path != "-":

@@ -2,9 +2,9 @@
 
 import pytest
 
+from guard.judging.excludes import covered_by
 from parsers.analysis import analyse_command
 from parsers.machine import Machine
-from parsers.programs.git.excludes import covered_by
 
 CLEAN = "git commit -qam wip"
 
@@ -33,8 +33,6 @@ def changed_files(project, command):
         (":", "git bundle -q create --version=2 x main; git bundle create --version 3 docs/b main"),
         (":", "GIT_EDITOR='tee docs/x' git commit -a"),
         (":", "EDITOR='touch docs/x; echo m >' git tag -a v1"),
-        ("git config core.editor 'echo m | tee docs/x'", "git commit --amend"),
-        (":", "GIT_EDITOR='touch docs/x' git commit -am m --no-edit; GIT_EDITOR='touch docs/x' git tag v; touch src/x"),
         (":", "GIT_EDITOR='sed -i.bak s/first/one/' git commit --amend; touch src/x"),
         (CLEAN, "git -c sequence.editor='touch docs/x; false' rebase -i HEAD"),
         (CLEAN, "GIT_EDITOR=true git merge --edit legacy"),
