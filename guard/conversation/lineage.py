@@ -47,6 +47,12 @@ def begin(session: Session) -> None:
         note_beginning(event.session, (is_fork and began_at(parent)) or time.time())
 
 
+def awaits_parent(session: Session) -> bool:
+    """Whether a pin may still be carried into this fork."""
+    has_begun = began_at(session.event.session) is not None
+    return not (has_begun or is_there(session.file(pins.TYPED))) and os.path.exists(session.file(_PENDING))
+
+
 def note_served(session: Session) -> None:
     """At a start, a prompt and an end, since a client does not say which conversation it has cleared."""
     event = session.event

@@ -9,6 +9,7 @@ from guard.common.checkouts import Checkouts, text_of
 from guard.common.errors import GuardError
 from guard.common.program import own_command
 from guard.conversation import router
+from guard.conversation.lineage import awaits_parent
 from guard.conversation.session import Session
 from guard.conversation.workspaces import Package, packages_in
 from guard.hook.guess import current_guess, update_guess
@@ -17,16 +18,16 @@ from guard.policy.model import Scope
 from guard.policy.pin import CLAIMED
 from guard.state.pauses import clock_time, paused_until
 
+_INHERITED = "This fork keeps the scope of the conversation that it comes from."
+
 
 def greeting(session: Session, is_fenced: bool) -> list[str]:
     """For the user, at a start."""
     boundary = session.boundary
     states = {"hook": True, "fence": is_fenced, "diff check": tracker.is_on(session)}
     layers = ", ".join(name for name, is_on in states.items() if is_on)
-    lines = [
-        f"writeguard is on in {_place(boundary)} ({session.policy.mode} mode; {layers}). "
-        f"Writable: {boundary.writable(is_brief=True)}"
-    ]
+    scope = _INHERITED if awaits_parent(session) else f"Writable: {boundary.writable(is_brief=True)}"
+    lines = [f"writeguard is on in {_place(boundary)} ({session.policy.mode} mode; {layers}). {scope}"]
     if session.policy.is_kept:
         lines.append("This is the policy from before a branch move; `writeguard adopt` takes this branch's.")
     return lines + _pause_lines(session)
@@ -55,6 +56,8 @@ def _pause_lines(session: Session) -> list[str]:
 
 def opening(session: Session) -> list[str]:
     """For the model, at a start. No prompt follows when a plan is approved with the context cleared."""
+    if awaits_parent(session):
+        return [f"writeguard: {_INHERITED}"]
     boundary = session.boundary
     scope = _narrowed(boundary) or [f"writeguard limits where you may write. Writable: {boundary.writable()}."]
     return scope + _how_to_claim(session)
@@ -62,6 +65,8 @@ def opening(session: Session) -> list[str]:
 
 def briefing(session: Session, prompt: str) -> list[str]:
     """For the model, with a prompt."""
+    if awaits_parent(session):
+        return []
     return (_narrowed(session.boundary) or _guessed(session, prompt)) + _how_to_claim(session)
 
 

@@ -20,7 +20,7 @@ def bash(command):
 @pytest.fixture
 def guarded(project):
     (project.root / ".writeguard.toml").unlink()
-    assert project.cli("init", "src", "tests").returncode == 0
+    assert project.cli("init", "--no-fence", "src", "tests").returncode == 0
     return project
 
 
@@ -145,3 +145,14 @@ def test_commands_are_read_for_the_shell_that_it_runs(guarded):
         [f"{guarded.root}/docs/deep/a.tmp"],
         [f"{guarded.root}/README.md"],
     ]
+
+
+def test_a_fork_is_still_pinned(guarded):
+    """The client names the parent in no payload: only in its arguments, or in a transcript that it writes later."""
+    parent = "0b5c1f0e-6a52-4c7e-9d55-3c1d2a7e8f90"
+    drive("claude", guarded, [], prompt="@scope:tests", extra=["--session-id", parent])
+    for number, words in enumerate((["--continue"], ["--resume", parent])):
+        turns = [[bash(f"touch src/{number}"), bash(f"touch tests/{number}")]]
+        run = drive("claude", guarded, turns, extra=[*words, "--fork-session"])
+        assert "the scope tests is kept" in run.output
+        assert [(guarded.root / folder / str(number)).exists() for folder in ("src", "tests")] == [False, True]

@@ -120,7 +120,11 @@ class Claude(Adapter):
         from guard.clients.claude import forks
 
         transcript = str(event.payload.get("transcript_path") or "")
-        return forks.parent_in_transcript(transcript, event.session, waits=event.kind == kinds.BEFORE_TOOL)
+        is_last_chance = event.kind == kinds.BEFORE_TOOL
+        parent = forks.parent_in_transcript(transcript, event.session, waits=is_last_chance)
+        if not parent and is_last_chance:
+            return forks.continued_by(forks.arguments_of(self.process(event)), transcript)
+        return parent
 
     def obstacle_to_asking(self, event: Event) -> str:
         from guard.clients.claude import dialog

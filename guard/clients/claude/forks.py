@@ -11,9 +11,10 @@ import os
 import re
 import subprocess
 import time
+from pathlib import Path
 
 _TAIL_BYTES = 8_000_000
-_PATIENCE = 1.5  # seconds; the client writes its transcript in the background
+_PATIENCE = 3  # seconds; the client writes its transcript in the background
 _RESUMED = r"(?:^|\s)(?:--resume|-r)[ =]([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\s|$)"
 
 
@@ -42,6 +43,14 @@ def _last_other_conversation(path: str, own: str) -> str:
         if other := next((name for name in named if isinstance(name, str) and name != own), ""):
             return other
     return ""
+
+
+def continued_by(arguments: str, transcript: str) -> str:
+    """For a fork that keeps no transcript: the folder's latest conversation, if the command line continues that."""
+    if not (transcript and {"-c", "--continue"} & set(arguments.split())):
+        return ""
+    others = [path for path in Path(transcript).parent.glob("*.jsonl") if str(path) != transcript]
+    return max(others, key=os.path.getmtime).stem if others else ""
 
 
 def arguments_of(process: str) -> str:

@@ -38,6 +38,7 @@ def test_a_fork_whose_transcript_comes_late_is_pinned_at_its_first_call(talk, pr
     talk.prompt("@scope:docs")
     fork = Talk(project, "s2", CLAUDE_PID="none")
     fork.start("fork")
+    assert "keeps the scope" in fork.shown and "Writable" not in fork.shown + fork.told
     fork.prompt()
     entries = [{"session_id": name, "sessionId": "s2"} for name in ("grandparent", "s1", "s2")]
     path = transcript(project, *entries, {"message": {"input": {"session_id": "chosen by the agent"}}})
