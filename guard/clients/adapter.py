@@ -31,22 +31,25 @@ _NOT_THE_USERS = tuple(
 
 
 class Adapter:
+    """One client's protocol. In the comments below, "it" is the client."""
+
     ENTRY_NAME = ""  # the client that its entries name, if it shares another's
     PROJECT_FILE: str  # where its hooks are set, from the project's root
     SHARED_FILE = ""  # the same for a team, if it keeps those apart
     USER_FILE: str  # the same for all projects, from its own folder in the home
     EVENT = "PreToolUse"  # its name for the moment before a tool call
     EVENTS: Mapping[str, str]  # the kind of each event that the hook is installed for
-    TOOLS: tuple[str, ...]  # those that may write, as its matchers spell them
-    OPTIONAL_TOOLS: tuple[str, ...] = ()  # those of them that it has only where the user switches them on
-    PROMPTING_TOOLS: tuple[str, ...] = ()  # those that hand the agent's words to some conversation
+    TOOLS: tuple[str, ...]  # the tools that may write, as its matchers spell them
+    OPTIONAL_TOOLS: tuple[str, ...] = ()  # the TOOLS that it has only where the user switches them on
+    PROMPTING_TOOLS: tuple[str, ...] = ()  # the tools that hand the agent's words to some conversation
     SUBAGENT_FOLDER = ""  # where a project defines its own subagents
     SUBAGENT_TOOL = ""  # the tool that starts a single subagent
     SHELL_TOOL = "Bash"
-    BUNDLED_PROGRAMS: frozenset[str] = frozenset()  # those that its shell has a build of its own for
+    BUNDLED_PROGRAMS: frozenset[str] = frozenset()  # the programs that its shell has a build of its own for
     PROCESS_VARIABLE = ""  # tells a hook which process of the client is calling
     ACCEPTS_COMMENTS = False  # in the file that holds its hooks
     CAN_ASK = False  # whether it can put a call to the user; if not, `ask` blocks
+    BRIEFS_SUBAGENTS = False  # whether a notice at a subagent's start reaches that subagent
     CAN_FENCE = False  # whether it has `read_script`, so that `install --fence` works
     HAS_MANAGED_HOOKS = False  # whether an organisation's settings can hold the hook
     IS_BORROWED = False  # whether other clients also run the entries in its settings
@@ -62,7 +65,7 @@ class Adapter:
         raise NotImplementedError
 
     def is_borrowing(self, payload: Payload, named: str) -> bool:
-        """Whether it is running an entry from another client's settings."""
+        """Whether this client is running an entry from another client's settings."""
         return named not in ("", self.name, self.ENTRY_NAME)
 
     def kind_of(self, payload: Payload) -> str:
@@ -127,11 +130,11 @@ class Adapter:
         return "" if self.CAN_ASK else f"{self.client.title} has no dialog that a hook can open"
 
     def shells(self, event: Event) -> tuple[Shell, ...]:
-        """Those that may run the event's command."""
+        """The shells that may run the event's command."""
         return self.shells_at(self.shell_path(event))
 
     def shell_path(self, event: Event) -> str:
-        """The path or the name of the shell that it runs commands with."""
+        """The path or the name of the shell that the client runs commands with."""
         return "bash"
 
     def shells_at(self, path: str) -> tuple[Shell, ...]:
@@ -143,13 +146,13 @@ class Adapter:
         """At a start, see to it that the agent's commands can be told from the user's, if the client does not."""
 
     def read_script(self, script: str) -> Script:
-        """For what it hands to the program that its `prefix_variable` names."""
+        """Take apart the script that the client hands to the program in its `prefix_variable`."""
         raise GuardError(f"{self.client.title} runs no command through a launcher")
 
     # Replies
 
     def let_pass(self, event: Event) -> Reply:
-        """It says nothing, so that the user's own permission rules still apply."""
+        """Say nothing, so that the user's own permission rules still apply."""
         return Reply()
 
     def warn(self, event: Event, message: str) -> Reply:
@@ -218,7 +221,7 @@ class Adapter:
         return False
 
     def subagent_kinds(self, root: str) -> set[str]:
-        """Those that a scope's `agents` may name."""
+        """The kinds of subagent that a scope's `agents` may name."""
         return set()
 
     # Transcripts

@@ -59,14 +59,18 @@ def directives_in(prompt: str) -> list[Directive]:
 
 
 def _directive_at(prompt: str, match: re.Match[str]) -> Directive | None:
-    opens_line = not prompt[: match.start()].rpartition("\n")[2].strip()
+    before = prompt[: match.start()].rpartition("\n")[2]
+    opens_line = not before.strip()
     if match["misspelt"]:
         return Directive(SCOPE, [""], opens_line)  # which is refused, so that the task does not run unpinned
     if match["pause"]:
         return Directive(PAUSE, [_without_punctuation(match["length"] or "").lower()], opens_line)
     if not match["kind"]:
         return None
-    words = [match["exact"]] if match["exact"] else _without_punctuation(match["word"]).split(",")
+    if match["exact"]:
+        return Directive(match["kind"].lower(), [match["exact"]], opens_line)
+    emphasis = before[len(before.rstrip("*")) :]  # whose other half is no wildcard
+    words = _without_punctuation(_without_punctuation(match["word"]).removesuffix(emphasis)).split(",")
     return Directive(match["kind"].lower(), words, opens_line)
 
 

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 
 from guard.policy.scratch import CACHE_FOLDERS
 
+WILDCARD = r"(?<!\\)[*?\[]"
 # How alike two names must be for the new one to pass for a typo. Files in one folder differ less than folders do.
 _LIKE_A_FILE, _LIKE_A_FOLDER = 0.85, 0.66
 _NOT_SEARCHED = CACHE_FOLDERS | {"node_modules", "vendor", "target"}
@@ -34,6 +35,16 @@ def lookalikes(home: str, path: str, is_folder: bool) -> list[str]:
     near += [other for other in beside if other.casefold() == name.casefold()]
     found = [os.path.join(folder, other, *rest) for other in dict.fromkeys(near)]
     return found if folder else [*found, *(os.path.join(other, *rest) for other in paths_named(home, name))]
+
+
+def misspelt_last_name(home: str, pattern: str) -> list[str]:
+    """For a pattern such as `**/READEM.md`, whose last name no file has: the same pattern with each near name."""
+    folder, name = os.path.split(pattern)
+    if not name or re.search(WILDCARD, name):
+        return []
+    names = {os.path.basename(path) for path, _ in _entries(home)}
+    near = [] if name in names else get_close_matches(name, names, cutoff=_LIKE_A_FILE)
+    return [os.path.join(folder, other) for other in near if not _is_next_in_series(name, other)]
 
 
 def has_extension(path: str) -> bool:

@@ -11,20 +11,19 @@ from collections.abc import Callable
 
 from guard.clients.registry import outer_conversation
 from guard.common import environment
-from guard.common.checkouts import is_there
+from guard.common.checkouts import is_there, project_of
 from guard.common.errors import GuardError
 from guard.policy.model import Policy
 from guard.policy.pin import Pin, Pins
 from guard.state import launches, store
-from guard.state.pauses import paused_until
-from guard.state.places import conversation_file, file_name_for, project_file
+from guard.state.places import PAUSES, PIN, conversation_file, file_name_for, project_file, project_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.state.store import Document
 
 VARIABLE = "WRITEGUARD_SCOPE"
-# A conversation's files. Each holds a list of pins, but for the first, which holds one.
+# A conversation's files. The typed pin's holds that one pin, and the others hold lists.
 TYPED, PASTED, CLAIM = "pin", "pasted-pins", "claim"
 _PROJECT_REMEDY = "the user can run `writeguard scope use` or `writeguard scope clear`"
 _CONVERSATION_REMEDY = "the user can write @scope:NAME or @scope:all in a prompt"
@@ -32,7 +31,8 @@ _CONVERSATION_REMEDY = "the user can write @scope:NAME or @scope:all in a prompt
 
 def pinned_scopes(policy: Policy, session: str = "", subagent: str = "") -> Pins:
     """All that is particular to one conversation's boundary, or to that of one of its subagents."""
-    layers = outer_pins(policy, session)
+    folder = project_folder(project_of(policy.root))
+    layers = _project_pins(policy, f"{folder}/{PIN}") + _run_pins(policy, session)
     if session:
         layers += _conversation_pins(policy, session)
     if session and subagent:
@@ -40,13 +40,21 @@ def pinned_scopes(policy: Policy, session: str = "", subagent: str = "") -> Pins
     pins = Pins(layers, session)
     if session and subagent:
         pins.worktree = store.read_or_forget(worktree_file(session, subagent)).get("root", "")
-    pins.is_paused = policy.allows_pause and paused_until(policy.root, session) > 0
+    if policy.allows_pause and os.path.exists(f"{folder}/{PAUSES}"):
+        from guard.state.pauses import paused_until
+
+        pins.is_paused = paused_until(policy.root, session) > 0
     return pins
 
 
 def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
     """The pins that no prompt can lift."""
-    layers = project_pins(policy) + _from_variable(policy, session)
+    return project_pins(policy) + _run_pins(policy, session)
+
+
+def _run_pins(policy: Policy, session: str) -> list[Pin]:
+    """The pins that the client was started with."""
+    layers = _from_variable(policy, session)
     if session and (parent := outer_conversation(session)):  # an agent that starts a client gains nothing by it
         layers += _conversation_pins(policy, parent)
     if launch := launches.current():
@@ -56,7 +64,11 @@ def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
 
 def project_pins(policy: Policy) -> list[Pin]:
     """The pin that `writeguard scope use` has set, if any."""
-    return _stored(policy, project_file(policy.root, "pin"), _single, "the project's pin", _PROJECT_REMEDY)
+    return _project_pins(policy, project_file(policy.root, PIN))
+
+
+def _project_pins(policy: Policy, path: str) -> list[Pin]:
+    return _stored(policy, path, _single, "the project's pin", _PROJECT_REMEDY)
 
 
 def _conversation_pins(policy: Policy, session: str) -> list[Pin]:
@@ -92,7 +104,7 @@ def is_narrowed(session: str) -> bool:
 
 
 def pin_project(root: str, pin: Pin | None) -> None:
-    store.write(project_file(root, "pin"), as_document(pin), durable=True)
+    store.write(project_file(root, PIN), as_document(pin), durable=True)
 
 
 def pin_conversation(session: str, pin: Pin | None) -> None:

@@ -39,7 +39,7 @@ def sharing(scopes: Iterable[Scope]) -> Counter[str]:
 
 
 def score(boundary: Boundary, packages: list[Package], prompt: str) -> list[Score]:
-    """The best first."""
+    """Score each scope and package against the prompt, the best first."""
     labels = {
         scope.name: [scope.name, *(rule.literal_prefix for rule in scope.allow.rules if rule.includes)]
         for scope in boundary.scopes
@@ -77,5 +77,5 @@ def _mentions(labels: dict[str, list[str]], text: str) -> list[tuple[str, str]]:
 
 
 def leaders(scores: list[Score]) -> list[str]:
-    """One is a guess, several are an ambiguity, and none means that nothing matched."""
+    """The best-scoring scopes: a single one is the guess, and several are a tie."""
     return [entry.scope for entry in scores if entry.rank == scores[0].rank and entry.rank > (False, 0)]

@@ -11,6 +11,7 @@ from functools import cached_property
 from guard.common import environment
 from guard.common.errors import GuardError
 from guard.conversation import new_places, router
+from guard.conversation.new_places import WILDCARD
 from guard.conversation.workspaces import Package, packages_in
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
@@ -19,7 +20,6 @@ from guard.policy.pin import NO_PLACE, Pin, rule_for_path
 
 NONE = "none"
 MOST_SUGGESTIONS = 3
-_WILDCARD = r"(?<!\\)[*?\[]"
 
 
 class UnknownScope(GuardError):
@@ -114,7 +114,7 @@ class _Namer:
             return self._package(word, packages)
         if path:
             return self._path(word, path)
-        if word and re.search(_WILDCARD, new_places.split_at_missing(self._home, self._from_root(word))[1][0]):
+        if word and re.search(WILDCARD, new_places.split_at_missing(self._home, self._from_root(word))[1][0]):
             return self._pattern(word)
         return self._spelled_otherwise(word) or self._new_place(word, may_be_new)
 
@@ -160,6 +160,8 @@ class _Namer:
     def _pattern(self, word: str) -> tuple[str, list[RuleData]]:
         """As in the policy, a pattern with no folder in it holds at any depth."""
         folder, names = new_places.split_at_missing(self._home, self._from_root(word))
+        if not word.startswith("./") and (others := new_places.misspelt_last_name(self._home, word)):
+            raise self._unknown(word, others)
         label = os.path.join(folder, *names) + "/" * word.endswith("/")
         text = os.path.join("/", escaped(folder), *names) + "/" * word.endswith("/")
         try:
@@ -178,7 +180,7 @@ class _Namer:
 
     def _new_place(self, word: str, may_be_new: bool) -> tuple[str, list[RuleData]]:
         """A path that is still to be made must look like one, and unlike a slip for one that exists."""
-        has_wildcard, is_folder = bool(re.search(_WILDCARD, word)), word.endswith("/")
+        has_wildcard, is_folder = bool(re.search(WILDCARD, word)), word.endswith("/")
         is_spelled_out = word.startswith("./")
         is_path = has_wildcard or is_folder or is_spelled_out or new_places.has_extension(word)
         if not (may_be_new and is_path) or re.search(r"^[@-]|[{}\0]", word):

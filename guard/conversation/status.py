@@ -1,4 +1,4 @@
-"""`writeguard status`. A client may run it after every message, so it loads no more than the hook does."""
+"""`writeguard status`. A client may run the command after every message, so it loads no more than the hook does."""
 
 from __future__ import annotations
 

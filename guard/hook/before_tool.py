@@ -17,7 +17,7 @@ UNREAD_LANGUAGE = "language"  # a reason for which a call is unresolved
 
 
 def judge_call(session: Session) -> Verdict | None:
-    """None for a tool that writes no file."""
+    """Return the verdict, or None for a tool that writes no file."""
     event = session.event
     if event.mcp_tool:
         from guard.clients.mcp import read_mcp_call
@@ -190,16 +190,16 @@ def _outcome_of_pass(session: Session, verdict: Verdict) -> tuple[int, str]:
 
 
 def kept_policy_notice(session: Session) -> str:
-    """Said once, at the first event after the move."""
+    """The notice that a branch move has left the old policy in force. Given once, at the first event after it."""
     return Keeper(session.boundary.checkouts).take_notice(session.root) if session.policy.is_kept else ""
 
 
 def _stray_from_guess(session: Session, verdict: Verdict) -> str:
     if session.boundary.pinned is not None or not any(finding.ruling.scope for finding in verdict.findings):
         return ""
-    from guard.hook.guess import weigh_writes
+    from guard.hook.guess import check_against_guess
 
-    return weigh_writes(session, verdict)
+    return check_against_guess(session, verdict)
 
 
 def _record(session: Session, verdict: Verdict) -> tuple[list[str], str]:

@@ -63,6 +63,16 @@ def opening(session: Session) -> list[str]:
     return scope + _how_to_claim(session)
 
 
+def for_subagent(session: Session) -> list[str]:
+    """A subagent is given neither the start's context nor a prompt's."""
+    boundary = session.boundary
+    lines = _narrowed(boundary)
+    if boundary.pins.worktree:
+        lines.append(f"writeguard: you can write only in your own worktree, {boundary.pins.worktree}.")
+    command = f"`{own_command()} scope claim PATTERN...`"
+    return [*lines, f"writeguard: if your task names the files that are yours, first run {command} with them."]
+
+
 def briefing(session: Session, prompt: str) -> list[str]:
     """For the model, with a prompt."""
     if awaits_parent(session):

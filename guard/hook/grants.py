@@ -26,7 +26,7 @@ def grants_named(boundary: Boundary, cwd: str, word: str, expires: float, conver
 
 
 def give(boundary: Boundary, grants: list[Grant], reason: str) -> str:
-    """Returns a line for the user if the log failed."""
+    """Store and log the grants. Returns a line for the user if the log failed."""
     policy = boundary.policy
     for grant in grants:
         add_grant(policy.root, grant)

@@ -1,4 +1,4 @@
-"""The router's guess for one conversation. It warns, and never blocks."""
+"""The router's guess for one conversation, which warns and never blocks."""
 
 from __future__ import annotations
 
@@ -28,8 +28,8 @@ def update_guess(session: Session, leaders: list[str]) -> None:
             guess["misses"] = guess.get("misses", 0) + 1
 
 
-def weigh_writes(session: Session, verdict: Verdict) -> str:
-    """A write into the guessed scope confirms it. For one into another, returns the warning.
+def check_against_guess(session: Session, verdict: Verdict) -> str:
+    """Return a warning for a write into another scope than the guessed one. A write into that one confirms it.
 
     A guessed package warns of nothing: its name is often an ordinary word, and nobody declared it a boundary.
     """

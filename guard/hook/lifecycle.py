@@ -12,6 +12,7 @@ from guard.clients.client import FENCED_VARIABLE
 from guard.clients.event import Reply
 from guard.common.checkouts import Checkouts
 from guard.common.environment import variable
+from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.hook import subagents
@@ -49,7 +50,7 @@ def _prompt(session: Session) -> Reply:
             return _notice(session, _text(for_user), _text(for_model))
         _begin_turn(session)
         for_model = briefing.briefing(session, event.prompt) + for_model
-        report, news = tracker.at_prompt(session), ""
+        report, news = tracker.begin_turn(session)
     except PromptRefused as refusal:
         return session.adapter.refuse_prompt(event, str(refusal))
     except BaseException:
@@ -92,24 +93,31 @@ def _after_tool(session: Session) -> Reply:
         from guard.hook.visits import visit_again
 
         visit_again(session)
-    if session.policy.is_open:
-        return _notice(session, "", _word_from_fence(session))
+        if session.policy.is_open:
+            return _notice(session, *_word_from_fence(session))
     report, for_model = tracker.after_call(session, lambda: judge_call(session))
-    if not report and event.command is not None:
-        report = kept_policy_notice(session)
-        for_model = _joined(for_model, report)
-    return _notice(session, report, _joined(for_model, _word_from_fence(session)))
+    try:
+        if not report and event.command is not None:
+            report = kept_policy_notice(session)
+            for_model = _joined(for_model, report)
+        refusal, hint = _word_from_fence(session)
+    except GuardError:
+        if not report:
+            raise
+        refusal = hint = ""  # the call has broken the policy, which the report says
+    return _notice(session, _joined(refusal, report), _joined(for_model, hint))
 
 
-def _word_from_fence(session: Session) -> str:
+def _word_from_fence(session: Session) -> tuple[str, str]:
+    """Returns what to tell the user, and what to tell the model."""
     if not _is_fenced(session):
-        return ""
-    from guard.fence import hints, tickets
+        return "", ""
+    from guard.fence import hints, notes, tickets
 
     event = session.event
     if not event.is_background:  # whose launcher may not have taken its ticket yet
         tickets.withdraw(event.session, event.call_id)
-    return hints.after_command(
+    return notes.take_line_for_user(event.session), hints.after_command(
         session.boundary, event.session, event.result, event.has_failed, event.command is not None
     )
 
@@ -120,6 +128,14 @@ def _is_fenced(session: Session) -> bool:
     from guard.fence.presence import uses_launcher
 
     return bool(variable(FENCED_VARIABLE)) or uses_launcher(session.adapter, session.root)
+
+
+def _subagent_start(session: Session) -> Reply:
+    from guard.hook import briefing
+
+    subagents.note_start(session)
+    is_briefed = session.adapter.BRIEFS_SUBAGENTS and not session.is_visiting
+    return _notice(session, "", _text(briefing.for_subagent(session))) if is_briefed else Reply()
 
 
 def _stop(session: Session) -> Reply:
@@ -166,6 +182,6 @@ HANDLERS: dict[str, Callable[[Session], Reply]] = {
     kinds.AFTER_TOOL: _after_tool,
     kinds.STOP: _stop,
     kinds.END: _quietly(_end),
-    kinds.SUBAGENT_START: _quietly(subagents.note_start),
+    kinds.SUBAGENT_START: _subagent_start,
     kinds.SUBAGENT_STOP: _quietly(subagents.note_stop),
 }

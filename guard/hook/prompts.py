@@ -152,7 +152,7 @@ def _pause(session: Session, word: str) -> str:
     try:
         if not conversation:
             raise GuardError("the client names no conversation")
-        if session.is_visiting:
+        if session.policy.is_open:
             raise GuardError("this client was started outside the project; run `writeguard pause` inside it")
         if word == "end":
             return end_pause(session.policy, conversation)

@@ -16,6 +16,7 @@ from guard.hook.grants import CONVERSATION_SECONDS, caveat, give, grants_named
 from guard.hook.provenance import obstacle_to_asking
 from guard.judging.suggestions import excluded_files_in, prompt_words
 from guard.judging.verdict import ALLOW, ASK, Verdict
+from guard.policy.scratch import is_device
 from guard.state import receipts, store
 from guard.state.grants import Grant
 from guard.state.places import PENDING_REQUESTS
@@ -28,7 +29,7 @@ LONGEST_REASON = 300
 def put_request(session: Session, verdict: Verdict, requests: list[tuple[list[str], str]]) -> None:
     """Turn the verdict into the question for the user. `requests` holds each one's arguments and folder."""
     event, (arguments, cwd) = session.event, requests[0]
-    if len(requests) > 1 or verdict.decision != ALLOW or verdict.findings or verdict.opaque or verdict.unresolved:
+    if len(requests) > 1 or _does_more(verdict):
         raise GuardError("a request must be a call of its own, with all its paths, since a yes approves the whole call")
     words, reason = _parsed(arguments, cwd)
     session.visit(words[0], cwd)
@@ -53,9 +54,15 @@ def put_request(session: Session, verdict: Verdict, requests: list[tuple[list[st
     session.question = _question(session, grants, reason)
 
 
+def _does_more(verdict: Verdict) -> bool:
+    writes = [finding for finding in verdict.findings if not is_device(finding.write.path)]
+    return bool(verdict.decision != ALLOW or writes or verdict.opaque or verdict.unresolved or verdict.effects.git)
+
+
 def _parsed(arguments: list[str], cwd: str) -> tuple[list[str], str]:
     """The patterns and the reason."""
-    words, reason = [], ""
+    words: list[str] = []
+    reason = ""
     remaining = iter(arguments)
     for argument in remaining:
         if argument == "--":

@@ -14,7 +14,7 @@ from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.policy.problems import NoPolicy
-from guard.state.beginnings import BEGAN
+from guard.state.places import BEGAN
 from parsers.limits import Limit, LimitExceeded
 
 TYPE_CHECKING = False

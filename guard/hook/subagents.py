@@ -55,7 +55,7 @@ def _tidy(slots: Document) -> Document:
 
 
 def _admitted_kinds(session: Session) -> list[str]:
-    """Empty if any kind may be launched."""
+    """The kinds of subagent that the user's pin admits. Empty if any kind may be launched."""
     kinds: list[str] = []
     for label in session.boundary.pins.users_labels:
         if label.startswith("!"):

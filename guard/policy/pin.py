@@ -24,6 +24,7 @@ LOCK_FILES = {
     "yarn.lock": _NODE,
     "bun.lock": _NODE,
     "bun.lockb": _NODE,
+    "deno.lock": frozenset({"deno"}),
     "uv.lock": frozenset({"uv"}),
     "Cargo.lock": frozenset({"cargo"}),
     "go.work.sum": frozenset({"go"}),

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from guard.state import store
-from guard.state.places import conversation_file
-
-BEGAN = "began"
+from guard.state.places import BEGAN, conversation_file
 
 
 def began_at(session: str) -> float | None:

@@ -45,7 +45,7 @@ def all_grants(root: str, alive_at: float | None = None) -> list[Grant]:
 
 
 def grants_of(root: str, alive_at: float | None = None, conversation: str = "") -> list[Grant]:
-    """The project's, and those of this conversation."""
+    """The project's grants, and this conversation's."""
     return [grant for grant in all_grants(root, alive_at) if grant.conversation in ("", conversation)]
 
 
@@ -64,7 +64,7 @@ def add_grant(root: str, grant: Grant) -> None:
 
 
 def revoke_grants(root: str, patterns: list[str]) -> list[Grant]:
-    """All of them, if no pattern is given. Returns those that were ended."""
+    """End the grants of these patterns, or all grants if none is given. Returns the ended grants."""
     now, ended = time.time(), []
     for path in grant_files(root):
         with store.Changing(path) as document:

@@ -8,8 +8,9 @@ from guard.common.checkouts import project_of
 
 # In a project's folder:
 COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"
+PIN, PAUSES = "pin", "pauses"
 # In a conversation's folder:
-PENDING_REQUESTS = "requests"
+BEGAN, PENDING_REQUESTS = "began", "requests"
 
 
 def state_folder() -> str:
@@ -22,7 +23,7 @@ def cache_folder() -> str:
 
 
 def file_name_for(key: str) -> str:
-    """Readable at its start, and told apart from similar keys by its end."""
+    """A file name with a readable start, and a checksum that tells similar keys apart."""
     data = key.encode(errors="backslashreplace")
     readable = "".join(c for c in os.path.basename(key)[:40] if c.isascii() and (c.isalnum() or c in "-_"))
     return f"{readable}-{crc32(data):08x}{crc32(data[::-1]):08x}"

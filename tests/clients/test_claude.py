@@ -55,7 +55,7 @@ def test_in_scope_edits_land_and_every_other_route_is_blocked_and_logged(guarded
 
     replayed = guarded.cli("replay").stdout
     assert "5 of 6 calls would be blocked" in replayed
-    assert '"/docs/"' in replayed
+    assert '"/docs/guide.md"' in replayed
     assert "saw nothing" not in guarded.cli("doctor").stdout
 
 

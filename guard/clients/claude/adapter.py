@@ -61,6 +61,7 @@ class Claude(Adapter):
     BUNDLED_PROGRAMS = frozenset({"grep", "find"})
     PROCESS_VARIABLE = "CLAUDE_PID"
     CAN_ASK = True
+    BRIEFS_SUBAGENTS = True
     CAN_FENCE = True
     HAS_MANAGED_HOOKS = True
     IS_BORROWED = True

@@ -13,7 +13,7 @@ def command_in(script: str) -> str:
 
 
 def cwd_files_in(script: str) -> list[str]:
-    """It ends by noting the working folder in a file. If it cannot, the client reports the command as failed."""
+    """The script ends by noting the working folder in a file. If it cannot, the client reports a failure."""
     ending = re.search(rf"pwd -P >\|? ?({_SHELL_WORD})\s*\Z", script[-4096:])
     paths = shlex.split(ending[1]) if ending else []
     return [path for path in paths if re.search(r"claude-\w+-cwd\Z", path)]

@@ -16,6 +16,8 @@ from guard.conversation.directives import directives_in
         ("@scope=vue @scopes:a,b @scope：vue, not `@scope=x` or @scope/name", ["scope ", "scope ", "scope "]),
         ("@grant:docs/api/.. @scope:a/b/..,", ["grant docs/api/..", "scope a/b/.."]),
         ("do this:\n    @scope:vue", ["scope vue"]),
+        ("**@scope:docs**, and *@grant:a/*.md*", ["scope docs", "grant a/*.md"]),
+        ("@scope:src,!*.md @pause:1h. Then (@pause)", ["scope src !*.md", "pause 1h", "pause "]),
         ("  \t@grant:a", ["grant a"]),
     ],
 )

@@ -68,6 +68,7 @@ def test_a_subagent_stays_in_the_worktree_that_it_began_in(talk, project):
     project.sh("git worktree add -q .trees/b; git worktree add -q .trees/c")
     places = "src/app.py .trees/b/src/app.py .trees/c/src/app.py"
     talk.send("SubagentStart", agent_id="a", cwd=f"{project.root}/.trees/b")
+    assert "only in your own worktree" in talk.told and "scope claim" in talk.told
     talk.send("SubagentStart", agent_id="free")
     assert talk.writable(places, agent_id="a") == ".trees/b/src/app.py"
     assert talk.bash("touch src/a", agent_id="free", cwd=f"{project.root}/.trees/b")

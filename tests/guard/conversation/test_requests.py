@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.guard.conversation.talk import Talk
+from tests.project import SCRIPTS
 
 REQUEST = "writeguard request README.md --why 'it names\nthe option'"
 
@@ -54,6 +55,7 @@ def test_what_cannot_be_put_to_the_user_is_refused(pinned):
         "writeguard request README.md --why x; some-tool": "a call of its own",
         "writeguard request $RANDOM --why x": "spell out",
     }
+    assert pinned.bash(f"cd src && {SCRIPTS}/writeguard request ../README.md --why=x 2>/dev/null") and pinned.question
     for command, cause in causes.items():
         assert not pinned.bash(command) and cause in pinned.told
 

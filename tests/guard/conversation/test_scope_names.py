@@ -45,6 +45,7 @@ def test_what_a_pin_leaves_writable(shared, words, writable):
         ("docs/gudie.md", "Nearest: docs/guide.md. For a new one, write ./docs/gudie.md"),
         ("dcos/new.md", "Nearest: docs/new.md"),
         ("dcos/*.md", "Nearest: docs/*.md"),
+        ("**/gudie.md", "Nearest: **/guide.md"),
         ("dcos/", "Nearest: docs"),
         ("./dcos", "Nearest: docs"),
         ("readme.md", "Nearest: README.md"),
