@@ -180,11 +180,13 @@ class Scan:
         self.journal.save()
         if self._intake:
             self._intake.remove_finished()
+        for top in [top for top, diff in self.diffs.items() if diff.has_lost_git or diff.has_vanished]:
+            forget_snapshot(self.root, top)
+            del self.diffs[top]
+            if os.path.isdir(top):
+                self._compare(top, None, None)  # what is there now is another checkout, or none
         wasted = 0
         for top, diff in self.diffs.items():
-            if diff.has_lost_git or diff.has_vanished:
-                forget_snapshot(self.root, top)
-                continue
             if self._is_thorough or diff.is_first:
                 take_inventory(self.root, diff)
             store.write(snapshot_file(self.root, top), diff.new.stored())
