@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 
 from guard.changes.calls import FINISHED, RUNNING, Conversation, ToolCall
-from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, Change, Journal
+from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, Change
 from guard.changes.recordings import CallInfo
 from guard.changes.states import ABSENT
 from guard.policy.boundary import Boundary, Ruling
@@ -18,20 +18,16 @@ Candidate = tuple[Conversation, ToolCall]
 
 
 class Attribution:
-    def __init__(self, conversations: list[Conversation], journal: Journal) -> None:
+    def __init__(self, conversations: list[Conversation]) -> None:
         self._conversations = conversations
-        self._journal = journal
         self._boundaries: dict[tuple[str, str, str, int], Boundary] = {}
         self._calls: dict[tuple[int, int], list[Candidate]] = {}
-        self._created: dict[str, set[str]] = {}
-        self._change: Change | None = None
 
     def settle(self, change: Change, judged_as: str | None = None) -> CallInfo | None:
         """Set the change's author, and whether it is to be reported. Returns the call to file it under.
 
         `judged_as` is the path whose ruling counts, if that is not the file's own, or "" if any call may change it.
         """
-        self._change = change
         subject = change.place if judged_as is None else judged_as
         during = self._calls_during(change)
         calls = [(owner, call) for owner, call in during if _may_write(owner, call, change)]

@@ -7,9 +7,8 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 
-from guard.changes import states
+from guard.changes import copies, states
 from guard.changes.calls import SECOND, recent_conversations
-from guard.changes.copies import LARGEST_FILE, Copies
 from guard.changes.journal import AGENT, Change, Entry, by_place, last_run
 from guard.changes.scan import Scan, top_of
 from guard.changes.states import ABSENT, MODE, SIZE, FileState, Signature
@@ -23,12 +22,13 @@ from guard.state import cleanup
 LIVE_FOR = 12 * 3600 * SECOND  # after a conversation's last event, unless its client has said that it ended
 MOST_LOST_FILES = MOST_IGNORED // 2  # that one call may remove, and that a scan has the time to copy
 _PATIENCE = 2.5
+_MOST_MOVES = 5  # through which one file is followed
 
 
 def own_work(boundary: Boundary, session: str, places: Iterable[str]) -> set[str]:
     """The files that this conversation alone has changed or made since they were last committed."""
     histories = _histories(boundary, [session])
-    return {place for place in places if _is_as_left(histories.get(place, [])) and is_own(histories[place])}
+    return {place for place in places if _is_as_left(histories.get(place, [])) and is_own(histories[place], histories)}
 
 
 def live_work_of_others(boundary: Boundary, session: str, places: Iterable[str]) -> dict[str, str]:
@@ -46,9 +46,19 @@ def live_work_of_others(boundary: Boundary, session: str, places: Iterable[str])
     return found
 
 
-def is_own(history: list[Change]) -> bool:
+def is_own(history: list[Change], histories: dict[str, list[Change]], moves: int = 0) -> bool:
     """Whether a file's changes, all by one conversation, lead unbroken from a committed file or from none."""
-    return any(change.before.version == ABSENT or change.before.is_committed for change in last_run(history))
+    return any(_starts_afresh(change, histories, moves) for change in last_run(history))
+
+
+def _starts_afresh(change: Change, histories: dict[str, list[Change]], moves: int) -> bool:
+    """A file that was moved into place is whose it was before."""
+    if not (change.before.version == ABSENT or change.before.is_committed):
+        return False
+    if not change.moved_from:
+        return True
+    earlier = [other for other in histories.get(change.moved_from, []) if other.earliest <= change.latest]
+    return bool(earlier) and moves < _MOST_MOVES and is_own(earlier, histories, moves + 1)
 
 
 def _since_commit(history: list[Change]) -> list[Change]:
@@ -68,8 +78,8 @@ def _is_as_left(history: list[Change]) -> bool:
     signature = states.signature_of(place)
     if signature == left.signature or not signature:
         return bool(signature) == (left.version != ABSENT)
-    copies = Copies(place, len(states.name_in(left.version)) or 40)
-    return FileState(copies.version_at(place, signature), signature).looks_like(left)
+    version = copies.version_at(place, signature, len(states.name_in(left.version)) or 40)
+    return FileState(version, signature).looks_like(left)
 
 
 def changes_in(entries: Iterable[Entry]) -> Iterator[Change]:
@@ -113,9 +123,9 @@ def is_dispensable(boundary: Boundary, session: str, place: str) -> bool:
 
 
 def _problems(found: dict[str, dict[str, Signature]], files: dict[str, Signature]) -> dict[str, str]:
-    large = [file for file, signature in files.items() if signature[SIZE] > LARGEST_FILE]
+    large = [file for file, signature in files.items() if signature[SIZE] > copies.LARGEST_FILE]
     if large:
-        return dict.fromkeys(large, f"it is larger than {LARGEST_FILE // 10**6} MB")
+        return dict.fromkeys(large, f"it is larger than {copies.LARGEST_FILE // 10**6} MB")
     total, room = sum(signature[SIZE] for signature in files.values()), cleanup.MOST_BYTES // 2
     if total <= room and len(files) <= MOST_LOST_FILES:
         return {}

@@ -54,7 +54,7 @@ def call_for(session: Session, verdict: Verdict | None) -> ToolCall:
     call.is_stray = bool(verdict.refused)
     call.is_asked = verdict.decision == ASK
     call.detaches = verdict.effects.runs_in_background
-    call.is_supervised = verdict.is_in_exact_fence
+    call.is_supervised = verdict.is_in_exact_fence and not session.is_visiting  # whose fence may know no project
     if event.command is not None and session.adapter.CAN_FENCE and registry.has_fence_prefix():
         call.is_fenced = session.boundary.policy.mode == "deny"
     return call

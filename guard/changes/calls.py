@@ -95,11 +95,14 @@ def _leads_to(path: str, place: str) -> bool:
 
 def terms_of(policy: Policy, pins: Pins) -> Document:
     """What a call is judged by, stored so that any conversation's hook can apply it later."""
-    return {"policy": os.fsdecode(policy.source), "ignores_case": policy.ignores_case, "pins": pins.as_document()}
+    about = {"policy": os.fsdecode(policy.source), "ignores_case": policy.ignores_case, "is_visited": policy.is_visited}
+    return about | {"pins": pins.as_document()}
 
 
 def policy_in(root: str, terms: Document) -> Policy:
-    return Policy(root, os.fsencode(terms["policy"]), terms["ignores_case"])
+    policy = Policy(root, os.fsencode(terms["policy"]), terms["ignores_case"])
+    policy.is_visited = terms.get("is_visited", False)
+    return policy
 
 
 class Conversation:

@@ -8,6 +8,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from guard.changes import plumbing, states
@@ -44,14 +45,15 @@ def check_work_tree(cwd: str, is_staged: bool, scope: Sequence[str]) -> Outcome:
         pins = _pins(worktree, policy, cwd, scope, worktree.commit_of("HEAD"), present)
     else:
         pins = pinned_scopes(policy)
-    return Outcome(_refused(Boundary(policy, cwd, pins), worktree, paths))
+    return Outcome(_refused(Boundary(policy, cwd, pins), worktree, paths, worktree.commit_of("HEAD")))
 
 
 def check_range(cwd: str, span: str, scope: Sequence[str]) -> Outcome:
     """A range is judged alike on every machine, so stored pins and grants play no part in it."""
     worktree = Worktree(cwd)
     base, end = _commits(worktree, span)
-    changes = worktree.between((worktree.ask("merge-base", base, end) or base).strip(), end)
+    start = (worktree.ask("merge-base", base, end) or base).strip()
+    changes = worktree.between(start, end)
     paths, note = set(changes), ""
     policy = _policy_at(worktree, base, cwd)
     if policy is None:
@@ -65,10 +67,13 @@ def check_range(cwd: str, span: str, scope: Sequence[str]) -> Outcome:
         )
     added = {path: version for path, (_, version) in changes.items() if version != ABSENT}
     pins = _pins(worktree, policy, cwd, scope, base, added) if scope else None
-    return Outcome(_refused(Boundary(policy, cwd, pins, granted_since=_NO_GRANTS), worktree, paths), note)
+    return Outcome(_refused(Boundary(policy, cwd, pins, granted_since=_NO_GRANTS), worktree, paths, start), note)
 
 
-def _refused(boundary: Boundary, worktree: Worktree, paths: Iterable[str]) -> list[tuple[str, Ruling]]:
+def _refused(boundary: Boundary, worktree: Worktree, paths: Iterable[str], base: str) -> list[tuple[str, Ruling]]:
+    """A file is frozen if the base commit has it."""
+    tree = cache(partial(worktree.tree, base))
+    boundary = boundary.with_existing(lambda place: place.removeprefix(f"{worktree.top}/") in tree())
     rulings = ((path, boundary.rule(f"{worktree.top}/{path}", programs=PACKAGE_MANAGERS)) for path in sorted(paths))
     return [(path, ruling) for path, ruling in rulings if not ruling.is_allowed]
 

@@ -53,19 +53,7 @@ class Copies:
         return states.contents_of(self.path_of(version)) if self.is_sound(version) else None
 
     def version_at(self, place: str, signature: Signature) -> str:
-        """Without making a copy."""
-        if not signature:
-            return ABSENT
-        if stat.S_ISDIR(signature[MODE]):
-            return REPOSITORY if os.path.lexists(f"{place}/.git") else FOLDER
-        if not (stat.S_ISREG(signature[MODE]) or stat.S_ISLNK(signature[MODE])):
-            return ABSENT
-        try:
-            if signature[SIZE] <= LARGEST_FILE:
-                return states.version_named(_name_of_file(place, self.name_length), signature[MODE])
-        except OSError:
-            pass  # it is unreadable, or has just gone
-        return states.unread_version(signature)
+        return version_at(place, signature, self.name_length)
 
     def save(self, place: str, signature: Signature) -> str:
         """Copy the file if its size and the room allow, and return its version."""
@@ -140,6 +128,22 @@ class Copies:
         for entry in cleanup.entries(self._for_snapshots):
             if entry.name not in wanted and time.monotonic() < deadline:
                 os.unlink(entry.path)
+
+
+def version_at(place: str, signature: Signature, name_length: int) -> str:
+    """The version of a file, without making a copy of it."""
+    if not signature:
+        return ABSENT
+    if stat.S_ISDIR(signature[MODE]):
+        return REPOSITORY if os.path.lexists(f"{place}/.git") else FOLDER
+    if not (stat.S_ISREG(signature[MODE]) or stat.S_ISLNK(signature[MODE])):
+        return ABSENT
+    try:
+        if signature[SIZE] <= LARGEST_FILE:
+            return states.version_named(_name_of_file(place, name_length), signature[MODE])
+    except OSError:
+        pass  # it is unreadable, or has just gone
+    return states.unread_version(signature)
 
 
 def _name_of_file(place: str, name_length: int) -> str:

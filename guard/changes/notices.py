@@ -127,7 +127,7 @@ def losses(conversation: Conversation, call: ToolCall, scan: Scan, boundary: Bou
         return "", ""
     earlier = scan.journal.entries(conversation.session)
     histories = by_place(changes_in(earlier))
-    changes = [change for change in changes if not _was_own(change, histories[change.place])]
+    changes = [change for change in changes if not _was_own(change, histories)]
     made = {ref.name for other in earlier for ref in other.refs if ref.before is None and not ref.is_stash}
     names = sorted(boundary.shown(change.place) for change in changes)
     names += [ref.title for ref in refs if ref.name not in made]
@@ -166,8 +166,9 @@ def _is_stashed(change: Change, diff: CheckoutDiff | None) -> bool:
     return diff is not None and change.place[len(diff.top) + 1 :] in diff.new.stashed
 
 
-def _was_own(change: Change, history: list[Change]) -> bool:
-    return is_own(history[: history.index(change) + 1])
+def _was_own(change: Change, histories: dict[str, list[Change]]) -> bool:
+    history = histories[change.place]
+    return is_own(history[: history.index(change) + 1], histories)
 
 
 def _is_dropped(ref: RefChange, entry: Entry, scan: Scan) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import stat
 import time
+from itertools import islice
 
 from guard.changes import recordings, states
 from guard.changes.calls import LONGEST_LABEL, SECOND, read_conversation
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _QUIET = SECOND // 4  # for which a file must have been left alone before its change may be over
 _MANY_COPIES = 100  # after which git is asked which contents it has
+_MOST_MEMBERS = 2000
 _REF_FILES = ("refs/", "packed-refs", "logs/", "reftable/", "HEAD", "worktrees/")
 
 
@@ -111,6 +113,11 @@ class Recorder:
             if reason := reason or self.before_change(target + member, not is_respelled, is_stray):
                 return reason
         return ""
+
+    def before_changes_below(self, folder: str) -> None:
+        """For a folder that no scan covers, such as one that the policy opens outside the project."""
+        for member in islice(self._members(folder, folder), _MOST_MEMBERS):
+            self.before_change(folder + member)
 
     def _members(self, source: str, target: str) -> Iterator[str]:
         """The rest of the path of all that a rename takes along, but for tool output and git's own files."""

@@ -127,7 +127,7 @@ class Scan:
         histories = by_place(recorded.all_changes())
         has_news = any(diff.differences or diff.old.stashed or diff.lost_git_folder for diff in self.diffs.values())
         if has_news or histories or any(self.journal.open_changes()):
-            attribution = Attribution(recent_conversations(self.root), self.journal)
+            attribution = Attribution(recent_conversations(self.root))
             settle_pending(self.journal, attribution, histories)
             filing = Filing(self.root, self.journal, attribution, self.copies, recorded, own_work)
             for top in sorted(self.diffs, key=len, reverse=True):

@@ -15,10 +15,13 @@ from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, 
 from guard.changes.recorder import Recorder
 from guard.conversation.session import Session
 from guard.judging.verdict import Verdict
+from guard.state import store
 from parsers.text import holes
 
 Notice = tuple[str, str]  # what to tell the user, and what to tell the model
 NOTHING: Notice = "", ""
+MOST_VISITS = 8  # projects that are scanned around one call
+_VISITED = "journals"  # a conversation's document
 
 
 def is_on(session: Session) -> bool:
@@ -26,12 +29,42 @@ def is_on(session: Session) -> bool:
 
 
 def begin_turn(session: Session) -> Notice:
-    from guard.changes import turns
+    from guard.changes import notices, turns
 
+    for visit in _visits(session):
+        stop_watching(visit)
     if not is_on(session):
         stop_watching(session)
-        return NOTHING
-    return turns.begin_turn(session)
+    return turns.begin_turn(session) if is_on(session) else "", notices.take_undone(session)
+
+
+def _visits(session: Session) -> list[Session]:
+    """For a client that was started outside any project: the session as each project that it has reached sees it."""
+    roots = store.read_or_forget(session.file(_VISITED)).get("roots", []) if session.is_visiting else []
+    return [_visit(session, root) for root in roots if os.path.isdir(root)]
+
+
+def _visit(session: Session, root: str) -> Session:
+    visit = Session(session.adapter, session.event, may_visit=True)
+    visit.visit(root, session.event.cwd)
+    return visit
+
+
+def _projects(session: Session) -> list[Session]:
+    """Each project that has a record of the conversation."""
+    if not session.event.session:
+        return []
+    if session.is_visiting:
+        found = list({visit.root: visit for visit in (*_visits(session), session)}.values())
+    else:
+        _take_over_released_turn(session)
+        found = [session]
+    return [visit for visit in found if calls.has_record(visit.root, visit.event.session)]
+
+
+def _joined(notices: list[Notice]) -> Notice:
+    for_user, for_model = zip(NOTHING, *notices, strict=True)
+    return "\n".join(filter(None, for_user)), "\n".join(filter(None, for_model))
 
 
 def at_prompt(session: Session) -> str:
@@ -48,8 +81,24 @@ def stop_watching(session: Session) -> None:
 
 
 def before_call(session: Session, verdict: Verdict | None) -> None:
-    if not (is_on(session) or _is_watched(session)):
-        return
+    """An opaque program that starts above projects may write in any of them."""
+    projects = [session] if is_on(session) or _is_watched(session) else []
+    if session.policy.is_open and verdict:
+        from guard.policy.repositories import Repositories
+
+        repositories = Repositories(bool(session.policy.baselines))
+        folders = filter(holes.is_known, verdict.effects.opaque_folders)
+        roots = [root for folder in folders for root in repositories.roots_below(folder)]
+        projects = list(filter(is_on, (_visit(session, root) for root in roots[:MOST_VISITS])))
+    if projects and session.is_visiting:
+        with store.Changing(session.file(_VISITED)) as document:
+            known = dict.fromkeys([*(project.root for project in projects), *document.get("roots", [])])
+            document["roots"] = list(known)[: 2 * MOST_VISITS]
+    for project in projects:
+        _before_call(project, verdict)
+
+
+def _before_call(session: Session, verdict: Verdict | None) -> None:
     _take_over_released_turn(session)
     call = call_events.call_for(session, verdict)
     terms = terms_of(session.policy, session.boundary.pins)
@@ -65,7 +114,8 @@ def before_call(session: Session, verdict: Verdict | None) -> None:
     if needs_scan:
         from guard.changes import turns
 
-        conversation = turns.before_call(session, call, terms)
+        folders = verdict.effects.opaque_folders if verdict else ()
+        conversation = turns.before_call(session, call, terms, folders)
     if verdict and not call.is_supervised:
         _record_before(session, conversation, call, verdict)
 
@@ -75,8 +125,12 @@ def _record_before(session: Session, conversation: Conversation, call: ToolCall,
     recorder = Recorder(session.boundary, conversation.info_of(call), conversation.name_length)
     scanned = tuple(f"{top}/" for top in conversation.checkouts) if call.needs_scans else ()
     for path in call.paths:
-        if holes.is_known(path) and not path.startswith(scanned):
+        if path.startswith(scanned):
+            continue
+        if holes.is_known(path):
             recorder.before_change(path)
+        elif holes.is_known(folder := path.removesuffix(f"/{holes.DEEP}")):
+            recorder.before_changes_below(folder)
     tops = {operation.repository for operation in verdict.effects.git if operation.changes}
     for top in {*tops, *(conversation.checkouts if call.is_opaque else ())}:
         if holes.is_known(top):
@@ -92,9 +146,11 @@ def _note_event(conversation: Conversation) -> None:
 
 
 def after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice:
+    return _joined([_after_call(project, judge) for project in _projects(session)])
+
+
+def _after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice:
     """The call may have broken the policy, so the terms that are on record count."""
-    if not _has_record(session):
-        return NOTHING
     event, heard = session.event, time.time_ns()
     with Updating(session.root, event.session) as conversation:
         call = conversation.unfinished(call_events.key_of(event))
@@ -136,8 +192,10 @@ def _record_after(recorder: Recorder, call: ToolCall) -> bool:
 
 
 def at_stop(session: Session) -> Notice:
-    if not _has_record(session):
-        return NOTHING
+    return _joined(list(map(_at_stop, _projects(session))))
+
+
+def _at_stop(session: Session) -> Notice:
     with Updating(session.root, session.event.session) as conversation:
         for call in conversation.calls:
             if call.status == IN_BACKGROUND and session.event.has_background_tasks is None:
@@ -154,8 +212,8 @@ def at_stop(session: Session) -> Notice:
 
 def at_end(session: Session) -> None:
     """What an unfinished call has changed is found by the next scan, whoever takes it."""
-    if calls.has_record(session.root, session.event.session):
-        with Updating(session.root, session.event.session) as conversation:
+    for project in _projects(session):
+        with Updating(project.root, session.event.session) as conversation:
             conversation.is_in_turn, conversation.has_ended = False, True
             conversation.end_calls((RUNNING, IN_BACKGROUND), time.time_ns())
             for call in conversation.calls:
@@ -165,13 +223,6 @@ def at_end(session: Session) -> None:
 def _is_watched(session: Session) -> bool:
     """A call that switches the check off in the policy does not end it."""
     return bool(session.event.session) and calls.read_conversation(session.root, session.event.session).is_watched
-
-
-def _has_record(session: Session) -> bool:
-    if not session.event.session:
-        return False
-    _take_over_released_turn(session)
-    return calls.has_record(session.root, session.event.session)
 
 
 def _take_over_released_turn(session: Session) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from guard.changes import notices, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
@@ -30,7 +30,8 @@ PATIENCE = 2.5  # seconds to wait for another conversation's scan
 SLOWEST_SCAN = 3 * SECOND
 
 
-def begin_turn(session: Session) -> tuple[str, str]:
+def begin_turn(session: Session) -> str:
+    """Returns what to tell the user."""
     root, name, boundary = session.root, session.event.session, session.boundary
     with Scan(root, is_thorough=True) as scan:
         cleanup.make_room(root)
@@ -51,10 +52,10 @@ def begin_turn(session: Session) -> tuple[str, str]:
             conversation.name_length = next((diff.new.name_length for diff in scan.diffs.values()), 40)
             conversation.scan_duration = scan.duration
         for_user = [notices.report(session, conversation, scan, boundary)[0], notices.limits(scan, boundary)]
-    return "\n".join(filter(None, for_user)), notices.take_undone(session)
+    return "\n".join(filter(None, for_user))
 
 
-def before_call(session: Session, call: ToolCall, terms: Document) -> Conversation:
+def before_call(session: Session, call: ToolCall, terms: Document, folders: Collection[str]) -> Conversation:
     """Scan, so that what the user has written since the last scan is neither blamed on the call nor lost to it."""
     root, name = session.root, session.event.session
     with Updating(root, name) as conversation:
@@ -64,7 +65,7 @@ def before_call(session: Session, call: ToolCall, terms: Document) -> Conversati
     try:
         if conversation.scan_duration < SLOWEST_SCAN:
             with Scan(root, PATIENCE, first=list(map(_known_part, call.paths))) as scan:
-                _scan_around(scan, conversation, session.event.cwd, call.paths)
+                _scan_around(scan, conversation, session.event.cwd, _other_checkouts(session, call, folders))
                 if call.needs_scans:
                     scan.mirror_git_folders()
             call.started = call.ran_from = scan.began
@@ -79,6 +80,14 @@ def before_call(session: Session, call: ToolCall, terms: Document) -> Conversati
             conversation.adopt(terms)
             conversation.begin(call)
     return conversation
+
+
+def _other_checkouts(session: Session, call: ToolCall, folders: Collection[str]) -> list[str]:
+    """The worktrees and other projects that the call names or runs a program in, or that the policy opens."""
+    boundary = session.boundary
+    opened = [base for base, _ in boundary.outside_places()] if call.is_opaque else []
+    tops = {nearest_holding(_known_part(path), ".git") or "" for path in (*call.paths, *folders, *opened)}
+    return [top for top in tops if top and (boundary.relative(top) is not None or boundary.governor(top, True))]
 
 
 def _known_part(path: str) -> str:
@@ -116,17 +125,15 @@ def end_turn(session: Session) -> tuple[str, str]:
 
 
 def _scan_around(
-    scan: Scan, conversation: Conversation, cwd: str, paths: list[str] | None = None, finish: Finish | None = None
+    scan: Scan, conversation: Conversation, cwd: str, others: Collection[str] = (), finish: Finish | None = None
 ) -> tuple[Boundary, ToolCall | None]:
-    """Scan each checkout that the conversation has worked in, or in which a coming call names `paths`.
+    """Scan each checkout that the conversation has worked in, and the `others` that a coming call may reach.
 
     Returns the boundary where the conversation works now, and the call that `finish` has ended.
     """
     here = conversation.boundary(conversation.terms, cwd, conversation.turn_started)
     checkouts = dict(conversation.checkouts)
-    named = [path for path in map(_known_part, paths or []) if not path.startswith(f"{here.home}/")]
-    for top in filter(None, {nearest_holding(path, ".git") for path in named}):
-        checkouts.setdefault(top, here.home)
+    checkouts = dict.fromkeys(others, here.home) | checkouts
     for home in dict.fromkeys([here.home, *checkouts.values()]):
         top = next((top for top, known in checkouts.items() if known == home and f"{home}/".startswith(f"{top}/")), "")
         boundary = conversation.boundary(conversation.terms, home, conversation.turn_started)

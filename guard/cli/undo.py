@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from guard.audit.masking import loggable
-from guard.changes.journal import AGENT, NO_CALL, UNDO, Change, Entry, Journal, action_of
+from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, UNDO, Change, Entry, Journal, action_of
 from guard.changes.notices import cut_short_text
 from guard.changes.plan import Agreed, Plan, Planner
 from guard.changes.refs import HEAD
@@ -46,6 +46,7 @@ def undo(
         plan = None if lists else _latest_plan(scan, request)
         lines = list(_listing(root, scan.journal, request)) if lists else []
         lines += [_heading(plan.selection.entries), *described(root, plan, shows_diff)] if plan else []
+        lines += _unsure_calls(plan) if plan else []
     if not lists and (missing := not_found(root, request.places, plan)):
         raise GuardError(f"the journal has no change to take back for {missing}; `writeguard undo --list` shows it")
     show(map(printable, lines or ["The journal is empty." if lists else "Nothing to undo."]))
@@ -76,6 +77,17 @@ def _latest_plan(scan: Scan, request: Request) -> Plan | None:
     return only_moved
 
 
+def _unsure_calls(plan: Plan) -> list[str]:
+    """Outside the fence, a call that was interrupted or ran beside another leaves its changes in doubt."""
+    unsure = {step.run[-1] for step in plan.listed if step.obstacle and step.run[-1].author in (IN_DOUBT, PENDING)}
+    entries = [entry for entry in plan.selection.entries if not unsure.isdisjoint(entry.changes)]
+    return [f"If `{_label(entry)}` did that, take it back with: writeguard undo --call {entry.id}" for entry in entries]
+
+
+def _label(entry: Entry) -> str:
+    return printable(" ".join(loggable(entry.call.label)[0].split()), 100)
+
+
 def _heading(entries: list[Entry]) -> str:
     call = entries[-1].call
     moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(call.turn / 10**9))
@@ -91,7 +103,7 @@ def _listing(root: str, journal: Journal, request: Request) -> Iterator[str]:
     for turn in sorted(turns_in(filter(lines.get, entries)), key=lambda turn: -turn[-1].call.started)[:MOST_TURNS]:
         yield _heading(turn)
         for entry in turn:
-            yield f"  {entry.id}  {printable(' '.join(loggable(entry.call.label)[0].split()), 100)}"
+            yield f"  {entry.id}  {_label(entry)}"
             most = len(lines[entry]) if request.call or request.places else MOST_FILES
             yield from (f"      {line}" for line in lines[entry][:most])
             if len(lines[entry]) > most:

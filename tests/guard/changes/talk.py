@@ -75,6 +75,13 @@ class Talk:
         self.project.sh(script, cwd=self.cwd)
         return self.end(call)
 
+    def do(self, command, runs=True):
+        """A command that the hook reads."""
+        call = self.begin(command)
+        if runs:
+            self.project.sh(command, cwd=self.cwd)
+        return self.end(call)
+
     def edit(self, path, text):
         """Returns whether the hook let it through."""
         call = {"tool_name": "Write", "tool_input": {"file_path": str(self.cwd / path)}}
@@ -95,6 +102,10 @@ def user(project, *arguments, typed=None, cwd="."):
 
 def restore(project, *arguments):
     return user(project, "restore", "--yes", *arguments)
+
+
+def undo(project, *arguments):
+    return user(project, "undo", "--yes", *arguments)
 
 
 def files_in(folder):
