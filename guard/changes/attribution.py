@@ -21,6 +21,7 @@ class Attribution:
     def __init__(self, conversations: list[Conversation]) -> None:
         self._conversations = conversations
         self._boundaries: dict[tuple[str, str, str, int], Boundary] = {}
+        self._created: set[str] = set()  # which cannot be frozen
         self._calls: dict[tuple[int, int], list[Candidate]] = {}
 
     def settle(self, change: Change, judged_as: str | None = None) -> CallInfo | None:
@@ -29,6 +30,7 @@ class Attribution:
         `judged_as` is the path whose ruling counts, if that is not the file's own, or "" if any call may change it.
         """
         subject = change.place if judged_as is None else judged_as
+        self._created = {change.place} if change.before.version == ABSENT else set()
         during = self._calls_during(change)
         calls = [(owner, call) for owner, call in during if _may_write(owner, call, change)]
         current = [(owner, call) for owner, call in calls if not call.is_overdue(change.earliest)]
@@ -108,7 +110,7 @@ class Attribution:
         terms, since = (call.terms, call.started) if call else (owner.terms, owner.turn_started)
         key = owner.session, terms, owner.checkouts.get(top, owner.root), since
         if key not in self._boundaries:
-            self._boundaries[key] = owner.boundary(*key[1:])
+            self._boundaries[key] = owner.boundary(*key[1:]).with_existing(lambda place: place not in self._created)
         return self._boundaries[key]
 
     def _ruling(self, owner: Conversation, call: ToolCall | None, change: Change, subject: str) -> Ruling:

@@ -26,6 +26,7 @@ from guard.judging.verdict import ASK, Finding, Verdict
 from guard.policy.boundary import SCRATCH, Boundary
 from guard.state import cleanup
 from guard.state.places import file_name_for, project_file
+from parsers.effects import DELETE, Write
 from parsers.text import holes
 
 MOST_PATHS = 100
@@ -45,7 +46,7 @@ def call_for(session: Session, verdict: Verdict | None) -> ToolCall:
         call.is_opaque = bool(event.mcp_tool)
         return call
     findings = verdict.refused + [finding for finding in verdict.findings if _matters(session.boundary, finding)]
-    paths = list(dict.fromkeys(finding.write.path for finding in findings))
+    paths = list(dict.fromkeys(_extent_of(finding.write) for finding in findings))
     call.paths, call.has_more_paths = paths[:MOST_PATHS], len(paths) > MOST_PATHS
     uses_stash = any(operation.subcommand == "stash" and operation.changes for operation in verdict.effects.git)
     call.moves_branches = verdict.moves_branch or uses_stash
@@ -60,9 +61,15 @@ def call_for(session: Session, verdict: Verdict | None) -> ToolCall:
     return call
 
 
+def _extent_of(write: Write) -> str:
+    """A folder that is removed or moved takes its contents along."""
+    is_filled = write.action == DELETE and write.is_folder and bool(cleanup.entries(write.path))
+    return f"{write.path}/{holes.DEEP}" if is_filled else write.path
+
+
 def _matters(boundary: Boundary, finding: Finding) -> bool:
     """Not so scratch space, nor the contents of tool output, for which a scan would be wasted."""
-    path = finding.write.path
+    path = _extent_of(finding.write)
     if finding.ruling.rule == SCRATCH and boundary.relative(path) is None:
         return False
     return holes.is_known(path) or not boundary.is_tool_output(path)

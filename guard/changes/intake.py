@@ -117,7 +117,7 @@ def add_git_states(diff: CheckoutDiff, path: str, changes: list[Change]) -> None
             state.staged, state.head, state.is_ignored = known.staged, known.head, known.is_ignored
         change.before.is_clean = change.before.is_file and change.before.version == now.head
     is_untouched = first.is_file and bool(first.signature) and first.signature[CHANGED] < diff.old.time
-    if is_untouched and then.is_committed and then.is_file:
+    if is_untouched and not diff.is_first and then.is_committed and then.is_file:
         first.is_clean = True
         first.version = first.version if states.name_in(first.version) else then.version
     last = changes[-1].after

@@ -156,7 +156,9 @@ def _discards(entry: Entry, scan: Scan) -> list[Change]:
         )
         is_lost = is_lost or (before.version == GIT_FOLDER and "/worktrees/" not in change.place)
         is_kept = change.place in moved or (before.is_file and before.version in copied) or _is_stashed(change, diff)
-        is_side_file = states.database_files(change.place)[0] != change.place
+        is_side_file = states.database_files(change.place)[0] != change.place or (
+            before.is_file and change.place.endswith("/.git")
+        )
         if is_lost and not (is_kept or is_side_file) and moved_checkouts.isdisjoint(states.folders_above(change.place)):
             found.append(change)
     return found

@@ -270,7 +270,7 @@ class Planner:
         is_git_coming_back = any(place in self._steps for place in self._lost_git_folders)
         for top, steps in by_top.items():
             versions = {step.original.version for step in steps}
-            if not is_git_coming_back:
+            if not (is_git_coming_back or f"{top}/.git" in self._steps):
                 versions = plumbing.versions_in_git(top, versions, kept_object_folders(self._scan.root))
             for step in steps:
                 step.is_in_git = step.original.version in versions
@@ -337,7 +337,8 @@ class Planner:
         return is_gone and change.place not in self._arrivals and not self._scan.copies.path_of(before.version)
 
     def _plan_refs(self, plan: Plan) -> None:
-        present = {top: read_refs(top) for top in {ref.top for ref in self._selection.refs}}
+        replaced = {os.path.dirname(step.place) for step in self._going() if step.original.version == GIT_FOLDER}
+        present = {top: {} if top in replaced else read_refs(top) for top in {ref.top for ref in self._selection.refs}}
         for ref in self._selection.refs:
             now = present[ref.top].get(ref.name)
             if now == ref.before or not present[ref.top]:

@@ -94,7 +94,8 @@ class FileState:
             return True
         if not (name_in(self.version) and name_in(other.version)) and is_same_file(self.signature, other.signature):
             return True
-        return self.is_committed and other.is_committed and self.head == other.head
+        is_same_size = self.size == other.size or None in (self.size, other.size)
+        return is_same_size and self.is_committed and other.is_committed and self.head == other.head
 
 
 def as_committed(version: str) -> FileState:

@@ -48,7 +48,9 @@ def shown(root: str, place: str) -> str:
 def not_found(root: str, places: frozenset[str], plan: Plan | None) -> str:
     """The named paths of which the plan has nothing."""
     listed = plan.listed if plan else []
-    found = {place for step in listed for place in (step.place, *states.folders_above(step.place))}
+    found = {
+        place for step in listed for place in (*states.database_files(step.place), *states.folders_above(step.place))
+    }
     return ", ".join(sorted(shown(root, place) for place in places - found))
 
 

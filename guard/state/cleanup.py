@@ -31,6 +31,7 @@ CUT_SHORT = "journal/cut-short"  # a document that says when the newest entry th
 _USAGE = "usage"  # a document with the project's size when it was last measured
 _AGEING = (ENTRIES, JOURNAL_COPIES, PRUNED_OBJECTS)
 
+_COMMAND_TEXTS = ("tickets", "attempts", "requests")  # in a conversation's folder
 _DISCARDED = "discarded"
 _BLOCK = 4096
 
@@ -206,15 +207,25 @@ def _drop_oldest(wanted: int, before: float, own: str) -> int:
     return freed
 
 
-def kept_copies(root: str) -> tuple[str, int]:
-    """The folder that holds the copies of a project's files, secrets among them, and their size in bytes."""
-    project = _folder_of(root)
+def kept_copies(root: str | None) -> tuple[str, int]:
+    """The folder that holds the copies of a project's files, secrets among them, and their size in bytes.
+
+    With no root, those of all projects.
+    """
+    projects = [_folder_of(root)] if root else _projects()
     counted: set[int] = set()
-    return project, sum(size_of(f"{project}/{name}", counted) for name in (COPIES, JOURNAL, REPLACED))
+    size = sum(size_of(f"{project}/{name}", counted) for project in projects for name in (COPIES, JOURNAL, REPLACED))
+    return projects[0] if root else f"{state_folder()}/projects", size
 
 
-def purge_copies(root: str) -> None:
-    """Remove all that the journal keeps of a project, and the commands that it names."""
-    for name in (COPIES, JOURNAL, REPLACED, SNAPSHOTS, CONVERSATIONS):
-        discard(project_file(root, name))
+def purge_copies(root: str | None) -> None:
+    """Remove all that may hold a secret of a project, or of all projects: copies of files, and commands' texts."""
+    for project in [_folder_of(root)] if root else _projects():
+        sessions = [entry.name for entry in entries(f"{project}/{CONVERSATIONS}")]
+        for name in (COPIES, JOURNAL, REPLACED, SNAPSHOTS, CONVERSATIONS, _USAGE):
+            discard(f"{project}/{name}")
+        for session in sessions:
+            for name in _COMMAND_TEXTS:
+                discard(f"{state_folder()}/conversations/{session}/{name}")
+    discard(f"{state_folder()}/withheld")
     empty_discarded(seconds=float("inf"))
