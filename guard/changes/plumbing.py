@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Sequence
 
 from guard.changes import states
@@ -17,7 +18,10 @@ def _git(top: str, arguments: list[str], text: str, **variables: str) -> subproc
     settings = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"]
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATING} | variables
     command = ["git", "-C", top, *settings, *arguments]
-    return subprocess.run(command, input=os.fsencode(text), env=environment, capture_output=True)
+    with tempfile.TemporaryFile() as given:  # a pipe would kill this process if git ended without reading it
+        given.write(os.fsencode(text))
+        given.seek(0)
+        return subprocess.run(command, stdin=given, env=environment, capture_output=True)
 
 
 def _failure(done: subprocess.CompletedProcess[bytes]) -> GuardError:

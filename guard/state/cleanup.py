@@ -221,7 +221,7 @@ def kept_copies(root: str | None) -> tuple[str, int]:
 def purge_copies(root: str | None) -> None:
     """Remove all that may hold a secret of a project, or of all projects: copies of files, and commands' texts."""
     for project in [_folder_of(root)] if root else _projects():
-        sessions = [entry.name for entry in entries(f"{project}/{CONVERSATIONS}")]
+        sessions = [entry.name for entry in entries(f"{project if root else state_folder()}/{CONVERSATIONS}")]
         for name in (COPIES, JOURNAL, REPLACED, SNAPSHOTS, CONVERSATIONS, _USAGE):
             discard(f"{project}/{name}")
         for session in sessions:
