@@ -10,7 +10,7 @@ import time
 from guard.changes.calls import FINISHED, RUNNING, Conversation, ToolCall
 from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, Change
 from guard.changes.recordings import CallInfo
-from guard.changes.states import ABSENT
+from guard.changes.states import ABSENT, GIT_FOLDER
 from guard.policy.boundary import Boundary, Ruling
 from guard.policy.pin import PACKAGE_MANAGERS
 
@@ -165,7 +165,8 @@ def _is_ruled_out_by_scans(call: ToolCall, change: Change) -> bool:
 def _may_write(owner: Conversation, call: ToolCall, change: Change) -> bool:
     if call.is_supervised:
         return False  # all that it changed is in its recording
-    return call.names(change.place) or ((call.is_opaque or call.has_more_paths) and change.top in owner.checkouts)
+    place = change.top if change.before.version == GIT_FOLDER else change.place  # which goes with its checkout
+    return call.names(place) or ((call.is_opaque or call.has_more_paths) and change.top in owner.checkouts)
 
 
 def _is_suspect(call: ToolCall, place: str) -> bool:

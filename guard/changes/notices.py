@@ -49,7 +49,7 @@ def report(session: Session, conversation: Conversation, scan: Scan, boundary: B
         if changes := {change.place: change for change in news if change.author == author}:
             for_user.append(_section(session, boundary, author, changes))
             # Where no call is announced, one may have run unseen.
-            if author != NO_CALL or not conversation.announces_calls:
+            if (author != NO_CALL or not conversation.announces_calls) and not boundary.pins.is_paused:
                 for_model.append(for_user[-1])
     for_user += [printable(problem) for problem in scan.blind_spots.values() if problem]
     for_user += _cut_short(scan.root)
@@ -69,6 +69,8 @@ def _section(session: Session, boundary: Boundary, author: str, changes: dict[st
     if len(places) > MOST_LISTED:
         lines.append(f"  and {len(places) - MOST_LISTED:,} more")
     problem = record_found(session, boundary, summary, places, is_attributed=author == AGENT)
+    if boundary.pins.is_paused:
+        return f"writeguard is paused, and {summary}: {_named(list(map(boundary.shown, places)))}.{problem}"
     return "\n".join([*lines, advice]) + problem
 
 

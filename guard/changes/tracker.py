@@ -67,10 +67,6 @@ def _joined(notices: list[Notice]) -> Notice:
     return "\n".join(filter(None, for_user)), "\n".join(filter(None, for_model))
 
 
-def at_prompt(session: Session) -> str:
-    return begin_turn(session)[0]
-
-
 def stop_watching(session: Session) -> None:
     """Until the next prompt, nothing between the conversation's calls is reported."""
     if calls.has_record(session.root, session.event.session):

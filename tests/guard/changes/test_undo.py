@@ -146,8 +146,9 @@ def test_branches_and_stashes_come_back_and_history_stays(wide):
 @pytest.mark.parametrize("removal", ["git worktree remove --force .trees/b", "rm -rf .trees"])
 def test_a_removed_worktree_comes_back(wide, removal):
     wide.sh("git worktree add -q .trees/b -b b; cd .trees/b; echo mine >> README.md; echo K=2 > .env")
-    before = everything(wide)
-    told = Talk(wide).run(removal)
+    wide.set_policy('unsaved = "warn"', base='allow = ["**"]\n')
+    before, talk = everything(wide), Talk(wide)
+    told = talk.do(removal) if removal.startswith("git") else talk.run(removal)
     assert ".trees/b/.env" in told.user and "outside the scope" not in told.user
     assert (undo(wide).status, everything(wide)) == (0, before)
     assert wide.sh("git -C .trees/b status -sb") == "## b\n M README.md\n"
@@ -317,5 +318,6 @@ def test_claims_and_frozen_files_are_held_and_a_pause_stops_no_record(project):
     talk.do("writeguard scope claim src/util.py", runs=False)
     assert talk.run("echo x | tee src/util.py src/app.py").blamed == {"src/app.py"}
     talk.prompt("@pause")
-    assert talk.edit("README.md", "x")
+    told = talk.run("echo x > README.md")
+    assert "README.md" in told.user and (told.user.count("\n"), told.model) == (0, "")
     assert (undo(project).status, project.read("README.md")) == (0, TEXT)
