@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 import sys
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import accumulate
-from operator import attrgetter
 from time import monotonic
 
 from parsers import limits
@@ -20,6 +18,7 @@ from parsers.text import holes
 MOST_LINKS = 40  # the kernel's bound
 MOST_UNDECIDED_CHANGES = 8
 MOST_COPIES = 16  # that one lookup goes back through. Undecided copies of copies would take exponential time
+_KEPT_LISTINGS = 16
 _NO_NAMES = frozenset(("", ".", ".."))
 PER_PROCESS = ("/dev/fd", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/proc/self", "/proc/thread-self")
 
@@ -64,7 +63,6 @@ class _Change:
         self.copied_from = copied_from
 
 
-_time_of = attrgetter("time")
 
 
 def child(folder: str, name: str) -> str:
@@ -99,6 +97,9 @@ class Disk:
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
+        self._current: dict[str, Node] = {}  # what has been looked up on `_current_branch`, and not changed since
+        self._current_branch = self.branch
+        self._listing = lru_cache(_KEPT_LISTINGS)(self._real_entries)
         self._has_new_links = False
         self.uncertain_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
         # Paths that resolve to themselves, while no step has made a link. Most commands start in the last of these.
@@ -111,6 +112,9 @@ class Disk:
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it. A folder that is copied from itself keeps its contents."""
         self.time = self._latest = self._latest + 1
+        old = self._current.pop(path, None)
+        if node.kind != FILE or node.is_unlisted or copied_from or old is None or old.kind not in (FILE, ABSENT):
+            self._current.clear()  # what is below the path may change too
         is_copied_folder = node.kind == FOLDER and copied_from not in ("", path)
         if node.kind == LINK or is_copied_folder:
             self._has_new_links = True
@@ -128,8 +132,19 @@ class Disk:
 
     def add_unknown_names(self, folder: str) -> None:
         self._unlisted.add(folder)
+        self._current.clear()
 
     def node(self, path: str) -> Node:
+        """What is at the path. One step asks this many times, so the answers for the latest time are kept."""
+        if self.time != self._latest:
+            return self._node_among_unknown_names(path)
+        if self.branch is not self._current_branch:
+            self._current, self._current_branch = {}, self.branch
+        if path not in self._current:
+            self._current[path] = self._node_among_unknown_names(path)
+        return self._current[path]
+
+    def _node_among_unknown_names(self, path: str) -> Node:
         node = self._node(path, self.time)
         if self._unlisted and node.kind in (ABSENT, FOLDER, FILE) and any(is_within(path, f) for f in self._unlisted):
             node = Node(UNSURE) if node.kind == ABSENT else node.copy()
@@ -143,8 +158,6 @@ class Disk:
     def may_differ_unseen(self, node: Node) -> bool:
         return self.is_disturbed or node.is_unlisted
 
-    def has_changed_entries(self, folder: str) -> bool:
-        return folder in self._changed_names
 
     def is_unlisted(self, folder: str) -> bool:
         """Whether it may hold names that are not known. Cheap while no step has changed anything."""
@@ -163,17 +176,17 @@ class Disk:
             if leads_to(change.branch, self.branch):
                 return self._either(possible, path)
             time = change.time - 1 if len(possible) < MOST_UNDECIDED_CHANGES else 0
-        return self._either([*possible, self._real(path)], path)
+        return self._either([*possible, self._real(path)], path) if possible else self._real(path)
 
     def _last_change(self, path: str, time: int, changes: dict[str, list[_Change]]) -> tuple[str, _Change] | None:
         """The latest change up to that time, among the path's own `changes` and those of the folders above it."""
         latest = None
         while len(path) >= self._shortest_changed:
-            history = changes.get(path)
-            if history and (count := bisect_right(history, time, key=_time_of)):
-                change = history[count - 1]
-                if latest is None or change.time > latest[1].time:
-                    latest = path, change
+            for change in reversed(changes.get(path, ())):
+                if change.time <= time:
+                    if latest is None or change.time > latest[1].time:
+                        latest = path, change
+                    break
             path, changes = path.rpartition("/")[0], self._changes_below
         return latest
 
@@ -215,10 +228,14 @@ class Disk:
             node = self._on_machine[path] = Node(kind, target=target, source=path)
         return node
 
+    def is_resolved(self, path: str) -> bool:
+        """Whether an earlier walk has shown that the path leads to itself."""
+        return path in self._link_free and not self._has_new_links
+
     def resolve(self, path: str, follow: bool = True) -> str:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
         self.uncertain_links = ()
-        if path in self._link_free and path and not self._has_new_links:
+        if path and self.is_resolved(path):
             return path
         follow = follow or path.endswith(("/", "/."))
         if self._has_new_links:
@@ -247,7 +264,10 @@ class Disk:
             link = self._link_at(step) if (pending or follow) and links < MOST_LINKS else None
             if link is None:
                 if pending and self._has_nothing_below(step) and _NO_NAMES.isdisjoint(pending):
-                    return "/".join([step, *pending[::-1]])
+                    whole = "/".join([step, *pending[::-1]])
+                    if holes.is_known(whole):
+                        self._link_free.add(whole)
+                    return whole
                 resolved = step
                 continue
             links += 1
@@ -318,7 +338,7 @@ class Disk:
 
     def _names(self, folder: str, time: int, copies: int = 0) -> dict[str, str]:
         found = self._last_change(folder, time, self._changes_below) if self._changes else None
-        names = self._real_entries(folder)
+        names = dict(self._listing(folder))
         changed = [*self._changed_names.get(folder, ())]
         if found:
             place, change = found
@@ -327,7 +347,7 @@ class Disk:
                 changed += self._names(change.copied_from + folder[len(place) :], change.time - 1, copies + 1)
             elif change.copied_from:
                 names[holes.NAME] = UNSURE
-        for name in changed:
+        for name in dict.fromkeys(changed):
             names[name] = self._node(child(folder, name), time).kind
         return {name: kind for name, kind in names.items() if kind != ABSENT} if changed else names
 

@@ -63,6 +63,8 @@ class Files:
     def resolve(self, path: str, follow: bool = True) -> str:
         path = holes.assume_present(path)
         resolved = self.disk.resolve(path if path.startswith("/") else f"{self.cwd}/{path}", follow)
+        if not resolved.startswith(("/proc/", "/dev/")):
+            return resolved
         if resolved.startswith("/proc/") and (own := re.match(r"/proc/[^/]+/(cwd|root)(/.*|$)", resolved)):
             return self.disk.resolve((self.cwd if own[1] == "cwd" else "/") + own[2], follow)
         if resolved.startswith(PER_PROCESS) and (below := re.fullmatch(r"(.*?/fd/\d+)(/.+)", resolved)):
@@ -80,6 +82,8 @@ class Files:
         return self.descriptors.get(_STANDARD_STREAMS[path]) if path in _STANDARD_STREAMS else None
 
     def node(self, path: str, follow: bool = True) -> Node:
+        if self.disk.is_resolved(absolute := path if path[:1] == "/" else f"{self.cwd}/{path}"):
+            return self.disk.node(absolute)
         resolved = self.resolve(path, follow)
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):
             return Node(UNSURE)
@@ -98,10 +102,9 @@ class Files:
         """`resolve` passes over `a/..` and `a/.`, which the kernel refuses unless `a` is a folder."""
         if node.kind != FOLDER and path.endswith(("/", "/.")):
             return False
-        if path.count("/..") > MOST_CLIMBS:
-            return False
-        before, climbs, _ = path.rpartition("/..")
-        return not climbs or self._is_sure_folder(before or "/")
+        if "/.." not in path:
+            return True
+        return path.count("/..") <= MOST_CLIMBS and self._is_sure_folder(path.rpartition("/..")[0] or "/")
 
     def _is_sure_folder(self, path: str) -> bool:
         node = self.node(path)
