@@ -264,10 +264,7 @@ class Disk:
             link = self._link_at(step) if (pending or follow) and links < MOST_LINKS else None
             if link is None:
                 if pending and self._has_nothing_below(step) and _NO_NAMES.isdisjoint(pending):
-                    whole = "/".join([step, *pending[::-1]])
-                    if holes.is_known(whole):
-                        self._link_free.add(whole)
-                    return whole
+                    return self._as_link_free("/".join([step, *pending[::-1]]))
                 resolved = step
                 continue
             links += 1
@@ -277,6 +274,11 @@ class Disk:
             if link.target.startswith("/"):
                 resolved = ""
         return resolved or "/"
+
+    def _as_link_free(self, path: str) -> str:
+        if holes.is_known(path):
+            self._link_free.add(path)
+        return path
 
     def _has_nothing_below(self, path: str) -> bool:
         """Nothing, that is, to lead a walk elsewhere: no link, and no name in another spelling."""
