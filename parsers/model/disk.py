@@ -63,8 +63,6 @@ class _Change:
         self.copied_from = copied_from
 
 
-
-
 def child(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder != "/" else f"/{name}"
 
@@ -157,7 +155,6 @@ class Disk:
 
     def may_differ_unseen(self, node: Node) -> bool:
         return self.is_disturbed or node.is_unlisted
-
 
     def is_unlisted(self, folder: str) -> bool:
         """Whether it may hold names that are not known. Cheap while no step has changed anything."""
