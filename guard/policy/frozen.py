@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 
+from guard.policy.frozen_listing import FrozenListing, is_thawed_output
 from guard.policy.model import Policy
 from guard.policy.output_finder import OutputFinder
-from guard.policy.patterns import ANY_NAME, Patterns, Rule
+from guard.policy.patterns import ANY_NAME, Rule
 from guard.policy.ruling import Ruling, refusal_by
 from guard.state.beginnings import began_at
-from guard.state.places import conversation_file, file_name_for
 from parsers.text import holes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from guard.policy.frozen_listing import FrozenListing
 
 
 class Frozen:
@@ -27,20 +22,13 @@ class Frozen:
         self._output = output
         self._listings: dict[str, FrozenListing] = {}
 
-    def note(self, root: str) -> None:
-        patterns = self._policy.frozen
-        if patterns.rules and self._conversation and not os.path.exists(_list_path(self._conversation, root, patterns)):
-            self._listing(root)
-
     def files_in(self, root: str) -> list[str]:
-        names = self._listing(root).fitting(holes.DEEP) if self._policy.frozen.rules else []
+        names = self.listing(root).fitting(holes.DEEP) if self._policy.frozen.rules else []
         return [f"{root}/{name}" for name in names if not name.endswith("/")]
 
     def rule(self, root: str, inside: str, existed: Callable[[str], bool] | None) -> Ruling | None:
         """Return the refusal of a frozen file, or None. `existed` is given where the change is already made."""
         patterns = self._policy.frozen
-        if not patterns.rules:
-            return None
         if holes.is_known(inside):
             rule = patterns.deciding(inside)
             if not (rule and rule.includes and self._holds(root, inside, existed)):
@@ -53,37 +41,27 @@ class Frozen:
         return ruling
 
     def _holds(self, root: str, inside: str, existed: Callable[[str], bool] | None) -> bool:
-        from guard.policy.frozen_listing import is_thawed_output
-
         if ANY_NAME not in inside:  # which stands for every file of a folder
             if existed and not existed(f"{root}/{inside}"):
                 return False
             if existed is None or began_at(self._conversation):
-                return self._listing(root).holds(inside)
+                return self.listing(root).holds(inside)
         return not is_thawed_output(root, inside, self._policy.frozen, self._output)
 
     def _rule_for_partly_known(self, root: str, inside: str, existed: Callable[[str], bool] | None) -> Rule | None:
         if holes.is_definite(inside):
             return None  # a random name, which no file has yet
-        for name in self._listing(root).fitting(inside):
+        for name in self.listing(root).fitting(inside):
             rule = self._policy.frozen.deciding(name + holes.DEEP if name.endswith("/") else name, least=False)
             if rule and rule.includes and (existed is None or existed(f"{root}/{name}")):
                 return rule
         return None
 
-    def _listing(self, root: str) -> FrozenListing:
-        from guard.policy.frozen_listing import FrozenListing
-
+    def listing(self, root: str) -> FrozenListing:
         if root not in self._listings:
             policy, began = self._policy, began_at(self._conversation)
-            stored_at = _list_path(self._conversation, root, policy.frozen) if began else ""
+            stored_at = policy.frozen_list_path(self._conversation, root) if began else ""
             self._listings[root] = FrozenListing(
                 root, policy.frozen, stored_at, began or policy.loaded_at, self._output
             )
         return self._listings[root]
-
-
-def _list_path(conversation: str, root: str, patterns: Patterns) -> str:
-    """Other patterns get another list."""
-    key = "\0".join([*(rule.text for rule in patterns.rules), root])
-    return conversation_file(conversation, f"frozen-{file_name_for(key)}")

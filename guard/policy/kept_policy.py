@@ -15,7 +15,7 @@ import time
 from collections.abc import Collection
 
 from guard.common.checkouts import Checkouts, is_there, text_of
-from guard.policy.problems import IMPLIED_HEADING, POLICY_FILE
+from guard.policy.problems import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE
 from guard.state import store
 from guard.state.places import project_folder
 
@@ -36,7 +36,7 @@ class Kept:
 class Keeper:
     def __init__(self, checkouts: Checkouts) -> None:
         self._checkouts = checkouts
-        self._path = f"{project_folder(checkouts.main_top)}/kept-policies" if checkouts.top else ""
+        self._path = f"{project_folder(checkouts.main_top)}/{KEPT_POLICIES}" if checkouts.top else ""
         self._load()
 
     def _load(self) -> None:

@@ -11,16 +11,17 @@ from functools import cache, cached_property
 from guard.common import environment
 from guard.common.checkouts import Checkouts, is_there, text_of, upward_from
 from guard.policy.baselines import read_baselines, read_policy_file
-from guard.policy.kept_policy import Keeper
 from guard.policy.patterns import Patterns
-from guard.policy.problems import IMPLIED_HEADING, POLICY_FILE, NoPolicy
+from guard.policy.problems import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy
 from guard.state import launches
-from guard.state.places import cache_folder, file_name_for
+from guard.state.places import cache_folder, conversation_file, file_name_for, project_folder
 from parsers.machine.cache import cached
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from guard.policy.kept_policy import Keeper
 
 # The code that decides what a policy compiles to.
 _COMPILER_FILES = (
@@ -119,6 +120,11 @@ class Policy:
         """What release 0.2's `init` listed there, although it may hold credentials."""
         return Patterns(self._data["dropped"])
 
+    def frozen_list_path(self, conversation: str, root: str) -> str:
+        """Where a conversation keeps its list of a checkout's frozen files. Other patterns get another list."""
+        key = "\0".join([*(rule.text for rule in self.frozen.rules), root])
+        return conversation_file(conversation, f"frozen-{file_name_for(key)}")
+
     def setting(self, key: str) -> object:
         """The value in force of a key such as `mode`."""
         return self._data[key]
@@ -175,15 +181,24 @@ def governing_root(start: str, has_baseline: bool | None) -> str | None:
     Under a baseline, a repository without a policy is governed too. None has this function look for a baseline.
     """
     checkouts = Checkouts(os.path.realpath(start))
-    keeper = Keeper(checkouts)
+    keeper = _keeper_of(checkouts)
     for folder in [*upward_from(start), *upward_from(checkouts.main)]:
-        kept = keeper.kept_in(folder)
+        kept = keeper and keeper.kept_in(folder)
         has_policy = kept.source is not None if kept else is_there(os.path.join(folder, POLICY_FILE))
         if has_policy:
             return folder
     if _may_imply_policy(checkouts) and (bool(read_baselines()) if has_baseline is None else has_baseline):
         return checkouts.top
     return None
+
+
+def _keeper_of(checkouts: Checkouts) -> Keeper | None:
+    """None where no branch move has ever been watched, which spares loading the module."""
+    if not checkouts.top or not is_there(f"{project_folder(checkouts.main_top)}/{KEPT_POLICIES}"):
+        return None
+    from guard.policy.kept_policy import Keeper
+
+    return Keeper(checkouts)
 
 
 def _may_imply_policy(checkouts: Checkouts) -> bool:
@@ -204,7 +219,8 @@ def load_policy(root: str) -> Policy:
 def policy_at(root: str) -> Policy:
     """The project's own policy, whatever `launch` has put in its place."""
     checkouts, path = Checkouts(root), os.path.join(root, POLICY_FILE)
-    kept = Keeper(checkouts).kept_in(root)
+    keeper = _keeper_of(checkouts)
+    kept = keeper and keeper.kept_in(root)
     if kept and kept.source is not None:
         return Policy(root, kept.source, ignores_case(root), is_kept=True)
     if (kept or not is_there(path)) and checkouts.top == root and read_baselines():

@@ -3,6 +3,7 @@
 from guard.common.errors import GuardError
 
 POLICY_FILE = ".writeguard.toml"
+KEPT_POLICIES = "kept-policies"  # in a project's state folder
 # The first line of the policy that stands in for a repository's missing one.
 IMPLIED_HEADING = b"# Implied by a baseline, since this repository has no policy of its own.\n"
 

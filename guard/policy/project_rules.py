@@ -12,9 +12,7 @@ from functools import cached_property
 from guard.common import environment
 from guard.common.checkouts import Checkouts
 from guard.policy import scratch
-from guard.policy.frozen import Frozen
 from guard.policy.model import Policy
-from guard.policy.output_finder import OutputFinder
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins
 from guard.policy.protected import Protected, reason_by_name
@@ -39,7 +37,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Self
 
+    from guard.policy.frozen import Frozen
     from guard.policy.git_hooks import GitHooks
+    from guard.policy.output_finder import OutputFinder
     from guard.policy.outside import Outside
 
 _ON_THE_WAY = "leads to an allowed path"
@@ -67,13 +67,25 @@ class ProjectRules:
         self._own_roots = list({*roots, *linked, policy.root, checkouts.main})  # the closed checkouts too
         self.protected = Protected(checkouts, self._own_roots)
         self._scratch = scratch.Scratch([policy.root, checkouts.main])
-        self._output = OutputFinder(self.machine, policy.ignores_case, self._own_roots)
-        self._frozen = Frozen(policy, self.pins.conversation, self._output)
         self._existed: Callable[[str], bool] | None = None
         self._requires_scope = policy.requires_scope and not self.pins.layers
         self._granted_since = granted_since
         self._grants: list[tuple[bool, Patterns]] | None = None
         self._trusts_unknown_names = False
+
+    # Most calls need none of these four, and each module that is loaded slows the hook.
+
+    @cached_property
+    def _output(self) -> OutputFinder:
+        from guard.policy.output_finder import OutputFinder
+
+        return OutputFinder(self.machine, self.policy.ignores_case, self._own_roots)
+
+    @cached_property
+    def _frozen(self) -> Frozen:
+        from guard.policy.frozen import Frozen
+
+        return Frozen(self.policy, self.pins.conversation, self._output)
 
     @cached_property
     def _outside(self) -> Outside:
@@ -95,7 +107,8 @@ class ProjectRules:
 
     def _copy(self) -> Self:
         other = object.__new__(type(self))
-        vars(other).update(vars(self))
+        vars(other).update(vars(self), _frozen=self._frozen)  # shared, since it may have walked the whole tree
+        other._output = self._output
         return other
 
     def with_roots(self, roots: Collection[str]) -> Self:
@@ -225,13 +238,17 @@ class ProjectRules:
             ruling = Ruling(False, REQUIRE_SCOPE, "no scope is pinned or claimed yet, and the policy requires one")
         if inside and not ruling.is_allowed and not ruling.mode:  # a project cannot reopen what a baseline closes
             ruling = self._reopened(path, inside, is_folder, is_new) or ruling
-        if inside and not is_folder and (ruling.is_allowed or not ruling.mode):
+        if inside and not is_folder and (ruling.is_allowed or not ruling.mode) and self._may_be_frozen(inside):
             frozen = self._frozen.rule(self._root_of(path), inside, self._existed)
             if frozen and (ruling.is_allowed or frozen.mode):
                 ruling = frozen
         if ruling.is_allowed:
             return ruling
         return self._grant_ruling(path, inside, is_folder, is_new) or ruling
+
+    def _may_be_frozen(self, inside: str) -> bool:
+        frozen = self.policy.frozen
+        return frozen.includes(inside) if holes.is_known(inside) else bool(frozen.rules)
 
     def _reopened(self, path: str, inside: str, is_folder: bool, is_new: bool) -> Ruling | None:
         if self.policy.has_scratch and scratch.is_in_project(inside):
@@ -334,8 +351,11 @@ class ProjectRules:
 
     def note_frozen_files(self) -> None:
         """List the frozen files of the agent's checkout, once in a conversation, before any call can change them."""
-        if not self.policy.is_open:
-            self._frozen.note(self.home)
+        conversation, policy = self.pins.conversation, self.policy
+        if not conversation or policy.is_open or not policy.frozen.rules:
+            return
+        if not os.path.exists(policy.frozen_list_path(conversation, self.home)):
+            self._frozen.listing(self.home)
 
     def frozen_files(self) -> list[str]:
         """Return the absolute paths of the frozen files that no grant opens, for a fence that needs a list."""

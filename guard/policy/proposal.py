@@ -27,7 +27,7 @@ OTHER_KEYS = """\
 # protect = [".env"] # never writable, whatever else allows it
 # subagents.max_parallel = 2 # how many subagents may run at once
 """
-ABOUT_BRANCH_MOVES = "# switching branches, pull, merge, rebase and stash may change any file"
+ABOUT_BRANCH_MOVES = "# Switching branches, pull, merge, rebase and stash may change any file.\n"
 _MADE_DURING_SETUP = re.compile(r"(?i)(^|[/*.])env|dev\.vars|certs?\b|\.(pem|key|crt|cer|p8|p12|pfx|jks|keystore)\*?$")
 _LOGINS_OF_TESTS = ".auth/"  # Playwright writes them anew in each run
 _VENDORED = set("vendor vendored _vendor _vendored third_party third-party thirdparty 3rdparty node_modules".split())
@@ -56,7 +56,7 @@ def proposed_policy(root: Path) -> str:
         array("allow", _allow_groups(inventory)),
         array("frozen", _frozen_groups(inventory)),
     ]
-    end = f'branch_moves = "allow" {ABOUT_BRANCH_MOVES}\n{OTHER_KEYS}'
+    end = f'{ABOUT_BRANCH_MOVES}branch_moves = "allow"\n{OTHER_KEYS}'
     room = MOST_LINES - "\n".join(filter(None, [*start, generated_array(["one"]), end])).count("\n") + 1
     return "\n".join(filter(None, [*start, generated_array(_output(inventory, room)), end]))
 

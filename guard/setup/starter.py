@@ -80,7 +80,7 @@ def starter_policy(root: Path, patterns: Sequence[str]) -> str:
         HEADING + array("allow", groups),
         generated_array(output),
         f'# presets = ["secrets"] # built-in lists of closed and frozen paths\n'
-        f'# branch_moves = "allow" {ABOUT_BRANCH_MOVES}\n{OTHER_KEYS}',
+        f'{ABOUT_BRANCH_MOVES}# branch_moves = "allow"\n{OTHER_KEYS}',
     ]
     return "\n".join(filter(None, paragraphs))
 

@@ -1,6 +1,4 @@
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 from hypothesis import assume, given
@@ -27,17 +25,21 @@ def patterns(*texts, ignores_case=False):
     return Patterns([compile_rule(text) for text in texts], ignores_case)
 
 
-@given(PATTERNS, st.lists(PATHS, min_size=5, max_size=20))
-def test_a_single_pattern_matches_as_git_does(pattern, paths):
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("patterns")
+    subprocess.run(["git", "init", "-q", "--template="], cwd=folder, check=True)
+    return folder
+
+
+@given(pattern=PATTERNS, paths=st.lists(PATHS, min_size=5, max_size=10))
+def test_a_single_pattern_matches_as_git_does(repository, pattern, paths):
     # Git counts bytes where we count characters.
     paths = [path for path in paths if path.isascii() or not set(pattern) & set("?[")]
     assume(paths)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, ".gitignore").write_text(pattern + "\n")
-        script = "git init -q --template= && git -c core.excludesFile= check-ignore -z --stdin"
-        ignored = subprocess.run(
-            ["sh", "-c", script], cwd=folder, input="\0".join(paths), text=True, capture_output=True
-        ).stdout
+    (repository / ".gitignore").write_text(pattern + "\n")
+    query = ["git", "-c", "core.excludesFile=", "check-ignore", "-z", "--stdin"]
+    ignored = subprocess.run(query, cwd=repository, input="\0".join(paths), text=True, capture_output=True).stdout
     assert {path for path in paths if patterns(pattern).includes(path)} == set(ignored.split("\0")[:-1])
 
 
