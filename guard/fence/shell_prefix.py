@@ -12,7 +12,6 @@ from guard.common.errors import GuardError
 from guard.fence import processes, tickets
 from guard.fence.job import Origin
 from guard.fence.launch import give_up, run_fenced
-from guard.fence.presence import is_uninstalled
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.roots import policy_of_visit, remembered_root
 
@@ -39,8 +38,11 @@ def _run_script(adapter: Adapter, text: str) -> int:
     root = remembered_root(session)
     is_for_user = os.environ.get(FENCE_VARIABLE) == "user"
     # A ticket shows that the hook counts on the fence, whatever a sandbox lets this process see of the settings.
-    if not ticket.command and (root or is_for_user) and is_uninstalled(adapter, root or cwd):
-        return processes.become(script.argv)
+    if not ticket.command and (root or is_for_user):
+        from guard.fence.presence import is_uninstalled
+
+        if is_uninstalled(adapter, root or cwd):
+            return processes.become(script.argv)
     if root is None and is_for_user:
         policy = policy_of_visit(ticket.launch_folder or cwd, cwd)
     else:

@@ -1,7 +1,7 @@
 """Take each trapped call from the kernel the moment that it arrives.
 
-Until a call is received, a signal can fail it with EINTR; afterwards only a fatal one ends its wait. So threads block
-in the kernel for calls, and while one answers, another receives the next.
+Until a call is received, a signal can fail it with EINTR; afterwards only a fatal one ends its wait. So two threads
+block in the kernel for calls, and while one answers, the other receives the next.
 """
 
 from __future__ import annotations
@@ -12,8 +12,6 @@ from collections.abc import Callable
 from time import monotonic
 
 from guard.fence.exact.seccomp import Listener, Notification
-
-THREADS = 2
 
 
 class Receiver:
@@ -30,8 +28,7 @@ class Receiver:
         self._turn = _thread.allocate_lock()
 
     def start(self) -> None:
-        for _ in range(THREADS):
-            _thread.start_new_thread(self._receive, ())
+        _thread.start_new_thread(self._receive, (True,))
 
     def __enter__(self) -> None:
         self._turn.acquire()
@@ -40,10 +37,14 @@ class Receiver:
         self._turn.release()
         self._answer_waiting()
 
-    def _receive(self) -> None:
+    def _receive(self, is_alone: bool) -> None:
+        """The second thread starts at the first call, which spares most commands its cost."""
         try:
             while True:
                 if notification := self._listener.receive():
+                    if is_alone:
+                        is_alone = False
+                        _thread.start_new_thread(self._receive, (False,))
                     self._waiting.append(notification)
                     self._answer_waiting()
                 elif self._listener.has_no_callers():

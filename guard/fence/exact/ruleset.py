@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 
 from guard.fence import landlock, toolchains
-from guard.fence.exact.attempts import Attempt
 from guard.fence.exact.syscalls import Kind
 from guard.fence.job import Job
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from parsers.effects import MODIFY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.fence.exact.attempts import Attempt
 
 _SYSTEM_FOLDERS = ("/dev", "/proc")  # their files can be written, but not made or removed
 

@@ -98,6 +98,7 @@ def _supervise(job: Job, boundary: Boundary, ruleset: LandlockRuleset, channel: 
     supervisor.listen()
     ours.send(b"go")
     ours.close()
+    gc.freeze()  # or the first collection would touch, and so copy, every page shared with the launcher
     gc.enable()
     supervisor.serve()
     return 0

@@ -55,3 +55,10 @@ def test_what_cannot_be_copied_is_kept_unless_it_is_output_or_granted(project):
     assert not (project.root / "src/node_modules").exists()
     project.cli("grant", "src/data.bin")
     assert fenced(project, "rm src/data.bin").returncode == 0
+
+
+def test_a_switch_that_needs_no_second_look_is_recorded_too(project):
+    project.sh("git stash -qu")
+    assert fenced(project, "git switch -q feature").returncode == 0
+    project.cli("undo", "--yes")
+    assert project.read("src/util.py") == SOURCE
