@@ -15,7 +15,7 @@ _WIDENING_DIRECTIVE = r"""(?i)(?<!\w)@(?:grant:[^\s`]|scope:"?all(?![\w/-])|paus
 _BY_PROGRAM = {program: client for client in CLIENTS for program in client.programs}
 _RUNNERS = frozenset("npx pnpx bunx npm pnpm yarn bun node".split())
 _RUNNER_VERBS = ("exec", "x", "dlx", "run")
-# These can type into the terminal that the client reads the user's prompts from.
+# Programs that can type into the terminal that the client reads the user's prompts from.
 _TYPISTS = frozenset("tmux screen zellij wezterm kitty kitten osascript xdotool ydotool wtype".split())
 # Without their present values a hook would find other settings, other state or a wider scope.
 _GUARDS_VARIABLES = (

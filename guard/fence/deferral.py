@@ -10,7 +10,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.ruling import BRANCH_MOVES
 from parsers import effects
 
-# Each may hand its work to a server that runs outside the fence.
+# Programs that may hand their work to a server that runs outside the fence.
 _LEAVE_THE_FENCE = set("tmux screen docker podman nerdctl systemd-run launchctl at batch crontab ssh".split())
 
 

@@ -12,7 +12,7 @@ from parsers.effects import Effects, Run
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 
-# Each runs a program in an environment that it keeps for the project.
+# Tools that run a program in an environment that they keep for the project.
 _PROJECT_RUNNERS = ("uv", "poetry", "pdm", "rye", "pipenv", "hatch", "pixi")
 _MOST_LINKS = 40  # as in the kernel
 _CONDA = ("conda", "mamba", "micromamba")

@@ -37,10 +37,6 @@ class Verdict:
         self.needs_exact_fence = False  # it passes only because of that
 
     @property
-    def commands(self) -> list[list[str]]:
-        return [argv for argv, _ in self.effects.commands]
-
-    @property
     def moves_branch(self) -> bool:
         return any(operation.moves_branch for operation in self.effects.git)
 

@@ -22,7 +22,7 @@ _SAFE_SETTINGS = [
     ("protocol.allow", "never"),
 ]
 _SAFE_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "LC_ALL": "C"}
-# These compare the work tree with the index, which would run clean filters.
+# Queries that compare the work tree with the index, which would run clean filters.
 _READS_WORK_TREE = {"status", "diff", "ls-files", "diff-index", "diff-files"}
 LIST_INDEX = ["ls-files", "-s", "-z"]  # but this does not
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
@@ -99,7 +99,7 @@ def ask(
 
 
 def settings_in(environment: Mapping[str, str]) -> list[Setting]:
-    """Those given by GIT_CONFIG_COUNT, and by an outer `git -c`, in the order that git reads them."""
+    """The settings given by GIT_CONFIG_COUNT, and by an outer `git -c`, in the order that git reads them."""
     settings = []
     count = environment.get("GIT_CONFIG_COUNT", "")
     for number in range(min(int(count), _MOST_SETTINGS) if count and re.fullmatch("[0-9]{1,9}", count) else 0):

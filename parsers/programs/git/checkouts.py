@@ -94,7 +94,7 @@ def _discard_what_is_only_there(git: Git, path: str) -> None:
     worktree = Git(git.call.child(["git"], cwd=place)).seen_repository()
     if worktree is None:
         return
-    lost = set(worktree.ignored())
+    lost = set(worktree.ignored)
     if git.is_forced:
         lost.update(differences(worktree.tree(worktree.head), worktree.work))
     for name in sorted(lost):
@@ -122,7 +122,7 @@ def submodule(git: Git) -> Status | None:
         _run_in_submodules(git)
     if action == "deinit":
         _empty_submodules(git)
-    return git.call.opaque(git.via)
+    return git.opaque()
 
 
 def _empty_submodules(git: Git) -> None:

@@ -11,7 +11,7 @@ from parsers.programs.git.operations import record_operation
 from parsers.programs.git.syntax import COMPLETE
 from parsers.programs.options import gnu
 
-# These change no file of the work tree, unless told to write their output to one.
+# Subcommands that change no file of the work tree, unless told to write their output to one.
 PASSING = frozenset(
     """
     annotate blame cat-file check-attr check-ignore check-ref-format cherry commit-tree count-objects describe diff
@@ -21,7 +21,7 @@ PASSING = frozenset(
     var verify-commit verify-pack verify-tag version whatchanged write-tree
     """.split()
 )
-# These change only refs and the index, which matters to the steps after them.
+# Subcommands that change only refs and the index, which matters to the steps after them.
 BOOKKEEPING = frozenset("add commit branch tag fetch remote update-ref symbolic-ref update-index".split())
 HANDLERS = {
     "switching": "checkout switch",
@@ -93,7 +93,7 @@ def _run_alias(invocation: Git) -> Status:
     call, arguments = invocation.call, invocation.arguments
     alias = (invocation.setting(f"alias.{invocation.subcommand}") or "").strip()
     if not alias:
-        return call.opaque(invocation.via)
+        return invocation.opaque()
     if alias.startswith("!"):
         code = f'{alias[1:]} "$@"' if arguments else alias[1:]
         repository = invocation.find_repository()

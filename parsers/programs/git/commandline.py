@@ -48,7 +48,7 @@ class CommandLine:
 
     @cached_property
     def options(self) -> Options:
-        """The subcommand's, without those that a later `--no-` takes back."""
+        """The subcommand's options, without those that a later `--no-` takes back."""
         syntax = syntax_of(self.subcommand)
         own = self.arguments
         if (verb := _RUNS_COMMAND.get(self.subcommand)) in own:
@@ -72,7 +72,7 @@ class CommandLine:
 
     @property
     def operands(self) -> list[str]:
-        """Those after the action."""
+        """The operands after the action."""
         operands = self.options.operands
         return operands[1:] if self.action and operands[:1] == [self.action] else operands
 

@@ -20,11 +20,11 @@ def filter_branch(git: Git) -> Status:
     """A filter of messages, authors or tags changes no file."""
     if git.options.unknown:
         git.world.unresolved("the files that the filter changes", git.via)
-    return git.call.opaque(git.via)
+    return git.opaque()
 
 
 def filter_repo(git: Git) -> Status | None:
-    """It ends in a hard reset to what is left of the last commit."""
+    """The rewrite ends in a hard reset to what is left of the last commit."""
     options = git.options
     if options.has("--analyze"):
         return None
@@ -41,4 +41,4 @@ def filter_repo(git: Git) -> Status | None:
 
     kept = {path: entry for path, entry in repository.tree(repository.head).items() if is_kept(path)}
     take_paths(git, repository, kept)
-    return git.call.opaque(git.via)
+    return git.opaque()

@@ -71,10 +71,13 @@ class Git(CommandLine):
             write.is_bulk, write.is_checkout = write.path not in named, is_checkout
             self.world.write(write)
 
+    def opaque(self) -> Status:
+        return self.world.opaque(self.via, cwd=self.files.cwd)
+
     def miss_commit(self) -> None:
         """Note that the command goes to a commit which cannot be seen yet. The other layers judge its files."""
         self.operation.is_unforeseen = True
-        self.world.opaque(self.via)
+        self.opaque()
 
     def move_unforeseen(self) -> None:
         """Note a branch move that may change any file."""

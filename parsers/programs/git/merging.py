@@ -14,7 +14,7 @@ from parsers.programs.options import Options
 def resumes(git: Git) -> bool:
     """Whether it goes on with, or gives up, what an earlier command began. Which files that writes is not foreseen."""
     if git.options.has("--continue", "--abort", "--skip", "--resolved", "--retry"):
-        git.call.opaque(git.via)
+        git.opaque()
         return True
     return git.options.has("--quit", "--edit-todo", "--show-current-patch")
 
@@ -85,7 +85,7 @@ def _rebase(git: Git, repository: Repository, options: Options, upstream: str, o
     take(result, ours, own)
     has_conflict = not set(own).isdisjoint(differences(repository.tree(base), new_base))
     repository.may_have_failed |= has_conflict or bool(repository.edited_files())
-    # It first checks out the new base, so the branch's own files are rewritten as well.
+    # A rebase first checks out the new base, so the branch's own files are rewritten as well.
     paths = sorted({*differences(ours, new_base), *own})
     repository.check_out(new_base, paths, git.moving)
     repository.check_out_and_stage(result, paths, git.moving)

@@ -42,7 +42,7 @@ def _repository_of(git: Git) -> str:
     git_folder = git.global_options.value("--git-dir") or git.call.environment.get("GIT_DIR")
     folder = git.files.resolve(git_folder).removesuffix("/.git") if git_folder else git.files.cwd
     if holes.open_hole(folder):
-        git.call.opaque(git.via)
+        git.opaque()
         return ""
     if git_folder or not holes.is_definite(folder):
         return folder

@@ -11,7 +11,7 @@ from parsers import limits
 from parsers.effects import CREATE, DELETE, MODIFY, Write
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, GitFailure, gitquery
 from parsers.machine.gitquery import Reply, Setting, tree_in
-from parsers.model.disk import Node, child
+from parsers.model.disk import Node, child, is_within
 from parsers.model.world import World
 from parsers.programs.git.trees import (
     Cause,
@@ -250,6 +250,7 @@ class Repository:
         names = (decode_escapes(name[1:-1]) if name.startswith('"') else name for name in spellings)
         return [posixpath.normpath(f"{folder}/{name}") for name in names]
 
+    @cached_property
     def ignored(self) -> list[str]:
         """The ignored files, with a wholly ignored folder in place of its contents."""
         listing = self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard", "--directory")
@@ -301,7 +302,8 @@ class Repository:
                 return
         place = child(self.root, path)
         if disk.node(place).kind in (FILE, LINK):
-            self.world.write(cause.write(place, MODIFY))
+            if any(is_within(path, ignored) for ignored in self.ignored):
+                self.world.write(cause.write(place, MODIFY))
         elif disk.node(place).kind == FOLDER:
             for inner in self._listing("ls-files", "-z", "-o", "-i", "--exclude-standard", "--", f":(literal){path}"):
                 self.world.write(cause.write(child(self.root, inner), DELETE))

@@ -95,10 +95,16 @@ def _reset_index(git: Git, repository: Repository, options: Options) -> None:
         repository.move_head(commit)
 
 
+def discard_edits_if_unforeseen(git: Git, repository: Repository, revision: str) -> None:
+    """A forced move loses the edits whatever commit it goes to, even one that cannot be seen yet."""
+    if not holes.is_known(revision) or (git.may_have_new_refs(repository) and not repository.commit_of(revision)):
+        take_paths(git, repository, repository.tree(repository.head))
+
+
 def _reset_work_tree(git: Git, repository: Repository, options: Options) -> None:
     revision = options.operands[0] if options.operands else "HEAD"
-    if options.has("--hard") and git.may_have_new_refs(repository) and not repository.commit_of(revision):
-        take_paths(git, repository, repository.tree(repository.head))  # whatever the commit, the edits are lost
+    if options.has("--hard"):
+        discard_edits_if_unforeseen(git, repository, revision)
     commit = git.commit(repository, revision)
     target = repository.tree(commit)
     if options.has("--hard"):

@@ -90,4 +90,4 @@ def lfs(git: Git) -> Status:
         git.files.write(".gitattributes")
     elif action in ("install", "uninstall"):
         git.call.run(["git", "config", "--local" if options.has("--local") else "--global", "filter.lfs.clean", ""])
-    return git.call.opaque(git.via)
+    return git.opaque()

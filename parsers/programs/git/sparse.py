@@ -47,7 +47,7 @@ def _select(git: Git, repository: Repository, cones: list[str]) -> None:
         return
     leaving = sorted(repository.index.keys() - selected - repository.edited_files())
     emptied = set(map(outermost_unselected, leaving))
-    for path in repository.ignored():  # git removes these with a folder that holds nothing else
+    for path in repository.ignored:  # git removes these with a folder that holds nothing else
         if outermost_unselected(path) in emptied:
             git.remove(child(repository.root, path))
     as_git_sees_it = dict(repository.work)

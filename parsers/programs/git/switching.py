@@ -7,7 +7,7 @@ from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.operations import record_operation
 from parsers.programs.git.repository import Repository
-from parsers.programs.git.restoring import source_tree, take_paths
+from parsers.programs.git.restoring import discard_edits_if_unforeseen, source_tree, take_paths
 from parsers.programs.git.trees import differences
 from parsers.programs.options import Options
 from parsers.text import holes
@@ -38,6 +38,8 @@ def _revision_count(git: Git, repository: Repository, options: Options) -> int:
     if not options.operands:
         return 0
     first = options.operands[0]
+    if git.is_forced and not holes.is_known(first):
+        return 1
     git.require_known(first)
     if options.has("-b", "-B", "--orphan") or _start_point(repository, first) is not None:
         return 1
@@ -79,7 +81,10 @@ def _start_point(repository: Repository, name: str) -> str | None:
 
 def _switch(git: Git, repository: Repository, options: Options, revisions: list[str], new_branch: str | None) -> None:
     name = revisions[0] if revisions else "HEAD"
-    commit = git.commit(repository, _start_point(repository, name) or name)
+    start = _start_point(repository, name) or name
+    if git.is_forced:
+        discard_edits_if_unforeseen(git, repository, start)
+    commit = git.commit(repository, start)
     if name == "-" and repository.previous:
         name = repository.previous[-1]
     if new_branch:

@@ -43,7 +43,7 @@ _PICKING = (
 _LISTING_REFS = " -l|--list --contains= --no-contains= --merged= --no-merged= --points-at= --sort= --format= -f|--force"
 _MESSAGES = " -m|--message= -F|--file= -e|--edit"
 
-# These write the work tree, so each lists all of its options, and any other leaves its writes unresolved.
+# Subcommands that write the work tree, each with all of its options. Any other option leaves its writes unresolved.
 COMPLETE = {
     "checkout": "-b= -B= -l" + _SWITCHING + _CHECKING_OUT + _SIDES + _HUNKS,
     "switch": "-c|--create= -C|--force-create= --discard-changes" + _SWITCHING + _CHECKING_OUT,
@@ -92,7 +92,7 @@ COMPLETE = {
     "filter-repo": "--path|--path-match= --path-glob= --invert-paths -f|--force --quiet --analyze --dry-run --partial "
     "--mailmap= --use-mailmap --replace-message= --tag-rename= --prune-empty= --replace-refs=",
 }
-# These list the options that take a value, and those that a model asks for.
+# Other subcommands, with the options that take a value and those that a model asks for.
 _PARTIAL = {
     "add": "-u|--update -A|--all -n|--dry-run -f|--force --chmod=" + _HUNKS,
     "update-index": "--chmod= --force-remove --index-info --cacheinfo --stdin",

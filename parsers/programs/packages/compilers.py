@@ -52,7 +52,7 @@ def _run_cargo(call: Call, options: Options) -> Status:
         _start_crate(files, operands[0] if operands else ".")
     elif command == "vendor":
         files.fill(operands[0] if operands else "vendor")
-    return UNDECIDED if command == "fmt" else call.opaque(f"cargo {command}")
+    return UNDECIDED if command == "fmt" else call.world.opaque(files.via, cwd=files.cwd)
 
 
 def _start_crate(files: Files, folder: str) -> None:
@@ -64,7 +64,7 @@ def _start_crate(files: Files, folder: str) -> None:
 
 
 def _rewrite_crate(files: Files) -> None:
-    """It follows the crate's modules, which are taken to be all the sources that are neither built nor fetched."""
+    """Cargo follows the crate's modules, which are taken to be all sources that are neither built nor fetched."""
     from parsers.programs.tables.selection import Selection
 
     selection = Selection(files, [".rs"], ["target/", ".*/", "node_modules/"], honours_git=True)

@@ -52,7 +52,7 @@ def _run(call: Call, options: Options) -> Status:
             files.write(posixpath.join(options.value("-outputdir") or "", profile))
     elif not options.has("-diff", "-json", "-print"):
         _write_module_files(files, options)
-    return call.opaque(f"go {command}")
+    return call.world.opaque(files.via, cwd=files.cwd)
 
 
 def _write_binary(call: Call, files: Files, options: Options) -> None:

@@ -29,7 +29,7 @@ def manage(call: Call, manager: Manager, command: str) -> Status:
     if manager in (Manager.NPM, Manager.PNPM) and options.operands[:2] in (["config", "set"], ["config", "delete"]):
         is_local = options.value("--location") == "project"
         files.write(".npmrc" if is_local else f"{call.variable('HOME')}/.npmrc")
-    status = call.opaque(label)
+    status = call.world.opaque(label, cwd=files.cwd)
     lifecycle.run()
     return status
 

@@ -57,7 +57,7 @@ def _uv_manage(call: Call, command: str, options: Options) -> Status:
     if command == "format":
         return call.run(["ruff", "format"], files.cwd)
     _uv_writes(files, command, options)
-    return call.opaque(f"uv {command}")
+    return call.world.opaque(files.via, cwd=files.cwd)
 
 
 def _uv_run(call: Call, leading: Options, options: Options) -> Status:
@@ -116,7 +116,7 @@ def python_projects(call: Call, leading: Options) -> Status:
     files = call.files.named(f"{call.name} {command}").inside(options.value("-C", "-P") or ".")
     if call.name in _PYTHON_MANIFESTS and not options.has("--dry-run", "--check"):
         _write_project_files(files, options, *_PYTHON_MANIFESTS[call.name])
-    return call.opaque(f"{call.name} {command}")
+    return call.world.opaque(files.via, cwd=files.cwd)
 
 
 def _write_project_files(files: Files, options: Options, manifest: str, lock: str) -> None:

@@ -43,6 +43,8 @@ SWEEPS = {
     "git reset --hard": "docs/guide.md src/app.py",
     "git checkout .": "docs/guide.md src/app.py",
     "git checkout -f feature": "docs/guide.md src/app.py",
+    "git fetch && git switch -f new": "docs/guide.md src/app.py",
+    "git fetch && git reset --hard origin/new": "docs/guide.md src/app.py",
     "cd src && git restore .": "src/app.py",
     "git clean -fd": "docs/draft.md notes.txt",
     "git rm -rf src": "src/app.py",
@@ -83,6 +85,13 @@ ORDINARY = [
 
 def test_a_sweep_of_the_users_work_is_stopped(tree):
     assert {command: at_stake(tree, command) for command in SWEEPS} == SWEEPS
+
+
+@pytest.mark.parametrize("command", ["git reset --hard $(tool)", "git checkout -f $(tool)"])
+def test_a_forced_move_to_an_unknown_commit_is_a_sweep_too(tree, command):
+    tree.set_policy('unresolved = "warn"', EVERYTHING)
+    tree.sh("git commit -qm policy .writeguard.toml")
+    assert "src/app.py" in at_stake(tree, command)
 
 
 def test_ordinary_work_passes(tree):
