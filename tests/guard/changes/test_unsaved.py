@@ -114,11 +114,11 @@ def test_only_what_the_conversation_wrote_alone_may_go(tree):
     talk.edit("src/util.py", "try")
     talk.edit("src/app.py", "on top of the user's edit")
     talk.edit("src/touched.py", "try")
-    talk.run("mkdir src/out; echo x > src/out/report; git init -q src/clone; touch src/clone/a")
+    talk.run("mkdir src/out; echo x > src/out/report; mv notes.txt src/; git init -q src/clone; touch src/clone/a")
     talk.stop()
     tree.write("src/touched.py", "the user's since")
     talk.prompt()
-    assert at_stake(tree, "rm -r src", "s1") == "src/app.py src/touched.py"
+    assert at_stake(tree, "rm -r src", "s1") == "src/app.py src/notes.txt src/touched.py"
     assert "src/util.py" in at_stake(tree, "rm -r src", "s2")
     assert user(tree, "check", "rm -r src/out").status == 1
 
