@@ -96,7 +96,8 @@ def before_tool(session: Session) -> Reply:
     event = session.event
     verdict = _verdict_on(session)
     if verdict and session.policy.is_open and not verdict.refused:
-        verdict = Verdict()  # the call reaches into no guarded project
+        verdict.decision = ALLOW  # no policy governs what the call does
+        verdict.notices = []
     session.boundary.note_frozen_files()
     if verdict and (event.command is not None or event.edit):
         judge_losses(session.boundary, verdict, event.cwd, event.session)
@@ -153,7 +154,7 @@ def _tell_journal(session: Session, verdict: Verdict | None) -> None:
     """The journal is loaded only for a call that may change files. Its failure stops no call."""
     event = session.event
     may_change = verdict.decision != DENY and verdict.may_change_files if verdict else bool(event.mcp_tool)
-    if not may_change or not event.session or session.policy.is_open:
+    if not may_change or not event.session:
         return
     from guard.changes import tracker
 

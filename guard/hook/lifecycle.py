@@ -26,8 +26,6 @@ def _start(session: Session) -> Reply:
     from guard.hook.provenance import obstacle_to_asking
     from guard.state.cleanup import forget_old_conversations
 
-    if session.is_visiting:
-        return Reply()
     for_user, for_model = briefing.greeting(session, _is_fenced(session)), briefing.opening(session)
     forget_old_conversations()
     session.boundary.note_frozen_files()
@@ -46,10 +44,10 @@ def _prompt(session: Session) -> Reply:
         return _notice(session, "", "")
     try:
         for_user, for_model = take_directives(session, event.prompt)
-        if session.policy.is_open:
-            return _notice(session, _text(for_user), _text(for_model))
-        _begin_turn(session)
-        for_model = briefing.briefing(session, event.prompt) + for_model
+        _forget_last_turn(session)
+        if not session.policy.is_open:
+            _begin_turn(session)
+            for_model = briefing.briefing(session, event.prompt) + for_model
         report, news = tracker.begin_turn(session)
     except PromptRefused as refusal:
         return session.adapter.refuse_prompt(event, str(refusal))
@@ -59,25 +57,32 @@ def _prompt(session: Session) -> Reply:
     return _notice(session, _joined(_text(for_user), report), _joined(_text(for_model), news))
 
 
-def _begin_turn(session: Session) -> None:
-    """Forget what waited for an answer that the user declined, and let the agent claim anew."""
-    from guard.conversation.pins import allow_replacing_claims
-    from guard.hook.provenance import obstacle_to_asking, sign_of_an_agent
+def _forget_last_turn(session: Session) -> None:
+    """No event tells of a call that the user declined, so what was left for it is dropped at the next prompt."""
     from guard.state.receipts import drop_receipts
     from guard.state.tally import forget_shell_blocks
 
     conversation = session.event.session
-    obstacle_to_asking(session)  # notes the answer, which the fence's advice goes by
-    session.boundary.note_frozen_files()
     drop_receipts(conversation)
     forget_shell_blocks(conversation)
-    if not sign_of_an_agent(session):
-        allow_replacing_claims(conversation)
     if _is_fenced(session):
-        from guard.fence import presence, tickets
+        from guard.fence import tickets
 
-        presence.note_conversation(conversation)
         tickets.clear(conversation)
+
+
+def _begin_turn(session: Session) -> None:
+    from guard.conversation.pins import allow_replacing_claims
+    from guard.hook.provenance import obstacle_to_asking, sign_of_an_agent
+
+    obstacle_to_asking(session)  # notes the answer, which the fence's advice goes by
+    session.boundary.note_frozen_files()
+    if not sign_of_an_agent(session):
+        allow_replacing_claims(session.event.session)
+    if variable(FENCED_VARIABLE):
+        from guard.fence.presence import note_conversation
+
+        note_conversation(session.event.session)
 
 
 def _after_tool(session: Session) -> Reply:
@@ -93,8 +98,6 @@ def _after_tool(session: Session) -> Reply:
         from guard.hook.visits import visit_again
 
         visit_again(session)
-        if session.policy.is_open:
-            return _notice(session, *_word_from_fence(session))
     report, for_model = tracker.after_call(session, lambda: judge_call(session))
     try:
         if not report and event.command is not None:
@@ -165,7 +168,8 @@ def _joined(*texts: str) -> str:
 
 def _go_idle(session: Session) -> None:
     subagents.free_all(session)
-    Keeper(Checkouts(session.root)).stop_watching(session.root, session.event.session)
+    if not (session.is_visiting and session.policy.is_open):
+        Keeper(Checkouts(session.root)).stop_watching(session.root, session.event.session)
 
 
 def _quietly(action: Callable[[Session], None]) -> Callable[[Session], Reply]:

@@ -8,7 +8,7 @@ import os
 import sys
 
 from guard.clients.adapter import BLOCK, DEADLINE, Adapter
-from guard.clients.event import AFTER_TOOL, BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
+from guard.clients.event import BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
 from guard.clients.registry import adapter_for
 from guard.common.errors import GuardError
 from guard.common.text import printable
@@ -19,6 +19,8 @@ from parsers.limits import Limit, LimitExceeded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from guard.clients.event import Payload
 
 PAYLOAD = Limit("payload size", 64_000_000, "bytes")
@@ -29,6 +31,7 @@ class Overdue(BaseException):
 
 
 def _interrupt(number: int, frame: object) -> None:
+    signal.alarm(2)  # for the log
     raise Overdue(f"it missed its deadline of {DEADLINE} seconds")
 
 
@@ -44,23 +47,27 @@ def _option(arguments: list[str], name: str) -> str:
 def run_hook(arguments: list[str]) -> int:
     signal.signal(signal.SIGALRM, _interrupt)
     signal.alarm(DEADLINE)
-    payload: Payload = {}
-    adapter, session = None, None
-    try:
-        payload = _read_payload()
-        adapter = adapter_for(payload, _option(arguments, "--agent"))
-        may_visit = "--user" in arguments and "--if-installed" not in arguments
-        session = Session(adapter, adapter.read(payload), may_visit)
-        reply = _answer(session, arguments)
-    except (Exception, Overdue) as error:
-        signal.alarm(2)  # for the log
-        reply = _failure(error, payload, adapter, session)
+    reply = reply_to(_read_payload, arguments)
     signal.alarm(0)
     for descriptor, text in ((1, reply.output), (2, reply.error)):
         if text:
             with open(descriptor, "w", encoding="utf-8", errors="backslashreplace", closefd=False) as stream:
                 stream.write(text + "\n")
     return reply.status
+
+
+def reply_to(read_payload: Callable[[], Payload], arguments: list[str]) -> Reply:
+    """`arguments` are the entry's own. No error escapes, not even one in reading the payload."""
+    payload: Payload = {}
+    adapter, session = None, None
+    try:
+        payload = read_payload()
+        adapter = adapter_for(payload, _option(arguments, "--agent"))
+        may_visit = "--user" in arguments and "--if-installed" not in arguments
+        session = Session(adapter, adapter.read(payload), may_visit)
+        return _answer(session, arguments)
+    except (Exception, Overdue) as error:
+        return _failure(error, payload, adapter, session)
 
 
 def _read_payload() -> Payload:
@@ -106,8 +113,7 @@ def _handle(session: Session) -> Reply:
         from guard.hook.before_tool import before_tool
 
         return before_tool(session)
-    is_unguarded = session.is_visiting and session.policy.is_open
-    if is_unguarded and event.kind not in (PROMPT, AFTER_TOOL):
+    if session.is_visiting and event.kind == START:
         return Reply()
     from guard.hook.lifecycle import HANDLERS
 

@@ -1,1 +1,1 @@
-from tests.guard.conversation.talk import talk  # noqa: F401
+from tests.guard.conversation.talk import in_process, talk  # noqa: F401

@@ -1,13 +1,27 @@
 """One conversation with the hook, inside the test's process."""
 
 import json
+from subprocess import CompletedProcess
 
 import pytest
 
-from guard.clients.registry import adapter_named
 from guard.common import environment
-from guard.conversation.session import Session
-from guard.hook import run
+from guard.hook.run import reply_to
+
+
+def _reply(payload, variables, entry=()):
+    return environment.within(variables, lambda: reply_to(lambda: payload, list(entry)))
+
+
+@pytest.fixture
+def in_process(project, monkeypatch):
+    """Has `project.send`, and so its events and calls, start no process."""
+
+    def send(payload, **variables):
+        reply = _reply(payload, project.environment | {"CLAUDE_PROJECT_DIR": str(project.root)} | variables)
+        return CompletedProcess([], reply.status, reply.output, reply.error)
+
+    monkeypatch.setattr(project, "send", send)
 
 
 class Talk:
@@ -19,12 +33,7 @@ class Talk:
 
     def send(self, name, **fields):
         payload = {"hook_event_name": name, "session_id": self.session, "cwd": str(self.folder), **fields}
-        adapter = adapter_named("claude")
-
-        def answer():
-            return run._answer(Session(adapter, adapter.read(payload), "--user" in self.entry), self.entry)
-
-        self.reply = environment.within(self.variables, answer)
+        self.reply = _reply(payload, self.variables, self.entry)
         output = json.loads(self.reply.output or "{}")
         details = output.get("hookSpecificOutput", {})
         self.shown, self.told = output.get("systemMessage", ""), details.get("additionalContext", self.reply.error)

@@ -2,6 +2,10 @@
 
 import re
 
+import pytest
+
+pytestmark = pytest.mark.usefixtures("in_process")
+
 
 def say(project, text, session="s1"):
     return project.event("UserPromptSubmit", prompt=text, session=session).get("systemMessage", "")

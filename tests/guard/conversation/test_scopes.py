@@ -23,7 +23,7 @@ BLOG, LAB = "projects/blog-seo/a", "projects/lab/a"
 
 
 @pytest.fixture
-def monorepo(project):
+def monorepo(project, in_process):
     project.set_policy(MANIFEST)
     return project
 
@@ -170,7 +170,7 @@ def test_launches_at_once_get_exactly_the_free_slots(project):
         ],
     ],
 )
-def test_a_slot_is_held_until_the_last_of_these_events(project, events):
+def test_a_slot_is_held_until_the_last_of_these_events(project, in_process, events):
     project.set_policy("[subagents]\nmax_parallel = 1")
     assert launch(project) == 0
     for name, fields in events:

@@ -1,7 +1,7 @@
 import json
 
 
-def test_the_line_follows_the_project_and_the_conversation(project):
+def test_the_line_follows_the_project_and_the_conversation(project, in_process):
     assert "no hook installed" in project.cli("status").stdout
     project.cli("install")
     project.event("UserPromptSubmit", prompt="@scope:src @grant:docs/guide.md")

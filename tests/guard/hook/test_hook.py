@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.guard.conversation.talk import in_process  # noqa: F401
 from tests.project import FIXTURES, SCRIPTS
 
 
@@ -40,6 +41,7 @@ def test_a_block(project):
         ("touch $(some-tool)", "writeguard blocked this call: `touch` writes to a place that cannot be known"),
     ],
 )
+@pytest.mark.usefixtures("in_process")
 def test_the_first_line_names_the_path_and_the_cause(project, command, headline):
     done = project.bash(command)
     assert done.stderr.startswith(headline) and "Writable:" not in done.stderr
@@ -58,12 +60,14 @@ def test_names_are_utf8_in_any_locale(project):
     assert "src/café/a  deleted" in project.bash("rm src/*/a", variables=ascii_only).stderr
 
 
+@pytest.mark.usefixtures("in_process")
 def test_monitor_is_a_shell_too(project):
     assert [
         project.tool("Monitor", arguments).returncode for arguments in ({"command": "rm README.md"}, {"ws": {}})
     ] == [2, 0]
 
 
+@pytest.mark.usefixtures("in_process")
 def test_ask_and_warn(project):
     project.set_policy('mode = "ask"')
     assert json.loads(project.edit("README.md").stdout)["hookSpecificOutput"]["permissionDecision"] == "ask"
@@ -131,12 +135,14 @@ def test_a_crash_or_a_missed_deadline_blocks(project, patch, cause):
     assert (done.returncode, cause in done.stderr) == (2, True)
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_cd_does_not_change_which_policy_rules(project):
     project.write("../other/.writeguard.toml", 'allow = ["**"]')
     assert project.bash("touch a", cwd=str(project.base / "other")).returncode == 2
 
 
 def test_state_that_cannot_be_written_is_reported_and_changes_no_verdict(project):
+    shutil.rmtree(project.state.parent)
     project.write("../home/.local/state", "a file")
     assert project.bash("touch src/a").returncode == 0
     done = project.bash("touch docs/a")
@@ -185,10 +191,11 @@ def test_a_warm_call_loads_only_what_it_needs(project, tool, arguments, unwanted
 
 
 @pytest.mark.parametrize("path", sorted((FIXTURES / "payloads").glob("*.json")), ids=lambda path: path.stem)
+@pytest.mark.usefixtures("in_process")
 def test_every_captured_payload_is_understood(project, path):
     project.set_policy("", base='allow = ["**"]')
-    done = project.send(path.read_text().replace('"/project', f'"{project.root}'))
-    assert (done.returncode, done.stderr, project.log()) == (0, "", [])
+    done = project.send(json.loads(path.read_text().replace('"/project', f'"{project.root}')))
+    assert (done.returncode, done.stderr, list(project.state.glob("*.jsonl"))) == (0, "", [])
 
 
 @pytest.mark.parametrize("entry", ["main", "hook", "fenced_shell"])
@@ -219,6 +226,7 @@ def test_a_standby_yields_only_to_an_entry_that_is_installed_and_has_run(project
     assert standby_blocks()
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_client_beneath_an_agent_may_narrow_a_new_conversation_and_no_more(project):
     def status(prompt):
         payload = project.payload("UserPromptSubmit", session="inner", prompt=prompt)
@@ -228,6 +236,7 @@ def test_a_client_beneath_an_agent_may_narrow_a_new_conversation_and_no_more(pro
     assert list(map(status, ["@grant:docs/a", "@scope:src", "@scope:tests", "@scope:all"])) == [2, 0, 2, 2]
 
 
+@pytest.mark.usefixtures("in_process")
 def test_a_scheduled_prompt_cannot_grant_even_if_no_hook_saw_it_scheduled(project):
     project.event("Stop", session_crons=[{"id": "a", "prompt": "go on @grant:docs/a"}])
     prompts = ("go on @grant:docs/a", "yes @grant:docs/a")
