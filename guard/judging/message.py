@@ -89,10 +89,17 @@ def _headline(boundary: Boundary, decision: int, refused: list[Finding], others:
     first = refused[0]
     verb = "removing" if first.write.action == effects.DELETE else "a write to"
     subject = f"{verb} {printable(_short_path(boundary, first.write.path), 120)}"
-    paths = {finding.write.path for finding in refused if not finding.write.path.startswith(f"{first.write.path}/")}
-    if len(paths) > 1:
-        subject += f" (and {len(paths) - 1} more)"
+    paths = {finding.write.path for finding in refused}
+    if more := sum(not _lies_in(path, paths) for path in paths - {first.write.path}):
+        subject += f" (and {more} more)"
     return template.format(subject=subject, cause=printable(first.ruling.reason, 200))
+
+
+def _lies_in(path: str, folders: set[str]) -> bool:
+    while path := path.rpartition("/")[0]:
+        if path in folders:
+            return True
+    return False
 
 
 def _short_path(boundary: Boundary, path: str) -> str:
@@ -103,7 +110,10 @@ def _short_path(boundary: Boundary, path: str) -> str:
 
 
 def _path_lines(boundary: Boundary, refused: list[Finding]) -> list[str]:
-    lines = list(dict.fromkeys(describe(boundary, finding) for finding in refused))
+    """A protected folder stands for its contents, which would crowd out the user's own files."""
+    protected = {finding.write.path for finding in refused if finding.ruling.is_protected}
+    listed = [finding for finding in refused if not (_is_inside(finding) and _lies_in(finding.write.path, protected))]
+    lines = list(dict.fromkeys(describe(boundary, finding) for finding in listed))
     if len(lines) > MOST_LINES:
         return [*lines[:MOST_LINES], f"  and {len(lines) - MOST_LINES} more"]
     return lines

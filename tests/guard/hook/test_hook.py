@@ -45,6 +45,7 @@ def test_a_block(project):
 def test_the_first_line_names_the_path_and_the_cause(project, command, headline):
     done = project.bash(command)
     assert done.stderr.startswith(headline) and "Writable:" not in done.stderr
+    assert done.stderr.count("the guard's state") <= 1
 
 
 def test_a_pass_says_nothing(project):
