@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from guard.policy import presets
 from guard.policy.baselines import Baseline
-from guard.policy.ignore_kinds import may_hold_credentials
-from guard.policy.patterns import ANY_NAME, MergedRule, Rule, RuleData, compile_rule
+from guard.policy.ignore_kinds import as_folder_if_dotted, may_hold_credentials
+from guard.policy.patterns import MergedRule, Patterns, Rule, RuleData, compile_rule, examples_of
 from guard.policy.schema import HARSHEST_FIRST, Table, checked_policy
 from guard.policy.secrets import names_a_secret
 
@@ -21,7 +21,7 @@ _COPIED_BY_OLD_INIT = b"# From the ignore files"
 def compile_policy(source: bytes, path: str, baselines: Sequence[Baseline] = ()) -> Table:
     own = checked_policy(source, path)
     dropped = _credentials_in_generated(own, source)
-    own["generated"] = [rule for rule in own["generated"] if rule not in dropped]
+    own["generated"] = list(_without_credentials(own["generated"], dropped))
     merged: Table = own | _with_presets(own) | {"dropped": dropped}
     merged["outside"] = [(base, _merged(rule)) for base, rule in own["outside"]]
     for scope in merged["scopes"].values():
@@ -44,7 +44,16 @@ def _credentials_in_generated(policy: Table, source: bytes) -> list[RuleData]:
     first = lines.index(_COPIED_BY_OLD_INIT) + 1
     last = next((n for n in range(first, len(lines)) if lines[n].startswith((b"#", b"]"))), len(lines))
     copied = [rule for rule in policy["generated"] if first < rule[3] <= last and rule[1]]
-    return [rule for rule in copied if may_hold_credentials(rule[0])]
+    output = Patterns([compile_rule(pattern) for pattern in presets.patterns("output", "generated")])
+    return [rule for rule in copied if may_hold_credentials(rule[0]) and not output.includes(examples_of(rule[0])[0])]
+
+
+def _without_credentials(generated: list[RuleData], dropped: list[RuleData]) -> Iterator[RuleData]:
+    for rule in generated:
+        if rule not in dropped:
+            yield rule
+        elif not may_hold_credentials(folder := as_folder_if_dotted(rule[0])):
+            yield compile_rule(folder, rule[3])
 
 
 def _with_presets(policy: Table) -> dict[str, list[MergedRule]]:
@@ -88,8 +97,8 @@ def _excepting(rule: MergedRule, more: list[RuleData]) -> MergedRule:
 
 
 def _negated(rule: MergedRule) -> MergedRule:
-    (text, _, regex, line), *rest = rule
-    return (f"!{text}", False, regex, line), *rest  # type: ignore[return-value]
+    text, _, regex, line = rule[0]
+    return (f"!{text}", False, regex, line), *rule[1:]
 
 
 def _place_for_presets(
@@ -107,17 +116,12 @@ def _place_for_presets(
             continue
         named = closed if rule.text.endswith(("/", "*")) else [*closed, *frozen]
         earlier = [*openers, *(Rule(other[0], False) for other in named)]
-        if not rule.is_everything and any(other.covers(example_of(rule)) for other in earlier):
+        if not rule.is_everything and any(other.covers(examples_of(rule.text)[0]) for other in earlier):
             reopening.append(data)
         else:
             position = index + 1
             openers.append(rule)
     return position, reopening
-
-
-def example_of(rule: Rule) -> str:
-    """A path that the rule matches, with a name that no other pattern spells out for each wildcard."""
-    return rule.text.lstrip("!/").replace("**", "*").replace("*", ANY_NAME).replace("\\", "")
 
 
 def _add_baseline(merged: Table, baseline: Table, path: str) -> None:

@@ -43,6 +43,11 @@ def may_hold_credentials(pattern: str) -> bool:
     return bool(is_dotfile or _SAYS_SETTINGS.search(name) or _SETTINGS_ENDING.search(name))
 
 
+def as_folder_if_dotted(pattern: str) -> str:
+    """A name such as `.vite` is a tool's if it is a folder, and may hold a password if it is a file."""
+    return f"{pattern}/" if re.search(r"(^|/)\.[\w-]+$", pattern) else pattern
+
+
 def is_output(pattern: str) -> bool:
     if not pattern.strip("*/."):
         return False  # a repository that lists what it tracks

@@ -40,6 +40,16 @@ def subject_of(path: str, is_folder: bool) -> str:
     return f"{path}/" if is_folder else path
 
 
+def examples_of(pattern: str) -> tuple[str, str]:
+    """Return two paths that a pattern matches: with a name that none spells out for each star, and with the least.
+
+    The second shows what a pattern is there for, as `.env*.local` is for `.env.local`.
+    """
+    spelled = re.sub(r"\[(\w)[^\]]*\]", r"\1", pattern.lstrip("!/")).replace("\\", "")
+    general = re.sub(r"\*+", ANY_NAME, spelled)
+    return general, re.sub(f"(?<=[^/]){ANY_NAME}", "", general)
+
+
 def known_folder(template: str) -> str:
     """The deepest folder above a path whose name is wholly known."""
     folder = template.rstrip("/").rpartition("/")[0]

@@ -12,9 +12,9 @@ from guard.clients.registry import CLIENTS
 from guard.common import environment
 from guard.common.errors import GuardError
 from guard.policy import presets
-from guard.policy.ignore_kinds import ARCHIVES, is_output, last_name
+from guard.policy.ignore_kinds import ARCHIVES, as_folder_if_dotted, is_output, last_name
 from guard.policy.inventory import Inventory
-from guard.policy.patterns import ANY_NAME, Patterns, compile_rule, escaped
+from guard.policy.patterns import Patterns, compile_rule, escaped, examples_of
 from guard.policy.scratch import is_cache
 from guard.policy.secrets import names_a_secret
 
@@ -103,32 +103,20 @@ def _folder_pattern(folder: str) -> str:
     return f"/{escaped(folder)}/"
 
 
-def _example_of(pattern: str) -> str:
-    """A path that the pattern matches."""
-    spelled = re.sub(r"\[!?(\w)[^\]]*\]", r"\1", pattern.lstrip("/")).replace("\\", "")
-    return re.sub(r"\*+", ANY_NAME, spelled)
-
-
-def _shortest(example: str) -> str:
-    """`.env*.local` is there for `.env.local`, and `*.log*` for logs."""
-    return example[:1] + example[1:].replace(ANY_NAME, "")
-
-
 def _not_in_presets(patterns: list[str], *keys: str) -> list[str]:
     """Leave out the patterns that the presets cover."""
     listed = [pattern for name in presets.NAMES for key in keys for pattern in presets.patterns(name, key)]
     known = Patterns([compile_rule(pattern) for pattern in listed])
-    examples = {pattern: _example_of(pattern) for pattern in patterns}
-    return [
-        pattern
-        for pattern, example in examples.items()
-        if not any(map(known.includes, (example, f"{example}/", _shortest(example))))
-    ]
+
+    def is_known(pattern: str) -> bool:
+        return any(known.includes(example + end) for example in examples_of(pattern) for end in ("", "/"))
+
+    return [pattern for pattern in patterns if not is_known(pattern)]
 
 
 def _output(inventory: Inventory, room: int) -> list[str]:
     """All that is there already, and then the likeliest for as long as there is room."""
-    patterns = [pattern for pattern in inventory.ignore_patterns if is_output(pattern)]
+    patterns = list(filter(is_output, dict.fromkeys(map(as_folder_if_dotted, inventory.ignore_patterns))))
     patterns = [pattern for pattern in _not_in_presets(patterns, "generated") if not is_cache(pattern.strip("/*"))]
     patterns = [pattern for pattern in patterns if not _is_a_persons(inventory.root / pattern.strip("/*"))]
     present = [pattern for pattern in patterns if inventory.has_ignored(pattern)]

@@ -18,7 +18,6 @@ from guard.policy.proposal import (
     array,
     generated_array,
 )
-from guard.policy.proposal import proposed_policy as proposed_policy
 from parsers.text import holes
 
 _BUILD_FOLDERS = (

@@ -15,10 +15,9 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts
 from guard.conversation import router
 from guard.conversation.void_pins import voided
-from guard.policy.compiler import example_of
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
-from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised
+from guard.policy.patterns import ANY_NAME, Patterns, Rule, examples_of, normalised
 from parsers.machine import Machine
 from parsers.text import holes
 
@@ -116,16 +115,16 @@ def _reopened(policy: Policy, paths: list[str]) -> Iterator[Problem]:
             continue
         earlier = [other for other in rules[:index] if not other.includes]
         earlier += [other for other in policy.frozen.rules if rule.text in (e.text for e in other.exceptions)]
-        example = example_of(rule)
-        unnamed = [other for other in earlier if not other.covers(example)]
+        examples = examples_of(rule.text)
+        unnamed = [other for other in earlier if not any(map(other.covers, examples))]
         if not unnamed:
             continue
         found = [(other, path) for path in filter(rule.covers, paths) for other in unnamed if other.matches(path)]
         if found:
             other, path = found[0]
             reopened = f"`{other.text}` ({other.place}), and so {path}"
-        elif len(unnamed) == len(earlier) and (other := _first_below(rule, example, unnamed)):
-            reopened = f"`{other.text}` ({other.place}) below it"
+        elif len(unnamed) == len(earlier) and (below := _first_below(rule, examples[0], unnamed)):
+            reopened = f"`{below.text}` ({below.place}) below it"
         else:
             continue
         remedy = "name only the files that are wanted, or move it above the exclusions"
@@ -141,9 +140,14 @@ def _first_below(rule: Rule, example: str, exclusions: list[Rule]) -> Rule | Non
 
 def _dropped_from_generated(policy: Policy) -> Iterator[Problem]:
     for rule in policy.dropped_from_generated.rules:
-        if os.path.lexists(os.path.join(policy.root, rule.text.strip("/"))):
+        name = rule.text.strip("/")
+        if os.path.lexists(os.path.join(policy.root, name)) and not policy.generated.includes(_as_found(policy, name)):
             remedy = "remove it, or move it to the end of the list if it is output"
             yield Problem(WARNING, rule.line, f"`{rule.text}` may hold credentials, so it does not count; {remedy}")
+
+
+def _as_found(policy: Policy, name: str) -> str:
+    return f"{name}/" if os.path.isdir(os.path.join(policy.root, name)) else name
 
 
 def _unanchored(patterns: Patterns, paths: list[str]) -> list[Problem]:

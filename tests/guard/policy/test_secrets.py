@@ -16,6 +16,8 @@ generated = [
   "wp-config.php",
   "database.yml",
   ".vercelrc",
+  ".vite",
+  ".pnp.js",
   # Secrets are never output
   "!*.pem",
   "auth.json",
@@ -27,6 +29,7 @@ generated = [
 def old(project):
     project.write(".writeguard.toml", OLD_POLICY)
     project.write(".gitignore", "dist/\nbuild/\n/data/\nwp-config.php\ndatabase.yml\n.vercelrc\nauth.json\n")
+    project.write(".git/info/exclude", ".vite\n.pnp.js\n")
     return project
 
 
@@ -46,7 +49,7 @@ def test_a_command_may_make_an_environment_but_not_declare_one(old):
 def test_credentials_that_an_earlier_init_called_generated_stay_closed_under_a_pin(old):
     policy = old.boundary().policy
     pinned = Boundary(policy, policy.root, pinned_to("tests"))
-    assert_rulings(pinned, "dist/a data/a auth.json", "wp-config.php database.yml .vercelrc")
+    assert_rulings(pinned, "dist/a data/a auth.json .vite/a .pnp.js", "wp-config.php database.yml .vercelrc")
 
 
 def test_ignored_credentials_are_never_taken_for_output():

@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from guard.cli.validate import validate
+from tests.project import FIXTURES
 
 SCOPE = 'allow = []\n[scopes.a]\nallow = ["/src/"]\n'
 
@@ -56,6 +57,12 @@ def test_validate(project, run, policy, status, message):
     project.write(".writeguard.toml", policy)
     done = run()
     assert (done.exit_code, message in done.stdout) == (status, True), done.stdout
+
+
+def test_a_policy_from_an_earlier_init_reopens_nothing_by_mistake(project, run):
+    project.write(".writeguard.toml", (FIXTURES / "released/0.2/bare-init.toml").read_text())
+    project.write(".env.example")
+    assert "reopens" not in run().stdout
 
 
 def test_the_full_policy_names_the_source_of_each_rule(project, run):
