@@ -11,7 +11,7 @@ from guard.fence import processes
 
 # Without a user namespace, root could write through /proc/PID/root of a process outside.
 _BASE = ("--ro-bind", "/", "/", "--dev-bind", "/dev", "/dev", "--cap-drop", "ALL", "--unshare-user-try")
-# Its arguments are the signals to stop ignoring, and then the command.
+# The starter's arguments are the signals to stop ignoring, and then the command.
 _STARTER = """
 import os, signal, sys
 for number in sys.argv[1].split(","):
@@ -21,7 +21,7 @@ os.execv("/bin/sh", ["sh", "-c", 'exec "$@"', "writeguard", *sys.argv[2:]])
 
 
 def is_available() -> bool:
-    """Installed, and allowed to make its namespaces here."""
+    """Whether bubblewrap is installed, and may make its namespaces here."""
     quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
     try:
         process = os.posix_spawnp("bwrap", ["bwrap", *_BASE, "/bin/sh", "-c", ":"], os.environ, file_actions=quiet)

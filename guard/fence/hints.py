@@ -14,7 +14,7 @@ WAY_OUT = "ask the user to run it, or to lift the fence for a while with @pause"
 _INTERRUPTIONS = ("EINTR", "Interrupted system call", "interrupted system call")
 _WITHOUT_RIGHTS = ("no new privileges", "effective uid is not 0", "newuidmap", "must be setuid", "bwrap: ")
 _READ_ONLY = ("Read-only file system",)
-# These count only if the command has failed.
+# The other signs count only if the command has failed.
 _REFUSALS = (*_READ_ONLY, "Permission denied", "Device or resource busy", "EROFS", "EACCES")
 _SEATBELT_REFUSALS = (*_REFUSALS, "Operation not permitted", "operation not permitted", "EPERM")
 

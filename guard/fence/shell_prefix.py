@@ -43,7 +43,7 @@ def _run_script(adapter: Adapter, text: str) -> int:
 
         if is_uninstalled(adapter, root or cwd):
             return processes.become(script.argv)
-    if root is None and is_for_user:
+    if root is None and (is_for_user or ticket.launch_folder):
         policy = policy_of_visit(ticket.launch_folder or cwd, cwd)
     else:
         policy = load_policy(root or find_root(cwd))

@@ -9,11 +9,13 @@ from guard.fence.job import Origin
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from guard.policy.protected import STATE
+from guard.policy.repositories import Repositories
 from guard.state.places import state_folder
 from parsers.model.disk import child
 from parsers.text import holes
 
 _ANY_NAME = chr(holes.FIRST_FRESH)  # one that no pattern spells out
+_KERNEL_FOLDERS = ("dev", "proc", "sys")
 
 
 class Plan:
@@ -23,6 +25,9 @@ class Plan:
         self.is_open: dict[str, bool] = {}
         self._boundary = boundary
         self._can_close = can_close
+        if boundary.policy.is_open:
+            self._close_only_projects(origin)
+            return
         if boundary.policy.has_scratch:
             self._open_scratch()
         for place in _places_outside(boundary):
@@ -43,6 +48,16 @@ class Plan:
     def _set(self, path: str, is_open: bool) -> None:
         if os.path.exists(path) and not os.path.islink(path) and self._is_open_now(path) != is_open:
             self.is_open[path] = is_open
+
+    def _close_only_projects(self, origin: Origin) -> None:
+        """For a client that was started above its repositories."""
+        boundary = self._boundary
+        for entry in _entries("/"):
+            self._set(entry.path, entry.name not in _KERNEL_FOLDERS)
+        for root in Repositories(has_baseline=bool(boundary.policy.baselines)).roots_below(boundary.policy.root):
+            if project := boundary.governor(root, is_folder=True):
+                self._set(root, False)
+                self.is_open |= Plan(project, origin, self._can_close).is_open
 
     def _open_scratch(self) -> None:
         for folder in scratch.temporary_folders():

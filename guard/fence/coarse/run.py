@@ -7,6 +7,7 @@ import os
 from guard.common.errors import GuardError
 from guard.fence import bubblewrap, landlock, processes
 from guard.fence.coarse.plan import Plan
+from guard.fence.exact import handshake
 from guard.fence.job import Job
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
@@ -17,7 +18,8 @@ _CONTENTS_ONLY = ("/dev", "/proc/self/fd/1", "/proc/self/fd/2")  # `> /dev/stder
 
 def has_mounts(obstacle: str) -> bool:
     """Whether bubblewrap works here. Raises if Landlock does not either."""
-    if bubblewrap.is_available():
+    is_nested = handshake.is_answered(handshake.PREFIX)  # the fence around us would report the trial's mount
+    if not is_nested and bubblewrap.is_available():
         return True
     if landlock.is_available():
         return False

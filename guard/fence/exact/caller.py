@@ -103,7 +103,7 @@ class Caller:
             return self._file("comm").strip()
 
     def program(self) -> str:
-        """As a person would name it: for an interpreter, the script or module that it runs."""
+        """The program's everyday name: for an interpreter, the script or module that it runs."""
         executable = self.executable()
         own_name, *arguments = self.arguments()
         if not re.fullmatch(_INTERPRETERS, executable):
@@ -125,7 +125,7 @@ class Caller:
         return [self.executable(), re.sub(_SCRIPT_ENDINGS, "", self.program())]
 
     def lineage(self) -> Iterator[Caller]:
-        """This process, and then its ancestors inside the fence."""
+        """Yield the caller, and then its ancestors inside the fence."""
         current, own = self, pids.own_number()
         while current.thread not in (0, own):
             yield current

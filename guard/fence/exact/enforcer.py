@@ -44,6 +44,8 @@ class Enforcer:
         path = attempt.path
         if path.startswith(self._git_prefix):
             self.git.check_command(caller)
+        elif attempt.action == DELETE and len(self._live.boundary.roots) > 1:
+            self.git.check_removal(caller, path)
         if attempt.kind is Kind.RENAME:
             rulings = self._check_rename(caller, attempt)
         elif attempt.kind is Kind.LINK:

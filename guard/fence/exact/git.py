@@ -43,10 +43,28 @@ class GitRules:
         """Refuse a command that would stop halfway. Git takes a lock in its own folder before it changes any file."""
         role = self.roles.of(caller)
         if role.foreseen is None and role.leader and role.is_foreseeable:
+            self._take_findings(role, self._foresee(caller, role.leader))
+        self._refuse_foreseen(role)
+
+    def check_removal(self, caller: Caller, path: str) -> None:
+        """Refuse `git worktree remove` whole, at its first file, since it takes no lock and deletes ignored files."""
+        top = self._other_worktree_holding(path)
+        role = self.roles.of(caller) if top else None
+        if role is None or role.leader is None or role.task not in (Task.CHECKOUT, Task.FORCED_REMOVAL):
+            return
+        if role.foreseen is None and role.leader.line.action == "remove":
+            from guard.fence.exact.preflight import foreseen_findings
+
+            arguments = ["remove", *(["--force"] if role.task is Task.FORCED_REMOVAL else []), top]
             self._live.catch_up()
-            findings = self._foresee(caller, role.leader)
-            role.passed = {finding.write.path for finding in findings if finding.ruling.is_allowed}
-            role.foreseen = [finding for finding in findings if self._stays_refused(finding)]
+            self._take_findings(role, foreseen_findings(self._live.boundary, role.leader, self._client, arguments))
+        self._refuse_foreseen(role)
+
+    def _take_findings(self, role: Role, findings: list[Finding]) -> None:
+        role.passed = {finding.write.path for finding in findings if finding.ruling.is_allowed}
+        role.foreseen = [finding for finding in findings if self._stays_refused(finding)]
+
+    def _refuse_foreseen(self, role: Role) -> None:
         for finding in role.foreseen or []:
             self._refusals.note(finding.write, finding.ruling)
         if any(self._refusals.stops(finding.ruling) for finding in role.foreseen or []):
@@ -59,9 +77,10 @@ class GitRules:
     def _foresee(self, caller: Caller, command: GitCommand) -> list[Finding]:
         from guard.fence.exact import preflight
 
+        self._live.catch_up()
         paths = preflight.allowed_plain_move(self._live.boundary, command)
         if paths is None:
-            return preflight.foreseen_findings(self._live.boundary, command, self._client)
+            return preflight.foreseen_findings(self._live.boundary, command, self._client, command.line.arguments)
         losses = filter(None, [self._recording.before_change(path, is_lost=True) for path in paths])
         findings = [Finding(Write(path, MODIFY, "git"), ruling) for path, ruling in losses]
         if not findings:
@@ -85,7 +104,7 @@ class GitRules:
             Keeper(boundary.checkouts).stop_watching(root, _watcher())
 
     def rule_in_own_folder(self, caller: Caller, path: str, action: str, source: str) -> Ruling | None:
-        """None if it is for the policy to say. `source` is what is renamed to the path."""
+        """The ruling in the project's git folder, or None if the policy decides. `source` is renamed to the path."""
         boundary = self._live.boundary
         if git_folder.is_hook(path):
             return None if boundary.is_among_hooks(path) else git_folder.HOOKS

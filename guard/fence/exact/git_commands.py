@@ -45,7 +45,7 @@ class GitCommand:
         return not is_pattern and bool(machine.git(folder, "for-each-ref", f"refs/remotes/*/{name}"))
 
     def is_foreseeable(self, task: Task) -> bool:
-        """Whether it rewrites many files, and takes no path: git has left the folder that a path would start from."""
+        """Whether git rewrites many files, and takes no path: git has left the folder that a path would start from."""
         line = self.line
         if line.subcommand == "stash":
             return not line.names_paths

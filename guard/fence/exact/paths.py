@@ -84,7 +84,7 @@ def _mode_if_no_link_leads_there(path: str) -> int | None:
 
 
 def _walk(caller: Caller, root: str, start: str, path: str, follows: bool) -> tuple[str, int]:
-    """Name by name, as the kernel does. It cannot do it for us, since it would take /proc/self to be ours."""
+    """Resolve the path name by name. The kernel cannot do that for us, since it would take /proc/self to be ours."""
     place, mode, links = start, stat.S_IFDIR, 0
     pending = _names(path)
     while pending:
@@ -109,7 +109,7 @@ def _walk(caller: Caller, root: str, start: str, path: str, follows: bool) -> tu
 
 
 def _names(path: str) -> list[str]:
-    """The last first."""
+    """The path's names, the last first."""
     return [name for name in reversed(path.split("/")) if name]
 
 

@@ -37,13 +37,14 @@ def allowed_plain_move(boundary: Boundary, command: GitCommand) -> list[str] | N
     return list(statuses) if all(boundary.rule(path).is_allowed for path in statuses) else None
 
 
-def foreseen_findings(boundary: Boundary, command: GitCommand, client: str) -> list[Finding]:
+def foreseen_findings(boundary: Boundary, command: GitCommand, client: str, arguments: list[str]) -> list[Finding]:
     """What the judge refuses, and the protected files that it lets the command change.
 
-    Worked out in a child, so that the parsers and git's trees do not stay in the supervisor's memory.
+    `arguments` follow the subcommand. The judge runs in a child, so that the parsers and git's trees do not stay in
+    the supervisor's memory.
     """
     line = command.line
-    text = shlex.join(["git", *line.words_before_subcommand(), line.subcommand, *line.arguments])
+    text = shlex.join(["git", *line.words_before_subcommand(), line.subcommand, *arguments])
     cwd = command.process.link("cwd")
     reading, writing = os.pipe()
     child = processes.fork(lambda: _send_findings(boundary, text, cwd, client, writing))

@@ -28,7 +28,7 @@ class _Copy:
         self._file.write(self._original)
 
     def opened_anew(self) -> int:
-        """Its lock goes with the last process that has it open, which is how we learn that it was closed."""
+        """A locked descriptor. The lock ends when the last process closes the copy, which is how we learn of that."""
         descriptor = os.open(f"/proc/self/fd/{self._file.fileno()}", os.O_RDWR)
         fcntl.flock(descriptor, fcntl.LOCK_SH)
         return descriptor
@@ -41,7 +41,7 @@ class _Copy:
         return False
 
     def close(self) -> bool:
-        """Returns whether it was changed."""
+        """Returns whether the copy was changed."""
         with self._file:
             return os.pread(self._file.fileno(), len(self._original) + 1, 0) != self._original
 

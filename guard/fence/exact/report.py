@@ -148,7 +148,7 @@ class Report:
             self._remarks.append(problem)
 
     def take_text(self) -> str:
-        """All that has not been told yet. What lies in the project comes first, and no probe can crowd it out."""
+        """The report of what has not been told yet. The project's paths come first, so no probe crowds them out."""
         groups = sorted(self._groups, key=lambda group: not group.is_in_project)
         lines = []
         for headline in (_REFUSED, _SET_ASIDE, _WARNED):

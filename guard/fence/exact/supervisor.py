@@ -1,4 +1,4 @@
-"""The process that answers trapped calls. It lives until the last process in the fence has ended."""
+"""The process that answers trapped calls, until the last process in the fence has ended."""
 
 from __future__ import annotations
 

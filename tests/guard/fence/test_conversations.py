@@ -101,10 +101,11 @@ def test_an_opened_sibling_keeps_its_own_policy_and_takes_a_commit(project):
     assert changes(project, script) == set() and "pager" not in project.read("../other/.git/config")
 
 
-def test_a_client_that_starts_above_a_project_is_held_by_its_policy(project, mark):
+@pytest.mark.parametrize("before", [(), UNDER_LISTENER], ids=["exact", "coarse"])
+def test_a_client_that_starts_above_a_project_is_held_by_its_policy(project, mark, before):
     project.write("../home/.claude/settings.json", json.dumps({"env": {"CLAUDE_CODE_SHELL_PREFIX": LAUNCHER}}))
     command = "mark repo/README.md repo/src/app.py other/main.py"
-    done = project.run(LAUNCHER, command, cwd="..", **CLIENT, WRITEGUARD_FENCE="user")
+    done = project.run(*before, LAUNCHER, command, cwd="..", **CLIENT, WRITEGUARD_FENCE="user")
     assert done.stdout == "repo/src/app.py\nother/main.py\n" and project.read("README.md") == TEXT
 
 

@@ -129,6 +129,11 @@ def test_worktrees(moving):
     moving.sh("echo x >> ../trees/one/README.md")
     fenced(moving, "git worktree remove --force ../trees/one")
     moving.sh("git -C ../trees/one commit -qam kept")
+    moving.set_policy('branch_moves = "allow"\nprotect = ["*.secret"]\n')
+    moving.sh("echo '*.secret' >> .git/info/exclude; touch ../trees/one/src/z.secret")
+    done, changed = outcome(moving, "cd src; git worktree remove ../../trees/one")
+    assert changed == set() and "z.secret" in done.stderr and "trees/one" in moving.sh("git worktree list")
+    moving.sh("rm ../trees/one/src/z.secret")
     succeeds(moving, "git worktree move ../trees/one ../trees/two; git worktree remove ../trees/two")
     assert not list((moving.base / "trees").iterdir())
 

@@ -89,7 +89,8 @@ def test_a_nested_run_works_and_can_only_narrow(project):
         project, "writeguard run -- sh -c 'touch src/a README.md; touch draft && rm draft && exit 3'"
     )
     assert (done.returncode, changed) == (3, {"src/a"}) and done.stderr.count("README.md  modified") == 1
-    assert changes(project, "WRITEGUARD_SCOPE=tests writeguard run -- touch src/b tests/b") == {"tests/b"}
+    done, changed = outcome(project, "WRITEGUARD_SCOPE=tests writeguard run -- touch src/b tests/b")
+    assert changed == {"tests/b"} and "bwrap" not in done.stderr
     project.write("../other/.writeguard.toml", 'allow = ["*"]')
     assert changes(project, "cd ../other; writeguard run -- touch new") == set()
 
