@@ -2,41 +2,14 @@
 
 from __future__ import annotations
 
-from parsers.machine import GitFailure
-from parsers.programs.files.archives import Member, note_packing
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import output_of
 from parsers.programs.operands import write_outputs
-from parsers.programs.options import Options
 from parsers.text import holes
 
 
 def archive(git: Git) -> None:
-    options = git.options
-    git.files.write_if_named(options.value("-o"))
-    stream = git.call.descriptors.get(1)
-    if stream is None or not options.operands or options.has("--remote") or not holes.is_known("".join(git.arguments)):
-        return
-
-    def members() -> list[Member] | None:
-        try:
-            paths = _archived_paths(git, options)
-        except GitFailure:
-            return None
-        prefix = options.value("--prefix") or ""
-        return None if paths is None else [Member(prefix + path, is_folder=False) for path in paths]
-
-    note_packing(git.files, "-", members)
-
-
-def _archived_paths(git: Git, options: Options) -> list[str] | None:
-    repository = git.seen_repository()
-    if repository is None or git.files.cwd != repository.root:
-        return None
-    commit = repository.commit_of(options.operands[0])
-    if commit is None:
-        return None
-    return list(filter(git.selector(repository, options.operands[1:]), repository.tree(commit)))
+    git.files.write_if_named(git.options.value("-o"))
 
 
 def bundle(git: Git) -> None:

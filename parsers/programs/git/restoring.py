@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import chain
 
+from parsers.machine import GitFailure
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.trees import Tree, differences, every_path, file_entry, take
@@ -118,25 +119,15 @@ def _reset_work_tree(git: Git, repository: Repository, options: Options) -> None
 
 
 def checkout_index(git: Git) -> None:
-    options = git.options
-    repository = git.repository()
-    selects = git.selector(repository, options.operands)
-    if prefix := options.value("--prefix"):
-        for path in filter(selects, repository.index):
-            git.files.inside(repository.root).write(prefix + path)
-        return
-
-    def is_written(path: str) -> bool:
-        return selects(path) and (options.has("-f") or path not in repository.work)
-
-    take_paths(git, repository, dict(repository.index), is_written, to_index=False, removes=False)
+    if prefix := git.options.value("--prefix"):
+        git.files.inside(git.repository().root).fill(prefix.rpartition("/")[0] or ".")
+    else:
+        git.world.unresolved("the index; use `git restore`", git.via)
 
 
 def read_tree(git: Git) -> None:
-    options = git.options
-    git.files.write_if_named(options.value("--index-output"))
-    repository = git.repository()
-    source = repository.tree(git.commit(repository, options.operands[-1])) if options.operands else {}
-    if prefix := options.value("--prefix"):
-        source = {f"{prefix.rstrip('/')}/{path}": entry for path, entry in source.items()}
-    take_paths(git, repository, source, to_work=options.has("-u"), removes=not prefix)
+    git.files.write_if_named(git.options.value("--index-output"))
+    if git.options.has("-u"):
+        git.world.unresolved("the trees that it merges; use `git restore --source`", git.via)
+    elif not git.call.environment.get("GIT_INDEX_FILE"):
+        git.state.failure = GitFailure("what `git read-tree` puts in the index is not followed")

@@ -50,10 +50,6 @@ COMPLETE = {
     "restore": "-s|--source= -S|--staged -W|--worktree --ignore-unmerged" + _CHECKING_OUT + _SIDES + _HUNKS,
     "reset": "-q|--quiet --refresh --mixed --soft --hard --merge --keep --recurse-submodules=? -N|--intent-to-add"
     + _HUNKS,
-    "checkout-index": "-a|--all --ignore-skip-worktree-bits -f|--force -q|--quiet -n --create -u|--index -z --stdin "
-    "--prefix= --stage=",
-    "read-tree": "--index-output= --empty -m --trivial --aggressive --reset --prefix= -u --exclude-per-directory= -i "
-    "-n|--dry-run --sparse-checkout --recurse-submodules=?" + _TALK,
     "merge": "-m|--message= -F|--file= --into-name= --overwrite-ignore" + _MERGING + _RESUMING,
     "pull": "-r|--rebase=? -j|--jobs=?" + _MERGING + _FETCHING,
     "rebase": "--onto= --keep-base --trailer= --committer-date-is-author-date --reset-author-date --ignore-date -C= "
@@ -95,6 +91,8 @@ COMPLETE = {
 # Other subcommands, with the options that take a value and those that a model asks for.
 _PARTIAL = {
     "add": "-u|--update -A|--all -n|--dry-run -f|--force --chmod=" + _HUNKS,
+    "checkout-index": "--prefix= --stage=",
+    "read-tree": "--index-output= -u -n|--dry-run",
     "update-index": "--chmod= --force-remove --index-info --cacheinfo --stdin",
     "commit": "-C|--reuse-message= -c|--reedit-message= -t|--template= --author= --date= --fixup= --squash= "
     "--trailer= --cleanup= -S|--gpg-sign=? -u|--untracked-files=? -a|--all -i|--include --amend --verify -v|--verbose "

@@ -24,14 +24,8 @@ _EQUIVALENTS = {
     "copy_if_newer": ["cp"],
     "copy_directory": ["cp", "-RT"],
     "copy_directory_if_different": ["cp", "-RT"],
-    "cat": ["cat"],
-    "echo": ["echo"],
-    "echo_append": ["echo", "-n"],
-    "sleep": ["sleep"],
-    "true": ["true"],
-    "false": ["false"],
 }
-_READS = ("capabilities", "compare_files", "environment")
+_READS = ("capabilities", "compare_files", "environment", "cat", "echo", "echo_append", "sleep", "true", "false")
 
 
 def cmake(call: Call) -> Status:

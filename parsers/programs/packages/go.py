@@ -6,7 +6,6 @@ import posixpath
 import re
 
 from parsers.effects import Formatter
-from parsers.machine import FOLDER
 from parsers.model.call import Call
 from parsers.model.disk import is_within
 from parsers.model.files import Files
@@ -21,12 +20,13 @@ _GO = Syntax(
     "-C= -o= -tags= -ldflags= -gcflags= -asmflags= -mod= -modfile= -p= -buildmode= -overlay= -pgo= -run= -bench= "
     "-count= -timeout= -coverprofile= -cpuprofile= -memprofile= -blockprofile= -mutexprofile= -trace= -outputdir= "
     "-coverpkg= -covermode= -parallel= -skip= -exec= -html= -func= -toolexec= -compiler= -pkgdir= -installsuffix= "
-    "-a -n -v -x -c -w -u -race -cover -short -json -diff -print -trimpath -failfast -benchmem",
+    "-a -n -v -x -c -w -u -race -cover -short -json -diff -print -trimpath -failfast -benchmem "
+    "-m -f= -all -src -deps -versions",
     clusters=False,
 )
 _PROFILES = ("-coverprofile", "-cpuprofile", "-memprofile", "-blockprofile", "-mutexprofile", "-trace")
 _QUERIES = ("version", "list", "doc", "vet", "help")
-_NO_PACKAGES = (".*", "_*", "testdata/")  # names that `./...` passes over
+_NO_PACKAGES = (".*", "_*", "testdata/", "vendor/")  # names that `./...` passes over
 
 
 def go(call: Call) -> Status:
@@ -98,21 +98,10 @@ def _format(files: Files, packages: list[str]) -> None:
         if package.endswith(".go"):
             files.write(package)
             continue
-        selection = _selection(files, package)
+        selection = Selection(files, [".go"], _NO_PACKAGES, honours_git=False)
+        if not package.endswith("..."):
+            selection.depth = 0
         files.rewrite_below(_folder_of(files, package), selection.files_below)
-
-
-def _selection(files: Files, package: str) -> Selection:
-    selection = Selection(files, [".go"], _NO_PACKAGES, honours_git=False)
-    if package.endswith("..."):
-        selection.exclusions.append(lambda path, kind: kind == FOLDER and _is_of_other_module(files, path))
-    else:
-        selection.depth = 0
-    return selection
-
-
-def _is_of_other_module(files: Files, folder: str) -> bool:
-    return posixpath.dirname(folder).endswith("/vendor") or files.node(f"{folder}/go.mod").exists is True
 
 
 class _Module:
@@ -148,52 +137,26 @@ def _binary_name(call: Call, files: Files, options: Options) -> str | None:
     command, *packages = options.operands
     if command in ("build", "install"):
         name = _command_name(files, packages or ["."])
-    elif command == "test" and options.has("-c"):
-        name = _test_name(files, packages or ["."])
+    elif command == "test" and options.has("-c") and not "".join(packages).endswith("..."):
+        name = f"{posixpath.basename(_folder_of(files, next(iter(packages), '.')))}.test"
     else:
         return None
     return f"{name}.exe" if name and call.variable("GOOS") == "windows" else name
 
 
-def _test_name(files: Files, packages: list[str]) -> str | None:
-    if len(packages) > 1 or packages[0].endswith(".go") or not holes.is_known(packages[0]):
-        return f"{holes.NAME}.test"
-    folder = _folder_of(files, packages[0])
-    if not files.is_folder(folder):
-        return None
-    module = None if packages[0].endswith("...") else _module_around(files.inside(folder))
-    return f"{module.name_of(folder) if module else holes.NAME}.test"
-
-
 def _command_name(files: Files, packages: list[str]) -> str | None:
-    """None unless the operands come to one package, and that is `main`."""
+    """None unless the operands name one package, and that is `main`. What a `...` comes to is left opaque."""
     first = packages[0]
     if not holes.is_known(first):
         return holes.NAME if len(packages) == 1 else None
     if first.endswith(".go"):
         return posixpath.basename(first).removesuffix(".go") if _is_main(files, first) else None
     folder = _folder_of(files, first)
-    if len(packages) > 1 or not files.is_folder(folder):
+    if len(packages) > 1 or first.endswith("...") or not files.is_folder(folder):
         return None
     module = _module_around(files.inside(folder))
-    if module is None:
-        return None
-    sources = _sources_of_only_package(_selection(files, first), folder)
-    if not any(_is_main(files, source) for source in sources):
-        return None
-    return module.name_of(posixpath.dirname(sources[0]))
-
-
-def _sources_of_only_package(selection: Selection, folder: str) -> list[str]:
-    """The walk ends, with none, at a second package."""
-    sources: list[str] = []
-    for path in selection.files_below(folder):
-        if path.endswith("_test.go"):
-            continue
-        if sources and posixpath.dirname(path) != posixpath.dirname(sources[0]):
-            return []
-        sources.append(path)
-    return sources
+    sources = [name for name in files.disk.entries(folder) if name.endswith(".go") and not name.endswith("_test.go")]
+    return module.name_of(folder) if module and any(_is_main(files, f"{folder}/{name}") for name in sources) else None
 
 
 def _is_main(files: Files, source: str) -> bool:
