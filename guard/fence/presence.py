@@ -11,8 +11,11 @@ from guard.clients.adapter import Adapter
 from guard.clients.client import FENCE_VARIABLE, FENCED_VARIABLE
 from guard.clients.registry import CLIENTS, has_fence_prefix, installer_of
 from guard.common import environment
+from guard.common.checkouts import text_of
 from guard.fence.exact import handshake
 from guard.state import launches
+from guard.state.places import cache_folder
+from parsers.machine.cache import cached
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.
 _PLAIN_WORDS = r"""(?:[\w \t./:=,+@%*?~{}\[\]-]|'[^']*'|"[^"`$\\]*")*"""
@@ -46,9 +49,20 @@ def is_fence_certain(command: str, has_prefix: bool) -> bool:
         return False
     if handshake.is_answered(handshake.PREFIX):
         return True
+    return bool(is_sent_there) and not cached(cache_folder(), "fence-obstacle", _surroundings(), _obstacle)
+
+
+def _obstacle() -> str:
     from guard.fence.exact import probe
 
-    return bool(is_sent_there) and not probe.obstacle()
+    return probe.obstacle()
+
+
+def _surroundings() -> bytes:
+    """What decides whether the exact fence can start: the kernel, the container, the user and the filters in force."""
+    filters = [line for line in text_of("/proc/self/status").splitlines() if line.startswith("Seccomp")]
+    kernel = [text_of(f"/proc/sys/kernel/{name}") for name in ("random/boot_id", "yama/ptrace_scope")]
+    return ascii((kernel, filters, os.getuid(), os.path.realpath("/proc/self/ns/mnt").rpartition("/")[2])).encode()
 
 
 def is_static_fence(has_prefix: bool) -> bool:
