@@ -131,7 +131,8 @@ def losses(conversation: Conversation, call: ToolCall, scan: Scan, boundary: Bou
     histories = by_place(changes_in(earlier))
     changes = [change for change in changes if not _was_own(change, histories)]
     made = {ref.name for other in earlier for ref in other.refs if ref.before is None and not ref.is_stash}
-    names = sorted(boundary.shown(change.place) for change in changes)
+    changes.sort(key=lambda change: (change.after.is_file, change.place))
+    names = ["the unsaved contents of " * change.after.is_file + boundary.shown(change.place) for change in changes]
     names += [ref.title for ref in refs if ref.name not in made]
     if not names:
         return "", ""

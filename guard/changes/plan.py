@@ -180,7 +180,10 @@ class Planner:
 
     def _partners(self, step: Step) -> Iterator[str]:
         yield from (change.moved_from for change in step.run)
-        yield from self._arrivals.get(step.place, [])
+        is_spared = self._selection.spares_scope and states.name_in(step.original.version)
+        yield from (
+            place for place in self._arrivals.get(step.place, []) if not is_spared or self._runs[place][-1].is_stray
+        )
         yield from states.folders_above(step.place)
         yield from self._folders_below.get(step.place, [])
         yield from states.database_files(step.place)
@@ -223,7 +226,8 @@ class Planner:
         is_spent_side_file = states.database_files(step.place)[0] != step.place and (
             step.place.endswith("-shm") or not (current.size or last.after.size)
         )
-        if not (current.looks_like(last.after) or step.is_back or is_spent_side_file):
+        is_as_left = current.looks_like(last.after) and not self._selection.is_overtaken(last)
+        if not (is_as_left or step.is_back or is_spent_side_file):
             return f"it has changed again since; {_NAME_IT}"
         is_whole = current.version == GIT_FOLDER or (current.version == REPOSITORY and not last.moved_from)
         if is_whole and _has_changed_within(step.place, self._last_change_within(step)):
@@ -308,7 +312,9 @@ class Planner:
             return
         origin = self._steps.get(path)
         if origin is None or origin.obstacle:
-            if not (step.is_of_folder or (path in self._runs and self._runs[path][0].before.is_committed)):
+            # A source with no run has been taken back already, if it is there.
+            is_safe = self._runs[path][0].before.is_committed if path in self._runs else os.path.lexists(path)
+            if not (step.is_of_folder or is_safe):
                 step.obstacle = f"it may be the only copy of {os.path.basename(path)}, which stays as it is; {_BY_HAND}"
             return
         step.origin = origin

@@ -196,11 +196,11 @@ class Scan:
 
 
 def _protected_git_files(boundary: Boundary, top: str) -> list[str]:
-    """Git's own config is left out, since `push -u` changes it."""
+    """Git's own config is left out, since `push -u` and `sparse-checkout` change it."""
     places = [place for place, reason in boundary.protected.places.items() if reason not in (INSTALLATION, STATE)]
     files = []
     for place in places:
-        if place.startswith(f"{top}/.git/") and not place.endswith("/config"):
+        if place.startswith(f"{top}/.git/") and not place.endswith(("/config", "/config.worktree")):
             files += [f"{folder}/{name}" for folder, _, names in os.walk(place) for name in names]
             files += [place] if os.path.isfile(place) else []
     return sorted(file[len(top) + 1 :] for file in files if not file.endswith(".sample"))

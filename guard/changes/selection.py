@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from guard.changes import reports, states
 from guard.changes.journal import NO_CALL, Change, Entry, Journal, by_place
@@ -38,6 +38,14 @@ class Selection:
     runs: dict[str, list[Change]]
     chosen: list[str]
     refs: list[RefChange] = field(default_factory=list)
+    histories: dict[str, list[Change]] = field(default_factory=dict)  # of all turns, with no undone change
+    spares_scope: bool = False  # a file that was moved into the scope stays there, unless it is the only copy
+
+    def is_overtaken(self, last: Change) -> bool:
+        """Whether another turn has since changed what someone else put there, so that it must be undone first."""
+        history = self.histories.get(last.place, [last])
+        following = history[history.index(last) + 1 :]
+        return bool(following) and not following[0].before.looks_like(last.after)
 
 
 def for_restore(journal: Journal, request: Request) -> Selection:
@@ -46,7 +54,9 @@ def for_restore(journal: Journal, request: Request) -> Selection:
     runs = {place: reports.run_to_restore(history) for place, history in histories.items()}
     reported = {change for run in runs.values() for change in run}
     entries = list(dict.fromkeys(entry for entry, change in journal.open_changes() if change in reported))
-    return Selection(request, entries, _runs_in(entries) | runs, sorted(filter(request.includes, runs)))
+    return Selection(
+        request, entries, _runs_in(entries) | runs, sorted(filter(request.includes, runs)), spares_scope=True
+    )
 
 
 def for_undo(journal: Journal, request: Request) -> Iterator[Selection]:
@@ -65,8 +75,9 @@ def for_undo(journal: Journal, request: Request) -> Iterator[Selection]:
         yield Selection(request, chosen, _runs_in(chosen) | own, sorted(named))
         return
     turns = turns_in(entries)
+    histories = by_place(_standing(entry for entry in journal.entries() if not entry.is_undo))
     for turn in sorted(turns, key=_last_moment, reverse=True):
-        yield _of_entries(turn, request)
+        yield replace(_of_entries(turn, request), histories=histories)
 
 
 def call_named(entries: list[Entry], name: str) -> Entry:

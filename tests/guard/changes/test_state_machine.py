@@ -1,4 +1,4 @@
-"""Agents, a user, commits, pins and restores in any order. TEST_RESTORE_EXAMPLES=500 searches deeper."""
+"""Agents, a user, commits, pins, restores and undos in any order. TEST_RESTORE_EXAMPLES=500 searches deeper."""
 
 import itertools
 import os
@@ -6,12 +6,23 @@ import shutil
 import sys
 import time
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
+from guard.changes.recorder import Recorder
 from guard.changes.states import TICK
-from tests.guard.changes.talk import SCOPES, Talk, files_in, replaced_contents, restore, user
+from guard.policy.boundary import Boundary
+from guard.policy.model import load_policy
+from tests.guard.changes.talk import SCOPES, Talk, files_in, replaced_contents, restore, undo, user
 
 IGNORED = ".env"
 PATHS = st.sampled_from(["README.md", "notes.txt", "docs/new", "a/x", "b/x", "b/new", "src/app.py", IGNORED])
@@ -32,28 +43,15 @@ class Agent:
 
 
 class Checkout(RuleBasedStateMachine):
-    """The model knows who really wrote each file, which the guard has to work out."""
-
     project = None
 
     def __init__(self):
         super().__init__()
         self.project.sh("git reset -q --hard start; git clean -qfdx; echo old > notes.txt; echo KEY=1 > .env")
-        shutil.rmtree(self.project.state, ignore_errors=True)
+        shutil.rmtree(self.project.state / "projects", ignore_errors=True)
+        shutil.rmtree(self.project.state / "conversations", ignore_errors=True)
         time.sleep(2 * TICK / 10**9)
         self.numbers = itertools.count()
-        self.project_pin = None
-        self.rightful = {}  # the paths that restore must leave as they are: the user's edits, and work in scope
-        self.touched = set()  # by a stray write, so that what restore owes them is no longer simple
-        self.owed = {}  # what restore must bring back
-        self.strays = {}  # the same, for the call that is running
-
-    @initialize(pins=st.sampled_from([("a", "b"), ("a", None), (None, None)]), first=CHANGES, second=CHANGES)
-    def start(self, pins, first, second):
-        """Hypothesis turns rules off at random, so each run opens with work that a restore must tell apart."""
-        self.agents = [Agent(Talk(self.project, f"s{n}", f"@scope:{pin or 'all'}"), pin) for n, pin in enumerate(pins)]
-        self.two_calls_at_once([("write", "a/x", "a/x")], [("write", "b/new", "b/new"), *second])
-        self.a_whole_call(0, first)
 
     def contents(self, path):
         file = self.project.root / path
@@ -61,12 +59,6 @@ class Checkout(RuleBasedStateMachine):
 
     def tree(self):
         return {path: contents for path, (contents, _) in files_in(self.project.root).items()}
-
-    def is_quiet(self):
-        return not any(agent.call for agent in self.agents)
-
-    def open_scopes(self, agent):
-        return {"src", *(name for name in "ab" if agent.pin in (None, name) and self.project_pin in (None, name))}
 
     def change(self, action, path, other):
         """Returns the paths that changed, with what they held."""
@@ -80,6 +72,35 @@ class Checkout(RuleBasedStateMachine):
             (self.project.root / other).parent.mkdir(exist_ok=True)
             (self.project.root / path).rename(self.project.root / other)
         return {name: held for name, held in before.items() if held != self.contents(name)}
+
+    def check_nothing_is_lost(self, before):
+        """All that the tree held is still in it, or among the replaced files."""
+        assert set(before.values()) <= set(self.tree().values()) | replaced_contents(self.project)
+
+
+class OverlappingCalls(Checkout):
+    """The model knows who really wrote each file, which the guard has to work out."""
+
+    def __init__(self):
+        super().__init__()
+        self.project_pin = None
+        self.rightful = {}  # the paths that restore must leave as they are: the user's edits, and work in scope
+        self.touched = set()  # by a stray write, so that what restore owes them is no longer simple
+        self.owed = {}  # what restore must bring back
+        self.strays = {}  # the same, for the call that is running
+
+    @initialize(pins=st.sampled_from([("a", "b"), ("a", None), (None, None)]), first=CHANGES, second=CHANGES)
+    def start(self, pins, first, second):
+        """Hypothesis turns rules off at random, so each run opens with work that a restore must tell apart."""
+        self.agents = [Agent(Talk(self.project, f"s{n}", f"@scope:{pin or 'all'}"), pin) for n, pin in enumerate(pins)]
+        self.two_calls_at_once([("write", "a/x", "a/x")], [("write", "b/new", "b/new"), *second])
+        self.a_whole_call(0, first)
+
+    def is_quiet(self):
+        return not any(agent.call for agent in self.agents)
+
+    def open_scopes(self, agent):
+        return {"src", *(name for name in "ab" if agent.pin in (None, name) and self.project_pin in (None, name))}
 
     def forget(self, paths):
         for path in paths:
@@ -118,7 +139,8 @@ class Checkout(RuleBasedStateMachine):
                 self.rightful |= {path: self.contents(path) for path in changed if is_fresh}
                 continue
             self.touched |= changed.keys()
-            if is_alone and is_fresh and IGNORED not in changed and change[0] != "rename":
+            is_litter = changed.get(IGNORED, b"") is None  # a new ignored file is not reported
+            if is_alone and is_fresh and not is_litter and change[0] != "rename":
                 self.strays |= changed
 
     @precondition(lambda self: not self.is_quiet())
@@ -214,22 +236,136 @@ class Checkout(RuleBasedStateMachine):
         if not self.is_quiet():
             self.forget([path for path in self.strays if before.get(path) != self.contents(path)])
 
-    def check_nothing_is_lost(self, before):
-        """All that the tree held is still in it, or among the replaced files."""
-        assert set(before.values()) <= set(self.tree().values()) | replaced_contents(self.project)
+    @precondition(is_quiet)
+    @rule()
+    def the_user_undoes(self):
+        before = self.tree()
+        assert undo(self.project).status in (0, 1)
+        self.check_nothing_is_lost(before)
+        changed = [name for name in {*before, *self.tree()} if before.get(name) != self.contents(name)]
+        self.forget(changed)
+        self.touched.update(changed)
 
     def teardown(self):
         if hasattr(self, "agents") and not sys.exc_info()[0]:
             self.the_user_restores([])
 
 
-def test_no_users_content_is_lost_and_no_work_in_scope_is_undone(project):
+class WholeTurns(Checkout):
+    """Two conversations take turns with every kind of call, and the user works between those."""
+
+    def __init__(self):
+        super().__init__()
+        self.project.set_policy('unsaved = "warn"', base='allow = ["**"]\n')
+        self.talks = [Talk(self.project, f"s{number}", prompt="go" * number) for number in range(2)]
+        self.users_files = self.tree()  # each as the user last left it
+        self.touched = set()  # by an agent
+        self.unsettled = set()  # the user has built on an agent's work there, so no undo can tell what is theirs
+        self.moves = []
+
+    @initialize(changes=CHANGES)
+    def start(self, changes):
+        self.an_opaque_call(0, changes)
+
+    def agent_changes(self, changes):
+        for change in changes:
+            changed = self.change(*change)
+            self.touched.update(changed)
+            if change[0] == "rename":
+                self.moves.append(set(changed))
+
+    @rule(changes=CHANGES)
+    def the_user_edits(self, changes):
+        for path in (path for change in changes for path in self.change(*change)):
+            self.users_files[path] = self.contents(path)
+            if path in self.touched and self.contents(path) is None:
+                self.unsettled.add(path)
+            for _ in self.moves:
+                self.unsettled.update(*(move for move in self.moves if move & {path, *self.unsettled}))
+        time.sleep(TICK / 10**9)
+
+    @rule(number=AGENTS, changes=CHANGES)
+    def an_opaque_call(self, number, changes):
+        call = self.talks[number].begin()
+        self.agent_changes(changes)
+        self.talks[number].end(call)
+
+    @rule(number=AGENTS, path=PATHS)
+    def an_edit(self, number, path):
+        assert self.talks[number].edit(path, f"edit {next(self.numbers)} ")
+        self.touched.add(path)
+
+    @rule(number=AGENTS, path=PATHS)
+    def a_command_that_is_read(self, number, path):
+        self.talks[number].do(f"rm -f {path}")
+        self.touched.add(path)
+
+    @rule(number=AGENTS, changes=CHANGES, mine=PATHS)
+    def a_fenced_command(self, number, changes, mine):
+        """As its supervisor records it. The user edits another file meanwhile."""
+        root = self.project.root
+        recorder = Recorder.for_command(Boundary(load_policy(str(root)), str(root)), f"s{number}", "", "make")
+        for action, path, other in changes:
+            if action == "rename":
+                recorder.before_rename(f"{root}/{path}", f"{root}/{other}")
+            else:
+                recorder.before_change(f"{root}/{path}", is_lost=action != "append")
+            self.agent_changes([(action, path, other)])
+        if not any(mine in change for change in changes):
+            self.the_user_edits([("append", mine, mine)])
+        recorder.finish()
+        recorder.close()
+
+    @rule(number=AGENTS)
+    def a_turn_ends(self, number):
+        self.talks[number].stop()
+        if number:
+            self.talks[number].prompt()
+
+    @rule(number=AGENTS)
+    def an_agent_commits(self, number):
+        self.talks[number].do("git add -A; git commit -q --allow-empty -m all")
+
+    @rule(takes_it_back=st.booleans())
+    def the_user_undoes(self, takes_it_back):
+        before = self.tree()
+        done = undo(self.project)
+        self.check_nothing_is_lost(before)
+        if takes_it_back and "--call" in done.text:
+            assert undo(self.project, "--call", done.text.split()[-1]).status == 0
+            assert self.tree() == before, done.text
+
+    @invariant()
+    def no_content_that_the_user_wrote_is_lost(self):
+        kept = {path.read_bytes() for path in self.project.state.glob("projects/*/**/copies/*")}
+        kept |= {*self.tree().values(), *replaced_contents(self.project), None}
+        for contents in set(self.users_files.values()) - kept:
+            name = self.project.sh("git hash-object --stdin", stdin=contents.decode())
+            self.project.sh(f"git cat-file -e {name}")
+
+    def teardown(self):
+        """Undoing every turn gives back the user's files, byte for byte."""
+        if sys.exc_info()[0]:
+            return
+        told = []
+        while "  " in (text := undo(self.project).text).partition("\n")[2]:
+            told.append(text)
+            assert len(told) < 40, told
+        paths = {*self.users_files, *self.tree()} - self.unsettled
+        assert {path: self.contents(path) for path in paths} == {path: self.users_files.get(path) for path in paths}, (
+            "".join(told)
+        )
+        self.no_content_that_the_user_wrote_is_lost()
+
+
+@pytest.mark.parametrize("machine", [OverlappingCalls, WholeTurns])
+def test_the_users_files_come_back_and_none_of_their_content_is_lost(project, machine):
     project.set_policy(SCOPES)
     project.sh("rm src/docs-link; mkdir a b; echo a > a/x; echo b > b/x; echo .env > .gitignore; git add -A")
     project.sh("git rm -q --cached notes.txt; git commit -qm scopes; git tag start")
     Checkout.project = project
-    examples = int(os.environ.get("TEST_RESTORE_EXAMPLES", 20))
+    examples = int(os.environ.get("TEST_RESTORE_EXAMPLES", 9))
     chosen = settings(
         phases=[Phase.generate], max_examples=examples, stateful_step_count=12, suppress_health_check=list(HealthCheck)
     )
-    run_state_machine_as_test(Checkout, settings=chosen)
+    run_state_machine_as_test(machine, settings=chosen)

@@ -186,8 +186,8 @@ def test_a_database_goes_back_with_its_log(wide):
     ("command", "names"),
     [
         ("rm notes.txt .env", ".env and notes.txt"),
-        ("git checkout -- docs/guide.md", "docs/guide.md"),
-        (": > .env", ".env"),
+        ("git checkout -- docs/guide.md", "the unsaved contents of docs/guide.md"),
+        (": > .env", "the unsaved contents of .env"),
         ("rm README.md; rm -rf node_modules", ""),
         ("mv notes.txt .env docs/; sed -i s/old/new/ src/app.py", ""),
         ("git stash -qu", ""),
