@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import getpass
 import os
+import pwd
 import re
 
 from guard.common.checkouts import Checkouts, text_of
+from guard.common.environment import variable
 
 _REMOTE_URL = r'(?m)^\s*\[remote "([^"]*)"\][^\[]*?^\s*url\s*=\s*"?([^"\r\n]*)'
 
@@ -16,9 +17,10 @@ def source_of(checkouts: Checkouts) -> dict[str, str | None]:
 
 
 def _login_name() -> str:
+    """As `getpass.getuser` finds it, whose imports would slow every block."""
     try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under an id that has no name
+        return variable("LOGNAME") or variable("USER") or pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:  # a container may run under an id that has no name
         return str(os.getuid())
 
 
