@@ -24,7 +24,8 @@ _SAFE_SETTINGS = [
 _SAFE_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none", "LC_ALL": "C"}
 # Queries that compare the work tree with the index, which would run clean filters.
 _READS_WORK_TREE = {"status", "diff", "ls-files", "diff-index", "diff-files"}
-LIST_INDEX = ["ls-files", "-s", "-z"]  # but this does not
+# With these options alone, `ls-files` opens no file of the work tree.
+_NAME_OPTIONS = {"-z", "-s", "-o", "-i", "--others", "--cached", "--ignored", "--exclude-standard", "--directory"}
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
 _NO_WORK_TREE = ("not a git repository", "must be run in a work tree")
 _MOST_SETTINGS = 1000
@@ -90,12 +91,20 @@ def ask(
     overrides = list(_SAFE_SETTINGS)
     if _READS_WORK_TREE.intersection(arguments):
         require_recent_git(environment)
-        if list(arguments) != LIST_INDEX:
+        if not _reads_only_names(arguments):
             overrides += _without_filters(folder, arguments, environment, settings)
     variables = _variables(environment, [*settings_in(environment), *settings, *overrides])
     if index_file:
         variables["GIT_INDEX_FILE"] = index_file
     return _run([_program(environment), "--no-pager", "-C", folder, *arguments], variables)
+
+
+def _reads_only_names(arguments: Sequence[str]) -> bool:
+    """Such a query runs no filter, so the repository's filters need not be looked up first."""
+    words = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    if words[0] == "diff-index":
+        return list(words[1:2]) == ["--cached"]
+    return words[0] == "ls-files" and _NAME_OPTIONS.issuperset(words[1:])
 
 
 def settings_in(environment: Mapping[str, str]) -> list[Setting]:

@@ -206,7 +206,7 @@ class Repository:
 
     @cached_property
     def index_on_disk(self) -> Tree:
-        rows = (line.partition("\t") for line in self._listing(*gitquery.LIST_INDEX))
+        rows = (line.partition("\t") for line in self._listing("ls-files", "-s", "-z"))
         # The last column before the path is the stage, which is 0 unless there is a conflict.
         return {path: columns[:-2] if columns[-1] == "0" else file_entry("conflict") for columns, _, path in rows}
 
