@@ -12,7 +12,7 @@ from guard.clients.registry import CLIENTS
 from guard.common import environment
 from guard.common.errors import GuardError
 from guard.policy import presets
-from guard.policy.ignore_kinds import ARCHIVES, as_folder_if_dotted, is_output, last_name
+from guard.policy.ignore_kinds import ARCHIVES, as_folder_if_dotted, is_output, last_name, may_hold_credentials
 from guard.policy.inventory import Inventory
 from guard.policy.patterns import Patterns, compile_rule, escaped, examples_of
 from guard.policy.scratch import is_cache
@@ -135,7 +135,9 @@ def _folder_above(pattern: str) -> str | None:
 
 
 def _is_a_persons(path: Path) -> bool:
-    """A folder `env` may be full of passwords, and so may a file with no ending that is no program."""
+    """Passwords may lie in a hidden folder of settings, in `env`, and in a plain file that has no ending."""
+    if path.is_dir() and path.name.startswith("."):
+        return any(entry.is_file() and may_hold_credentials(entry.name) for entry in path.iterdir())
     if path.is_dir():
         return path.name.lower() in ("env", "envs") and not (path / "pyvenv.cfg").exists()
     return path.is_file() and not path.suffix and not os.access(path, os.X_OK)

@@ -122,3 +122,10 @@ def test_a_folder_of_code_that_is_called_migrations_is_not_frozen(project):
     script = "echo $n >> db/migrations/loader.py; touch app/migrations/000$n.py; git add .; git commit -qm $n"
     project.sh(f"mkdir -p db/migrations app/migrations; for n in 1 2 3 4 5 6; do {script}; done")
     assert writable(propose(project), "db/migrations/loader.py app/migrations/0001.py") == ["db/migrations/loader.py"]
+
+
+def test_ignored_places_that_hold_settings_are_no_output_whatever_they_are_called(project):
+    project.write(".gitignore", ".warehouse\n.bundler\nenv/\n/logins\n/app\n")
+    project.sh("mkdir .warehouse .bundler env; touch .warehouse/profiles.yml .bundler/a.bin env/prod logins app")
+    project.sh("chmod +x app")
+    assert tomllib.loads(proposed_policy(project.root))["generated"] == [".bundler/", "/app"]
