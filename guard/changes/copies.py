@@ -12,12 +12,13 @@ import sys
 import time
 
 from guard.changes import states
-from guard.changes.states import ABSENT, FOLDER, MODE, REPOSITORY, SIZE, Signature
+from guard.changes.states import ABSENT, FOLDER, MODE, REPOSITORY, SIZE, FileState, Signature
 from guard.state import cleanup, store
 from guard.state.places import COPIES, make_private_folder, project_file
 
 LARGEST_FILE = 100_000_000
 _SMALL_FILE = 1_000_000  # and under: read in one piece
+_UNNAMED = ".unnamed"
 _FICLONE = 0x40049409  # from <linux/fs.h>
 
 
@@ -69,6 +70,31 @@ class Copies:
         except OSError as error:
             self.problem = str(store.DiskFull(f"{self._folder}/") if store.is_disk_full(error) else error.strerror)
             return self.version_at(place, signature)
+
+    def save_unnamed(self, place: str, signature: Signature) -> FileState | None:
+        """Copy a small file for the journal without hashing it, since loading a hash would delay each edit.
+
+        `name` finishes the job. None if the file has to be saved in the usual way.
+        """
+        if not (signature and stat.S_ISREG(signature[MODE]) and signature[SIZE] <= _SMALL_FILE):
+            return None
+        if not self._take_room(signature[SIZE]):
+            return None
+        path = f"{self._for_journal}/{os.urandom(8).hex()}{_UNNAMED}"
+        make_private_folder(self._for_journal)
+        store.replace_file(path, states.contents_of(place))
+        return FileState(states.unread_version(signature), signature, kept_at=path)
+
+    def name(self, state: FileState) -> str:
+        """Give an unnamed copy its name, and the state its version. Returns the path that can go, if any."""
+        path = state.kept_at
+        if not (path.endswith(_UNNAMED) and os.path.exists(path)):
+            return ""
+        state.version = states.version_named(_name_of_file(path, self.name_length), state.signature[MODE])
+        if not self._share(state.version, self._for_journal):
+            link_or_copy(path, f"{self._for_journal}/{states.name_in(state.version)}")
+        state.kept_at = ""
+        return path
 
     def _save_small(self, place: str, signature: Signature) -> str:
         contents = states.contents_of(place)

@@ -41,6 +41,8 @@ def draft_from_copy(step: Step, draft: str) -> None:
         shutil.copytree(step.source, draft, symlinks=True)
     elif step.source == original.kept_at:
         copy_whole(step.source, draft)
+        if states.name_in(original.version):  # the version of a file that is too large to read includes its time
+            os.utime(draft, follow_symlinks=False)  # so that build tools notice it
     elif original.version.startswith(LINK_MODE):
         os.symlink(states.contents_of(step.source), draft)
     else:

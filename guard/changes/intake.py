@@ -14,6 +14,10 @@ from guard.changes.states import ABSENT, CHANGED, FOLDER, GIT_FOLDER, REPOSITORY
 from guard.changes.worktree import is_linked_worktree
 from guard.state import cleanup
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 def close_abandoned_recordings(root: str) -> None:
     """A supervisor that was killed has not noted how its command left the files."""
@@ -32,8 +36,9 @@ class Intake:
     `openings` has the files that calls were about to change by then. `busy` are those that a supervisor is watching.
     """
 
-    def __init__(self, root: str, journal: Journal, until: int) -> None:
+    def __init__(self, root: str, journal: Journal, copies: Copies, until: int) -> None:
         self._journal = journal
+        self._copies = copies
         self.changes: dict[Entry, list[Change]] = {}
         self.openings: dict[str, list[Opening]] = {}
         self.busy: set[str] = set()
@@ -50,6 +55,7 @@ class Intake:
         call, lines = recording.read()
         due = next((number for number, line in enumerate(lines) if line[1] > until), len(lines))
         taken = self._journal.lines_taken.get(recording.name, 0)
+        unnamed = self._name_copies(lines)
         openings: dict[str, Opening] = {}
         refs: dict[str, Refs] = {}
         for number, (kind, moment, *fields) in enumerate(lines[:due]):
@@ -71,13 +77,21 @@ class Intake:
         changing = {line[2] for line in lines[due:] if line[0] == AFTER}
         self.busy |= openings.keys() if recording.is_supervised else changing
         if is_over and due == len(lines):
-            self._finished.append(recording.path)
+            self._finished += [recording.path, *unnamed]
         self._lines_taken[recording.name] = max(due, taken)
+
+    def _name_copies(self, lines: list[list[Any]]) -> list[str]:
+        paths = []
+        for line in lines:
+            if line[0] in (BEFORE, AFTER) and (state := FileState(*line[3])).kept_at:
+                paths.append(self._copies.name(state))
+                line[3] = state.stored()
+        return list(filter(None, paths))
 
     def all_changes(self) -> list[Change]:
         return [change for changes in self.changes.values() for change in changes]
 
-    def commit(self, copies: Copies, diffs: dict[str, CheckoutDiff]) -> None:
+    def commit(self, diffs: dict[str, CheckoutDiff]) -> None:
         """Call it once each change has what git knows of it."""
         for entry, changes in self.changes.items():
             joined = Entry(entry.call)
@@ -91,7 +105,7 @@ class Intake:
             for change in _without_new_checkouts(_without_output(real, diffs)):
                 change.is_stray &= change.before.is_file or change.after.is_file
                 entry.add(change)
-                copies.keep_for_journal(change.before.version)
+                self._copies.keep_for_journal(change.before.version)
         for entry, refs in self._refs:
             entry.refs += refs
         self._journal.lines_taken = self._lines_taken

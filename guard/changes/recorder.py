@@ -238,6 +238,8 @@ class Recorder:
             state = self._state_of(place, signature)
             if state.version in self._committed_versions():
                 return state
+        if not self._recording.is_supervised and (unnamed := self._copies.save_unnamed(place, signature)):
+            return unnamed
         state = FileState(self._copies.save(place, signature), signature)
         if state.is_file and not self._copies.path_of(state.version):
             self._uncopied[signature[INODE]] = self._copies.problem

@@ -103,6 +103,8 @@ class Scan:
         if diff.is_in_git and (self._is_thorough or diff.is_first):
             diff.new.stashes = diff.worktree.stashes()
         self.diffs[top] = diff
+        if top == top_of(self.root):
+            self.copies.name_length = diff.new.name_length
 
     def _has_moved(self, old: Snapshot) -> bool:
         """A nested checkout that was renamed is one change in the checkout around it."""
@@ -133,12 +135,12 @@ class Scan:
             for top in sorted(self.diffs, key=len, reverse=True):
                 inside = [place for place in histories if place.startswith(f"{top}/")]
                 filing.take_in(self.diffs[top], {place: histories.pop(place) for place in inside})
-        recorded.commit(self.copies, self.diffs)
+        recorded.commit(self.diffs)
         reports.close_undone(self.journal, self.diffs)
 
     def _read_recordings(self) -> intake.Intake:
         """After git was asked, so that each change which git saw has been announced."""
-        recorded = intake.Intake(self.root, self.journal, self.began)
+        recorded = intake.Intake(self.root, self.journal, self.copies, self.began)
         folders = {os.path.dirname(change.place) for change in recorded.all_changes()}
         if not folders:
             return recorded
@@ -149,7 +151,7 @@ class Scan:
         ]
         for top in missing:
             self.compare(top)
-        return intake.Intake(self.root, self.journal, self.began) if missing else recorded
+        return intake.Intake(self.root, self.journal, self.copies, self.began) if missing else recorded
 
     def mirror_git_folders(self) -> None:
         """Before a call that may remove from them unseen."""

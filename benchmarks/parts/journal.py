@@ -1,4 +1,4 @@
-"""The diff check within a turn, and `restore`."""
+"""The journal within a turn, and `undo`."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 from bench import BARE, HOOK, SCRIPTS, Bench
 
 COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm more"
+WRITEGUARD = str(SCRIPTS / "writeguard")
 MAKE = "Bash", {"command": "make"}
 
 
@@ -37,10 +38,25 @@ def a_turn(bench: Bench, count: int) -> None:
     around_a_call(bench, "an Edit", ("Edit", {"file_path": str(bench.root / "blog/post.md")}), 21)
     around_a_call(bench, "a command that is read", ("Bash", {"command": "grep -c a src/a.py > src/count"}), 21)
     around_a_call(bench, "an opaque command", MAKE, 11)
+    fenced(bench)
     after_damage(bench, "touch stray")
-    bench.run([str(SCRIPTS / "writeguard"), "restore", "--yes"])
+    bench.run([WRITEGUARD, "undo", "--yes"])
+    bench.run(HOOK, event(bench, "Stop"))
+    print(f"state after the turn: {state_size(bench)}")
     if (bench.root / "stray").exists():
-        sys.exit("A stray write was not undone, so these times are not those of a working diff check.")
+        sys.exit("A stray write was not undone, so these times are not those of a working journal.")
+
+
+def fenced(bench: Bench) -> None:
+    """The fence's supervisor records a command, so the hook takes no scan around it."""
+    unfenced = dict(bench.environment)
+    bench.run([WRITEGUARD, "install", "--fence"])
+    settings = json.loads((bench.root / ".claude/settings.local.json").read_text())
+    bench.environment |= settings.get("env", {})
+    bench.run(HOOK, event(bench, "UserPromptSubmit"))
+    around_a_call(bench, "an opaque command, fenced", MAKE, 11)
+    bench.run([WRITEGUARD, "uninstall"])
+    bench.environment = unfenced
 
 
 def after_damage(bench: Bench, script: str) -> float:
@@ -50,16 +66,16 @@ def after_damage(bench: Bench, script: str) -> float:
     return bench.run(HOOK, event(bench, "PostToolUse", MAKE))[0]
 
 
-def restoring(bench: Bench, bare: float) -> None:
+def undoing(bench: Bench, bare: float) -> None:
     print("\nDamage, and undoing it")
-    for count in (1200, 12_000):
+    for count in (1000, 10_000):
         for number in range(count):
             (bench.root / f"docs/{number}.md").write_text(f"page {number}\n")
         bench.run(["sh", "-c", COMMIT])
         show(f"report {count:,} emptied files", after_damage(bench, "truncate -s 1 docs/*.md"), bare)
-        seconds, status = bench.run([str(SCRIPTS / "writeguard"), "restore", "--yes"])
+        seconds, status = bench.run([WRITEGUARD, "undo", "--yes"])
         is_clean = status == bench.run(["git", "diff", "--quiet"])[1] == 0
-        show(f"restore {count:,} files", seconds, bare, "all restored" if is_clean else "NOT ALL RESTORED")
+        show(f"undo {count:,} files", seconds, bare, "all are back" if is_clean else "NOT ALL ARE BACK")
 
 
 def large_files(bench: Bench, bare: float) -> None:
@@ -70,9 +86,13 @@ def large_files(bench: Bench, bare: float) -> None:
         (bench.root / "dump").write_bytes(os.urandom(15_000_000))
         bench.run(HOOK, event(bench, "UserPromptSubmit"))
     (bench.root / "dump").unlink()
+    print(f"state after 10 prompts with a changing file of 15 MB: {state_size(bench)}")
+
+
+def state_size(bench: Bench) -> str:
     state = Path(bench.environment["HOME"], ".local/state/writeguard")
-    size = sum(path.stat().st_size for path in state.rglob("*") if path.is_file())
-    print(f"state after 10 prompts with a changing file of 15 MB: {size / 10**6:.0f} MB")
+    files = {path.stat().st_ino: path.stat().st_size for path in state.rglob("*") if path.is_file()}
+    return f"{sum(files.values()) / 10**6:.0f} MB in {len(files):,} files"
 
 
 def measure(bench: Bench) -> None:
@@ -83,6 +103,6 @@ def measure(bench: Bench) -> None:
     a_turn(bench, 100)
     bare = bench.medians(BARE, "", BARE, 11)[0]
     large_files(bench, bare)
-    restoring(bench, bare)
+    undoing(bench, bare)
     bench.run(["sh", "-c", "rm docs/*.md"])
     a_turn(bench, 100_000)
