@@ -8,11 +8,12 @@ from collections.abc import Callable
 
 from guard.common.environment import expand_home
 from guard.common.errors import GuardError
-from parsers.model.files import Files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from parsers.model.files import Files
 
     Payload = dict[str, Any]
 

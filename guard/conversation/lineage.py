@@ -12,6 +12,7 @@ from guard.clients.event import BEFORE_TOOL, END, Predecessor
 from guard.common.checkouts import is_there
 from guard.conversation import pins
 from guard.conversation.session import STAYING, Session
+from guard.policy.pin import listed
 from guard.state import store
 from guard.state.beginnings import began_at, note_beginning
 from guard.state.grants import Grant, add_grant, all_grants
@@ -106,20 +107,18 @@ def _copy_frozen_lists(parent: str, child: str) -> None:
 
 
 def _carry_pins(session: Session, parent: str) -> list[str]:
-    """Returns how each was named, from the outermost."""
-    names = []
+    """Returns the names of each pin that was carried, from the outermost."""
+    documents = []
     for name in (pins.TYPED, pins.PASTED, pins.CLAIM):
         source, target = conversation_file(parent, name), session.file(name)
         if not is_there(source):
             continue
         document = store.read_or_forget(source)  # a damaged one stays damaged, and so keeps blocking
-        layers = document.get("pins", [document])
-        names += [
-            ", ".join(layer.get("labels") or layer["scopes"]) for layer in layers if layer.get("scopes") is not None
-        ]
-        if name == pins.PASTED and document:
+        if name == pins.PASTED and "pins" in document:
             document["pins"] += store.read_or_forget(target).get("pins", [])
-        if name == pins.CLAIM and document:
+        if name == pins.CLAIM:
             document["replaceable"] = True  # a fork or a clearing is the user's doing, like a prompt
         store.write(target, document, durable=True)
-    return names
+        documents += document.get("pins", [document])
+    labels = (document.get("labels") or document.get("scopes") for document in documents)
+    return [listed(names) for names in labels if isinstance(names, list)]

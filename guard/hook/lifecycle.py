@@ -64,6 +64,8 @@ def _forget_last_turn(session: Session) -> None:
 
     conversation = session.event.session
     drop_receipts(conversation)
+    if os.path.exists(session.file(PENDING_REQUESTS)):
+        os.unlink(session.file(PENDING_REQUESTS))
     forget_shell_blocks(conversation)
     if _is_fenced(session):
         from guard.fence import tickets
@@ -120,9 +122,9 @@ def _word_from_fence(session: Session) -> tuple[str, str]:
     event = session.event
     if not event.is_background:  # whose launcher may not have taken its ticket yet
         tickets.withdraw(event.session, event.call_id)
-    return notes.take_line_for_user(event.session), hints.after_command(
-        session.boundary, event.session, event.result, event.has_failed, event.command is not None
-    )
+    is_command = event.command is not None
+    hint = hints.after_command(session.boundary, event.session, event.result, event.has_failed, is_command)
+    return notes.take_line_for_user(event.session), hint
 
 
 def _is_fenced(session: Session) -> bool:

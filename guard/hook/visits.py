@@ -16,7 +16,9 @@ def visit_for_call(session: Session, verdict: Verdict) -> bool:
     """Turn to the first project that the call writes or runs a program in. Returns whether there is one."""
     findings = [*verdict.refused, *verdict.findings]
     places = [(finding.write.path, finding.write.is_folder) for finding in findings]
-    places += [(folder, True) for folder in sorted(verdict.effects.opaque_folders)]
+    folders = [*sorted(verdict.effects.opaque_folders), *(cwd for _, cwd in verdict.guard_calls)]
+    folders += [operation.repository for operation in verdict.effects.git if operation.changes]
+    places += [(folder, True) for folder in folders if folder]
     other = next(filter(None, (session.boundary.governor(*place) for place in places)), None)
     if other is None:
         return False

@@ -117,7 +117,9 @@ def test_with_the_fence_an_opaque_write_is_stopped_and_all_else_keeps_working(gu
         bash("rm ../README.md"),
     ]
     turns += [call("mcp__files__write_file", path=f"{guarded.root}/{name}") for name in ("src/mcp.txt", "docs/mcp.txt")]
-    run = drive("claude", guarded, turns, extra=["--mcp-config", json.dumps(servers)])
+    turns += [call("Agent", description="d", prompt="script:helper", run_in_background=False)]
+    helper = [bash("writeguard scope claim tests"), bash(opaque_append(guarded, guarded.root / "src/util.py"))]
+    run = drive("claude", guarded, turns, subagents={"helper": helper}, extra=["--mcp-config", json.dumps(servers)])
 
     assert guarded.read("docs/guide.md") == UNSAVED
     assert "not a broken disk" in run.told_model
@@ -132,7 +134,9 @@ def test_with_the_fence_an_opaque_write_is_stopped_and_all_else_keeps_working(gu
         "fence",
         "Bash",
         "mcp__files__write_file",
+        "fence",  # which knows of the subagent's own claim
     ]
+    assert "added" not in guarded.read("src/util.py") and "if your task names the files" in run.told_model
 
 
 def test_commands_are_read_for_the_shell_that_it_runs(guarded):

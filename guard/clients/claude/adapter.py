@@ -121,9 +121,11 @@ class Claude(Adapter):
         from guard.clients.claude import forks
 
         transcript = str(event.payload.get("transcript_path") or "")
-        is_last_chance = event.kind == kinds.BEFORE_TOOL
-        parent = forks.parent_in_transcript(transcript, event.session, waits=is_last_chance)
-        if not parent and is_last_chance:
+        parent = forks.parent_in_transcript(transcript, event.session, waits=event.kind == kinds.BEFORE_TOOL)
+        if not parent and event.kind in (
+            kinds.BEFORE_TOOL,
+            kinds.END,
+        ):  # the end may be a clearing, which needs the pin
             return forks.continued_by(forks.arguments_of(self.process(event)), transcript)
         return parent
 

@@ -25,6 +25,14 @@ def test_a_clearing_keeps_the_pin_and_the_claim_but_no_grant_or_pause(talk, proj
     assert fresh.start() and fresh.writable(ALL) == ALL
 
 
+def test_a_damaged_pin_keeps_blocking_after_a_clearing(talk, project):
+    talk.prompt("@scope:docs")
+    next(project.state.glob("conversations/s1-*/pin")).write_text('{"version": 1, "scopes": 5}')
+    cleared = Talk(project, "s2")
+    cleared.start("clear")
+    assert cleared.writable(ALL) == "" and "pinned scope is unknown" in cleared.told
+
+
 def test_a_branch_keeps_the_pin_and_the_grants_and_then_goes_its_own_way(talk, project):
     talk.prompt("@scope:docs @grant:README.md")
     branch = Talk(project, "s2", CLAUDE_PID="none")
@@ -91,6 +99,7 @@ def test_a_client_started_above_the_project(talk, project):
     assert above.writable(paths) == "repo/src/app.py repo/docs/guide.md other/main.py"
     for is_blocked in (lambda: not above.bash("touch repo/.env"), lambda: not above.writable("repo/.env")):
         assert is_blocked() and f"@grant:{project.root}/.env" in above.told
+    assert not (above.bash("cd repo && writeguard pause") or above.bash("git -C repo reset --hard"))
     above.prompt(f"@grant:{project.root}/.env")
     assert above.writable(paths) == paths and above.bash("touch repo/.env")
     above.prompt("@scope:repo/docs")

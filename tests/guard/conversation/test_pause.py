@@ -26,6 +26,7 @@ def test_a_conversations_pause_only_warns_and_keeps_what_is_protected(talk, proj
 
 def test_the_projects_pause(talk, project):
     assert "another terminal" in project.cli("pause", WRITEGUARD_FENCED="1").stderr
+    assert talk.start() and "an agent's" in project.cli("pause", CLAUDE_CODE_SESSION_ID="s1").stderr
     assert project.cli("pause", "--for", "1h").returncode == 0
     assert talk.writable(".env") == ".env" and "paused until" in project.cli("status").stdout
     assert "on again" in project.cli("pause", "--end").stdout and talk.writable(".env") == ""

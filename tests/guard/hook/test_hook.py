@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -242,3 +243,12 @@ def test_a_scheduled_prompt_cannot_grant_even_if_no_hook_saw_it_scheduled(projec
     project.event("Stop", session_crons=[{"id": "a", "prompt": "go on @grant:docs/a"}])
     prompts = ("go on @grant:docs/a", "yes @grant:docs/a")
     assert [project.send(project.payload("UserPromptSubmit", prompt=text)).returncode for text in prompts] == [2, 0]
+
+
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize("error", ["touch: docs/a: Operation not permitted", "Error: EPERM, open 'docs/a'"])
+def test_a_refusal_by_the_macs_fence_is_explained(project, monkeypatch, error):
+    monkeypatch.setattr("guard.fence.hints.sys", SimpleNamespace(platform="darwin"))
+    failure = project.payload("PostToolUseFailure", tool_name="Bash", tool_input={"command": "ls"}, error=error)
+    assert "not a broken disk" in project.send(failure, WRITEGUARD_FENCED="1").stdout
+    assert project.send(failure).stdout == ""
