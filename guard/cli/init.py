@@ -110,7 +110,7 @@ def _fence_choice(adapter: Adapter, reach: str, root: str, wanted: bool | None) 
 def _offer_status_line(adapter: Adapter, reach: str, root: str) -> None:
     files = (entries.settings_at(adapter, path) for path in entries.loaded_paths(adapter, root))
     if installer_of(adapter).HAS_STATUS_LINE and not any("statusLine" in settings for settings in files):
-        command = f"{installation.install_command(adapter, reach)} --status-line"
+        command = f"{installation.command_for('install', adapter, reach)} --status-line"
         click.echo(f"To see the scope in {adapter.client.title}'s status line: {command}")
 
 

@@ -82,7 +82,7 @@ def report(adapter: Adapter, reach: str, root: str, done: Installed) -> None:
     if reach == entries.SHARED and done.source:
         click.echo(f"A colleague who lacks writeguard is told to run: pipx install {done.source}")
     elif reach == entries.SHARED:
-        click.echo(_NO_SOURCE.format(command=installation.install_command(adapter, reach)))
+        click.echo(_NO_SOURCE.format(command=installation.command_for("install", adapter, reach)))
     click.echo(f"{installer_of(adapter).NEXT_STEP} `writeguard doctor` tests it.")
 
 

@@ -1,4 +1,4 @@
-"""A client's names, places and variables. Those of every client count on each call, whichever one is calling."""
+"""A client's names, places and variables. Every client's count on each call, whichever one is calling."""
 
 from __future__ import annotations
 

@@ -1,12 +1,12 @@
 """The registry of coding clients.
 
-Each is a package, `guard/clients/NAME`. Its `CLIENT` is loaded on every call, since no agent may touch any client's
-settings. Its `adapter` module is loaded only when it is needed, since all of them would slow each call, and its
-`installer` module only to install or examine the hook.
+Each has a record in `known`, which is loaded on every call, since no agent may touch any client's settings. Its
+package, `guard/clients/NAME`, holds an `adapter`, loaded when it is the caller, and an `installer`.
 """
 
 from __future__ import annotations
 
+from guard.clients import known
 from guard.clients.client import CONVERSATION_VARIABLE, Client
 from guard.common.environment import variable
 from guard.common.errors import GuardError
@@ -17,10 +17,8 @@ if TYPE_CHECKING:
     from guard.clients.event import Payload
     from guard.clients.installer import Installer
 
-# The first is the default. A payload of unknown origin is offered to each in this order.
-NAMES = ("claude", "codex", "gemini", "copilot", "cursor", "vscode", "qwen", "opencode")
-
-CLIENTS: list[Client] = [__import__(f"guard.clients.{name}", fromlist=["CLIENT"]).CLIENT for name in NAMES]
+CLIENTS = known.CLIENTS
+NAMES = tuple(client.name for client in CLIENTS)
 DEFAULT = CLIENTS[0]
 
 
@@ -74,7 +72,7 @@ def launch_folder_in_environment() -> str:
 
 
 def prefixing_client() -> Client | None:
-    """The one that runs each of its shell commands through the fence's launcher, by this process's environment."""
+    """The client that runs each of its shell commands through the fence's launcher, by this process's environment."""
     return next((client for client in CLIENTS if variable(client.prefix_variable).endswith("writeguard-shell")), None)
 
 

@@ -1,35 +1,24 @@
-"""JSON with comments, as some clients allow in their settings: read it, and change it with the comments kept."""
+"""JSON with comments, as some clients allow in their settings: change it with the comments kept."""
 
 from __future__ import annotations
 
 import json
 import re
 
+from parsers.text.comments import STRING_OR_COMMENT, without_comments
+
+__all__ = ["Editor", "comments_in", "dumped", "without_comments"]
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_STRING_OR_COMMENT = r'(?s)"(?:[^"\\]|\\.)*"|(?P<comment>//[^\r\n]*|/\*.*?\*/)'
 _ARRAY_OF_STRINGS = r'(?m)^(?P<lead>.*)(?P<array>\[(?:\n[ \t]*"(?:[^"\\\n]|\\.)*",?)+\n[ \t]*\])'
 _WIDTH = 80
 
 
 def comments_in(text: str) -> list[str]:
-    return [match["comment"] for match in re.finditer(_STRING_OR_COMMENT, text) if match["comment"]]
-
-
-def without_comments(text: str) -> str:
-    """Spaces take the comments' place, so that every position and line number stays."""
-
-    def blank(match: re.Match[str]) -> str:
-        return re.sub(r"[^\n]", " ", match[0]) if match["comment"] else match[0]
-
-    return re.sub(_STRING_OR_COMMENT, blank, text)
-
-
-def as_plain_json(text: str) -> str:
-    """Without comments, and without the commas that VS Code allows before a closing bracket."""
-    return re.sub(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])', lambda match: match[1] or " ", without_comments(text))
+    return [match["comment"] for match in re.finditer(STRING_OR_COMMENT, text) if match["comment"]]
 
 
 def dumped(value: Any, indent: str, depth: int = 0) -> str:

@@ -29,9 +29,10 @@ class Installed:
     worktree_obstacle: str = ""  # why that entry could not be written
 
 
-def install_command(adapter: Adapter, reach: str) -> str:
+def command_for(verb: str, adapter: Adapter, reach: str) -> str:
+    """The `install` or `uninstall` command for this client and place."""
     agent = "" if adapter.client is DEFAULT else f" --agent {adapter.name}"
-    return f"writeguard install{agent}" + ("" if reach == LOCAL else f" --{reach}")
+    return f"writeguard {verb}{agent}" + ("" if reach == LOCAL else f" --{reach}")
 
 
 def project_at(folder: str) -> str:
@@ -45,7 +46,7 @@ def project_at(folder: str) -> str:
 def remedy_for_gaps(adapter: Adapter, root: str) -> str:
     """The command that guards every worktree and subfolder."""
     can_be_local = installer_of(adapter).TAKES_WORKTREE_ENTRY and Checkouts(root).top
-    return install_command(adapter, LOCAL if can_be_local else USER)
+    return command_for("install", adapter, LOCAL if can_be_local else USER)
 
 
 def settings_file(adapter: Adapter, reach: str, root: str) -> SettingsFile:

@@ -19,6 +19,7 @@ from guard.common.errors import GuardError
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 from parsers.machine import Machine
+from parsers.text.comments import without_comments
 
 Settings = dict[str, Any]
 _BYTE_ORDER_MARK = "\ufeff"
@@ -149,6 +150,6 @@ def _changed(text: str, settings: Settings) -> str:
     found = re.search(r'(?m)^([ \t]+)"', text)
     if not found and not commented_json.comments_in(text):
         return commented_json.dumped(settings, _INDENT) + "\n"
-    if not commented_json.without_comments(text).strip():
+    if not without_comments(text).strip():
         text += "\n{}\n"
     return commented_json.Editor(text, found[1] if found else _INDENT).changed_to(settings)

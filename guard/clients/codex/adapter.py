@@ -7,9 +7,9 @@ import os
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.claude import adapter as claude
-from guard.clients.codex import CLIENT
 from guard.clients.event import Event, Predecessor
 from guard.clients.forks import opening_field
+from guard.clients.known import CODEX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,4 +77,4 @@ class Codex(Adapter):
         return CodexReader
 
 
-ADAPTER = Codex(CLIENT)
+ADAPTER = Codex(CODEX)

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from guard.clients.codex import CLIENT
 from guard.clients.event import texts_in
+from guard.clients.known import CODEX
 from guard.clients.transcripts import Entry, PastCall, Reader, begins_within
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell", "container.exec")
@@ -69,7 +69,7 @@ class CodexReader(Reader):
         if name in _SHELL_TOOLS:
             command = arguments.get("cmd") or arguments["command"]
             return self._command(identity, command, arguments.get("workdir"), arguments.get("shell") or "")
-        return PastCall(CLIENT.name, self._session, identity, self._start, self._cwd, name, arguments, [])
+        return PastCall(CODEX.name, self._session, identity, self._start, self._cwd, name, arguments, [])
 
     def _command(self, identity: str, command: str | list[str], folder: str | None, shell: str = "") -> PastCall:
         if isinstance(command, str):
@@ -81,19 +81,19 @@ class CodexReader(Reader):
         else:
             text = shlex.join(command)
         cwd, shell = self._at(folder), str(shell or self._shell)
-        return PastCall(CLIENT.name, self._session, identity, self._start, cwd, "Bash", {"command": text}, [], shell)
+        return PastCall(CODEX.name, self._session, identity, self._start, cwd, "Bash", {"command": text}, [], shell)
 
     def _patch(self, identity: str, text: str, folder: str | None = None) -> PastCall:
         cwd = self._at(folder)
         paths = [os.path.join(cwd, path.strip()) for path in re.findall(_PATCHED_PATH, text)]
-        return PastCall(CLIENT.name, self._session, identity, self._start, cwd, "apply_patch", {"command": text}, paths)
+        return PastCall(CODEX.name, self._session, identity, self._start, cwd, "apply_patch", {"command": text}, paths)
 
     def _at(self, folder: str | None) -> str:
         return os.path.join(self._cwd, folder) if folder else self._cwd
 
     @classmethod
     def files_of(cls, root: str) -> list[Path]:
-        home = CLIENT.home()
+        home = CODEX.home()
         files = [file for name in ("sessions", "archived_sessions") for file in Path(home, name).rglob("*.jsonl")]
         return sorted(file for file in files if begins_within(file, root))
 

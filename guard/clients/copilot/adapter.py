@@ -8,8 +8,8 @@ import re
 from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
-from guard.clients.copilot import CLIENT
 from guard.clients.event import Event, Predecessor, Reply, encodable, texts_in
+from guard.clients.known import COPILOT
 from guard.common.environment import variable
 from guard.state import store
 from guard.state.places import conversation_file
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _EDIT_TOOLS = ("create", "edit", "write", "multiedit", "str_replace", "insert", "str_replace_editor", "apply_patch")
 _PROMPTING_TOOLS = ("task", "agent", "write_agent", "manage_schedule")
+_FORK_NOTE = r'"infoType":"fork","message":"Forked from .*([0-9a-f-]{36})\)? as .*'  # a name may precede each id
 _COMMON_NAMES = {
     "sessionId": "session_id",
     "toolName": "tool_name",
@@ -93,7 +94,7 @@ class Copilot(Adapter):
 
     def predecessor(self, event: Event) -> Predecessor | None:
         """A fork starts as a resumed conversation does, and only a note among its events names the parent."""
-        note = rb'"infoType":"fork","message":"Forked from ([\w-]+) as .*\(%b\)' % re.escape(event.session).encode()
+        note = (_FORK_NOTE + re.escape(f"({event.session})")).encode()
         try:
             with open(f"{self.client.home()}/session-state/{event.session}/events.jsonl", "rb") as lines:
                 found = next(filter(None, (re.search(note, line) for line in lines)), None)
@@ -179,4 +180,4 @@ def _read_edit(event: Event) -> None:
         event.writes(event.field("path", "file_path"))
 
 
-ADAPTER = Copilot(CLIENT)
+ADAPTER = Copilot(COPILOT)

@@ -7,8 +7,8 @@ import json
 from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
-from guard.clients.cursor import CLIENT
 from guard.clients.event import Event, Reply
+from guard.clients.known import CURSOR
 from guard.common.environment import variable
 
 TYPE_CHECKING = False
@@ -72,4 +72,4 @@ class Cursor(Adapter):
         return Reply(BLOCK, {"permission": "deny", "user_message": message, "agent_message": message}, message)
 
 
-ADAPTER = Cursor(CLIENT)
+ADAPTER = Cursor(CURSOR)

@@ -7,7 +7,7 @@ import os
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event, Reply
-from guard.clients.gemini import CLIENT
+from guard.clients.known import GEMINI
 from parsers.model.files import Files
 
 TYPE_CHECKING = False
@@ -91,4 +91,4 @@ def _edit_namesakes(files: Files, paths: list[str]) -> None:
             files.record_edit(found)
 
 
-ADAPTER = Gemini(CLIENT)
+ADAPTER = Gemini(GEMINI)

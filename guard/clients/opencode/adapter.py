@@ -7,7 +7,7 @@ import re
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event, Predecessor
-from guard.clients.opencode import CLIENT
+from guard.clients.known import OPENCODE
 from guard.common.environment import variable
 
 TYPE_CHECKING = False
@@ -85,4 +85,4 @@ def _context(payload: Payload) -> Payload:
     return context if isinstance(context, dict) else {}
 
 
-ADAPTER = OpenCode(CLIENT)
+ADAPTER = OpenCode(OPENCODE)

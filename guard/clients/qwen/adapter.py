@@ -6,7 +6,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event, Predecessor
 from guard.clients.forks import opening_field
-from guard.clients.qwen import CLIENT
+from guard.clients.known import QWEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,4 +74,4 @@ class Qwen(Adapter):
             event.is_of_doubtful_origin = True
 
 
-ADAPTER = Qwen(CLIENT)
+ADAPTER = Qwen(QWEN)

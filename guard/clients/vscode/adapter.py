@@ -9,7 +9,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.copilot import adapter as copilot
 from guard.clients.event import Event, Reply
-from guard.clients.vscode import CLIENT
+from guard.clients.known import VSCODE
 from guard.common.environment import variable, variables
 from guard.common.errors import GuardError
 
@@ -149,4 +149,4 @@ def _read_task(event: Event) -> None:
 
 
 _READERS = {"create_and_run_task": _read_task, _RENAME_TOOL: _read_rename}
-ADAPTER = VsCode(CLIENT)
+ADAPTER = VsCode(VSCODE)

@@ -18,7 +18,7 @@ from guard.setup import worktrees
 from guard.setup.doctor.check import FAIL, NOTE, OK, Check
 from guard.setup.doctor.entry import fault_in_running, fault_in_text
 from guard.setup.fence_choice import other_way_to_fence
-from guard.setup.installation import install_command, remedy_for_gaps
+from guard.setup.installation import command_for, remedy_for_gaps
 from guard.setup.settings import SettingsFile, all_settings_paths
 from guard.state.places import conversation_file
 
@@ -73,7 +73,7 @@ class ClientSetup:
         return next(map(self.reach_of, files), LOCAL)
 
     def _reinstall(self, reach: str) -> str:
-        return f"run `{install_command(self.adapter, reach)}`"
+        return f"run `{command_for('install', self.adapter, reach)}`"
 
     def examine(self, can_probe: bool, is_asking: bool) -> Iterator[Check]:
         adapter = self.adapter

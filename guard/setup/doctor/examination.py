@@ -16,7 +16,7 @@ from guard.setup.doctor.check import FAIL, NOTE, OK, Check
 from guard.setup.doctor.client import ClientSetup
 from guard.setup.doctor.fence import examine_fence
 from guard.setup.doctor.state import examine_state
-from guard.setup.installation import install_command, project_at
+from guard.setup.installation import command_for, project_at
 from guard.setup.validation import ERROR, validate
 from parsers.machine.gitquery import failure_cause
 
@@ -50,7 +50,7 @@ def _examine_layers(boundary: Boundary | None, root: str, agent: str | None) -> 
         yield from setup.unreadable
     installed = [setup for setup in setups if setup.is_installed]
     if not installed:
-        command = install_command(adapter_named(agent or DEFAULT.name), LOCAL)
+        command = command_for("install", adapter_named(agent or DEFAULT.name), LOCAL)
         yield Check(FAIL, "the hook is not installed", f"run `{command}`")
     is_asking = boundary is not None and boundary.policy.mode == "ask"
     for setup in installed:

@@ -11,7 +11,7 @@ from guard.policy.boundary import Boundary
 from guard.setup import fence_choice
 from guard.setup.doctor.check import FAIL, NOTE, OK, Check
 from guard.setup.doctor.client import ClientSetup
-from guard.setup.installation import install_command
+from guard.setup.installation import command_for
 
 
 def examine_fence(boundary: Boundary, setups: list[ClientSetup]) -> Iterator[Check]:
@@ -21,8 +21,8 @@ def examine_fence(boundary: Boundary, setups: list[ClientSetup]) -> Iterator[Che
         yield from _examine_unused(boundary, setup)
         return
     adapter, root = setup.adapter, setup.root
-    command = f"{install_command(adapter, setup.fence_reach)} --fence"
-    removal = f"run `{command.replace('install', 'uninstall', 1)}`"
+    command = f"{command_for('install', adapter, setup.fence_reach)} --fence"
+    removal = f"run `{command_for('uninstall', adapter, setup.fence_reach)} --fence`"
     if not shutil.which(launcher):
         yield Check(FAIL, f"fence layer: {launcher} has been moved or deleted", f"run `{command}`")
         return

@@ -1,6 +1,7 @@
 """Who sent a payload, and what it is taken to mean. In one process, for speed."""
 
 import json
+import uuid
 
 import pytest
 
@@ -173,12 +174,16 @@ def test_each_clients_settings_are_protected_and_its_probe_is_its_own(shared, na
     assert adapter_for(installer_of(adapter).probe("ls", "/"), adapter.ENTRY_NAME or name) is adapter
 
 
-def test_a_fork_in_copilot_is_told_by_the_note_that_names_it(project):
+@pytest.mark.parametrize("spelling", ["{}", '"a name" ({})'])
+def test_a_fork_in_copilot_is_told_by_the_note_that_names_it(project, spelling):
     def note(parent, child):
-        message = f'Forked from {parent} as "Session (fork)" ({child}).'
+        message = f'Forked from {spelling.format(parent)} as "Session (fork)" ({child}).'
         return json.dumps({"data": {"infoType": "fork", "message": message}}, separators=(",", ":"))
 
-    project.write("../home/.copilot/session-state/c-3/events.jsonl", f"{note('a-1', 'b-2')}\n{note('b-2', 'c-3')}\n")
+    first, second, third, unrelated = (str(uuid.UUID(int=number)) for number in range(4))
+    project.write(
+        f"../home/.copilot/session-state/{third}/events.jsonl", f"{note(first, second)}\n{note(second, third)}"
+    )
     adapter = adapter_named("copilot")
-    fork, other = (adapter.read({"sessionId": name, "cwd": "/", "source": "resume"}) for name in ("c-3", "d-4"))
-    assert (adapter.predecessor(fork).session, adapter.predecessor(other)) == ("b-2", None)
+    fork, other = (adapter.read({"sessionId": name, "cwd": "/", "source": "resume"}) for name in (third, unrelated))
+    assert (adapter.predecessor(fork).session, adapter.predecessor(other)) == (second, None)

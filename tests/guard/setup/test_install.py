@@ -185,3 +185,18 @@ def test_machine_paths_stay_out_of_commits_until_uninstall(project):
 )
 def test_only_an_entry_that_runs_the_hook_is_ours(command, expected):
     assert is_ours({"command": command}) == expected
+
+
+@pytest.mark.parametrize("reach", [[], ["--user"]], ids=str)
+def test_uninstall_names_the_copies_and_can_delete_them(project, reach):
+    def copies_of_the_secret():
+        return [path for path in project.state.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+
+    project.sh("echo src/local.db > .gitignore; echo hunter2 > src/local.db")
+    run(project, "install", *reach)
+    assert project.edit("src/local.db").returncode == 0
+    told = run(project, "uninstall", *reach).text
+    folder = told.partition(" stay in ")[2].partition(" (")[0]
+    assert folder and {path.is_relative_to(folder) for path in copies_of_the_secret()} == {True}
+    run(project, *told.partition("To delete them: writeguard ")[2].split())
+    assert copies_of_the_secret() == [] and "Copies" not in run(project, "uninstall", *reach).text

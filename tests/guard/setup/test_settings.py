@@ -12,6 +12,7 @@ from guard.common import commented_json
 from guard.common.errors import GuardError
 from guard.setup import installation
 from guard.setup.clients_in_use import advice_for_other_clients
+from parsers.text.comments import without_comments
 
 COMMENTED = """// Our settings
 {
@@ -66,7 +67,7 @@ def test_an_edit_gives_the_new_value_and_loses_no_comment(old, new):
     lines = json.dumps(old, indent=2).split("\n")
     text = "".join(f"{line} // {number}, ]\n" for number, line in enumerate(lines))
     edited = commented_json.Editor(text, "  ").changed_to(new)
-    assert json.loads(commented_json.without_comments(edited)) == new
+    assert json.loads(without_comments(edited)) == new
     assert commented_json.comments_in(edited) == commented_json.comments_in(text)
 
 
