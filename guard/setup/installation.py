@@ -31,7 +31,7 @@ class Installed:
 
 def command_for(verb: str, adapter: Adapter, reach: str) -> str:
     """The `install` or `uninstall` command for this client and place."""
-    agent = "" if adapter.client is DEFAULT else f" --agent {adapter.name}"
+    agent = "" if adapter.name == DEFAULT.name else f" --agent {adapter.name}"
     return f"writeguard {verb}{agent}" + ("" if reach == LOCAL else f" --{reach}")
 
 

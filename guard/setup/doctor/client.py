@@ -47,7 +47,7 @@ class ClientSetup:
         try:
             self._files.append(SettingsFile(self.adapter, path))
         except GuardError as error:
-            if self.adapter.client is DEFAULT or _mentions_us(path):
+            if self.adapter.name == DEFAULT.name or _mentions_us(path):
                 fix = "correct the file: a client drops all the hooks in one that it cannot read"
                 self.unreadable.append(Check(FAIL, str(error), fix))
 

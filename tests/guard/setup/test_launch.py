@@ -19,7 +19,7 @@ def client(project, script):
 def editing(project, paths, status=7):
     """A client that prints the hook's status for an edit of each path."""
     calls = [project.payload("PreToolUse", tool_name="Edit", tool_input={"file_path": path}) for path in paths.split()]
-    lines = [f"echo '{json.dumps(call)}' | writeguard hook 2> /dev/null; echo $?" for call in calls]
+    lines = [f"echo '{json.dumps(call)}' | writeguard hook > /dev/null 2>&1; echo $?" for call in calls]
     return client(project, "\n".join([*lines, f"exit {status}"]))
 
 

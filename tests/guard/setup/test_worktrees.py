@@ -6,6 +6,8 @@ import pytest
 
 from guard.clients import entries
 from guard.clients.registry import adapter_named, installer_of
+from guard.conversation.session import Session
+from guard.hook import standby
 from tests.guard.setup.commands import run
 
 pytestmark = pytest.mark.usefixtures("fence_passes")
@@ -88,3 +90,20 @@ def test_a_member_closes_what_the_teams_settings_leave_open_and_does_not_change_
     assert run(project, "doctor").status == 1
     run(project, "install", "--agent", agent)
     assert run(project, "doctor").status == 0 and project.sh("git status --short") == ""
+
+
+def test_the_worktree_entry_yields_only_in_the_run_in_which_the_projects_entry_was_seen(project):
+    """`gemini --worktree` loads the main checkout's settings, and a later start in that worktree does not."""
+    run(project, "install", "--agent", "gemini")
+    project.sh("git worktree add -q ../wt")
+    adapter = adapter_named("gemini")
+
+    def yields(name, timestamp, rank=standby.WORKTREES):
+        fields = {"cwd": f"{project.base}/wt", "timestamp": timestamp, "tool_name": "replace"}
+        payload = project.payload(name, tool_input={"file_path": "a"}) | fields
+        return standby.is_answered_by_another(Session(adapter, adapter.read(payload)), rank)
+
+    yields("SessionStart", "1", standby.PROJECT), yields("SessionStart", "1")
+    assert yields("BeforeAgent", "2") and yields("BeforeTool", "3")
+    yields("SessionStart", "4")
+    assert not yields("BeforeAgent", "5") and not yields("BeforeTool", "6")
