@@ -199,7 +199,8 @@ class Adapter:
         try:
             settings = json.loads(text.strip() or "{}")
         except ValueError:
-            from guard.common.commented_json import comments_in, without_comments
+            from guard.common.commented_json import comments_in
+            from parsers.text.comments import without_comments
 
             if comments_in(text) and not self.ACCEPTS_COMMENTS:
                 raise ValueError(f"it holds comments, which {self.client.title} does not accept there") from None

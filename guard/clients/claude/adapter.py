@@ -7,9 +7,9 @@ import re
 
 from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
-from guard.clients.claude import CLIENT
 from guard.clients.client import CONVERSATION_VARIABLE
 from guard.clients.event import Event, Launch, Predecessor, Reply, encodable, texts_in
+from guard.clients.known import CLAUDE
 from guard.common.environment import variable
 from parsers.shell.shells import BASH, Shell
 
@@ -247,4 +247,4 @@ def read_common_tool(event: Event) -> None:
         event.may_run_commands()
 
 
-ADAPTER = Claude(CLIENT)
+ADAPTER = Claude(CLAUDE)

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from guard.clients.claude import CLIENT
+from guard.clients.known import CLAUDE
 from guard.clients.transcripts import Entry, PastCall, Reader, begins_within
 
 _CONTENTS = ("content", "old_string", "new_string", "edits", "new_source")  # large, and of no weight in a verdict
 
 
 def folder_of(root: str) -> Path:
-    return Path(CLIENT.home(), "projects", re.sub(r"[^A-Za-z0-9]", "-", root))
+    return Path(CLAUDE.home(), "projects", re.sub(r"[^A-Za-z0-9]", "-", root))
 
 
 class ClaudeReader(Reader):
@@ -37,7 +37,7 @@ class ClaudeReader(Reader):
                 arguments = {name: value for name, value in block["input"].items() if name not in _CONTENTS}
                 paths = [str(arguments[name]) for name in ("file_path", "notebook_path") if name in arguments]
                 start, identity = self._starts.get(session, ""), block.get("id", "")
-                yield PastCall(CLIENT.name, session, identity, start, cwd, block["name"], arguments, paths, self._shell)
+                yield PastCall(CLAUDE.name, session, identity, start, cwd, block["name"], arguments, paths, self._shell)
 
     @classmethod
     def files_of(cls, root: str) -> list[Path]:
