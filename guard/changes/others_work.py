@@ -6,7 +6,7 @@ import os
 import shlex
 
 from guard.changes import authorship
-from guard.changes.unsaved import grant_words, listed
+from guard.changes.unsaved import listed, ways_to_a_grant
 from guard.common.text import printable
 from guard.judging.verdict import DECISIONS, Verdict
 from guard.policy.boundary import Boundary
@@ -31,7 +31,7 @@ def judge_intakes(boundary: Boundary, verdict: Verdict, session: str, cwd: str) 
         lines.append("Name this conversation's own files or folders after `--`.")
     elif offer := " && ".join(dict.fromkeys(filter(None, offers))):
         lines.append(f"To take only this conversation's files, run: {printable(offer, 4000)}")
-    lines.append(f"If all of it should go together, ask the user to reply with: {grant_words(boundary, theirs)}")
+    lines += ["If all of it should go together:", *ways_to_a_grant(boundary, theirs)]
     verdict.add_objection("\n".join(lines), DECISIONS.index(boundary.policy.mode))
 
 

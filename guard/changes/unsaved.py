@@ -149,9 +149,11 @@ def listed(boundary: Boundary, places: list[str]) -> str:
     return names if len(places) <= MOST_NAMED else f"{names} and {len(places) - MOST_NAMED:,} more"
 
 
-def grant_words(boundary: Boundary, places: list[str]) -> str:
-    """What the user can reply to open these places. Many files are named by their folders."""
+def ways_to_a_grant(boundary: Boundary, places: list[str]) -> list[str]:
+    """How to have the user open these places. Many files are named by their folders."""
+    from guard.common.program import own_command
     from guard.judging.suggestions import grant_patterns, prompt_words
+    from guard.state.dialogs import has_dialog
 
     while len(places) > MOST_NAMED:
         wider = _outermost(p if os.path.dirname(p) in (*boundary.roots, "/") else os.path.dirname(p) for p in places)
@@ -160,7 +162,10 @@ def grant_words(boundary: Boundary, places: list[str]) -> str:
         places = wider
     writes = [Write(place, DELETE, "", os.path.isdir(place)) for place in places]
     patterns = grant_patterns(boundary, [Finding(write, Ruling(False, None)) for write in writes])
-    return printable(prompt_words(patterns), 2000)
+    by_prompt = f"- the user can instead reply with: {printable(prompt_words(patterns))}"
+    if not has_dialog(boundary.pins.conversation):
+        return [by_prompt]
+    return [f"- ask the user: {own_command()} request {printable(shlex.join(patterns))} --why 'REASON'", by_prompt]
 
 
 def _about_sweep(boundary: Boundary, places: list[str], cwd: str) -> str:
@@ -169,7 +174,7 @@ def _about_sweep(boundary: Boundary, places: list[str], cwd: str) -> str:
         "Leave these files out of the command, or go on in one of these ways:",
         f"- stash them first: {_stash_command(places, cwd)}",
         "- if they are meant to go, name each file by itself in the command; a copy is then kept",
-        f"- ask the user to reply with: {grant_words(boundary, places)}",
+        *ways_to_a_grant(boundary, places),
     ]
     return "\n".join(lines)
 
@@ -186,6 +191,7 @@ def _about_uncopyable(boundary: Boundary, causes: dict[str, str]) -> str:
     places = list(causes)
     lines = [
         f"{listed(boundary, places)} would be lost for good: {printable(causes[places[0]])}",
-        f"Move it aside instead, or ask the user to reply with: {grant_words(boundary, places)}",
+        "Move it aside instead. If it must go:",
+        *ways_to_a_grant(boundary, places),
     ]
     return "\n".join(lines)

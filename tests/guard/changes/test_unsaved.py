@@ -5,7 +5,6 @@ import re
 
 import pytest
 
-from guard.changes import authorship
 from guard.changes.losses import judge_losses
 from guard.conversation.pins import pinned_scopes
 from guard.judging.verdict import ALLOW, DECISIONS
@@ -104,6 +103,8 @@ def test_each_way_on_leads_through(tree):
     assert at_stake(tree, f"{stash} && rm -r docs") == ""
     talk, call = Talk(tree), {"tool_name": "Bash", "tool_input": {"command": "rm -r docs"}}
     assert talk.send("PreToolUse", **call).is_blocked
+    talk.prompt(objection)  # a block that the user pastes back grants nothing
+    assert talk.send("PreToolUse", **call).is_blocked
     talk.prompt(words)
     assert not talk.send("PreToolUse", **call).is_blocked
     assert Talk(tree, "s2").send("PreToolUse", **call).is_blocked
@@ -139,7 +140,7 @@ def test_worktrees_and_submodules(tree):
 
 def test_what_cannot_be_copied_is_stopped_even_by_name(tree):
     for name in ("tests/app.db", "node_modules/a/i.js"):
-        os.truncate(tree.root / name, authorship.LARGEST_FILE + 1)
+        os.truncate(tree.root / name, 10**11)
     assert [at_stake(tree, command) for command in ("rm tests/app.db", "rm -r tests")] == ["tests/app.db"] * 2
     assert [at_stake(tree, command) for command in ("mv tests/app.db .", "rm -r node_modules")] == ["", ""]
 

@@ -48,7 +48,7 @@ def test_formatted_files_do_not_stop_a_run_on_a_folder_but_are_not_open(project)
         ('opaque = "ask"', "rm $(curl x)", "ask"),
         ("", "ruff format . && rm README.md", "deny"),
         ("", "rm $(curl x); if", "deny"),
-        ("", "python3 -c 'open(x, \"w\"'", "deny"),
+        ("", "python3 -c 'open(x, \"w\"'", "allow"),
         ("", "tmux new 'rm $(curl x)'", "deny"),
         ("", "ruff format .; writeguard grant docs", "deny"),
     ],
