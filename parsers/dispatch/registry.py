@@ -5,18 +5,18 @@ from __future__ import annotations
 # Programs that write no file, whatever their arguments.
 READERS = frozenset(
     """
-    ack ag apropos b2sum basenc bat bc bg bzcat cal caller cksum clear cloc cmp col colordiff column compgen df diff
-    diff3 dig dirs disown du expand factor fg fmt fold free getent groups hash help hexdump host jobs join kill killall
-    last ldd locale logname lsblk lscpu lsof man mdfind more netstat nl nm nslookup numfmt objdump od otool pbcopy
-    pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf sha224sum sha384sum shellcheck ss stat strings sum
-    sw_vers times tokei tput tsort tty type ulimit umask unalias unexpand uptime users vm_stat w wait whatis whereis who
-    xzcat yes zcat zgrep zipinfo zstdcat
+    ack ag apropos b2sum basenc bat bc bg bzcat cal caller cksum clear cloc cmp col colordiff column comm compgen df
+    diff diff3 dig dirs disown du expand expr factor fg fmt fold free getconf getent groups hash help hexdump host jobs
+    join jq kill killall last ldd locale logname lsblk lscpu lsof man md5 mdfind more netstat nl nm nslookup numfmt
+    objdump od otool paste pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf rev sha224sum sha384sum
+    shellcheck ss stat strings sum sw_vers tac times tokei tput tsort tty type ulimit umask unalias unexpand uptime
+    users vm_stat w wait whatis whereis who xzcat yes zcat zgrep zipinfo zstdcat
     """.split()
 )
 # Programs that have a handler only to work out what they print.
 PRINTERS = frozenset(
-    "echo printf cat ls grep egrep fgrep head tail cut tr wc tac basename dirname realpath readlink comm expr jq paste "
-    "rev getconf md5 md5sum sha1sum sha256sum sha512sum shasum".split()
+    "echo printf cat ls grep egrep fgrep head tail cut tr wc basename dirname realpath readlink md5sum sha1sum "
+    "sha256sum sha512sum shasum".split()
 )
 # Programs that print nothing unless asked to.
 SILENT = frozenset(
@@ -37,9 +37,6 @@ _FAMILIES = {
         "one_number": "nproc",
         "which": "which",
         "checksum": "md5sum sha1sum sha256sum sha512sum shasum",
-        "md5": "md5",
-        "getconf": "getconf",
-        "expr": "expr",
         "openssl": "openssl",
     },
     "programs.output.naming": {
@@ -51,12 +48,8 @@ _FAMILIES = {
     },
     "programs.output.filters": {
         "cat": "cat",
-        "tac": "tac",
         "head_or_tail": "head tail",
         "cut": "cut",
-        "rev": "rev",
-        "comm": "comm",
-        "paste": "paste",
         "shuf": "shuf",
         "tr": "tr",
         "wc": "wc",
@@ -67,7 +60,6 @@ _FAMILIES = {
     "programs.output.grep": {"grep": "grep egrep fgrep"},
     "programs.output.ripgrep": {"ripgrep": "rg"},
     "programs.find.command": {"find": "find"},
-    "programs.output.jq": {"jq": "jq"},
     "programs.runners.xargs": {"xargs": "xargs"},
     "programs.runners.fd": {"fd": "fd fdfind"},
     "programs.runners.parallel": {"parallel": "parallel"},
@@ -116,12 +108,10 @@ _FAMILIES = {
     },
     "programs.runners.wrappers": {
         "wrapper": "sudo doas timeout nice nohup stdbuf setsid ionice chrt taskset caffeinate unbuffer time busybox "
-        "corepack chronic strace sandbox-exec taskpolicy cross-env shx xvfb-run",
+        "corepack chronic strace sandbox-exec taskpolicy cross-env shx xvfb-run arch xcrun",
         "env": "env",
         "flock": "flock",
         "lockf": "lockf",
-        "arch": "arch",
-        "xcrun": "xcrun",
         "watch": "watch",
         "su": "su runuser",
         "script": "script",

@@ -44,10 +44,14 @@ class Options:
         self.doubtful: set[int] = set()  # the positions of the operands that may be such values
 
     def refuse_unknown(self, files: Files) -> None:
-        """Record an unresolved write if an unknown option was given."""
-        if self.unknown:
-            option = files.world.describe(self.unknown[0])
-            files.world.unresolved(f"the option `{option}`, which writeguard does not know", files.via)
+        """After an unknown option, record an unresolved write, and drop the operands that are likely its values."""
+        if not self.unknown:
+            return
+        option = files.world.describe(self.unknown[0])
+        files.world.unresolved(f"the option `{option}`, which writeguard does not know", files.via)
+        for index, position in reversed(list(enumerate(self.positions))):
+            if position in self.doubtful and files.node(self.operands[index]).exists is False:
+                del self.operands[index], self.positions[index]
 
     def _matching(self, spellings: Sequence[str]) -> list[tuple[str, str | None]]:
         if not self.found:

@@ -6,24 +6,28 @@ import posixpath
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.files.archives import extract, is_selected, members_of, members_on_disk, note_packing
-from parsers.programs.operands import split_at
+from parsers.programs.files.archives import extract, is_selected, members_of
+from parsers.programs.operands import as_operands, split_at
 from parsers.programs.options import DIGIT_OPTIONS, Options, Syntax, gnu
 
-_UNZIP = Syntax("-d= -P= -O= -I= -l -t -p -c -v -z -Z -o -q -n -j -u -f -a -b -x -D -K -U -X")
+_UNZIP = Syntax("-d= -P= -O= -I= -l -t -p -c -v -z -Z -o -q -n -j -u -f -a -b -x -D -K -U -X -C -M -V")
 _ZIP = gnu(
     DIGIT_OPTIONS + "-b|--temp-path= -n|--suffixes= -t|--from-date= -tt= -P|--password= -O|--out|--output-file= "
     "-Z|--compression-method= -m|--move -sf|--show-files -r|--recurse-paths -j|--junk-paths -@|--names-stdin "
     "-q|--quiet -v|--verbose -u|--update -f|--freshen -g|--grow -d|--delete -FS|--filesync -D|--no-dir-entries -X "
-    "-y|--symlinks -e|--encrypt -T|--test -l -ll -o -z -c"
+    "-y|--symlinks -e|--encrypt -T|--test -l -ll -o -z -c -UN|--unicode= -o|--latest-time -X|--no-extra|--strip-extra "
+    "-l|--to-crlf -ll|--from-crlf -A -J -k -p|--paths -nw|--no-wild -MM|--must-match -fz -dc -db -dd "
+    "-lf|--logfile-path= -la|--log-append -li|--log-info"
 )
 _ZIP_LISTS = ("-x", "-i", "--exclude", "--include")  # each takes all the words after it
 _SEVEN_ZIP = Syntax("-o=? -p=? -t=? -m=? -x=? -i=? -so -sdel -y -r=? -a=? -b=? -slt -ssw -snl")
-_AR = gnu("--thin")  # its letters are operands, with or without a dash
+_AR = gnu("--output= --plugin= --target= --record-libdeps= --thin")
 _CPIO = gnu(
     "-i|--extract -o|--create -p|--pass-through -t|--list -O= -F|--file= -I= -D|--directory= -H|--format= --to-stdout "
     "-0|--null -a|--reset-access-time -c -B -d|--make-directories -m|--preserve-modification-time -u|--unconditional "
-    "-v|--verbose -l|--link -L|--dereference -R|--owner= --quiet --no-absolute-filenames"
+    "-v|--verbose -l|--link -L|--dereference -R|--owner= --quiet --no-absolute-filenames --block-size= -C|--io-size= "
+    "--reproducible|--device-independent --ignore-devno --renumber-inodes -A|--append -V|--dot -n|--numeric-uid-gid "
+    "-f|--nonmatching -E|--pattern-file= --no-preserve-owner --sparse --force-local -W|--warning="
 )
 
 
@@ -35,7 +39,7 @@ def unzip(call: Call) -> Status:
     archive = options.operands[0]
     if not files.node(archive).exists:
         archive += ".zip"
-    wanted, excluded = _unzip_patterns(call.arguments, options)
+    wanted, excluded = ([], []) if options.has("-C") else _unzip_patterns(call.arguments, options)  # in any case
     folder = options.value("-d") or "."
     files.make_folder(folder)
     inside = files.inside(folder)
@@ -62,24 +66,17 @@ def zip_(call: Call) -> Status:
     arguments, files = call.arguments, call.files
     end = next((at for at, word in enumerate(arguments) if word in _ZIP_LISTS and at > 1), len(arguments))
     options = _ZIP.scan_strictly(files, arguments[:end])
+    for path in options.values("-lf"):
+        files.write(_with_usual_suffix(path, ".log"))
     if options.has("-sf") or not options.operands:
         return UNDECIDED
     archive, paths = options.value("-O") or options.operands[0], options.operands[1:]
     if archive != "-":
-        archive = _with_usual_suffix(archive, ".zip")
-        is_new = files.node(archive).exists is False
-        files.write(archive)
-        if is_new and not options.has("-j", "-@"):
-            note_packing(files, archive, lambda: members_on_disk(files, paths, _zip_exclusions(arguments[end:])))
+        files.write(_with_usual_suffix(archive, ".zip"))
     if options.has("-m"):
         for path in paths:
             files.discarding(False).remove(path, recursive=options.has("-r"))
     return UNDECIDED
-
-
-def _zip_exclusions(words: list[str]) -> list[str]:
-    """The exclusions that match at any depth, as tar's do."""
-    return [word for word in words[1:] if word.startswith("*")] if words[:1] == ["-x"] else []
 
 
 def _with_usual_suffix(archive: str, suffix: str) -> str:
@@ -116,15 +113,16 @@ def cpio(call: Call) -> Status:
 
 
 def ar(call: Call) -> Status:
-    _AR.scan_strictly(call.files, [word for word in call.arguments if word.startswith("--")])
-    words = [word for word in call.arguments if not word.startswith("--")]
+    # ar's letters are an operand, with or without a dash.
+    options = _AR.scan_strictly(call.files, as_operands(call.arguments, r"-[a-zA-Z]+"))
+    words = options.operands
     if not words:
         return UNDECIDED
     letters, operands = set(words[0]), words[1:]
     if letters & set("abi"):
         operands = operands[1:]  # the member that gives the position
     if "x" in letters:
-        call.files.fill(".")
+        call.files.fill(options.value("--output") or ".")
     elif operands and letters & set("dmqrs") and not letters & set("tp"):
         call.files.write(operands[0])
     return UNDECIDED

@@ -16,7 +16,10 @@ _SYNTAX = DIGIT_OPTIONS + (
     "-c|--stdout|--to-stdout -d|--decompress|--uncompress -k|--keep -t|--test -l|--list -r|--recursive -S|--suffix= "
     "-T|--threads= -o|--output= -p|--processes= -D= --rm --output-dir-flat= -f|--force -q|--quiet -v|--verbose "
     "-n|--no-name --fast=? --best --rsyncable -e|--extreme -s|--small -m -C|--check= -M|--memlimit= --block-size= "
-    "--ultra --long=? --adapt --single-thread --no-progress --no-check"
+    "--ultra --long=? --adapt --single-thread --no-progress --no-check --synchronous --no-sparse --single-stream "
+    "--ignore-check --no-adjust --no-warn|-Q --memlimit-compress= --memlimit-decompress= --lzma2=? --x86=? --no-dictID "
+    "--exclude-compressed --size-hint= --stream-size= --patch-from= --progress --no-copy-stat --content-size "
+    "--no-frame-crc"
 )
 _OPTIONS = gnu(_SYNTAX)
 _BROTLI_OPTIONS = gnu(_SYNTAX + " -q|--quality= -w|--lgwin= --rm|-j -Z")

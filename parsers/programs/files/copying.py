@@ -216,32 +216,11 @@ def rename(call: Call) -> None:
     words = [*options.values("-e", "-E"), *options.operands]
     if options.has("-n") or len(words) < 2:
         return
-    is_perl = re.match(r"(?:s|y|tr)[^\w\s.]|\$_", words[0])
-    if is_perl:
-        new_name, paths = _perl_substitution(words[0]), words[1:]
+    if re.match(r"(?:s|y|tr)[^\w\s.]|\$_", words[0]):
+        unknown = call.world.unknown(f"the name that {words[0]} gives")
+        names = dict.fromkeys(words[1:], unknown)
     else:
-        new_name, paths = _plain_substitution(words[0], words[1]), words[2:]
-    for path in paths:
-        if new_name and holes.is_known(path):
-            transfer.move(call.files, path, new_name(path))
-        else:
-            transfer.move(call.files, path, call.world.unknown(f"the name that {words[0]} gives"))
-
-
-def _plain_substitution(old: str, new: str) -> Callable[[str], str]:
-    return lambda path: path.replace(old, new, 1)
-
-
-def _perl_substitution(code: str) -> Callable[[str], str] | None:
-    """None unless the code is one substitution whose replacement is plain text."""
-    from parsers.text.posix_regex import compile_safely
-
-    edit = re.fullmatch(r"s(\W)((?:\\.|(?!\1).)*)\1((?:\\\W|(?!\1)[^$\\])*)\1(g?)", code)
-    if not edit:
-        return None
-    _, pattern, escaped_replacement, is_global = edit.groups()
-    regex = compile_safely(pattern)
-    if regex is None:
-        return None
-    replacement = re.sub(r"\\(\W)", r"\1", escaped_replacement)
-    return lambda path: regex.sub(lambda match: replacement, path, count=0 if is_global else 1)
+        unknown = call.world.unknown("a partly known name")
+        names = {path: path.replace(words[0], words[1], 1) if holes.is_known(path) else unknown for path in words[2:]}
+    for path, name in names.items():
+        transfer.move(call.files, path, name)

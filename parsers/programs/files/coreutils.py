@@ -128,16 +128,7 @@ def _words_before_files(call: Call, options: Options) -> int:
     operands = options.operands
     if options.has("--reference") or (len(operands) == 1 and holes.open_hole(operands[0])):
         return 0
-    if call.name != "chmod":
-        return 1
-    if options.has(*_WITHOUT_MODE):
-        return 0
-    # BSD's edit of an access list: `+a ENTRY`, `=a# NUMBER ENTRY` or `-a# NUMBER`.
-    edit = re.fullmatch(r" ?([-+=])ai*(#?)", operands[0]) if operands else None
-    if not edit:
-        return 1
-    sign, is_numbered = edit.groups()
-    return 3 if is_numbered and sign != "-" else 2
+    return 0 if call.name == "chmod" and options.has(*_WITHOUT_MODE) else 1
 
 
 def mktemp(call: Call) -> None:

@@ -18,7 +18,7 @@ _PATCH = gnu(
     "-F|--fuzz= -D|--ifdef= -V|--version-control= -g|--get= -C|--check|--dry-run -R|--reverse -l|--ignore-whitespace "
     "-c|--context -n|--normal -u|--unified -N|--forward -E|--remove-empty-files -Z|--set-utc -T|--set-time -t|--batch "
     "-f|--force -s|--silent|--quiet --verbose --merge=? --binary --posix --backup-if-mismatch --no-backup-if-mismatch "
-    "--quoting-style= --reject-format= --read-only="
+    "--quoting-style= --reject-format= --read-only= -Y|--basename-prefix="
 )
 _NO_FILE = "/dev/null"
 # A file's old and new name, each None where it does not exist.
@@ -142,7 +142,7 @@ def patch(call: Call) -> Status:
     if options.has("-o"):
         return UNDECIDED
     for old, new in _patched_files(call, files, options):
-        if options.has("-b", "-B", "-z"):
+        if options.has("-b", "-B", "-Y", "-z"):
             files.write(_backup_name(options, new or old or ""))
         apply_pair(files, old, new)
     return UNDECIDED
@@ -170,6 +170,9 @@ def _chosen_files(files: Files, old: str | None, new: str | None) -> list[Pair]:
 
 def _backup_name(options: Options, path: str) -> str:
     prefix, suffix = options.value("-B") or "", options.value("-z") or ""
+    if options.has("-Y"):
+        folder, slash, name = path.rpartition("/")
+        return f"{prefix}{folder}{slash}{options.value('-Y')}{name}{suffix}"
     return prefix + path + suffix if prefix or suffix else f"{path}.orig"
 
 

@@ -28,7 +28,12 @@ _RSYNC = Syntax(
     "-O|--omit-dir-times -S|--sparse -W|--whole-file -x|--one-file-system -m|--prune-empty-dirs -C|--cvs-exclude -s "
     "-0|--from0 -4 -6 --inplace --append --append-verify --mkpath --force --ignore-errors --ignore-missing-args "
     "--delay-updates --numeric-ids --password-file= --no-perms|--no-p --no-owner|--no-o --no-group|--no-g "
-    "--no-times|--no-t --no-links --no-implied-dirs --no-motd " + _DELETING
+    "--no-times|--no-t --no-links --no-implied-dirs --no-motd --only-write-batch= --checksum-choice|--cc= "
+    "--checksum-seed= --compress-choice|--zc= --skip-compress= --outbuf= --debug= --stderr= --usermap= --groupmap= "
+    "--max-alloc= --address= --sockopts= --protocol= --stop-after= --stop-at= --blocking-io --fsync --preallocate "
+    "--devices --specials --super --fake-super --munge-links -U|--atimes -N|--crtimes --open-noatime "
+    "-J|--omit-link-times -y|--fuzzy -8 --protect-args|--secluded-args --no-whole-file --no-inc-recursive|--no-i-r "
+    "--ignore-non-existing " + _DELETING
 )
 _SCP = Syntax("-r -P= -i= -o= -F= -l= -c= -S= -J= -D= -X= -p -q -v -C -B -O -T -A -3 -4 -6")
 
@@ -40,9 +45,12 @@ def _is_remote(path: str) -> bool:
 def rsync(call: Call) -> Status:
     syntax = _RSYNC if call.name == "rsync" else _SCP
     options, files = syntax.scan_strictly(call.files, call.arguments), call.files
-    for path in options.values("--log-file", "--write-batch"):
+    for path in options.values("--log-file"):
         files.write(path)
-    if len(options.operands) < 2 or options.has("-n", "--list-only"):
+    for path in options.values("--write-batch", "--only-write-batch"):
+        files.write(path)
+        files.write(f"{path}.sh")
+    if len(options.operands) < 2 or options.has("-n", "--list-only", "--only-write-batch"):
         return UNDECIDED
     sources, destination = transfer.sources_and_destination(files, options.operands)
     if not _is_remote(destination):

@@ -104,6 +104,4 @@ def _output(call: Call, options: Options, script: str, paths: list[str]) -> list
 
     if not holes.is_known(script) or not options.has_only("-e", "-n", "-E"):
         return None
-    if re.search(r"\\[LUE]", script) and is_bsd(call):  # only GNU's converts the case
-        return None
     return filtered(script, joined_input(call, paths), is_quiet=options.has("-n"), is_extended=options.has("-E"))

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 _BRACKET = r"\[\^?+\]?+(?>(?:\[:\w+:\]|[^\]\n])*)\]"
 _ADDRESS_PIECE = r"[\d$~+,! \t\U0010e000-\U0010ffff]+"
-_CASE_CONVERSIONS: dict[str, Callable[[str], str]] = {"\\L": str.lower, "\\U": str.upper, "\\E": str}
 
 
 class Command:
@@ -23,14 +22,14 @@ class Command:
 
 
 def commands_of(script: str) -> Iterator[Command]:
-    reader = ScriptReader(script)
+    reader = _ScriptReader(script)
     while not reader.is_at_end():
         address = reader.address()
         if letter := reader.take("(?s)."):
             yield _read_command(reader, Command(address, letter))
 
 
-def _read_command(reader: ScriptReader, command: Command) -> Command:
+def _read_command(reader: _ScriptReader, command: Command) -> Command:
     letter = command.letter
     if letter in "sy":
         command.pattern, command.text = reader.pattern_and_replacement(has_brackets=letter == "s")
@@ -49,7 +48,7 @@ def _read_command(reader: ScriptReader, command: Command) -> Command:
     return command
 
 
-class ScriptReader:
+class _ScriptReader:
     def __init__(self, script: str) -> None:
         self._script = script
         self._position = 0
@@ -62,7 +61,7 @@ class ScriptReader:
         return match[0]
 
     def is_at_end(self) -> bool:
-        """Once past the separators."""
+        """Skip the separators, and say whether the script ends there."""
         self.take(r"[\s;]*")
         return self._position >= len(self._script)
 
@@ -101,19 +100,12 @@ class Substitution:
         self._is_global = is_global
 
     def apply(self, text: str) -> str | None:
-        """None if it does not match."""
+        """None if the pattern does not match."""
         changed, count = self._regex.subn(self._replacement, text, count=0 if self._is_global else 1)
         return changed if count else None
 
     def _replacement(self, match: re.Match[str]) -> str:
-        replacement = ""
-        convert: Callable[[str], str] = str
-        for piece in re.findall(r"(?s)\\.|&|[^\\&]+|\\", self._template):
-            if piece in _CASE_CONVERSIONS:
-                convert = _CASE_CONVERSIONS[piece]
-            else:
-                replacement += convert(_expanded(piece, match))
-        return replacement
+        return "".join(_expanded(piece, match) for piece in re.findall(r"(?s)\\.|&|[^\\&]+|\\", self._template))
 
 
 def _expanded(piece: str, match: re.Match[str]) -> str:
@@ -125,14 +117,14 @@ def _expanded(piece: str, match: re.Match[str]) -> str:
 
 
 def substitution(pattern: str, replacement: str, flags: str, is_extended: bool) -> Substitution | None:
-    """None if it cannot be worked out. Of the flags, it knows `g` and `i`."""
+    """None if the edit cannot be worked out. Of the flags, only `g` and `i` count."""
     from parsers.text.posix_regex import compile_posix
 
     pattern = re.sub(r"\\(.)", lambda escape: "\t" if escape[1] == "t" else escape[0], pattern)
     regex = compile_posix(pattern, is_extended, re.IGNORECASE if "i" in flags.lower() else re.NOFLAG)
     if not pattern or regex is None:
         return None
-    known_escapes = {*_CASE_CONVERSIONS, *(f"\\{group}" for group in range(regex.groups + 1))}
+    known_escapes = {f"\\{group}" for group in range(regex.groups + 1)}
     if not known_escapes.issuperset(re.findall(r"\\\w", replacement)):
         return None
     return Substitution(regex, replacement, is_global="g" in flags)

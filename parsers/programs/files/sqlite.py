@@ -11,7 +11,8 @@ from parsers.text import holes
 
 _SQLITE = Syntax(
     "-cmd= -init= -separator= -newline= -nullvalue= -vfs= -mmap= -maxsize= -readonly -safe -batch -bail -echo -header "
-    "-noheader -box -column -csv -html -json -line -list -markdown -quote -table -tabs",
+    "-noheader -box -column -csv -html -json -line -list -markdown -quote -table -tabs -ascii -stats -nofollow "
+    "-interactive -lookaside== -pagecache==",
     clusters=False,
 )
 _STRINGS_AND_COMMENTS = r"""(?s)'(?:[^']|'')*'|"[^"]*"|--[^\n]*|/\*.*?\*/"""

@@ -12,7 +12,7 @@ from parsers.model.files import Files
 from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.files.archives import Member, extract, is_selected, members_of, members_on_disk, note_packing
-from parsers.programs.files.tar_names import transformation_of
+from parsers.programs.files.tar_names import transformed
 from parsers.programs.flavour import FlavouredSyntax, is_bsd
 from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options
@@ -37,7 +37,13 @@ _TAR = FlavouredSyntax(
     "--exclude-caches --exclude-caches-all --exclude-ignore= --exclude-tag= --one-file-system --ignore-failed-read "
     "--force-local --record-size= --posix --pax-option= --occurrence=? --totals=? --utc --full-time --warning= "
     "--quoting-style= --show-transformed-names --verbatim-files-from --delay-directory-restore --no-mac-metadata "
-    "--disable-copyfile --no-fflags --uid= --gid= --uname= --gname= --options= --include= " + _MATCHING,
+    "--disable-copyfile --no-fflags --uid= --gid= --uname= --gname= --options= --include= --hole-detection= --level= "
+    "--sparse-version= -G|--incremental --check-device --no-check-device --seek --no-seek --exclude-caches-under "
+    "--exclude-ignore-recursive= --exclude-tag-all= --exclude-tag-under= --unquote --no-verbatim-files-from "
+    "--no-ignore-case --ignore-command-error --no-delay-directory-restore --preserve-order|--same-order "
+    "--read-full-records --old-archive|--portability --no-auto-compress -l|--check-links -R|--block-number "
+    "--quote-chars= --no-quote-chars= --show-stored-names --show-omitted-dirs --test-label --restrict --add-file= "
+    + _MATCHING,
     bsd="--substitute|-s= -L",
 )
 _LETTERS_WITH_VALUES = "fCTXIbHgNKV"
@@ -91,14 +97,10 @@ def _pack(call: Call, options: Options, archive: str, folders: list[str]) -> Non
     write_outputs(call.files, [archive])
     ending = "\0" if options.has("--null") else "\n"
     listed = [line for path in options.values("-T") for line in lines_of(call.instructions(path), ending)]
-    paths, source = options.operands + listed, call.files.inside(folders[-1])
+    paths, source = options.operands + options.values("--add-file") + listed, call.files.inside(folders[-1])
 
     def listing() -> list[Member] | None:
-        members = members_on_disk(source, paths, options.values("--exclude"))
-        transformation = transformation_of(options)
-        if members is None or transformation is None:
-            return None
-        return [transformation.apply(member) for member in members]
+        return transformed(members_on_disk(source, paths, options.values("--exclude")), options)
 
     if options.has("-c") and len(folders) == 1 and not options.has("-h", "-L", *_MATCHING.split()):
         note_packing(call.files, archive, listing)
@@ -112,14 +114,13 @@ def _unpack(files: Files, options: Options, members: list[Member] | None) -> Non
     if options.has("--one-top-level"):
         files, members = files.inside(options.value("--one-top-level") or holes.NAME), None
     has_unknown_depth = options.has("--strip-components") and options.number("--strip-components") is None
-    transformation = transformation_of(options)
-    if transformation is None or has_unknown_depth:
-        files.fill(files.world.unknown("the names that tar gives") if options.has("-P") else ".")
-    elif members is not None:
-        chosen = [transformation.apply(member) for member in members if _is_extracted(options, member.name)]
-        extract(files, chosen, partial(_destination, files, options))
+    chosen = members and [member for member in members if _is_extracted(options, member.name)]
+    if (renamed := transformed(chosen, options)) is not None and not has_unknown_depth:
+        extract(files, renamed, partial(_destination, files, options))
     elif _writes_its_operands(options):
         _write_operands(files.discarding(), options.operands)
+    elif options.has("-P") and options.has("--transform", "--substitute"):
+        files.fill(files.world.unknown("the names that tar gives"))
     else:
         files.fill(".")
 
@@ -127,7 +128,9 @@ def _unpack(files: Files, options: Options, members: list[Member] | None) -> Non
 def _is_extracted(options: Options, name: str) -> bool:
     if ".." in name.split("/") and not options.has("-P"):
         return False
-    return options.has("-T", *_MATCHING.split()) or is_selected(name, options.operands, options.values("--exclude"))
+    return options.has("-T", "--add-file", *_MATCHING.split()) or is_selected(
+        name, options.operands, options.values("--exclude")
+    )
 
 
 def _destination(files: Files, options: Options, name: str) -> str | None:
@@ -138,7 +141,7 @@ def _destination(files: Files, options: Options, name: str) -> str | None:
 
 
 def _writes_its_operands(options: Options) -> bool:
-    if options.has("-T", "--transform", "--substitute", *_MATCHING.split()) or options.number("--strip-components"):
+    if options.has("-T", "--add-file", "--transform", "--substitute", *_MATCHING.split(), "--strip-components"):
         return False
     return bool(options.operands) and not any(map(globbing.has_wildcards, options.operands))
 

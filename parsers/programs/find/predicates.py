@@ -1,8 +1,7 @@
-"""The tests of find's expressions."""
+"""The tests of find's expressions. Those of a file's size, age, owner and mode are left undecided."""
 
 from __future__ import annotations
 
-import os
 import posixpath
 import re
 from collections.abc import Callable
@@ -44,10 +43,6 @@ class Entry:
     def name(self) -> str:
         return self.path.rstrip("/").rpartition("/")[2]
 
-    def status(self) -> os.stat_result | None:
-        source = self.files.node(self.path, follow=False).source
-        return self.files.world.machine.status(source) if source else None
-
     def formatted(self, template: str) -> str | None:
         below = self.path[len(self.start) :].lstrip("/")
         fields = {"p": self.path, "f": self.name, "h": posixpath.dirname(self.path) or ".", "P": below, "%": "%"}
@@ -69,7 +64,7 @@ def kinds_of(letters: str) -> list[str]:
     return [_KINDS.get(letter, SPECIAL) for letter in letters.split(",")]
 
 
-def make_test(files: Files, word: str, value: str, dialect: Dialect) -> Test:
+def make_test(word: str, value: str, dialect: Dialect) -> Test:
     if not holes.is_known(value):
         return undecided
     if word in ("-name", "-iname"):
@@ -79,23 +74,11 @@ def make_test(files: Files, word: str, value: str, dialect: Dialect) -> Test:
     if word in ("-regex", "-iregex"):
         regex = _regex(value, dialect, ignores_case=word == "-iregex")
         return _path_test(regex) if regex else undecided
-    if word in ("-type", "-xtype", "-lname"):
-        return _kind_test(word, value)
-    if word == "-empty":
-        return _is_empty
-    return _status_test(files, word, value)
-
-
-def depth_test(amount: str) -> Test:
-    """BSD's `-depth N`."""
-    from parsers.programs.find.status import compare
-
-    wanted = int(amount.lstrip("+-"))
-
-    def test(entry: Entry) -> Answer:
-        return None if holes.DEEP in entry.path else compare(entry.depth, amount[0], wanted)
-
-    return test
+    if word == "-type":
+        return _kind_test(kinds_of(value))
+    if word == "-xtype":
+        return lambda entry: None if entry.kind == UNSURE else _kind_behind(entry) in kinds_of(value)
+    return _is_empty if word == "-empty" else undecided
 
 
 def _name_test(regex: re.Pattern[str]) -> Test:
@@ -121,19 +104,8 @@ def _regex(pattern: str, dialect: Dialect, ignores_case: bool) -> re.Pattern[str
     return compile_posix(pattern, dialect is Dialect.EXTENDED, flags)
 
 
-def _kind_test(word: str, value: str) -> Test:
-    kinds = kinds_of(value)
-
-    def test(entry: Entry) -> Answer:
-        if entry.kind == UNSURE:
-            return None
-        if word == "-type":
-            return entry.kind in kinds
-        if word == "-xtype":
-            return _kind_behind(entry) in kinds
-        return entry.kind == LINK and globbing.matches(value, entry.files.node(entry.path, follow=False).target)
-
-    return test
+def _kind_test(kinds: list[str]) -> Test:
+    return lambda entry: None if entry.kind == UNSURE else entry.kind in kinds
 
 
 def _kind_behind(entry: Entry) -> str:
@@ -142,24 +114,8 @@ def _kind_behind(entry: Entry) -> str:
 
 
 def _is_empty(entry: Entry) -> Answer:
+    files = entry.files
     if entry.kind == FOLDER:
-        return entry.files.is_empty(entry.files.resolve(entry.path))
-    status = entry.status()
-    if status is None:
-        return None
-    return entry.kind == FILE and status.st_size == 0
-
-
-def _status_test(files: Files, word: str, value: str) -> Test:
-    from parsers.programs.find.status import status_test
-
-    reference = Entry(files, value).status() if word == "-newer" else None
-    check = status_test(word, value, reference)
-    if check is None:
-        return undecided
-
-    def test(entry: Entry) -> Answer:
-        status = entry.status()
-        return None if status is None else check(status)
-
-    return test
+        return files.is_empty(files.resolve(entry.path))
+    status = files.world.machine.status(files.node(entry.path).source)
+    return None if status is None else entry.kind == FILE and status.st_size == 0

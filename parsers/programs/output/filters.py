@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from parsers.model.call import Call
-from parsers.model.streams import Stream, as_optional_lines, lines_of
+from parsers.model.streams import Stream, lines_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.operands import status_after_reading
 from parsers.programs.options import Options, gnu
@@ -21,7 +21,6 @@ _UNIQ = gnu(
     "-f|--skip-fields= -s|--skip-chars= -w|--check-chars= -z|--zero-terminated "
     "-c|--count -d|--repeated -D --all-repeated=? --group=? -i|--ignore-case -u|--unique"
 )
-_PASTE = gnu("-d|--delimiters= -s|--serial")
 _SHUF = gnu("-o|--output= -n|--head-count= -i|--input-range= -e|--echo --random-source= -r|--repeat -z")
 _TEE = gnu("-a|--append --output-error=? -i|--ignore-interrupts -p")
 _TR = gnu("-d|--delete -s|--squeeze-repeats")
@@ -76,11 +75,6 @@ def cat(call: Call) -> Status:
     return status_after_reading(call.files, options.operands)
 
 
-def tac(call: Call) -> None:
-    options = _PLAIN.scan(call.arguments)
-    call.print_lines(lambda: None if options.found else lines_of(joined_input(call, options.operands))[::-1])
-
-
 def head_or_tail(call: Call) -> Status:
     arguments = list(call.arguments)
     if arguments and arguments[0].startswith("-") and arguments[0][1:].isdecimal():
@@ -115,59 +109,11 @@ def _first_bytes(text: str, count: int) -> str | None:
     return holes.NAME if holes.is_name(text.rstrip("\n")) else None
 
 
-def rev(call: Call) -> None:
-    def output() -> list[str] | None:
-        options = _PLAIN.scan(call.arguments)
-        return None if options.found else map_lines(joined_input(call, options.operands), lambda line: [line[::-1]], "")
-
-    call.print_lines(output)
-
-
-def comm(call: Call) -> None:
-    call.print_lines(lambda: _one_column(call))
-
-
-def _one_column(call: Call) -> list[str] | None:
-    """None unless two of its three columns are left out."""
-    options = _PLAIN.scan(call.arguments)
-    shown = [column for column in "123" if not options.has(f"-{column}")]
-    if len(options.operands) != 2 or len(shown) != 1 or len(options.found) != 2:
-        return None
-    first, second = (lines_of(call.input(path)) for path in options.operands)
-    own, others = (second, first) if shown == ["2"] else (first, second)
-    # Of input that is not sorted, it may print any line.
-    if not holes.is_known("".join(own + others)) or own != sorted(own) or others != sorted(others):
-        return optional(own)
-    shared = set(others)
-    wants_shared = shown == ["3"]
-    return [line for line in own if (line in shared) == wants_shared]
-
-
-def paste(call: Call) -> None:
-    def output() -> str | None:
-        options = _PASTE.scan(call.arguments)
-        delimiter = decode_escapes(options.value("-d") or "\t")
-        if not options.has("-s") or options.unknown or len(delimiter) != 1 or len(options.operands) > 1:
-            return None
-        return delimiter.join(lines_of(joined_input(call, options.operands))) + "\n"
-
-    call.print(output)
-
-
 def shuf(call: Call) -> None:
     options = _SHUF.scan_strictly(call.files, call.arguments)
-
-    def output() -> str | None:
-        if options.has("-z"):
-            return None
-        if options.has("-i"):
-            return holes.DIGITS + "\n"
-        if options.has("-e"):
-            return as_optional_lines("".join(f"{word}\n" for word in options.operands))
-        return as_optional_lines(joined_input(call, options.operands))
-
     call.files.write_if_named(options.value("-o"))
-    call.print(output)
+    if options.has("-i"):
+        call.print(holes.DIGITS + "\n")
 
 
 def cut(call: Call) -> None:

@@ -15,7 +15,6 @@ from parsers.text import holes
 _DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339= -u|--utc -j")
 _SEQ = gnu("-f|--format= -s|--separator= -w|--equal-width")
 _CHECKSUM = gnu("-a|--algorithm=")
-_MD5 = Syntax("-s=")
 _HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
 _OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k= -hex -base64", clusters=False)
 _DIRECTIVE = r"%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.)"
@@ -163,17 +162,6 @@ def one_number(call: Call) -> Status:
     return OK
 
 
-def getconf(call: Call) -> Status:
-    def output() -> list[str] | None:
-        if call.arguments == ["DARWIN_USER_TEMP_DIR"]:  # which is what a Mac sets TMPDIR to
-            return [(call.world.environment.get("TMPDIR") or "/tmp").rstrip("/") + "/"]
-        is_number = len(call.arguments) == 1 and re.search("NPROCESSORS|_MAX$|PAGE_?SIZE|_BIT$", call.arguments[0])
-        return [holes.DIGITS] if is_number else None
-
-    call.print_lines(output)
-    return UNDECIDED
-
-
 def which(call: Call) -> Status:
     """Where the program is installed is unknown, but its name still tells what `$(which sed)` runs."""
     folder = call.unknown_output()
@@ -191,28 +179,6 @@ def checksum(call: Call) -> Status:
     options, digits = _CHECKSUM.scan(call.arguments), _HASH_DIGITS.get(call.name, 40)
     lines = [f"{_unknown_hash(call, digits)}  {path}" for path in options.operands or ["-"]]
     call.print_lines(lambda: lines if options.has_only("-a") else None)
-    return UNDECIDED
-
-
-def md5(call: Call) -> Status:
-    """BSD's md5."""
-    options = _MD5.scan(call.arguments)
-
-    def line(name: str | None) -> str:
-        digest = _unknown_hash(call, 32)
-        if name is None or options.has("-q"):
-            return digest
-        return f"{digest} {name}" if options.has("-r") else f"MD5 ({name}) = {digest}"
-
-    names = [f'"{text}"' for text in options.values("-s")] + options.operands
-    lines = [line(name) for name in names] or [line(None)]
-    call.print_lines(lambda: lines if options.has_only("-q", "-r", "-s") else None)
-    return UNDECIDED
-
-
-def expr(call: Call) -> Status:
-    is_arithmetic = len(call.arguments) > 2 and all(word in ("+", "-", "*", "/", "%") for word in call.arguments[1::2])
-    call.print(lambda: holes.DIGITS + "\n" if is_arithmetic else None)
     return UNDECIDED
 
 

@@ -31,7 +31,9 @@ _RIPGREP = Syntax(
     "--no-unicode --search-zip|-z --binary --no-filename|-I -N|--no-line-number --column --heading --no-heading "
     "--vimgrep -p|--pretty --trim --passthru --max-columns-preview --context-separator= --no-messages "
     "--no-ignore-messages --no-config --mmap --no-mmap --one-file-system --no-hidden --no-follow --block-buffered "
-    "--dfa-size-limit= --regex-size-limit="
+    "--dfa-size-limit= --regex-size-limit= --type-clear= --stats --field-match-separator= --field-context-separator= "
+    "--include-zero --ignore --ignore-vcs --ignore-dot --no-text --no-binary --no-multiline --no-pcre2 --no-column "
+    "--no-trim --no-stats --stop-on-nonmatch"
 )
 # The names that each type stands for in some version. The first is in every version.
 _TYPES = {
@@ -140,9 +142,9 @@ def _type_filter(options: Options) -> Callable[[str], Answer]:
     from parsers.programs.walks import name_filter
 
     wanted = options.values("-t")
-    is_listed = all(name in _TYPES for name in wanted) and not options.has("--type-add")
+    is_listed = all(name in _TYPES for name in wanted) and not options.has("--type-add", "--type-clear")
     is_wanted = name_filter([glob for name in wanted for glob in _TYPES[name].split()] if is_listed else ["*"])
     is_unwanted = name_filter(_TYPES[name].split()[0] for name in options.values("-T") if name in _TYPES)
     if wanted:
         return lambda name: bool(is_wanted(name))
-    return lambda name: False if is_unwanted(name) else None
+    return lambda name: False if is_listed and is_unwanted(name) else None

@@ -24,13 +24,18 @@ SHARED_OPTIONS = (
     "-l|--files-with-matches -n|--line-number -H|--with-filename -c|--count -o|--only-matching -b|--byte-offset "
     "-a|--text --line-buffered "
 )
-# With any other option, the lines that are printed are not simply those that match.
+# With any other option, no file or line is sure to be printed.
 _UNDERSTOOD = """
     -e -f -n -H -i -v -w -x -F -E -P -G -q -l -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir --files
     --hidden --color --files-without-match --no-ignore --sort --no-filename --line-buffered
     """.split()
 # With these, what is matched is not the lines of the file as they stand.
 _OTHER_TEXT = "--null-data --search-zip --pre --encoding --crlf --no-unicode".split()
+# With these, the output is not the matching lines after their names and numbers.
+_OTHER_LINES = """
+    -o -A -B -C -9 --replace --json --passthru --heading --pretty --trim --max-columns --stats --label --initial-tab
+    --multiline --null --field-match-separator
+    """.split()
 _MODES = ("-l", "--files", "--files-without-match", "-c", "--count-matches", "--json")
 _UTF_16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 _KEPT = "kept"  # an empty group in the place of Perl's `\K`, where the printed part of a match starts
@@ -76,7 +81,7 @@ class Search:
             return candidates is None or (len(self.paths) == 1 and call.files.node(source).kind == FILE)
 
         def matching_lines() -> list[str]:
-            shows_names = options.has("-H") or not (is_one_input() or options.has("--no-filename"))
+            shows_names = options.has("-H", "--vimgrep") or not (is_one_input() or options.has("--no-filename"))
             return list(self._printed(candidates or [source], shows_names))
 
         if options.has("-q"):
@@ -89,9 +94,11 @@ class Search:
             call.print_lines(partial(self._listed, candidates), self.ending)
         elif options.has("-c") and is_one_input() and not options.has("-H"):
             call.print(holes.DIGITS + "\n")
+        elif options.has("-c", "--count-matches") and candidates is not None and not options.has("--no-filename"):
+            call.print_lines(partial(self._counts, candidates))
         elif options.has("-o") and is_one_input() and options.has_only(*_ONLY_MATCHING):
             call.print_lines(partial(self._matched_parts, source))
-        elif self.is_understood and not options.has("--null") and not self.lists_files:
+        elif not (self.lists_files or options.has(*_MODES, *_OTHER_LINES, *_OTHER_TEXT)):
             call.print_lines(matching_lines)
         return UNDECIDED
 
@@ -152,14 +159,24 @@ class Search:
                 yield number, plain, answer is True and plain == line
 
     def _printed(self, paths: Iterable[str], shows_names: bool) -> Iterator[str]:
-        regex, shows_numbers = self._regex(), self.options.has("-n")
+        regex, options = self._regex(), self.options
+        shows_column = options.has("--column", "--vimgrep")
+        shows_numbers = options.last_of("-n", "-N") == "-n" or (shows_column and not options.has("-N"))
+        offsets = f"{holes.DIGITS}:" * (shows_column + options.has("-b"))
         for path in paths:
             for number, line, is_sure in self._selected_lines(self._text_of(path), regex):
+                line = offsets + line
                 if shows_numbers:
                     line = f"{number}:{line}"
                 if shows_names:
                     line = f"{path}:{line}"
-                yield line if is_sure else holes.MAYBE + line
+                yield line if is_sure and self.is_understood else holes.MAYBE + line
+
+    def _counts(self, candidates: Iterable[str]) -> list[str]:
+        """grep counts in every file, and ripgrep in those with a match."""
+        shows_all = self.call.name != "rg" or self.options.has("--include-zero")
+        paths = map(holes.assume_present, candidates if shows_all else self._listed(candidates))
+        return [f"{holes.MAYBE}{path}:{holes.DIGITS}" for path in paths]
 
     def _text_of(self, path: str) -> str:
         text = self.call.input(path)

@@ -25,8 +25,10 @@ _FD = Syntax(
     "-F|--fixed-strings -p|--full-path -s|--case-sensitive -i|--ignore-case -H|--hidden --no-ignore|-I --no-ignore-vcs "
     "--no-ignore-parent --ignore-file= -u|--unrestricted -L|--follow -a|--absolute-path -0|--print0 "
     "-C|--base-directory= --search-path= --strip-cwd-prefix=? -l|--list-details --format= --and= --prune -S|--size= "
-    "--changed-within|--newer= --changed-before|--older= -o|--owner= --max-results= -1 -q|--quiet -j|--threads= "
-    "-c|--color= --batch-size= --show-errors --one-file-system"
+    "--changed-within|--changed-after|--newer= --changed-before|--older= -o|--owner= --max-results= -1 "
+    "-q|--quiet -j|--threads= "
+    "-c|--color= --batch-size= --show-errors --one-file-system --no-hidden --no-follow --ignore --ignore-vcs "
+    "--maxdepth= --mindepth= --relative-path --hyperlink=?"
 )
 _STARTS_COMMAND = r"-([HIusigFalLp01]*)[xX]|--exec|--exec-batch"
 _KINDS = {"f": FILE, "d": FOLDER, "l": LINK}

@@ -15,8 +15,10 @@ from parsers.text import holes
 class _Wrapper:
     """A program that runs its operands. `skipped` of them stand before the command, such as a time limit."""
 
-    def __init__(self, options: str = "", skipped: int = 0, log_option: str | None = None) -> None:
-        self.syntax = Syntax(options, stops=True)
+    def __init__(
+        self, options: str = "", skipped: int = 0, log_option: str | None = None, clusters: bool = True
+    ) -> None:
+        self.syntax = Syntax(options, stops=True, clusters=clusters)
         self.skipped = skipped
         self.log_option = log_option
 
@@ -54,6 +56,8 @@ _WRAPPERS = {
     "caffeinate": _Wrapper("-t= -w= -d -i -m -s -u"),
     "time": _Wrapper("-f|--format= -o|--output= -p -v|--verbose -l -a|--append", log_option="-o"),
     "strace": _Wrapper("-o|--output= -e= -p= -s= -u= -E= -P= -a= -I= -f -c -q -t -T -y", log_option="-o"),
+    "arch": _Wrapper("-arch= -arm64 -x86_64", clusters=False),
+    "xcrun": _Wrapper("-sdk= -toolchain= -f|-find=", clusters=False),
     "sandbox-exec": _Wrapper("-f= -n= -p= -D="),
     "taskpolicy": _Wrapper("-c= -d= -g= -l= -t= -S= -b"),
     "xvfb-run": _Wrapper("-s|--server-args= -n|--server-num= -f|--auth-file= -e|--error-file= -w= -a", log_option="-e"),
@@ -93,17 +97,20 @@ _ENV = Syntax(
     abbreviates=True,
     stops=True,
 )
-_ARCH = Syntax("-arch= -d= -e= -c -arm64 -x86_64", stops=True, clusters=False)
-_XCRUN = Syntax("-sdk= -toolchain= -f|-find", stops=True, clusters=False)
 _LOCKF = Syntax("-t= -k -n -s", stops=True)
 _FLOCK = Syntax(
-    "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command= -s|--shared -x|-e|--exclusive -u -n|--nonblock -o",
+    "-w|--timeout|--wait= -E|--conflict-exit-code= -c|--command= -s|--shared -x|-e|--exclusive -u -n|--nonblock -o "
+    "-F|--no-fork --verbose",
+    abbreviates=True,
     stops=True,
 )
 _WATCH = Syntax("-n|--interval= -x|--exec -d=? -t -c -g -e", stops=True)
 _SU = Syntax("-c|--command|--session-command= -s|--shell= -g|--group= -u|--user= -m|-p")
 _SCRIPT = Syntax(
-    "-c|--command= -O|--log-out= -I|--log-in= -B|--log-io= -T|--log-timing= -E= -m= -q|--quiet -e -f -a", stops=True
+    "-c|--command= -O|--log-out= -I|--log-in= -B|--log-io= -T|--log-timing= -E= -m= -q|--quiet -e -f -a "
+    "-o|--output-limit= --force",
+    abbreviates=True,
+    stops=True,
 )
 _PACKAGE_RUNNER = Syntax(
     "-p|--package= -c|--call= --from= --with= --python= --registry= --cache= -w|--workspace= -y|--yes "
@@ -148,6 +155,8 @@ def _run_wrapped(call: Call, program: _Wrapper, options: Options) -> Status:
             call.files.write(path)
         return UNDECIDED
     command = options.operands[program.skipped :]
+    if call.name == "arch" and not command:  # only the Mac's runs a command
+        call.print(holes.NAME + "\n")
     if call.name == "corepack" and command:
         command[0] = command[0].partition("@")[0]  # without its version
     status = _run_with_assignments(call, command, options.value("--chdir"))
@@ -166,23 +175,6 @@ def _run_in_environment(call: Call, options: Options) -> Status:
         return call.run(["sh", "-c", f'env {text} "$@"', "env", *options.operands], options.value("-C"))
     cleared = [*call.environment, *call.world.environment] if options.has("-i") else []
     return _run_with_assignments(call, options.operands, options.value("-C"), cleared + options.values("-u"))
-
-
-@_ARCH.for_each_reading
-def arch(call: Call, options: Options) -> Status:
-    """On macOS, arch runs a command as another architecture. Without a command it prints the machine's."""
-    if not options.operands:
-        call.print(holes.NAME + "\n")
-        return OK
-    unset = options.values("-d")
-    if options.has("-c"):
-        unset += [*call.environment, *call.world.environment]
-    return _run_with_assignments(call, [*options.values("-e"), *options.operands], None, unset)
-
-
-@_XCRUN.for_each_reading
-def xcrun(call: Call, options: Options) -> Status:
-    return UNDECIDED if options.has("-f") or not options.operands else call.run(options.operands)
 
 
 @_LOCKF.for_each_reading

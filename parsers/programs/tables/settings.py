@@ -13,10 +13,8 @@ from parsers.model.disk import child
 from parsers.model.files import Files
 from parsers.programs.configuration import (
     folders_upwards,
-    nearest_folder_with,
     parse_json,
     parse_toml,
-    parse_yaml,
     table_in,
     text_of,
     texts_in,
@@ -34,7 +32,6 @@ if TYPE_CHECKING:
 
 _MOST_EXTENDED_FILES = 8
 _RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")
-_EDITORCONFIG_SECTION = r"(?ms)^\[(?P<pattern>[^\n]*)\][ \t]*$(?P<body>.*?)(?=^\[|\Z)"
 
 
 class Settings:
@@ -209,39 +206,6 @@ def _biome_exclusions(includes: list[str]) -> list[str]:
     return exclusions
 
 
-def _read_swiftlint(call: Call, options: Options, selection: Selection) -> None:
-    path = call.files.resolve(options.value("--config") or ".swiftlint.yml")
-    settings = Settings(posixpath.dirname(path), parse_yaml(text_of(call.files, path) or ""))
-    patterns = [f"/{pattern.removeprefix('./')}" for pattern in settings.texts("excluded")]
-    selection.exclusions.append(excluding(settings.folder, patterns))
-
-
-def _read_taplo(call: Call, options: Options, selection: Selection) -> None:
-    path = options.value("--config")
-    if path is None and not options.has("--no-auto-config"):
-        path = _nearest(call.files, "taplo", (".taplo.toml", "taplo.toml"))
-    settings = _read_toml(call.files, path, "taplo")
-    is_excluded = _whole_path_filter(call.cwd, settings.texts("exclude"))
-    is_included = _whole_path_filter(call.cwd, settings.texts("include") or ["**"])
-    selection.exclusions.append(lambda path, kind: kind == FILE and (is_excluded(path) or not is_included(path)))
-
-
-def _whole_path_filter(folder: str, patterns: list[str]) -> Callable[[str], bool]:
-    return _relative_filter("/", [child(folder, pattern.removeprefix("./")) for pattern in patterns])
-
-
-def _read_shfmt(call: Call, options: Options, selection: Selection) -> None:
-    """shfmt leaves out the sections of `.editorconfig` that say `ignore = true`."""
-    folder = nearest_folder_with(call.files, ".editorconfig")
-    if folder is None:
-        return
-    lines = []
-    for pattern, body in re.findall(_EDITORCONFIG_SECTION, text_of(call.files, f"{folder}/.editorconfig") or ""):
-        if ignores := re.search(r"(?m)^\s*ignore\s*=\s*(true|false)", body):
-            lines += [choice if ignores[1] == "true" else f"!{choice}" for choice in brace_choices(pattern)]
-    selection.exclusions.append(excluding(folder, lines))
-
-
 # For a row's `settings`.
 READERS: dict[str, Callable[[Call, Options, Selection], None]] = {
     "ruff format": partial(_read_ruff, "format"),
@@ -249,13 +213,9 @@ READERS: dict[str, Callable[[Call, Options, Selection], None]] = {
     "black": _read_black,
     "isort": _read_isort,
     "biome": _read_biome,
-    "swiftlint": _read_swiftlint,
-    "taplo": _read_taplo,
-    "shfmt": _read_shfmt,
 }
 # For a row's `when_set` and `excludes_named`.
 SWITCHES: dict[str, Callable[[Call, Options], bool]] = {
     "ruff fix": _ruff_fixes,
     "ruff force-exclude": _ruff_forces_exclusions,
-    "shfmt apply-ignore": lambda call, options: options.has("-apply-ignore"),
 }

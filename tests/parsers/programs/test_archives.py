@@ -12,9 +12,6 @@ PACK = "tar czf ../p.tgz --transform 's,^,pkg/,S' README.md tests src/docs-link;
 @pytest.mark.parametrize(
     "command",
     [
-        "tar xf ../p.tar --transform 's,.*,out/\\L&,'",
-        "tar xf ../p.tar --transform 'flags=r;s,^,out/,;s,t,T,g'",
-        "tar xf ../p.tar --transform 's,docs,tests,R' && touch pkg/src/docs-link/new",
         "TAR_OPTIONS=--transform=s,^pkg,out, tar xf ../p.tar",
         "tar x --xform s,^pkg,out, < ../p.tar",
         "tar xf ../p.tgz --strip-components 1 -C archive",
@@ -25,6 +22,12 @@ def test_the_prediction_is_what_tar_does(project, command):
     predicted, before = project.written(command), project.snapshot()
     project.run("bash", "-c", command)
     assert predicted == {path for path, state in project.snapshot().items() if before.get(path) != state}
+
+
+@pytest.mark.parametrize("edit", ["s,.*,out/\\L&,", "flags=r;s,^,out/,", "s,(p)kg,\\1,x"])
+def test_after_a_rare_transformation_any_name_may_be_written(project, edit):
+    project.sh(PACK)
+    assert project.written(f"tar xf ../p.tar -C src --transform '{edit}'") == {"src/**"}
 
 
 def test_an_archive_that_is_written_over_itself_is_not_known(shared):

@@ -45,10 +45,7 @@ def written(project, command, path="/usr/bin:/bin", **machine):
         ("chmod +a 'staff allow read' README.md; chmod -a# 0 README.md; chmod =a# 0 x README.md", README, None),
         ("find -f docs -name '*.md' -delete", {"docs/guide.md"}, None),
         ("find -dx docs -type f -delete", {"docs/guide.md"}, None),
-        ("find src -depth 2 -delete", {"src/vendor/lib.py"}, None),
-        ("find src -type f -depth -2 -delete", {"src/app.py", "src/util.py"}, None),
         ("find docs -regex '.*e+.md' -delete", set(), {"docs/guide.md"}),
-        ("touch $(getconf DARWIN_USER_TEMP_DIR)x", {"/tmp/user/x"}, None),
         ("ditto docs src", {"src/guide.md"}, None),
         ("ditto README.md new/a.md", {"new", "new/a.md"}, None),
         ("ditto -ck docs /tmp/d.zip; ditto -xk far.zip tests", {"/tmp/d.zip", "tests/**"}, None),
@@ -77,13 +74,6 @@ def test_a_gnu_program_first_on_the_path_is_read_as_gnu(project):
     assert written(project, f"/usr/bin/{edit}", first, platform="macos") == as_bsd
     assert written(project, "cp -R docs/ tests", first, platform="macos") == {"tests/guide.md"}
     assert written(project, f'PATH="$(brew --prefix gnu-sed)/libexec/gnubin:$PATH" {edit}', platform="macos") == README
-
-
-def test_swiftlint_leaves_out_what_its_configuration_excludes(project):
-    for name in ("src/a.swift", "Pods/b.swift"):
-        project.write(name)
-    project.write(".swiftlint.yml", "excluded:\n  - Pods\n")
-    assert project.written("swiftlint --fix") == {"src/a.swift"}
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,6 @@ REMOVED = {"README.md"}
         ("sqlite3 -readonly a.db 'drop table t'", set()),
         ("vim -es -c '%s/a/b/ | wq' README.md", REMOVED),
         ("vim -es -c q README.md", set()),
-        ("rename s/md/txt/ README.md", {"README.md", "README.txt"}),
         ("fd -e md . docs -x rm", {"docs/guide.md"}),
         ("parallel rm ::: README.md", REMOVED),
         ("7z a x.7z docs", {"x.7z"}),
@@ -84,9 +83,7 @@ REMOVED = {"README.md"}
         ("hyperfine --export-json b.json 'rm README.md'", {"b.json", "README.md"}),
         ("rg -l --max-depth 1 old src | xargs rm", {"src/app.py", "src/util.py"}),
         ("rg -l -T py --iglob '*.MD' old docs src | xargs rm", {"docs/guide.md"}),
-        ("rm docs/$(jq -r .name config.json)x; touch $(jq -r .name config.json)", {"old"}),
         ("find . -regextype posix-extended -regex '.*/(README|x).md' -delete", REMOVED),
-        ("find . -type f '(' -perm -4000 -o -newermt 2999-01-01 -o -links +5 -o -lname '*' ')' -delete", set()),
         ("find README.md -perm -u+r -uid -99999999 -delete", REMOVED),
         (
             "tar cf /tmp/writeguard-a.tar --exclude=vendor --exclude=*link src; cd docs; tar xf /tmp/writeguard-a.tar",

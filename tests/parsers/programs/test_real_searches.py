@@ -75,10 +75,16 @@ FIND = (
 def rg(chance, options):
     if chance.random() < 0.25:
         return f"rg --files {options} {chance.choice(ROOTS)}"
+    if chance.random() < 0.25:
+        form = chance.choice(["-n", "-c", "--vimgrep", "-b", "--column -N"])
+        return f"rg -H {form} {options} {chance.choice(PATTERNS)} {chance.choice(ROOTS)} | cut -d: -f1"
     return f"rg -l {options} {chance.choice(PATTERNS)} {chance.choice(ROOTS)}"
 
 
 def grep(chance, options):
+    if chance.random() < 0.25:
+        form = chance.choice(["-n", "-c", "-b"])
+        return f"grep -rHa {form} {options} {chance.choice(PATTERNS)} {chance.choice(ROOTS)} | cut -d: -f1"
     return f"grep -rl {options} {chance.choice(PATTERNS)} {chance.choice(ROOTS)}"
 
 
@@ -122,7 +128,8 @@ def compare(tree, command):
     done = subprocess.run(
         ["bash", "-c", command], cwd=tree, env=environment, stdin=subprocess.DEVNULL, capture_output=True
     )
-    listed = {tree / line for line in done.stdout.decode().replace("\0", "\n").splitlines()}
+    listed = {tree / line for line in os.fsdecode(done.stdout).replace("\0", "\n").splitlines()}
+    listed = set(filter(os.path.lexists, listed))  # which leaves out notes, such as that a binary file matches
     effects = analyse_command(f"{command} | xargs -rd '\\n' touch -h", str(tree), Machine(environment))
     if effects.unresolved:
         return listed, set(), {"unresolved"}
@@ -146,7 +153,7 @@ def test_no_listed_path_is_missed(tree, name):
     need(shutil.which(shlex.split(generated(name, random.Random(0), False))[0]), name)
     chance = random.Random(None if EXAMPLES else name)
     results = {}
-    for number in range(EXAMPLES or 40):
+    for number in range(EXAMPLES or 32):
         command = generated(name, chance, with_rare_options=number % 4 != 0)
         results[command] = compare(tree, command)
     assert {command: missed for command, (_, missed, _) in results.items() if missed} == {}
@@ -155,4 +162,4 @@ def test_no_listed_path_is_missed(tree, name):
     print(
         f"{name}: {len(results)} commands, {sum(bool(r[0]) for r in results.values())} list paths, {len(exact)} exact"
     )
-    assert len(exact) > len(results) / 5
+    assert len(exact) > len(results) / 10

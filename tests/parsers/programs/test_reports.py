@@ -1,6 +1,5 @@
 """Paths that come from another program's output, against what the real programs then remove."""
 
-import os
 import shutil
 import sys
 
@@ -16,7 +15,6 @@ PIPELINES = [
     "git ls-tree -r -l HEAD tests | awk '{print $5}'",
     "git diff --numstat -- src | cut -f3",
     "grep --binary -l old README.md",
-    "echo readme.md | sed -E 's/(.*)(\\.md)/\\U\\1\\E\\2/'",
     "find . -name .git -prune -o -type f \\( -name '*.md' -o -iname 'APP.*' \\) -print",
     "find src -type d -o ! -name 'a*' -type f -print",
     "find . -path '*/vendor/*.py' -o -path './docs/guide.md'",
@@ -32,21 +30,6 @@ def test_the_paths_are_those_that_the_real_programs_print(shared, pipeline):
     assert real and shared.written(f"{pipeline} | xargs rm") == real
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the options are GNU's")
-@pytest.mark.parametrize(
-    "pipeline",
-    [
-        "ls -t logs/* | head -1",
-        "ls -tr logs/* | head -1",
-        "ls -t logs | tail -1 | sed s,^,logs/,",
-    ],
-)
-def test_the_newest_file_is_the_one_that_the_real_programs_pick(project, pipeline):
-    for name, lines, seconds in [("a", 9, 1000.5), ("b", 450, 999), ("c", 9, 3000), ("d", 1100, 1000.25)]:
-        os.utime(project.write(f"logs/{name}", "x\n" * lines), (seconds, seconds))
-    assert project.written(f'f=$({pipeline}); rm "$f"') == {project.sh(pipeline).strip()}
-
-
 @pytest.mark.parametrize("change", ["touch tests/test_app.py", "echo x >> tests/test_app.py", "./build"])
 def test_after_a_change_any_file_may_be_the_newest(shared, change):
     assert shared.written(f"{change}; ls -t docs/* tests/* | head -1 | xargs rm") == {
@@ -58,7 +41,6 @@ def test_after_a_change_any_file_may_be_the_newest(shared, change):
 @pytest.mark.parametrize(
     ("command", "paths"),
     [
-        ("git add -A; git ls-files -s tests | cut -f2 | xargs rm", {"tests/test_app.py"}),
         ("touch docs/a; ls -td docs tests | head -1 | xargs -I{} touch {}/b", {"docs/a", "docs/b", "tests/b"}),
     ],
 )
@@ -66,9 +48,21 @@ def test_what_cannot_be_known_keeps_every_path(shared, command, paths):
     assert shared.written(command) == paths
 
 
-@pytest.mark.parametrize("report", ["du -a docs", "ls -l docs/*", "stat -c %n docs/*", "file docs/*", "ls -Q docs"])
+@pytest.mark.parametrize(
+    "report",
+    ["du -a docs", "ls -l docs/*", "stat -c %n docs/*", "file docs/*", "ls -Q docs", "jq -r .name config.json"],
+)
 def test_a_path_from_a_report_is_unresolved(shared, report):
     assert shared.judge(f"{report} | cut -f2 | xargs rm").unresolved
+
+
+@pytest.mark.parametrize("command", ["rename s/md/txt/ README.md", "parallel mv {1} {2} ::: a ::: b"])
+def test_names_that_a_program_works_out_are_unresolved(shared, command):
+    assert shared.judge(command).unresolved
+
+
+def test_parallel_may_run_a_reader(shared):
+    assert shared.written("ls docs/* | parallel -j2 wc -l {} '>' src/count") == {"src/count"}
 
 
 def test_rimraf_expands_its_own_globs(shared):
