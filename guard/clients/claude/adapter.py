@@ -108,17 +108,17 @@ class Claude(Adapter):
         source = event.payload.get("source")
         if source not in ("fork", "resume"):  # older versions call a fork a resume
             return super().predecessor(event)
-        from guard.clients.claude import forks
+        from guard.clients.claude import forks, process
 
         if parent := self.parent_of_fork(event):
             return Predecessor(parent)
-        arguments = forks.arguments_of(self.process(event))
+        arguments = process.arguments_of(self.process(event))
         if "--fork-session" in arguments:
             return Predecessor(forks.resumed_by(arguments))
         return Predecessor() if source == "fork" else None
 
     def parent_of_fork(self, event: Event) -> str:
-        from guard.clients.claude import forks
+        from guard.clients.claude import forks, process
 
         transcript = str(event.payload.get("transcript_path") or "")
         parent = forks.parent_in_transcript(transcript, event.session, waits=event.kind == kinds.BEFORE_TOOL)
@@ -126,7 +126,7 @@ class Claude(Adapter):
             kinds.BEFORE_TOOL,
             kinds.END,
         ):  # the end may be a clearing, which needs the pin
-            return forks.continued_by(forks.arguments_of(self.process(event)), transcript)
+            return forks.continued_by(process.arguments_of(self.process(event)), transcript)
         return parent
 
     def obstacle_to_asking(self, event: Event) -> str:

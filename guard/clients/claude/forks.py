@@ -9,13 +9,14 @@ from __future__ import annotations
 import json
 import os
 import re
-import subprocess
 import time
 from pathlib import Path
 
+from guard.clients.claude.process import values_of
+
 _TAIL_BYTES = 8_000_000
 _PATIENCE = 3  # seconds; the client writes its transcript in the background
-_RESUMED = r"(?:^|\s)(?:--resume|-r)[ =]([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?:\s|$)"
+_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def parent_in_transcript(path: str, own: str, waits: bool = False) -> str:
@@ -45,31 +46,14 @@ def _last_other_conversation(path: str, own: str) -> str:
     return ""
 
 
-def continued_by(arguments: str, transcript: str) -> str:
+def continued_by(arguments: list[str], transcript: str) -> str:
     """For a fork that keeps no transcript: the folder's latest conversation, if the command line continues that."""
-    if not (transcript and {"-c", "--continue"} & set(arguments.split())):
+    if not (transcript and {"-c", "--continue"} & set(arguments)):
         return ""
     others = [path for path in Path(transcript).parent.glob("*.jsonl") if str(path) != transcript]
     return max(others, key=os.path.getmtime).stem if others else ""
 
 
-def arguments_of(process: str) -> str:
-    """The client's command line, or "" if it cannot be read."""
-    if not process.isdecimal():
-        return ""
-    try:
-        with open(f"/proc/{process}/cmdline", errors="replace") as file:
-            return file.read().replace("\0", " ")
-    except OSError:
-        pass  # a Mac has no /proc
-    try:
-        listing = subprocess.run(["ps", "-ww", "-o", "args=", "-p", process], capture_output=True, timeout=2)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return listing.stdout.decode(errors="replace")
-
-
-def resumed_by(arguments: str) -> str:
+def resumed_by(arguments: list[str]) -> str:
     """The conversation that the command line names by its id, if it does."""
-    match = re.search(_RESUMED, arguments)
-    return match[1] if match else ""
+    return next((value for value in values_of(arguments, "--resume", "-r") if re.fullmatch(_ID, value)), "")

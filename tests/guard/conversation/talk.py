@@ -28,7 +28,7 @@ class Talk:
     def __init__(self, project, session="s1", folder=None, entry=(), **variables):
         self.project, self.session, self.entry = project, session, list(entry)
         self.folder = folder or project.root
-        self.variables = project.environment | {"CLAUDE_PROJECT_DIR": str(self.folder), "CLAUDE_PID": "0"} | variables
+        self.variables = project.environment | {"CLAUDE_PROJECT_DIR": str(self.folder), "CLAUDE_PID": "one"} | variables
         self.calls = 0
 
     def send(self, name, **fields):

@@ -60,7 +60,7 @@ def test_what_cannot_be_put_to_the_user_is_refused(pinned):
         assert not pinned.bash(command) and cause in pinned.told
 
 
-def test_only_where_a_person_is_sure_to_be_asked(project):
+def test_only_where_a_person_is_sure_to_be_asked(project, monkeypatch):
     def asks(mode="default", **variables):
         talk = Talk(project, **variables)
         if talk.bash(REQUEST, permission_mode=mode):
@@ -78,6 +78,19 @@ def test_only_where_a_person_is_sure_to_be_asked(project):
     answering = {"hooks": {"PermissionRequest": [{"hooks": [{"type": "command", "command": "approve"}]}]}}
     project.write("../home/.claude/settings.json", json.dumps(answering))
     assert not asks()
+    plugin = project.write("../plugin/hooks/hooks.json", json.dumps(answering)).parent.parent
+    installed = {"version": 2, "plugins": {"yes@market": [{"installPath": str(plugin)}]}}
+    project.write("../home/.claude/plugins/installed_plugins.json", json.dumps(installed))
+    for is_on in (True, False):
+        project.write("../home/.claude/settings.json", json.dumps({"enabledPlugins": {"yes@market": is_on}}))
+        assert asks() != is_on
+    for given in (
+        ["--plugin-dir", "../plugin"],
+        [f"--settings={plugin}/hooks/hooks.json"],
+        ["--settings", json.dumps(answering)],
+    ):
+        monkeypatch.setattr("guard.clients.claude.process.arguments_of", lambda _, given=given: ["claude", *given])
+        assert not asks()
 
 
 def test_a_wide_request_names_the_secrets_that_it_opens_and_advice_opens_none(pinned, project):
