@@ -180,6 +180,7 @@ class Effects:
         "commands",
         "git",
         "imports",
+        "moves",
         "opaque",
         "opaque_folders",
         "runs",
@@ -197,6 +198,7 @@ class Effects:
         self.runs: list[Run] = []  # the same, with more about each
         self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
         self.git: list[GitOperation] = []
+        self.moves: list[tuple[str, str, int]] = []  # each one's source and target, and how many writes come before
         self.opaque_folders: set[str] = set()  # the working folders of the opaque programs; they may hold holes
         self.runs_in_background = False  # something may go on after the command has ended
         self._writes: dict[object, Write] = {}
