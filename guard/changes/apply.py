@@ -59,7 +59,8 @@ def _mark_undone(scan: Scan, plan: Plan, undo: Entry, is_done: Callable[[Step], 
         if change.place in done and change.latest > plan.steps[change.place].run[0].latest:
             change.close_report()  # what came later has been replaced too
     failed = {step.change.name for step in plan.refs if step.obstacle}
-    for ref in (ref for entry in plan.selection.entries for ref in entry.refs if plan.selection.refs):
+    entries = [*plan.passed, *(plan.selection.entries if plan.selection.refs else [])]
+    for ref in (ref for entry in entries for ref in entry.refs):
         ref.undone_by = ref.undone_by or ("" if ref.name in failed else undo.call.key)
     if undone_undos := {entry.call.key for entry in plan.selection.entries if entry.is_undo}:
         for change in (change for entry in scan.journal.entries() for change in entry.changes):

@@ -21,6 +21,7 @@ class Request:
     places: frozenset[str] = frozenset()
     session: str = ""
     call: str = ""
+    until: float = float("inf")  # calls that began later do not count
 
     def includes(self, place: str) -> bool:
         return not self.places or place in self.places or not self.places.isdisjoint(states.folders_above(place))
@@ -64,6 +65,7 @@ def for_undo(journal: Journal, request: Request) -> Iterator[Selection]:
     entries = [
         entry for entry in journal.entries() if entry.call.label and entry.call.session.startswith(request.session)
     ]
+    entries = [entry for entry in entries if entry.call.started < request.until]
     if request.call:
         yield _of_entries([call_named(entries, request.call)], request)
         return

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 
 from guard.changes import notices, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
+from guard.changes.discards import discard_notice
 from guard.changes.journal import NO_CALL
 from guard.changes.scan import Scan, top_of
 from guard.changes.snapshot import Snapshot
@@ -108,7 +109,7 @@ def after_call(session: Session, finish: Finish) -> tuple[str, str]:
         boundary, call = _scan_around(scan, conversation, session.event.cwd, finish=finish)
         told = [notices.report(session, conversation, scan, boundary)]
         if call:
-            told.append(notices.losses(conversation, call, scan, boundary))
+            told.append(discard_notice(conversation, call, scan, boundary))
     for_user, for_model = ("\n".join(filter(None, texts)) for texts in zip(*told, strict=True))
     return for_user, for_model
 

@@ -4,9 +4,10 @@ import click
 
 from guard.audit.records import record_change
 from guard.changes import reports
-from guard.changes.plan import Agreed, Plan, Planner
+from guard.changes.plan import Agreed, Plan
+from guard.changes.planner import plan_restore
 from guard.changes.scan import Scan
-from guard.changes.selection import Request, for_restore
+from guard.changes.selection import Request
 from guard.cli.common import command, likely_root, show, warn_of
 from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
 from guard.common.errors import GuardError
@@ -30,7 +31,7 @@ def restore(paths: tuple[str, ...], session: str, dismiss: bool, shows_diff: boo
     request = Request(frozenset(place_of(root, path) for path in paths), session)
 
     def make_plan(scan: Scan, agreed: Agreed | None) -> Plan:
-        return Planner(scan, for_restore(scan.journal, request), agreed).plan()
+        return plan_restore(scan, request, agreed)
 
     with Scan(root) as scan:
         scan.compare_all()

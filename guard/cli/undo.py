@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
 from guard.audit.masking import loggable
 from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, UNDO, Change, Entry, Journal, action_of
 from guard.changes.notices import cut_short_text
-from guard.changes.plan import Agreed, Plan, Planner
+from guard.changes.plan import Agreed, Plan
+from guard.changes.planner import plan_undo
 from guard.changes.refs import HEAD
 from guard.changes.scan import Scan
-from guard.changes.selection import Request, call_named, for_undo, turns_in
+from guard.changes.selection import Request, call_named, turns_in
 from guard.changes.states import folders_above
 from guard.cli.common import command, likely_root, show
 from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
@@ -43,7 +45,7 @@ def undo(
     with Scan(root) as scan:
         scan.compare_all()
         scan.settle()
-        plan = None if lists else _latest_plan(scan, request)
+        plan = None if lists else plan_undo(scan, request)
         lines = list(_listing(root, scan.journal, request)) if lists else []
         lines += [_heading(plan.selection.entries), *described(root, plan, shows_diff)] if plan else []
         lines += _unsure_calls(plan) if plan else []
@@ -54,27 +56,12 @@ def undo(
         click.echo(f"Note: {note}")
     if plan is None or dry_run or (shows_diff and not yes):
         return
-    listed = [entry.call.file_name for entry in plan.selection.entries]
+    as_listed = replace(request, until=scan.began)  # even if the agent has begun another turn since
 
     def make_plan(scan: Scan, agreed: Agreed | None) -> Plan | None:
-        """The turn that was shown, even if the agent has begun another since."""
-        same = (found for found in for_undo(scan.journal, request) if found.entries[0].call.file_name in listed)
-        return next((Planner(scan, selection, agreed).plan() for selection in same), None)
+        return plan_undo(scan, as_listed, agreed)
 
     take_back(root, plan, make_plan, Words("undo", "Undo", "Undid"), asks=not yes)
-
-
-def _latest_plan(scan: Scan, request: Request) -> Plan | None:
-    """A turn that only moved branches is passed over, and their old tips are shown with the turn before it."""
-    only_moved = None
-    for selection in for_undo(scan.journal, request):
-        plan = Planner(scan, selection).plan()
-        if only_moved:
-            plan.moved += [ref for ref in only_moved.moved if all(ref.name != other.name for other in plan.moved)]
-        if plan.has_news or (request.call and plan.listed):
-            return plan
-        only_moved = plan if plan.moved else only_moved
-    return only_moved
 
 
 def _unsure_calls(plan: Plan) -> list[str]:

@@ -350,7 +350,7 @@ class WholeTurns(Checkout):
         told = []
         while "  " in (text := undo(self.project).text).partition("\n")[2]:
             told.append(text)
-            assert len(told) < 40, told
+            assert len(told) < 40, "".join(told[-3:])
         paths = {*self.users_files, *self.tree()} - self.unsettled
         assert {path: self.contents(path) for path in paths} == {path: self.users_files.get(path) for path in paths}, (
             "".join(told)
