@@ -15,6 +15,11 @@ PACKAGES, FILES_PER_PACKAGE = 175, 20
 C_FILES = 40
 CHECKED_OUT_FILES = 5000
 CALLS = 20_000
+_POLICY = """presets = ["secrets", "ci", "git", "agents", "migrations", "output"]  # as a bare `init` writes
+allow = ["/src/", "!/src/vendor/"]
+protect = [".env"]
+branch_moves = "allow"
+"""
 _MODULE = "".join(f"def function_{number}(x):\n    return x + {number}\n" for number in range(60))
 _C_FILE = '#include <stdio.h>\n#include <stdlib.h>\nint f%d(int x) { return printf("%%d", abs(x)); }\n'
 _OPENING = f"""
@@ -23,6 +28,19 @@ started = time.perf_counter()
 for _ in range({CALLS}):
     os.close(os.open("src/a.py", os.O_WRONLY))
 open("src/figure", "w").write(str(time.perf_counter() - started))
+"""
+_UNDER_SIGNALS = f"""
+import os, signal
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+failures = 0
+for _ in range({CALLS}):
+    try:
+        os.utime("src/a.py")
+    except InterruptedError:
+        failures += 1
+signal.setitimer(signal.ITIMER_REAL, 0)
+open("src/figure", "w").write(str(failures))
 """
 _NEW_FILES = f"""
 import os
@@ -38,11 +56,11 @@ def measure(bench: Bench) -> None:
     if sys.platform != "linux":
         return
     print("\nThe fence")
-    (bench.root / ".writeguard.toml").write_text(
-        'allow = ["/src/", "!/src/vendor/"]\nprotect = [".env"]\nbranch_moves = "allow"\n'
-    )
+    (bench.root / ".writeguard.toml").write_text(_POLICY)
     _start_up(bench, "start-up")
     _trapped_call(bench)
+    _succeed(bench, [*RUN, sys.executable, "-c", _UNDER_SIGNALS])
+    print(f"{'EINTR, at 1,000 signals a second':42}{_figure(bench) / CALLS:6.2%} of trapped calls")
     _checkout(bench)
     _pip_install(bench)
     if shutil.which("npm"):

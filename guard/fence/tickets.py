@@ -58,7 +58,7 @@ def take(session: str, command: str, cwd: str) -> Ticket:
     """The ticket of the call that is starting, or a blank one.
 
     Another hook may have rewritten the command. The ticket most like it, or else the newest, then binds it, and
-    opens nothing.
+    opens nothing. The result's `command` is empty unless the ticket is surely this call's.
     """
     waiting = _waiting(session)
     matching = [(path, ticket) for path, ticket in waiting if ticket.command.strip() == command.strip()]
@@ -68,10 +68,9 @@ def take(session: str, command: str, cwd: str) -> Ticket:
         return ticket
     if not waiting:
         return Ticket()
-    alike = (ticket for _, ticket in waiting if ticket.command in command or command in ticket.command)
-    nearest = next(alike, waiting[0][1])
-    needs_exact = any(ticket.needs_exact for _, ticket in waiting)
-    return Ticket(command, cwd, nearest.call, nearest.agent, needs_exact, launch_folder=nearest.launch_folder)
+    alike = next((ticket for _, ticket in waiting if ticket.command in command or command in ticket.command), None)
+    nearest, needs_exact = alike or waiting[0][1], any(ticket.needs_exact for _, ticket in waiting)
+    return Ticket(command if alike else "", cwd, nearest.call, nearest.agent, needs_exact, (), nearest.launch_folder)
 
 
 def _waiting(session: str) -> list[tuple[str, Ticket]]:

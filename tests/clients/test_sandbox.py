@@ -18,7 +18,7 @@ def test_the_sandbox_and_the_exact_fence_both_hold(project):
     assert project.cli("install", "--fence").returncode == 0
     append = opaque_append(project, "src/vendor/lib.py")
     commands = [
-        'echo "sandboxed: $SANDBOX_RUNTIME"; touch src/made',
+        f'echo "sandboxed: $SANDBOX_RUNTIME"; {append.replace("src/vendor/lib.py", "src/app.py")}',
         append,
         "echo src/vendor/lib.py | base64 > src/name",
         'echo x >> "$(base64 -d src/name | rev | rev)" | cat',
@@ -26,7 +26,9 @@ def test_the_sandbox_and_the_exact_fence_both_hold(project):
     ]
     run = drive("claude", project, [call("Bash", command=command) for command in commands])
 
-    assert "sandboxed: 1" in str(run.result_of(0)["content"]) and (project.root / "src/made").exists()
+    assert "sandboxed: 1" in str(run.result_of(0)["content"]) and "added" in project.read("src/app.py")
     assert project.read("src/vendor/lib.py") == SOURCE and not (project.state / "forged").exists()
     assert [record["tool"] for record in project.log("--decision", "deny")] == ["fence"] * 3
+    project.cli("undo", "--yes", "src/app.py")
+    assert project.read("src/app.py") == f"{SOURCE}# unsaved\n"
     assert "inside Claude Code's own sandbox; the exact fence works here" in project.cli("doctor").stdout

@@ -82,6 +82,7 @@ def test_a_pause_and_an_uninstall_lift_the_fence_at_the_next_command(project, ma
     assert project.run(LAUNCHER, "mark README.md", CLAUDE_CODE_SESSION_ID="s2").stdout == "README.md\n"
     assert call(project, "mark README.md", installed).stdout == ""
     project.write(".claude/settings.local.json", "{}")
+    tickets.issue("s1", Ticket("a call that the user declined", call="1"))
     assert call(project, "mark README.md", installed).stdout == "README.md\n"
 
 

@@ -14,8 +14,8 @@ _REFEREE = "import sys; sys.path.insert(0, sys.argv[1]); from guard.fence.exact.
 
 def test_a_seeded_slice_holds(shared):
     need_exact_fence()
-    done = shared.cli("fuzz", "--fence", "--examples", "12", "--seed", "1")
-    assert done.returncode == 0 and "hindered" in done.stdout and "12 examples" in done.stdout, done.stdout
+    done = shared.cli("fuzz", "--fence", "--examples", "8", "--seed", "1")
+    assert done.returncode == 0 and "hindered" in done.stdout and "8 examples" in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize(

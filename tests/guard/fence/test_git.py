@@ -43,6 +43,7 @@ def test_rewriting_history(project):
 def test_hooks_and_keys_that_run_programs_are_held(project):
     script = """
         git config core.fsmonitor x; git config alias.x '!x'; git config include.path x; git config core.hooksPath src
+        git config hook.lint.command x; git config hook.guard.enabled false
         echo '[core] pager = x' >> .git/config; echo x > .git/hooks/pre-push; mv .git/hooks .git/old
         printf '[core]\\npager = x\\n' > src/c; git mv -f src/c .git/config; mv src/c .git/config; rm src/c
         git diff --output=.git/hooks/pre-push; git config -f .git/hooks/x a.b c; echo x > .git/HEAD
