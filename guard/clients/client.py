@@ -49,11 +49,11 @@ class Client:
     ) -> None:
         self.name = name
         self.title = title
-        self.programs = programs  # its commands and its packages
+        self.programs = programs  # the client's commands and packages
         self._home = home
         self.home_variable = home_variable  # names another folder in place of its own
         self.home_parent_variable = home_parent_variable  # names the folder that its own lies in
-        self.project_folders = project_folders  # those that hold its settings
+        self.project_folders = project_folders  # the folders that hold its settings
         # The files and folders that could switch the hook off.
         self.project_settings = project_settings
         self.editor_settings = editor_settings  # closed only to its own agent; to others they are ordinary files
@@ -62,7 +62,7 @@ class Client:
         # Where its agent keeps plans and memory. A `*` stands for one folder.
         self.project_notes = project_notes
         self.user_notes = user_notes
-        self.project_worktrees = project_worktrees  # where it makes worktrees of its own
+        self.project_worktrees = project_worktrees  # where the client makes worktrees of its own
         self.temporary_variable = temporary_variable  # names its folder for temporary files
         self.session_variable = session_variable  # tells a shell command its conversation
         self.launch_variable = launch_variable  # tells a hook the folder that the client was started in
@@ -71,12 +71,12 @@ class Client:
         self._other_state = other_state  # the folders besides its own that it writes to, from the home folder
         self._own_files = own_files  # endings of paths that its program must write; `~` is its own folder
         self.plugin_variable = plugin_variable  # tells a hook the folder of the plugin that it came with
-        # The project settings that it writes itself, each with the keys there that bear on the guard.
+        # The project settings that the client writes itself, each with the keys there that bear on the guard.
         self.rewritten = rewritten or {}
-        # What starts it with the hook off, or leaves it so. Each word of a phrase is a regular expression.
+        # Arguments that start the client with the hook off, or leave it off. Each word is a regular expression.
         self.unhooking_words = unhooking_words
         self.unhooking_variables = unhooking_variables
-        self.resuming_words = resuming_words  # these send its prompt to a conversation that exists
+        self.resuming_words = resuming_words  # options that send a prompt to a conversation that exists
 
     def home(self) -> str:
         if moved := variable(self.home_variable):
@@ -87,7 +87,7 @@ class Client:
         return expand_home(f"~/{self._home}")
 
     def keeps_file(self, executable: str, path: str) -> bool:
-        """Whether this is its own program at one of its own files. What its agent edits there, the hook stops."""
+        """Whether the client's own program is writing one of its own files. The hook stops its agent's edits there."""
         places = tuple(ending.replace("~", os.path.realpath(self.home())) for ending in self._own_files)
         return executable.removesuffix(".exe") == self.name and path.endswith(places)
 

@@ -72,7 +72,7 @@ def repository_paths(adapter: Adapter, root: str) -> Iterator[str]:
 
 
 def settings_at(adapter: Adapter, path: str) -> Payload:
-    """Empty for a file that cannot be read, since the client drops it too."""
+    """Return the file's settings, or none if it cannot be read, since the client then drops it too."""
     try:
         return adapter.load_settings(path)
     except GuardError:

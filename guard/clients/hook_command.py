@@ -28,7 +28,7 @@ class HookCommand:
         self.variables: dict[str, str] = {}  # spelled out, since a client may filter a hook's environment
         self.source = ""  # what someone who lacks the program gives to pipx
         self.status_line = ""  # the command for the client's status line, if it is to have ours
-        self.is_for_worktrees = False  # it runs in all projects, though only some have asked for it
+        self.is_for_worktrees = False  # the entry runs in all projects, though only some have asked for it
 
     @property
     def hint(self) -> str:

@@ -19,15 +19,15 @@ if TYPE_CHECKING:
 
 class Installer:
     TRACES: tuple[str, ...] = ()  # the files by which to tell that a project is worked on with the client
-    CAN_LAUNCH = False  # whether it has `guard_run`
+    CAN_LAUNCH = False  # whether `guard_run` is implemented
     RUN_OVERRIDES: Mapping[str, object] = {}  # settings that a guarded run can force
     HARMLESS_IN_A_RUN: tuple[str, ...] = ()  # options that silence an installed hook, and not a run's
-    SILENCING_VARIABLES: tuple[str, ...] = ()  # these silence a run's too
+    SILENCING_VARIABLES: tuple[str, ...] = ()  # variables that silence a run's hook too
     TIMEOUT_UNIT = 1.0  # in seconds
     NEXT_STEP = "Start a new session to be sure that it is loaded."
-    LIMITS: tuple[str, ...] = ()  # what `doctor` says that it cannot do
-    BORROWS_FROM: tuple[str, ...] = ()  # the clients whose entries it runs too
-    FINDS_MAIN_CHECKOUT = False  # whether it loads the main checkout's file from every worktree and subfolder
+    LIMITS: tuple[str, ...] = ()  # what `doctor` says that the client cannot do
+    BORROWS_FROM: tuple[str, ...] = ()  # the clients whose entries this one runs too
+    FINDS_MAIN_CHECKOUT = False  # whether every worktree and subfolder loads the main checkout's file
     TAKES_WORKTREE_ENTRY = True  # whether an entry in the user's settings can stand in for the project's
     HAS_STATUS_LINE = False
     SANDBOX_SWITCH = ""  # how the user turns its own sandbox off
@@ -52,7 +52,7 @@ class Installer:
             return {}
 
     def settings_from(self, path: str, data: bytes) -> Payload:
-        """The same for contents that the file may come to hold."""
+        """What the client would take from the file if it held these contents."""
         hook_files = tuple(filter(None, (self.adapter.PROJECT_FILE, self.adapter.SHARED_FILE, self.adapter.USER_FILE)))
         try:
             text = data.decode("utf-8-sig")

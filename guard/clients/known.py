@@ -124,7 +124,7 @@ VSCODE = Client(
     "vscode",
     "VS Code's Copilot agent",
     programs=(),
-    home=".copilot",  # it reads the hooks of Copilot CLI and of Claude Code, and has no file of its own for them
+    home=".copilot",  # VS Code has no hook file of its own, and reads those of Copilot CLI and Claude Code
     editor_settings=(".vscode/settings.json",),
 )
 

@@ -47,7 +47,7 @@ def client_named(name: str) -> Client:
 
 
 def guarding_keys(path: str) -> tuple[str, ...] | None:
-    """For a settings file that its client writes itself, the keys that must not change. None for any other file."""
+    """The keys that must not change in a settings file that its client writes itself. None for any other file."""
     for client in CLIENTS:
         for name, keys in client.rewritten.items():
             if f"/{path}".endswith(f"/{name}"):

@@ -51,9 +51,12 @@ class _Change:
     def causes(self) -> Iterator[str]:
         if not self._contents:
             return
+        managed = map(self._present, entries.managed_paths(self._adapter))
+        is_managed = any(map(entries.all_our_entries, managed))  # no project's settings silence the organisation's hook
         for path in self._contents:
             shown = os.path.relpath(path, self._root)
-            yield from (f"the new {shown} {problem}" for problem in self._new_silencers(path))
+            problems = [*(() if is_managed else self._new_silencers(path)), *self._new_variables(path)]
+            yield from (f"the new {shown} {problem}" for problem in problems)
         paths = entries.loaded_paths(self._adapter, self._root)
         before, after = list(map(self._present, paths)), list(map(self._future, paths))
         trusted = [entry for settings in before for entry in entries.all_our_entries(settings)]
@@ -78,7 +81,9 @@ class _Change:
         for silencer in self._installer.silencers(future, bool(entries.all_our_entries(future))):
             if silencer not in known:
                 yield silencer[0]
-        client = self._adapter.client
+
+    def _new_variables(self, path: str) -> Iterator[str]:
+        present, future, client = self._present(path), self._future(path), self._adapter.client
         own = (*client.unhooking_variables, client.home_variable, client.prefix_variable)
         for name, value in future.get("env", {}).items():
             is_our_launcher = name == client.prefix_variable and value == entries.LAUNCHER

@@ -30,10 +30,10 @@ class PastCall:
 
 
 class Reader:
-    """For one file, since a line may depend on those before it."""
+    """Reads one file only, since a line may depend on those before it."""
 
     def calls_in(self, entry: Entry) -> Iterator[PastCall]:
-        """Nothing for a line of another client's."""
+        """Yield the calls in one line, or nothing if the line is another client's."""
         raise NotImplementedError
 
     @classmethod

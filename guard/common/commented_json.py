@@ -7,8 +7,6 @@ import re
 
 from parsers.text.comments import STRING_OR_COMMENT, without_comments
 
-__all__ = ["Editor", "comments_in", "dumped", "without_comments"]
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any

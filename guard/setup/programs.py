@@ -12,7 +12,7 @@ from guard.clients.entries import LAUNCHER, LOCAL, SHARED
 from guard.clients.hook_command import HookCommand
 from guard.common.errors import GuardError
 
-_OPTIONS = "-EP"  # these keep a project's modules out of ours
+_OPTIONS = "-EP"  # Python's options that keep a project's modules out of ours
 
 
 def program_path(name: str) -> str:

@@ -15,6 +15,7 @@ from guard.clients.hook_command import HookCommand, Run
 from guard.clients.installer import Installer, setting
 from guard.common.environment import expand_home
 from guard.common.errors import GuardError
+from guard.common.program import own_command
 from guard.state.places import state_folder
 
 TYPE_CHECKING = False
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from guard.clients.event import Payload
 
 _ALLOWED_RULES = ("permissions", "allow")
-_CLAIM_RULE = "Bash(writeguard scope claim *)"  # a claim only narrows, so it needs no consent
+_CLAIM_RULE = r"Bash\((?:'?/.*/)?writeguard'? scope claim \*\)"
 _SANDBOX_WRITABLE = ("sandbox", "filesystem", "allowWrite")
 _USUAL_STATE = "~/.local/state/writeguard"
 
@@ -40,7 +41,8 @@ class ClaudeInstaller(Installer):
     def merged(self, settings: Payload, hook: HookCommand, source: str) -> Payload:
         result = copy.deepcopy(super().merged(settings, hook, source))
         if not hook.is_for_worktrees:
-            _add_item(result, _ALLOWED_RULES, _CLAIM_RULE, source)
+            for command in ["writeguard"] if hook.reach == SHARED else ["writeguard", own_command()]:
+                _add_item(result, _ALLOWED_RULES, f"Bash({command} scope claim *)", source)  # a claim only narrows
         if hook.launcher:  # the launcher runs inside the client's sandbox, and keeps the state closed to commands
             is_for_others = hook.reach in (SHARED, MANAGED)
             _add_item(result, _SANDBOX_WRITABLE, _USUAL_STATE if is_for_others else _own_state(), source)
@@ -51,8 +53,8 @@ class ClaudeInstaller(Installer):
         return result
 
     def remove_extras(self, settings: Payload) -> None:
-        _remove_items(settings, _ALLOWED_RULES, {_CLAIM_RULE})
-        _remove_items(settings, _SANDBOX_WRITABLE, {_USUAL_STATE, _own_state()})
+        _remove_items(settings, _ALLOWED_RULES, _CLAIM_RULE)
+        _remove_items(settings, _SANDBOX_WRITABLE, f"{re.escape(_USUAL_STATE)}|{re.escape(_own_state())}")
         if self.has_our_status_line(settings):
             del settings["statusLine"]
 
@@ -106,7 +108,7 @@ class ClaudeInstaller(Installer):
             raise GuardError(f"the file {given}, which --settings names, does not exist")
         settings = self.adapter.load_settings(given) if given else {}
         settings = self.merged(settings, run.hook, "--settings") | dict(self.RUN_OVERRIDES)
-        settings["enabledPlugins"] = settings.get("enabledPlugins", {}) | {PLUGIN: False}  # it would answer too
+        settings["enabledPlugins"] = settings.get("enabledPlugins", {}) | {PLUGIN: False}  # the plugin would answer too
         for problem, fix in self.silencers(settings, has_ours=True):
             raise GuardError(f"--settings {problem}; {fix}")
         run.arguments = ["--settings", run.write("settings.json", json.dumps(settings)), *run.arguments]
@@ -140,15 +142,15 @@ def _add_item(settings: Payload, keys: tuple[str, ...], item: str, source: str) 
         items.append(item)
 
 
-def _remove_items(holder: Payload, keys: tuple[str, ...], ours: set[str]) -> None:
-    """Containers go too if our items were all that they held."""
+def _remove_items(holder: Payload, keys: tuple[str, ...], ours: str) -> None:
+    """Remove the items that match the pattern `ours`. Containers go too if those were all that they held."""
     value = holder.get(keys[0])
     if not value:
         return
     if len(keys) > 1 and isinstance(value, dict):
         _remove_items(value, keys[1:], ours)
     elif len(keys) == 1 and isinstance(value, list):
-        value[:] = [item for item in value if str(item) not in ours]
+        value[:] = [item for item in value if not re.fullmatch(ours, str(item))]
     if not value:
         del holder[keys[0]]
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from guard.clients.transcripts import Reader
     from guard.common.checkouts import Checkouts
 
-# Their names may begin with that of their namespace.
+# A tool's name may begin with that of its namespace.
 _PROMPTING_TOOLS = ("spawn_agent", "followup_task", "send_message", "send_input")
 
 

@@ -99,7 +99,7 @@ class CodexReader(Reader):
 
 
 def _is_agents_own(item: Entry) -> bool:
-    """Not the user's own command, nor more input to one that is running."""
+    """False for the user's own command, and for more input to a running one."""
     return "command" in item and not re.search("user|interaction", str(item.get("source")).lower())
 
 

@@ -144,7 +144,7 @@ class Copilot(Adapter):
         else:
             reply = Reply(0, {"additionalContext": for_model} if for_model else None)
         if for_user and event.kind != kinds.BEFORE_TOOL:
-            progress = json.dumps({"type": "progress", "message": for_user})  # its one way to the user
+            progress = json.dumps({"type": "progress", "message": for_user})  # Copilot's one way to the user
             reply.output = f"{progress}\n{reply.output}".rstrip()
         elif for_user:
             reply.error = for_user

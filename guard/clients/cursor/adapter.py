@@ -1,4 +1,4 @@
-"""Cursor, from its documentation alone. With `failClosed`, silence blocks, so a pass has to be said aloud."""
+"""Cursor's payloads, from its documentation. With `failClosed`, silence blocks, so a pass has to be said aloud."""
 
 from __future__ import annotations
 

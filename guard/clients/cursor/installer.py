@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class CursorInstaller(Installer):
     TRACES = (".cursor", ".cursorrules")
-    TAKES_WORKTREE_ENTRY = False  # it sends no prompts, by which two entries agree on who answers
+    TAKES_WORKTREE_ENTRY = False  # Cursor sends no prompts, by which two entries agree on who answers
     LIMITS = ("the Cursor adapter is untested against the real client, and has the hook layer only",)
 
     def additions(self, hook: HookCommand) -> Payload:

@@ -1,4 +1,4 @@
-"""Gemini CLI. It rewrites a path after the hook has seen it, so every reading is checked."""
+"""Gemini CLI's payloads. Gemini rewrites a path after the hook has seen it, so every reading is checked."""
 
 from __future__ import annotations
 
@@ -51,10 +51,10 @@ class Gemini(Adapter):
 
     def read_result(self, event: Event) -> None:
         super().read_result(event)
-        event.has_failed = "\nExit Code: " in event.result  # it leaves the line out for 0
+        event.has_failed = "\nExit Code: " in event.result  # Gemini leaves the line out for 0
 
     def read_prompt(self, event: Event) -> None:
-        """Around the user's words it puts what hooks have said, and the text of each file that an @ names."""
+        """Around the user's words Gemini puts what hooks have said, and the text of each file that an @ names."""
         super().read_prompt(event)
         typed = event.prompt.partition("\n--- Content from referenced files ---")[0]
         event.prompt = typed.rpartition("</hook_context>")[2] if typed.startswith("<hook_context>") else typed

@@ -31,7 +31,7 @@ class ClientSetup:
         self.root = root
         self.unreadable: list[Check] = []
         self._installer = installer_of(adapter)
-        self._files: list[SettingsFile] = []  # those that the client loads when it is started in the root
+        self._files: list[SettingsFile] = []  # what the client loads when it is started in the root
         for path in dict.fromkeys(entries.loaded_paths(adapter, root)):
             self._read(Path(path))
         self._has_plugin = entries.enables_plugin(adapter, [file.settings for file in self._files])
@@ -105,6 +105,10 @@ class ClientSetup:
         if missed := unmatched(adapter.PROMPTING_TOOLS, groups):
             tools = ", ".join(missed)
             yield Check(NOTE, f"{adapter.name}: no hook keeps the agent's own @grant: out of {tools}", fix)
+        teams = [file for file in self._with_ours if file.is_teams and "--shared" not in (file.text or "")]
+        if adapter.SHARED_FILE and teams and LOCAL in map(self.reach_of, self._with_ours):
+            message = f"{adapter.name}: the team's entry is an older one, so it and yours both judge each call"
+            yield Check(NOTE, message, self._reinstall(SHARED))
         absent = [name for name in adapter.EVENTS if name != adapter.EVENT and not self._has_entry(name)]
         if absent:
             message = f"{adapter.name}: no entry for {', '.join(absent)}, which scopes and the diff check need"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from guard.clients.entries import LOCAL
 from guard.clients.registry import DEFAULT, NAMES, adapter_named
@@ -11,33 +12,33 @@ from guard.common.errors import GuardError
 from guard.conversation.pins import pinned_scopes
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
-from guard.policy.problems import NoPolicy
+from guard.policy.problems import NoPolicy, PolicyError
 from guard.setup.doctor.check import FAIL, NOTE, OK, Check
 from guard.setup.doctor.client import ClientSetup
 from guard.setup.doctor.fence import examine_fence
-from guard.setup.doctor.state import examine_state
+from guard.setup.doctor.state import damage_check, examine_state
 from guard.setup.installation import command_for, project_at
 from guard.setup.validation import ERROR, validate
+from guard.state.store import DamagedState
 from parsers.machine.gitquery import failure_cause
+
+_CORRECT_IT = "correct it, and run `writeguard validate`"
 
 
 def examine(cwd: str, agent: str | None) -> Iterator[Check]:
     root = project_at(cwd)
     state_faults = list(examine_state(root))
     yield from state_faults
+    boundary = None
     try:
-        boundary, errors = _load(find_root(cwd))
+        policy = load_policy(find_root(cwd))
+        boundary = Boundary(policy, root, pinned_scopes(policy))
+        yield from _examine_policy(policy)
     except NoPolicy as error:
         yield Check(FAIL, str(error))
         return
-    except Exception:
-        if not state_faults:
-            raise
-        boundary, errors = None, []
-    if boundary or not state_faults:  # damaged state can keep a sound policy from loading
-        yield from (Check(FAIL, message, "correct it, and run `writeguard validate`") for message in errors)
-    if boundary and not errors:
-        yield from _files_in_force(boundary.policy)
+    except Exception as error:
+        yield from _explain(error, has_state_faults=bool(state_faults))
     if cause := failure_cause(root, environment.variables()):
         message = f"git cannot be asked here, so its writes are blocked and the diff check is blind: {cause}"
         yield Check(FAIL, message, "see that `git status` works in this folder, with git 2.31 or newer")
@@ -60,21 +61,26 @@ def _examine_layers(boundary: Boundary | None, root: str, agent: str | None) -> 
         yield _diff_layer(boundary, has_events=any(setup.has_diff_events for setup in installed))
 
 
-def _files_in_force(policy: Policy) -> Iterator[Check]:
-    source = "none in this repository, so that of a bare `init`" if policy.is_implied else policy.path
-    yield Check(OK, f"policy: {source}, in {policy.mode} mode")
+def _examine_policy(policy: Policy) -> Iterator[Check]:
+    errors = [problem for problem in validate(policy) if problem.level == ERROR]
+    yield from (Check(FAIL, f"{policy.path}:{error.line}: {error.message}", _CORRECT_IT) for error in errors)
+    if not errors:
+        source = "none in this repository, so that of a bare `init`" if policy.is_implied else policy.path
+        yield Check(OK, f"policy: {source}, in {policy.mode} mode")
     yield from (Check(OK, f"{baseline.owner} baseline: {baseline.path}") for baseline in policy.baselines)
 
 
-def _load(root: str) -> tuple[Boundary | None, list[str]]:
-    """The boundary if there can be one, and the policy's errors."""
-    try:
-        policy = load_policy(root)
-        boundary = Boundary(policy, root, pinned_scopes(policy))
-        errors = [problem for problem in validate(policy) if problem.level == ERROR]
-    except GuardError as error:
-        return None, str(error).split("\n")
-    return boundary, [f"{policy.path}:{problem.line}: {problem.message}" for problem in errors]
+def _explain(error: Exception, has_state_faults: bool) -> Iterator[Check]:
+    """Why the policy or its pins did not load. Damaged state can keep a sound policy from loading."""
+    if has_state_faults and not isinstance(error, PolicyError):
+        return
+    damage = error if isinstance(error, DamagedState) else error.__cause__
+    if isinstance(damage, DamagedState):
+        yield damage_check({Path(damage.path): damage.cause})
+    elif isinstance(error, GuardError):
+        yield from (Check(FAIL, line, _CORRECT_IT) for line in str(error).split("\n"))
+    else:
+        raise error
 
 
 def _diff_layer(boundary: Boundary, has_events: bool) -> Check:

@@ -8,7 +8,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from guard.audit.logfile import Reader, log_path
@@ -16,6 +16,7 @@ from guard.clients.adapter import TIMEOUT
 from guard.clients.registry import DEFAULT, adapter_named, installer_of
 from guard.common import environment
 from guard.common.checkouts import project_of
+from guard.common.text import counted
 from guard.fence.proof import guard_command
 from guard.setup.doctor.check import FAIL, Check
 from guard.state import launches, store
@@ -33,11 +34,21 @@ def examine_state(root: str) -> Iterator[Check]:
         message = f"the state folder cannot be written, so nothing is logged or remembered: {error}"
         yield Check(FAIL, message, f"make {state_folder()} writable, or set XDG_STATE_HOME")
         return
-    for path, cause in _damaged(root):
-        fix = f"run `rm -r {shlex.quote(str(path))}`; a pin or a grant that it held must then be given again"
-        if path.name == "kept-policies":
-            fix = "look over the policy file, and run `writeguard adopt`"
-        yield Check(FAIL, f"the state file {path} is damaged: {cause}", fix)
+    damaged = dict(_damaged(root))
+    kept_policies = Path(project_file(root, "kept-policies"))
+    if cause := damaged.pop(kept_policies, ""):
+        message = f"the state file {kept_policies} is damaged: {cause}"
+        yield Check(FAIL, message, "look over the policy file, and run `writeguard adopt`")
+    if damaged:
+        yield damage_check(damaged)
+
+
+def damage_check(causes: Mapping[Path, str]) -> Check:
+    """One check for all these files, since a power cut can empty dozens."""
+    (first, cause), *others = causes.items()
+    more = f", and {counted(len(others), 'other')} too" if others else ""
+    fix = f"run `{shlex.join(['rm', '-r', *map(str, causes)])}`; then give again any pin or grant that is gone"
+    return Check(FAIL, f"the state file {first} is damaged: {cause}{more}", fix)
 
 
 def _damaged(root: str) -> Iterator[tuple[Path, str]]:

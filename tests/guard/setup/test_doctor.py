@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from guard.clients import known
 from guard.setup.doctor import fence
 from guard.state.places import conversation_file, project_file
 from tests.guard.setup.commands import run
@@ -64,6 +65,18 @@ def test_doctor_survives_damaged_state_and_its_fix_works(project, name, damage):
     assert project.edit("src/a").returncode == 0
 
 
+def test_one_command_mends_all_that_a_power_cut_has_emptied(project):
+    run(project, "install")
+    project.event("UserPromptSubmit", prompt="@scope:src go")
+    for path in project.state.rglob("*"):
+        if path.is_file():
+            path.write_text("")
+    assert project.edit("src/a").returncode == 2
+    for command in re.findall(r"is damaged.*\n +fix: .*?`(.*?)`", run(project, "doctor").text):
+        project.sh(command)
+    assert project.edit("src/a").returncode == 0 and run(project, "doctor").status == 0
+
+
 def test_doctor_tries_the_fence_inside_the_clients_sandbox(project, monkeypatch):
     run(project, "install", "--fence")
     project.write("../home/.claude/settings.json", '{"sandbox": {"enabled": true}}')
@@ -96,3 +109,14 @@ def test_doctor_finds_a_switch_in_the_clients_other_settings(project, agent, nam
     run(project, "install", "--agent", agent)
     path = project.write(name, text)
     assert f"FAIL  {path}" in run(project, "doctor", "--agent", agent).text
+
+
+def test_the_organisations_hook_counts_whatever_a_project_sets(project, monkeypatch):
+    monkeypatch.setattr(known.CLAUDE, "managed_settings", (str(project.base / "etc"),))
+    theirs = project.write("../etc/managed-settings.json", '{"allowManagedHooksOnly": true}')
+    project.write(LOCAL, '{"disableAllHooks": true}')
+    assert run(project, "install", "--managed", cwd="..").status == 0
+    done = run(project, "doctor")
+    assert done.status == 0 and "etc/managed-settings.d/writeguard.json blocks a write" in done.text
+    run(project, "uninstall", "--managed")
+    assert list(theirs.parent.iterdir()) == [theirs]
