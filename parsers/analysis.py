@@ -27,11 +27,11 @@ def analyse_command(
     """The effects of a command line. Where it is not known which shell runs it, the reading of each counts."""
     from parsers.dispatch.running import only_reads, run_program
 
-    deadline = limits.new_deadline()
+    stopwatch = limits.Stopwatch()
 
     def new_world() -> World:
         world = World(machine, declared_programs or {}, run_program, only_reads)
-        world.budget = limits.Budget(deadline)
+        world.budget = limits.Budget(stopwatch)
         return world
 
     command, cwd = holes.literal(command), holes.literal(cwd)
@@ -50,7 +50,8 @@ def _read(new_world: Callable[[], World], command: str, cwd: str, shell: Shell) 
     if world.disk.walking.was_exceeded and may_write:
         world = new_world()
         found = _evaluate(world, command, cwd, shell)
-    world.budget, world.disk.walking = limits.Budget(), limits.WalkBudget()  # for listing the members of folders
+    # The members of folders are listed later, with budgets of their own.
+    world.budget, world.disk.walking = limits.Budget(limits.Stopwatch()), limits.WalkBudget()
     return found
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from time import monotonic
+from time import monotonic, process_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,17 +49,30 @@ _SHORT_WALK = 2000  # entries
 _MOST_STACKS = 16
 
 
-def new_deadline() -> float:
-    return monotonic() + TIME.most
+class Stopwatch:
+    """The lesser of wall and processor time, so that neither a busy machine nor a host's other threads count."""
+
+    __slots__ = ("_processor_start", "_wall_start")
+
+    def __init__(self) -> None:
+        self._wall_start, self._processor_start = monotonic(), process_time()
+
+    def is_past(self, seconds: float) -> bool:
+        return monotonic() - self._wall_start > seconds and self.seconds > seconds
+
+    @property
+    def seconds(self) -> float:
+        return min(monotonic() - self._wall_start, process_time() - self._processor_start)
 
 
 class Budget:
     """The work that one reading of a command may still do. Every loop that the command can prolong spends from it."""
 
-    __slots__ = ("_deadline", "_steps")
+    __slots__ = ("_seconds", "_steps", "_stopwatch")
 
-    def __init__(self, deadline: float = float("inf")) -> None:
-        self._deadline = deadline  # from `new_deadline`
+    def __init__(self, stopwatch: Stopwatch) -> None:
+        self._stopwatch = stopwatch  # which all readings of a command share
+        self._seconds: float = TIME.most
         self._steps = 0
 
     def spend(
@@ -68,7 +81,7 @@ class Budget:
         self._steps += 1
         if self._steps > STEPS.most:
             raise LimitExceeded(str(STEPS))
-        if monotonic() > self._deadline:
+        if self._stopwatch.is_past(self._seconds):
             raise LimitExceeded(str(TIME))
 
     @property
@@ -77,15 +90,15 @@ class Budget:
 
     def with_a_share(self, action: Callable[[], Value]) -> Value:
         """Run a part of the command so that, if it is stopped by a limit, there is room left for the rest."""
-        deadline, steps = self._deadline, self._steps
-        self._deadline = (monotonic() + deadline) / 2
+        seconds, steps = self._seconds, self._steps
+        self._seconds = (self._stopwatch.seconds + seconds) / 2
         try:
             return action()
         except (LimitExceeded, RecursionError):
             self._steps = min(self._steps, steps + (STEPS.most - steps) * 3 // 4)
             raise
         finally:
-            self._deadline = deadline
+            self._seconds = seconds
 
 
 class WalkBudget:

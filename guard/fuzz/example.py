@@ -17,11 +17,11 @@ class History:
 @dataclass(frozen=True)
 class Example:
     command: str
-    tags: frozenset[str] = frozenset()  # its constructs and programs
+    tags: frozenset[str] = frozenset()  # the command's constructs and programs
     is_literal: bool = False  # one writer, straight-line, literal paths: the prediction must be exact
     history: History | None = None
     files: tuple[tuple[str, str], ...] = ()  # the name and text of each that is there before it runs
-    paths: tuple[str, ...] = ()  # those that it names
+    paths: tuple[str, ...] = ()  # the paths that the command names
 
     def around(self, command: str, tag: str, stays_literal: bool = False) -> "Example":
         return replace(self, command=command, tags=self.tags | {tag}, is_literal=self.is_literal and stays_literal)

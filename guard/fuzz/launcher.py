@@ -37,7 +37,7 @@ class Launcher:
         return self._process.poll() is None
 
     def run(self, argv: list[str], folder: str) -> bool:
-        """Whether it ran without complaint. A command that takes too long ends the launcher with it."""
+        """Run a command, and say whether it did not complain. One that takes too long ends the launcher too."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         requests.write(os.fsencode(f"cd {shlex.quote(folder)} && unset OLDPWD && exec {shlex.join(argv)}\0"))

@@ -20,7 +20,7 @@ LINKS = {"to-file": "d/e.txt", "to-folder": "d/f", "dangling": "d/none"}
 TRACKED = ("a.txt", "b c.txt", "é.txt", "d/e.txt", "d/f/g.py")
 # No generated command climbs more than a few folders, so from this deep it cannot leave the sandbox.
 _DEPTH = "1/2/3/4/5/6/7/8/project"
-_ZSH_FILES = "zsh-own-"  # its temporary files, as for `=(...)`, which it leaves behind after an error
+_ZSH_FILES = "zsh-own-"  # zsh's temporary files, as for `=(...)`, which it leaves behind after an error
 _LONGEST_WATCHED = 200  # characters of a path in the project. Anything deeper lies in a new folder, which is seen
 _LONG_AGO = (10**9, 10**9)
 _LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
@@ -141,7 +141,7 @@ class Sandbox:
         return [self.shell.name, _WITHOUT_STARTUP_FILES[self.shell.name], "-c", command]
 
     def run(self, command: str) -> bool:
-        """Whether it ran without complaint."""
+        """Run the command, and say whether it succeeded with nothing on standard error."""
         if self._launcher is None or not self._launcher.is_running or self._launcher.environment != self.environment:
             top = str(self.top)
             jail = ["bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "--bind", top, top, "--die-with-parent"]

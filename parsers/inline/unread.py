@@ -9,7 +9,7 @@ import re
 from functools import partial
 
 from parsers import effects
-from parsers.inline.launching import run_source
+from parsers.inline.source import run_source
 from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
 from parsers.model.world import UNDECIDED, Status

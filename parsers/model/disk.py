@@ -34,7 +34,7 @@ class Node:
         self.content = content
         self.source = source  # the machine's path that holds its text or its entries
         self.is_certain = True  # False if it may also be absent
-        self.is_expected = False  # it is absent only if the program that makes it fails for no visible reason
+        self.is_expected = False  # absent only if the program that makes it fails for no visible reason
         self.alternatives: tuple[Node, ...] = ()  # where undecided steps leave things of several kinds
         self.is_unlisted = False  # a folder that may hold names we do not know
 
@@ -89,14 +89,14 @@ class Disk:
         self._unknown = unknown
         self._latest = 0
         self._changes: dict[str, list[_Change]] = {}
-        self._changes_below: dict[str, list[_Change]] = {}  # those that also replace all that is below their path
+        self._changes_below: dict[str, list[_Change]] = {}  # the changes that also replace all below their path
         self._copies_followed = 0  # by the current lookup
         self._shortest_changed = sys.maxsize  # no shorter folder above a path needs a look
         self._changed_names: dict[str, dict[str, None]] = {}
         self._unlisted: set[str] = set()
         self._on_machine: dict[str, Node] = {}
         self._current: dict[str, Node] = {}  # what has been looked up on `_current_branch`, and not changed since
-        self._current_branch = self.branch
+        self._current_branch: Branch = ()
         self._listing = lru_cache(_KEPT_LISTINGS)(self._real_entries)
         self._has_new_links = False
         self.uncertain_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
@@ -157,7 +157,7 @@ class Disk:
         return self.is_disturbed or node.is_unlisted
 
     def is_unlisted(self, folder: str) -> bool:
-        """Whether it may hold names that are not known. Cheap while no step has changed anything."""
+        """Whether the folder may hold names that are not known. Cheap while no step has changed anything."""
         return bool(self._changes or self._unlisted) and self.node(folder).is_unlisted
 
     def _node(self, path: str, time: int) -> Node:

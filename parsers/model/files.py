@@ -337,7 +337,7 @@ class Files:
             self.disk.put(child(folder, name), Node(ABSENT))
 
     def is_empty(self, folder: str) -> bool | None:
-        """Of a folder that is resolved. None if that depends on an undecided step."""
+        """Whether a resolved folder is empty. None if that depends on an undecided step."""
         names = self.disk.entries(folder)
         if any(self.disk.node(child(folder, name)).exists for name in names):
             return False

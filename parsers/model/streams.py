@@ -25,7 +25,7 @@ def lines_of(text: str, separator: str = "\n") -> list[str]:
 
 
 def as_optional_lines(text: str) -> str:
-    """The same lines, each marked as possibly absent."""
+    """Mark each line as possibly absent."""
     separator = "\0" if "\0" in text else "\n"
     lines = text.split(separator)
     return separator.join(holes.MAYBE + line.removeprefix(holes.MAYBE) if line else line for line in lines)
@@ -100,7 +100,7 @@ class ForkingStream(Stream):
         self._leaves |= {succeeded: lacking, failed: {*lacking, *range(self._command_start, len(self._branches))}}
 
     def texts(self) -> list[str]:
-        """One for each way through, or one for all if they cannot be told apart."""
+        """The text of each way through, or one text for all if the ways cannot be told apart."""
         if not self._is_tree or not all(any(leads_to(b, leaf) for leaf in self._leaves) for b, _ in self._branches):
             return [self.text()]
         chunks = [(branch, chunk if isinstance(chunk, str) else chunk()) for branch, chunk in self._branches]

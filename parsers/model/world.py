@@ -52,7 +52,7 @@ class World:
         self.only_reads = only_reads
         self.effects = Effects()
         self.disk = Disk(machine, self.unknown)
-        self.budget = limits.Budget()
+        self.budget = limits.Budget(limits.Stopwatch())
         self.script = ""  # the script from the disk that is being read, where only definite writes count
         self.open_conditions = 0  # how many undecided conditions guard this step within that script
         self.likely_failures = 0  # a command during which this grows has an undecided status
@@ -65,7 +65,7 @@ class World:
         self.truncations: list[tuple[Write, Stream]] = []  # each with the text that replaces the file's
         self.has_computed_output = False
         self._spelled_names: set[str] = set()
-        self._recipes: list[str] = []  # those that are running, the outermost first
+        self._recipes: list[str] = []  # the running recipes, the outermost first
         self._diversions: list[tuple[str, list[Write]]] = []
         self._states: dict[type, Any] = {}
 

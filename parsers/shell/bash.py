@@ -40,8 +40,8 @@ BUILTINS = builtins_table(
         },
         "builtins.settings": {"set_": "set", "shopt": "shopt", "shift": "shift", "unset": "unset", "let": "let"},
         "aliases": {"alias": "alias", "unalias": "unalias"},
-        "builtins.reading": {"read": "read", "mapfile": "mapfile readarray", "getopts": "getopts"},
-        "builtins.printing": {"printf": "printf"},
+        "builtins.read": {"read": "read", "mapfile": "mapfile readarray", "getopts": "getopts"},
+        "builtins.output": {"printf": "printf"},
         "builtins.history": {"history": "history"},
         "builtins.occasional": {"compgen": "compgen", "wait": "wait", "hash_": "hash"},
         "conditions": {"test": "test ["},
@@ -142,6 +142,6 @@ class PosixShell(Bash):
 
 
 class Dash(PosixShell):
-    """Also the sh of a Mac. Their `echo` reads backslash escapes."""
+    """dash, and the sh of a Mac, whose `echo` reads backslash escapes."""
 
-    _builtins = BUILTINS | builtins_table({"builtins.printing": {"echo_with_escapes": "echo"}})
+    _builtins = BUILTINS | builtins_table({"builtins.output": {"echo_with_escapes": "echo"}})

@@ -197,7 +197,7 @@ class Evaluator:
                 is_conditional = True
             link = partial(self._run_link, command, taken, is_last=command is chain.rest[-1][1])
             taken = world.under_condition(is_conditional, link)
-            # Those that were skipped are not folded with those that ran: the next operator may tell them apart.
+            # Skipped states are not folded with those that ran: the next operator may tell them apart.
             states, previous = merge(world, jumped + skipped) + taken, command
         return merge(world, states)
 
@@ -341,7 +341,7 @@ def _lines(script: tree.Command) -> list[tree.Command]:
 
 
 def _by_jump(states: list[State]) -> tuple[list[State], list[State]]:
-    """Those that have jumped, and those that still run."""
+    """The states that have jumped, and the states that still run."""
     return [state for state in states if state.jump], [state for state in states if state.jump is None]
 
 

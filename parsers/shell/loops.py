@@ -68,7 +68,7 @@ class Loop:
             item = holes.assume_present(items[position]) if position < len(items) else ""
             try:
                 if variables.REFERENCE in variables.attributes_of(self.world, state, name):
-                    variables.store(self.world, state, name, item)  # it refers to each item in turn
+                    variables.store(self.world, state, name, item)  # a reference is pointed at each item in turn
                 elif not expander.assign(name, item):
                     return False
             except ShellError:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from parsers.shell import editing, elements, variables
+from parsers.shell import elements, pattern_edits, variables
 from parsers.shell.syntax.tree import Parameter, Word
 from parsers.text import holes
 
@@ -46,7 +46,7 @@ def unknown(expander: Expanding, parameter: Parameter) -> str:
 
 
 def _selection(expander: Expanding, parameter: Parameter) -> tuple[list[str], str | None] | None:
-    """Its items, of which there are none if it is not set, and the `@` or `*` by which it asks for all of them."""
+    """The parameter's items (none if it is not set), and the `@` or `*` that asks for all of them."""
     name, index = parameter.name, parameter.index
     whole = index.text if index else name
     if whole in _ALL:
@@ -139,11 +139,11 @@ def _transformed(expander: Expanding, parameter: Parameter, items: list[str]) ->
         results = [_as_prompt(expander, text) for text in texts]
     elif operator[0] in "#%":
         pattern = expander.pattern(operands[0])
-        results = [editing.trimmed(text, operator, pattern) for text in texts]
+        results = [pattern_edits.trimmed(text, operator, pattern) for text in texts]
     elif operator[0] == "/":
         pattern = expander.pattern(operands[0])
         replacement = expander.pieces(operands[1]) if len(operands) > 1 else []
-        results = [editing.replaced(text, operator, pattern, replacement) for text in texts]
+        results = [pattern_edits.replaced(text, operator, pattern, replacement) for text in texts]
     else:
         operation = operator + expander.text(operands[0])
         results = [_respelled(text, operation) for text in texts]
@@ -166,4 +166,4 @@ def _respelled(text: str, operation: str) -> str | None:
         return text[:1].upper() + text[1:]
     if operation == ",":
         return text[:1].lower() + text[1:]
-    return editing.single_quoted(text) if operation == "@Q" else None
+    return pattern_edits.single_quoted(text) if operation == "@Q" else None

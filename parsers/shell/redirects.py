@@ -145,7 +145,7 @@ class Redirector:
         content = None if operator == "<>" else Stream("", self.state.branch)
         stream = files.write(target, appends=operator.endswith(">>"), content=content)
         was_refused = self.world.likely_failures > failures
-        if was_refused and not files.disk.may_differ_unseen(files.node(target)):  # its folder may be there after all
+        if was_refused and not files.disk.may_differ_unseen(files.node(target)):  # the folder may be there after all
             self._may_fail()
             stream.branch = self.world.disk.branch  # if the file is there at all, the command has run
         return stream

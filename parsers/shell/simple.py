@@ -36,7 +36,7 @@ def run_simple(evaluator: Evaluating, command: tree.Simple, state: State) -> lis
 
 
 class _SetupError(ShellError):
-    """One in a command's redirects, or in the assignments before it."""
+    """An error in a command's redirects, or in the assignments before it."""
 
 
 def _may_fork(evaluator: Evaluating, command: tree.Simple, state: State) -> bool:
@@ -91,7 +91,7 @@ def _as_argument(expander: Expanding, field: str) -> str:
 
 
 def _run_without_command(expander: Expanding, command: tree.Simple) -> list[State]:
-    """Unless it is a declaration, its status is that of the last substitution in it."""
+    """Run bare assignments and redirects. Except for a declaration, the status is the last substitution's."""
     state, dialect = expander.state, expander.evaluator.dialect
     earlier_status = state.status
     for assignment in command.assignments:

@@ -27,7 +27,7 @@ def after_assignment(expander: Expanding, name: str) -> None:
 
 
 def _set_counter(expander: Expanding, name: str, text: str) -> None:
-    """It goes on counting from there. But it keeps any text in dash, or once it is unset or local."""
+    """A counter goes on from the assigned number. In dash, or once unset or local, it keeps any text."""
     world, state = expander.world, expander.state
     is_number = text.replace(holes.DIGITS, "0").isdigit()
     if name != "SECONDS" and not is_number:

@@ -18,7 +18,7 @@ _PROMPTS = ("PS0", "PS1", "PS2")
 
 
 def chosen_file(call: Call, is_interactive: bool, rc_file: str) -> str:
-    """As it is spelled, or nothing. `rc_file` is the one that an option named."""
+    """The start-up file as the command spells it, or nothing. `rc_file` is the one that an option named."""
     if call.name == "zsh":
         folder = call.environment.get("ZDOTDIR")
         return f"{folder}/.zshenv" if folder else ""

@@ -16,7 +16,7 @@ MOST_STATES = 12
 
 
 class Attribute(StrEnum):
-    """Each is spelled as the option of `declare` that gives it."""
+    """A variable's attribute, spelled as the option of `declare` that gives it."""
 
     EXPORTED = "x"
     READONLY = "r"
@@ -27,7 +27,7 @@ class Attribute(StrEnum):
     UPPER_CASE = "u"
     CAPITALISED = "c"
     UNIQUE = "U"
-    UNMODELLED = "?"  # it changes each value in a way that is not followed
+    UNMODELLED = "?"  # changes each value in a way that is not followed
 
 
 class Variable:
@@ -69,7 +69,7 @@ class OutsideInput(Stream):
 
 
 class State:
-    """Its collections are replaced, never changed, so that a copy is cheap. Only `variables` is copied."""
+    """A state's collections are replaced, never changed, so that a copy is cheap. Only `variables` is copied."""
 
     __slots__ = (
         "active_aliases", "aliases", "branch", "cwd", "descriptors", "folder_stack", "functions", "has_history",
@@ -88,7 +88,7 @@ class State:
         self.parameters: tuple[str, ...] = ("sh",)
         self.functions: dict[str, tree.Command] = {}
         self.aliases: dict[str, Alias] = {}
-        self.active_aliases = self.aliases  # those that were defined when the running line was read
+        self.active_aliases = self.aliases  # the aliases that were defined when the running line was read
         self.options: frozenset[str] = frozenset()
         self.folder_stack: tuple[str, ...] = ()
         self.traps: tuple[tuple[str, str], ...] = ()
@@ -170,7 +170,7 @@ class Alias:
 
 
 def split(world: World, states: list[State]) -> tuple[list[State], list[State], bool]:
-    """Those that succeeded, those that failed, and whether any had to be put on both sides."""
+    """The states that succeeded, the states that failed, and whether any had to be put on both sides."""
     succeeded, failed, is_undecided = [], [], False
     for state in states:
         if state.status is UNDECIDED:

@@ -21,7 +21,7 @@ Reader = tuple[tree.Command, State, Stream]  # a `>(...)`, which waits until its
 
 
 class Substitutions:
-    """Those of one shell."""
+    """Runs the command and process substitutions of one shell."""
 
     def __init__(self, evaluator: Evaluating) -> None:
         self.evaluator = evaluator

@@ -176,7 +176,7 @@ def swap_with_global(state: State, name: str) -> None:
 
 
 def unset(state: State, name: str) -> None:
-    """Its attributes go with it."""
+    """Remove a variable with its attributes."""
     state.variables[name] = UNSET
 
 

@@ -51,7 +51,7 @@ def is_definite(text: str) -> bool:
 
 
 def is_name(text: str) -> bool:
-    """Whether it surely holds no slash."""
+    """Whether the text surely holds no slash."""
     return "/" not in text and DEEP not in text and open_hole(text) is None
 
 
@@ -63,7 +63,7 @@ def open_hole(text: str) -> str | None:
 
 
 def may_be_empty(text: str) -> bool:
-    """Whether it is unknown that it is not."""
+    """Whether the text may turn out to be empty, though it is not spelled so."""
     return bool(text) and (text.startswith(MAYBE) or all(map(open_hole, text)))
 
 

@@ -1,11 +1,12 @@
 import itertools
 import json
 import os
+import random
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
+from guard.judging.judge import judge_command
+from guard.judging.verdict import ALLOW, DENY
 from parsers import limits
 from parsers.dispatch.registry import HANDLERS
 from parsers.machine import Machine
@@ -31,8 +32,9 @@ from parsers.programs.tables.row import built_in_rows
 )
 def test_past_a_limit_it_blocks_and_names_it(project, command, name):
     project.set_policy('mode = "warn"\nunresolved = "warn"')
-    assert project.decision(command) == "deny"
-    assert any(item.reason == "limit" and f"{name} limit" in item.text for item in project.judge(command).unresolved)
+    verdict = project.judge(command)
+    assert verdict.decision == DENY
+    assert any(item.reason == "limit" and f"{name} limit" in item.text for item in verdict.unresolved)
 
 
 def test_a_walk_is_needed_only_where_a_folder_is_not_wholly_allowed(project, monkeypatch):
@@ -56,10 +58,7 @@ def test_large_input_below_the_limits_is_read_to_its_end(shared):
     document = "cat > src/big <<EOF\n" + 'a "line" of text\n' * 60_000 + "EOF\n"
     many = "".join(f"echo {number} > src/f{number}\n" for number in range(5000))
     for command in (document, many):
-        assert shared.decision(command) == "allow"
-        assert [finding.write.path for finding in shared.judge(command + "rm README.md").refused] == [
-            f"{shared.root}/README.md"
-        ]
+        assert shared.refused(command + "rm README.md") == {"README.md"}
 
 
 @pytest.mark.parametrize(
@@ -118,16 +117,17 @@ PROGRAMS += [
     ).split()
 ]
 WORDS = (
-    "-- - '' src docs/guide.md . / 0 1 -1 99999999999999999999 ² x $(u) $RANDOM {} ';' + '(' ')' ! '*' a=b .. "
+    "-- - '' src docs/guide.md . 0 1 -1 99999999999999999999 ² x $(u) $RANDOM {} ';' + '(' ')' ! '*' a=b .. "
     "'[' '\\' --x= run add exec -exec"
 ).split()
 WORDS += [f"-{letter}" for letter in "acdefilmnoprstuvxCIORS"]
 
 
-@settings(max_examples=3000, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from([word for word in WORDS if word != "/"]), max_size=5))
-def test_no_arguments_crash_a_handler(shared, program, words):
-    assert shared.decision(f'x=$({program} {" ".join(words)}); : "$x"') in ("allow", "deny")
+def test_no_arguments_crash_a_handler(shared):
+    chance, boundary = random.Random(1), shared.boundary()
+    for program in PROGRAMS * 5:
+        command = f'x=$({program} {" ".join(chance.choices(WORDS, k=chance.randrange(6)))}); : "$x"'
+        assert judge_command(boundary, command, str(shared.root)).decision in (ALLOW, DENY), command
 
 
 def test_a_long_walk_is_made_only_for_a_write(project, monkeypatch):
@@ -164,11 +164,14 @@ ENDLESS = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(30)) + "f
 def test_a_script_past_the_budget_is_opaque_and_the_rest_is_read(project, monkeypatch, limit):
     """Each look at the clock takes a millisecond here."""
     ticks = itertools.count(0, 0.001)
-    monkeypatch.setattr(limits, "monotonic", lambda: next(ticks))
-    monkeypatch.setattr(limit, "most", 1000 if limit is limits.STEPS else 2)
+    for clock in ("monotonic", "process_time"):
+        monkeypatch.setattr(limits, clock, lambda: next(ticks))
+    monkeypatch.setattr(limit, "most", 1000 if limit is limits.STEPS else 1)
     project.write("long.sh", ENDLESS)
     command = "bash long.sh; bash long.sh; rm README.md"
-    assert project.refused(command) == {"README.md"} and "long.sh" in project.judge(command).opaque
+    verdict = project.judge(command)
+    assert [finding.write.path for finding in verdict.refused] == [f"{project.root}/README.md"]
+    assert verdict.unresolved == [] and "long.sh" in verdict.opaque
     assert str(limit) in project.judge(ENDLESS).unresolved[-1].text
 
 

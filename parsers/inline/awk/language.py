@@ -121,7 +121,7 @@ class _Awk:
         return any(mark("+") in self._tokens[max(index - 1, 0) : index + 2] for index in self._places_of(name))
 
     def _field(self, term: str) -> list[str] | None:
-        """Its value on each line of the input."""
+        """The field's value on each line of the input."""
         from parsers.inline.awk.output import fields_of, term_value
         from parsers.programs.output.filters import joined_input, map_lines
 

@@ -19,11 +19,6 @@ _FIELD = r"\$(?:\d{1,3}|NF|\(\s*NF\s*(?:-\s*\d{1,3}\s*)?\))"
 _TERM = rf"{_STRING}|{_FIELD}|NR|NF|\d{{1,9}}"
 _RULE = rf"\s*((?>(?:{_STRING}|/(?:\\.|[^/\\])+/|[^{{}};])*))(?:\{{\s*(printf?)\s*((?>(?:{_TERM}|[\s,])*));?\s*\}})?\s*"
 _SETS_SEPARATOR = rf"\s*BEGIN\s*\{{\s*FS\s*=\s*({_STRING})[\s;]*\}}[\s;]*"
-_PRINTS_LATER_FIELDS = (
-    r"\s*\{\s*for\s*\(\s*(\w+)\s*=\s*(?P<first>\d{1,3})\s*;\s*\1\s*<=\s*NF\s*;\s*(?:\1\+\+|\+\+\1)\s*\)"
-    r"\s*print\s*\$\1[\s;]*\}\s*"
-)
-_PUNCTUATION = r"[][:;,= \t*+]+"  # a separator that matches no part of a number or a random name
 _COMPARISONS = {"==": operator.eq, "!=": operator.ne, "<": operator.lt, ">": operator.gt}
 _COMPARISONS |= {"<=": operator.le, ">=": operator.ge}
 
@@ -33,16 +28,9 @@ def fields_of(line: str, separator: str | None) -> list[str]:
 
 
 def _exact_fields(line: str, separator: str | None) -> list[str] | None:
-    """None if an unknown piece of the line may hold the separator, which is a regular expression if it is long."""
-    if separator is None or len(separator) == 1:
-        return fields_of(line, separator) if is_cut_exactly(line, separator or " ") else None
-    regex = compile_posix(separator, is_extended=True)
-    # Among alternatives awk takes the longest and Python the first.
-    if regex is None or regex.groups or "|" in separator or regex.match(""):
-        return None
-    if not holes.is_known(line) and not (re.fullmatch(_PUNCTUATION, separator) and is_cut_exactly(line, " ")):
-        return None
-    return [line, *regex.split(line)]
+    """None if the separator is a regular expression, or an unknown piece of the line may hold it."""
+    is_exact = len(separator or " ") == 1 and separator != "" and is_cut_exactly(line, separator or " ")
+    return fields_of(line, separator) if is_exact else None
 
 
 def term_value(term: str, fields: list[str], number: int | None = None) -> str:
@@ -63,26 +51,6 @@ def term_value(term: str, fields: list[str], number: int | None = None) -> str:
 def awk_output(code: str, separator: str | None, text: str) -> str | None:
     if setting := re.match(_SETS_SEPARATOR, code):
         separator, code = decode_escapes(setting[1][1:-1]), code[setting.end() :]
-    if loop := re.fullmatch(_PRINTS_LATER_FIELDS, code):
-        return _later_fields(text, separator, int(loop["first"]))
-    has_sure_last_line = text and holes.MAYBE not in text
-    if (ending := re.match(r"\s*END\s*(?=\{)", code)) and has_sure_last_line and "NR" not in code:
-        code, text = code[ending.end() :], lines_of(text)[-1] + "\n"  # the last line is still at hand
-    return _rule_output(code, separator, text)
-
-
-def _later_fields(text: str, separator: str | None, first: int) -> str | None:
-    output = ""
-    for marked in lines_of(text):
-        line = marked.removeprefix(holes.MAYBE)
-        if (fields := _exact_fields(line, separator)) is None:
-            return None
-        for field in fields[first:]:
-            output += f"{field}\n" if marked == line else f"{holes.MAYBE}{field}\n"
-    return output
-
-
-def _rule_output(code: str, separator: str | None, text: str) -> str | None:
     rule = re.fullmatch(_RULE, code)
     if not code or not rule or re.search(r"BEGIN|END|getline|system", rule[1]):
         return None

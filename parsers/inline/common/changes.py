@@ -36,7 +36,7 @@ def open_with_flags(process: Process, path: str, flags: Value) -> Resource:
 
 
 def write(process: Process, path: str) -> None:
-    """Of text that we do not know."""
+    """Write text that is not known."""
     if process.files.node(path).exists is not True:
         process.may_fail_here()
     process.change(lambda: process.files.write(path))
@@ -57,13 +57,13 @@ def remove_file(process: Process, path: str) -> None:
 
 
 def remove_folder(process: Process, path: str) -> None:
-    """One that is empty."""
+    """Remove a folder that is empty."""
     _expect_real_folder(process, path)
     process.change(lambda: process.files.remove(path, folders=True))
 
 
 def remove_folders(process: Process, path: str) -> None:
-    """And each parent that is then empty."""
+    """Remove a folder, and each parent that is then empty."""
     path = path.rstrip("/")
     while path.strip("/"):
         remove_folder(process, path)
@@ -98,7 +98,7 @@ def make_folders(process: Process, path: str) -> None:
 
 
 def ensure_folder(process: Process, path: str) -> None:
-    """It is no error if it is there already."""
+    """Make a folder, which is no error if it is there already."""
     if not (process.files.is_folder(path) and process.files.node(path).exists):
         make_folders(process, path)
 

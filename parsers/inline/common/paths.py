@@ -29,7 +29,7 @@ def expand_user(process: Process, path: str) -> str:
 
 
 def stem_and_suffix(path: str) -> tuple[str, str]:
-    """Of the last component."""
+    """Split the path's last component."""
     name = base_name(path)
     return posixpath.splitext(name) if holes.is_definite(name) else (holes.NAME, holes.NAME)
 

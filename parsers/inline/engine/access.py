@@ -39,11 +39,6 @@ class Access(Flow):
     def escape(self, values: Sequence[Value]) -> Value:
         raise NotImplementedError
 
-    def value_of(self, name: str) -> Value:
-        """None if there is no such variable."""
-        scope = self.scope.holder(name)
-        return scope.names[name] if scope else None
-
     def attribute(self, value: Value, name: str) -> Value:
         if isinstance(value, Either):
             return either([self._attribute_of(owner, name) for owner in value.choices])
@@ -57,7 +52,7 @@ class Access(Flow):
         if owner is None or isinstance(owner, Instance):
             self.may_fail_here()
         if isinstance(owner, Method) and name not in self.library.methods_of_methods:
-            owner = Unknown()  # it was a property that is not modelled
+            owner = Unknown()  # the method was really a property that is not modelled
         return self.library.attribute(owner, name)
 
     def _bound(self, owner: Instance, name: str, function: Function) -> Value:
@@ -124,10 +119,10 @@ class Access(Flow):
 
     def _unpack_with_rest(self, targets: list[ast.expr], value: Value) -> None:
         rest_at = next(index for index, target in enumerate(targets) if isinstance(target, ast.Starred))
-        for target, part in zip(targets, self.split_around(value, rest_at, len(targets)), strict=True):
+        for target, part in zip(targets, self._split_around(value, rest_at, len(targets)), strict=True):
             self.assign(target.value if isinstance(target, ast.Starred) else target, part)
 
-    def split_around(self, value: Value, rest_at: int, count: int) -> list[Value]:
+    def _split_around(self, value: Value, rest_at: int, count: int) -> list[Value]:
         """So many parts of a sequence. All are single items but one, which is the list of the rest."""
         items = self.library.items_of(value)
         rest_end = len(items) - (count - rest_at - 1)

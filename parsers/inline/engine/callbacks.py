@@ -52,7 +52,7 @@ class Callbacks(Calls):
 
     def call_later(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
         """Call a function that really runs at some time from now on, such as a timer's or a thread's."""
-        self._make_later_changes_unsure()  # it may see other values than now, or never run
+        self._make_later_changes_unsure()  # the function may see other values than now, or never run
         self._open_deferrals += 1
         try:
             result = self.run_later(partial(self.call, function, arguments, keywords))
@@ -79,7 +79,7 @@ class Callbacks(Calls):
 
     def run_later(self, compute: Callable[[], Value]) -> Value:
         """Gives the outcome. What follows may come first, so it may still see the old variables and working folder."""
-        from parsers.inline.engine.lateness import LateChange
+        from parsers.inline.engine.deferred import LateChange
 
         before = self._capture()
         outcome = self.outcome_of(compute)
@@ -106,7 +106,7 @@ class Callbacks(Calls):
 
     def _remember(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> None:
         if isinstance(function, Function):
-            from parsers.inline.engine.lateness import Callback
+            from parsers.inline.engine.deferred import Callback
 
             self._callbacks[function.node] = Callback(function, partial(self.call, function, arguments, keywords))
 

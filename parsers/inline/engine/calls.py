@@ -46,7 +46,7 @@ class Calls(Expressions):
     def __init__(self, library: Language, source: str) -> None:
         super().__init__(library, source)
         self._frames = [_Frame(None)]
-        self._outer_conditions = self.world.open_conditions  # those that guard the whole program
+        self._outer_conditions = self.world.open_conditions  # the conditions that guard the whole program
 
     def call(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
         named = keywords or {}

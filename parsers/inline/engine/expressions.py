@@ -241,8 +241,7 @@ class Expressions(Access):
     def _evaluate_SetComp(self, node: ast.SetComp) -> Value:
         return as_set(self._evaluate_ListComp(node))
 
-    def _evaluate_GeneratorExp(self, node: ast.GeneratorExp) -> Value:
-        return self.library.as_iterator(self._evaluate_ListComp(node))
+    _evaluate_GeneratorExp = _evaluate_ListComp
 
     def _evaluate_DictComp(self, node: ast.DictComp) -> Value:
         table: dict[Value, Value] = {}

@@ -73,8 +73,8 @@ class Flow:
         self.world = library.world
         self.scope = self.globals = Scope(None)
         self._errors: list[Value] = []  # each that may have been raised so far
-        self.handled_errors: list[Value] = []  # those of which the latest handler may have caught one
-        self._waiting_scopes: list[Scope] = []  # those of the callers
+        self.handled_errors: list[Value] = []  # the latest handler may have caught any of these
+        self._waiting_scopes: list[Scope] = []  # the callers' scopes
         self._departures: list[Departure] = []
         self._open_guards = 0
         self._open_deferrals = 0
@@ -147,7 +147,7 @@ class Flow:
 
     @property
     def possible_failures(self) -> int:
-        """It grows with each step that may fail."""
+        """A count that grows with each step that may fail."""
         return len(self._errors)
 
     @property
@@ -252,7 +252,7 @@ class Flow:
         return either(results)
 
     def outcome_of(self, compute: Callable[[], Value]) -> Value:
-        """The same, but an error that is sure gives a `Failure`."""
+        """As `value_outliving_jumps`, but an error that is sure gives a `Failure`."""
         earlier = len(self._errors)
         try:
             return compute()

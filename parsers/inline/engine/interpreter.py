@@ -21,6 +21,7 @@ from parsers.inline.engine.values import (
     Partial,
     Reference,
     Scope,
+    Unknown,
     Value,
     either,
 )
@@ -239,6 +240,22 @@ class Interpreter(Callbacks):
         self.run(handler.body)
 
     def _run_Match(self, node: ast.Match) -> None:
-        from parsers.inline.engine.matching import as_conditions
+        """Run as a chain of `if` and `else`. What a pattern captures is unknown."""
+        subject = tree.Known(self.evaluate(node.subject))
+        chain: list[ast.stmt] = []
+        for case in reversed(node.cases):
+            test = ast.BoolOp(ast.And(), [_pattern_test(subject, case.pattern), case.guard or ast.Constant(True)])
+            chain = [*_captures(case.pattern), ast.If(test, case.body, chain)]
+        self.run(chain)
 
-        self.run(as_conditions(self.evaluate(node.subject), node.cases))
+
+def _pattern_test(subject: ast.expr, pattern: ast.pattern) -> ast.expr:
+    """Only a plain value and a wildcard are decided."""
+    if isinstance(pattern, ast.MatchValue):
+        return ast.Compare(subject, [ast.Eq()], [pattern.value])
+    return tree.Known(True if isinstance(pattern, ast.MatchAs) and not pattern.pattern else Unknown())
+
+
+def _captures(pattern: ast.pattern) -> list[ast.stmt]:
+    names = [getattr(part, "name", None) or getattr(part, "rest", None) for part in ast.walk(pattern)]
+    return [ast.Assign([tree.local(name)], tree.Known(Unknown(name))) for name in names if name]

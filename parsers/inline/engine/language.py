@@ -41,14 +41,9 @@ class Language(Process):
         self.star_imports: list[str] = []
         # By identity, each list or dictionary whose size has changed, with the branches on which it did.
         self._resized: dict[int, tuple[Value, set[Branch]]] = {}
-        # By identity, each list that stands for an iterator, and each that is a `View` of another container.
-        self.iterators: dict[int, Value] = {}
+        # By identity, each list that is a `View` of another container.
         self.views: dict[int, tuple[Value, Value]] = {}
         self.stand_ins: set[tuple[int, int]] = set()  # a list's identity and a position; see `replace_some`
-
-    def as_iterator(self, items: Value) -> Value:
-        self.iterators[id(items)] = items
-        return items
 
     def key_in(self, table: dict[Value, Value], key: Value) -> Value:
         """The form in which the table holds that key."""
@@ -146,12 +141,12 @@ class Language(Process):
         items += more
 
     def replace_some(self, items: list[Value], value: Value) -> None:
-        """It takes the place of an item that cannot be told. It is kept at the end, and no position is sure."""
+        """Store a value at an unknown index. The value is kept at the list's end, and no position is sure."""
         self.stand_ins.add((id(items), len(items)))
         self.extend(items, Unordered([value]))
 
     def forget_size(self, container: Value) -> None:
-        """Its size counts as changed on a branch that leads to no other."""
+        """Make the container's size unsure, as if it had changed on a branch that leads to no other."""
         nowhere = (self.world.serial(),)
         self._resized[id(container)] = (container, {nowhere})
 

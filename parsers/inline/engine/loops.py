@@ -79,7 +79,7 @@ def _unroll_additions(flow: Flow, view: View, run_round: Round) -> None:
         member, item = view.addition(place)
         is_stand_in = (id(view.source), place) in flow.library.stand_ins
         place += 1
-        if is_stand_in and place <= size:  # it may lie ahead. To follow those that its own round makes would never end
+        if is_stand_in and place <= size:  # a stand-in may lie ahead; following those of its own round would never end
             _unroll(flow, [item], run_round, is_sure=False, is_unordered=True)
         if is_stand_in or not view.sees_additions:
             continue

@@ -19,7 +19,7 @@ from parsers.inline.engine.values import (
     for_each_choice,
     is_known_text,
 )
-from parsers.inline.launching import INLINE_SCRIPT
+from parsers.inline.source import INLINE_SCRIPT
 from parsers.machine import FILE, LINK
 from parsers.model import globs
 from parsers.model.call import Call

@@ -50,7 +50,7 @@ class Apply(ast.expr):
 
 
 class ApplyToEach(Apply):
-    """The same, but once for each combination of the operands' choices."""
+    """An `Apply` that is called once for each combination of the operands' choices."""
 
 
 class Discarded(ast.expr):

@@ -117,7 +117,7 @@ class Function:
         self.scope = scope
         self.defaults = defaults
         self.binding = Binding.METHOD
-        self.may_hide_errors = False  # it is asynchronous, or wrapped by code that we cannot see
+        self.may_hide_errors = False  # the function is asynchronous, or wrapped by code that we cannot see
         self.is_manager = False  # a generator under `contextlib.contextmanager`
 
 
@@ -233,7 +233,7 @@ def for_each_choice(values: Sequence[Value], action: Callable[..., Value]) -> Va
 
 
 def is_plain(value: Value) -> bool:
-    """Whether it is wholly known, so that the language's own operations can be applied to it."""
+    """Whether the value is wholly known, so that the language's own operations can be applied to it."""
     if isinstance(value, str):
         return holes.is_known(value)
     if isinstance(value, list | tuple):
@@ -246,7 +246,7 @@ def is_known_text(value: Value) -> bool:
 
 
 def has_positions(value: Value) -> bool:
-    """Whether it is a list or a text whose length and indexes can be relied on."""
+    """Whether the value is a list or a text whose length and indexes can be relied on."""
     return type(value) is list or is_known_text(value)
 
 
@@ -256,7 +256,7 @@ def list_like(model: Value, items: Iterable[Value]) -> list[Value]:
 
 
 def as_set(items: list[Value]) -> list[Value]:
-    """Its size is sure only if it is known which items are equal."""
+    """Make a set, whose size is sure only if it is known which items are equal."""
     keys = [item.text if isinstance(item, PathValue) else item for item in items]
     if isinstance(items, Unordered) or not all(map(is_plain, keys)):
         return Unordered(items)

@@ -6,7 +6,7 @@ import re
 from functools import partial
 from itertools import zip_longest
 
-from parsers.inline.launching import run_source
+from parsers.inline.source import run_source
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax

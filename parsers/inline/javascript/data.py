@@ -100,7 +100,7 @@ def _set_property(library: Library, given: Arguments) -> Value:
 
 def _define_property(library: Library, given: Arguments) -> Value:
     owner, name, descriptor = given.get(0), given.get(1), given.get(2)
-    library.interpreter.escape([descriptor])  # its getter and setter
+    library.interpreter.escape([descriptor])  # the property's getter and setter
     if not isinstance(descriptor, dict) or "get" in descriptor:
         library.interpreter.store(owner, name, Unknown())
     elif "value" in descriptor:

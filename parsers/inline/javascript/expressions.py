@@ -81,7 +81,7 @@ def _add(library: Library, left: Value, right: Value) -> Value:
 def _delete(library: Library, owner: Value, key: Value) -> Value:
     name = library.text_of(key)
     containers.remove_entry(library, owner, name)
-    if isinstance(owner, dict) and name in owner:  # it may have stayed
+    if isinstance(owner, dict) and name in owner:  # the entry may have stayed
         owner[name] = either([owner[name], None])
     return Unknown()
 

@@ -101,7 +101,7 @@ def start_program(library: Library, given: Arguments) -> Value:
     return children.start(library, command, settings.get("cwd"), settings.get("input"), settings.get("env"))
 
 
-# Those of `fs`, `fs-extra` and `Deno`.
+# The functions of `fs`, `fs-extra` and `Deno`.
 FUNCTIONS: dict[str, Model] = by_name(
     {
         "writeFile writeTextFile appendFile": _write,

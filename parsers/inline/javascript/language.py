@@ -28,7 +28,7 @@ from parsers.inline.engine.values import (
 from parsers.inline.javascript import data, files, methods, promises
 from parsers.inline.javascript.expressions import THIS
 from parsers.inline.javascript.syntax import translate
-from parsers.inline.launching import INLINE_SCRIPT
+from parsers.inline.source import INLINE_SCRIPT
 from parsers.model.call import Call
 from parsers.model.transfer import base_name, parent_of
 from parsers.text import holes

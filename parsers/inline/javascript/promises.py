@@ -41,7 +41,7 @@ def awaited(library: Library, _started: None, promise: Value) -> Value:
 
 
 def _fulfilled(library: Library, promise: Value) -> Value:
-    """Its value, if it is not rejected."""
+    """The promise's value, if it is not rejected."""
     choices = choices_of(promise)
     values = [choice for choice in choices if not isinstance(choice, Failure)]
     if len(values) == len(choices):
@@ -106,7 +106,7 @@ def _construct(library: Library, given: Arguments) -> Value:
 
 def _resolve(library: Library, given: Arguments) -> Value:
     value = given.get(0)
-    if isinstance(value, dict) and "then" in value:  # it is asked for its own value
+    if isinstance(value, dict) and "then" in value:  # a thenable is asked for its own value
         return library.interpreter.escape([value["then"]])
     return value
 

@@ -117,7 +117,7 @@ class _Translator(ExpressionTranslator):
         members = [self._member(member) for member in parts_of(node.child_by_field_name("body"))]
         heritage = [part for child in parts_of(node) if child.type == "class_heritage" for part in parts_of(child)]
         parents = [self.expression(part.child_by_field_name("value") or part) for part in heritage]
-        definition = ast.parse("class _: pass").body[0]  # its fields differ between versions of Python
+        definition = ast.parse("class _: pass").body[0]  # the node's fields differ between versions of Python
         vars(definition).update(name=name, bases=parents, body=members)
         return [definition]
 

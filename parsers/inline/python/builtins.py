@@ -33,7 +33,7 @@ from parsers.inline.engine.values import (
     is_plain,
     list_like,
 )
-from parsers.inline.python.resources import ArgumentParser, ExitStack, Suppressor, Wrapper
+from parsers.inline.python.resources import ArgumentParser, Suppressor, Wrapper
 from parsers.text import holes
 
 
@@ -48,7 +48,7 @@ def _range(library: Library, given: Arguments) -> Value:
 
 def _enumerate(library: Library, given: Arguments) -> Value:
     source = given.get(0)
-    pairs = library.as_iterator(containers.numbered(library.items_of(source), given.get(1, "start", 0)))
+    pairs = containers.numbered(library.items_of(source), given.get(1, "start", 0))
     if not isinstance(source, list):
         return pairs
     return containers.as_view(library, pairs, source, lambda _, item: [holes.DIGITS, item])
@@ -56,7 +56,7 @@ def _enumerate(library: Library, given: Arguments) -> Value:
 
 def _iterate(library: Library, given: Arguments) -> Value:
     source = given.get(0)
-    items = library.as_iterator(library.items_of(source))
+    items = library.items_of(source)
     return containers.as_view(library, items, source) if isinstance(source, list) else items
 
 
@@ -64,9 +64,7 @@ def _rows(library: Library, iterables: list[Value]) -> list[Value]:
     columns = [library.items_of(value) for value in iterables]
     if any(isinstance(column, Unordered | Shuffled) for column in columns):
         return Unordered([item, *map(either, columns[1:])] for item in columns[0])
-    rows = [list(row) for row in zip(*columns, strict=False)]
-    library.as_iterator(rows)
-    return rows
+    return [list(row) for row in zip(*columns, strict=False)]
 
 
 def _sorted(library: Library, given: Arguments) -> Value:
@@ -79,7 +77,7 @@ def call_for_each(library: Library, function: Value, rows: list[Value]) -> Value
     """Each row holds the arguments of one call."""
     interpreter, results = library.interpreter, list[Value]()
     interpreter.for_each(rows, lambda row: results.append(interpreter.call(function, library.items_of(row))))
-    return library.as_iterator(list_like(rows, results))
+    return list_like(rows, results)
 
 
 def map_over(library: Library, given: Arguments) -> Value:
@@ -130,7 +128,7 @@ def _text(library: Library, given: Arguments) -> Value:
 
 
 def _plain_text(library: Library, given: Arguments) -> str:
-    """It is no longer `Bytes`."""
+    """Give the value as a plain `str`, not as `Bytes`."""
     return str(library.text_of(given.get(0, default="")))
 
 
@@ -318,7 +316,6 @@ FUNCTIONS: dict[str, Model] = by_name(
         "contextlib.suppress": lambda lib, given: Suppressor(),
         "contextlib.closing": lambda lib, given: Wrapper(given.get(0), closes=True),
         "contextlib.nullcontext": lambda lib, given: Wrapper(given.get(0), closes=False),
-        "contextlib.ExitStack contextlib.AsyncExitStack": lambda lib, given: ExitStack(),
         "asyncio.run asyncio.create_task asyncio.ensure_future asyncio.wait_for asyncio.shield": _awaited,
         "asyncio.gather": _gather,
         "asyncio.to_thread": _in_thread,

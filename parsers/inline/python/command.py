@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from parsers.inline.launching import run_source
+from parsers.inline.source import run_source
 from parsers.model.call import Call
 from parsers.model.world import Status
 from parsers.programs.options import Options, Syntax

@@ -146,11 +146,11 @@ def _compare_sets(library: Library, items: list[Value], given: Arguments) -> Val
 def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) -> Value:
     match given.name:
         case "items":
-            return library.as_iterator(containers.live_pairs(library, table))
+            return containers.live_pairs(library, table)
         case "keys":
-            return library.as_iterator(library.items_of(table))
+            return library.items_of(table)
         case "values":
-            return library.as_iterator(containers.live_values(library, table))
+            return containers.live_values(library, table)
         case "get":
             return containers.entry(library, table, given.get(0), given.get(1))
         case "copy":

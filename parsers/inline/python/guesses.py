@@ -7,12 +7,12 @@ import re
 from parsers.inline.common import changes
 from parsers.inline.engine.library import Arguments, Library
 from parsers.inline.engine.values import Partial, PathValue, Reference, Resource, Unknown, Value, Writer
-from parsers.inline.python import paths
+from parsers.inline.python import managers, paths
 from parsers.inline.python.builtins import map_over
 from parsers.inline.python.resources import Future
 from parsers.text import holes
 
-# These always take a path. The vaguer ones count only when their argument is visibly one.
+# `_SAVERS` always take a path. `_VAGUE_SAVERS` count only when their argument is visibly one.
 _SAVERS = set(
     "to_csv to_json to_excel to_parquet to_pickle to_feather to_hdf to_html to_latex to_markdown to_xml to_stata "
     "to_netcdf savefig write_csv write_parquet write_json write_html write_image tofile save_pretrained "
@@ -35,6 +35,8 @@ def unknown_method(library: Library, receiver: Value, given: Arguments) -> Value
         return paths.path_method(library, library.text_of(receiver), given)
     if name in ("map", "imap", "imap_unordered") and len(given.positional) > 1:
         return _map_elsewhere(library, given)
+    if name in ("enter_context", "enter_async_context"):
+        return managers.enter_context(library, given.get(0))
     if name == "hexdigest":
         return holes.NAME
     if (saved := _saved_path(given, origin)) is not None:

@@ -25,7 +25,7 @@ from parsers.inline.engine.values import (
     Value,
 )
 from parsers.inline.python import files, methods
-from parsers.inline.python.parsing import prepared
+from parsers.inline.python.escapes import prepared
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
@@ -80,14 +80,14 @@ def _model_of(name: str) -> Model | None:
 @cache
 def _other_models() -> dict[str, Model]:
     """Much code only opens files, so these are loaded when one is asked for."""
-    from parsers.inline.python import builtins, libraries, looking, mutation, processes
+    from parsers.inline.python import builtins, libraries, mutation, path_functions, processes
 
-    computing = builtins.FUNCTIONS | mutation.FUNCTIONS | looking.FUNCTIONS
+    computing = builtins.FUNCTIONS | mutation.FUNCTIONS | path_functions.FUNCTIONS
     return libraries.FUNCTIONS | computing | processes.FUNCTIONS | processes.EXITS
 
 
 def _surely_has(module: str, member: str) -> bool:
-    if module in ("os", "re", "sys"):  # these are loaded here too
+    if module in ("os", "re", "sys"):  # the guard has loaded these modules itself
         return hasattr(sys.modules[module], member)
     return member == module or _model_of(f"{module}.{member}") is not None
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import partial
 
 from parsers.inline.engine.flow import Jump, JumpKind, do_nothing
-from parsers.inline.engine.library import Arguments, Library
-from parsers.inline.engine.values import Function, Instance, Native, PendingManager, Resource, Unknown, Value, either
-from parsers.inline.python.resources import ExitStack, FolderChange, Suppressor, TemporaryFolder, Wrapper
+from parsers.inline.engine.library import Library
+from parsers.inline.engine.values import Function, Instance, PendingManager, Resource, Unknown, Value, either
+from parsers.inline.python.resources import FolderChange, Suppressor, TemporaryFolder, Wrapper
 
 Body = Callable[[Value], None]
 
@@ -23,8 +23,6 @@ def manage(library: Library, manager: Value, body: Body) -> None:
             library.then_go_back(way_back, partial(body, None))
         case Wrapper():
             _through_wrapper(library, manager, body)
-        case ExitStack():
-            _through_stack(library, manager, body)
         case TemporaryFolder():
             body(manager.path)
         case Resource():
@@ -45,54 +43,19 @@ def _through_wrapper(library: Library, wrapper: Wrapper, body: Body) -> None:
             library.interpreter.call(library.interpreter.attribute(wrapper.held, "close"), [])
 
 
-def _through_stack(library: Library, stack: ExitStack, body: Body) -> None:
-    """A manager on the stack may swallow an error."""
-    try:
-        library.interpreter.outliving_jumps(partial(body, stack), only=JumpKind.RAISE)
-    finally:
-        _unwind(library, stack)
-
-
-def _unwind(library: Library, stack: ExitStack) -> None:
-    while stack.exits:
-        library.interpreter.outliving_jumps(stack.exits.pop())
-
-
-def stack_method(library: Library, stack: ExitStack, given: Arguments) -> Value:
-    match given.name:
-        case "enter_context" | "enter_async_context":
-            return _enter_on_stack(library, stack, given.get(0))
-        case "callback" | "push_async_callback":
-            _push(library, stack, partial(library.interpreter.call, given.get(0), given.positional[1:], given.keywords))
-            return given.get(0)
-        case "close" | "aclose":
-            _unwind(library, stack)
-            return None
-    return library.interpreter.escape(given.all())
-
-
-def _push(library: Library, stack: ExitStack, step: Callable[[], object]) -> None:
-    """The stack may also be closed by code that we cannot see, so a step that is still on it may run at the end."""
-    interpreter = library.interpreter
-    if not stack.exits:
-        interpreter.call_at_exit(Native(lambda arguments: interpreter.maybe(partial(_unwind, library, stack))), [])
-    stack.exits.append(partial(interpreter.maybe, step) if interpreter.is_under_condition else step)
-
-
-def _enter_on_stack(library: Library, stack: ExitStack, manager: Value) -> Value:
-    """The manager is entered and left at once. Only its change of folder lasts until the stack is unwound."""
-    values: list[Value] = []
-    folders: list[str] = []
+def enter_context(library: Library, manager: Value) -> Value:
+    """`ExitStack.enter_context`. When the manager is left is not followed, so a change of folder makes that unknown."""
+    entered: list[Value] = []
+    folders = {library.files.cwd}
 
     def body(value: Value) -> None:
-        values.append(value)
-        folders.append(library.files.cwd)
+        entered.append(value)
+        folders.add(library.files.cwd)
 
     manage(library, manager, body)
-    if folders and folders[-1] != library.files.cwd:
-        _push(library, stack, partial(library.change_folder, library.files.cwd))
-        library.change_folder(folders[-1])
-    return either(values)
+    if len(folders) > 1:
+        library.files = library.files.inside(library.world.unknown("the working folder"))
+    return either(entered)
 
 
 def _through_methods(library: Library, manager: Instance, body: Body) -> None:

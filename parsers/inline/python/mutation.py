@@ -9,7 +9,7 @@ from parsers.inline.python.methods import GLOBALS
 
 
 def _reorder(library: Library, given: Arguments) -> Value:
-    """It may also add its second argument, or take an item out and give it."""
+    """Reorder a list. The function may also add its second argument, or take an item out and give it."""
     items = given.get(0)
     if not isinstance(items, list):
         return Unknown()

@@ -7,9 +7,9 @@ from parsers.inline.common.regexes import Match, Regex
 from parsers.inline.engine import children
 from parsers.inline.engine.library import Arguments, Library
 from parsers.inline.engine.values import Moment, Resource, TextReader, Value
-from parsers.inline.python import arguments, managers, patterns
+from parsers.inline.python import arguments, patterns
 from parsers.inline.python.libraries import extract_archive
-from parsers.inline.python.resources import Archive, ArgumentParser, Database, ExitStack, Future
+from parsers.inline.python.resources import Archive, ArgumentParser, Database, Future
 from parsers.text import holes
 
 
@@ -21,8 +21,6 @@ def object_method(library: Library, resource: Resource, given: Arguments) -> Val
             return patterns.match_method(library, resource, given)
         case ArgumentParser():
             return arguments.parser_method(library, resource, given)
-        case ExitStack():
-            return managers.stack_method(library, resource, given)
         case Moment():
             return strings.date_text(given.text(0)) if given.name == "strftime" else holes.NAME
         case TextReader() if given.name == "read":

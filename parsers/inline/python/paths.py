@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
-from parsers.inline.common import changes, paths, walking
+from parsers.inline.common import changes, paths, walk
 from parsers.inline.engine.library import Arguments, Library, by_name
 from parsers.inline.engine.values import Method, PathValue, Unknown, Unordered, Value
 from parsers.machine import FILE, FOLDER, LINK
@@ -143,7 +143,7 @@ _OTHER_METHODS: dict[str, PathMethod] = by_name(
         "is_relative_to": _is_relative_to,
         "match": _matches,
         "glob rglob iterdir": _glob,
-        "walk": lambda lib, path, given: walking.by_folder(lib, path, PathValue),
+        "walk": lambda lib, path, given: walk.by_folder(lib, path, PathValue),
         "rename replace move copy move_into copy_into": _transfer,
     }
 )

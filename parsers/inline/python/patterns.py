@@ -46,8 +46,7 @@ def regex_method(library: Library, regex: Regex, given: Arguments) -> Value:
     found = list(getattr(compiled, given.name)(text))
     if len(found) > MOST_MATCHES:
         return Unknown()
-    items = [_as_value(item) for item in found]
-    return library.as_iterator(items) if given.name == "finditer" else items
+    return [_as_value(item) for item in found]
 
 
 def _as_value(result: Value) -> Value:

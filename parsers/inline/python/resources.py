@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from parsers.inline.engine.library import Arguments
 from parsers.inline.engine.values import Resource, Value
 
@@ -22,12 +20,6 @@ class TemporaryFolder(Resource):
 
 class FolderChange(Resource):
     """`contextlib.chdir`."""
-
-
-class ExitStack(Resource):
-    def __init__(self) -> None:
-        super().__init__()
-        self.exits: list[Callable[[], object]] = []
 
 
 class Future(Resource):

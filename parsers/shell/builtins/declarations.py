@@ -18,7 +18,7 @@ _SPELLED = r"(?s)([A-Za-z_]\w*)(?:\[(.*?)\])?(?:(\+?=)(.*))?"
 
 
 class Declaration:
-    """One such command, as bash runs it."""
+    """One `declare`, `local`, `export` or `readonly`, as bash runs it."""
 
     _implied = {"export": "xg", "readonly": "rg"}  # the options that a builtin's name stands for
     _attributes = {letter: Attribute(letter) for letter in "xrAinluc"}
@@ -30,7 +30,7 @@ class Declaration:
         self.state = expander.state
         self.builtin = builtin
         self.on = self._implied.get(builtin, "")  # the letters after `-`
-        self.off = ""  # those after `+`
+        self.off = ""  # the option letters after `+`
 
     def run(self, words: list[tree.Word]) -> None:
         for word in words:
@@ -69,7 +69,7 @@ class Declaration:
             self.state.print(f"{variable}={value}\n")  # in place of its definition
 
     def _assignment_in(self, spelled: re.Match[str]) -> tree.Assignment | None:
-        """One that was quoted, or came from an expansion. The shell still expands its subscript or its array."""
+        """An assignment that was quoted or came from an expansion. Its subscript or array is still expanded."""
         name, subscript, operator, value = spelled.groups()
         if operator is None:
             return None

@@ -64,7 +64,7 @@ def shift(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
         return state.with_status(UNDECIDED)
     if count > len(parameters):
         return state.with_status(FAILED)
-    if holes.any_may_be_absent(parameters[:count]):  # then later ones go in their place
+    if holes.any_may_be_absent(parameters[:count]):  # later parameters may then go in their place
         state.parameters = (name, *map(holes.MaybeAbsent, parameters[count:]))
         return state.with_status(UNDECIDED)
     state.parameters = (name, *parameters[count:])

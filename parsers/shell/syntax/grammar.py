@@ -178,7 +178,7 @@ def _pipeline(symbols: Symbols, values: Values) -> Command:
 
 
 def _pipeline_command(symbols: Symbols, values: Values) -> Command:
-    """One after `!` or `time`."""
+    """A pipeline after `!` or `time`."""
     body: Command = values[1] if symbols[1] == "pipeline_command" else NOTHING
     return tree.Negation(body) if symbols[0] == "BANG" else body
 

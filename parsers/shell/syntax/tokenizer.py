@@ -64,7 +64,7 @@ class Tokenizer:
         yield Token("LEFT_PAREN")
         if not scanner.text[scanner.position : scanner.position + 1].isalpha():  # a subshell cannot be empty
             yield from (Token("WORD", NO_COMMAND), Token("NEWLINE", "\n"))
-        arguments: list[Word] | None = None  # they join the command word's token, which spares the driver most steps
+        arguments: list[Word] | None = None  # arguments join the command word's token, which spares the driver steps
         while token := self._next_token():
             scanner.effort.count()
             previous = self._before_last = self._last
@@ -72,6 +72,8 @@ class Tokenizer:
             if token.type != "WORD":
                 self._note_structure(token.type)
                 arguments = None
+                if previous in ("BANG", "TIME", "TIMEOPT") and token.type in ("NEWLINE", "SEMICOLON"):
+                    yield Token("WORD", NO_COMMAND)  # or the grammar would take the separator for the command
             elif arguments is not None:
                 arguments += [token.value, *scanner.plain_words()]
                 continue

@@ -189,7 +189,7 @@ class If(Command):
 
 
 class While(Command):
-    """Also `until`, with a negated condition, and `for ((;;))`, with a step."""
+    """`while`; `until`, with a negated condition; and `for ((;;))`, with a step."""
 
     __slots__ = ("body", "condition", "step")
 
@@ -200,7 +200,7 @@ class While(Command):
 
 
 class For(Command):
-    """Also `select`. Without `words` it goes over the positional parameters. Only zsh takes several names."""
+    """`for` and `select`. Without `words`, the positional parameters are used. Only zsh takes several names."""
 
     __slots__ = ("body", "is_menu", "names", "words")
 

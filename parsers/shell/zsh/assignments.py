@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from parsers import limits
 from parsers.shell import assignments, variables
 from parsers.shell.builtins.declarations import Declaration
-from parsers.shell.state import Attribute, ShellError
+from parsers.shell.state import Attribute
 from parsers.shell.syntax.tree import ArrayLiteral, Assignment, Word
 from parsers.shell.zsh import values
-from parsers.shell.zsh.values import Unknown, Words, countable, listed
-from parsers.text import holes
+from parsers.shell.zsh.values import Unknown, countable, listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +25,7 @@ def perform(expander: Expanding, assignment: Assignment) -> bool:
     assignments.start_from_nothing(expander, assignment)
     new: str | list[str] = expander.fields(literal.items) if literal else expander.text(assignment.value, True)
     if assignment.index:
-        new = _spliced(expander, assignment, assignment.index, new)
+        new = _with_element(expander, assignment, assignment.index, new)
     elif assignment.appends:
         new = _appended(expander, name, new)
     return expander.assign(name, new if isinstance(new, str) else variables.array_of(new))
@@ -53,42 +51,19 @@ def _appended(expander: Expanding, name: str, new: str | list[str]) -> str | lis
     return listed(earlier) + listed(new)
 
 
-def _spliced(expander: Expanding, assignment: Assignment, index: Word, new: str | list[str]) -> str | list[str]:
-    """The whole value, with the new words in place of the elements or characters that the subscript picks."""
+def _with_element(expander: Expanding, assignment: Assignment, index: Word, new: str | list[str]) -> list[str]:
+    """The array after `name[i]=text`. An assignment to a range, a search or a string's character makes it unknown."""
     earlier = values.words_of(expander.lookup(assignment.name))
-    is_text = isinstance(earlier, str)
+    unknown = [expander.world.unknown(f"${assignment.name}, after an assignment to a part of it")]
     try:
-        items = _characters(earlier) if is_text else countable(listed(earlier))
-        start, end = _place(expander, index, len(items))
+        items = countable(listed(earlier))
+        place, last = values.bounds_of(expander, expander.text(index))
     except Unknown:
-        unknown = expander.world.unknown(f"${assignment.name}, after an assignment to an unknown place in it")
-        return unknown if is_text else [unknown]
-    items = items + ["" for _ in range(len(items), start)]  # an array grows up to the place
-    if assignment.appends and isinstance(new, str):
-        new = "".join(items[start:end]) + new
-    elif assignment.appends:
-        start = end
-    items[start:end] = listed(new)
-    return "".join(items) if is_text else items
-
-
-def _characters(text: Words) -> list[str]:
-    if not isinstance(text, str) or not holes.is_definite(text):
-        raise Unknown
-    return list(text)
-
-
-def _place(expander: Expanding, index: Word, size: int) -> tuple[int, int]:
-    """As the bounds of a slice."""
-    first, last = values.bounds_of(expander, expander.text(index))
-    if first == 0 and last is None:
-        raise ShellError("assignment to an invalid subscript range")
-    if index.text.startswith("(") or not -size <= first <= limits.GLOB.most:
-        raise Unknown
-    start = max(first - 1, 0) if first >= 0 else size + first
-    if last is None:
-        return start, start + 1
-    return start, max(start, last if last >= 0 else size + last + 1)
+        return unknown
+    is_plain = last is None and index.text[:1] != "(" and not (assignment.appends or isinstance(earlier, str))
+    if not (is_plain and isinstance(new, str) and 0 < place <= len(items) + 1):
+        return unknown
+    return [*items[: place - 1], new, *items[place:]]
 
 
 class ZshDeclaration(Declaration):

@@ -9,7 +9,8 @@ from parsers.model.files import Files
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED
 from parsers.programs.options import Syntax
 from parsers.shell import elements, variables
-from parsers.shell.builtins import control, folders, reading, settings
+from parsers.shell.builtins import control, folders, settings
+from parsers.shell.builtins.read import read as bash_read
 from parsers.shell.simple import run_program
 from parsers.shell.state import Attribute, Jump, State
 from parsers.shell.syntax import tree
@@ -69,7 +70,7 @@ def set_(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
 
 
 def shift(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """It also shifts arrays, and from the end with `-p`."""
+    """zsh's `shift` also shifts arrays, and from the end with `-p`."""
     expander = evaluator.expander(state)
     arguments = [argument for argument in argv[1:] if argument != "-p"]
     names = [name for name in arguments if name.isidentifier() and isinstance(expander.lookup(name), dict)]
@@ -125,11 +126,11 @@ def read(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
         state.print(evaluator.world.unknown("the input of `read`") + "\n")
     if found.has("-A"):
         names = ["-a", names[0] if names else "reply"]
-    return reading.read(evaluator, ["read", *arguments, *(names or ["REPLY"])], state)
+    return bash_read(evaluator, ["read", *arguments, *(names or ["REPLY"])], state)
 
 
 def cd(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """Also `pushd` and `popd`. After each, zsh runs the function `chpwd`."""
+    """`cd`, `pushd` and `popd`. After each, zsh runs the function `chpwd`."""
     flags = [argument for argument in argv[1:] if re.fullmatch("-[qsLP]+|--", argument)]
     operands = [argument for argument in argv[1:] if argument not in flags]
     states = _change_folder(evaluator, argv[0], flags, operands, state)
@@ -190,14 +191,14 @@ def not_read(evaluator: Evaluating, argv: list[str], state: State) -> list[State
 
 
 def change_nothing(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """Those that concern only completion, key bindings, modules or limits."""
+    """The builtins that concern only completion, key bindings, modules or limits."""
     if argv[0] in ("functions", "bindkey", "limit"):
         state.print(evaluator.world.unknown(f"the output of `{argv[0]}`") + "\n")
     return state.with_status(LIKELY)
 
 
 def set_unknown_variables(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """Those that assign to variables named somewhere among their arguments."""
+    """The builtins that assign to variables named somewhere among their arguments."""
     world = evaluator.world
     for name in {*re.findall(r"[A-Za-z_]\w*", " ".join(argv[1:])), "REPLY", "reply"}:
         variables.store(world, state, name, world.unknown(f"${name}, which `{argv[0]}` may set"))

@@ -37,7 +37,7 @@ _OWN_BUILTINS = builtins_table(
             "missing": "mapfile readarray shopt",
         },
         "builtins.history": {"zsh_history": "fc history"},
-        "zsh.printing": {"echo": "echo", "print_": "print"},
+        "zsh.output": {"echo": "echo", "print_": "print"},
     }
 )
 _RUN_AT_EXIT = ("zshexit", "TRAP")

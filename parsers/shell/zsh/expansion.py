@@ -116,7 +116,7 @@ class ZshExpander(Expander):
         self.state.parameters = tuple(parameters)
 
     def _after_assignment(self, name: str) -> None:
-        """Those that act in bash are ordinary here."""
+        """The variables that act when assigned in bash are ordinary here."""
 
     def key(self, name: str, subscript: str) -> str:
         return subscript if name == "mapfile" else super().key(name, subscript)
@@ -247,7 +247,7 @@ def _as_pieces(items: list[str], is_quoted: bool, globs: bool) -> list[Piece]:
         return pieces.as_fields(items, QUOTED)
     found: list[Piece] = []
     for text, treatment in pieces.as_fields(items, QUOTED):
-        if globs and treatment is QUOTED:  # its wildcards count, but not its braces
+        if globs and treatment is QUOTED:  # the text's wildcards count, but not its braces
             found += [(run, QUOTED if run in "{}," else BARE) for run in re.findall(r"[{},]|[^{},]+", text)]
         elif text:
             found.append((text, treatment))

@@ -52,7 +52,7 @@ def emulate(state: State, shell: str) -> None:
 
 
 def unmodelled_option(state: State, spelling: str) -> str | None:
-    """One that is on and bears on a word that is spelled so."""
+    """An unmodelled option that is on, and that bears on a word which is spelled so."""
     for name in sorted(state.options & _UNMODELLED.keys()):
         if re.search(_UNMODELLED[name], spelling):
             return name

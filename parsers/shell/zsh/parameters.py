@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from parsers.model.files import Files
-from parsers.shell import editing, parameters, pieces, variables
+from parsers.shell import parameters, pattern_edits, pieces, variables
 from parsers.shell.pieces import QUOTED
 from parsers.shell.state import Attribute, ShellError
 from parsers.shell.syntax import tree
@@ -26,7 +26,7 @@ _FIXED_SEPARATORS = {"f": "\n", "F": "\n"}
 
 
 class Expansion:
-    """Of one parameter. Raises Unknown or Unmodelled where its value cannot be worked out."""
+    """The expansion of one parameter. Raises Unknown or Unmodelled where its value cannot be worked out."""
 
     def __init__(self, expander: Expanding, parameter: ZshParameter, splits: bool = True) -> None:
         self.expander = expander
@@ -220,11 +220,11 @@ class Expansion:
             raise Unmodelled
         pattern = self.expander.pattern(operands[0])
         if operator[0] in "#%":
-            return lambda text: editing.trimmed(text, operator, pattern)
+            return lambda text: pattern_edits.trimmed(text, operator, pattern)
         replacement = self.expander.text(operands[1]) if len(operands) > 1 else ""
         if not pattern and operator in ("/", "//"):
             raise Unmodelled
-        return lambda text: editing.replaced(text, operator, pattern, [(replacement, QUOTED)])
+        return lambda text: pattern_edits.replaced(text, operator, pattern, [(replacement, QUOTED)])
 
     def _modify(self, word: tree.Word) -> Callable[[str], str]:
         if "&" in word.text and "$" in word.text:  # the `&` is replaced before the expansion

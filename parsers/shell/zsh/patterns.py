@@ -51,7 +51,7 @@ def without_exclusions(pattern: str) -> tuple[str, list[str]]:
 
 
 class Translation:
-    """Of a pattern that is matched against text."""
+    """Translates a zsh pattern that is matched against text."""
 
     def __init__(self, pattern: str, is_extended: bool) -> None:
         self.pending = tokens_of(pattern)[::-1]
@@ -123,7 +123,7 @@ class Translation:
 
 
 class PathTranslation(Translation):
-    """Of a pattern that is matched against the disk, one folder at a time."""
+    """Translates a pattern that is matched against the disk, one folder at a time."""
 
     def _negated(self, in_group: bool) -> str:
         return self._sequence(in_group, ends=("/",))
@@ -131,7 +131,7 @@ class PathTranslation(Translation):
     def _stars(self, token: str, starts_name: bool) -> str:
         if not starts_name or self.pending[-1:] != ["/"]:
             return "*"
-        if token == "***":  # it follows links
+        if token == "***":  # `***` follows links
             raise Unmodelled
         return "**" if token == "**" else "*"
 

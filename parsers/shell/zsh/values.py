@@ -41,7 +41,7 @@ def listed(words: Words) -> list[str]:
 
 
 def countable(items: list[str]) -> list[str]:
-    """The same items, if each surely is one element."""
+    """Return the items if each surely is one element, and raise Unknown otherwise."""
     if any(item.startswith(holes.MAYBE) or holes.DEEP in item or variables.is_wholly_unknown(item) for item in items):
         raise Unknown
     return items
@@ -59,7 +59,7 @@ def bounds_of(expander: Expanding, subscript: str) -> tuple[int, int | None]:
 
 
 def picked(expander: Expanding, words: Words, subscript: Word) -> Words:
-    """Of a string, a subscript picks characters."""
+    """Apply a subscript, which picks an array's elements or a string's characters."""
     if subscript.text.startswith("(") and re.match(r"\([a-zA-Z]+[):]", subscript.text):
         raise Unmodelled  # a search, such as `[(r)pattern]`
     first, last = bounds_of(expander, expander.text(subscript))

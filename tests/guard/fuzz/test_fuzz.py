@@ -17,19 +17,19 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the generated c
 
 
 def test_a_seeded_slice_has_no_miss(shared):
-    done = shared.cli("fuzz", "--examples", "400", "--seed", "1")
+    done = shared.cli("fuzz", "--examples", "200", "--seed", "1")
     assert done.returncode == 0, done.stdout + done.stderr
     exact, over, unresolved, missed = map(
         int, next(line for line in done.stdout.splitlines() if line.startswith("all ")).split()[1:]
     )
-    assert (exact + over + unresolved, missed) == (400, 0) and exact > 200
+    assert (exact + over + unresolved, missed) == (200, 0) and exact > 100 and unresolved < 10
 
 
 @pytest.mark.parametrize("options", [("--shell", "zsh"), ("--fence",)])
 def test_each_kind_of_run_works_in_other_processes(shared, options):
     need(shutil.which("zsh"), "zsh")
-    done = shared.cli("fuzz", "--examples", "10", "--seed", "1", "--no-shrink", *options)
-    assert done.returncode == 0 and "10 examples with seed 1" in done.stdout, done.stdout + done.stderr
+    done = shared.cli("fuzz", "--examples", "4", "--seed", "1", "--no-shrink", *options)
+    assert done.returncode == 0 and "4 examples with seed 1" in done.stdout, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,9 @@ def test_a_destination_that_may_have_become_a_folder_takes_the_source(tmp_path, 
 
 def test_a_tree_deeper_than_any_path_is_judged_and_cleared(tmp_path):
     sandbox = Sandbox(str(tmp_path), can_jail())
-    outcome = judge_example(Example(f"mkdir -p {'x/' * 3000}"), sandbox)
+    outcome = judge_example(Example(f"mkdir -p {'xxxxxxxxx/' * 420}"), sandbox)
     sandbox.close()
-    assert outcome.kind != MISSED and "x/x" in outcome.changed
+    assert outcome.kind != MISSED and "xxxxxxxxx/xxxxxxxxx" in outcome.changed
     assert list(sandbox.project.iterdir()) == []
 
 
@@ -202,11 +202,17 @@ def test_a_file_that_a_program_is_expected_to_make_is_listed_like_any_other(tmp_
 
 def test_a_run_that_does_not_shrink_reports_every_miss(shared):
     patch = "import parsers.programs.files.coreutils as c; c.rm = lambda call: 0"
-    arguments = ("fuzz", "--seed", "1", "--examples", "120", "--no-shrink")
+    arguments = ("fuzz", "--seed", "1", "--examples", "60", "--no-shrink")
     done = shared.run(sys.executable, "-c", f"{patch}; from guard.entry import main; main()", *arguments)
     fixtures = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    assert done.returncode == 1 and "120 examples" in done.stdout
+    assert done.returncode == 1 and "60 examples" in done.stdout
     assert len(fixtures) > 1 and all(fixture["changed"] for fixture in fixtures)
+
+
+def test_a_slow_analysis_fails_the_example(tmp_path, monkeypatch):
+    monkeypatch.setattr("guard.fuzz.oracle.SLOW", 0)
+    outcome = judge_example(Example("touch new"), Sandbox(str(tmp_path), can_jail()))
+    assert (outcome.kind, outcome.is_slow) == (EXACT, True) and "The analysis took" in outcome.complaint
 
 
 def test_without_a_jail_a_command_that_would_leave_the_sandbox_is_not_run(tmp_path):

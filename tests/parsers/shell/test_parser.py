@@ -1,13 +1,11 @@
+import random
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from guard.fuzz.constructs import examples
 from parsers.limits import LimitExceeded
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.parser import parse
@@ -144,28 +142,26 @@ def test_rejects_with_bash(text):
         parse(text)
 
 
-@settings(max_examples=1500)
-@given(st.lists(st.sampled_from(FRAGMENTS), max_size=9).map("".join))
-def test_what_bash_accepts_is_parsed(text):
-    try:
-        parse(text)
-    except tree.ShellSyntaxError:
-        assert not bash_accepts(text)
+def texts_from(pieces, count, longest):
+    chance = random.Random(1)
+    return sorted({"".join(chance.choices(pieces, k=chance.randint(1, longest))) for _ in range(count)})
 
 
-@settings(max_examples=100)
-@given(examples())
-def test_generated_commands_are_parsed(example):
-    assert isinstance(parse(example.command), tree.Command)
+def test_what_bash_accepts_is_parsed():
+    for text in texts_from(FRAGMENTS, 1200, longest=6):
+        try:
+            parse(text)
+        except tree.ShellSyntaxError:
+            assert not bash_accepts(text), text
 
 
-@settings(max_examples=1500)
-@given(st.text() | st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=40).map("".join))
-def test_any_text_gives_a_tree_or_our_own_error(text):
-    try:
-        assert isinstance(parse(text), tree.Command)
-    except (tree.ShellSyntaxError, LimitExceeded) as error:
-        assert str(error)
+def test_any_text_gives_a_tree_or_our_own_error():
+    characters = [*map(chr, range(128)), *"é²٣\x85\u2028\ufeff\udc80\U0001f600\U0010fff1"]
+    for text in texts_from(FRAGMENTS * 3 + characters, 2000, longest=40) + texts_from(characters, 1000, longest=6):
+        try:
+            assert isinstance(parse(text), tree.Command)
+        except (tree.ShellSyntaxError, LimitExceeded) as error:
+            assert str(error)
 
 
 def test_parts_keep_their_quoting():

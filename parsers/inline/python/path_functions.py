@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from parsers.inline.common import paths, walking
+from parsers.inline.common import paths, walk
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.values import PathValue, Unordered, Value
 from parsers.machine import FILE, FOLDER, LINK
@@ -63,7 +63,7 @@ FUNCTIONS: dict[str, Model] = by_name(
         "os.path.islink": _on_path(lambda lib, path: lib.exists(path, LINK)),
         "os.listdir": _on_path(lambda lib, path: lib.names_in(path)),
         "os.scandir": _on_path(_scan),
-        "os.walk": _on_path(walking.by_folder),
+        "os.walk": _on_path(walk.by_folder),
         "glob.glob glob.iglob": _glob,
         "pathlib.Path pathlib.PosixPath pathlib.PurePath pathlib.PurePosixPath": _path,
         "pathlib.Path.cwd": lambda lib, given: PathValue(lib.files.cwd),
