@@ -181,6 +181,8 @@ def _move(files: Files, source: str, destination: str) -> None:
             files.record_contents(place, CREATE)
         if holes.is_definite(place):
             disk.put(place, Node(UNSURE) if node.kind == ABSENT else node.copy(), origin or "")
+    if origin and place:
+        files.world.effects.moves.append((origin, place, len(files.world.effects.writes)))
     if origin:
         files.discarding(False).remove(origin, recursive=True)
 
