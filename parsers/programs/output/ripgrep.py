@@ -32,7 +32,7 @@ _RIPGREP = Syntax(
     "--vimgrep -p|--pretty --trim --passthru --max-columns-preview --context-separator= --no-messages "
     "--no-ignore-messages --no-config --mmap --no-mmap --one-file-system --no-hidden --no-follow --block-buffered "
     "--dfa-size-limit= --regex-size-limit= --type-clear= --stats --field-match-separator= --field-context-separator= "
-    "--include-zero --ignore --ignore-vcs --ignore-dot --no-text --no-binary --no-multiline --no-pcre2 --no-column "
+    "--include-zero --no-text --no-binary --no-multiline --no-pcre2 --no-column "
     "--no-trim --no-stats --stop-on-nonmatch"
 )
 # The names that each type stands for in some version. The first is in every version.

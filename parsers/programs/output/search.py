@@ -47,7 +47,7 @@ def run_search(call: Call, syntax: Syntax, arguments: list[str], run: Callable[[
     searches = [Search(call, options) for options in syntax.readings(arguments)]
     if not searches[0].options.unknown:
         return run(searches[0])
-    if searches[0].lists_files:
+    if searches[0].lists_files and not searches[0].has_several_modes:
         roots = [root for search in searches for root in search.paths or [""]]
         call.print_lines(lambda: anything_below(call.files, roots), searches[0].ending)
     return UNDECIDED
@@ -67,6 +67,7 @@ class Search:
             self.patterns += lines_of(call.input(path))
         self.is_understood = all(name in _UNDERSTOOD for name, _ in options.found)
         self.lists_files = options.has("-l", "--files", "--files-without-match")
+        self.has_several_modes = sum(map(options.has, _MODES)) > 1  # versions differ on which of them counts
         self.ending = "\0" if options.has("--null") else "\n"  # of each name in a list of files
         self.ignores_case = False
         self.is_ordered = True  # whether the program reads the files in the order of a walk
@@ -88,8 +89,8 @@ class Search:
             call.print("")
             is_readable = self.is_understood and is_one_input()
             return _status(self._has_match(source, self._regex())) if is_readable else UNDECIDED
-        if sum(map(options.has, _MODES)) > 1:
-            return UNDECIDED  # programs and versions differ on which of them counts
+        if self.has_several_modes:
+            return UNDECIDED
         if self.lists_files and candidates is not None:
             call.print_lines(partial(self._listed, candidates), self.ending)
         elif options.has("-c") and is_one_input() and not options.has("-H"):

@@ -27,7 +27,7 @@ _FD = Syntax(
     "-C|--base-directory= --search-path= --strip-cwd-prefix=? -l|--list-details --format= --and= --prune -S|--size= "
     "--changed-within|--changed-after|--newer= --changed-before|--older= -o|--owner= --max-results= -1 "
     "-q|--quiet -j|--threads= "
-    "-c|--color= --batch-size= --show-errors --one-file-system --no-hidden --no-follow --ignore --ignore-vcs "
+    "-c|--color= --batch-size= --show-errors --one-file-system --no-hidden --no-follow "
     "--maxdepth= --mindepth= --relative-path --hyperlink=?"
 )
 _STARTS_COMMAND = r"-([HIusigFalLp01]*)[xX]|--exec|--exec-batch"
