@@ -39,7 +39,7 @@ _FAMILIES = {
         "checksum": "md5sum sha1sum sha256sum sha512sum shasum",
         "openssl": "openssl",
     },
-    "programs.output.naming": {
+    "programs.output.paths": {
         "basename": "basename",
         "dirname": "dirname",
         "realpath": "realpath readlink",
@@ -56,14 +56,14 @@ _FAMILIES = {
         "uniq": "uniq",
         "tee": "tee sponge",
     },
-    "programs.output.sorting": {"sort": "sort"},
+    "programs.output.sort": {"sort": "sort"},
     "programs.output.grep": {"grep": "grep egrep fgrep"},
     "programs.output.ripgrep": {"ripgrep": "rg"},
     "programs.find.command": {"find": "find"},
     "programs.runners.xargs": {"xargs": "xargs"},
     "programs.runners.fd": {"fd": "fd fdfind"},
     "programs.runners.parallel": {"parallel": "parallel"},
-    "programs.files.copying": {"cp": "cp", "mv": "mv", "ln": "ln link", "install": "install", "rename": "rename"},
+    "programs.files.copy": {"cp": "cp", "mv": "mv", "ln": "ln link", "install": "install", "rename": "rename"},
     "programs.files.coreutils": {
         "rm": "rm unlink trash trash-put rimraf del-cli",
         "rmdir": "rmdir",

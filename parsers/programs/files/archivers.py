@@ -35,8 +35,8 @@ def unzip(call: Call) -> Status:
     options, files = _UNZIP.scan(call.arguments), call.files
     if options.has("-l", "-t", "-p", "-c", "-v", "-z", "-Z") or not options.operands:
         return call.opaque() if options.unknown else UNDECIDED
-    options.refuse_unknown(files)
     archive = options.operands[0]
+    options.refuse_unknown(files)
     if not files.node(archive).exists:
         archive += ".zip"
     wanted, excluded = ([], []) if options.has("-C") else _unzip_patterns(call.arguments, options)  # in any case

@@ -92,7 +92,7 @@ class _DiffReader:
 
 
 def _are_name_lines(line: str, following: str) -> bool:
-    """Those of a unified diff or of a context diff, in which a hunk's range looks much the same."""
+    """Whether the lines name the files of a unified or a context diff. A hunk's range looks much the same."""
     return (line[:4], following[:4]) in (("--- ", "+++ "), ("*** ", "--- ")) and not line.endswith("****")
 
 

@@ -18,7 +18,7 @@ from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options
 from parsers.text import globbing, holes
 
-# These change which members a name or an exclusion stands for.
+# Options that change which members a name or an exclusion stands for.
 _MATCHING = "--anchored --no-anchored --ignore-case --no-wildcards --wildcards-match-slash --no-wildcards-match-slash"
 _TAR = FlavouredSyntax(
     "-f|--file= -C|--directory|--cd= -c|--create -x|--extract|--get -r|--append -u|--update "
@@ -128,9 +128,8 @@ def _unpack(files: Files, options: Options, members: list[Member] | None) -> Non
 def _is_extracted(options: Options, name: str) -> bool:
     if ".." in name.split("/") and not options.has("-P"):
         return False
-    return options.has("-T", "--add-file", *_MATCHING.split()) or is_selected(
-        name, options.operands, options.values("--exclude")
-    )
+    may_be_any = options.has("-T", "--add-file", *_MATCHING.split())
+    return may_be_any or is_selected(name, options.operands, options.values("--exclude"))
 
 
 def _destination(files: Files, options: Options, name: str) -> str | None:

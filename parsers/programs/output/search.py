@@ -29,9 +29,9 @@ _UNDERSTOOD = """
     -e -f -n -H -i -v -w -x -F -E -P -G -q -l -r -R -Z -0 -s -S -I -g -t --include --exclude --exclude-dir --files
     --hidden --color --files-without-match --no-ignore --sort --no-filename --line-buffered
     """.split()
-# With these, what is matched is not the lines of the file as they stand.
+# Options after which what is matched is not the lines of the file as they stand.
 _OTHER_TEXT = "--null-data --search-zip --pre --encoding --crlf --no-unicode".split()
-# With these, the output is not the matching lines after their names and numbers.
+# Options after which the output is not the matching lines after their names and numbers.
 _OTHER_LINES = """
     -o -A -B -C -9 --replace --json --passthru --heading --pretty --trim --max-columns --stats --label --initial-tab
     --multiline --null --field-match-separator

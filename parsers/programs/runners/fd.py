@@ -26,8 +26,7 @@ _FD = Syntax(
     "--no-ignore-parent --ignore-file= -u|--unrestricted -L|--follow -a|--absolute-path -0|--print0 "
     "-C|--base-directory= --search-path= --strip-cwd-prefix=? -l|--list-details --format= --and= --prune -S|--size= "
     "--changed-within|--changed-after|--newer= --changed-before|--older= -o|--owner= --max-results= -1 "
-    "-q|--quiet -j|--threads= "
-    "-c|--color= --batch-size= --show-errors --one-file-system --no-hidden --no-follow "
+    "-q|--quiet -j|--threads= -c|--color= --batch-size= --show-errors --one-file-system --no-hidden --no-follow "
     "--maxdepth= --mindepth= --relative-path --hyperlink=?"
 )
 _STARTS_COMMAND = r"-([HIusigFalLp01]*)[xX]|--exec|--exec-batch"

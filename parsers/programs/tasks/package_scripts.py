@@ -96,7 +96,7 @@ class ScriptRun:
         return [shell, "-c", with_arguments(code, arguments)]
 
     def _variables(self, package: Package, name: str) -> dict[str, str]:
-        """Of the many that managers set, one that we do not work out is unknown, not empty."""
+        """Managers set many variables. One that is not worked out is unknown, not empty."""
         mentioned = re.findall(r"\b(?:npm_|PNPM_|PROJECT_CWD)\w*", package.scripts[name])
         variables = {variable: self.call.world.unknown(f"${variable}") for variable in mentioned}
         variables["npm_lifecycle_event"] = name

@@ -60,7 +60,7 @@ def until_failure(statuses: Iterable[Status]) -> Status:
 
 
 def common_status(statuses: Sequence[Status]) -> Status:
-    """Of steps that all run, whatever becomes of the others."""
+    """The status of steps that all run, whatever becomes of the others."""
     return statuses[0] if len(set(statuses)) == 1 else UNDECIDED
 
 

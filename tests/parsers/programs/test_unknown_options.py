@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from parsers.analysis import analyse_command
-from parsers.dispatch.registry import PRINTERS
+from parsers.dispatch.registry import HANDLERS, PRINTERS
 from parsers.machine import Machine
 from parsers.text import holes
 from tests.parsers.programs.examples import examples_by_name
@@ -113,6 +113,13 @@ def test_output_is_unknown_after_an_unknown_option(shared, name):
 )
 def test_an_abbreviation_counts(shared, command):
     assert "docs/x" in shared.written(command)
+
+
+def test_no_handler_fails_when_its_only_operand_may_be_a_value(shared):
+    for name in HANDLERS:
+        for arguments in ("--zzz a", "-Q a", "a --zzz b", "-@ a b"):
+            effects = analyse_command(f"{name} {arguments}", str(shared.root), Machine(shared.environment))
+            assert [item.text for item in effects.unresolved if item.reason == "internal"] == [], (name, arguments)
 
 
 def test_a_declared_program_keeps_its_unlisted_options(project):

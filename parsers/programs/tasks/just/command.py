@@ -9,7 +9,7 @@ from parsers.model.world import UNDECIDED, Status
 from parsers.programs.configuration import folders_upwards
 from parsers.programs.options import Options, Syntax
 from parsers.programs.tasks.just.justfile import Justfile, justfile_in
-from parsers.programs.tasks.just.running import Runner
+from parsers.programs.tasks.just.runner import Runner
 from parsers.programs.tasks.just.values import Values
 from parsers.programs.tasks.recipes import Unreadable, follow, split_assignments
 from parsers.text import holes

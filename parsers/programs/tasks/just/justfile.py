@@ -120,7 +120,7 @@ class Justfile:
 
 
 def justfile_in(files: Files, folder: str) -> str | None:
-    """Its name may be in any case."""
+    """A justfile's name may be in any case."""
     folder = files.resolve(folder)
     return next((f"{folder}/{name}" for name in files.disk.entries(folder) if name.lower() in _FILE_NAMES), None)
 
@@ -142,7 +142,7 @@ def _without_margin(body: str) -> str:
 
 
 def _end_of_heading(text: str, start: int) -> int:
-    """It goes on over line ends within strings and brackets."""
+    """An item goes on over line ends within strings and brackets."""
     depth = 0
     for piece in re.compile(_PIECE).finditer(text, start):
         if piece[0] in ("(", "[", "{"):

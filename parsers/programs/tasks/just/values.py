@@ -39,7 +39,7 @@ _TEXT_FUNCTIONS: dict[str, Callable[..., str]] = {
 
 
 class Values:
-    """Of one justfile. A module's has that of the file which declares it as its `parent`."""
+    """The variables of one justfile. For a module, `parent` holds those of the file which declares it."""
 
     def __init__(self, call: Call, justfile: Justfile, folder: str, parent: Values | None = None) -> None:
         self._call = call

@@ -9,9 +9,9 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, gnu
-from parsers.programs.tasks.make.building import Builder
+from parsers.programs.tasks.make.builder import Builder
 from parsers.programs.tasks.make.expansion import Variable
-from parsers.programs.tasks.make.reading import Reader
+from parsers.programs.tasks.make.reader import Reader
 from parsers.programs.tasks.make.syntax import Origin, Stop, parse_assignment
 from parsers.programs.tasks.recipes import Unreadable, follow
 from parsers.text import holes

@@ -19,7 +19,7 @@ class _Conditional:
 
 
 class Conditionals:
-    """Those that are open at the line that is being read."""
+    """The conditionals that are open at the line that is being read."""
 
     def __init__(self, expander: Expander) -> None:
         self.expander = expander

@@ -85,7 +85,7 @@ class Expander:
         return [*self.value("SHELL").split(), *self.value(".SHELLFLAGS").split()]
 
     def simple_variable(self, compute: Callable[[], str], origin: Origin) -> Variable:
-        """Its commands run now. What they print may take a walk or a query to work out, and is seldom needed."""
+        """The text's commands run now. Their output may take a walk or a query, and is seldom needed."""
         outer = self._skips_outputs, self._has_skipped_output
         self._skips_outputs, self._has_skipped_output = True, False
         try:

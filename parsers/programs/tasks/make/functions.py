@@ -1,4 +1,4 @@
-"""Those of make's functions that only work on text."""
+"""The functions of make that only work on text."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def _suffix(word: str) -> str:
     return dot + ending if dot else ""
 
 
-# Each with its number of arguments.
+# Each function with its number of arguments.
 TEXT_FUNCTIONS: dict[str, tuple[int, Callable[..., str]]] = {
     "subst": (3, lambda old, new, text: text.replace(old, new) if old else text + new),
     "patsubst": (3, patsubst),

@@ -14,7 +14,7 @@ _SUFFIX_RULE = r"(\.(?:c|cc|cpp|s|S|y|l|f|o|sh|tex|in|md|txt))(\.\w+)?"
 
 
 def names_in(text: str) -> list[str]:
-    """Of targets. Make drops a leading `./`."""
+    """The names of targets. Make drops a leading `./`."""
     return [name.removeprefix("./") or name for name in text.split()]
 
 

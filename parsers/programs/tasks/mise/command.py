@@ -11,7 +11,7 @@ from parsers.model.world import UNDECIDED, Status, is_failure
 from parsers.programs.configuration import folders_upwards
 from parsers.programs.options import Options, Syntax
 from parsers.programs.tasks.mise.project import Folder, Project
-from parsers.programs.tasks.mise.running import Runner
+from parsers.programs.tasks.mise.runner import Runner
 from parsers.programs.tasks.mise.values import Values
 from parsers.programs.tasks.recipes import SH, Unreadable, follow
 from parsers.text import holes

@@ -33,7 +33,7 @@ class Task:
 
     @cached_property
     def settings(self) -> Table:
-        """Those of a script are in its file, which is read only now."""
+        """A script's settings are in its file, which is read only now."""
         return self._read_settings()
 
 
@@ -54,7 +54,7 @@ def _comments(text: str, mark: str) -> str:
 
 
 class Folder:
-    """One that may hold files of mise. A listing spares most folders a look for each of the many names."""
+    """A folder that may hold files of mise. A listing spares most folders a look for each of the many names."""
 
     def __init__(self, files: Files, path: str) -> None:
         self.files = files

@@ -85,7 +85,7 @@ def file(call: Call) -> Status:
 
 def ls(call: Call) -> Status:
     def output() -> list[str] | None:
-        from parsers.programs.output.listing import listing  # most calls' output leads to no path
+        from parsers.programs.output.ls import listing  # most calls' output leads to no path
 
         return listing(call)
 

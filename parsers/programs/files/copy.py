@@ -115,7 +115,7 @@ def _copy(call: Call, options: Options, source: str, destination: str) -> None:
     if options.has("--remove-destination"):
         files.remove(destination)
     if options.has("-s"):
-        # It refuses a missing source, and a relative link outside the working folder.
+        # cp refuses a missing source, and a relative link outside the working folder.
         call.world.likely_to_fail(partial(files.make_link, source, destination))
     elif options.has("-l"):
         transfer.hard_link(files, source, destination)

@@ -10,7 +10,7 @@ from parsers.programs.options import Options
 from parsers.programs.tasks.make.functions import stem_of
 from parsers.programs.tasks.make.makefile import Makefile, Rule, names_in
 from parsers.programs.tasks.make.rules import RuleFinder, automatic_variables, expanded_again, prerequisites_of
-from parsers.programs.tasks.make.running import RecipeRunner
+from parsers.programs.tasks.make.runner import RecipeRunner
 from parsers.programs.tasks.make.syntax import Stop
 from parsers.programs.tasks.recipes import Unreadable
 from parsers.text import holes
@@ -55,7 +55,7 @@ class Builder:
         return self._is_renewed[target]
 
     def _set_variables_of(self, target: str) -> None:
-        """They hold for its prerequisites too."""
+        """A target's own variables hold for its prerequisites too."""
         for pattern, assignment in self.makefile.target_assignments:
             if stem_of(pattern, target) is not None and (variable := self.makefile.assigned(assignment)):
                 self.expander.local = {**self.expander.local, assignment.name: variable}
