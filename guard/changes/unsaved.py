@@ -19,28 +19,45 @@ from parsers.machine import GitFailure, gitquery
 from parsers.model.disk import is_within
 from parsers.text import holes
 
+Discards = dict[Write, int]  # each with its position among the command's writes
 MOST_NAMED = 12  # files in a message, and in the commands that it offers
 MOST_PATHSPECS = 200  # with more, git is asked about the whole checkout
 
 
 def judge_unsaved(boundary: Boundary, verdict: Verdict, session: str, cwd: str) -> None:
     """Add the objections, if there are any. Without a session, all uncommitted work is the user's."""
-    by_project: dict[Boundary, list[Write]] = {}
-    for write in verdict.effects.writes:
-        if write.discards and not write.is_folder:  # a folder's contents are a write of their own
-            project = boundary.governor(write.path) or boundary
-            if _may_hold_work(project, write):
-                by_project.setdefault(project, []).append(write)
+    by_project: dict[Boundary, Discards] = {}
+    positions = dict(_discards(verdict.effects))
+    for write in positions:
+        project = boundary.governor(write.path) or boundary
+        if _may_hold_work(project, write):
+            by_project.setdefault(project, {})[write] = positions[write]
     for project, discards in by_project.items():
         if not project.policy.is_open:
             _judge_discards(project, verdict, discards, session, cwd)
 
 
-def _judge_discards(boundary: Boundary, verdict: Verdict, discards: list[Write], session: str, cwd: str) -> None:
+def _discards(found: Effects) -> Iterator[tuple[Write, int]]:
+    """A sweep also counts at the place that a file had before an earlier step moved it, unless a new one is there."""
+    rewritten = {write.path for write in found.writes if write.action != DELETE}
+    for position, write in enumerate(found.writes):
+        if not write.discards or write.is_folder:  # a folder's contents are a write of their own
+            continue
+        yield write, position
+        for source, target, since in found.moves if write.is_bulk else ():
+            if since > position or source in rewritten:
+                continue
+            if is_within(write.path, target):
+                yield write.member(source + write.path[len(target) :], is_folder=False), position
+            elif write.path.endswith(holes.DEEP) and is_within(target, known_folder(write.path)):
+                yield write.member(f"{source}/{holes.DEEP}" if os.path.isdir(source) else source, False), position
+
+
+def _judge_discards(boundary: Boundary, verdict: Verdict, discards: Discards, session: str, cwd: str) -> None:
     policy = boundary.policy
     decision = min(DECISIONS.index(policy.mode), DECISIONS.index(policy.unsaved))
     try:
-        swept = _ungranted(boundary, _swept_files(boundary, verdict.effects, [w for w in discards if w.is_bulk]))
+        swept = _ungranted(boundary, _swept_files(boundary, verdict.effects, discards))
     except GitFailure as failure:
         verdict.add_objection(f"whether it would discard unsaved work cannot be told, because {failure}", decision)
         return
@@ -82,8 +99,9 @@ def _outermost(places: Iterable[str]) -> list[str]:
     return kept
 
 
-def _swept_files(boundary: Boundary, found: Effects, sweeps: list[Write]) -> set[str]:
+def _swept_files(boundary: Boundary, found: Effects, discards: Discards) -> set[str]:
     """The modified and untracked files that these writes reach, and that no earlier step commits or stashes."""
+    sweeps = [write for write in discards if write.is_bulk]
     by_checkout: dict[str, list[str]] = {}
     for place in _outermost(map(_place_of, sweeps)):
         for top in {nearest_holding(os.path.dirname(place), ".git"), *filter(_is_checkout, [place])}:
@@ -93,14 +111,13 @@ def _swept_files(boundary: Boundary, found: Effects, sweeps: list[Write]) -> set
     uncommitted = {path for path in uncommitted if not boundary.is_tool_output(path)}
     if not uncommitted:
         return set()
-    positions = {id(write): position for position, write in enumerate(found.writes)}
     intakes = [step.intake for step in found.git if step.intake and step.subcommand != "add"]
     saved = [(intake.writes_before, set(intake.paths())) for intake in intakes]
     return {
         path
         for write in sweeps
         for path in _reached(write, uncommitted)
-        if not any(since <= positions[id(write)] and path in paths for since, paths in saved)
+        if not any(since <= discards[write] and path in paths for since, paths in saved)
     }
 
 

@@ -60,6 +60,8 @@ SWEEPS = {
     "rsync -a --delete archive/ docs/": "docs/draft.md docs/guide.md",
     "python3 -c \"import shutil; shutil.rmtree('docs')\"": "docs/draft.md docs/guide.md",
     "mv docs/draft.md archive && rm -r docs": "docs/guide.md",
+    "mv docs old && rm -r old": "docs/draft.md docs/guide.md",
+    "mv notes.txt archive && rm -r archive": "notes.txt",
     "git checkout src/app.py && git reset --hard": "docs/guide.md",
 }
 ORDINARY = [
@@ -72,6 +74,8 @@ ORDINARY = [
     "mv src/*.py tests",
     "sed -i s/a/b/ src/*.py",
     "for f in src/*.py; do sort $f > tmp && mv tmp $f; done",
+    "rm -r archive && mv docs archive",
+    "for f in src/*.py; do mv $f $f.bak; sort $f.bak > $f; done; rm src/*.bak",
     "gzip docs/*.md",
     "git stash -u && git reset --hard && git clean -fd && git stash pop",
     "git stash -u && rm -r docs",
