@@ -22,7 +22,7 @@ STEP_SECONDS = 1800
 # Variables that would lead the guard, a client or a tool back to the real home folder.
 _DROPPED = ("XDG_", "WRITEGUARD", "CLAUDE", "GIT_DIR", "GIT_WORK_TREE", "CARGO_HOME", "VIRTUAL_ENV")
 _FROM_THE_GUARD = re.compile(r"(?m)^writeguard\b.*(?:\n  .*)*")
-_CHECKSUM = re.compile(r"[0-9a-f]{8,}|\d{5,}")
+_RANDOM_NAME = re.compile(r"(?=[a-z]*\d)[0-9a-z]{7,}|\d{5,}")
 
 
 @dataclass
@@ -107,7 +107,7 @@ class Conversation:
             for name in listing.split("\0"):
                 if (path := self._root / name).is_file():
                     contents = "" if is_ignored else hashlib.sha256(path.read_bytes()).hexdigest()
-                    tree[_CHECKSUM.sub("#", name)] = f"{path.stat().st_mode:o} {contents}"
+                    tree[_RANDOM_NAME.sub("#", name) if is_ignored else name] = f"{path.stat().st_mode:o} {contents}"
         return tree
 
 
