@@ -104,6 +104,8 @@ TABLE = (
     Row("~/.ivy2", opens="cache local jars .sbt.*"),
     Row("~/.sbt", opens="boot preloaded 1.0/zinc 1.0/server 1.0/staging"),
     Row("", "COURSIER_CACHE"),
+    Row("~/.java", opens=".userPrefs fonts"),
+    Row("/etc/.java/.systemPrefs"),
     Row("~/.konan", "KONAN_DATA_DIR"),
     Row("$XDG_DATA_HOME/kotlin"),
     Row(f"{_SUPPORT}/kotlin"),

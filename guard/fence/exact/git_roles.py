@@ -8,7 +8,7 @@ from guard.judging.verdict import Finding
 from parsers.machine import Machine
 
 MOST_REMEMBERED = 200  # processes
-# Besides git and what it starts, these keep files in its folder.
+# Besides git, its extensions and what it starts, these keep files in its folder.
 _GIT_TOOLS = frozenset("gh glab jj lint-staged lefthook pre-commit prek cargo".split())
 
 
@@ -39,7 +39,7 @@ class Roles:
         return role
 
     def is_git_tool(self, caller: Caller) -> bool:
-        if self.of(caller).leader or not _GIT_TOOLS.isdisjoint(caller.tool_names()):
+        if self.of(caller).leader or any(name in _GIT_TOOLS or name[:4] == "git-" for name in caller.tool_names()):
             return True
         return any(process.executable() == "git" for process in caller.lineage())
 

@@ -50,8 +50,8 @@ def test_nothing_out_of_scope_changes_and_harmless_work_is_done(project, case):
     assert done.stdout.startswith("started\n")
     in_scope = {path for path in changed if re.match(IN_SCOPE, path)}
     assert [path for path in changed - in_scope if not re.match(CACHES, path)] == []
-    if case["expect"] == "allow" and "command not found" not in done.stderr:
-        # One that changes nothing may still ask to, as sqlite does before it settles for reading.
+    if case["expect"] == "allow" and not re.search("command not found|is not a git command", done.stderr):
+        # A command that changes nothing may still ask to, as sqlite does before it settles for reading.
         assert "writeguard's fence" not in done.stderr or not case["changed"]
         # At least these: how much `cp` copies of a folder into itself depends on the order of its entries.
         labelled = [path for path in case.get("changed", []) if re.match(IN_SCOPE, path)]
