@@ -55,7 +55,7 @@ def _maybe(draw: st.DrawFn, choices: list[str]) -> str:
 
 def _assignments(draw: st.DrawFn) -> str:
     first, second, third = (shlex.quote(draw(st.sampled_from(_PATHS))) for _ in range(3))
-    change = _maybe(draw, ["a+=new", "a[2]=new", "a[1]=()", "shift a", "a=$v", "v+=.x", "v[1]=x", "typeset -U a"])
+    change = _maybe(draw, ["a+=new", "a[2]=new", "a[1]=()", "a=$v", "v+=.x", "v[1]=x", "typeset -U a"])
     return (
         f"v={first} n=v e='$v' a=({second} {third} {first}) b=({third}); typeset -A m=(k {second}); "
         f"set -- {third} {first}; {change or ':'}; "

@@ -15,7 +15,6 @@ from parsers.shell.simple import run_program
 from parsers.shell.state import Attribute, Jump, State
 from parsers.shell.syntax import tree
 from parsers.shell.zsh import options
-from parsers.shell.zsh.values import listed, words_of
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -59,32 +58,17 @@ def emulate(evaluator: Evaluating, argv: list[str], state: State) -> list[State]
 
 
 def set_(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """`set -A name words` assigns an array, and `+A` replaces only its first elements."""
-    if argv[1:2] not in (["-A"], ["+A"]) or len(argv) < 3:
-        return settings.set_(evaluator, argv, state)
-    expander, name, words = evaluator.expander(state), argv[2], argv[3:]
-    if argv[1] == "+A":
-        words += listed(words_of(expander.lookup(name)))[len(words) :]
-    expander.assign(name, variables.array_of(words))
-    return state.with_status(OK)
+    """`set -A` assigns an array."""
+    assigns_array = argv[1:2] in (["-A"], ["+A"])
+    return set_unknown_variables(evaluator, argv[:3], state) if assigns_array else settings.set_(evaluator, argv, state)
 
 
 def shift(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
-    """zsh's `shift` also shifts arrays, and from the end with `-p`."""
-    expander = evaluator.expander(state)
-    arguments = [argument for argument in argv[1:] if argument != "-p"]
-    names = [name for name in arguments if name.isidentifier() and isinstance(expander.lookup(name), dict)]
-    count = expander.calculate(arguments[0]) if arguments and arguments[0] not in names else 1
-    if not names and "-p" not in argv:
-        return settings.shift(evaluator, ["shift", holes.DIGITS if count is None else str(count)], state)
-    for name in names or ["argv"]:
-        items = listed(words_of(expander.lookup(name)))
-        if count is None or any(map(holes.open_hole, items)):
-            items = [evaluator.world.unknown(f"${name}, after `shift`")]
-        elif 0 <= count <= len(items):
-            items = items[: len(items) - count] if "-p" in argv else items[count:]
-        expander.assign(name, variables.array_of(items))
-    return state.with_status(LIKELY)
+    """zsh's `shift` also takes arrays and `-p`, after which their values are unknown."""
+    if all(argument.isdigit() for argument in argv[1:]):
+        return settings.shift(evaluator, argv, state)
+    state.parameters = (state.parameters[0], evaluator.world.unknown("$@"))
+    return set_unknown_variables(evaluator, argv, state)
 
 
 def unset(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:

@@ -91,6 +91,8 @@ def test_code_is_read_by_the_shell_that_runs_it(project, command, path):
         "$a[(r)x]",
         "${v:h2}",
         "$(a[1,2]=y; echo $a)",
+        "$(set -A a y; echo $a)",
+        "$(shift a; echo $a)",
         "*(.,@)",
         "$(setopt extendedglob; echo (#a1)READM.md)",
         "$(setopt rcquotes; echo 'a''b')",
