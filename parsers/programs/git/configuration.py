@@ -9,7 +9,6 @@ from parsers.programs.options import Options
 from parsers.text import holes
 
 _TRUST_KEYS = ("safe.directory", "safe.barerepository")
-_FILE_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "HOME", "XDG_CONFIG_HOME")
 
 
 def settings_of_call(call: Call, global_options: Options) -> list[Setting]:
@@ -33,30 +32,13 @@ def look_up(call: Call, given: list[Setting], folder: str, key: str) -> str | No
         return value
     if not holes.is_known(key):
         return None
-    values = _values_in_files(call, folder, key, trust_of(call, given))
-    return values[-1] if values else None
-
-
-def trust_of(call: Call, given: list[Setting]) -> list[Setting]:
-    """The command's word on whose repositories git may open. Our queries take over no other setting of it."""
-    trust = [(key, value) for key, value in given if key in _TRUST_KEYS and holes.is_known(value)]
-    if not _other_files(call):
-        return trust
-    return [("safe.directory", value) for value in _values_in_files(call, "/", "safe.directory", [])] + trust
-
-
-def _other_files(call: Call) -> dict[str, str]:
-    """The variables by which the command points git at other files of settings."""
-    values = {name: call.environment.get(name) for name in _FILE_VARIABLES}
-    return {name: value for name, value in values.items() if value and holes.is_known(value)}
-
-
-def _values_in_files(call: Call, folder: str, key: str, trust: list[Setting]) -> list[str]:
     machine = call.world.machine
-    elsewhere = {name: call.files.resolve(path) for name, path in _other_files(call).items()}
     if not holes.is_known(folder) or machine.status(folder) is None:
         folder = "/"
-    reply = gitquery.ask(folder, ["config", "-z", "--get-all", "--", key], {**machine.environment, **elsewhere}, trust)
-    if reply.status == 1:  # it is not set
-        return []
-    return holes.literal(reply.required()).split("\0")[:-1]
+    reply = gitquery.ask(folder, ["config", "-z", "--get", "--", key], machine.environment, trust_in(given))
+    return None if reply.status == 1 else holes.literal(reply.required()).removesuffix("\0")
+
+
+def trust_in(given: list[Setting]) -> list[Setting]:
+    """The command's word on whose repositories git may open. Our queries take over no other setting of it."""
+    return [(key, value) for key, value in given if key in _TRUST_KEYS and holes.is_known(value)]

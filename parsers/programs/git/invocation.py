@@ -112,7 +112,7 @@ class Git(CommandLine):
 
     def find_repository(self) -> Repository | UnseenRepository | None:
         """Raises GitFailure if git cannot say."""
-        from parsers.programs.git.configuration import trust_of
+        from parsers.programs.git.configuration import trust_in
         from parsers.programs.git.repository import Repositories
 
         folder, location = self.files.cwd, self.location()
@@ -124,7 +124,7 @@ class Git(CommandLine):
             if self._is_on_machine(folder):
                 break
             folder = posixpath.dirname(folder)
-        trust = trust_of(self.call, self.given_settings())
+        trust = trust_in(self.given_settings())
         return self.world.state(Repositories).find(self.world, folder, location, trust)
 
     def _is_on_machine(self, folder: str) -> bool:

@@ -119,19 +119,10 @@ def switch_to_pull_request(call: Call, name: str, is_forced: bool) -> Status:
 
     def move(git: Git) -> None:
         repository = git.repository()
-        if start := _pull_request_start(repository, name):
+        if start := _start_point(repository, name):
             move_to(git, repository, git.commit(repository, start), name, is_forced)
 
     git.attempt(move)
     git.state.has_changed = True
     git.miss_commit()
     return UNDECIDED
-
-
-def _pull_request_start(repository: Repository, name: str) -> str | None:
-    if not name:
-        return None
-    for ref in (name, f"pr/{name}", f"pull/{name}/head"):
-        if start := _start_point(repository, ref):
-            return start
-    return None

@@ -6,6 +6,7 @@ import posixpath
 import re
 
 from parsers.effects import Formatter
+from parsers.machine import FOLDER
 from parsers.model.call import Call
 from parsers.model.disk import is_within
 from parsers.model.files import Files
@@ -26,7 +27,7 @@ _GO = Syntax(
 )
 _PROFILES = ("-coverprofile", "-cpuprofile", "-memprofile", "-blockprofile", "-mutexprofile", "-trace")
 _QUERIES = ("version", "list", "doc", "vet", "help")
-_NO_PACKAGES = (".*", "_*", "testdata/", "vendor/")  # names that `./...` passes over
+_NO_PACKAGES = (".*", "_*", "testdata/")  # names that `./...` passes over
 
 
 def go(call: Call) -> Status:
@@ -99,6 +100,7 @@ def _format(files: Files, packages: list[str]) -> None:
             files.write(package)
             continue
         selection = Selection(files, [".go"], _NO_PACKAGES, honours_git=False)
+        selection.exclusions.append(lambda path, kind: kind == FOLDER and posixpath.dirname(path).endswith("/vendor"))
         if not package.endswith("..."):
             selection.depth = 0
         files.rewrite_below(_folder_of(files, package), selection.files_below)

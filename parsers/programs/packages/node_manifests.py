@@ -8,7 +8,7 @@ from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options
 from parsers.programs.packages.common import write_lock, write_manifest
 from parsers.programs.tasks.lifecycle import Lifecycle
-from parsers.programs.tasks.managers import Manager
+from parsers.programs.tasks.managers import IN_ANY_ORDER, Manager
 from parsers.programs.tasks.workspaces import selected_folders
 from parsers.text import holes
 
@@ -18,7 +18,7 @@ _QUERIES = set("view info show ls list outdated why explain whoami search help r
 
 
 def manage(call: Call, manager: Manager, command: str) -> Status:
-    options = manager.syntax.scan_through(call.arguments)
+    options = IN_ANY_ORDER[manager.program].scan(call.arguments)
     label = f"{call.name} {command}".strip()
     files = call.files.named(label).inside(options.value("-C") or ".")
     if command in _QUERIES or _is_on(options, "--dry-run") or (options.has("--help") and command in _CHANGES):

@@ -22,9 +22,8 @@ _UV_OPTIONS = (
 )
 _UV = Syntax(_UV_OPTIONS + " -s|--script", stops=True)
 _UV_PROJECT = Syntax(_UV_OPTIONS + " --script=")  # `--script` takes no value after `run`, but one elsewhere
-_PYTHON_PROJECT = Syntax(
-    "-C|--directory= -P|--project= -o|--output= -G|--group= -f|--format= -q|--quiet -n|--no-interaction", stops=True
-)
+_PROJECT_OPTIONS = "-C|--directory= -P|--project= -o|--output= -G|--group= -f|--format= -q|--quiet -n|--no-interaction"
+_PYTHON_PROJECT = Syntax(_PROJECT_OPTIONS, stops=True)
 _PYTHON_MANIFESTS = {
     "poetry": ("pyproject.toml", "poetry.lock"),
     "pdm": ("pyproject.toml", "pdm.lock"),
@@ -112,7 +111,7 @@ def python_projects(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "run" and rest:
         return call.run(without_separator(rest), leading.value("-C"))
-    options = _PYTHON_PROJECT.scan_through(call.arguments)
+    options = Syntax(_PROJECT_OPTIONS).scan(call.arguments)
     files = call.files.named(f"{call.name} {command}").inside(options.value("-C", "-P") or ".")
     if call.name in _PYTHON_MANIFESTS and not options.has("--dry-run", "--check"):
         _write_project_files(files, options, *_PYTHON_MANIFESTS[call.name])

@@ -12,22 +12,20 @@ from parsers.programs.options import Syntax
 _SHARED_OPTIONS = (
     "-C|--prefix|--dir|--cwd= --filter|-F|--filter-prod= --registry= --tag= --loglevel= --reporter= --cache= "
     "--pack-destination= --omit= --include= --location= --package= -g|--global --script-shell= --userconfig= "
-    "-s --silent -y --yes --if-present --frozen-lockfile --offline --ignore-scripts --parallel --stream --run "
+    "-y --yes --frozen-lockfile --offline --run "
     "-s|--silent -q|--quiet -h|--help --if-present --ignore-scripts --parallel --sequential --stream --no-bail "
 )
-_NPM_OPTIONS = _SHARED_OPTIONS + "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr"
-NPM_IN_ANY_ORDER = Syntax(_NPM_OPTIONS)  # npm takes its options from anywhere before `--`
-_SYNTAX = {
-    "npm": Syntax(_NPM_OPTIONS, stops=True),
-    "pnpm": Syntax(
-        _SHARED_OPTIONS + "--shell-mode|-c --recursive|-r --workspace-root|-w --workspace-concurrency= "
-        "--resume-from= --changed-files-ignore-pattern= --test-pattern= --store-dir=",
-        stops=True,
-    ),
-    "yarn": Syntax(_SHARED_OPTIONS + "--workspace-root|-T|--top-level", stops=True),
-    "bun": Syntax(_SHARED_OPTIONS + "-c|--config= --preload|-r= --elide-lines= --env-file= --shell=", stops=True),
-    "node": Syntax(""),
+_OPTIONS = {
+    "npm": "-c|--call= --workspace|-w= --workspaces|-ws|--ws --include-workspace-root|-iwr",
+    "pnpm": "--shell-mode|-c --recursive|-r --workspace-root|-w --workspace-concurrency= --resume-from= "
+    "--changed-files-ignore-pattern= --test-pattern= --store-dir=",
+    "yarn": "--workspace-root|-T|--top-level",
+    "bun": "-c|--config= --preload|-r= --elide-lines= --env-file= --shell=",
 }
+IN_ANY_ORDER = {program: Syntax(_SHARED_OPTIONS + options) for program, options in _OPTIONS.items()}
+NPM_IN_ANY_ORDER = IN_ANY_ORDER["npm"]  # npm takes its options from anywhere before `--`, even for a script
+_SYNTAX = {program: Syntax(_SHARED_OPTIONS + options, stops=True) for program, options in _OPTIONS.items()}
+_SYNTAX["node"] = Syntax("")
 
 
 class Manager(Enum):

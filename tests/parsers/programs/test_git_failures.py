@@ -66,7 +66,6 @@ def test_outside_a_repository_git_writes_nothing(project):
         ("T=$PWD git --config-env=safe.directory=T checkout legacy", {}),
         ("GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0=$PWD git checkout legacy", {}),
         ("export GIT_CONFIG_PARAMETERS=\"'safe.directory'='*'\"; git checkout legacy", {}),
-        ("GIT_CONFIG_GLOBAL=../trust git checkout legacy", {}),
         ("git checkout legacy", {"GIT_CONFIG_PARAMETERS": "'safe.directory=*'"}),
         (
             "git checkout legacy",
