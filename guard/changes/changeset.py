@@ -24,7 +24,11 @@ from guard.policy.model import Policy, find_root, ignores_case, load_policy
 from guard.policy.pin import PACKAGE_MANAGERS, Pins
 from guard.policy.problems import POLICY_FILE, NoPolicy
 
-_MANIFESTS = ("package.json", "pnpm-workspace.yaml", "pyproject.toml", "Cargo.toml", "go.mod", "go.work")
+# The endings of the files that name a workspace's packages.
+_MANIFESTS = (
+    *("package.json", "pnpm-workspace.yaml", "deno.json", "deno.jsonc", "pyproject.toml", "Cargo.toml"),
+    *("go.mod", "go.work", "pom.xml", ".gradle", ".gradle.kts", ".csproj", ".fsproj", ".vbproj"),
+)
 _NO_GRANTS = float("inf")
 
 
@@ -130,8 +134,8 @@ def _commits(worktree: Worktree, span: str) -> list[str]:
 def _pins(worktree: Worktree, policy: Policy, cwd: str, words: Sequence[str], base: str, added: dict[str, str]) -> Pins:
     """The words mean what they did at the base, so that a change cannot widen its scope by renaming a package.
 
-    They are looked up in a stand-in for the base's tree, to which the `added` files come where it has none. One of
-    those with no version is read from the work tree.
+    They are looked up in a stand-in for the base's tree, to which the `added` files come where it has none. An added
+    file with no version is read from the work tree.
     """
     if all(word in policy.scopes for word in words):
         return Pins([pin_named(policy, cwd, words, "--scope")])
@@ -139,13 +143,15 @@ def _pins(worktree: Worktree, policy: Policy, cwd: str, words: Sequence[str], ba
     names = {os.path.basename(os.path.normpath(word)) for word in words}
     with tempfile.TemporaryDirectory() as folder:
         top = os.path.realpath(f"{folder}/top")
-        manifests = {path: version for path, version in tree.items() if os.path.basename(path) in _MANIFESTS}
+        manifests = {path: version for path, version in tree.items() if path.endswith(_MANIFESTS)}
         if committed := {path: version for path, version in manifests.items() if states.name_in(version)}:
             plumbing.write_out(worktree.top, committed, top)
         here = top + os.path.realpath(cwd).removeprefix(worktree.top)
         _lay_out({here, *(os.path.dirname(f"{top}/{path}") for path in tree)})
         for path, version in tree.items():
-            _stand_in(worktree, top, path, version, is_wanted=os.path.basename(path) in (*names, *_MANIFESTS))
+            _stand_in(
+                worktree, top, path, version, is_wanted=os.path.basename(path) in names or path.endswith(_MANIFESTS)
+            )
         stand_in = copy.copy(policy)
         stand_in.root = top + policy.root.removeprefix(worktree.top)
         inside = [top + word[len(worktree.top) :] if word.startswith(f"{worktree.top}/") else word for word in words]
@@ -162,7 +168,7 @@ def _stand_in(worktree: Worktree, top: str, path: str, version: str, is_wanted: 
     place, source = Path(top, path), Path(worktree.top, path)
     if not is_wanted or os.path.lexists(place) or place.parent.resolve() != place.parent:
         return
-    is_new_manifest = not version and place.name in _MANIFESTS and source.is_file()
+    is_new_manifest = not version and path.endswith(_MANIFESTS) and source.is_file()
     place.write_bytes(source.read_bytes() if is_new_manifest else b"")
 
 

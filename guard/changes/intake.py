@@ -122,8 +122,7 @@ def add_git_states(diff: CheckoutDiff, path: str, changes: list[Change]) -> None
     now = difference.after if difference else diff.files.get(path)
     then = difference.before if difference else diff.old.files.get(path, now)
     if now is None:  # git sees no change of it at either scan
-        version = first.version if first.is_file and path not in diff.old.files else ABSENT
-        now = then = states.as_committed(diff.tree.get(path, ABSENT) if version else ABSENT)
+        now = then = diff.state(path, None if first.is_file or changes[-1].after.is_file else ABSENT)
     then = then or now
     for change in changes:
         change.top = diff.top

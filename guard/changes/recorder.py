@@ -265,6 +265,10 @@ class Recorder:
 
     def _close(self, places: list[str]) -> None:
         signatures = Signatures()
+        for spelled in {signatures.spelling_of(place) for place in places if self._open[place].state.is_file}:
+            if spelled not in self._open:  # a rename has changed only the case, on a disk that ignores it
+                self._begin_change(spelled, FileState(ABSENT, []), is_stray=False)
+                places = [*places, spelled]
         for place in places:
             opening, signature = self._open.pop(place), signatures.of(place)
             self._touched.pop(place, None)

@@ -110,3 +110,13 @@ def test_a_failing_git_is_an_error_and_not_a_clean_bill(project):
     project.write(".git/index", "damaged")
     done = user(project, "diff")
     assert done.status == check(project, "--staged")[0] == 2 and "git failed" in done.text
+
+
+def test_a_frozen_file_is_one_that_the_base_has(project):
+    project.set_policy('frozen = ["/tests/"]')
+    project.sh("git commit -qam frozen; rm notes.txt; git checkout -qb task; touch tests/new.py; git add tests")
+    assert check(project) == (0, [])
+    project.sh("git commit -qm new; echo x >> tests/new.py; git rm -q tests/test_app.py")
+    assert check(project) == (1, ["tests/new.py", "tests/test_app.py"])
+    project.sh("git commit -qam gutted")
+    assert check(project, "main..task") == (1, ["tests/test_app.py"])

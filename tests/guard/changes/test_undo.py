@@ -321,3 +321,17 @@ def test_claims_and_frozen_files_are_held_and_a_pause_stops_no_record(project):
     told = talk.run("echo x > README.md")
     assert "README.md" in told.user and (told.user.count("\n"), told.model) == (0, "")
     assert (undo(project).status, project.read("README.md")) == (0, TEXT)
+
+
+def test_a_rename_that_changes_only_the_case_on_a_disk_that_ignores_it(wide, monkeypatch):
+    def on_disk(path):
+        folder, name = os.path.split(path)
+        names = os.listdir(folder) if folder == str(wide.root) else []
+        return os.path.join(folder, next((other for other in names if other.lower() == name.lower()), name))
+
+    for name in ("lstat", "access"):
+        monkeypatch.setattr(os, name, lambda path, *a, real=getattr(os, name), **k: real(on_disk(path), *a, **k))
+    before = everything(wide)
+    assert Talk(wide).run("git mv README.md readme.md").user == ""
+    done = undo(wide)
+    assert (done.status, everything(wide)) == (0, before) and "renamed back to README.md" in done.text
