@@ -5,6 +5,7 @@ That is told from when the change was made, which calls were running, and what e
 
 from __future__ import annotations
 
+import os
 import time
 
 from guard.changes.calls import FINISHED, RUNNING, Conversation, ToolCall
@@ -13,6 +14,7 @@ from guard.changes.recordings import CallInfo
 from guard.changes.states import ABSENT, GIT_FOLDER
 from guard.policy.boundary import Boundary, Ruling
 from guard.policy.pin import PACKAGE_MANAGERS
+from guard.policy.problems import POLICY_FILE
 
 Candidate = tuple[Conversation, ToolCall]
 
@@ -52,6 +54,8 @@ class Attribution:
     def _assign(self, change: Change, candidates: list[Candidate], is_stray: bool, is_contested: bool) -> CallInfo:
         change.sessions = sorted({owner.session for owner, _ in candidates})
         sure = [(owner, call) for owner, call in candidates if call.spans(change.earliest, change.latest)]
+        if not sure and _is_project_gone(*candidates[0]):
+            sure = candidates[:1]
         if sure:
             change.author = IN_DOUBT if is_contested or len(change.sessions) > 1 else AGENT
         else:
@@ -153,6 +157,12 @@ class Attribution:
             change.top in owner.checkouts and self._ruling(owner, call, change, change.place).is_allowed
             for owner, call in lasting
         )
+
+
+def _is_project_gone(owner: Conversation, call: ToolCall) -> bool:
+    """A call that removes the whole project removes the hook with it, so its end is never heard."""
+    markers = (f"{owner.root}/{POLICY_FILE}", *(f"{top}/.git" for top in owner.checkouts))
+    return call.was_scanned_before and not any(map(os.path.lexists, markers))
 
 
 def _is_ruled_out_by_scans(call: ToolCall, change: Change) -> bool:

@@ -50,6 +50,7 @@ class ToolCall:
         self.may_outlive_turn = False  # it left a process running, of whose end the client says nothing
         self.is_announced = True  # by a before event
         self.was_scanned_before = False
+        self.lacks_copies = False  # that scan had no time to copy all that the call names
         self.scanned_after: int | None = None  # when the scan that followed it began
 
     @property

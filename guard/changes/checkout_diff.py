@@ -19,6 +19,7 @@ from guard.changes.worktree import Status, Worktree
 from guard.state import cleanup
 
 LARGEST_LFS_FILE = 2 * LARGEST_FILE
+_LAST_HOUR = 3600 * 10**9  # whose entries no scan displaces
 
 
 class Difference:
@@ -42,6 +43,7 @@ class Reading:
         self.deadline = time.monotonic() + seconds
         self.is_thorough = is_thorough
         self.first = first
+        self.is_behind = False  # the time ran out before all of `first` was copied
 
 
 class CheckoutDiff:
@@ -199,6 +201,7 @@ class CheckoutDiff:
             state.version = known.version
             if (reading.is_thorough or (urgent and _lies_in(path, urgent))) and self.lacks_copy(state):
                 unread.append(path)
+        for_journal = Copies(self._root, self.new.name_length, turn=self.new.time - _LAST_HOUR)
         edited = [path for path in unread if self.files[path].staged and self.files[path].signature]
         as_staged = set(self.worktree.unchanged_in_lfs(edited, LARGEST_LFS_FILE) if edited else [])
         for path in sorted(unread, key=lambda path: (not _lies_in(path, urgent), *self._urgency(path))):
@@ -206,8 +209,10 @@ class CheckoutDiff:
             if path in as_staged:
                 state.version = state.staged
             elif time.monotonic() < reading.deadline or not state.signature or not stat.S_ISREG(state.signature[MODE]):
-                state.version = self.copies.save(f"{self.top}/{path}", state.signature)
+                copies = for_journal if urgent and _lies_in(path, urgent) else self.copies
+                state.version = copies.save(f"{self.top}/{path}", state.signature)
             else:
+                reading.is_behind |= _lies_in(path, urgent)
                 state.version = state.version or states.unread_version(state.signature)
 
     def _is_untouched(self, known: FileState, state: FileState) -> bool:

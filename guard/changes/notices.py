@@ -48,6 +48,8 @@ def report(session: Session, conversation: Conversation, scan: Scan, boundary: B
             # Where no call is announced, one may have run unseen.
             if (author != NO_CALL or not conversation.announces_calls) and not boundary.pins.is_paused:
                 for_model.append(for_user[-1])
+    if scan.has_lost_track:
+        for_user.append("writeguard: the journal had lost its snapshot, and has started again from here.")
     for_user += [printable(problem) for problem in scan.blind_spots.values() if problem]
     for_user += _cut_short(scan.root)
     return "\n".join(for_user), "\n".join(for_model)

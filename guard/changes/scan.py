@@ -45,6 +45,7 @@ class Scan:
         self.root = root
         self.diffs: dict[str, CheckoutDiff] = {}
         self.blind_spots: dict[str, str] = {}  # the nested repositories that git refused, each with what to tell
+        self.has_lost_track = False  # a snapshot that a conversation relied on is gone
         self._lock = store.Lock(project_file(root, cleanup.JOURNAL), patience)
         self._is_thorough = is_thorough
         self._first = first
@@ -55,7 +56,7 @@ class Scan:
         try:
             intake.close_abandoned_recordings(self.root)
             self.began = time.time_ns()
-            self._reading = Reading(READING_SECONDS, self._is_thorough, self._first)
+            self.reading = Reading(READING_SECONDS, self._is_thorough, self._first)
             self.copies = Copies(self.root)
             self.journal = Journal(self.root)
             if any(os.path.exists(project_file(self.root, name)) for name in _RELEASED_FILES):
@@ -99,7 +100,7 @@ class Scan:
             forget_snapshot(self.root, top)
             return
         diff = CheckoutDiff(self.root, top, old, self.began)
-        diff.run(self._reading, _protected_git_files(boundary, top) if boundary else None)
+        diff.run(self.reading, _protected_git_files(boundary, top) if boundary else None)
         if diff.is_in_git and (self._is_thorough or diff.is_first):
             diff.new.stashes = diff.worktree.stashes()
         self.diffs[top] = diff
@@ -175,7 +176,7 @@ class Scan:
         """Store this scan, and begin another under the same lock."""
         self._save()
         self.began, self.diffs, self._intake = time.time_ns(), {}, None
-        self._reading = Reading(READING_SECONDS)
+        self.reading = Reading(READING_SECONDS)
 
     def _save(self) -> None:
         """The journal goes first: if the rest fails, a change is found twice, and none is missed."""

@@ -101,9 +101,10 @@ def turns_in(entries: Iterable[Entry]) -> list[list[Entry]]:
 
 
 def _last_moment(turn: list[Entry]) -> int:
-    moments = [change.latest for change in _standing(turn) if change.author != NO_CALL]
-    moments += [entry.call.started for entry in turn if any(not ref.undone_by for ref in entry.refs)]
-    return max(moments, default=0)
+    """When the turn's last call with anything to undo began. A server that it left running does not make it newer."""
+    has_changes = [entry for entry in turn if any(change.author != NO_CALL for change in _standing([entry]))]
+    has_refs = [entry for entry in turn if any(not ref.undone_by for ref in entry.refs)]
+    return max((entry.call.started for entry in (*has_changes, *has_refs)), default=0)
 
 
 def _standing(entries: Iterable[Entry]) -> Iterator[Change]:

@@ -14,7 +14,7 @@ from guard.changes import call_events, calls, recordings
 from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, Updating, terms_of
 from guard.changes.recorder import Recorder
 from guard.conversation.session import Session
-from guard.judging.verdict import Verdict
+from guard.judging.verdict import DENY, WARN, Verdict
 from guard.state import store
 from parsers.text import holes
 
@@ -112,6 +112,9 @@ def _before_call(session: Session, verdict: Verdict | None) -> None:
 
         folders = verdict.effects.opaque_folders if verdict else ()
         conversation = turns.before_call(session, call, terms, folders)
+    if verdict and call.lacks_copies and any(finding.write.discards for finding in verdict.findings):
+        decision = DENY if session.policy.unsaved == "deny" else WARN
+        verdict.add_objection("not all that it removes has been copied for `undo` yet; run it again to go on", decision)
     if verdict and not call.is_supervised:
         _record_before(session, conversation, call, verdict)
 

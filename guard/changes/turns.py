@@ -70,7 +70,7 @@ def before_call(session: Session, call: ToolCall, terms: Document, folders: Coll
                 if call.needs_scans:
                     scan.mirror_git_folders()
             call.started = call.ran_from = scan.began
-            call.was_scanned_before = True
+            call.was_scanned_before, call.lacks_copies = True, scan.reading.is_behind
             trusts_policy = not _is_policy_tampered(scan, root)
     finally:
         with Updating(root, name) as conversation:
@@ -143,6 +143,7 @@ def _scan_around(
         checkouts |= dict.fromkeys(scan.compare(top or top_of(home), boundary, start), home) | checkouts
     for top in checkouts.keys() - scan.diffs.keys() - scan.blind_spots.keys():
         scan.compare(top)
+    scan.has_lost_track = any(scan.diffs[top].is_first for top in conversation.checkouts if top in scan.diffs)
     call = None
     with Updating(conversation.root, conversation.session) as current:
         current.checkouts |= checkouts

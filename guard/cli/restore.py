@@ -51,7 +51,7 @@ def restore(paths: tuple[str, ...], session: str, dismiss: bool, shows_diff: boo
     elif dismiss:
         _dismiss(root, plan.selection.chosen, session, scan.began)
     else:
-        take_back(root, plan, make_plan, Words("restore", "Restore", "Restored"), asks=not yes)
+        take_back(root, plan, make_plan, Words("restore", "Restore", "Restored", "file"), asks=not yes)
 
 
 def _dismiss(root: str, places: list[str], session: str, listed_at: int) -> None:

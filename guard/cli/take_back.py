@@ -29,6 +29,7 @@ class Words:
     command: str
     question: str
     done: str
+    noun: str
 
 
 def place_of(root: str, path: str) -> str:
@@ -91,7 +92,7 @@ def take_back(root: str, listed: Plan, make_plan: MakePlan, words: Words, asks: 
     agreed = {step.place: step.current.signature for step in listed.going}
     count = sum(not step.obstacle for step in listed.listed) + len(listed.refs)
     if asks and count:
-        click.confirm(f"{words.question} {counted(count, 'change')}?", abort=True)
+        click.confirm(f"{words.question} {counted(count, words.noun)}?", abort=True)
     replaced = Replaced(root)
     with Scan(root) as scan:
         scan.compare_all()
@@ -108,7 +109,7 @@ def take_back(root: str, listed: Plan, make_plan: MakePlan, words: Words, asks: 
     _record(root, plan, done, [ref.change.title for ref in refs], replaced, words)
     left = [step for step in steps if step.obstacle]
     leaving = f", and left {len(left):,}" if left else ""
-    click.echo(f"{words.done} {counted(len(done) + len(refs), 'change')}{leaving}.")
+    click.echo(f"{words.done} {counted(len(done) + len(refs), words.noun)}{leaving}.")
     if replaced.folder:
         click.echo(f"What was replaced is kept in {printable(replaced.folder)}")
     if entry.changes:

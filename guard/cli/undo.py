@@ -61,7 +61,7 @@ def undo(
     def make_plan(scan: Scan, agreed: Agreed | None) -> Plan | None:
         return plan_undo(scan, as_listed, agreed)
 
-    take_back(root, plan, make_plan, Words("undo", "Undo", "Undid"), asks=not yes)
+    take_back(root, plan, make_plan, Words("undo", "Undo", "Undid", "change"), asks=not yes)
 
 
 def _unsure_calls(plan: Plan) -> list[str]:

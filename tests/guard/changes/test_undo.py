@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from guard.changes import copies, untracked
+from guard.changes import copies, scan, untracked
 from guard.changes.authorship import live_work_of_others, own_work, uncopyable
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
@@ -329,9 +329,41 @@ def test_a_rename_that_changes_only_the_case_on_a_disk_that_ignores_it(wide, mon
         names = os.listdir(folder) if folder == str(wide.root) else []
         return os.path.join(folder, next((other for other in names if other.lower() == name.lower()), name))
 
+    def folding(function):
+        return lambda path, *arguments, **keywords: function(on_disk(path), *arguments, **keywords)
+
     for name in ("lstat", "access"):
-        monkeypatch.setattr(os, name, lambda path, *a, real=getattr(os, name), **k: real(on_disk(path), *a, **k))
+        monkeypatch.setattr(os, name, folding(getattr(os, name)))
     before = everything(wide)
     assert Talk(wide).run("git mv README.md readme.md").user == ""
     done = undo(wide)
     assert (done.status, everything(wide)) == (0, before) and "renamed back to README.md" in done.text
+
+
+def test_a_removal_waits_until_its_files_are_copied(wide, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(scan, "READING_SECONDS", 0)
+        talk = Talk(wide)
+        assert talk.send("PreToolUse", tool_name="Bash", tool_input={"command": "rm -r data"}).is_blocked
+    talk.do("rm -r data")
+    assert (undo(wide).status, wide.read("data/raw/set.csv")) == (0, "rows\n")
+
+
+def test_a_server_that_was_left_running_does_not_make_its_turn_the_latest(wide):
+    talk = Talk(wide)
+    talk.edit("README.md", "first")
+    talk.run("true", run_in_background=True)
+    talk.stop(background_tasks=["server"])
+    talk.prompt()
+    talk.edit("config.json", "second")
+    wide.sh("echo mine >> notes.txt")
+    assert (undo(wide).status, wide.read("README.md")) == (0, "first") and "old" in wide.read("config.json")
+
+
+def test_the_whole_project_comes_back(wide):
+    before = everything(wide)
+    Talk(wide).begin()
+    wide.sh('rm -rf "$PWD"')
+    wide.root.mkdir()
+    done = undo(wide)
+    assert (done.status, everything(wide)) == (0, before), done.text
