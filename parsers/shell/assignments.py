@@ -36,7 +36,7 @@ def start_from_nothing(expander: Expanding, assignment: Assignment) -> None:
         variables.unset(expander.state, name)
 
 
-def has_attribute(expander: Expanding, name: str, attribute: Attribute) -> bool:
+def has_attribute(expander: Expanding, name: str, attribute: str) -> bool:
     state = expander.state
     return attribute in variables.attributes_of(expander.world, state, variables.referent(state, name))
 

@@ -70,7 +70,7 @@ def in_order(array: dict[str, str], is_unique: bool = False) -> dict[str, str]:
     return array
 
 
-def _converted(expander: Expanding, name: str, attributes: frozenset[Attribute], text: str) -> str:
+def _converted(expander: Expanding, name: str, attributes: frozenset[str], text: str) -> str:
     if Attribute.UNMODELLED in attributes:
         return expander.world.unknown(f"${name}, whose attributes are not followed")
     if Attribute.INTEGER in attributes:

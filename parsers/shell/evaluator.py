@@ -74,7 +74,7 @@ class Evaluator:
         states = self.world.nested(lambda: self._run_lines([command] if is_read_whole else _lines(command), state))
         for after in states:
             after.active_aliases = outer_aliases
-            if after.jump is Jump.ERROR:
+            if after.jump == Jump.ERROR:
                 after.jump = None
         return states
 
@@ -83,7 +83,7 @@ class Evaluator:
         for line in lines:
             for state in states:
                 state.active_aliases = state.aliases if "expand_aliases" in state.options else {}
-                if state.jump is Jump.ERROR and not self.dialect.errors_end_script:
+                if state.jump == Jump.ERROR and not self.dialect.errors_end_script:
                     state.jump = None
             states = self.run(line, states)
         return states
@@ -306,12 +306,12 @@ class Evaluator:
         states = []
         for ended in self.run(block.body, [state]):
             jump, status, ended.jump = ended.jump, ended.status, None
-            if jump is Jump.ERROR:
+            if jump == Jump.ERROR:
                 jump, status = None, UNDECIDED  # the cleanup may clear the error
             for after in self.run(block.cleanup, [ended]):
                 if after.jump is None:
                     after.jump, after.status = jump, status
-                elif after.jump is Jump.ERROR:  # one in the cleanup ends only the cleanup
+                elif after.jump == Jump.ERROR:  # one in the cleanup ends only the cleanup
                     after.jump, after.status = jump, UNDECIDED
                 states.append(after)
         return states

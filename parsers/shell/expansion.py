@@ -82,7 +82,7 @@ class Expander:
         return pieces.pattern_of(self.pieces(word))
 
     def regex(self, word: Word) -> str:
-        return "".join(re.escape(text) if treatment is QUOTED else text for text, treatment in self.pieces(word))
+        return "".join(re.escape(text) if treatment == QUOTED else text for text, treatment in self.pieces(word))
 
     def number(self, word: Word) -> int | None:
         return self.calculate(self.text(word))
@@ -214,7 +214,7 @@ class Expander:
             return [(value, treatment)]
         if isinstance(value, list):
             return pieces.as_fields(value, treatment)
-        operand = [(text, treatment if inner is BARE else inner) for text, inner in self.pieces(value)]
+        operand = [(text, treatment if inner == BARE else inner) for text, inner in self.pieces(value)]
         return [("", treatment), *operand]
 
     def _parameter_value(self, parameter: Parameter, is_first: bool) -> str | list[str] | Word:
@@ -232,7 +232,7 @@ class Expander:
 
     def _tildes(self, text: str, before: list[Piece], is_assignment: bool, is_last: bool) -> list[Piece]:
         """A tilde counts at the start of a word, and in an assignment after its `=` and after each colon."""
-        follows_equals = bool(before) and before[-1][1] is BARE and before[-1][0].endswith("=")
+        follows_equals = bool(before) and before[-1][1] == BARE and before[-1][0].endswith("=")
         is_at_start = not before or (is_assignment and follows_equals)
         first, *others = re.split("(?<=:)", text) if is_assignment else [text]
         found = self._with_home(first, is_last) if is_at_start else [(first, BARE)]
@@ -258,14 +258,14 @@ class Expander:
     def _split(self, unsplit: list[Piece]) -> list[list[Piece]]:
         found: list[Piece] = []
         for piece in unsplit:
-            if piece[1] is not EXPANDED:
+            if piece[1] != EXPANDED:
                 found.append(piece)
             elif piece[0]:
                 found += pieces.split_text(self.separated(piece[0]), BARE)
         return pieces.cut_at_boundaries(found)
 
     def _has_special(self, field: list[Piece]) -> bool:
-        return not self._special.isdisjoint("".join([text for text, treatment in field if treatment is BARE]))
+        return not self._special.isdisjoint("".join([text for text, treatment in field if treatment == BARE]))
 
     def _glob(self, field: list[Piece]) -> list[str]:
         text, options = pieces.text_of(field), self.state.options

@@ -169,7 +169,7 @@ def _continues_here(state: State) -> bool:
     if state.jump_levels > 0:
         return False
     state.jump = None
-    return jump is Jump.CONTINUE
+    return jump == Jump.CONTINUE
 
 
 def _all_among(states: list[State], others: list[State]) -> bool:

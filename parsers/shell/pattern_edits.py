@@ -48,7 +48,7 @@ def replaced(text: str, operator: str, pattern: str, replacement: list[Piece]) -
 
     def substitute(match: re.Match[str]) -> str:
         return "".join(
-            piece if treatment is QUOTED else piece.replace("&", match[0]) for piece, treatment in replacement
+            piece if treatment == QUOTED else piece.replace("&", match[0]) for piece, treatment in replacement
         )
 
     return re.sub(regex, substitute, text, count=0 if operator == "//" else 1, flags=re.DOTALL)

@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 import re
-from enum import Enum
 from functools import lru_cache
 
 from parsers.text import globbing, holes
 
-
-class Treatment(Enum):
-    QUOTED = "left alone"
-    BARE = "globbed"
-    EXPANDED = "split and globbed"
-    BOUNDARY = "the end of a field"
-
-
-QUOTED, BARE, EXPANDED, BOUNDARY = Treatment
-Piece = tuple[str, Treatment]
+QUOTED, BARE, EXPANDED, BOUNDARY = "left alone", "globbed", "split and globbed", "the end of a field"
+Piece = tuple[str, str]  # a text and its treatment, which is one of those above
 _BLANKS = " \t\n"
 
 
@@ -26,10 +17,10 @@ def text_of(pieces: list[Piece]) -> str:
 
 
 def pattern_of(pieces: list[Piece]) -> str:
-    return "".join([globbing.quote(text) if treatment is QUOTED else text for text, treatment in pieces])
+    return "".join([globbing.quote(text) if treatment == QUOTED else text for text, treatment in pieces])
 
 
-def as_fields(items: list[str], treatment: Treatment) -> list[Piece]:
+def as_fields(items: list[str], treatment: str) -> list[Piece]:
     pieces: list[Piece] = []
     for item in items:
         pieces += [(" ", BOUNDARY), (item, treatment)]
@@ -46,7 +37,7 @@ def with_inner_ones_present(pieces: list[Piece]) -> list[Piece]:
     starts_field = True
     for text, treatment in pieces:
         joined.append((text if starts_field and is_one_line else holes.assume_present(text), treatment))
-        starts_field = treatment is BOUNDARY or (starts_field and not text)
+        starts_field = treatment == BOUNDARY or (starts_field and not text)
     return joined
 
 
@@ -68,7 +59,7 @@ def _separator_pattern(separators: str) -> re.Pattern[str]:
     return re.compile(f"({separator})")
 
 
-def split_text(chunks: list[str], treatment: Treatment) -> list[Piece]:
+def split_text(chunks: list[str], treatment: str) -> list[Piece]:
     """The pieces of a text that `separated` has cut."""
     pieces: list[Piece] = []
     for position, chunk in enumerate(chunks):
@@ -85,7 +76,7 @@ def split_text(chunks: list[str], treatment: Treatment) -> list[Piece]:
 def cut_at_boundaries(pieces: list[Piece]) -> list[list[Piece]]:
     fields: list[list[Piece]] = [[]]
     for piece in pieces:
-        if piece[1] is BOUNDARY:
+        if piece[1] == BOUNDARY:
             fields.append([])
         else:
             fields[-1].append(piece)

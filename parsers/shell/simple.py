@@ -190,11 +190,11 @@ def _call_function(evaluator: Evaluating, body: tree.Command, argv: list[str], s
 
 
 def _return(state: State, parameters: tuple[str, ...], options: frozenset[str]) -> None:
-    if state.jump is Jump.EXIT:
+    if state.jump == Jump.EXIT:
         state.hidden = state.hidden[:-1]  # a trap still sees the local variables
     else:
         variables.leave_function(state)
-    if state.jump is Jump.RETURN:
+    if state.jump == Jump.RETURN:
         state.jump = None
     if "localoptions" in state.options or "localoptions" in options:
         state.options = options

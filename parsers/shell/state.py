@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from enum import Enum, StrEnum
 
 from parsers.model.streams import Branch, ForkingStream, Stream, leads_to
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World
@@ -15,8 +14,8 @@ Value = str | dict[str, str] | None
 MOST_STATES = 12
 
 
-class Attribute(StrEnum):
-    """A variable's attribute, spelled as the option of `declare` that gives it."""
+class Attribute:
+    """The attributes of variables, each spelled as its option of `declare`. Enums are too slow to load."""
 
     EXPORTED = "x"
     READONLY = "r"
@@ -35,7 +34,7 @@ class Variable:
 
     __slots__ = ("attributes", "value")
 
-    def __init__(self, value: Value, attributes: frozenset[Attribute] = frozenset()) -> None:
+    def __init__(self, value: Value, attributes: frozenset[str] = frozenset()) -> None:
         self.value = value
         self.attributes = attributes
 
@@ -48,8 +47,8 @@ UNSET = Variable(None)
 Hidden = dict[str, Variable | None]
 
 
-class Jump(Enum):
-    """Why a state runs no commands until something takes it up again."""
+class Jump:
+    """Why a state runs no commands until something takes it up again. All but the last are a builtin's name."""
 
     BREAK = "break"
     CONTINUE = "continue"
@@ -94,7 +93,7 @@ class State:
         self.traps: tuple[tuple[str, str], ...] = ()
         self.has_history = False
         self.status: Status = OK
-        self.jump: Jump | None = None
+        self.jump: str | None = None
         self.jump_levels = 0
 
     def copy(self) -> State:

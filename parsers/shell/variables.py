@@ -31,7 +31,7 @@ def referent(state: State, name: str) -> str:
     return name
 
 
-def attributes_of(world: World, state: State, name: str) -> frozenset[Attribute]:
+def attributes_of(world: World, state: State, name: str) -> frozenset[str]:
     if name in state.variables:
         return state.variables[name].attributes
     return _ONLY_EXPORTED if name in world.environment else frozenset()
@@ -136,7 +136,7 @@ def store(world: World, state: State, name: str, value: Value) -> None:
     state.variables[name] = Variable(value, attributes)
 
 
-def change_attributes(world: World, state: State, name: str, added: set[Attribute], removed: set[Attribute]) -> None:
+def change_attributes(world: World, state: State, name: str, added: set[str], removed: set[str]) -> None:
     attributes = (attributes_of(world, state, name) - removed) | added
     state.variables[name] = Variable(value_of(world, state, name), attributes)
 

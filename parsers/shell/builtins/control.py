@@ -23,7 +23,7 @@ def count_in(argv: list[str], default: int) -> int | None:
 
 def leave_loop(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
     if evaluator.loop_depth:
-        state.jump = Jump(argv[0])
+        state.jump = argv[0]
         state.jump_levels = min(count_in(argv, 1) or 1, evaluator.loop_depth)
     return state.with_status(OK)
 
@@ -31,7 +31,7 @@ def leave_loop(evaluator: Evaluating, argv: list[str], state: State) -> list[Sta
 def leave(evaluator: Evaluating, argv: list[str], state: State) -> list[State]:
     if argv[0] == "return" and not evaluator.return_depth:
         return state.with_status(UNDECIDED)
-    state.jump = Jump(argv[0])
+    state.jump = argv[0]
     if len(argv) < 2:
         return [state]
     status = count_in(argv, OK)
@@ -89,7 +89,7 @@ def _run_sourced(evaluator: Evaluating, code: str, operands: list[str], outer: S
         state.parameters = outer.parameters if arguments else (outer.parameters[0], *state.parameters[1:])
         variables.restore(state, "BASH_SOURCE", outer.variables.get("BASH_SOURCE"))
         # The rest of the command is still read, even if the script seems to exit.
-        if state.jump is Jump.EXIT:
+        if state.jump == Jump.EXIT:
             state.status = UNDECIDED
         state.jump = None
     return states

@@ -21,7 +21,7 @@ class Declaration:
     """One `declare`, `local`, `export` or `readonly`, as bash runs it."""
 
     _implied = {"export": "xg", "readonly": "rg"}  # the options that a builtin's name stands for
-    _attributes = {letter: Attribute(letter) for letter in "xrAinluc"}
+    _attributes = {letter: letter for letter in "xrAinluc"}
     _new_value: Value = None  # of a local variable that is given none
 
     def __init__(self, expander: Expanding, builtin: str) -> None:

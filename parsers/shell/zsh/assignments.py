@@ -68,7 +68,7 @@ def _with_element(expander: Expanding, assignment: Assignment, index: Word, new:
 
 class ZshDeclaration(Declaration):
     _implied = {"export": "xg", "readonly": "r", "integer": "i", "float": "F"}
-    _attributes = {letter: Attribute(letter) for letter in "xrAinluU"} | dict.fromkeys("EFLRTZ", Attribute.UNMODELLED)
+    _attributes = {letter: letter for letter in "xrAinluU"} | dict.fromkeys("EFLRTZ", Attribute.UNMODELLED)
     _new_value = ""
 
     def _is_about_functions(self) -> bool:

@@ -153,7 +153,7 @@ class ZshExpander(Expander):
         treatment = BARE if "globsubst" in self.state.options else QUOTED
         found: list[Piece] = []
         for piece in unsplit:
-            if piece[1] is not EXPANDED:
+            if piece[1] != EXPANDED:
                 found.append(piece)
                 continue
             chunks = self.separated(piece[0])
@@ -173,7 +173,7 @@ class ZshExpander(Expander):
         return super()._home(user) or self._unmodelled(f"~{user}")
 
     def _with_file_expansion(self, field: list[Piece]) -> list[Piece]:
-        if field[0][1] is not BARE:
+        if field[0][1] != BARE:
             return field
         start = field[0][0]
         if start.startswith("~"):
@@ -227,7 +227,7 @@ class ZshExpander(Expander):
     def _glob(self, field: list[Piece]) -> list[str]:
         text = pieces.text_of(field)
         wildcards = "*?[(<^#" if "extendedglob" in self.state.options else "*?[(<"
-        if text == "[" or not any(c in piece for piece, treatment in field if treatment is BARE for c in wildcards):
+        if text == "[" or not any(c in piece for piece, treatment in field if treatment == BARE for c in wildcards):
             return [text]
         from parsers.shell.zsh.globs import generate
         from parsers.shell.zsh.patterns import Unmodelled, has_wildcards, spelled
@@ -247,7 +247,7 @@ def _as_pieces(items: list[str], is_quoted: bool, globs: bool) -> list[Piece]:
         return pieces.as_fields(items, QUOTED)
     found: list[Piece] = []
     for text, treatment in pieces.as_fields(items, QUOTED):
-        if globs and treatment is QUOTED:  # the text's wildcards count, but not its braces
+        if globs and treatment == QUOTED:  # the text's wildcards count, but not its braces
             found += [(run, QUOTED if run in "{}," else BARE) for run in re.findall(r"[{},]|[^{},]+", text)]
         elif text:
             found.append((text, treatment))
@@ -267,11 +267,11 @@ def _as_choices(items: list[str], is_quoted: bool, globs: bool) -> list[Piece]:
 
 
 def _brace_choices(field: list[Piece]) -> list[list[Piece]]:
-    if not any(treatment is BARE and "{" in text for text, treatment in field):
+    if not any(treatment == BARE and "{" in text for text, treatment in field):
         return [field]
     from parsers.shell.braces import expand_braces
 
-    parts: list[tree.Part] = [Literal(text, treatment is not BARE) for text, treatment in _with_ranges_joined(field)]
+    parts: list[tree.Part] = [Literal(text, treatment != BARE) for text, treatment in _with_ranges_joined(field)]
     choices = expand_braces(parts)
     return [[(p.text, QUOTED if p.quoted else BARE) for p in choice if isinstance(p, Literal)] for choice in choices]
 
@@ -280,12 +280,12 @@ def _with_ranges_joined(field: list[Piece]) -> list[Piece]:
     """The ends of `{1..$n}` may come from expansions. A range with an unknown end stands for any number."""
     joined: list[Piece] = []
     for text, treatment in field:
-        may_be_end = treatment is BARE or re.fullmatch(r"-?\w+", text) or (len(text) == 1 and holes.is_hole(text))
-        if may_be_end and joined and joined[-1][1] is BARE:
+        may_be_end = treatment == BARE or re.fullmatch(r"-?\w+", text) or (len(text) == 1 and holes.is_hole(text))
+        if may_be_end and joined and joined[-1][1] == BARE:
             joined[-1] = (joined[-1][0] + text, BARE)
         else:
             joined.append((text, treatment))
-    return [(_without_unknown_ranges(text) if treatment is BARE else text, treatment) for text, treatment in joined]
+    return [(_without_unknown_ranges(text) if treatment == BARE else text, treatment) for text, treatment in joined]
 
 
 def _without_unknown_ranges(text: str) -> str:

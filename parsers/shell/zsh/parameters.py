@@ -69,7 +69,7 @@ class Expansion:
 
     def _operand_words(self, operand: tree.Word) -> str | list[str]:
         found = self.expander.pieces(operand)
-        if any(treatment is pieces.BARE and globbing.has_wildcards(text) for text, treatment in found):
+        if any(treatment == pieces.BARE and globbing.has_wildcards(text) for text, treatment in found):
             raise Unmodelled
         texts = [pieces.text_of(field) for field in pieces.cut_at_boundaries(found)]
         return texts if len(texts) > 1 else "".join(texts)
@@ -231,7 +231,7 @@ class Expansion:
             raise Unmodelled
         spelled = ""
         for text, treatment in self.expander.pieces(word):
-            spelled += re.sub(r"\W", r"\\\g<0>", text) if treatment is QUOTED else text
+            spelled += re.sub(r"\W", r"\\\g<0>", text) if treatment == QUOTED else text
         files = Files(self.expander.world, self.expander.state.cwd, "")
         return lambda text: modifiers.modified(files, spelled, text)
 

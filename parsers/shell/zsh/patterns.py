@@ -19,7 +19,7 @@ class Unmodelled(Exception):
 
 def spelled(pieces: list[Piece]) -> str:
     """In zsh's own syntax, with a backslash before each special character that was quoted."""
-    return "".join(text.translate(_QUOTING) if treatment is QUOTED else text for text, treatment in pieces)
+    return "".join(text.translate(_QUOTING) if treatment == QUOTED else text for text, treatment in pieces)
 
 
 def tokens_of(pattern: str) -> list[str]:
