@@ -168,20 +168,6 @@ class Syntax:
         """Decorate a handler, so that `run_each_reading` applies it to the call's arguments."""
         return lambda call: self.run_each_reading(call, call.arguments, partial(handler, call))
 
-    def scan_through(self, arguments: Sequence[str]) -> Options:
-        """Options and operands in any order, for a syntax that otherwise stops at the first operand."""
-        whole = self.scan(arguments)
-        rest = whole.operands[1:]
-        whole.operands = whole.operands[:1]
-        while rest:
-            more = self.scan(rest)
-            whole.found += more.found
-            whole.unknown += more.unknown
-            whole.doubts += more.doubts
-            whole.operands += more.operands[:1]
-            rest = more.operands[1:]
-        return whole
-
 
 class _Scan:
     """One pass over the arguments. `valued` says which of the unknown options that could take a value do so."""
