@@ -161,7 +161,7 @@ class AttemptReader:
             raise failure(errno.ENOTDIR if wants_folder else errno.EISDIR)
         return Attempt(Kind.REMOVE_FOLDER if wants_folder else Kind.REMOVE, path, DELETE, wants_folder)
 
-    def _rename(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt:
+    def _rename(self, caller: Caller, call: Syscall, arguments: Sequence[int]) -> Attempt | None:
         flags = _argument(arguments, call.flags) & 0xFFFFFFFF
         source_at = _descriptor(arguments, call.source_at)
         source, source_mode = self._named(caller, source_at, _argument(arguments, call.source), False)
@@ -170,6 +170,8 @@ class AttemptReader:
             raise failure(errno.ENOENT)
         if flags & _NO_REPLACE and mode != ABSENT:
             raise failure(errno.EEXIST)
+        if source == path:
+            return None
         attempt = Attempt(Kind.RENAME, path, CREATE if mode == ABSENT else MODIFY, stat.S_ISDIR(source_mode), flags)
         attempt.source = source
         return attempt
