@@ -162,13 +162,17 @@ class Enforcer:
             raise failure(errno.EOPNOTSUPP)
 
     def _check_link(self, caller: Caller, attempt: Attempt) -> Ruling:
-        """The file could be changed through its new name, so it must be writable under its old one."""
-        if attempt.source:
-            ruling = self._rule(caller, attempt.source, MODIFY, False)
-            if not ruling.is_allowed and self.git.roles.of(caller).leader:
-                raise failure(errno.EXDEV)  # a local clone then copies the objects
-            if not ruling.is_allowed:
-                self._refuse(caller, Write(attempt.source, METADATA, ""), ruling)
+        """The file could be changed through its new name, so it must be writable under its old one.
+
+        Most programs link only to save space, and copy the file when they are told that it is on another device.
+        """
+        if attempt.source and not (ruling := self._rule(caller, attempt.source, MODIFY, False)).is_allowed:
+            write = Write(attempt.source, METADATA, caller.program())
+            if write.via == "ln" or not self.refusals.stops(ruling):
+                self._refuse(caller, write, ruling)
+            else:
+                self.refusals.note_if_command_fails(write, ruling)
+                raise failure(errno.EXDEV)
         return self._check_write(caller, attempt.path, CREATE, False)
 
     def _check_rename(self, caller: Caller, attempt: Attempt) -> list[Ruling]:

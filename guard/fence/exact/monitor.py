@@ -44,6 +44,9 @@ class Monitor:
             self._report.log_refusals()
             self._has_news = True
 
+    def note_failure_of_command(self) -> None:
+        self._enforcer.refusals.note_failure_of_command()
+
     def settle(self, spares_busy: bool) -> None:
         """Set aside what is left of the temporary files. With `spares_busy`, not those of a running process."""
         self._enforcer.git.settle()

@@ -27,6 +27,7 @@ class Refusals:
         self.fresh: list[Finding] = []
         self.fresh_problems: list[str] = []  # refusals that are about no path
         self._problems: set[str] = set()
+        self._held_back: list[Finding] = []
         self.left_out = 0
 
     def stops(self, ruling: Ruling) -> bool:
@@ -54,6 +55,14 @@ class Refusals:
         if is_users or write.action == METADATA:
             return False
         return not os.access(write.path if write.action == MODIFY else os.path.dirname(write.path), os.W_OK)
+
+    def note_if_command_fails(self, write: Write, ruling: Ruling) -> None:
+        if len(self._held_back) < MOST_PROBLEMS:
+            self._held_back.append(Finding(write, ruling))
+
+    def note_failure_of_command(self) -> None:
+        for finding in self._held_back:
+            self.note(finding.write, finding.ruling)
 
     def note(self, write: Write, ruling: Ruling) -> None:
         paths = self._seen.setdefault(write.via, set())

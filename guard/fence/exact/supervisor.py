@@ -97,6 +97,8 @@ class Supervisor:
             self._tell_ending(self._channel, status)
 
     def _tell_ending(self, channel: Channel, status: int) -> None:
+        if status and self._monitor:
+            self._monitor.note_failure_of_command()
         news = self._settle()
         try:
             earlier = notes.take(self._job.policy.root, self._job.origin.session)

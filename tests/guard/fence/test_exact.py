@@ -79,7 +79,9 @@ def test_patterns_hold_for_files_that_do_not_exist_yet(project):
 def test_a_call_that_must_fail_gets_its_own_error_and_no_report(project):
     script = """
         mkdir -p docs; rm -f docs/none; ! rmdir docs; ! touch docs/none/x; ! mv docs/none src/; ! ln -s x README.md
-        perl -e 'rename "README.md", "README.md" or die $!'; echo x > /dev/null; echo shown > /dev/stdout; touch /dev/null
+        perl -e 'rename "README.md", "README.md" or die $!'
+        perl -e 'link "README.md", "src/hard" or $!{EXDEV} or die $!'
+        echo x > /dev/null; echo shown > /dev/stdout; touch /dev/null
     """
     done = fenced(project, script)
     assert (done.returncode, done.stdout) == (0, "shown\n")
