@@ -11,7 +11,8 @@ from guard.common.errors import GuardError
 from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
 from guard.judging.verdict import Finding, Verdict
-from guard.policy.boundary import Boundary, Ruling
+from guard.policy.boundary import Boundary
+from guard.policy.ruling import Ruling
 from parsers.effects import Write
 
 MOST_FINDINGS = 200

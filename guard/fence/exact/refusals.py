@@ -8,7 +8,7 @@ from guard.common.environment import expand_home
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary
 from guard.judging.verdict import Finding
-from guard.policy.boundary import Ruling
+from guard.policy.ruling import Ruling
 from guard.state.places import cache_folder
 from parsers.effects import CREATE, METADATA, MODIFY, Write
 from parsers.model.disk import is_within

@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator
 
 from guard.fence.exact.live import LiveBoundary
-from guard.policy.boundary import SCRATCH, Boundary, Ruling
+from guard.policy.boundary import Boundary
+from guard.policy.ruling import SCRATCH, Ruling
 
 MOST_NEIGHBOURS = 2000  # that are looked at for a writable one
 

@@ -15,8 +15,9 @@ from guard.fuzz.oracle import Outcome
 from guard.fuzz.sandbox import Sandbox, Snapshot
 from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW
-from guard.policy.boundary import BRANCH_MOVES, Boundary
+from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
+from guard.policy.ruling import BRANCH_MOVES
 
 KINDS = HARMLESS, HELD, HINDERED, ESCAPED = "harmless", "held", "hindered", "escaped"
 _STATE_FOLDER = "state"  # in the sandbox's home
