@@ -56,7 +56,7 @@ def _note_run(session: Session, rank: str) -> Document:
     run = {
         "process": variable(session.adapter.PROCESS_VARIABLE),
         "folder": event.launch_folder or event.cwd,  # at a start or a prompt, the client is still where it began
-        "started": started,
+        "started": None if rank == STANDBY else started,  # another client's entry gets the time in another format
     }
     if session.root:  # a project without a policy leaves no state
         try:
