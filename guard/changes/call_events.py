@@ -23,7 +23,8 @@ from guard.common.errors import GuardError
 from guard.conversation.pins import pinned_scopes
 from guard.conversation.session import Session
 from guard.judging.verdict import ASK, Finding, Verdict
-from guard.policy.boundary import SCRATCH, Boundary
+from guard.policy.boundary import Boundary
+from guard.policy.ruling import SCRATCH
 from guard.state import cleanup
 from guard.state.places import file_name_for, project_file
 from parsers.effects import DELETE, Write

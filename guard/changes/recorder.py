@@ -15,7 +15,8 @@ from guard.changes.calls import LONGEST_LABEL, SECOND, read_conversation
 from guard.changes.copies import Copies
 from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_AFTER, REFS_BEFORE, CallInfo, Opening
 from guard.changes.states import ABSENT, GIT_FOLDER, INODE, MODE, FileState, Signature, Signatures
-from guard.policy.boundary import SCRATCH, Boundary
+from guard.policy.boundary import Boundary
+from guard.policy.ruling import SCRATCH
 from guard.state import cleanup
 
 TYPE_CHECKING = False

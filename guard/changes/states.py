@@ -84,8 +84,10 @@ class FileState:
 
     def looks_like(self, other: FileState) -> bool:
         """Whether both states describe the same contents and permissions in the work tree."""
-        if None not in (self.permissions, other.permissions) and self.permissions != other.permissions:
-            return False
+        if self.signature and other.signature and self.signature[MODE] != other.signature[MODE]:
+            permissions = {self.permissions, other.permissions}
+            if len(permissions) > 1 and None not in permissions:
+                return False
         if self.version == other.version or (self.is_folder and other.is_folder):
             return True
         if not (self.is_file and other.is_file):
