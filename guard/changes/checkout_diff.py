@@ -66,8 +66,8 @@ class CheckoutDiff:
         self.new = old.successor(began) if old else Snapshot(top, "", began)
         if not self.has_lost_git:
             self.new.locate_git()
-        self.worktree = Worktree(top, self._stand_in() if self.has_lost_git else self.new.git_folder or top)
         self.is_in_git = not (self.has_vanished or self.has_lost_git) and bool(self.new.git_folder)
+        self.worktree = Worktree(top, "" if self.is_in_git else self._stand_in())
         is_standing_in = bool(self.lost_git_folder) and not (self.has_vanished or self.new.is_linked_worktree)
         self._has_status = self.is_in_git or is_standing_in
         self._listed_folders: list[str] = []

@@ -11,11 +11,11 @@ import time
 
 from guard.changes import states
 from guard.changes.copies import LARGEST_FILE, link_or_copy
-from guard.state import cleanup
+from guard.state import cleanup, store
 from guard.state.places import file_name_for, make_private_folder, project_file
 
 LINKING_SECONDS = 1.5  # before one call; the rest is linked before the next
-LARGEST_COPIED = LARGEST_FILE // 2  # of a git folder on another file system than the state, where no link can be made
+LARGEST_COPIED = LARGEST_FILE // 2  # of a git folder that cannot be linked, as from another file system
 
 
 class GitMirror:
@@ -27,15 +27,31 @@ class GitMirror:
         self.folder = project_file(root, f"{cleanup.MIRRORS}/{file_name_for(git_folder)}{owner}")
 
     def refresh(self) -> None:
+        """A folder of objects that has not changed since the last complete refresh is passed over."""
         make_private_folder(self.folder)
         os.utime(self.folder)
-        is_apart = os.stat(self.folder).st_dev != os.stat(self._git_folder).st_dev
-        if is_apart and cleanup.size_of(self._git_folder) > LARGEST_COPIED:
+        if not self._can_link() and cleanup.size_of(self._git_folder) > LARGEST_COPIED:
             return
+        began, is_there = time.time_ns(), os.path.isdir(f"{self.folder}/objects")
         deadline, pending = time.monotonic() + LINKING_SECONDS, [""]
+        complete_at = store.read_or_forget(f"{self.folder}.complete").get("time", 0) if is_there else 0
         for above in pending:
-            if time.monotonic() < deadline:
+            if time.monotonic() > deadline:
+                return
+            is_of_objects = above.startswith("/objects/") and above.count("/") == 2
+            signature = states.signature_of(self._git_folder + above) if is_of_objects else []
+            if not signature or signature[states.CHANGED] + states.TICK >= complete_at:
                 pending += self._refresh_folder(above)
+        store.write(f"{self.folder}.complete", {"time": began})
+
+    def _can_link(self) -> bool:
+        trial = f"{self.folder}/trial.lock"
+        try:
+            os.link(f"{self._git_folder}/HEAD", trial)
+            os.unlink(trial)
+        except OSError:
+            return False
+        return True
 
     def _refresh_folder(self, above: str) -> list[str]:
         """Returns the folders in it. Objects that git has removed stay."""
@@ -77,6 +93,7 @@ class GitMirror:
                 if entry.name not in present and folder.name != "info":
                     make_private_folder(f"{kept}/{folder.name}")
                     os.rename(entry.path, f"{kept}/{folder.name}/{entry.name}")
+        cleanup.discard(f"{self.folder}.complete")
         cleanup.discard(self.folder)
 
 
@@ -132,9 +149,9 @@ def _mirror_file(source: str, target: str) -> None:
             os.unlink(target)
         if os.path.islink(source):
             os.symlink(os.readlink(source), target)
-        elif (
-            os.stat(source).st_dev == os.stat(os.path.dirname(target)).st_dev or os.path.getsize(source) < LARGEST_FILE
-        ):
+        elif os.path.getsize(source) <= LARGEST_FILE:
             link_or_copy(source, target)
-    except FileNotFoundError:
-        pass  # git has just removed it
+        else:
+            os.link(source, target)
+    except OSError:
+        pass  # git has just removed it, or it can be neither linked nor copied

@@ -17,6 +17,7 @@ from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_AFTER, RE
 from guard.changes.states import ABSENT, GIT_FOLDER, INODE, MODE, FileState, Signature, Signatures
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
+from guard.policy.tool_output import is_tool_output
 from guard.state import cleanup
 
 TYPE_CHECKING = False
@@ -169,14 +170,14 @@ class Recorder:
         except OSError:
             pass  # the next scan closes what is left open
 
-    def finish(self) -> None:
-        """Note how the call has left its files. A supervisor may go on recording afterwards."""
+    def finish(self, is_last: bool = False) -> None:
+        """Note how the call has left its files. Unless `is_last`, a supervisor may go on recording afterwards."""
         try:
             for place in self._held - self._open.keys():
                 self._begin_change(place, self._closed[place], is_stray=False)
             places = list(self._open)
             self._close(places)
-            if self._recording.is_supervised:
+            if self._recording.is_supervised and not is_last:
                 self._held = set(filter(_is_open_for_writing, places))
             self._finish_git()
         except OSError:
@@ -212,7 +213,9 @@ class Recorder:
         signatures = Signatures()
         signature = states.signature_of(place)
         is_folder = bool(signature) and stat.S_ISDIR(signature[MODE])
-        if not self._covers(place) or self._boundary.is_tool_output(place, is_folder):
+        # The last name is tested first, since asking the boundary costs a look at each folder above it.
+        may_be_output = is_tool_output(place, is_folder, lambda: True)
+        if not self._covers(place) or (may_be_output and self._boundary.is_tool_output(place, is_folder)):
             return
         if signature and (spelled := signatures.spelling_of(place)) != place:
             self._note_before(spelled, is_stray)

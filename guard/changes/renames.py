@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import stat
-import struct
 from functools import cache
 
 from guard.changes import states
 from guard.changes.journal import ELSEWHERE, Change
 from guard.changes.states import ABSENT, INODE, MODIFIED, TICK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ctypes
 
 # From <linux/stat.h> and <fcntl.h>.
 _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
@@ -19,11 +21,16 @@ _STATX_SIZE, _BTIME_OFFSET = 256, 80
 
 @cache
 def _c_library() -> ctypes.CDLL:
+    import ctypes
+
     return ctypes.CDLL(None)
 
 
 def birth_of(place: str) -> int | None:
     """In nanoseconds. None if the system does not tell."""
+    import ctypes
+    import struct
+
     if not hasattr(_c_library(), "statx"):
         seconds = getattr(os.lstat(place), "st_birthtime", None) if os.path.lexists(place) else None
         return None if seconds is None else int(seconds * 10**9)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from guard.changes.branch_moves import Moves
 from guard.changes.checkout_diff import CheckoutDiff
 from guard.changes.journal import NO_CALL, Change, Journal, by_place, last_run
 from guard.changes.states import ABSENT, UNMERGED, FileState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.changes.branch_moves import Moves
 
 
 def open_reports(journal: Journal, session: str = "") -> dict[str, list[Change]]:

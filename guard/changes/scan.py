@@ -7,11 +7,9 @@ import time
 from collections.abc import Collection
 
 from guard.changes import intake, reports
-from guard.changes.attribution import Attribution
 from guard.changes.calls import recent_conversations
 from guard.changes.checkout_diff import CheckoutDiff, Reading, mirror_of
 from guard.changes.copies import Copies
-from guard.changes.filing import Filing, settle_pending
 from guard.changes.inventory import take_inventory
 from guard.changes.journal import Journal, by_place
 from guard.changes.snapshot import Snapshot, forget_snapshot, read_snapshot, snapshot_file, versions_in_snapshots
@@ -130,6 +128,9 @@ class Scan:
         histories = by_place(recorded.all_changes())
         has_news = any(diff.differences or diff.old.stashed or diff.lost_git_folder for diff in self.diffs.values())
         if has_news or histories or any(self.journal.open_changes()):
+            from guard.changes.attribution import Attribution
+            from guard.changes.filing import Filing, settle_pending
+
             attribution = Attribution(recent_conversations(self.root))
             settle_pending(self.journal, attribution, histories)
             filing = Filing(self.root, self.journal, attribution, self.copies, recorded, own_work)

@@ -6,9 +6,8 @@ import os
 import time
 from collections.abc import Callable, Collection
 
-from guard.changes import notices, reports
+from guard.changes import reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
-from guard.changes.discards import discard_notice
 from guard.changes.journal import NO_CALL
 from guard.changes.scan import Scan, top_of
 from guard.changes.snapshot import Snapshot
@@ -33,6 +32,8 @@ SLOWEST_SCAN = 3 * SECOND
 
 def begin_turn(session: Session) -> str:
     """Returns what to tell the user."""
+    from guard.changes import notices
+
     root, name, boundary = session.root, session.event.session, session.boundary
     with Scan(root, is_thorough=True) as scan:
         cleanup.make_room(root)
@@ -104,17 +105,21 @@ def _is_policy_tampered(scan: Scan, root: str) -> bool:
 
 
 def after_call(session: Session, finish: Finish) -> tuple[str, str]:
+    from guard.changes import discards, notices
+
     with Scan(session.root) as scan:
         conversation = read_conversation(session.root, session.event.session)
         boundary, call = _scan_around(scan, conversation, session.event.cwd, finish=finish)
         told = [notices.report(session, conversation, scan, boundary)]
         if call:
-            told.append(discard_notice(conversation, call, scan, boundary))
+            told.append(discards.discard_notice(conversation, call, scan, boundary))
     for_user, for_model = ("\n".join(filter(None, texts)) for texts in zip(*told, strict=True))
     return for_user, for_model
 
 
 def end_turn(session: Session) -> tuple[str, str]:
+    from guard.changes import notices
+
     root, name = session.root, session.event.session
     with Scan(root) as scan:
         conversation = read_conversation(root, name)
