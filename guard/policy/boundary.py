@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection
+from functools import cached_property
 
 from guard.common.checkouts import Checkouts
 from guard.policy import scratch
@@ -11,7 +12,6 @@ from guard.policy.model import Policy, policy_at
 from guard.policy.patterns import ANY_NAME, known_folder
 from guard.policy.pin import Pins
 from guard.policy.project_rules import ProjectRules
-from guard.policy.repositories import Repositories
 from guard.policy.ruling import (
     ALWAYS_PROTECTED,
     BRANCH_MOVES,
@@ -25,6 +25,10 @@ from guard.policy.ruling import (
 )
 from parsers.model.disk import is_within
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.policy.repositories import Repositories
 
 __all__ = [
     "ALWAYS_PROTECTED",
@@ -42,8 +46,13 @@ __all__ = [
 class Boundary(ProjectRules):
     def __init__(self, policy: Policy, cwd: str, pins: Pins | None = None, granted_since: float | None = None) -> None:
         super().__init__(policy, cwd, pins, granted_since)
-        self._repositories = Repositories(has_baseline=bool(policy.baselines))
         self._governors: dict[str, Boundary | None] = {"": None}
+
+    @cached_property
+    def _repositories(self) -> Repositories:
+        from guard.policy.repositories import Repositories  # which a write inside the project does not need
+
+        return Repositories(has_baseline=bool(self.policy.baselines))
 
     def rule(self, path: str, is_folder: bool = False, is_new: bool = False, programs: Collection[str] = ()) -> Ruling:
         """A partly known path is allowed only if all that it can stand for is. `programs` name what writes it."""
@@ -96,7 +105,7 @@ class Boundary(ProjectRules):
         """Return the top of the repository around a folder, or "" if it is the project's, in scratch space, or none."""
         while folder and not holes.is_known(folder):
             folder = folder.rpartition("/")[0]
-        top = self._repositories.top_around(folder.rstrip("/"))
+        top = self._top_around(folder.rstrip("/"))
         if not top or Checkouts(top).common_folder == self.checkouts.common_folder:
             return ""
         return "" if self.relative(top) is None and self._is_scratch(f"{top}/{ANY_NAME}") else top
@@ -106,7 +115,7 @@ class Boundary(ProjectRules):
         folder = path if is_folder and holes.is_known(path) else known_folder(path)
         inside = self.relative(path)
         if inside is not None:
-            top = self._repositories.top_around(folder)
+            top = self._top_around(folder)
             if len(top) <= len(path) - len(inside) or not self.relative(top) or self.is_tool_output(top, True):
                 return None  # no repository lies between the root and the path
             folder = top

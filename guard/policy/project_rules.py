@@ -9,13 +9,12 @@ import os
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-from guard.common import environment
-from guard.common.checkouts import Checkouts
 from guard.policy import scratch
 from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins
-from guard.policy.protected import Protected, reason_by_name
+from guard.policy.project import Project
+from guard.policy.protected import reason_by_name
 from guard.policy.ruling import (
     FORMATTED,
     GENERATED,
@@ -28,8 +27,6 @@ from guard.policy.ruling import (
     always_protected,
     refusal_by,
 )
-from guard.state.places import cache_folder
-from parsers.machine import Machine
 from parsers.model.disk import is_within
 from parsers.text import holes
 
@@ -38,48 +35,27 @@ if TYPE_CHECKING:
     from typing import Self
 
     from guard.policy.frozen import Frozen
-    from guard.policy.git_hooks import GitHooks
-    from guard.policy.output_finder import OutputFinder
     from guard.policy.outside import Outside
 
 _ON_THE_WAY = "leads to an allowed path"
 
 
-class ProjectRules:
+class ProjectRules(Project):
     """`pinned` names what the innermost pin keeps, or is None. Grants count if they were alive at `granted_since`."""
 
     def __init__(self, policy: Policy, cwd: str, pins: Pins | None = None, granted_since: float | None = None) -> None:
         self.pins = pins or Pins()
         self._is_paused = self.pins.is_paused and policy.allows_pause
-        self.policy = policy.paused() if self._is_paused else policy
+        super().__init__(policy.paused() if self._is_paused else policy, cwd, self.pins.worktree)
         self.pinned = self.pins.labels
-        self.machine = Machine(environment.variables(), cache_folder())
         self.scopes = [scope for name, scope in policy.scopes.items() if self.pins.leaves_open(name)]
-        self.checkouts = checkouts = Checkouts(policy.root)
-        linked = [] if policy.is_open else checkouts.linked_roots()
-        cwd = os.path.realpath(cwd)
-        around = [root for root in linked if is_within(cwd, root)]
-        self.home = self.pins.worktree or max(around, key=len, default=policy.root)  # the agent's checkout
-        roots = {self.home} if self.pins.worktree else {self.home, *linked}
-        if self.home == checkouts.main:
-            roots.add(policy.root)
-        self._set_roots(roots)
-        self._own_roots = list({*roots, *linked, policy.root, checkouts.main})  # the closed checkouts too
-        self.protected = Protected(checkouts, self._own_roots)
-        self._scratch = scratch.Scratch([policy.root, checkouts.main])
         self._existed: Callable[[str], bool] | None = None
         self._requires_scope = policy.requires_scope and not self.pins.layers
         self._granted_since = granted_since
         self._grants: list[tuple[bool, Patterns]] | None = None
         self._trusts_unknown_names = False
 
-    # Most calls need none of these four, and each module that is loaded slows the hook.
-
-    @cached_property
-    def _output(self) -> OutputFinder:
-        from guard.policy.output_finder import OutputFinder
-
-        return OutputFinder(self.machine, self.policy.ignores_case, self._own_roots)
+    # Most calls need neither of these, and each module that is loaded slows the hook.
 
     @cached_property
     def _frozen(self) -> Frozen:
@@ -92,18 +68,6 @@ class ProjectRules:
         from guard.policy.outside import Outside
 
         return Outside(self.policy)
-
-    @cached_property
-    def _hooks(self) -> GitHooks:
-        from guard.policy.git_hooks import GitHooks
-
-        return GitHooks(self.checkouts, self.protected.hook_folders)
-
-    def _set_roots(self, roots: Collection[str]) -> None:
-        self.roots = sorted(roots, key=len, reverse=True)
-        self._prefixes = [f"{normalised(holes.literal(root)).rstrip('/')}/" for root in self.roots]
-        if self.policy.is_open:
-            self._prefixes = []  # there is no project for a path to be inside
 
     def _copy(self) -> Self:
         other = object.__new__(type(self))
@@ -132,26 +96,6 @@ class ProjectRules:
         other._existed = existed
         other._requires_scope = self._requires_scope and bool(self.pins.conversation)
         return other
-
-    def relative(self, path: str) -> str | None:
-        """From the root of the checkout that holds it, or None if none does."""
-        path = normalised(path)
-        for prefix in self._prefixes:
-            head = f"{path}/"[: len(prefix)]
-            if head == prefix or (self.policy.ignores_case and head.lower() == prefix.lower()):
-                return path[len(prefix) :]
-        return None
-
-    def _root_of(self, path: str) -> str:
-        """Return the root that `relative` counts the path from."""
-        folded = f"{normalised(path).lower()}/"
-        pairs = zip(self.roots, self._prefixes, strict=True)
-        return next(root for root, prefix in pairs if folded.startswith(prefix.lower()))
-
-    def shown(self, path: str) -> str:
-        if is_within(path, self.home):
-            path = path[len(self.home) + 1 :] or "."
-        return holes.display(path)
 
     def is_protected(self, path: str) -> bool:
         return self._protection(path, self.relative(path), is_folder=False) is not None
@@ -197,16 +141,6 @@ class ProjectRules:
         around = self._output.around(path, is_folder) if names else ""
         above = f"{os.path.dirname(self.relative(around) or '')}/"
         return bool(around) and not any(rule.covers(above) for rule in names)
-
-    def _linked_output(self, path: str) -> str:
-        """Return the agent's own spelling of tool output that its worktree shares with the main checkout by a link."""
-        main = self.checkouts.main
-        if self.home == main or not is_within(path, main) or self.relative(path) is not None:
-            return ""
-        around = self._output.around(path, is_folder=False)
-        if around and os.path.realpath(self.home + around[len(main) :]) == around:
-            return self.home + path[len(main) :]
-        return ""
 
     def _protection(self, path: str, inside: str | None, is_folder: bool) -> Ruling | None:
         if self.policy.is_open and not self.policy.baselines:
@@ -346,9 +280,6 @@ class ProjectRules:
             return Ruling(True, UNGUARDED)
         return ruling or Ruling(False, None, "it is outside the project")
 
-    def _is_scratch(self, path: str) -> bool:
-        return self.policy.has_scratch and self._scratch.holds(path)
-
     def note_frozen_files(self) -> None:
         """List the frozen files of the agent's checkout, once in a conversation, before any call can change them."""
         conversation, policy = self.pins.conversation, self.policy
@@ -387,21 +318,9 @@ class ProjectRules:
             return False
         return bool(rule and self.checkouts.top) or self.is_tool_output(path, subject.endswith("/"))
 
-    def is_tool_output(self, path: str, is_folder: bool = False) -> bool:
-        """Whether a tool makes it again: it is, or lies in, installed packages, a cache or build output."""
-        return bool(self._output.around(path, is_folder))
-
-    def tool_output_around(self, path: str, is_folder: bool = False) -> str:
-        """The outermost tool output that the path is or lies in, or "" if there is none."""
-        return self._output.around(path, is_folder)
-
     def may_point_hooks_at(self, folder: str, programs: Collection[str]) -> bool:
         """Whether one of these programs may set `core.hooksPath` to the folder."""
         return self._is_open_to_manager(folder, True, programs)
-
-    def is_among_hooks(self, path: str) -> bool:
-        """Whether a grant of this protected path means something: it lets a hook manager install its shims."""
-        return self._hooks.holds(path)
 
     def _is_open_to_manager(self, path: str, is_folder: bool, programs: Collection[str]) -> bool:
         """A hook manager may refresh the shims of a project that uses it. Its first installation needs a grant."""

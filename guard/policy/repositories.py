@@ -16,19 +16,7 @@ class Repositories:
 
     def __init__(self, has_baseline: bool) -> None:
         self._has_baseline = has_baseline
-        self._tops = {"": ""}
         self._roots: dict[str, str] = {}
-
-    def top_around(self, folder: str) -> str:
-        """Return the top of the innermost checkout that holds the folder, or "" if none does."""
-        missing = []
-        while folder not in self._tops:
-            missing.append(folder)
-            folder = folder.rpartition("/")[0]
-        top = self._tops[folder]
-        for step in reversed(missing):
-            top = self._tops[step] = step if os.path.lexists(f"{step}/.git") else top
-        return top
 
     def root_around(self, folder: str) -> str:
         """Return the root of the project that a client started in the folder would get, or "" if it would get none."""
