@@ -19,7 +19,9 @@ from guard.fence.exact.syscalls import Kind
 from guard.fence.exact.temporaries import Maker, Temporaries
 from guard.fence.job import Job
 from guard.policy.ruling import SCRATCH, UNGUARDED, Ruling
+from guard.state.places import state_folder
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
+from parsers.model.disk import is_within
 
 _NEEDED = Ruling(True, "needed by programs")
 _TEMPORARY = Ruling(True, "temporary")
@@ -37,6 +39,7 @@ class Enforcer:
         self._allowances = Allowances(live, job.origin, outputs)
         self._git_folder = live.boundary.checkouts.common_folder or f"{live.boundary.home}/.git"
         self._git_prefix = f"{self._git_folder}/"
+        self._state = os.path.realpath(state_folder())
         self._folders_on_the_way: set[str] = set()
 
     def check(self, caller: Caller, attempt: Attempt) -> None:
@@ -166,8 +169,10 @@ class Enforcer:
 
         Most programs link only to save space, and copy the file when they are told that it is on another device.
         """
-        if attempt.source and not (ruling := self._rule(caller, attempt.source, MODIFY, False)).is_allowed:
-            write = Write(attempt.source, METADATA, caller.program())
+        is_copy_for_journal = is_within(attempt.path, self._state) and self._allowances.is_hook(caller)
+        source = "" if is_copy_for_journal else attempt.source
+        if source and not (ruling := self._rule(caller, source, MODIFY, False)).is_allowed:
+            write = Write(source, METADATA, caller.program())
             if write.via == "ln" or not self.refusals.stops(ruling):
                 self._refuse(caller, write, ruling)
             else:

@@ -50,7 +50,7 @@ class Monitor:
     def settle(self, spares_busy: bool) -> None:
         """Set aside what is left of the temporary files. With `spares_busy`, not those of a running process."""
         self._enforcer.git.settle()
-        self._enforcer.recording.finish()
+        self._enforcer.recording.finish(is_last=not spares_busy)
         if self._enforcer.temporaries:
             self._live.refresh()
             if leftovers := list(self._enforcer.temporaries.take_leftovers(spares_busy)):

@@ -66,9 +66,9 @@ class Recording:
         for recorder in self._recorders.values():
             recorder.tick()
 
-    def finish(self) -> None:
+    def finish(self, is_last: bool) -> None:
         for recorder in self._recorders.values():
-            recorder.finish()
+            recorder.finish(is_last)
 
     def _recorder_for(self, path: str) -> Recorder | None:
         """Where the client was started outside any project, each repository keeps its own journal."""

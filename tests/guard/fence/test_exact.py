@@ -225,11 +225,12 @@ def test_a_whole_client_writes_its_folder_and_only_its_hook_the_state(project):
 
 def test_around_a_whole_client_only_its_hook_names_the_conversation(project):
     project.event("UserPromptSubmit", prompt="@grant:README.md")
-    code = "from guard.fence.presence import note_conversation; note_conversation('s1')"
+    code = "import os; from guard.fence.presence import note_conversation; note_conversation('s1')\n"
+    code += f"os.link('config.json', '{project.state}/linked')"
     for name, text in (("stranger", "# old\ntext\n"), ("writeguard-hook", "x\n")):
         script = f"python {project.write(f'../{name}', code)}; echo x > README.md"
         project.cli("run", "--whole-client", "codex", "--", "bash", "-c", script)
-        assert project.read("README.md") == text
+        assert (project.read("README.md"), (project.state / "linked").exists()) == (text, name != "stranger")
 
 
 def test_a_project_in_a_temporary_folder(project, tmp_path):
