@@ -42,12 +42,17 @@ def report(session: Session, conversation: Conversation, scan: Scan, boundary: B
     for change in news:
         change.untold = [name for name in change.untold if name != conversation.session]
     for_user, for_model = [], []
+    if boundary.pins.is_paused:  # which opens all but what is protected
+        tolerated = {change.place: change for change in news if not boundary.is_protected(change.place)}
+        news = [change for change in news if change.place not in tolerated]
     for author in _WORDS:
         if changes := {change.place: change for change in news if change.author == author}:
             for_user.append(_section(session, boundary, author, changes))
             # Where no call is announced, one may have run unseen.
-            if (author != NO_CALL or not conversation.announces_calls) and not boundary.pins.is_paused:
+            if author != NO_CALL or not conversation.announces_calls:
                 for_model.append(for_user[-1])
+    if boundary.pins.is_paused and tolerated:
+        for_user.append(_line_in_pause(session, boundary, tolerated))
     if scan.has_lost_track:
         for_user.append("writeguard: the journal had lost its snapshot, and has started again from here.")
     for_user += [printable(problem) for problem in scan.blind_spots.values() if problem]
@@ -68,9 +73,16 @@ def _section(session: Session, boundary: Boundary, author: str, changes: dict[st
     if len(places) > MOST_LISTED:
         lines.append(f"  and {len(places) - MOST_LISTED:,} more")
     problem = record_found(session, boundary, summary, places, is_attributed=author == AGENT)
-    if boundary.pins.is_paused:
-        return f"writeguard is paused, and {summary}: {named(list(map(boundary.shown, places)))}.{problem}"
     return "\n".join([*lines, advice]) + problem
+
+
+def _line_in_pause(session: Session, boundary: Boundary, changes: dict[str, Change]) -> str:
+    from guard.audit.records import record_found
+
+    summary, places = f"{counted(len(changes), 'file')} outside the scope changed", sorted(changes)
+    is_attributed = all(change.author == AGENT for change in changes.values())
+    problem = record_found(session, boundary, summary, places, is_attributed)
+    return f"writeguard is paused, and {summary}: {named(list(map(boundary.shown, places)))}.{problem}"
 
 
 def _cut_short(root: str) -> list[str]:

@@ -13,8 +13,8 @@ from itertools import islice
 from guard.changes import recordings, states
 from guard.changes.calls import LONGEST_LABEL, SECOND, read_conversation
 from guard.changes.copies import Copies
-from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_AFTER, REFS_BEFORE, CallInfo, Opening
-from guard.changes.states import ABSENT, GIT_FOLDER, INODE, MODE, FileState, Signature, Signatures
+from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_BEFORE, CallInfo, Opening
+from guard.changes.states import ABSENT, INODE, MODE, FileState, Signature, Signatures
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
 from guard.policy.tool_output import is_tool_output
@@ -24,14 +24,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from guard.changes.git_mirror import RemovedGitFiles
-    from guard.changes.refs import Refs
+    from guard.changes.git_recorder import GitRecorder
     from guard.changes.replaced import Replaced
 
 _QUIET = SECOND // 4  # for which a file must have been left alone before its change may be over
 _MANY_COPIES = 100  # after which git is asked which contents it has
 _MOST_MEMBERS = 2000
-_REF_FILES = ("refs/", "packed-refs", "logs/", "reftable/", "HEAD", "worktrees/")
 
 
 class Recorder:
@@ -51,22 +49,18 @@ class Recorder:
         self._held: set[str] = set()  # closed places that a process still had open for writing
         self._uncopied: dict[int, str] = {}  # the inodes of files that have no copy, each with the reason
         self._committed: set[str] | None = None
-        self._refs: dict[str, Refs] = {}
-        self._new_git_folders: set[str] = set()
-        self._removed_git_files: RemovedGitFiles | None = None
+        self._git_recorder: GitRecorder | None = None
         self._replaced: Replaced | None = None
-        self._has_run_git = self._has_replaced_file = self.is_notable = False
+        self._has_replaced_file = self.is_notable = False
 
     @classmethod
     def for_command(cls, boundary: Boundary, session: str, call_id: str, command: str) -> Recorder:
         """For the fence's supervisor. A command outside any conversation is a turn of its own."""
         conversation, label = read_conversation(boundary.policy.root, session), command[:LONGEST_LABEL]
-        known = (
-            call
-            for call in reversed(conversation.calls)
-            if call.key == call_id or not call_id and call.label == label and call.ended is None
-        )
-        if call := next(known, None):
+        with_id = [call for call in conversation.calls if call_id and call.key == call_id]
+        with_text = [call for call in conversation.calls if call.label == label and call.ended is None]
+        if known := with_id or with_text:
+            call = known[-1]
             info = conversation.info_of(call)
         else:
             now = time.time_ns()
@@ -79,8 +73,8 @@ class Recorder:
         call, lines = self._recording.read()
         self._has_begun = call is not None
         self._open = recordings.still_open(lines)
-        self._refs = {line[2]: line[3] for line in lines if line[0] == REFS_BEFORE}
-        self._has_run_git = bool(self._refs)
+        if refs := {line[2]: line[3] for line in lines if line[0] == REFS_BEFORE}:
+            self._git().refs = refs
         return self._has_begun
 
     def is_output(self, folder: str) -> bool:
@@ -110,7 +104,7 @@ class Recorder:
             return ""
         is_leaving = not self._covers(target) or self.is_output(target.rpartition("/")[0])
         is_respelled = source != target and Signatures().spelling_of(target) == source
-        for member in ["", *self._members(source, target)]:
+        for member in ["", *self._members(source, target, with_git=is_leaving)]:
             reason = self.before_change(source + member, is_leaving, is_stray)
             if reason := reason or self.before_change(target + member, not is_respelled, is_stray):
                 return reason
@@ -121,26 +115,21 @@ class Recorder:
         for member in islice(self._members(folder, folder), _MOST_MEMBERS):
             self.before_change(folder + member)
 
-    def _members(self, source: str, target: str) -> Iterator[str]:
-        """The rest of the path of all that a rename takes along, but for tool output and git's own files."""
+    def _members(self, source: str, target: str, with_git: bool = False) -> Iterator[str]:
+        """The rest of the path of all that a rename takes along, but for tool output."""
         is_folder = os.path.isdir(source) and not os.path.islink(source)
         pending = [""] if is_folder and not self.is_output(source if self._covers(source) else target) else []
         for above in pending:
             for entry in cleanup.entries(source + above):
                 if not entry.is_dir(follow_symlinks=False):
                     yield f"{above}/{entry.name}"
-                elif entry.name != ".git" and not self.is_output(entry.path):
+                elif (with_git or entry.name != ".git") and not self.is_output(entry.path):
                     pending.append(f"{above}/{entry.name}")
                     yield pending[-1]
 
     def before_git(self, top: str) -> None:
         """A repository's refs or index are about to change."""
-        self._has_run_git = True
-        if top not in self._refs:
-            from guard.changes.refs import read_refs
-
-            self._refs[top] = read_refs(top)
-            self._add(REFS_BEFORE, top, self._refs[top])
+        self._git().before_refs_change(top)
 
     def sweep(self, place: str) -> str:
         """Take a leftover file or folder out of the project. Returns the folder that keeps it."""
@@ -179,7 +168,8 @@ class Recorder:
             self._close(places)
             if self._recording.is_supervised and not is_last:
                 self._held = set(filter(_is_open_for_writing, places))
-            self._finish_git()
+            if self._git_recorder:  # git may have put a file back as it was committed
+                self._mark_notable(self._git_recorder.finish() or self._has_replaced_file)
         except OSError:
             pass  # the next scan closes what is left open
 
@@ -296,36 +286,16 @@ class Recorder:
         top, marker, inside = f"{place}/".partition("/.git/")
         if not marker or (not inside and os.path.isfile(place)):
             return False  # a worktree's `.git` file is a file like any other
-        if not inside and not os.path.lexists(place):
-            self._new_git_folders.add(top)
-        if top in self._new_git_folders or not self._covers(place):
-            return True
-        self._has_run_git = True
-        if inside.startswith(_REF_FILES) and os.path.exists(f"{top}/.git/HEAD"):
-            self.before_git(top)
-        if is_lost:
-            from guard.changes.git_mirror import RemovedGitFiles
-
-            self._removed_git_files = self._removed_git_files or RemovedGitFiles(self._root)
-            self._removed_git_files.keep(f"{top}/.git", place)
+        if self._covers(place):
+            self._git().before_change(top, inside.removesuffix("/"), is_lost)
         return not inside.startswith("hooks/")
 
-    def _finish_git(self) -> None:
-        self._mark_notable(self._has_run_git and self._has_replaced_file)
-        for top, before in self._refs.items():
-            from guard.changes.refs import read_refs
+    def _git(self) -> GitRecorder:
+        if self._git_recorder is None:
+            from guard.changes.git_recorder import GitRecorder
 
-            after = read_refs(top)
-            self._add(REFS_AFTER, top, after)
-            self._mark_notable(bool(before.keys() - after.keys()))
-        self._refs = {}
-        if self._removed_git_files:
-            for git_folder, kept_at in self._removed_git_files.take_lost_folders():
-                signature = states.signature_of(git_folder)
-                self._add(BEFORE, git_folder, FileState(GIT_FOLDER, [], kept_at=kept_at).stored(), False)
-                self._add(AFTER, git_folder, FileState(GIT_FOLDER if signature else ABSENT, signature).stored())
-                self._mark_notable(True)
-            self._removed_git_files = None
+            self._git_recorder = GitRecorder(self._root, self._add)
+        return self._git_recorder
 
 
 def _is_open_for_writing(place: str) -> bool:

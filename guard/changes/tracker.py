@@ -13,6 +13,7 @@ from collections.abc import Callable
 from guard.changes import call_events, calls, recordings
 from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, Updating, terms_of
 from guard.changes.recorder import Recorder
+from guard.clients.event import Event
 from guard.conversation.session import Session
 from guard.judging.verdict import DENY, WARN, Verdict
 from guard.state import store
@@ -162,7 +163,7 @@ def _after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice
         call = call or call_events.unannounced_call(session, conversation, judge)
         boundary = conversation.boundary(call.terms, event.cwd, call.started)
         recorder = Recorder(boundary, conversation.info_of(call), conversation.name_length)
-        is_recorded = call.is_supervised or _record_after(recorder, call)
+        is_recorded = call.is_supervised or _record_after(recorder, call, event)
         is_notable = recorder.is_notable
         if call.is_supervised:
             is_notable = recordings.is_notable(session.root, conversation.info_of(call))
@@ -179,15 +180,19 @@ def _after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice
     return turns.after_call(session, finish)
 
 
-def _record_after(recorder: Recorder, call: ToolCall) -> bool:
-    """Returns whether the call was recorded. If it was unannounced, only the way that it left its files is saved."""
-    if call.is_announced and recorder.resume():
+def _record_after(recorder: Recorder, call: ToolCall, event: Event) -> bool:
+    """Returns whether the call was recorded. If it was unannounced, only the way that it left its files is saved.
+
+    An edit often fails because the user has changed the file meanwhile, so that change must not count as the call's.
+    """
+    is_failed_edit = event.has_failed and event.command is None
+    if call.is_announced and recorder.resume() and not is_failed_edit:
         recorder.finish()
     elif not (call.is_announced or call.needs_scans):
         for path in filter(holes.is_known, call.paths):
             recorder.before_change(path)
     recorder.end()
-    return call.is_announced
+    return call.is_announced and not is_failed_edit
 
 
 def at_stop(session: Session) -> Notice:

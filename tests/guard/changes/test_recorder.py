@@ -29,6 +29,7 @@ def wide(project):
     "script",
     [
         "rm -rf ext",
+        'd=$(mktemp -d); mv ext "$d"; rm -rf "$d"',
         "mv ext moved; mv docs manual; echo x >> manual/guide.md",
         "git clone -q ../other fresh; git stash -q; git stash drop -q; git branch -qD legacy",
         "git rm -q README.md; git commit -q --amend -m new; git branch -qD feature legacy\n"

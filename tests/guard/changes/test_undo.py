@@ -320,7 +320,17 @@ def test_claims_and_frozen_files_are_held_and_a_pause_stops_no_record(project):
     talk.prompt("@pause")
     told = talk.run("echo x > README.md")
     assert "README.md" in told.user and (told.user.count("\n"), told.model) == (0, "")
+    assert ".git/hooks/pre-push  created" in talk.run("touch .git/hooks/pre-push").model
     assert (undo(project).status, project.read("README.md")) == (0, TEXT)
+
+
+def test_an_edit_that_fails_does_not_take_the_users_edit_for_its_own(wide):
+    talk, call = Talk(wide), {"tool_name": "Edit", "tool_input": {"file_path": str(wide.root / "README.md")}}
+    talk.send("PreToolUse", **call)
+    wide.sh("echo mine >> README.md")
+    talk.send("PostToolUseFailure", error="the file has been modified since it was read", **call)
+    undo(wide)
+    assert wide.read("README.md") == TEXT + "mine\n"
 
 
 def test_a_rename_that_changes_only_the_case_on_a_disk_that_ignores_it(wide, monkeypatch):
