@@ -13,7 +13,7 @@ _DIRECTIVES = (
     rf"{_START}(?<![/.])(?P<pause>{_PAUSE})(?:[:=](?P<length>[^\s`]*))?",
     rf"{_START}@(?P<misspelt>scopes:|scope[=：])",
 )
-_PASTE = r"<pasted_content\b[^<>\n]*>(?P<pasted>.*?)(?:</pasted_content\b[^<>\n]*>|\Z)"
+_PASTE = r"(?is)<pasted_content\b[^<>\n]*>(.*?)(?:</pasted_content\b[^<>\n]*>|\Z)"
 _QUOTATIONS = (
     r"(?P<fence>```+|~~~+).*?(?:(?P=fence)|\Z)",
     r"(?P<ticks>``?)[^\n]*?(?P=ticks)",
@@ -36,7 +36,7 @@ class Directive:
 
     @property
     def widens(self) -> bool:
-        """Whether it widens in any conversation. Any other typed `@scope:` widens only by replacing a pin."""
+        """True if it widens in any conversation. Any other typed `@scope:` widens only by replacing a pin."""
         if self.kind == PAUSE:
             return self.words != ["end"]
         return self.kind == GRANT or "all" in self.words
@@ -46,14 +46,19 @@ def directives_in(prompt: str) -> list[Directive]:
     """The directives that count: all that are typed, and from a paste those that can only narrow."""
     if not re.search(_MENTION, prompt):
         return []
+    # Pastes are taken out first, or a quotation mark typed before one would pair with a mark inside it.
+    in_pastes = [directive for text in re.findall(_PASTE, prompt) for directive in _unquoted(text)]
+    pasted = [directive for directive in in_pastes if directive.kind == SCOPE and not directive.widens]
+    for directive in pasted:
+        directive.is_pasted = True
+    return [*_unquoted(re.sub(_PASTE, "\n", prompt)), *pasted]
+
+
+def _unquoted(text: str) -> list[Directive]:
     found = []
-    pattern = "|".join([*_DIRECTIVES, _PASTE, *_QUOTATIONS])
-    for match in re.finditer(pattern, prompt, re.IGNORECASE | re.MULTILINE | re.DOTALL):
-        if match["pasted"] is not None:
-            found += _narrowing_in_paste(match["pasted"])
-            continue
-        directive = _directive_at(prompt, match)
-        if directive and not (directive.widens and _is_indented(prompt, match.start())):
+    for match in re.finditer("|".join([*_DIRECTIVES, *_QUOTATIONS]), text, re.IGNORECASE | re.MULTILINE | re.DOTALL):
+        directive = _directive_at(text, match)
+        if directive and not (directive.widens and _is_indented(text, match.start())):
             found.append(directive)
     return found
 
@@ -72,14 +77,6 @@ def _directive_at(prompt: str, match: re.Match[str]) -> Directive | None:
     emphasis = before[len(before.rstrip("*")) :]  # whose other half is no wildcard
     words = _without_punctuation(_without_punctuation(match["word"]).removesuffix(emphasis)).split(",")
     return Directive(match["kind"].lower(), words, opens_line)
-
-
-def _narrowing_in_paste(text: str) -> list[Directive]:
-    flat = re.sub(r"(?i)<pasted_content\b", "<", text)  # a paste inside a paste is no different
-    narrowing = [directive for directive in directives_in(flat) if directive.kind == SCOPE and not directive.widens]
-    for directive in narrowing:
-        directive.is_pasted = True
-    return narrowing
 
 
 def has_quoted_directive(prompt: str) -> bool:
