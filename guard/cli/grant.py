@@ -6,8 +6,8 @@ import time
 import click
 
 from guard.audit.records import record_change
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, current_boundary, warn_of
-from guard.cli.fenced import refuse_inside_fence
 from guard.common.durations import seconds_in
 from guard.common.errors import GuardError
 from guard.common.text import printable
@@ -34,7 +34,7 @@ def grant(patterns: tuple[str, ...], duration: str, lists: bool, revoke: bool) -
     if not (patterns or lists or revoke):
         raise click.UsageError("give a PATTERN, or --list, or --revoke")
     if not lists:
-        refuse_inside_fence("" if revoke else prompt_words(list(filter(None, patterns))))
+        refuse_in_agents_shell("" if revoke else prompt_words(list(filter(None, patterns))), only_narrows=revoke)
     grants = [new for word in patterns for new in grants_named(boundary, os.getcwd(), word, time.time() + seconds)]
     if lists:
         click.echo("\n".join(map(_described, all_grants(boundary.policy.root))) or "No grants.")

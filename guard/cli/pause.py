@@ -2,12 +2,9 @@
 
 import click
 
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, current_policy
-from guard.cli.fenced import refuse_inside_fence
-from guard.clients.registry import session_in_environment
-from guard.common.errors import GuardError
 from guard.hook.pauses import DEFAULT_DURATION, end_pause, pause_for
-from guard.state.beginnings import began_at
 
 
 @command("writeguard pause\nwriteguard pause --for 1h\nwriteguard pause --end")
@@ -18,8 +15,6 @@ def pause(duration: str, ends: bool) -> None:
 
     This holds for every conversation in the project. To pause one only, write @pause in its prompt.
     """
-    refuse_inside_fence("@pause:end" if ends else "@pause")
-    if not ends and began_at(session_in_environment()):
-        raise GuardError("this shell is an agent's. Run this in another terminal, or write @pause in a prompt")
+    refuse_in_agents_shell("@pause:end" if ends else "@pause", only_narrows=ends)
     policy = current_policy()
     click.echo(end_pause(policy) if ends else pause_for(policy, duration))

@@ -5,8 +5,8 @@ import os
 import click
 
 from guard.audit.records import record_change
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, current_boundary, current_policy, show, warn_of
-from guard.cli.fenced import refuse_inside_fence
 from guard.clients.client import FENCED_VARIABLE
 from guard.clients.registry import session_in_environment
 from guard.common.environment import variable
@@ -38,7 +38,7 @@ def scope_names(context: click.Context, parameter: click.Parameter, typed: str) 
 @click.argument("names", nargs=-1, required=True, shell_complete=scope_names)
 def use_scopes(names: tuple[str, ...]) -> None:
     """Pin these scopes, packages, paths or patterns for the whole project, so that the rest is closed."""
-    refuse_inside_fence(f"@scope:{','.join(names)}")
+    refuse_in_agents_shell(f"@scope:{','.join(names)}")
     policy = current_policy()
     pin = pin_named(policy, os.getcwd(), split_names(names), "the command")
     pins.pin_project(policy.root, pin)
@@ -70,7 +70,7 @@ def claim_scope(patterns: tuple[str, ...]) -> None:
 @command("writeguard scope clear", "clear")
 def clear_scopes() -> None:
     """Take away the project's pin, so that all scopes are writable."""
-    refuse_inside_fence()
+    refuse_in_agents_shell()
     policy = current_policy()
     pins.pin_project(policy.root, None)
     warn_of(record_change(policy, "scope", "the project's pin is cleared"))

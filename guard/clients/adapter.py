@@ -121,6 +121,10 @@ class Adapter:
         """For a fork whose `predecessor` was not named. Asked at each later event, up to its first tool call."""
         return ""
 
+    def parent_of_subagent(self, event: Event) -> str | None:
+        """The subagent that launched the event's, or "" for the main agent. None if the client has not yet said."""
+        return ""
+
     def process(self, event: Event) -> str:
         """Names the running client, the same for all of its conversations. Empty if that cannot be told."""
         return variable(self.PROCESS_VARIABLE)

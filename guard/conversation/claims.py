@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from guard.common.errors import GuardError
+from guard.common.program import own_command
 from guard.conversation.pins import claim_file, claimed_by, pinned_scopes
 from guard.conversation.scope_names import pin_named
 from guard.policy.boundary import Boundary
@@ -28,7 +29,8 @@ def claim(policy: Policy, cwd: str, words: Sequence[str], session: str, subagent
         if kept and (beyond := _first_beyond(policy, pin, kept[-1])):
             raise GuardError(
                 f"{beyond} is outside this turn's claim, which is {', '.join(kept[-1].labels)}. "
-                "Until the user's next prompt a claim can only narrow"
+                "Until the user's next prompt a claim can only narrow\n"
+                f"If the task needs more, ask with: {own_command()} request PATTERN... --why 'REASON'"
             )
         if leaves_nothing(policy, cwd, outer, pin):
             writable = Boundary(policy, cwd, Pins(outer)).writable(is_brief=True)

@@ -12,7 +12,7 @@ from guard.clients.event import BEFORE_TOOL, END, Predecessor
 from guard.common.checkouts import is_there
 from guard.conversation import pins
 from guard.conversation.session import STAYING, Session
-from guard.policy.pin import listed
+from guard.policy.pin import listed, read_only_pin
 from guard.state import store
 from guard.state.beginnings import began_at, note_beginning
 from guard.state.grants import Grant, add_grant, all_grants
@@ -38,14 +38,21 @@ def begin(session: Session) -> None:
         if event.kind != BEFORE_TOOL:
             store.write(session.file(_PENDING), {})
             return
-        if not pins.is_narrowed(event.session):
-            session.notices.append(
-                "writeguard cannot tell which conversation this one was forked from, so no pin was carried over. "
-                "Write @scope:NAME to set one."
-            )
+        _hold_orphan(session)
     is_fork = predecessor is not None and not predecessor.is_cleared
     with suppress(OSError):  # it is tried again at the next event
         note_beginning(event.session, (is_fork and began_at(parent)) or time.time())
+
+
+def _hold_orphan(session: Session) -> None:
+    """A fork whose parent stays unknown only reads, unless no conversation in the project has a pin to lose."""
+    if is_there(session.file(pins.TYPED)) or not pins.is_any_narrowed(session.root):
+        return
+    pins.pin_conversation(session.event.session, read_only_pin())
+    session.notices.append(
+        "writeguard cannot tell which conversation this one was forked from, and that one may be pinned. "
+        "This one only reads until the user writes @scope:NAME or @scope:all."
+    )
 
 
 def awaits_parent(session: Session) -> bool:

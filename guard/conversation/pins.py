@@ -16,7 +16,15 @@ from guard.common.errors import GuardError
 from guard.policy.model import Policy
 from guard.policy.pin import Pin, Pins
 from guard.state import launches, store
-from guard.state.places import PAUSES, PIN, conversation_file, file_name_for, project_file, project_folder
+from guard.state.places import (
+    PAUSES,
+    PIN,
+    conversation_file,
+    conversation_folders,
+    file_name_for,
+    project_file,
+    project_folder,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,16 +43,26 @@ def pinned_scopes(policy: Policy, session: str = "", subagent: str = "") -> Pins
     layers = _project_pins(policy, f"{folder}/{PIN}") + _run_pins(policy, session)
     if session:
         layers += _conversation_pins(policy, session)
-    if session and subagent:
-        layers += claimed_by(policy, session, subagent)
+    worktree = ""
+    for agent, binding in _bindings(session, subagent):
+        layers += claimed_by(policy, session, agent)
+        worktree = binding.get("root") or worktree
     pins = Pins(layers, session)
-    if session and subagent:
-        pins.worktree = store.read_or_forget(worktree_file(session, subagent)).get("root", "")
+    pins.worktree = worktree
     if policy.allows_pause and os.path.exists(f"{folder}/{PAUSES}"):
         from guard.state.pauses import paused_until
 
         pins.is_paused = paused_until(policy.root, session) > 0
     return pins
+
+
+def _bindings(session: str, subagent: str) -> list[tuple[str, Document]]:
+    """The subagent and those that launched it, from the outermost, each with what its binding file holds."""
+    bindings: dict[str, Document] = {}
+    while session and subagent and subagent not in bindings:
+        bindings[subagent] = store.read_or_forget(binding_file(session, subagent))
+        subagent = bindings[subagent].get("parent", "")
+    return list(reversed(bindings.items()))
 
 
 def outer_pins(policy: Policy, session: str = "") -> list[Pin]:
@@ -94,13 +112,24 @@ def claim_files(session: str) -> list[str]:
     return [f"{folder}/{name}" for name in names if name.startswith(CLAIM) and "." not in name]
 
 
-def worktree_file(session: str, subagent: str) -> str:
-    return conversation_file(session, f"worktree-{file_name_for(subagent)}")
+def binding_file(session: str, subagent: str) -> str:
+    """Holds the `root` of the worktree that a subagent is bound to, and the `parent` subagent that launched it."""
+    return conversation_file(session, f"subagent-{file_name_for(subagent)}")
 
 
 def is_narrowed(session: str) -> bool:
     """Whether the conversation has a pin or a claim of its own, which a new pin would replace."""
     return any(is_there(conversation_file(session, name)) for name in (TYPED, PASTED)) or bool(claim_files(session))
+
+
+def is_any_narrowed(root: str) -> bool:
+    """Whether any conversation in the project has a pin or a claim."""
+    for folder in conversation_folders():
+        if store.read_or_forget(f"{folder}/root").get("root") == root:
+            is_typed = store.read_or_forget(f"{folder}/{TYPED}").get("scopes") is not None
+            if is_typed or is_there(f"{folder}/{PASTED}") or is_there(f"{folder}/{CLAIM}"):
+                return True
+    return False
 
 
 def pin_project(root: str, pin: Pin | None) -> None:

@@ -16,9 +16,8 @@ from guard.conversation.workspaces import Package, packages_in
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.policy.patterns import BadPattern, Patterns, RuleData, compile_rule, escaped
-from guard.policy.pin import NO_PLACE, Pin, rule_for_path
+from guard.policy.pin import NONE, Pin, read_only_pin, rule_for_path
 
-NONE = "none"
 MOST_SUGGESTIONS = 3
 
 
@@ -32,7 +31,7 @@ def pin_named(policy: Policy, cwd: str, words: Sequence[str], source: str) -> Pi
     `source` says who gave the words.
     """
     if list(words) == [NONE] and NONE not in policy.scopes:
-        return Pin([NONE], [], [NO_PLACE], policy.ignores_case)
+        return read_only_pin()
     namer = _Namer(policy, cwd, source)
     labels, scopes, places, exclusions = [], [], [], []
     for word in words:

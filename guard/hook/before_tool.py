@@ -95,9 +95,6 @@ def _judge_prompting(session: Session) -> Verdict:
 def before_tool(session: Session) -> Reply:
     event = session.event
     verdict = _verdict_on(session)
-    if verdict and session.policy.is_open and not verdict.refused:
-        verdict.decision = ALLOW  # no policy governs what the call does
-        verdict.notices = []
     session.boundary.note_frozen_files()
     if verdict and (event.command is not None or event.edit):
         judge_losses(session.boundary, verdict, event.cwd, event.session)
@@ -119,13 +116,15 @@ def before_tool(session: Session) -> Reply:
 def _verdict_on(session: Session) -> Verdict | None:
     event = session.event
     if event.launch or event.passed_on:
-        return _judge_prompting(session)
+        return None if session.policy.is_open else _judge_prompting(session)
     verdict = judge_call(session)
     if verdict and session.policy.is_open:
         from guard.hook.visits import visit_for_call
 
         if visit_for_call(session, verdict):
             verdict = judge_call(session)
+        elif not (verdict.refused or verdict.objections):
+            verdict.decision, verdict.notices = ALLOW, []  # no policy governs what the call does
     if verdict and verdict.guard_calls and (command := event.command) is not None:
         from guard.hook.own_commands import take_own_commands
 

@@ -13,6 +13,7 @@ from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
 from guard.state.grants import Grant, add_grant
+from parsers.model.disk import is_within
 
 CONVERSATION_SECONDS = 30 * 86400  # how long a grant lasts in a conversation that is resumed again and again
 
@@ -95,7 +96,8 @@ def _absolute(word: str, home: str, cwd: str) -> str:
     text = environment.expand_home(word)
     if not text.startswith("/"):
         is_only_here = os.path.lexists(f"{cwd}/{text}") and not os.path.lexists(f"{home}/{text}")
-        return f"{cwd}/{text}" if is_only_here or text.startswith(("./", "../")) else f"{home}/{text}"
+        leads_in = not is_within(cwd, home) and is_within(f"{cwd}/{text}", home)  # from a folder above the project
+        return f"{cwd}/{text}" if is_only_here or leads_in or text.startswith(("./", "../")) else f"{home}/{text}"
     top = "/".join(text.split("/")[:2])
     is_anchored_pattern = not os.path.exists(top) or (os.path.exists(home + top) and not text.startswith(home))
     return home + text if is_anchored_pattern else text

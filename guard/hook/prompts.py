@@ -33,7 +33,7 @@ def take_directives(session: Session, prompt: str) -> tuple[list[str], list[str]
         for_user.append(
             "writeguard: an @scope:, @grant: or @pause in quoted text changes nothing; a paste only narrows."
         )
-    return for_user, granting
+    return for_user, granting + pausing
 
 
 def _pin_or_refuse(session: Session, directives: list[Directive]) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.clients import registry
+from guard.clients.client import CONVERSATION_VARIABLE
 from guard.common.environment import variable
 from guard.conversation.directives import SCOPE, directives_in
 from guard.conversation.pins import is_narrowed
@@ -61,7 +62,8 @@ def obstacle_to_asking(session: Session) -> str:
 
 
 def _runs_beneath_an_agent(session: str) -> bool:
-    outer = registry.outer_conversation(session)
+    """The agent may be this very conversation's, which has resumed itself: only its commands have the variable."""
+    outer = registry.outer_conversation(session) or variable(CONVERSATION_VARIABLE)
     if outer and os.path.exists(conversation_file(outer, "root")):
         return True
     return any(variable(client.shell_mark) for client in registry.CLIENTS)

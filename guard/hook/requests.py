@@ -14,7 +14,7 @@ from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.hook.grants import CONVERSATION_SECONDS, caveat, give, grants_named
 from guard.hook.provenance import obstacle_to_asking
-from guard.judging.suggestions import excluded_files_in, prompt_words
+from guard.judging.suggestions import closed_files_in, prompt_words
 from guard.judging.verdict import ALLOW, ASK, Verdict
 from guard.policy.scratch import is_device
 from guard.state import receipts, store
@@ -99,9 +99,9 @@ def _described(session: Session, grant: Grant) -> str:
     if grant.is_outside:
         return f"{grant.pattern} (outside the project)"
     text = "the whole project" if grant.pattern == "/**" else _shown(grant)
-    if excluded := excluded_files_in(session.boundary, grant.pattern):
-        names = ", ".join(map(session.boundary.shown, excluded[:3])) + (" and more" if len(excluded) > 3 else "")
-        return f"{text} (this opens {names}, which the policy excludes)"
+    if closed := closed_files_in(session.boundary, grant.pattern):
+        names = ", ".join(map(session.boundary.shown, closed[:3])) + (" and more" if len(closed) > 3 else "")
+        return f"{text} (this opens {names}, which the policy closes)"
     return text
 
 

@@ -13,7 +13,7 @@ from guard.clients.registry import adapter_for
 from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation.session import Session
-from guard.policy.problems import NoPolicy
+from guard.policy.problems import NoPolicy, PolicyError
 from guard.state.places import BEGAN
 from parsers.limits import Limit, LimitExceeded
 
@@ -143,9 +143,9 @@ def _follow_conversation(session: Session) -> None:
 
         note_served(session)
     if event.subagent and not session.is_visiting:
-        from guard.hook.subagents import bind_to_worktree
+        from guard.hook.subagents import bind_subagent
 
-        bind_to_worktree(session)
+        bind_subagent(session)
 
 
 def _cause_of(error: BaseException) -> str:
@@ -161,6 +161,8 @@ def _cause_of(error: BaseException) -> str:
 
 def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, session: Session | None) -> Reply:
     cause = "\n  ".join(printable(line, 500) for line in _cause_of(error).split("\n")[:10])
+    if session and not isinstance(error, PolicyError) and _is_far_from_any_policy(session):
+        return session.adapter.notice(session.event, f"writeguard failed, but guards nothing here: {cause}", "")
     try:
         from guard.audit.records import record_error
 
@@ -178,6 +180,19 @@ def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, se
     if event.kind == PROMPT and "@scope:" in str(payload.get("prompt")).lower():
         return adapter.refuse_prompt(event, f"writeguard held this prompt back, since it would run unpinned: {cause}")
     return adapter.notice(event, f"writeguard: {cause}", "")
+
+
+def _is_far_from_any_policy(session: Session) -> bool:
+    """Under the user's entry, the guard's own fault must not stop work in a folder that it does not guard."""
+    try:
+        policy = session.policy
+        if not policy.is_open or policy.baselines:
+            return False
+        from guard.policy.repositories import Repositories
+
+        return not Repositories(has_baseline=False).roots_below(policy.root)
+    except (Exception, Overdue):
+        return False
 
 
 def _unread_event(adapter: Adapter, payload: Payload) -> Event:

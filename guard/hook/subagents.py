@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from guard.clients.event import AFTER_TOOL, SUBAGENT_START, Launch
 from guard.common.checkouts import Checkouts
-from guard.conversation.pins import worktree_file
+from guard.conversation.pins import binding_file
 from guard.conversation.session import Session
 from guard.judging.verdict import DECISIONS, DENY, Verdict
 from guard.state import store
@@ -26,24 +27,35 @@ LONGEST_WAIT = 120
 LONGEST_RUN = 3600
 
 
-def bind_to_worktree(session: Session) -> None:
-    """A subagent that begins in a worktree, or enters one by the client's tool, stays there whatever its `cwd` says."""
+def bind_subagent(session: Session) -> None:
+    """A subagent that begins in a worktree, or enters one by the client's tool, stays there whatever its `cwd` says.
+
+    One that another subagent launches is also held to that parent's claim, and to its worktree if it has none.
+    """
     event = session.event
-    path = worktree_file(event.session, event.subagent)
-    is_known = os.path.exists(path)
+    path = binding_file(event.session, event.subagent)
+    known = store.read_or_forget(path)
+    binding = {"root": "", **known}
     has_entered = event.kind == AFTER_TOOL and event.enters_worktree and not event.has_failed
-    if is_known and not (has_entered or event.kind == SUBAGENT_START):
+    if not known or has_entered or (event.kind == SUBAGENT_START and not binding["root"]):
+        binding["root"] = _worktree_around(session) or binding["root"]
+    if "parent" not in known and (parent := session.adapter.parent_of_subagent(event)) is not None:
+        binding["parent"] = parent
+    if binding == known:
         return
-    cwd = os.path.realpath(event.cwd)
+    if any(binding.values()):
+        store.write(path, binding, durable=True)
+    else:
+        with suppress(OSError):  # the subagent is then bound to the first worktree that it is seen in
+            store.write(path, binding)
+
+
+def _worktree_around(session: Session) -> str:
+    """The linked worktree that the event comes from, or "" if that is the conversation's own checkout."""
+    cwd = os.path.realpath(session.event.cwd)
     around = [root for root in Checkouts(session.root).linked_roots() if is_within(cwd, root)]
     worktree = max(around, key=len, default=session.root)
-    if worktree != session.root:
-        store.write(path, {"root": worktree}, durable=True)
-    elif not is_known:
-        try:
-            store.write(path, {})
-        except OSError:
-            pass  # it is then bound to the first worktree that it is seen in
+    return "" if worktree == session.root else worktree
 
 
 def _tidy(slots: Document) -> Document:

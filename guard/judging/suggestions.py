@@ -33,25 +33,26 @@ def grant_patterns(boundary: Boundary, refused: list[Finding]) -> list[str]:
 
 
 def _opens_unwanted(boundary: Boundary, writes: dict[str, Write], path: str, ending: str) -> bool:
-    """Whether a folder or wildcard would also open an excluded file that the call does not name, like a secret."""
+    """Whether a folder or wildcard would also open a closed file that the call does not name, like a secret."""
     inside = boundary.relative(path)
     is_wide = ending == "/" or not holes.is_known(path)
     if inside is None or not is_wide or (ending == "/" and writes[path].action == DELETE):
         return False
-    excluded = excluded_files_in(boundary, f"/{holes.display(escaped(inside))}{ending}")
-    return any(file not in writes for file in excluded)
+    closed = closed_files_in(boundary, f"/{holes.display(escaped(inside))}{ending}")
+    return any(file not in writes for file in closed)
 
 
-def excluded_files_in(boundary: Boundary, pattern: str) -> list[str]:
-    """The files that a `!` pattern of the policy closes, and that a grant of this wider pattern would open."""
-    granted = Patterns([compile_rule(pattern.removesuffix("/."))], boundary.policy.ignores_case)
+def closed_files_in(boundary: Boundary, pattern: str) -> list[str]:
+    """The files that the policy excludes or freezes, and that a grant of this wider pattern would open."""
+    policy = boundary.policy
+    granted = Patterns([compile_rule(pattern.removesuffix("/."))], policy.ignores_case)
+    top = os.path.join(boundary.home, granted.rules[0].literal_prefix)
     found = []
-    for path in islice(
-        _files_below(boundary, os.path.join(boundary.home, granted.rules[0].literal_prefix)), MOST_SEARCHED
-    ):
+    for path in islice(_files_below(boundary, top), MOST_SEARCHED):
         inside = boundary.relative(path) or ""
-        rule = boundary.policy.allow.deciding(inside)
-        if rule and not rule.includes and granted.includes(inside) and not boundary.is_protected(path):
+        rule = policy.allow.deciding(inside)
+        is_closed = (rule and not rule.includes) or policy.frozen.includes(inside)
+        if is_closed and granted.includes(inside) and not boundary.is_protected(path):
             found.append(path)
     return sorted(found, key=lambda path: (path.count("/"), path))
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 PINNED, CLAIMED = "pinned", "claimed"  # by the user, and by the agent
 MOST_LISTED = 4
-NO_PLACE: RuleData = ("!/**", False, "", 0)
+NONE = "none"  # the label of a pin that only reads
 
 _NODE = frozenset({"npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "corepack"})
 # Each lock file of a workspace, with the programs that keep it.
@@ -96,6 +96,10 @@ class Pin:
         if self.is_read_only or LOCK_FILES.get(name, frozenset()).isdisjoint(programs):
             return False
         return not folder or any(rule.literal_prefix.startswith(f"{folder}/") for rule in self.places.rules)
+
+
+def read_only_pin() -> Pin:
+    return Pin([NONE], [], [("!/**", False, "", 0)], ignores_case=False)
 
 
 class Pins:

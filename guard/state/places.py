@@ -42,6 +42,13 @@ def conversation_file(session: str, name: str) -> str:
     return f"{state_folder()}/conversations/{file_name_for(session)}/{name}"
 
 
+def conversation_folders() -> list[str]:
+    try:
+        return [entry.path for entry in os.scandir(f"{state_folder()}/conversations")]
+    except FileNotFoundError:
+        return []
+
+
 def make_private_folder(folder: str) -> None:
     if not os.path.isdir(folder):
         if folder != state_folder():

@@ -28,10 +28,8 @@ def leave_receipt(conversation: str, kind: str, words: Sequence[str], text: str)
 def find_receipt(conversation: str, kind: str, words: Sequence[str]) -> str:
     """The text of the newest one, or "". An empty `conversation` matches any."""
     for receipt in reversed(_receipts()):
-        if (receipt["kind"], receipt["words"]) == (kind, sorted(words)) and conversation in (
-            "",
-            receipt["conversation"],
-        ):
+        is_same_call = (receipt["kind"], receipt["words"]) == (kind, sorted(words))
+        if is_same_call and conversation in ("", receipt["conversation"]):
             return str(receipt["text"])
     return ""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -122,12 +123,19 @@ class Claude(Adapter):
 
         transcript = str(event.payload.get("transcript_path") or "")
         parent = forks.parent_in_transcript(transcript, event.session, waits=event.kind == kinds.BEFORE_TOOL)
-        if not parent and event.kind in (
-            kinds.BEFORE_TOOL,
-            kinds.END,
-        ):  # the end may be a clearing, which needs the pin
+        is_needed_now = event.kind in (kinds.BEFORE_TOOL, kinds.END)  # the end may be a clearing, which takes the pin
+        if not parent and is_needed_now:
             return forks.continued_by(process.arguments_of(self.process(event)), transcript)
         return parent
+
+    def parent_of_subagent(self, event: Event) -> str | None:
+        """No payload says so, but a file beside the conversation's transcript does."""
+        folder = str(event.payload.get("transcript_path")).removesuffix(".jsonl")
+        try:
+            with open(f"{folder}/subagents/agent-{event.subagent}.meta.json", "rb") as file:
+                return str(json.load(file).get("parentAgentId") or "")
+        except (OSError, ValueError, AttributeError):
+            return None
 
     def obstacle_to_asking(self, event: Event) -> str:
         from guard.clients.claude import dialog

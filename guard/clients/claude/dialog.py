@@ -28,9 +28,10 @@ def obstacle(adapter: Adapter, event: Event) -> str:
     mode = str(event.payload.get("permission_mode") or "default")
     if mode not in _MANUAL_MODES and (mode not in _ASKS_SINCE or _version() < _ASKS_SINCE[mode]):
         return f"in {mode} mode this version of Claude Code may approve the call itself"
+    tool = adapter.SHELL_TOOL if event.command is None else event.tool
     for source, settings in _sources_of_hooks(adapter, event):
         groups = settings.get("hooks", {}).get(_ANSWERING_EVENT, [])
-        if any(isinstance(group, dict) and entries.matches(group, "Bash") and _may_answer(group) for group in groups):
+        if any(isinstance(group, dict) and entries.matches(group, tool) and _may_answer(group) for group in groups):
             return f"a {_ANSWERING_EVENT} hook in {source} may answer in the user's place"
     return ""
 

@@ -45,6 +45,13 @@ def test_a_prompt_that_the_agent_scheduled_frees_no_claim(talk):
     assert not talk.bash("writeguard scope claim docs")
 
 
+def test_an_agent_that_resumes_its_own_conversation_gains_nothing(talk, project):
+    talk.bash("writeguard scope claim src")
+    resumed = Talk(project, WRITEGUARD_CONVERSATION="s1")
+    assert resumed.prompt() and not resumed.bash("writeguard scope claim docs")
+    assert not resumed.prompt("@grant:docs") and talk.writable(ALL) == "src/app.py src/util.py"
+
+
 def test_it_never_passes_the_pin_or_the_policy(talk):
     talk.prompt("@scope:docs,src/app.py")
     assert not talk.bash("writeguard scope claim README.md") and "nothing in README.md" in talk.told

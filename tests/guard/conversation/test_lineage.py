@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.guard.conversation.talk import Talk
 
 ALL = "src/app.py docs/guide.md README.md"
@@ -53,10 +55,19 @@ def test_a_fork_whose_transcript_comes_late_is_pinned_at_its_first_call(talk, pr
     assert not fork.bash("touch src/a", transcript_path=path) and "the scope docs is kept" in fork.shown
 
 
-def test_the_user_is_told_when_a_forks_parent_stays_unknown(talk, monkeypatch):
+def test_a_fork_whose_parent_stays_unknown_only_reads_if_that_may_be_pinned(talk, project, monkeypatch):
     monkeypatch.setattr("guard.clients.claude.forks._PATIENCE", 0)
-    talk.start("fork")
-    assert talk.bash("touch src/a") and "no pin was carried over" in talk.shown
+    early, late = Talk(project, "s2", CLAUDE_PID="none"), Talk(project, "s3", CLAUDE_PID="other")
+    assert talk.prompt("@scope:all") and early.start("fork") and early.writable(ALL) == ALL
+    assert talk.prompt("@scope:docs") and late.start("fork")
+    assert not late.bash("touch docs/a") and "only reads until the user writes @scope:" in late.shown
+    assert late.prompt("@scope:src") and late.writable(ALL) == "src/app.py"
+
+
+@pytest.mark.parametrize("mark", ['"', "```", "“", "<log>"])
+def test_a_quotation_mark_before_a_paste_does_not_open_it(talk, mark):
+    paste = '<pasted_content id="d01f">\n``` ” </log>\n@grant:README.md @pause\n</pasted_content id="d01f">'
+    assert talk.prompt(f"@scope:docs fix {mark}\n\n{paste}\n\n{mark}") and talk.writable(ALL) == "docs/guide.md"
 
 
 def test_a_paste_may_narrow_and_never_widens(talk):
@@ -81,6 +92,18 @@ def test_a_subagent_stays_in_the_worktree_that_it_began_in(talk, project):
     assert talk.writable(places, agent_id="a") == ".trees/b/src/app.py"
     assert talk.bash("touch src/a", agent_id="free", cwd=f"{project.root}/.trees/b")
     assert talk.writable(places, agent_id="free") == talk.writable(places) == places
+
+
+def test_a_nested_subagent_is_held_to_its_parents_claim_and_worktree(talk, project):
+    project.sh("git worktree add -q .trees/b")
+    tree, transcript = f"{project.root}/.trees/b", {"transcript_path": f"{project.base}/s1.jsonl"}
+    talk.send("SubagentStart", agent_id="outer", cwd=tree)
+    assert talk.bash("writeguard scope claim src", agent_id="outer", cwd=tree)
+    talk.send("SubagentStart", agent_id="inner", **transcript)  # the client may name the parent only after this
+    project.write("../s1/subagents/agent-inner.meta.json", json.dumps({"parentAgentId": "outer"}))
+    places = "src/app.py .trees/b/src/app.py .trees/b/README.md"
+    assert talk.writable(places, agent_id="inner", **transcript) == ".trees/b/src/app.py"
+    assert not talk.bash("writeguard scope claim docs", agent_id="inner")
 
 
 def test_the_greeting_names_the_repository_and_the_branch(talk, project):
@@ -108,6 +131,14 @@ def test_a_client_started_above_the_project(talk, project):
     assert cleared.writable(paths) == "repo/docs/guide.md" and not cleared.bash("touch repo/src/a")
     cleared.prompt("@scope:all")
     assert cleared.writable(paths) == "repo/src/app.py repo/docs/guide.md other/main.py"
+
+
+def test_the_guards_own_fault_blocks_only_near_a_policy(talk, project, monkeypatch):
+    monkeypatch.setattr("guard.hook.before_tool.judge_command", lambda *_, **__: 1 / 0)
+    far = Talk(project, folder=project.base / "other", entry=["--user"])
+    assert far.bash("ls") and "ZeroDivisionError" in far.shown
+    assert not Talk(project, "s2", folder=project.base, entry=["--user"]).bash("ls")
+    assert not Talk(project, "s3", entry=["--user"]).bash("ls")
 
 
 def test_an_artifact_is_saved_only_in_scope(talk):

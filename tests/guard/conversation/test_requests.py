@@ -93,6 +93,18 @@ def test_only_where_a_person_is_sure_to_be_asked(project, monkeypatch):
         assert not asks()
 
 
+def test_a_program_that_the_hook_cannot_read_cannot_run_the_users_commands(pinned, project):
+    for words in (["grant", "README.md"], ["scope", "clear"]):
+        assert "another terminal" in project.cli(*words, CLAUDE_CODE_SESSION_ID="s1").stderr
+    assert pinned.writable("README.md") == ""
+
+
+def test_a_wide_request_names_the_frozen_files_that_it_opens(talk, project):
+    project.write("docs/.env")
+    project.set_policy("", base='allow = ["**"]\npresets = ["secrets"]')
+    assert talk.bash("writeguard request docs/ --why x") and "docs/ (this opens docs/.env" in talk.question
+
+
 def test_a_wide_request_names_the_secrets_that_it_opens_and_advice_opens_none(pinned, project):
     project.write("docs/.env")
     assert pinned.bash("writeguard request docs/ . --why x")
