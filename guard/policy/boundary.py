@@ -13,15 +13,10 @@ from guard.policy.patterns import ANY_NAME, known_folder
 from guard.policy.pin import Pins
 from guard.policy.project_rules import ProjectRules
 from guard.policy.ruling import (
-    ALWAYS_PROTECTED,
-    BRANCH_MOVES,
     FORMATTED,
-    GENERATED,
     MODES,
-    REQUIRE_SCOPE,
     SCRATCH,
     Ruling,
-    always_protected,
 )
 from parsers.model.disk import is_within
 from parsers.text import holes
@@ -29,18 +24,6 @@ from parsers.text import holes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.policy.repositories import Repositories
-
-__all__ = [
-    "ALWAYS_PROTECTED",
-    "BRANCH_MOVES",
-    "FORMATTED",
-    "GENERATED",
-    "REQUIRE_SCOPE",
-    "SCRATCH",
-    "Boundary",
-    "Ruling",
-    "always_protected",
-]
 
 
 class Boundary(ProjectRules):
@@ -58,6 +41,9 @@ class Boundary(ProjectRules):
         """A partly known path is allowed only if all that it can stand for is. `programs` name what writes it."""
         if scratch.is_device(path):
             return Ruling(True, SCRATCH)
+        whole = path if is_folder else path.removesuffix(f"/{holes.DEEP}")
+        if "rm" in programs and (removal := self.rule_for_own_clone(whole)):
+            return removal
         ruling = self._own_ruling(path, is_folder, is_new, programs)
         if ruling.is_protected or ruling.rule == SCRATCH:
             return ruling
@@ -89,6 +75,19 @@ class Boundary(ProjectRules):
         if ruling.rule != SCRATCH and (other := self.governor(os.path.dirname(folder), is_folder=True)):
             return self._combined(ruling, other, other.rule_for_checkout(folder), whole, is_folder=False)
         return ruling
+
+    def rule_for_own_clone(self, folder: str) -> Ruling | None:
+        """For removing a guarded repository as a whole. None unless it was cloned during this conversation."""
+        if not (self.pins.conversation and os.path.isdir(f"{folder}/.git")) or os.path.islink(folder):
+            return None
+        if any(is_within(root, folder) for root in self._own_roots):
+            is_held = self.pins.by_place or self.governor(os.path.dirname(folder), is_folder=True)
+            is_open = self.policy.is_visited and not is_held
+        else:
+            is_open = bool(self.governor(folder, is_folder=True)) and self.rule_for_checkout(folder).is_allowed
+        from guard.policy.clones import ruling_on_removal
+
+        return ruling_on_removal(folder, self.pins.conversation, self.machine) if is_open else None
 
     def rule_for_repository(self, folder: str) -> Ruling:
         """For git's writes to the index, refs and remotes of the repository around a folder."""

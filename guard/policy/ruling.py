@@ -7,7 +7,7 @@ from guard.policy.patterns import Rule
 # The names of built-in rules.
 FORMATTED, GENERATED, SCRATCH = "formatted", "generated", "scratch"
 ALWAYS_PROTECTED, BRANCH_MOVES, REQUIRE_SCOPE = "always protected", "branch_moves", "require_scope"
-HOOK_MANAGER, UNGUARDED = "hook manager", "no policy"
+HOOK_MANAGER, UNGUARDED, OWN_CLONE = "hook manager", "no policy", "own clone"
 MODES = ("warn", "ask", "deny")  # from the softest
 
 

@@ -1,7 +1,12 @@
+import time
+
 import pytest
 
 from guard.policy.boundary import Boundary
+from guard.policy.model import load_policy
+from guard.policy.pin import Pins
 from guard.policy.roots import policy_of_conversation
+from guard.state.beginnings import note_beginning
 from tests.guard.policy.rulings import assert_rulings, ruling_on
 
 THEIRS = 'allow = ["**", "!.env", "!/.git/"]\n'
@@ -54,6 +59,22 @@ def test_a_client_started_in_the_parent_is_held_by_each_repositorys_policy(sibli
     within = started_in(sibling.base, sibling.root / "src")
     assert within.policy.is_visited
     assert_rulings(within, "src/a ../notes.md", f"README.md {CLOSED}")
+
+
+def test_a_guarded_clone_may_go_only_if_it_is_new_and_a_mere_copy(project):
+    project.sh("git add -A; git commit -qm policy --allow-empty; git clone -q . src/old; sleep 0.02")
+    note_beginning("s", time.time())
+    names = ["clean", "edited", "committed", "ignored"]
+    project.sh(f"sleep 0.02; for name in {' '.join(names)}; do git clone -q . src/$name; done; cp -a src/old src/copy")
+    project.sh("mkdir -p src/clean/node_modules/a; touch src/clean/node_modules/a/b; echo x >> src/edited/README.md")
+    project.sh(
+        "git -C src/committed commit -qm mine --allow-empty")
+    project.sh("cd src/ignored; echo a > .git/info/exclude; touch a"
+    )
+    project.sh("sed -i -E 's/ [0-9]{10} / 1000000000 /' src/copy/.git/logs/HEAD")  # cloned long ago
+    boundary = Boundary(load_policy(str(project.root)), str(project.root), Pins((), "s"))
+    refused = "src/old/ src/copy/ src/edited/ src/committed/ src/ignored/ src/clean/.writeguard.toml"
+    assert_rulings(boundary, "src/clean/", refused, programs=["rm"])
 
 
 def test_gits_own_writes_in_a_repository(project, tmp_path):
