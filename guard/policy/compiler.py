@@ -12,6 +12,9 @@ from guard.policy.ignore_kinds import as_folder_if_dotted, may_hold_credentials
 from guard.policy.patterns import MergedRule, Patterns, Rule, RuleData, compile_rule, examples_of
 from guard.policy.schema import HARSHEST_FIRST, Table, checked_policy
 from guard.policy.secrets import names_a_secret
+from guard.state.places import cache_folder
+from parsers.dispatch.registry import HANDLERS
+from parsers.programs.tables.row import built_in_programs
 
 _LISTS = ("allow", "protect", "frozen", "generated", "formatted")
 # What release 0.2's `init` wrote above the ignore patterns that it copied into `generated`, credentials among them.
@@ -26,6 +29,8 @@ def compile_policy(source: bytes, path: str, baselines: Sequence[Baseline] = ())
     merged["outside"] = [(base, _merged(rule)) for base, rule in own["outside"]]
     for scope in merged["scopes"].values():
         scope["allow"] = [_merged(rule) for rule in scope["allow"]]
+    if baselines:
+        _drop_overrides(merged)
     for baseline in baselines:
         _add_baseline(merged, checked_policy(baseline.source, baseline.path, is_baseline=True), baseline.path)
     sources = b"\0".join([source, *(baseline.source for baseline in baselines)])
@@ -65,13 +70,20 @@ def _with_presets(policy: Table) -> dict[str, list[MergedRule]]:
     exclusions = [_negated(rule) for rule in closed]
     early = [rule for rule in reopening if rule in policy["allow"][:position]]
     lists["allow"][position:position] = [_excepting(rule, early) for rule in exclusions]
-    lists["frozen"][:0] = [_excepting(rule, reopening) for rule in frozen]
+    thawing = [rule for rule in reopening if not _names_closed_folder(rule[0], closed)]
+    lists["frozen"][:0] = [_excepting(rule, thawing) for rule in frozen]
     lists["formatted"][:0] = _from_presets(policy, "formatted")
     # Output never reopens a secret that lies among it.
     secrets = [rule for rule in lists["allow"] if not rule[0][1] and names_a_secret(rule[0][0][1:])]
     output = _from_presets(policy, "generated")
     lists["generated"] = [*output, *lists["generated"], *secrets] if output or lists["generated"] else []
     return lists
+
+
+def _names_closed_folder(pattern: str, closed: list[MergedRule]) -> bool:
+    """To reopen such a folder says nothing about the frozen files in it."""
+    example = examples_of(pattern)[0]
+    return pattern.endswith(("/", "*")) and any(Rule(rule[0], False).covers(example) for rule in closed)
 
 
 def _from_presets(policy: Table, key: str) -> list[MergedRule]:
@@ -122,6 +134,13 @@ def _place_for_presets(
             position = index + 1
             openers.append(rule)
     return position, reopening
+
+
+def _drop_overrides(merged: Table) -> None:
+    """A project could get round a baseline by declaring that `sed`, or a tool that is checked, writes nothing."""
+    known = {*HANDLERS, *built_in_programs(cache_folder())}
+    merged["programs"] = {name: row for name, row in merged["programs"].items() if name.partition(" ")[0] not in known}
+    merged["mcp"] = {tool: fields for tool, fields in merged["mcp"].items() if fields}
 
 
 def _add_baseline(merged: Table, baseline: Table, path: str) -> None:

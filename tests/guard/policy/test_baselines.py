@@ -38,6 +38,16 @@ def test_a_project_cannot_reopen_what_a_baseline_closes(project, baseline):
     assert ruling_on(boundary, "out/a").reason.endswith("policy.toml, line 1)")
 
 
+def test_a_project_cannot_declare_a_known_program_harmless(project):
+    project.write(ORGANISATION, 'allow = ["!/docs/"]')
+    rows = 'programs.sed.writes = "none"\nprograms.black.writes = "none"\nprograms.ours.writes = "all"'
+    project.set_policy(f'allow = ["**"]\n{rows}\nmcp.write_file = []', base="")
+    commands = ("sed -i s/a/b/ docs/guide.md", "black docs/a.py", "ours docs/guide.md")
+    project.write("docs/a.py")
+    assert [project.decision(command) for command in commands] == ["deny"] * 3
+    assert project.boundary().policy.mcp_tools == {}
+
+
 def test_the_harshest_setting_wins(project):
     project.write(PERSON, 'mode = "ask"\nopaque = "allow"\noutside = ["~/notes/"]\nsubagents.max_parallel = 5')
     project.write(ORGANISATION, 'unsaved = "deny"\npause = false\npresets = ["ci"]')
