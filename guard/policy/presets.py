@@ -14,5 +14,5 @@ def patterns(name: str, key: str) -> list[str]:
     preset = _PRESETS[name]
     listed: list[str] = preset.get(key, "").split()
     if key == "formatted" and preset.get("is_formatted"):
-        return [*patterns(name, "closed"), *patterns(name, "frozen"), *listed]
+        return [*patterns(name, "closed"), *listed]
     return listed

@@ -35,6 +35,16 @@ _IGNORED_FOLDERS = frozenset(
 )
 _IGNORED_FOLDER_STARTS = ("cmake-build-", "bazel-")
 _IGNORED_FILE_ENDINGS = (".o", ".lo", ".class", ".gcda", ".gcno")
+# Lists of public authorities, which count where git ignores them in a folder that may be a build's.
+_CERTIFICATE_BUNDLES = (
+    "cacert.pem",
+    "cacerts.pem",
+    "ca-bundle.crt",
+    "ca-bundle.pem",
+    "ca-certificates.crt",
+    "roots.pem",
+)
+_MAY_BE_BUILT = frozenset("out output site public bin obj lib libs release debug bundle package vendor deps".split())
 # Ignored folders that count only beside one of these manifests, which are given by their endings.
 _DOTNET = (".csproj", ".fsproj", ".vbproj")
 _BESIDE_MANIFEST = {
@@ -53,6 +63,7 @@ _ENVIRONMENT_PARTS = frozenset(
 # What build systems leave in a build folder of any name, and what shows that it is a source folder as well.
 _BUILD_MARKERS = ("CACHEDIR.TAG", "CMakeFiles", "meson-private")
 _SOURCE_MARKERS = ("CMakeLists.txt", "meson.build", ".git")
+_BUNDLE_DEPTH = 4  # folders above a bundle that are looked at
 _SETUP_TIME = 2_000_000_000  # nanoseconds between a tool's making its first folders and its marker
 
 
@@ -67,6 +78,8 @@ def is_tool_output(path: str, is_folder: bool, is_ignored: Callable[[], bool]) -
         return True
     if name in _ENVIRONMENT_PARTS and _is_part_of_environment(folder, name, is_ignored):
         return True
+    if name in _CERTIFICATE_BUNDLES:
+        return not _MAY_BE_BUILT.isdisjoint(folder.lower().split("/")[-_BUNDLE_DEPTH:]) and is_ignored()
     if not is_folder:
         return scratch.is_cache(name) or (name.endswith(_IGNORED_FILE_ENDINGS) and is_ignored())
     if name in _IGNORED_FOLDERS or name.startswith(_IGNORED_FOLDER_STARTS):

@@ -9,7 +9,7 @@ from tests.guard.policy.rulings import assert_rulings, pinned_to, ruling_on
 ALL = f"presets = {list(presets.NAMES)}\n"
 THERE = """
     .env src/.env app/.env .env.example certs/a.pem migrations/001.sql app/migrations/0001.py app/migrations/__init__.py
-    db/migrations/meta/_journal.json
+    db/migrations/meta/_journal.json tests/migrations/test_a.py src/migration/17-Init.ts .github/workflows/a.key
     """
 
 
@@ -24,9 +24,10 @@ def under(project):
 def test_what_steers_ci_git_and_agents_is_closed(under):
     boundary = under(ALL + 'allow = ["**"]')
     closed = ".github/actions/a/action.yml .github/CODEOWNERS .mcp.json .claude/hooks/a.sh .husky/pre-commit .git/HEAD"
-    frozen = ".env certs/a.pem migrations/001.sql app/migrations/0001.py"
+    frozen = ".env certs/a.pem migrations/001.sql app/migrations/0001.py src/migration/17-Init.ts"
     new = ".env.local certs/b.pem migrations/002.sql"
     others = ".env.example app/migrations/__init__.py db/migrations/meta/_journal.json .claude/commands/a.md CLAUDE.md"
+    others += " tests/migrations/test_a.py"
     assert_rulings(boundary, f"{new} {others}", f"{closed} {frozen} lefthook.yml id_rsa")
     assert ruling_on(boundary, ".mcp.json").reason == "excluded by `!.mcp.json` (preset agents)"
 
@@ -35,6 +36,7 @@ def test_what_steers_ci_git_and_agents_is_closed(under):
     ("lines", "allowed", "refused"),
     [
         ('allow = ["**", "/.github/workflows/a.yml"]', ".github/workflows/a.yml", ".github/workflows/b.yml .env"),
+        ('allow = ["**", "/.github/workflows/"]', ".github/workflows/a.yml", ".github/workflows/a.key"),
         ('allow = ["**", "/.github/", "/.env"]', ".github/workflows/a.yml .env", "src/.env CODEOWNERS"),
         ('allow = ["**"]\nfrozen = ["!/migrations/"]', "migrations/001.sql", "app/migrations/0001.py"),
         (
@@ -47,6 +49,12 @@ def test_what_steers_ci_git_and_agents_is_closed(under):
 )
 def test_the_policy_reopens_only_what_it_names(under, lines, allowed, refused):
     assert_rulings(under(ALL + lines), allowed, refused)
+
+
+def test_a_formatter_passes_ci_but_not_a_frozen_migration(project, under):
+    boundary = under(ALL + 'allow = ["**"]')
+    paths = (".github/workflows/a.yml", "app/migrations/0001.py")
+    assert [boundary.rule_for_formatter(f"{project.root}/{path}").is_allowed for path in paths] == [True, False]
 
 
 def test_a_policy_without_presets_keeps_its_meaning(under):

@@ -20,10 +20,10 @@ def test_names(project):
     output = """
         node_modules/ web/node_modules/a/key.pem dist/cacert.pem src/__pycache__/a.pyc crate/target/debug/app src/a.o
         anything/lib/python3.12/site-packages/certifi/cacert.pem env/lib/certifi/cacert.pem .terraform/providers/a
-        api/vendor/a out/app/certifi/cacert.pem
+        api/vendor/a out/app/certifi/cacert.pem out/ssl/ca-bundle.crt
         """
     precious = """
-        data/set.csv app.db .env env/prod.key out/results.csv vendor/lib.c build/ build/signing.key
+        data/set.csv app.db .env env/prod.key out/results.csv vendor/lib.c build/ build/signing.key data/ca/cacert.pem
         coverage/policy.md .terraform/terraform.tfstate .ipynb_checkpoints/a.ipynb dist ../other/node_modules/a
         """
     assert [path for path in output.split() if not is_output(project, path)] == []
