@@ -21,7 +21,7 @@ from guard.policy.secrets import names_a_secret
 MOST_LINES = 35  # unless the repository has more to close, or more output that is already there
 HEADING = """\
 # Where a coding agent may write. Patterns are as in .gitignore, and the last match wins.
-# `writeguard validate --full` prints every rule, and `--schema` a JSON Schema for your editor.
+# `writeguard validate --full` prints every rule. `writeguard init --schema` lets your editor check this file.
 """
 OTHER_KEYS = """\
 # protect = [".env"] # never writable, whatever else allows it
@@ -54,7 +54,7 @@ def proposed_policy(root: Path) -> str:
     start = [
         f"{HEADING}presets = {json.dumps(presets.NAMES)}\n",
         array("allow", _allow_groups(inventory)),
-        array("frozen", _frozen_groups(inventory)),
+        array("frozen", frozen_groups(inventory)),
     ]
     end = f'{ABOUT_BRANCH_MOVES}branch_moves = "allow"\n{OTHER_KEYS}'
     room = MOST_LINES - "\n".join(filter(None, [*start, generated_array(["one"]), end])).count("\n") + 1
@@ -79,7 +79,7 @@ def array(key: str, groups: list[Group]) -> str:
 def _allow_groups(inventory: Inventory) -> list[Group]:
     return [
         Group("The whole project. `@scope:PATH` in a prompt holds a task to one part of it.", ["**"]),
-        _excluded("Secrets", _secrets(inventory)),
+        closed_secrets(inventory),
         _excluded("Scripts that the agents' own hooks run", _hook_scripts(inventory)),
         _excluded("Vendored and third-party code", _vendored(inventory)),
         _excluded("Archives", _archives(inventory)),
@@ -87,7 +87,7 @@ def _allow_groups(inventory: Inventory) -> list[Group]:
     ]
 
 
-def _frozen_groups(inventory: Inventory) -> list[Group]:
+def frozen_groups(inventory: Inventory) -> list[Group]:
     secrets = list(filter(_MADE_DURING_SETUP.search, _ignored_secrets(inventory)))
     return [
         Group("New ones may be made, and those that are there stay as they are", secrets),
@@ -148,11 +148,11 @@ def _ignored_secrets(inventory: Inventory) -> list[str]:
     return [pattern for pattern in ignored if not (inventory.matches_code(pattern) or _LOGINS_OF_TESTS in pattern)]
 
 
-def _secrets(inventory: Inventory) -> list[str]:
+def closed_secrets(inventory: Inventory) -> Group:
     ignored = [pattern for pattern in _ignored_secrets(inventory) if not _MADE_DURING_SETUP.search(pattern)]
     encrypted = inventory.patterns_with(r"filter=(?:git-crypt.*|crypt|sops)|diff=(?:sops.*|ansible-vault)")
     top_folders = [_folder_pattern(name) for name in ("secrets", ".secrets") if _holds_no_code(inventory, name)]
-    return [*ignored, *encrypted, *top_folders]
+    return _excluded("Secrets", [*ignored, *encrypted, *top_folders])
 
 
 def _hook_scripts(inventory: Inventory) -> list[str]:

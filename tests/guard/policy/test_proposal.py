@@ -85,8 +85,20 @@ def test_it_is_valid_and_each_group_has_its_comment(project):
 
 
 def test_given_patterns_open_no_other_ignored_file(typical):
-    policy = tomllib.loads(starter.starter_policy(typical.root, ["/src/", "!/.venv/"]))
-    assert policy == {"allow": ["/src/", "/.venv/", "/node_modules/", "!/.venv/"], "generated": ["/node_modules/"]}
+    typical.write("src/.env")
+    typical.write(".writeguard.toml", starter.starter_policy(typical.root, ["/src/", "/web/secrets/", "!/.venv/"]))
+    opened = "src/app.py src/.env.local node_modules/a web/secrets/a"
+    closed = "src/.env src/service-account.json src/id_rsa .venv/a dev.sqlite public/posts/a.html"
+    assert writable(typical.boundary(), f"{opened} {closed}") == opened.split()
+
+
+def test_editors_are_pointed_to_a_schema_beside_the_policy_once(project):
+    path = project.root / ".writeguard.toml"
+    path.write_bytes(b'\xef\xbb\xbfallow = ["**"]\r\n')
+    starter.point_editors_to_schema(path)
+    schema = starter.point_editors_to_schema(path)
+    assert path.read_bytes() == b'\xef\xbb\xbf#:schema ./.writeguard.schema.json\r\n\r\nallow = ["**"]\r\n'
+    assert '"frozen"' in schema.read_text()
 
 
 def test_outside_git_it_goes_by_the_files(project):
