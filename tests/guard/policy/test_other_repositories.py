@@ -67,10 +67,8 @@ def test_a_guarded_clone_may_go_only_if_it_is_new_and_a_mere_copy(project):
     names = ["clean", "edited", "committed", "ignored"]
     project.sh(f"sleep 0.02; for name in {' '.join(names)}; do git clone -q . src/$name; done; cp -a src/old src/copy")
     project.sh("mkdir -p src/clean/node_modules/a; touch src/clean/node_modules/a/b; echo x >> src/edited/README.md")
-    project.sh(
-        "git -C src/committed commit -qm mine --allow-empty")
-    project.sh("cd src/ignored; echo a > .git/info/exclude; touch a"
-    )
+    project.sh("git -C src/committed commit -qm mine --allow-empty")
+    project.sh("cd src/ignored; echo a > .git/info/exclude; touch a")
     project.sh("sed -i -E 's/ [0-9]{10} / 1000000000 /' src/copy/.git/logs/HEAD")  # cloned long ago
     boundary = Boundary(load_policy(str(project.root)), str(project.root), Pins((), "s"))
     refused = "src/old/ src/copy/ src/edited/ src/committed/ src/ignored/ src/clean/.writeguard.toml"
