@@ -16,7 +16,7 @@ from guard.policy.ignore_kinds import ARCHIVES, as_folder_if_dotted, is_output, 
 from guard.policy.inventory import Inventory
 from guard.policy.patterns import Patterns, compile_rule, escaped, examples_of
 from guard.policy.scratch import is_cache
-from guard.policy.secrets import names_a_secret
+from guard.policy.secrets import is_template, names_a_secret
 
 MOST_LINES = 35  # unless the repository has more to close, or more output that is already there
 HEADING = """\
@@ -89,6 +89,7 @@ def _allow_groups(inventory: Inventory) -> list[Group]:
 
 def frozen_groups(inventory: Inventory) -> list[Group]:
     secrets = list(filter(_MADE_DURING_SETUP.search, _ignored_secrets(inventory)))
+    secrets += _not_in_presets(_linked_secrets(inventory), "closed", "frozen")
     return [
         Group("New ones may be made, and those that are there stay as they are", secrets),
         Group("Code that is worked on, whatever its folder is called", _not_migrations(inventory)),
@@ -153,6 +154,15 @@ def closed_secrets(inventory: Inventory) -> Group:
     encrypted = inventory.patterns_with(r"filter=(?:git-crypt.*|crypt|sops)|diff=(?:sops.*|ansible-vault)")
     top_folders = [_folder_pattern(name) for name in ("secrets", ".secrets") if _holds_no_code(inventory, name)]
     return _excluded("Secrets", [*ignored, *encrypted, *top_folders])
+
+
+def _linked_secrets(inventory: Inventory) -> list[str]:
+    """The files that links such as `.env` lead to, since a write is judged where it lands."""
+    named = Patterns([compile_rule(pattern) for pattern in presets.patterns("secrets", "frozen")]).includes
+    paths = [inventory.root / path for path in (*inventory.files, *inventory.ignored_entries) if named(path)]
+    targets = {Path(os.path.realpath(path)) for path in paths if path.is_symlink() and path.is_file()}
+    inside = [str(target.relative_to(inventory.root)) for target in targets if target.is_relative_to(inventory.root)]
+    return [f"/{escaped(path)}" for path in sorted(inside) if not is_template(path)]
 
 
 def _hook_scripts(inventory: Inventory) -> list[str]:

@@ -35,12 +35,16 @@ _TEMPLATE = r"(?i)[._-](example|sample|template|dist)([.-]\w+)?$"
 SOURCE_CODE = tuple(".py .js .jsx .ts .tsx .vue .go .rs .java .kt .rb .c .h .cc .cpp .cs .swift .md .html".split())
 
 
+def is_template(name: str) -> bool:
+    return re.search(_TEMPLATE, name) is not None
+
+
 def names_a_secret(pattern: str) -> bool:
     """Whether an ignore or policy pattern is there for credentials."""
     text = pattern.lower()
     for before, words, after in _SECRETS:
         if any(word in text and re.search(before + re.escape(word) + after, text) for word in words.split()):
-            return re.search(_TEMPLATE, text) is None
+            return not is_template(text)
     return False
 
 
@@ -50,5 +54,5 @@ def is_secret_file(path: str) -> bool:
     if name.endswith(SOURCE_CODE):
         return False
     if folder.rpartition("/")[2] in (".ssh", ".aws", ".kube", ".gnupg", ".docker", "secrets", ".secrets"):
-        return re.search(_TEMPLATE, name) is None
+        return not is_template(name)
     return names_a_secret(name)

@@ -101,6 +101,12 @@ def test_editors_are_pointed_to_a_schema_beside_the_policy_once(project):
     assert '"frozen"' in schema.read_text()
 
 
+def test_the_file_that_an_env_link_leads_to_is_frozen(project):
+    project.write(".gitignore", ".env\n")
+    project.sh("touch src/local src/env.sample; ln -s src/local .env; ln -s src/env.sample .env.ci; ln -s gone a.pem")
+    assert writable(propose(project), "src/local src/env.sample") == ["src/env.sample"]
+
+
 def test_outside_git_it_goes_by_the_files(project):
     project.sh("rm -rf .git")
     project.write(".env")
