@@ -7,7 +7,7 @@ from guard.common import environment
 from guard.common.checkouts import project_of
 
 # In a project's folder:
-COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS, CHANGES = "copies", "replaced", "snapshots", "conversations", "changes"
+COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS = "copies", "replaced", "snapshots", "conversations"
 PIN, PAUSES = "pin", "pauses"
 # In a conversation's folder:
 BEGAN, PENDING_REQUESTS = "began", "requests"

@@ -8,6 +8,7 @@ import re
 
 from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
+from guard.clients.claude import START_MARK
 from guard.clients.client import CONVERSATION_VARIABLE
 from guard.clients.event import Event, Launch, Predecessor, Reply, encodable, texts_in
 from guard.clients.known import CLAUDE
@@ -155,6 +156,12 @@ class Claude(Adapter):
         if shown:
             output["systemMessage"] = "\n".join(shown)
         return Reply(BLOCK, output, message)
+
+    def notice(self, event: Event, for_user: str, for_model: str) -> Reply:
+        reply = super().notice(event, for_user, for_model)
+        if event.kind == kinds.START and reply.output:
+            return Reply(0, json.loads(reply.output) | {START_MARK: event.session})
+        return reply
 
     def shell_path(self, event: Event) -> str:
         return _chosen_shell()

@@ -1,7 +1,7 @@
 """Which conversation a fork comes from. No payload says so.
 
-`/branch` writes the new transcript at once, and names the parent in it. `--fork-session` writes it only after the
-first prompt; the copied entries then keep their old `session_id`.
+A fork's transcript is a copy of its parent's, which `/branch` writes at once and `--fork-session` only after the
+first prompt. The copy holds the hook's replies to each start, and those name their conversation.
 """
 
 from __future__ import annotations
@@ -10,12 +10,15 @@ import json
 import os
 import re
 import time
+from collections import deque
+from itertools import chain
 from pathlib import Path
 
+from guard.clients.claude import START_MARK
 from guard.clients.claude.process import values_of
 
-_TAIL_BYTES = 8_000_000
 _PATIENCE = 3  # seconds; the client writes its transcript in the background
+_LAST_ENTRIES = 200
 _ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
@@ -27,23 +30,36 @@ def parent_in_transcript(path: str, own: str, waits: bool = False) -> str:
 
 
 def _last_other_conversation(path: str, own: str) -> str:
+    marked, tail, mark = [], deque[bytes](maxlen=_LAST_ENTRIES), START_MARK.encode()
     try:
-        with open(path, "rb") as file:
-            file.seek(max(os.fstat(file.fileno()).st_size - _TAIL_BYTES, 0))
-            lines = file.read().split(b"\n")
+        with open(path, "rb") as lines:
+            for line in lines:
+                tail.append(line)
+                if mark in line:
+                    marked.append(line)
     except OSError:
         return ""
-    for line in reversed(lines):
-        try:
-            entry = json.loads(line)
-            named = [entry.get("session_id"), entry.get("sessionId")]
-            if own not in named[:1]:
-                named.insert(0, entry.get("forkedFrom", {}).get("sessionId"))
-        except (ValueError, AttributeError):
-            continue  # cut off at either end
-        if other := next((name for name in named if isinstance(name, str) and name != own), ""):
-            return other
-    return ""
+    names = chain(map(_named_by_hook, reversed(marked)), (_named_by_client(line, own) for line in reversed(tail)))
+    return next((name for name in names if isinstance(name, str) and name not in ("", own)), "")
+
+
+def _named_by_hook(line: bytes) -> object:
+    try:
+        attachment = json.loads(line)["attachment"]
+        return json.loads(attachment["stdout"])[START_MARK] if attachment["hookEvent"] == "SessionStart" else None
+    except (ValueError, LookupError, TypeError):
+        return None  # the mark is only mentioned there
+
+
+def _named_by_client(line: bytes, own: str) -> object:
+    """For a parent that the hook did not greet. `session_id` is the first conversation of the parent's process."""
+    try:
+        entry = json.loads(line)
+        if entry.get("session_id") == own:
+            return None
+        return entry.get("forkedFrom", {}).get("sessionId") or entry.get("session_id") or entry.get("sessionId")
+    except (ValueError, AttributeError):
+        return None  # the last line may be cut off
 
 
 def continued_by(arguments: list[str], transcript: str) -> str:

@@ -55,6 +55,17 @@ def test_a_fork_whose_transcript_comes_late_is_pinned_at_its_first_call(talk, pr
     assert not fork.bash("touch src/a", transcript_path=path) and "the scope docs is kept" in fork.shown
 
 
+def test_a_fork_of_a_cleared_conversation_is_not_taken_for_one_of_the_first(talk, project):
+    talk.prompt("@grant:.env")
+    cleared, fork = Talk(project, "s2"), Talk(project, "s3", CLAUDE_PID="none")
+    cleared.start("clear")
+    start = {"attachment": {"hookEvent": "SessionStart", "stdout": cleared.reply.output}}
+    cleared.prompt("@scope:docs")
+    by_agent = {"session_id": "s1", "message": {"writeguardConversation": "s1"}}  # the client writes its first id
+    fork.start("fork", transcript_path=transcript(project, start, by_agent))
+    assert fork.writable(f"{ALL} .env") == "docs/guide.md"
+
+
 def test_a_fork_whose_parent_stays_unknown_only_reads_if_that_may_be_pinned(talk, project, monkeypatch):
     monkeypatch.setattr("guard.clients.claude.forks._PATIENCE", 0)
     early, late = Talk(project, "s2", CLAUDE_PID="none"), Talk(project, "s3", CLAUDE_PID="other")
