@@ -95,9 +95,10 @@ def _absolute(word: str, home: str, cwd: str) -> str:
     """A relative pattern starts at the root, as in the block's message, unless it exists only from here."""
     text = environment.expand_home(word)
     if not text.startswith("/"):
-        is_only_here = os.path.lexists(f"{cwd}/{text}") and not os.path.lexists(f"{home}/{text}")
-        leads_in = not is_within(cwd, home) and is_within(f"{cwd}/{text}", home)  # from a folder above the project
-        return f"{cwd}/{text}" if is_only_here or leads_in or text.startswith(("./", "../")) else f"{home}/{text}"
+        here, at_root = f"{cwd}/{text}", f"{home}/{text}"
+        leads_in = not is_within(cwd, home) and is_within(here, home)  # from a folder above the project
+        is_only_here = (leads_in or os.path.lexists(here)) and not os.path.lexists(at_root)
+        return here if is_only_here or text.startswith(("./", "../")) else at_root
     top = "/".join(text.split("/")[:2])
     is_anchored_pattern = not os.path.exists(top) or (os.path.exists(home + top) and not text.startswith(home))
     return home + text if is_anchored_pattern else text

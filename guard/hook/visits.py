@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import time
 
 from guard.conversation.session import Session
 from guard.judging.verdict import Verdict
 from guard.state import store
+from guard.state.beginnings import began_at, note_beginning
 
 _NAME = "visits"
 MOST_KEPT = 50
@@ -14,6 +16,8 @@ MOST_KEPT = 50
 
 def visit_for_call(session: Session, verdict: Verdict) -> bool:
     """Turn to the first project that the call writes or runs a program in. Returns whether there is one."""
+    if any(write.is_checkout for write in verdict.effects.writes) and not began_at(session.event.session):
+        note_beginning(session.event.session, time.time())  # so that the clone is known for the conversation's own
     findings = [*verdict.refused, *verdict.findings]
     places = [(finding.write.path, finding.write.is_folder) for finding in findings]
     folders = [*sorted(verdict.effects.opaque_folders), *(cwd for _, cwd in verdict.guard_calls)]

@@ -84,7 +84,9 @@ def _is_inside(finding: Finding) -> bool:
 def _headline(boundary: Boundary, decision: int, refused: list[Finding], others: list[str]) -> str:
     template = _PAUSED_HEADLINE if decision == WARN and boundary.pins.is_paused else _HEADLINES[decision]
     if not refused:
-        cause = others[0].strip().removesuffix(".") if others else "the policy does not allow it"
+        cause = others[0].strip() if others else "the policy does not allow it"
+        if not cause.endswith(" ."):  # which is a path
+            cause = cause.removesuffix(".")
         return template.format(subject="this call", cause=cause)
     first = refused[0]
     verb = "removing" if first.write.action == effects.DELETE else "a write to"
@@ -106,6 +108,10 @@ def _short_path(boundary: Boundary, path: str) -> str:
     shown, home = boundary.shown(path), expand_home("~")
     if shown == home:
         return "your home folder"
+    if shown == ".":
+        return f"the project's folder, {os.path.basename(boundary.home)}"
+    if boundary.policy.is_visited and not shown.startswith("/"):  # the client was started above several projects
+        return f"{os.path.basename(boundary.home)}/{shown}"
     return f"~{shown[len(home) :]}" if shown.startswith(f"{home}/") else shown
 
 
