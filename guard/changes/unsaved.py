@@ -12,7 +12,7 @@ from guard.common.text import printable
 from guard.judging.verdict import DECISIONS, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import known_folder
-from guard.policy.ruling import SCRATCH, Ruling
+from guard.policy.ruling import OWN_CLONE, SCRATCH, Ruling
 from parsers.effects import DELETE, Effects, Write
 from parsers.limits import LimitExceeded
 from parsers.machine import GitFailure, gitquery
@@ -27,7 +27,8 @@ MOST_PATHSPECS = 200  # with more, git is asked about the whole checkout
 def judge_unsaved(boundary: Boundary, verdict: Verdict, session: str, cwd: str) -> None:
     """Add the objections, if there are any. Without a session, all uncommitted work is the user's."""
     by_project: dict[Boundary, Discards] = {}
-    positions = dict(_discards(verdict.effects))
+    copies = {finding.write for finding in verdict.findings if finding.ruling.rule == OWN_CLONE}  # which lose nothing
+    positions = {write: position for write, position in _discards(verdict.effects) if write not in copies}
     for write in positions:
         project = boundary.governor(write.path) or boundary
         if _may_hold_work(project, write):
