@@ -44,17 +44,26 @@ if TYPE_CHECKING:
 
 def judge_conduct(boundary: Boundary, command: str, found: Effects, verdict: Verdict) -> None:
     """Where no policy governs, an agent may still set the guard up, until its command enters a guarded project."""
-    if boundary.policy.is_open and not boundary.policy.baselines:
-        folders = [*(run.cwd for run in found.runs), *(step.repository for step in found.git if step.repository)]
-        governor = next(filter(None, (boundary.governor(folder, is_folder=True) for folder in folders)), None)
-        if governor is None:
-            return
-        boundary = governor
-    objections = list(_objections(boundary, command, found))
+    governor = _governor(boundary, found)
+    objections = list(_objections(governor, command, found)) if governor else []
     if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):
-        objections += _python_objections(boundary, found, verdict)
+        from guard.judging.pythons import programs_in
+
+        programs = list(programs_in(found))
+        calls = [(argv, program.run.cwd) for program in programs if (argv := _guard_command(boundary, program))]
+        verdict.guard_calls += [(argv[1:], cwd) for argv, cwd in calls]
+        if governor:
+            objections += _python_objections(governor, found, programs)
     for objection in dict.fromkeys(filter(None, objections)):
         verdict.add_objection(objection, DENY)
+
+
+def _governor(boundary: Boundary, found: Effects) -> Boundary | None:
+    """The project whose policy holds for the command, if there is one."""
+    if not boundary.policy.is_open or boundary.policy.baselines:
+        return boundary
+    folders = [*(run.cwd for run in found.runs), *(step.repository for step in found.git if step.repository)]
+    return next(filter(None, (boundary.governor(folder, is_folder=True) for folder in folders)), None)
 
 
 def _objections(boundary: Boundary, command: str, found: Effects) -> Iterator[str]:
@@ -67,15 +76,10 @@ def _objections(boundary: Boundary, command: str, found: Effects) -> Iterator[st
         yield "this would skip writeguard's check of the commit; commit without skipping the hooks"
 
 
-def _python_objections(boundary: Boundary, found: Effects, verdict: Verdict) -> Iterator[str]:
-    from guard.judging.pythons import programs_in
-
-    programs = list(programs_in(found))
+def _python_objections(boundary: Boundary, found: Effects, programs: list[Program]) -> Iterator[str]:
     for program in programs:
-        if argv := _guard_command(boundary, program):
-            verdict.guard_calls.append((argv[1:], program.run.cwd))
-            if not _is_harmless(argv[0], argv[1:]):
-                yield f"`{holes.display(' '.join(argv[:3]))}` changes the guard, and is for the user to run"
+        if (argv := _guard_command(boundary, program)) and not _is_harmless(argv[0], argv[1:]):
+            yield f"`{holes.display(' '.join(argv[:3]))}` changes the guard, and is for the user to run"
         if not program.is_python or "pip" in program.option("-c"):
             from guard.judging import installers
 
