@@ -185,6 +185,7 @@ class Effects:
         "opaque_folders",
         "runs",
         "runs_in_background",
+        "unknown_options",
         "unresolved",
         "writes",
     )
@@ -201,6 +202,7 @@ class Effects:
         self.moves: list[tuple[str, str, int]] = []  # each one's source and target, and how many writes come before
         self.opaque_folders: set[str] = set()  # the working folders of the opaque programs; they may hold holes
         self.runs_in_background = False  # something may go on after the command has ended
+        self.unknown_options: list[str] = []  # those that widened the answer, each after its program: `rg --null-data`
         self._writes: dict[object, Write] = {}
         self._seen: set[object] = set()
 
@@ -241,6 +243,7 @@ class Effects:
         self.runs += other.runs
         self.imports += [module for module in other.imports if module not in self.imports]
         self.git += other.git
+        self.unknown_options += [option for option in other.unknown_options if option not in self.unknown_options]
         self.opaque_folders |= other.opaque_folders
         self.runs_in_background |= other.runs_in_background
 
