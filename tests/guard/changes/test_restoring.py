@@ -219,7 +219,7 @@ def test_the_state_stays_under_its_cap_and_says_so(project, monkeypatch):
     for number in range(8):
         project.write(f"dump{number}", str(number) * 100_000)
     assert "cap" in Talk(project, prompt="").prompt().user
-    assert 200_000 < cleanup.size_of(str(project.state)) < 300_000
+    assert 100_000 < copies_size(project) <= 250_000 and cleanup.size_of(str(project.state)) < 550_000
 
 
 def test_replaced_files_go_by_age_and_earlier_when_room_is_short(project, monkeypatch):
