@@ -11,6 +11,7 @@ from guard.fence.exact.attempts import EXCHANGE, UNNAMED_FILE, Attempt
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.git import BRANCH_MOVE, GitRules
 from guard.fence.exact.live import LiveBoundary
+from guard.fence.exact.own_clones import OwnClones
 from guard.fence.exact.paths import failure
 from guard.fence.exact.private_copies import PrivateCopies
 from guard.fence.exact.recording import Recording
@@ -34,6 +35,7 @@ class Enforcer:
         self.copies = PrivateCopies(self.refusals)
         self._live = live
         self._origin = job.origin
+        self.own_clones = OwnClones(live)
         self.recording = Recording(job, live)
         self.git = GitRules(live, self.refusals, self.recording, job.origin.client)
         self._allowances = Allowances(live, job.origin, outputs)
@@ -45,6 +47,8 @@ class Enforcer:
     def check(self, caller: Caller, attempt: Attempt) -> None:
         """Raises the error that the caller is to get."""
         path = attempt.path
+        if attempt.action == DELETE and self.own_clones.may_remove(caller, path):
+            return
         if path.startswith(self._git_prefix):
             self.git.check_command(caller)
         elif attempt.action == DELETE and len(self._live.boundary.roots) > 1:

@@ -38,6 +38,7 @@ class Monitor:
         self._enforcer.temporaries.forget_those_gone()
         self._enforcer.copies.take_back()
         self._enforcer.git.forget_ended_processes()
+        self._enforcer.own_clones.forget_ended_processes()
         if not self._enforcer.git.cleared:  # whose files are recorded ahead of time
             self._enforcer.recording.tick()
         if self._enforcer.refusals.are_unlogged():

@@ -102,6 +102,13 @@ def test_an_opened_sibling_keeps_its_own_policy_and_takes_a_commit(project):
     assert changes(project, script) == set() and "pager" not in project.read("../other/.git/config")
 
 
+def test_a_clone_that_the_conversation_made_can_be_removed_whole(project):
+    project.event("UserPromptSubmit", prompt="go")
+    assert call(project, "git clone -q . src/copy").returncode == 0
+    done = call(project, "rm -rf src/copy")
+    assert (done.stderr, (project.root / "src/copy").exists()) == ("", False)
+
+
 @pytest.mark.parametrize("before", [(), UNDER_LISTENER], ids=["exact", "coarse"])
 def test_a_client_that_starts_above_a_project_is_held_by_its_policy(project, mark, before):
     project.write("../home/.claude/settings.json", json.dumps({"env": {"CLAUDE_CODE_SHELL_PREFIX": LAUNCHER}}))
