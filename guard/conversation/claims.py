@@ -32,8 +32,10 @@ def claim(policy: Policy, cwd: str, words: Sequence[str], session: str, subagent
                 "Until the user's next prompt a claim can only narrow\n"
                 f"If the task needs more, ask with: {own_command()} request PATTERN... --why 'REASON'"
             )
-        if leaves_nothing(policy, cwd, outer, pin):
-            writable = Boundary(policy, cwd, Pins(outer)).writable(is_brief=True)
+        boundary = Boundary(policy, cwd, Pins(outer, session))
+        is_granted = any(boundary.is_granted(f"{boundary.home}/{_example_of(rule)}") for rule in pin.places.rules)
+        if not is_granted and leaves_nothing(policy, cwd, outer, pin):
+            writable = boundary.writable(is_brief=True)
             raise GuardError(f"nothing in {', '.join(pin.labels)} may be written. Writable: {writable}")
         documents = [layer.as_document() for layer in kept if layer.as_document() != pin.as_document()]
         store.write(path, {"pins": [*documents, pin.as_document()]}, durable=True)

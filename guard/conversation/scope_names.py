@@ -182,12 +182,14 @@ class _Namer:
         has_wildcard, is_folder = bool(re.search(WILDCARD, word)), word.endswith("/")
         is_spelled_out = word.startswith("./")
         is_path = has_wildcard or is_folder or is_spelled_out or new_places.has_extension(word)
-        if not (may_be_new and is_path) or re.search(r"^[@-]|[{}\0]", word):
+        if not may_be_new or re.search(r"^[@-]|[{}\0]", word):
             raise self._unknown(word, self._nearest(word))
         inside = self._from_root(word)
+        way_on = f" For a new one, write ./{os.path.relpath(f'{self._home}/{inside}', self._cwd)}{'/' * is_folder}"
+        if not is_path:  # such as a Makefile, or a misspelt folder
+            raise self._unknown(word, self._nearest(word), way_on if word else "")
         is_insisted = is_spelled_out and (is_folder or new_places.has_extension(word))
         if not is_insisted and (others := new_places.lookalikes(self._home, inside, is_folder)):
-            way_on = f" For a new one, write ./{os.path.relpath(f'{self._home}/{inside}', self._cwd)}{'/' * is_folder}"
             raise self._unknown(word, others, "" if is_spelled_out else way_on)
         return self._pattern(word) if has_wildcard else (inside, [rule_for_path(inside, is_folder)])
 

@@ -105,7 +105,13 @@ def _narrowed(boundary: Boundary) -> list[str]:
     scopes = boundary.policy.scopes
     names = dict.fromkeys([*boundary.pins.users_labels, *boundary.pinned])
     notes = [line for name in names if name in scopes for line in _notes(scopes[name])]
-    return [f"writeguard: {kind} scope: {labels}. Writable: {boundary.writable()}.", *notes]
+    return [f"writeguard: {kind} scope: {labels}. Writable: {boundary.writable()}.", *granted(boundary), *notes]
+
+
+def granted(boundary: Boundary) -> list[str]:
+    """A line on the grants in force, which no pin or claim closes."""
+    patterns = [patterns.rules[0].text for _, patterns in boundary.grants()]
+    return [f"Also granted: {' '.join(dict.fromkeys(patterns))}"] if patterns else []
 
 
 def _guessed(session: Session, prompt: str) -> list[str]:

@@ -11,6 +11,7 @@ from guard.common.text import printable
 from guard.conversation.claims import claim
 from guard.conversation.scope_names import split_names
 from guard.conversation.session import Session
+from guard.hook.briefing import granted
 from guard.judging.verdict import DENY, Verdict
 from guard.policy.pin import listed
 from guard.state import receipts
@@ -57,5 +58,6 @@ def _claim(session: Session, words: list[str], cwd: str) -> None:
         session.policy, "scope", change, session=event.session, subagent=event.subagent or None, scope=pin.labels
     )
     session.notices.append(printable(f"writeguard: {change}, and is held to that.", 400) + log_problem)
-    answer = printable(f"Claimed {labels}. Writable: {session.boundary.writable(is_brief=True)}")
+    lines = [f"Claimed {labels}. Writable: {session.boundary.writable(is_brief=True)}", *granted(session.boundary)]
+    answer = "\n".join(map(printable, lines))
     receipts.leave_receipt(event.session, receipts.CLAIM, words, answer)

@@ -59,6 +59,17 @@ def test_it_never_passes_the_pin_or_the_policy(talk):
     assert talk.writable(f"{ALL} src/.env") == "src/app.py"
 
 
+def test_a_granted_file_can_be_claimed_and_stays_in_the_briefing(talk):
+    talk.prompt("@scope:docs @grant:README.md")
+    assert talk.prompt() and "Also granted: /README.md" in talk.told
+    assert talk.bash("writeguard scope claim README.md") and talk.writable(ALL) == "README.md"
+
+
+def test_a_new_file_without_an_extension_is_told_how_to_be_claimed(talk):
+    assert not talk.bash("writeguard scope claim src/Makefile") and "write ./src/Makefile" in talk.told
+    assert talk.bash("writeguard scope claim ./src/Makefile") and talk.writable("src/Makefile src/a") == "src/Makefile"
+
+
 def test_a_claim_does_not_lift_a_pinned_scopes_limit_on_subagents(talk, project):
     project.set_policy("", base='allow = []\n[scopes.a]\nallow = ["/src/"]\nagents = ["writer"]')
     talk.prompt("@scope:a")
