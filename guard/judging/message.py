@@ -60,7 +60,7 @@ def explain(boundary: Boundary, verdict: Verdict, notes: list[str] | None = None
     others = _other_reasons(boundary, verdict)
     lines = [_headline(boundary, verdict.decision, refused, others), *_path_lines(boundary, refused)]
     lines += others if refused else others[1:]
-    lines += dict.fromkeys(_REWRITES[item.reason] for item in verdict.unresolved if item.reason in _REWRITES)
+    lines += _rewrites(verdict)
     if any(finding.write.formatter for finding in refused):
         from guard.judging.narrower import offers
 
@@ -70,6 +70,17 @@ def explain(boundary: Boundary, verdict: Verdict, notes: list[str] | None = None
     if refused and verdict.decision == DENY:
         lines += advice(boundary, refused)
     return "\n".join(lines)
+
+
+def _rewrites(verdict: Verdict) -> list[str]:
+    """How to put the call so that it can be checked."""
+    rewrites = {item.reason: _REWRITES[item.reason] for item in verdict.unresolved if item.reason in _REWRITES}
+    if options := verdict.effects.unknown_options:
+        rewrites[effects.DYNAMIC] = (
+            f"writeguard does not know the option in `{printable(options[0], 120)}`, so any file may be meant. "
+            "Drop that option, or spell the paths out in a command without it."
+        )
+    return list(rewrites.values())
 
 
 def _by_importance(refused: list[Finding]) -> list[Finding]:

@@ -144,6 +144,14 @@ def test_a_client_started_above_the_project(talk, project):
     assert cleared.writable(paths) == "repo/src/app.py repo/docs/guide.md other/main.py"
 
 
+def test_a_claim_and_a_request_from_above_the_project(talk, project):
+    above = Talk(project, folder=project.base, entry=["--user"])
+    assert not above.bash("touch repo/src/.env") and "blocked a write to repo/src/.env:" in above.told
+    assert above.bash("writeguard request repo/src/.env --why x") and "asks to write src/.env\n" in above.question
+    assert above.finish() and above.bash("writeguard scope claim repo/docs")
+    assert above.writable("repo/src/.env repo/src/app.py repo/docs/guide.md") == "repo/src/.env repo/docs/guide.md"
+
+
 def test_the_guards_own_fault_blocks_only_near_a_policy(talk, project, monkeypatch):
     monkeypatch.setattr("guard.hook.before_tool.judge_command", lambda *_, **__: 1 / 0)
     far = Talk(project, folder=project.base / "other", entry=["--user"])
