@@ -14,7 +14,7 @@ from guard.changes.inventory import fill_in_signatures
 from guard.changes.journal import NO_CALL, PENDING, Change, Entry, Journal
 from guard.changes.states import ABSENT, CHANGED, GIT_FOLDER, TICK, FileState
 from guard.clients import registry
-from parsers.text import holes
+from guard.policy.patterns import ANY_NAME
 
 
 def settle_pending(journal: Journal, attribution: Attribution, recorded: dict[str, list[Change]]) -> None:
@@ -175,7 +175,7 @@ def _subject(diff: CheckoutDiff, change: Change) -> str | None:
     A checkout that is removed is judged as a whole, and a worktree may come and go.
     """
     if diff.has_vanished:
-        return "" if diff.old.is_linked_worktree else f"{diff.top}/{holes.NAME}"
+        return "" if diff.old.is_linked_worktree else f"{diff.top}/{ANY_NAME}"
     return "" if change.before is change.after else None
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def upgrade_snapshot(document: Document) -> None:
-    """That release did not look at ignored files, so none of them may pass for new."""
+    """Release 0.2 did not look at ignored files, so none of them may pass for new."""
     document["output"] = [path.rstrip("/") for path in document.pop("ignored")]
     document["git_files"] = [path for path in document.pop("protected") if path.startswith(".git/")]
     document["stashed"] = document.pop("put_away")

@@ -63,6 +63,7 @@ def everything(project):
         "mv README.md t; mv notes.txt README.md; mv t notes.txt",
         "mv docs docs.real; ln -s docs.real docs",
         "rm -r archive; ln -s src archive",
+        "rm -r src/vendor; ln -s ../archive src/vendor",
         "rm -r archive; echo x > archive",
         "rm README.md; mkdir -p README.md/in; echo x > README.md/in/a",
         "rm README.md; ln -s src/app.py README.md",
