@@ -9,7 +9,7 @@ from parsers.model.call import Call
 from parsers.model.streams import lines_of
 from parsers.programs.find import terms
 from parsers.programs.find.actions import Actions
-from parsers.programs.find.predicates import Dialect, kinds_of, make_test, undecided
+from parsers.programs.find.predicates import Dialect, depth_test, kinds_of, make_test
 from parsers.programs.find.terms import Names, Progress, Term
 from parsers.programs.flavour import is_bsd
 from parsers.programs.operands import without_groups
@@ -113,8 +113,7 @@ class Expression:
         if word in EXECUTES:
             return self._execution(word)
         if word == "-depth" and re.fullmatch(r"[-+]?[0-9]{1,9}", self._next()):
-            self._pop()  # BSD's `-depth N`
-            return terms.condition(undecided)
+            return terms.condition(depth_test(self._pop()))
         if word == "-files0-from":
             self.starts += lines_of(self._call.instructions(self._pop()), "\0")
             return terms.constant(True)
@@ -165,7 +164,11 @@ class Expression:
             self.starts.append(word)  # bfs takes its paths anywhere
             return terms.constant(True)
         self.has_unknown_word |= not (word in _TAKES_VALUE or word in _OTHER_TESTS or word.startswith("-newer"))
-        return terms.condition(make_test(word, value, self._dialect), _names_for(word, value))
+        if test := make_test(word, value, self._dialect):
+            return terms.condition(test, _names_for(word, value))
+        from parsers.programs.find.status import status_test
+
+        return terms.condition(status_test(self._call, word, value))
 
     def _execution(self, word: str) -> Term:
         self._has_action = True

@@ -1,4 +1,4 @@
-"""The tests of find's expressions. Those of a file's size, age, owner and mode are left undecided."""
+"""The tests of find's expressions that go by a path's name, kind or depth."""
 
 from __future__ import annotations
 
@@ -64,7 +64,19 @@ def kinds_of(letters: str) -> list[str]:
     return [_KINDS.get(letter, SPECIAL) for letter in letters.split(",")]
 
 
-def make_test(word: str, value: str, dialect: Dialect) -> Test:
+def compare(actual: float, wanted: str) -> bool:
+    """As find reads `+N`, `-N` and `N`."""
+    number = int(wanted.lstrip("+-"))
+    return {"+": actual > number, "-": actual < number}.get(wanted[0], actual == number)
+
+
+def depth_test(wanted: str) -> Test:
+    """BSD's `-depth N`."""
+    return lambda entry: None if holes.DEEP in entry.path else compare(entry.depth, wanted)
+
+
+def make_test(word: str, value: str, dialect: Dialect) -> Test | None:
+    """None for a test of the file's status."""
     if not holes.is_known(value):
         return undecided
     if word in ("-name", "-iname"):
@@ -78,7 +90,9 @@ def make_test(word: str, value: str, dialect: Dialect) -> Test:
         return _kind_test(kinds_of(value))
     if word == "-xtype":
         return lambda entry: None if entry.kind == UNSURE else _kind_behind(entry) in kinds_of(value)
-    return _is_empty if word == "-empty" else undecided
+    if word == "-lname":
+        return _link_test(globbing.matcher(without_groups(value)))
+    return _is_empty if word == "-empty" else None
 
 
 def _name_test(regex: re.Pattern[str]) -> Test:
@@ -106,6 +120,16 @@ def _regex(pattern: str, dialect: Dialect, ignores_case: bool) -> re.Pattern[str
 
 def _kind_test(kinds: list[str]) -> Test:
     return lambda entry: None if entry.kind == UNSURE else entry.kind in kinds
+
+
+def _link_test(regex: re.Pattern[str]) -> Test:
+    def test(entry: Entry) -> Answer:
+        if entry.kind != LINK:
+            return None if entry.kind == UNSURE else False
+        target = entry.files.node(entry.path, follow=False).target
+        return regex.fullmatch(target) is not None if holes.is_known(target) else None
+
+    return test
 
 
 def _kind_behind(entry: Entry) -> str:
