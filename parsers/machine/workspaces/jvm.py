@@ -87,4 +87,5 @@ def maven_packages(tree: Tree, top: str) -> dict[str, object]:
 def _parse_xml(text: str) -> Element:
     from xml.etree.ElementTree import fromstring
 
+    text = re.sub(r"&(?!(?:amp|lt|gt|quot|apos);)[A-Za-z]\w*;", "", text)  # Maven also knows HTML's entities
     return fromstring(text.encode(errors="replace").decode().lstrip())  # a file in Latin-1 has undecoded bytes

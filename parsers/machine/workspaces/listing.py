@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import islice
 
 from parsers.machine import FILE, Machine, plain_text, text_of
 from parsers.machine.ignore_files import IgnoreFiles, ruling_of
@@ -27,13 +29,17 @@ class Package:
         self.inner = inner
 
 
-def packages_in(machine: Machine, root: str) -> list[Package]:
-    """A workspace file is looked for at the root and one folder down, where a mixed project has its parts."""
+def packages_in(machine: Machine, root: str, most_folders: int | None = None) -> list[Package]:
+    """A workspace file is looked for at the root and one folder down, where a mixed project has its parts.
+
+    `most_folders` bounds the search for modules and projects that no such file lists.
+    """
     tree = Tree(lambda path: plain_text(text_of(path)), cache(machine.entries))
     tops = [root, *tree.subfolders(root)]
     kinds = (node_packages, deno_packages, uv_packages, cargo_packages, gradle_packages, maven_packages, _go_workspace)
     workspaces = [kind(tree, top) for top in tops for kind in kinds]
-    manifests = list(_manifests_below(tree, IgnoreFiles(machine, text_of), root, _DEEPEST))
+    folders = islice(_own_folders(tree, IgnoreFiles(machine, text_of), root), most_folders)
+    manifests = [path for folder in folders for path in _manifests_in(tree, folder)]
     workspaces += [_go_modules(tree, manifests, tops), _dotnet_projects(manifests)]
     packages: dict[tuple[str, str], Package] = {}
     for workspace in workspaces:
@@ -53,14 +59,24 @@ def _packages(root: str, names: Mapping[str, object]) -> Iterator[Package]:
         yield Package(name, prefix.rstrip("/"), inner)
 
 
-def _manifests_below(tree: Tree, ignored: IgnoreFiles, folder: str, depth: int) -> Iterator[str]:
-    """The files of Go modules and .NET projects, outside what git ignores and Go's own test data."""
+def _own_folders(tree: Tree, ignored: IgnoreFiles, root: str) -> Iterator[str]:
+    """The folders outside what git ignores and Go's own test data, the shallowest first."""
+    yield root
+    pending = deque([(root, 1)])
+    while pending:
+        folder, depth = pending.popleft()
+        for below in tree.subfolders(folder):
+            if not below.endswith("/testdata") and not ruling_of(ignored.of_git(folder), below, is_folder=True):
+                yield below
+                if depth < _DEEPEST:
+                    pending.append((below, depth + 1))
+
+
+def _manifests_in(tree: Tree, folder: str) -> Iterator[str]:
+    """The files of Go modules and .NET projects."""
     for name, kind in tree.entries(folder).items():
         if kind == FILE and (name == "go.mod" or name.endswith(_DOTNET_PROJECTS)):
             yield f"{folder}/{name}"
-    for below in tree.subfolders(folder) if depth else ():
-        if not below.endswith("/testdata") and not ruling_of(ignored.of_git(folder), below, is_folder=True):
-            yield from _manifests_below(tree, ignored, below, depth - 1)
 
 
 def _go_workspace(tree: Tree, top: str) -> dict[str, object]:
@@ -79,7 +95,7 @@ def _go_modules(tree: Tree, manifests: list[str], tops: list[str]) -> dict[str, 
 
 
 def _go_name(tree: Tree, folder: str) -> str | None:
-    module = re.search(r"""(?m)^\s*module\s+["`]?([^\s"`]+)""", tree.read(f"{folder}/go.mod"))
+    module = re.search(r"""(?m)^\s*module[\s(]+["`]?([^\s"`)]+)""", tree.read(f"{folder}/go.mod"))
     return module[1] if module else None
 
 

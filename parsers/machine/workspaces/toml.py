@@ -45,9 +45,10 @@ def cargo_packages(tree: Tree, top: str) -> dict[str, object]:
 
 
 def _dependency_paths(manifest: object) -> Iterator[str]:
-    for section in (manifest, member(manifest, "workspace"), *_values(member(manifest, "target"))):
-        for kind in _DEPENDENCIES:
-            yield from strings([member(dependency, "path") for dependency in _values(member(section, kind))])
+    sections = (manifest, member(manifest, "workspace"), *_values(member(manifest, "target")))
+    tables = [member(section, kind) for section in sections for kind in _DEPENDENCIES]
+    for table in tables + _values(member(manifest, "patch")):
+        yield from strings([member(dependency, "path") for dependency in _values(table)])
 
 
 def _values(table: object) -> list[object]:

@@ -122,10 +122,18 @@ def open_among(boundary, paths, **settings):
                 "</modules></profile></profiles></project>",
                 "a/pom.xml": "<project><parent><artifactId>top</artifactId></parent><artifactId>a-jar</artifactId>"
                 "</project>",
-                "b/other.xml": "<project><artifactId>b</artifactId></project>",
+                "b/other.xml": "<project><artifactId>b</artifactId><name>S&oslash;ren</name></project>",
                 "old/pom.xml": "<project><artifactId>old</artifactId></project>",
             },
             {"top": "", "a-jar": "a", "b": "b"},
+        ),
+        (
+            {
+                "Cargo.toml": '[package]\nname = "top"\n[patch.crates-io]\nz = {path = "third/z"}',
+                "third/z/Cargo.toml": '[package]\nname = "z"',
+                "tools/go.mod": "module (\n\texample.com/tools\n)\n",
+            },
+            {"top": "", "z": "third/z", "example.com/tools": "tools"},
         ),
         (
             {"src/App/Acme.App.csproj": "<Project/>", "test/T/Acme.Tests.fsproj": "<Project/>"},
@@ -148,6 +156,13 @@ def test_packages_are_found(tmp_path, files, expected):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert {package.name: package.folder for package in packages_in(str(tmp_path))} == expected
+
+
+def test_a_bounded_search_takes_the_shallowest_projects(tmp_path):
+    for name in ("a/b/c/Deep.csproj", "z/Near.csproj"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    assert [package.name for package in packages_in(str(tmp_path), most_folders=3)] == ["Near"]
 
 
 @pytest.mark.parametrize("word", ["vue", "Vue", "packages/vue", "./packages/vue/", "/packages/vue"])
