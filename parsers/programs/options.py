@@ -47,6 +47,7 @@ class Options:
         """After an unknown option, record an unresolved write, and drop the operands that are likely its values."""
         if not self.unknown:
             return
+        note_unknown_option(files, self.unknown[0])
         option = files.world.describe(self.unknown[0])
         files.world.unresolved(f"the option `{option}`, which writeguard does not know", files.via)
         for index, position in reversed(list(enumerate(self.positions))):
@@ -264,6 +265,13 @@ class _Scan:
         """Whether, in this reading, the unknown option at hand takes a value."""
         self._options.doubts += 1
         return self._options.doubts - 1 in self._valued
+
+
+def note_unknown_option(files: Files, option: str) -> None:
+    """Keep the option that widened an answer, so that a block can name it. A script's options are not the agent's."""
+    noted, text = files.world.effects.unknown_options, files.world.describe(f"{files.via} {option}")
+    if not files.world.script and text not in noted:
+        noted.append(text)
 
 
 def _looks_like_option(argument: str) -> bool:

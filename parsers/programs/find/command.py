@@ -16,6 +16,7 @@ from parsers.programs.find.actions import Actions
 from parsers.programs.find.expression import DELETES, EXECUTES, WRITES_FILE, Expression
 from parsers.programs.find.predicates import Entry
 from parsers.programs.find.terms import Progress
+from parsers.programs.options import note_unknown_option
 from parsers.text import holes
 
 _NOT_ASCII = r"[\x00-\x7f]*+.+"  # as every name is that holds a hole, and so may be any
@@ -34,7 +35,7 @@ def find(call: Call) -> Status:
         call.print(walk.run().text)  # find walks now, for the writes
     else:
         call.print(lambda: walk.run().text())
-    if walk.expression.has_unknown_word:
+    if walk.expression.unknown_words:
         return call.opaque()
     return UNDECIDED if programs else LIKELY
 
@@ -53,7 +54,7 @@ class _Walk:
         expression = self.expression
         try:
             for start in expression.starts or ["."]:
-                if expression.has_unknown_word:
+                if expression.unknown_words:
                     self._visit_anything(start)
                     continue
                 if not self.files.node(start, follow=False).exists:
@@ -67,6 +68,7 @@ class _Walk:
 
     def _visit_anything(self, start: str) -> None:
         """An unknown word may change the walk and the other tests, so any path may be selected."""
+        note_unknown_option(self.files, self.expression.unknown_words[0])
         self.progress.is_sure = False
         for path in (start, posixpath.join(start, holes.DEEP)):
             self.expression.term.test(Entry(self.files, path, start))

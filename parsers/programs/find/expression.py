@@ -45,7 +45,7 @@ class Expression:
         self.is_post_order = False
         self.least_depth = 0
         self.most_depth: int | None = None
-        self.has_unknown_word = False  # a test, an action or a setting that is not listed here
+        self.unknown_words: list[str] = []  # each a test, an action or a setting that is not listed here
         self.exclusions: list[Term] = []  # what they hold for is left out, with all below it
         self._call = call
         self._actions = actions
@@ -58,7 +58,8 @@ class Expression:
             self.starts.append(self._pop())
         self.term = self._any()
         if not self._has_action:
-            self.has_unknown_word |= "," in call.arguments  # GNU's find may then swap the comma's two sides
+            if "," in call.arguments:  # GNU's find may then swap the comma's two sides
+                self.unknown_words.append(",")
             self.term = terms.all_of([self.term, terms.action(actions.printer("-print"))], progress)
 
     def _next(self) -> str:
@@ -163,7 +164,8 @@ class Expression:
         if self._call.is_bundled and not word.startswith("-") and holes.is_known(word):
             self.starts.append(word)  # bfs takes its paths anywhere
             return terms.constant(True)
-        self.has_unknown_word |= not (word in _TAKES_VALUE or word in _OTHER_TESTS or word.startswith("-newer"))
+        if not (word in _TAKES_VALUE or word in _OTHER_TESTS or word.startswith("-newer")):
+            self.unknown_words.append(word)
         if test := make_test(word, value, self._dialect):
             return terms.condition(test, _names_for(word, value))
         from parsers.programs.find.status import status_test

@@ -13,7 +13,7 @@ from parsers.model.call import Call
 from parsers.model.streams import as_optional_lines, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.operands import anything_below
-from parsers.programs.options import Options, Syntax
+from parsers.programs.options import Options, Syntax, note_unknown_option
 from parsers.programs.output.filters import map_lines
 from parsers.programs.output.lines import LONGEST_LINE, NOT_AS_IN_PYTHON, search
 from parsers.text import holes
@@ -47,9 +47,14 @@ def run_search(call: Call, syntax: Syntax, arguments: list[str], run: Callable[[
     searches = [Search(call, options) for options in syntax.readings(arguments)]
     if not searches[0].options.unknown:
         return run(searches[0])
-    if searches[0].lists_files and not searches[0].has_several_modes:
-        roots = [root for search in searches for root in search.paths or [""]]
-        call.print_lines(lambda: anything_below(call.files, roots), searches[0].ending)
+
+    def output() -> list[str] | None:
+        note_unknown_option(call.files, searches[0].options.unknown[0])
+        if not searches[0].lists_files or searches[0].has_several_modes:
+            return None
+        return anything_below(call.files, [root for search in searches for root in search.paths or [""]])
+
+    call.print_lines(output, searches[0].ending)
     return UNDECIDED
 
 

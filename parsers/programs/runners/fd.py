@@ -12,7 +12,7 @@ from parsers.machine.ignore_files import IgnoreList
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.operands import anything_below, split_at, without_groups
-from parsers.programs.options import Options, Syntax
+from parsers.programs.options import Options, Syntax, note_unknown_option
 from parsers.programs.output.lines import NOT_AS_IN_PYTHON
 from parsers.programs.runners.each import run_each, with_path
 from parsers.programs.walks import SearchIgnores, walk
@@ -44,6 +44,7 @@ def fd(call: Call) -> Status:
 
     def paths() -> list[str]:
         if options.unknown:
+            note_unknown_option(call.files, options.unknown[0])
             return anything_below(call.files, (start for reading in readings for start in _starts(reading)))
         return [path for start in _starts(options) for path in _Search(call, options, start).paths()]
 

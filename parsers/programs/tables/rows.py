@@ -160,14 +160,13 @@ class _RowCall:
                 self.files.write(path)
 
     def _write_operands(self) -> None:
-        positions = self._written_positions()
-        paths = [self.arguments[at] for at in positions] or self._implied_paths()
+        paths = [self.arguments[at] for at in self._written_positions()] or self._implied_paths()
         paths = [self._final_name(path) for path in paths if not self._is_elsewhere(path)]
         if self.row.operands is not OperandKind.FILE:
             for path in paths:
                 _write_operand(self.files, self.row.operands, path)
         elif self.row.kinds:
-            self._rewrite(self.files.as_formatter(self._formatter(positions)), paths)
+            self._rewrite(self.files.as_formatter(self._formatter()), paths)
         else:
             self._rewrite(self.files, paths)
 
@@ -209,10 +208,17 @@ class _RowCall:
                 return _with_suffix(path, f".{suffix}")
         return path
 
-    def _formatter(self, positions: list[int]) -> Formatter:
+    def _formatter(self) -> Formatter:
+        """The command without its paths, the same for each reading of its options."""
+        plain = self.row.syntax.scan(self.arguments) if self.options.unknown else self.options
+        positions = _RowCall(self.call, self.row, self.arguments, plain)._written_positions()
+        positions = [at for at in positions if at not in plain.doubtful or self._may_be_formatted(self.arguments[at])]
         subcommand = self.row.name.split()[1:]
         others = [word for at, word in enumerate(self.arguments) if at not in positions or word.startswith("!")]
         return Formatter(self.call.cwd, [self.call.path, *subcommand, *others])
+
+    def _may_be_formatted(self, path: str) -> bool:
+        return "*" in self.row.kinds or path.endswith((*self.row.kinds, "...")) or self.files.is_folder(path)
 
     def _rewrite(self, files: Files, paths: list[str]) -> None:
         if not self.row.kinds and not any(map(files.is_folder, paths)):

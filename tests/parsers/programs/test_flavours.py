@@ -45,6 +45,7 @@ def written(project, command, path="/usr/bin:/bin", **machine):
         ("chmod +a 'staff allow read' README.md; chmod -a# 0 README.md; chmod =a# 0 x README.md", README, None),
         ("find -f docs -name '*.md' -delete", {"docs/guide.md"}, None),
         ("find -dx docs -type f -delete", {"docs/guide.md"}, None),
+        ("find src -depth 2 -delete", {"src/vendor/lib.py"}, None),
         ("find docs -regex '.*e+.md' -delete", set(), {"docs/guide.md"}),
         ("ditto docs src", {"src/guide.md"}, None),
         ("ditto README.md new/a.md", {"new", "new/a.md"}, None),

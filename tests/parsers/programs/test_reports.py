@@ -1,7 +1,9 @@
 """Paths that come from another program's output, against what the real programs then remove."""
 
+import os
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -30,6 +32,33 @@ def test_the_paths_are_those_that_the_real_programs_print(shared, pipeline):
     assert real and shared.written(f"{pipeline} | xargs rm") == real
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="the options are GNU's")
+def test_a_choice_by_status_is_that_of_the_real_programs(project):
+    need(shutil.which("jq"), "jq")
+    for name, size, days, mode in [("a", 0, 30, 0o644), ("b", 5000, 3.5, 0o755), ("c", 9, 0.1, 0o600)]:
+        path = project.write(f"logs/{name}", "x" * size)
+        path.chmod(mode)
+        os.utime(path, (time.time() - days * 86400,) * 2)
+    project.write("list.json", '{"files": ["logs/a", "logs/c"]}')
+    tests = "-mtime +7|-mtime -2|! -mmin -600|-size +4k|-size 0|-newer logs/b|-perm 600|-perm -u+x|! -executable"
+    pipelines = [f"find logs -type f {test}" for test in tests.split("|")]
+    pipelines += ["ls -t logs/* | head -1", "ls -tr logs/* | head -1", "ls -S logs | sed -n 's,^,logs/,p' | head -1"]
+    for pipeline in [*pipelines, "jq -r '.files[]' list.json"]:
+        real = set(project.sh(pipeline).split())
+        assert real and project.written(f"rm $({pipeline})") == real, pipeline
+
+
+@pytest.mark.parametrize(
+    "change", ["touch -d 2001-01-01 docs/guide.md", "chmod -R a+x docs", "truncate -s 1G docs/*", "./build"]
+)
+def test_after_a_change_a_file_may_have_any_status(shared, change):
+    for test in ("-mtime +9999", "-perm -111", "-size +1M"):
+        command = f"find docs -type f {test} -delete"
+        assert shared.written(command) == set()
+        writes = shared.judge(f"{change}; {command}").effects.writes
+        assert str(shared.root / "docs/guide.md") in [write.path for write in writes if write.action == "delete"]
+
+
 @pytest.mark.parametrize("change", ["touch tests/test_app.py", "echo x >> tests/test_app.py", "./build"])
 def test_after_a_change_any_file_may_be_the_newest(shared, change):
     assert shared.written(f"{change}; ls -t docs/* tests/* | head -1 | xargs rm") == {
@@ -50,7 +79,7 @@ def test_what_cannot_be_known_keeps_every_path(shared, command, paths):
 
 @pytest.mark.parametrize(
     "report",
-    ["du -a docs", "ls -l docs/*", "stat -c %n docs/*", "file docs/*", "ls -Q docs", "jq -r .name config.json"],
+    ["du -a docs", "ls -l docs/*", "stat -c %n docs/*", "file docs/*", "ls -Q docs", "jq -r 'keys[]' config.json"],
 )
 def test_a_path_from_a_report_is_unresolved(shared, report):
     assert shared.judge(f"{report} | cut -f2 | xargs rm").unresolved

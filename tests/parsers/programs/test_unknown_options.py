@@ -2,20 +2,22 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
 
+from guard.judging.message import explain
 from parsers.analysis import analyse_command
 from parsers.dispatch.registry import HANDLERS, PRINTERS
 from parsers.machine import Machine
 from parsers.text import holes
+from tests.needs import need
 from tests.parsers.programs.examples import examples_by_name
 
 UNKNOWN = [["--zzz"], ["--zzz", "value"], ["--zzz=value"], ["--zzz", "1", "--yyy", "2"]]
 EXAMPLES = {name: [one for one in examples if one.writes] for name, examples in examples_by_name().items()}
-# Writers with a handler that fixtures/programs/checks.toml may lack, and programs that run another. The shells
-# are left out: they refuse an option that they do not know, and all of theirs are listed.
+# Writers with a handler that fixtures/programs/checks.toml may lack, and programs that run another.
 COMMANDS = """
     rm a.txt; rmdir empty; mkdir new; touch new; chmod +x a.txt; mktemp newXXX; split a.txt new; csplit -f new a.txt 1
     cp a.txt new; mv a.txt new; ln -s a.txt new; install a.txt new; rename a b a.txt; tee new; sed -i s/a/b/ a.txt
@@ -120,6 +122,35 @@ def test_no_handler_fails_when_its_only_operand_may_be_a_value(shared):
         for arguments in ("--zzz a", "-Q a", "a --zzz b", "-@ a b"):
             effects = analyse_command(f"{name} {arguments}", str(shared.root), Machine(shared.environment))
             assert [item.text for item in effects.unresolved if item.reason == "internal"] == [], (name, arguments)
+
+
+@pytest.mark.parametrize("shell", ["bash", "sh", "zsh"])
+@pytest.mark.parametrize("words", UNKNOWN)
+def test_a_shell_refuses_an_unknown_option(shared, shell, words):
+    """So the shells' answers need no widening."""
+    need(shutil.which(shell), shell)
+    done = subprocess.run([shell, *words, "-c", "echo ran"], env=shared.environment, capture_output=True)
+    assert done.returncode and not done.stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["cp --zzz a src", "rg --zzz -l a | xargs rm", "grep --zzz a a | xargs rm", "fd --zzz -x rm", "find --zzz -delete"],
+)
+def test_a_block_names_the_unknown_option(shared, command):
+    message = explain(shared.boundary(), shared.judge(command))
+    assert f"`{command.split()[0]} --zzz`" in message and "Drop that option" in message
+    assert "work the value out" not in message
+
+
+def test_an_option_that_leads_to_no_write_is_not_named(shared):
+    assert shared.judge("rg --zzz -l a; rm README.md").effects.unknown_options == []
+
+
+@pytest.mark.parametrize("options", ["--zzz", "--zzz config.json"])
+def test_a_formatter_is_offered_one_narrower_command(shared, options):
+    message = explain(shared.boundary(), shared.judge(f"black {options} src"))
+    assert re.findall("instead: (.*)", message) == [f"black {options} src/app.py src/util.py"]
 
 
 def test_a_declared_program_keeps_its_unlisted_options(project):
