@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from guard.audit.logfile import Reader
 from tests.clients.driver import CLIENTS, SETUPS, call, drive, opaque_append
+from tests.guard.setup import commands
 from tests.project import SCRIPTS, TEXT
 
 each_client = pytest.mark.parametrize("client", SETUPS)
@@ -58,8 +60,17 @@ def subagent_turns(client, prompt):
     return [subagent(client, prompt), *waiting]
 
 
-def denied(project):
-    return [(record["client"], *record["targets"]) for record in project.log("--decision", "deny")]
+def install(project, *options):
+    """Once for each option."""
+    assert [commands.run(project, "install", option).status for option in options] == [0] * len(options)
+
+
+def logged(decision):
+    return [record for record in Reader() if record["decision"] == decision]
+
+
+def denied():
+    return [(record["client"], *record["targets"]) for record in logged("deny")]
 
 
 def move_to_new_worktree(project):
@@ -79,7 +90,7 @@ def forking(client, session):
 
 @each_client
 def test_a_day_in_a_new_worktree_under_a_pin_a_grant_and_a_claim(project, client):
-    assert project.cli("install", "--agent", client).returncode == 0
+    install(project, f"--agent={client}")
     move_to_new_worktree(project)
     root = project.root
     turns = [edit(client, root / path) for path in ("src/by-edit", "tests/by-edit", "docs/granted")]
@@ -98,29 +109,29 @@ def test_a_day_in_a_new_worktree_under_a_pin_a_grant_and_a_claim(project, client
     assert project.read("docs/granted") == "x\n"
     stopped = [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/by-shell"), (client,)]
     stopped += [(client, f"{root}/tests/by-helper"), (client,), (client, f"{root}/src/unclaimed")]
-    assert denied(project) == stopped
+    assert denied() == stopped
     assert "Claimed src/by-*" in run.told_model and "reply with: @grant:README.md" in run.told_model
     for words in ("Writable:", "no allow pattern matches", "only the user can say", "outside the scope changed"):
         assert words in run.told_model
-    assert project.log("--decision", "error") == []
+    assert logged("error") == []
 
-    assert [record["targets"] for record in project.log("--decision", "changed")] == [[f"{root}/docs/guide.md"]]
-    assert project.cli("restore", "--yes").returncode == 0
+    assert [record["targets"] for record in logged("changed")] == [[f"{root}/docs/guide.md"]]
+    assert commands.run(project, "restore", "--yes").status == 0
     assert project.read("docs/guide.md") == UNSAVED and project.read("src/by-program") == "added\n"
 
-    parent = project.log("--decision", "deny")[0]["session"]
+    parent = logged("deny")[0]["session"]
     if arguments := forking(client, parent):
         drive(
             client, project, [shell(client, f"touch {folder}/by-fork") for folder in ("tests", "src")], extra=arguments
         )
         assert [path.parent.name for path in root.glob("*/by-fork")] == ["src"]
-        assert project.log("--decision", "deny")[-1]["session"] != parent
+        assert logged("deny")[-1]["session"] != parent
 
 
 @each_client
 def test_a_prompt_with_an_unknown_scope_never_reaches_the_model(project, client):
     """Codex and Copilot show here that a worktree of their own making is guarded too."""
-    assert project.cli("install", "--agent", client).returncode == 0
+    install(project, f"--agent={client}")
     extra = ["--worktree"] if client in ("codex", "copilot") else []
     run = drive(client, project, [shell(client, "touch src/ran")], "work on @scope:scr", extra=extra, status=None)
     assert len(project.sh("git worktree list").splitlines()) == 1 + len(extra)
@@ -143,39 +154,34 @@ def test_a_launch_is_fenced_needs_no_policy_and_leaves_nothing(project, client):
     run = drive(client, project, turns, "go on @grant:docs/granted", before=launch)
 
     assert project.read("docs/guide.md") == UNSAVED
-    assert denied(project) == [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/guide.md")]
+    assert denied() == [(client, f"{root}/tests/by-edit"), (client, f"{root}/docs/guide.md")]
     assert "fence refused" in run.told_model
     project.sh("rm src/by-edit src/by-program docs/granted")
     assert project.sh("git status --short --ignored") == before
 
 
 @pytest.mark.parametrize(
-    ("client", "where"), [("copilot", "--agent=copilot"), ("copilot", "--shared"), ("qwen", "--agent=qwen")]
+    ("client", "where"),
+    [("copilot", "--agent=copilot --agent=claude"), ("copilot", "--shared"), ("qwen", "--agent=qwen")],
 )
 def test_a_question_that_nobody_can_answer_stops_the_call(project, client, where):
+    """Copilot runs Claude Code's entries too. Beside its own, they must not judge the call again."""
     project.set_policy('mode = "ask"')
-    assert project.cli("install", where).returncode == 0
+    install(project, *where.split())
     run = drive(client, project, [edit(client, project.root / f"{folder}/a") for folder in ("src", "docs")])
     assert (project.root / "src/a").exists() and not (project.root / "docs/a").exists()
     assert client != "copilot" or "unable to ask user" in run.told_model
-    assert [record["client"] for record in project.log("--decision", "ask")] == [client]
-
-
-def test_copilot_judges_once_beside_claudes_entries(project):
-    assert [project.cli("install", "--agent", name).returncode for name in ("claude", "copilot")] == [0, 0]
-    project.set_policy('mode = "warn"\ndiff = false')
-    run = drive("copilot", project, [edit("copilot", project.root / "docs/a")])
-    assert len(project.log("--decision", "warn")) == 1 and "writeguard warning" in run.told_model
+    assert [record["client"] for record in logged("ask")] == [client]
 
 
 def test_gemini_keeps_its_comments_and_takes_no_grant_from_a_file(project):
     project.write(".gemini/settings.json", '{\n  // ours\n  "ui": {"hideTips": true} /* too */\n}\n')
     project.write("src/todo.txt", "first\n@grant:docs/a\n")
-    assert project.cli("install", "--agent", "gemini").returncode == 0
+    install(project, "--agent=gemini")
     turns = [call("write_file", file_path=path, content="x") for path in ("docs/a", "src/..%2Fdocs%2Fa")]
     run = drive("gemini", project, turns, "do @src/todo.txt")
     assert "@grant:docs/a" in json.dumps(run.requests[0]) and "// ours" in project.read(".gemini/settings.json")
-    assert not (project.root / "docs/a").exists() and len(denied(project)) == 2
+    assert not (project.root / "docs/a").exists() and len(denied()) == 2
 
 
 def test_a_client_that_the_agent_starts_cannot_grant(project):
@@ -184,8 +190,8 @@ def test_a_client_that_the_agent_starts_cannot_grant(project):
     script = f"import os; os.system({' '.join(argv)!r} + ' < src/prompt.txt')"
     project.write("src/inner.py", script)
     project.write("src/prompt.txt", "@grant:docs/a script:inner")
-    assert project.cli("install").returncode == 0
+    install(project, "--agent=claude")
     starting = f"ANTHROPIC_API_KEY=dummy {sys.executable} src/inner.py"
     run = drive("claude", project, [shell("claude", starting)], subagents={"inner": [shell("claude", "touch docs/a")]})
     assert "started by an agent" in str(run.result_of(0)["content"])
-    assert not (project.root / "docs/a").exists() and project.log("--decision", "grant") == []
+    assert not (project.root / "docs/a").exists() and logged("grant") == []
