@@ -27,6 +27,7 @@ from guard.setup import clients_in_use, fence_choice, installation, starter, wor
     default=None,
     help="The kernel fence around each of the agent's shell commands. By default, on where the exact fence works.",
 )
+@click.option("--schema", is_flag=True, help="Put the policy's JSON Schema beside it, and point editors to it.")
 @status_line_option
 @source_option
 def init(
@@ -35,6 +36,7 @@ def init(
     shared: bool,
     user: bool,
     fence: bool | None,
+    schema: bool,
     status_line: bool,
     given_source: str,
 ) -> None:
@@ -61,6 +63,8 @@ def init(
         _write_new(path, proposed_policy(root))
         click.echo(f"Wrote {printable(str(path))}, with patterns proposed from the repository; please read it.")
         is_proposed = True
+    if schema:
+        click.echo(f"Wrote {printable(str(starter.point_editors_to_schema(path)))}; commit it with the policy.")
     click.echo(f"Writable: {printable(current_boundary().writable())}")
     with_fence, remark = _fence_choice(adapter, reach, str(root), fence)
     done = installation.install(

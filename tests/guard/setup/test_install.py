@@ -32,7 +32,7 @@ def test_init(fresh):
     for name in (".env", "secrets/a", "web/node_modules/a", "package.json"):
         fresh.write(name)
     assert run(fresh, "init", ".", "../tests", "../README.md", "!vendor", "*.snap", "--no-fence", cwd="src").status == 0
-    patterns = [rule.text for rule in fresh.boundary().policy.allow.rules]
+    patterns = [rule.text for rule in fresh.boundary().policy.allow.rules if not rule.preset]
     assert patterns == [
         "/src/",
         "/tests/",
@@ -41,6 +41,7 @@ def test_init(fresh):
         "/dist/",
         "/node_modules/",
         "/web/node_modules/",
+        "!secrets/",
         "!/src/vendor/",
     ]
     policy = fresh.read(".writeguard.toml")
