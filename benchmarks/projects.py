@@ -20,8 +20,10 @@ SESSION = "projects"
 MOST_SHOWN = 8
 STEP_SECONDS = 1800
 # Variables that would lead the guard, a client or a tool back to the real home folder.
-_DROPPED = ("XDG_", "WRITEGUARD", "CLAUDE", "GIT_DIR", "GIT_WORK_TREE", "CARGO_HOME", "VIRTUAL_ENV")
-_FROM_THE_GUARD = re.compile(r"(?m)^writeguard\b.*(?:\n  .*)*")
+_DROPPED = re.compile(
+    r"(?i)^(XDG_|WRITEGUARD|CLAUDE|GIT_(DIR|WORK)|GOPATH|VIRTUAL|(CARGO|GRADLE_USER|PNPM)_HOME)|CACHE"
+)
+_FROM_THE_GUARD = re.compile(r"writeguard(?:'s fence|:| warning).*(?:\n  .*)*")
 _RANDOM_NAME = re.compile(r"(?=[a-z]*\d)[0-9a-z]{7,}|\d{5,}")
 
 
@@ -50,7 +52,7 @@ class Conversation:
 
     def __init__(self, base: Path, project: Project, has_fence: bool) -> None:
         self._root = base / "project"
-        self._environment = {name: value for name, value in os.environ.items() if not name.startswith(_DROPPED)}
+        self._environment = {name: value for name, value in os.environ.items() if not _DROPPED.search(name)}
         self._environment |= {
             "HOME": str(base / "home"),
             "PATH": f"{SCRIPTS}:{os.environ['PATH']}",
@@ -96,7 +98,7 @@ class Conversation:
             after = self.send("PostToolUseFailure", error=done.stdout, **call)
         else:
             after = self.send("PostToolUse", tool_response={"stdout": done.stdout}, **call)
-        messages = [before.stdout, *_FROM_THE_GUARD.findall(done.stdout), after.stdout]
+        messages = [before.stdout, *_FROM_THE_GUARD.findall(done.stdout), after.stdout, after.stderr]
         return Step(done.returncode, done.stdout, list(filter(None, messages)))
 
     def tree(self) -> dict[str, str]:
@@ -105,9 +107,9 @@ class Conversation:
         for is_ignored in (True, False):
             listing = self._output_of("git", "ls-files", "-zo", "--exclude-standard", "-i" if is_ignored else "-c")
             for name in listing.split("\0"):
-                if (path := self._root / name).is_file():
-                    contents = "" if is_ignored else hashlib.sha256(path.read_bytes()).hexdigest()
-                    tree[_RANDOM_NAME.sub("#", name) if is_ignored else name] = f"{path.stat().st_mode:o} {contents}"
+                if (path := self._root / name).is_file() or path.is_symlink():
+                    contents = "" if is_ignored or path.is_symlink() else hashlib.sha256(path.read_bytes()).hexdigest()
+                    tree[_RANDOM_NAME.sub("#", name) if is_ignored else name] = f"{path.lstat().st_mode:o} {contents}"
         return tree
 
 
@@ -116,7 +118,8 @@ def run_steps(base: Path, project: Project, has_fence: bool) -> Run:
     conversation = Conversation(base, project, has_fence)
     conversation.send("UserPromptSubmit", prompt="go")
     run = Run([conversation.call(number, command) for number, command in enumerate(project.steps)])
-    run.steps[-1].messages += filter(None, [conversation.send("Stop").stdout])
+    stop = conversation.send("Stop")
+    run.steps[-1].messages += filter(None, [stop.stdout, stop.stderr])
     run.tree = conversation.tree()
     subprocess.run(["chmod", "-R", "u+w", base], check=True)  # Go's module cache is read-only
     shutil.rmtree(base)
@@ -126,7 +129,9 @@ def run_steps(base: Path, project: Project, has_fence: bool) -> Run:
 def faults_in(commands: list[str], unfenced: Run, fenced: Run) -> list[str]:
     faults = []
     for command, without, within in zip(commands, unfenced.steps, fenced.steps, strict=True):
-        if without.status != within.status:
+        if without.status:
+            faults.append(f"{command}: fails unfenced, and so shows nothing\n{without.output[-800:]}")
+        elif without.status != within.status:
             faults.append(
                 f"{command}: status {without.status} unfenced, {within.status} fenced\n{within.output[-800:]}"
             )
@@ -143,9 +148,11 @@ def faults_in(commands: list[str], unfenced: Run, fenced: Run) -> list[str]:
 def main(listing: Path, names: tuple[str, ...]) -> None:
     """LIST is TOML, with a table for each project: its `checkout`, the agent's `steps`, and any commands `before`.
 
-    Exits 1 if a status or the resulting tree differs, or if the guard refuses or reports anything.
+    Exits 1 if a step fails, if the resulting trees differ, or if the guard refuses or reports anything.
     """
     projects = tomllib.loads(listing.read_text())
+    if unusable := [name for name in names or projects if not projects.get(name, {}).get("steps")]:
+        raise click.UsageError(f"{listing} gives no steps for {', '.join(unusable)}")
     troubled = 0
     for name in names or projects:
         commands = projects[name]["steps"]
@@ -158,9 +165,6 @@ def main(listing: Path, names: tuple[str, ...]) -> None:
         passed = [step.status for step in fenced.steps].count(0)
         refusals = sum(len(step.messages) for step in fenced.steps)
         click.echo(f"{name:20} {passed} of {len(commands)} steps pass, {refusals} refusals, {len(faults)} faults")
-        for command, step in zip(commands, unfenced.steps, strict=True):
-            if step.status:
-                click.echo(f"  fails unfenced too: {command}\n{step.output[-400:]}")
         for fault in faults:
             click.echo(f"  {fault}")
     sys.exit(bool(troubled))
