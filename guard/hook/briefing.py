@@ -6,12 +6,11 @@ import os
 
 from guard.changes import tracker
 from guard.common.checkouts import Checkouts, text_of
-from guard.common.errors import GuardError
 from guard.common.program import own_command
 from guard.conversation import router
 from guard.conversation.lineage import awaits_parent
 from guard.conversation.session import Session
-from guard.conversation.workspaces import Package, packages_in
+from guard.conversation.workspaces import packages_to_guess_from
 from guard.hook.guess import current_guess, update_guess
 from guard.policy.boundary import Boundary
 from guard.policy.model import Scope
@@ -116,7 +115,7 @@ def granted(boundary: Boundary) -> list[str]:
 
 def _guessed(session: Session, prompt: str) -> list[str]:
     boundary, scopes = session.boundary, session.policy.scopes
-    packages = _packages(boundary)
+    packages = packages_to_guess_from(boundary.home)
     if not (scopes or packages):
         return []
     writable = f"Writable: {boundary.writable()}."
@@ -129,13 +128,6 @@ def _guessed(session: Session, prompt: str) -> list[str]:
     if folders := [package.folder for package in packages if package.name == guess]:
         return [likely, f"{guess} is the package in {folders[0]}."]
     return [f"writeguard: No scope is pinned or guessed. {writable}"] if scopes else []
-
-
-def _packages(boundary: Boundary) -> list[Package]:
-    try:
-        return packages_in(boundary.home)
-    except (GuardError, OSError):
-        return []  # a guess can do without them, and mending the manifest may be the very task
 
 
 def _notes(scope: Scope) -> list[str]:
