@@ -6,7 +6,6 @@ import os
 import shlex
 from collections.abc import Collection, Iterable, Iterator
 
-from guard.changes import authorship
 from guard.common.checkouts import nearest_holding
 from guard.common.text import printable
 from guard.judging.verdict import DECISIONS, Finding, Verdict
@@ -55,6 +54,8 @@ def _discards(found: Effects) -> Iterator[tuple[Write, int]]:
 
 
 def _judge_discards(boundary: Boundary, verdict: Verdict, discards: Discards, session: str, cwd: str) -> None:
+    from guard.changes import authorship  # which removing tool output does not need
+
     policy = boundary.policy
     decision = min(DECISIONS.index(policy.mode), DECISIONS.index(policy.unsaved))
     try:

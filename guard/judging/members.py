@@ -120,8 +120,8 @@ class _Sieve:
             self._open_folders.clear()
 
     def __call__(self, folder: str) -> NameTest | None:
-        reach = self._reach(folder)
-        if reach is None or self.wants_all:
+        reach = None if self.wants_all else self._reach(folder)
+        if reach is None:
             return any_name
         return reach.is_suspect if reach.rules or self._brings_settings else None
 
