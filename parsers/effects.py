@@ -152,6 +152,7 @@ class GitOperation:
         "repository",
         "runs_hooks",
         "skips_hooks",
+        "sparing",
         "subcommand",
         "via",
     )
@@ -169,6 +170,7 @@ class GitOperation:
         self.runs_hooks = False
         self.skips_hooks = False  # it commits, and has the hooks that check a commit switched off
         self.intake: Intake | None = None
+        self.sparing: dict[str, list[str]] = {}  # each place that `git clean` removes, and the options that spare it
 
 
 class Effects:
@@ -178,6 +180,7 @@ class Effects:
         "_seen",
         "_writes",
         "commands",
+        "copies",
         "git",
         "imports",
         "moves",
@@ -200,6 +203,7 @@ class Effects:
         self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
         self.git: list[GitOperation] = []
         self.moves: list[tuple[str, str, int]] = []  # each one's source and target, and how many writes come before
+        self.copies: list[tuple[str, str, int]] = []  # in the same form
         self.opaque_folders: set[str] = set()  # the working folders of the opaque programs; they may hold holes
         self.runs_in_background = False  # something may go on after the command has ended
         self.unknown_options: list[str] = []  # those that widened the answer, each after its program: `rg --null-data`

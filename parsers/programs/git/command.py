@@ -38,6 +38,7 @@ HANDLERS = {
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 _CONDITIONS = frozenset("rev-parse show-ref cat-file merge-base symbolic-ref ls-files describe check-ignore".split())
 _OUTPUT = gnu("--output= --output-indicator-new= --output-indicator-old= --oneline")
+_CONNECTING = frozenset("clone fetch pull push ls-remote".split())
 _STAGING = frozenset("add commit update-index".split())
 
 
@@ -52,6 +53,9 @@ def git(call: Call) -> Status:
     if name in COMPLETE and not invocation.is_query:
         invocation.options.refuse_unknown(invocation.files)
     invocation.attempt(run_editors)
+    if name in _CONNECTING:
+        for code in invocation.options.values("--upload-pack", "--receive-pack"):  # run here for a local remote
+            call.run_shell(code, invocation.files.cwd)
     if name in PASSING or name in BOOKKEEPING:
         return _leave_work_tree_alone(invocation)
     if name not in _MODULES:
@@ -68,6 +72,9 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
     name, state = invocation.subcommand, invocation.state
     for path in _OUTPUT.scan(invocation.arguments).values("--output") if name in PASSING else ():
         invocation.files.write(path)
+    if name in ("show", "cat-file"):  # a stored version that is sent into a file takes the place of its edits
+        for write, stream in invocation.world.truncations:
+            write.discards |= stream is invocation.call.descriptors.get(1)
     is_stale = state.has_changed
     invocation.call.print(lambda: _output(invocation, is_stale))
     if name in BOOKKEEPING:

@@ -26,9 +26,11 @@ _CHANGES = {
     **dict.fromkeys("add rm mv update-index read-tree sparse-checkout submodule".split(), INDEX),
     **dict.fromkeys("commit reset checkout switch merge rebase pull cherry-pick revert am stash fetch".split(), REFS),
     **dict.fromkeys("worktree bisect notes update-ref pack-refs filter-branch filter-repo subtree".split(), REFS),
+    "fast-import": REFS,
     **dict.fromkeys(("gc", "prune", "repack", "maintenance"), OBJECTS),
     "remote": SETTINGS,
     "push": REMOTE,
+    "send-pack": REMOTE,
 }
 _RUN_HOOKS = frozenset("commit push am cherry-pick revert merge rebase pull checkout switch worktree".split())
 _LISTS_REFS = ("-l", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at")

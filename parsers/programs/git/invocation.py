@@ -37,6 +37,7 @@ class GitState:
     def __init__(self) -> None:
         self.bookkeeping: list[Callable[[], None]] = []  # earlier steps, until a later one depends on them
         self.settings: list[Setting] = []  # made by `git config`
+        self.patches: list[tuple[str, Callable[[], str | None]]] = []  # the files of `format-patch`, and their text
         self.has_changed = False  # an earlier step has changed the index or a ref
         self.failure: GitFailure | None = None  # met in the bookkeeping, so that the model is not to be trusted
 

@@ -23,6 +23,7 @@ def clean(git: Git) -> None:
     repository = git.repository()
     selects = git.selector(repository, options.operands or ["."])
     for place in repository.removable(git.files.cwd, *_as_clean_arguments(options)):
+        git.operation.sparing[place] = _options_to_spare(git, place, repository.root)
         if not git.state.has_changed or posixpath.relpath(place, repository.root) not in repository.index:
             git.remove(place)
     if git.state.has_changed and not options.has("-X"):
@@ -30,6 +31,14 @@ def clean(git: Git) -> None:
         untracked = repository.work.keys() - repository.index.keys()
         paths = sorted(filter(selects, untracked & repository.index_on_disk.keys()))
         repository.check_out({}, paths, git.writing(discards=True))
+
+
+def _options_to_spare(git: Git, place: str, root: str) -> list[str]:
+    """With `-X`, what is ignored goes, so the place and all in it must stop being ignored."""
+    pattern = globbing.quote(place.removeprefix(root))
+    if not git.options.has("-X"):
+        return ["-e", pattern]
+    return ["-e", f"!{pattern}", *(["-e", f"!{pattern}/**"] if git.files.is_folder(place) else [])]
 
 
 def _as_clean_arguments(options: Options) -> list[str]:
@@ -95,14 +104,31 @@ def _note_move(source: str, destination: str, repository: Repository) -> None:
 
 def _apply_patches(git: Git, options: Options) -> None:
     repository, files = git.seen_repository(), git.files
+    if _reverses_edits(git):
+        files = files.discarding()
     for source in options.operands or ["-"]:
         if source != "-" and files.node(source).exists is False and not git.world.disk.is_disturbed:
             continue
-        text = read_patch(git.call, files, source)
+        text = _exported_patches(git, source) or read_patch(git.call, files, source)
         # The paths of git's own diffs start at the root; those of other diffs, at the working folder.
         _apply_patch(files.inside(repository.root) if repository and "diff --git " in text else files, options, text)
     if repository:
         repository.may_have_failed = True  # the patch's changes are not carried into the trees
+
+
+def _reverses_edits(git: Git) -> bool:
+    """Whether it ends `git diff | git apply -R`, which leaves the edits nowhere."""
+    earlier = [step.subcommand for step in git.world.effects.git[-2:-1]]
+    return git.options.has("-R") and git.operands in ([], ["-"]) and earlier == ["diff"]
+
+
+def _exported_patches(git: Git, source: str) -> str:
+    """The names that an earlier `git format-patch` gives are not known, so each stands for all of its patches."""
+    place = holes.assume_present(git.files.resolve(source))
+    if holes.is_known(place) and git.files.node(place).exists:
+        return ""
+    texts = [text() for names, text in git.state.patches if place == names or holes.to_pattern(names).fullmatch(place)]
+    return "" if None in texts else "".join(filter(None, texts))
 
 
 def _apply_patch(files: Files, options: Options, text: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from parsers.programs.options import Syntax
+from parsers.programs.options import DIGIT_OPTIONS, Syntax
 
 GLOBAL_OPTIONS = Syntax(
     "-C= -c= --git-dir= --work-tree= --namespace= --config-env= --attr-source= --super-prefix= --exec-path=? --bare "
@@ -84,6 +84,8 @@ COMPLETE = {
     "submodule": "-b|--branch= --name= --depth= --reference= -j|--jobs= --ref-format= --filter= -f|--force --all "
     "--init -N --fetch --remote --checkout --merge --rebase --recursive --recommend-shallow --single-branch "
     "--dissociate --cached -d|--default" + _TALK,
+    "archive": "-o|--output= --format= --prefix= --remote= --add-file= --add-virtual-file= --mtime= -l|--list "
+    "--worktree-attributes -v|--verbose" + DIGIT_OPTIONS,
     "sparse-checkout": "--cone --sparse-index --skip-checks --stdin -f|--force -n|--dry-run -v|--verbose",
     "filter-repo": "--path|--path-match= --path-glob= --invert-paths -f|--force --quiet --analyze --dry-run --partial "
     "--mailmap= --use-mailmap --replace-message= --tag-rename= --prune-empty= --replace-refs=",
@@ -105,11 +107,11 @@ _PARTIAL = {
     "symbolic-ref": "-m= -d|--delete",
     "replace": "-l|--list --format=",
     "fetch": "-j|--jobs= --filter=" + _FETCHING,
+    "ls-remote": "--upload-pack|--exec=",
     "push": "--dry-run|-n --repo= -o|--push-option= --receive-pack|--exec=",
     "config": "-f|--file= --blob= -t|--type= --default= --comment= --value= --global --system --local --worktree "
     "-e|--edit -l|--list --unset --unset-all --add --replace-all --rename-section --remove-section --get --get-all "
     "--get-regexp --get-urlmatch --get-color --get-colorbool",
-    "archive": "-o|--output= --format= --prefix= --remote= --add-file=",
     "bundle": "--version=",
     "format-patch": "-o|--output-directory= --output= --stdout --suffix= -v|--reroll-count= --subject-prefix=",
     "filter-branch": "--msg-filter= --env-filter= --tag-name-filter= -f|--force",

@@ -112,6 +112,8 @@ def test_what_discards_or_authors_is_always_checked(project, command, path):
         ("git config core.hooksPath x", "deny"),
         ("git config set alias.x '!y'", "deny"),
         ("git config --unset core.fsmonitor", "deny"),
+        ("git fetch --upload-pack='touch README.md;' .", "deny"),
+        ("git archive --remote=. --exec='touch README.md;' HEAD", "deny"),
         ("git rebase --continue; git merge --abort; git am --abort", "allow"),
         ("git stash pop; git apply missing.patch; git merge missing", "allow"),
     ],
@@ -170,7 +172,9 @@ def test_a_query_runs_nothing_of_the_repository_and_takes_no_lock(project):
         ("git fetch && git reset --hard origin/unseen", "deny"),
         ("git fetch . legacy && git merge FETCH_HEAD", "deny"),
         ("git fetch . feature && git merge FETCH_HEAD", "allow"),
-        ("git format-patch -1 feature -o /tmp/writeguard-p && git am /tmp/writeguard-p/*.patch", "deny"),
+        ("git format-patch -1 feature -o /tmp/writeguard-p && git am /tmp/writeguard-p/*.patch", "allow"),
+        ("git format-patch -1 legacy -o /tmp/writeguard-p && git am /tmp/writeguard-p/*.patch", "deny"),
+        ('git format-patch -1 feature -o /tmp/writeguard-p && git am "$(tool)"', "deny"),
     ],
 )
 def test_refs_and_patches_that_an_earlier_step_makes(shared, command, decision):
