@@ -12,6 +12,8 @@ from guard.judging.verdict import DECISIONS, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import known_folder
 from guard.policy.ruling import OWN_CLONE, SCRATCH, Ruling
+from guard.policy.scratch import is_device
+from guard.policy.tool_output import is_tool_output
 from parsers.effects import DELETE, Effects, Write
 from parsers.limits import LimitExceeded
 from parsers.machine import GitFailure, gitquery
@@ -102,7 +104,7 @@ def _outermost(places: Iterable[str]) -> list[str]:
 
 
 def _swept_files(boundary: Boundary, found: Effects, discards: Discards) -> set[str]:
-    """The modified and untracked files that these writes reach, and that no earlier step commits or stashes."""
+    """The modified and untracked files that these writes reach, and that no earlier step commits, stashes or copies."""
     sweeps = [write for write in discards if write.is_bulk]
     by_checkout: dict[str, list[str]] = {}
     for place in _outermost(map(_place_of, sweeps)):
@@ -110,7 +112,7 @@ def _swept_files(boundary: Boundary, found: Effects, discards: Discards) -> set[
             if top:
                 by_checkout.setdefault(top, []).append(place)
     uncommitted = {path for top, places in by_checkout.items() for path in _uncommitted(boundary, top, places)}
-    uncommitted = {path for path in uncommitted if not boundary.is_tool_output(path)}
+    uncommitted = {path for path in uncommitted if not _is_output(boundary, path)}
     if not uncommitted:
         return set()
     intakes = [step.intake for step in found.git if step.intake and step.subcommand != "add"]
@@ -120,7 +122,25 @@ def _swept_files(boundary: Boundary, found: Effects, discards: Discards) -> set[
         for write in sweeps
         for path in _reached(write, uncommitted)
         if not any(since <= discards[write] and path in paths for since, paths in saved)
+        and not _is_copied(found, path, discards[write])
     }
+
+
+def _is_output(boundary: Boundary, path: str) -> bool:
+    """An object file is nobody's work even where git does not ignore it. The journal still keeps a copy of that one."""
+    return boundary.is_tool_output(path) or is_tool_output(path, is_folder=False, is_ignored=lambda: True)
+
+
+def _is_copied(found: Effects, path: str, position: int) -> bool:
+    """Whether an earlier step makes a copy of the file that is still there at the end, or is itself copied."""
+    for source, target, since in found.copies:
+        if since <= position and is_within(path, source) and not is_device(target):
+            copy = target + path[len(source) :]
+            later = (write for write in found.writes[since:] if write.discards)
+            is_lost = any(is_within(copy, _place_of(write)) for write in later)
+            if not is_lost or any(is_within(copy, other) and then > since for other, _, then in found.copies):
+                return True
+    return False
 
 
 def _is_checkout(place: str) -> bool:

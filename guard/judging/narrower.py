@@ -1,9 +1,10 @@
-"""The same run of a formatter, on only those of its files that may be written."""
+"""The same run of a formatter or of `git clean`, on only those of its files that may be written."""
 
 from __future__ import annotations
 
 import os
 import shlex
+from collections.abc import Iterator
 from itertools import islice
 
 from guard.common.text import printable
@@ -21,8 +22,8 @@ MOST_MEMBERS = 5000  # past it, the policy's own folders are offered
 
 
 def offers(boundary: Boundary, verdict: Verdict) -> list[str]:
-    """One line for each formatter that was refused, and that has other files to work on."""
-    lines = []
+    """One line for each such run that was refused, and that has other files to work on."""
+    lines = list(_sparing_offers(verdict))
     for formatter in dict.fromkeys(finding.write.formatter for finding in verdict.refused):
         if formatter is None:
             continue
@@ -34,6 +35,15 @@ def offers(boundary: Boundary, verdict: Verdict) -> list[str]:
         if paths:
             lines.append(_offer(boundary, formatter, paths))
     return list(dict.fromkeys(lines))
+
+
+def _sparing_offers(verdict: Verdict) -> Iterator[str]:
+    refused = {finding.write.path for finding in verdict.refused}
+    for step in verdict.effects.git:
+        closed = [place for place in step.sparing if any(is_within(path, place) for path in refused)]
+        if 0 < len(closed) < min(len(step.sparing), MOST_PATHS):
+            words = [word for place in closed for word in step.sparing[place]]
+            yield f"To remove only the rest, add this to `{step.via}`: {printable(shlex.join(words), 4000)}"
 
 
 def _offer(boundary: Boundary, formatter: Formatter, paths: list[str]) -> str:
