@@ -23,7 +23,7 @@ def effects_of(project, command):
 def test_each_option_of_the_real_git_takes_a_value_where_git_says_so(shared, subcommand):
     done = shared.run("git", subcommand, *ACTIONS.get(subcommand, "").split(), "-h")
     rows = re.findall(
-        r"(?m)^ {4}(?:(-\w)(?!,)|(?:(-\w), )?--(?:\[no-\])?([\w-]+))( [<(]| \.\.\.)?", done.stdout + done.stderr
+        r"(?m)^ {4}(?:(-\w)(?![,\w])|(?:(-\w), )?--(?:\[no-\])?([\w-]+))( [<(]| \.\.\.)?", done.stdout + done.stderr
     )
     assert rows
     for alone, short, long, value in rows:
