@@ -166,7 +166,7 @@ class Rule:
     def matches(self, path: str) -> bool:
         """The path itself; a folder ends in a slash."""
         if self._regex is None:
-            if path.isascii() and self.needle not in path.lower():
+            if path.replace(ANY_NAME, "").isascii() and self.needle not in path.lower():
                 return False  # which saves compiling most of a long policy
             self._regex = re.compile(self._source, re.DOTALL | (re.IGNORECASE if self._ignores_case else 0))
         return self._regex.search(path) is not None
@@ -195,6 +195,12 @@ class Rule:
 
     def may_cover(self, template: str) -> bool:
         """Some path that the partly known one can stand for."""
+        if template.endswith(f"/{holes.DEEP}") and "/" not in self.text.rstrip("/"):
+            return True  # a bare name may lie in any folder
+        start = self.literal_prefix.partition("/")[0].lower()
+        first = template.partition("/")[0].lower()
+        if start and start != first and f"{start}{first}".isascii():
+            return False  # which spares most anchored rules the search
         from guard.policy.overlap import may_overlap
 
         return may_overlap(self.text.removeprefix("!"), template, ignores_case=self._ignores_case)
@@ -269,7 +275,7 @@ class Patterns:
     def _later_match(self, path: str, inherited: int) -> int:
         if self._needles is None:
             self._needles = [(number, rule.needle) for number, rule in enumerate(self.rules, 1)][::-1]
-        folded, is_ascii = path.lower(), path.isascii()
+        folded, is_ascii = path.lower(), path.replace(ANY_NAME, "").isascii()
         for number, needle in self._needles:  # which spares most rules a call, and so the fence most of its time here
             if number <= inherited:
                 break
