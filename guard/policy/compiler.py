@@ -38,8 +38,8 @@ def compile_policy(source: bytes, path: str, baselines: Sequence[Baseline] = ())
 
 
 def _merged(data: RuleData, origin: str = "", exceptions: Iterable[RuleData] = ()) -> MergedRule:
-    is_secret_name = not Rule(data, False).is_anchored and names_a_secret(data[0].removeprefix("!"))
-    return data, origin, "", list(exceptions), is_secret_name
+    lapses_in_output = not Rule(data, False).is_anchored and names_a_secret(data[0].removeprefix("!"))
+    return data, origin, "", list(exceptions), lapses_in_output
 
 
 def _credentials_in_generated(policy: Table, source: bytes) -> list[RuleData]:
@@ -104,13 +104,14 @@ def _standing_alone(rules: list[MergedRule], includes: bool) -> list[MergedRule]
 
 
 def _excepting(rule: MergedRule, more: list[RuleData]) -> MergedRule:
-    data, origin, mode, exceptions, is_secret_name = rule
-    return data, origin, mode, [*exceptions, *more], is_secret_name
+    data, origin, mode, exceptions, lapses_in_output = rule
+    return data, origin, mode, [*exceptions, *more], lapses_in_output
 
 
 def _negated(rule: MergedRule) -> MergedRule:
-    text, _, regex, line = rule[0]
-    return (f"!{text}", False, regex, line), *rule[1:]
+    """Turn a preset's closed pattern into an exclusion. Packages ship files of such names, so those lapse in output."""
+    (text, _, regex, line), origin, mode, exceptions, _ = rule
+    return (f"!{text}", False, regex, line), origin, mode, exceptions, not Rule(rule[0], False).is_anchored
 
 
 def _place_for_presets(
@@ -166,5 +167,5 @@ def _is_harsher(key: str, value: Any, other: Any) -> bool:
 
 
 def _of_baseline(rule: MergedRule, path: str, mode: str) -> MergedRule:
-    data, preset, _, exceptions, is_secret_name = rule
-    return data, f"{preset} in {path}" if preset else f"{path}, line {data[3]}", mode, exceptions, is_secret_name
+    data, preset, _, exceptions, lapses_in_output = rule
+    return data, f"{preset} in {path}" if preset else f"{path}, line {data[3]}", mode, exceptions, lapses_in_output

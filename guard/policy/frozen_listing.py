@@ -117,7 +117,7 @@ def is_thawed_output(root: str, path: str, patterns: Patterns, output: OutputFin
     if scratch.is_cache(path):
         return True
     around = output.around(f"{root}/{path}".rstrip("/"), path.endswith("/"))
-    named = (name for rule in patterns.rules if not rule.is_secret_name for name in rule.text.split("/"))
+    named = (name for rule in patterns.rules if not rule.lapses_in_output for name in rule.text.split("/"))
     return bool(around) and os.path.basename(around) not in named
 
 

@@ -145,10 +145,10 @@ class Policy:
 
     @cached_property
     def inside_tool_output(self) -> Policy:
-        """The policy without the rules that close a secret's name."""
+        """The policy without the rules that lapse there."""
         other = self._copy()
         for key, closes in (("allow", False), ("generated", False), ("protect", True)):
-            setattr(other, key, getattr(self, key).without_secret_names(closes))
+            setattr(other, key, getattr(self, key).without_lapsing(closes))
         return other
 
 

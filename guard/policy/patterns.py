@@ -10,8 +10,8 @@ from parsers.text import holes
 
 # A compiled pattern: its text, whether it includes, its regular expression, and its line in the policy.
 RuleData = tuple[str, bool, str, int]
-# A rule of a loaded policy. After its data come its origin, its baseline's mode, its exceptions, and whether it is the
-# name of a secret. `Rule` explains each.
+# A rule of a loaded policy. After its data come its origin, its baseline's mode, its exceptions, and whether it
+# lapses in tool output. `Rule` explains each.
 MergedRule = tuple[RuleData, str, str, list[RuleData], bool]
 # What stands in for a hole when asking whether a pattern matches whatever it may be. Only wildcards match these.
 ANY_NAME = "\U000f0000"
@@ -128,7 +128,7 @@ class Rule:
     origin = ""  # the preset or the baseline, in words
     baseline_mode = ""  # the mode of the baseline that it comes from
     _exceptions: Sequence[RuleData] = ()
-    is_secret_name = False  # a name such as `*.pem`, which means nothing inside tool output
+    lapses_in_output = False  # a secret's or a preset's name, such as `*.pem`, means nothing inside tool output
 
     def __init__(self, data: RuleData, ignores_case: bool) -> None:
         self.text, self.includes, self._source, self.line = data
@@ -139,8 +139,12 @@ class Rule:
     @classmethod
     def from_merged(cls, merged: MergedRule, ignores_case: bool) -> Rule:
         rule = cls(merged[0], ignores_case)
-        _, rule.origin, rule.baseline_mode, rule._exceptions, rule.is_secret_name = merged
+        _, rule.origin, rule.baseline_mode, rule._exceptions, rule.lapses_in_output = merged
         return rule
+
+    @property
+    def is_secret_name(self) -> bool:
+        return self.lapses_in_output
 
     @cached_property
     def exceptions(self) -> list[Rule]:
@@ -254,10 +258,10 @@ class Patterns:
         patterns.rules = [Rule.from_merged(rule, ignores_case) for rule in rules]
         return patterns
 
-    def without_secret_names(self, includes: bool) -> Patterns:
-        """Return a copy without the secrets' names that have this sign."""
+    def without_lapsing(self, includes: bool) -> Patterns:
+        """Return a copy without the rules of this sign that lapse in tool output."""
         patterns = Patterns((), self.ignores_case)
-        patterns.rules = [rule for rule in self.rules if not (rule.is_secret_name and rule.includes == includes)]
+        patterns.rules = [rule for rule in self.rules if not (rule.lapses_in_output and rule.includes == includes)]
         return patterns
 
     def _last_match(self, path: str) -> int:

@@ -114,7 +114,7 @@ class ProjectRules(Project):
             return Ruling(True, HOOK_MANAGER)
         if twin := self._linked_output(path):
             return self._own_ruling(twin, is_folder, is_new, programs)
-        if inside and self._may_be_secret_in_output(path, inside, is_folder):
+        if inside and self._may_lapse(path, inside, is_folder):
             other = self._copy()
             other.policy = self.policy.inside_tool_output
             protection = other._protection(path, inside, is_folder)
@@ -132,10 +132,10 @@ class ProjectRules(Project):
         is_settings = reason_by_name(inside, is_folder=False) and not self.policy.protect.includes(inside)
         return Ruling(True, FORMATTED) if is_settings or not ruling.is_protected else ruling
 
-    def _may_be_secret_in_output(self, path: str, inside: str, is_folder: bool) -> bool:
-        """Whether a secret's name may match inside tool output, and none matches the folders above that."""
+    def _may_lapse(self, path: str, inside: str, is_folder: bool) -> bool:
+        """Whether a rule that lapses there may match inside tool output, and none matches the folders above that."""
         lists = (self.policy.allow, self.policy.protect, self.policy.generated)
-        names = [rule for patterns in lists for rule in patterns.rules if rule.is_secret_name]
+        names = [rule for patterns in lists for rule in patterns.rules if rule.lapses_in_output]
         if holes.is_known(inside) and not any(rule.covers(subject_of(inside, is_folder)) for rule in names):
             return False
         around = self._output.around(path, is_folder) if names else ""
@@ -146,8 +146,8 @@ class ProjectRules(Project):
         if self.policy.is_open and not self.policy.baselines:
             return None
         reason = self.protected.reason_for(path)
-        if not reason and inside:
-            reason = reason_by_name(inside, is_folder)
+        if not reason and inside and (by_name := reason_by_name(inside, is_folder)):
+            reason = "" if self._comes_with_package(path, is_folder) else by_name
         if not reason and holes.DEEP in path:
             reason = self.protected.reason_below(path.partition(holes.DEEP)[0].rstrip("/") or "/")
         if reason:
@@ -156,6 +156,11 @@ class ProjectRules(Project):
         if rule and rule.includes:
             return Ruling(False, rule.text, f"protected by `{rule.text}` ({rule.place})", is_protected=True)
         return None
+
+    def _comes_with_package(self, path: str, is_folder: bool) -> bool:
+        """Whether settings lie in a folder within tool output, such as `node_modules/a`, where no client is started."""
+        around = self._output.around(path, is_folder)
+        return bool(around and reason_by_name(path[len(around) + 1 :].partition("/")[2], is_folder))
 
     def _permission(
         self, path: str, inside: str | None, is_folder: bool, is_new: bool, programs: Collection[str] = ()

@@ -57,7 +57,7 @@ def validate(policy: Policy) -> list[Problem]:
 
 def _is_precaution(rule: Rule) -> bool:
     """Whether the rule is there for files that may come, so that it is no mistake if none matches."""
-    return bool(rule.origin) or rule.text in _PRECAUTIONS or rule.is_secret_name or rule.text.startswith(".env*")
+    return bool(rule.origin) or rule.text in _PRECAUTIONS or rule.lapses_in_output or rule.text.startswith(".env*")
 
 
 def _paths(root: str) -> Iterator[str]:

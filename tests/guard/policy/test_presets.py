@@ -51,6 +51,16 @@ def test_the_policy_reopens_only_what_it_names(under, lines, allowed, refused):
     assert_rulings(under(ALL + lines), allowed, refused)
 
 
+def test_what_a_package_ships_is_not_the_projects(project):
+    shipped = ".husky/pre-commit .github/CODEOWNERS .mcp.json .claude/settings.local.json .writeguard.toml"
+    for name in shipped.split():
+        project.write(f"node_modules/a/{name}")
+    project.write(".gitignore", "dist/\n")
+    project.write(".writeguard.toml", ALL + 'allow = ["**"]')
+    assert project.refused("rm -rf node_modules") == set()
+    assert_rulings(project.boundary(), "dist/a/.mcp.json", "dist/.claude/settings.json .husky/node_modules/a/.mcp.json")
+
+
 def test_a_formatter_passes_ci_but_not_a_frozen_migration(project, under):
     boundary = under(ALL + 'allow = ["**"]')
     paths = (".github/workflows/a.yml", "app/migrations/0001.py")
