@@ -38,7 +38,7 @@ HANDLERS = {
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 _CONDITIONS = frozenset("rev-parse show-ref cat-file merge-base symbolic-ref ls-files describe check-ignore".split())
 _OUTPUT = gnu("--output= --output-indicator-new= --output-indicator-old= --oneline")
-_CONNECTING = frozenset("clone fetch pull push ls-remote".split())
+_CONNECTING = frozenset("archive clone fetch pull push ls-remote".split())
 _STAGING = frozenset("add commit update-index".split())
 
 

@@ -84,8 +84,8 @@ COMPLETE = {
     "submodule": "-b|--branch= --name= --depth= --reference= -j|--jobs= --ref-format= --filter= -f|--force --all "
     "--init -N --fetch --remote --checkout --merge --rebase --recursive --recommend-shallow --single-branch "
     "--dissociate --cached -d|--default" + _TALK,
-    "archive": "-o|--output= --format= --prefix= --remote= --add-file= --add-virtual-file= --mtime= -l|--list "
-    "--worktree-attributes -v|--verbose" + DIGIT_OPTIONS,
+    "archive": "-o|--output= --format= --prefix= --remote= --upload-pack|--exec= --add-file= --add-virtual-file= "
+    "--mtime= -l|--list --worktree-attributes -v|--verbose" + DIGIT_OPTIONS,
     "sparse-checkout": "--cone --sparse-index --skip-checks --stdin -f|--force -n|--dry-run -v|--verbose",
     "filter-repo": "--path|--path-match= --path-glob= --invert-paths -f|--force --quiet --analyze --dry-run --partial "
     "--mailmap= --use-mailmap --replace-message= --tag-rename= --prune-empty= --replace-refs=",
