@@ -61,7 +61,7 @@ def explain(boundary: Boundary, verdict: Verdict, notes: list[str] | None = None
     lines = [_headline(boundary, verdict.decision, refused, others), *_path_lines(boundary, refused)]
     lines += others if refused else others[1:]
     lines += _rewrites(verdict)
-    if any(finding.write.formatter for finding in refused):
+    if refused:
         from guard.judging.narrower import offers
 
         lines += offers(boundary, verdict)
