@@ -67,6 +67,7 @@ def test_the_real_client_is_stopped_where_only_zsh_would_write(project, zsh):
     assert project.cli("init", "src", "tests").returncode == 0
     for path in ("docs/deep/a.tmp", "tests/deep/er/b.tmp"):
         project.write(path)
+    project.sh("git add docs/deep tests/deep; git commit -qm temporary")  # or they would be unsaved work
     commands = ["rm -f **/*.tmp", BARE_ARRAY, "rm -f tests/**/*.tmp; print -r -- $ZSH_NAME >! tests/shell"]
 
     run = drive("claude", project, [call("Bash", command=command) for command in commands], variables={"SHELL": zsh})

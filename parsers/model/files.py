@@ -288,8 +288,8 @@ class Files:
             self.write(path, follow=False)
 
     def touch(self, path: str, creates: bool = True, follow: bool = True) -> None:
-        node = self.node(path, follow)
-        if node.exists is False and creates:
+        is_new = self.disk.node(self.resolve(path, follow)).kind == ABSENT  # also behind a link that may be gone
+        if is_new and creates:
             self.write(path, content=Stream())
         else:
             self.change_metadata(path, follow=follow)

@@ -82,6 +82,8 @@ def copy(files: Files, source: str, destination: str, recursive: bool = False, f
     is_left_out = node.kind == FOLDER and not recursive
     if node.exists and files.can_hold(source) and not is_left_out and not _lands_in_source(files, source, destination):
         _copy(files, source, node, destination, recursive, follows)
+        effects = files.world.effects
+        effects.copies.append((files.resolve(source), files.resolve(destination), len(effects.writes)))
     else:
         files.world.likely_to_fail(lambda: _copy(files, source, node, destination, recursive, follows))
 

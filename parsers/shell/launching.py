@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 
 from parsers.machine import Platform
@@ -17,6 +18,8 @@ from parsers.shell.state import State, Variable
 from parsers.text import holes
 
 _LONG_OPTIONS_WITH_VALUES = ("--rcfile", "--init-file", "--emulate")
+# bash also takes its long options after a single dash.
+_BASH_LONG_OPTIONS = "debug debugger init-file login noediting noprofile norc posix rcfile restricted verbose".split()
 
 
 def shell(call: Call) -> Status:
@@ -41,9 +44,12 @@ class _Launch:
         self.rc_file = ""
         pending = call.arguments[::-1]
         while pending and pending[-1] not in ("-", "--") and pending[-1].startswith(("-", "+")):
+            pending += reversed(_usual_spelling(call.name, pending.pop()))
             if pending[-1].startswith("--"):
                 self._long_option(pending)
             else:
+                if pending[-1].startswith("+"):
+                    self.flags = "".join(flag for flag in self.flags if flag == "c" or flag not in pending[-1])
                 self.flags += take_options(self.evaluator.dialect, self.state, pending)
         if pending and pending[-1] in ("-", "--"):
             pending.pop()
@@ -97,6 +103,14 @@ class _Launch:
                 startup.show_prompts(self.evaluator, state)
             history.save_at_exit(world, state, name)
         return states
+
+
+def _usual_spelling(shell_name: str, option: str) -> list[str]:
+    """`-norc` is bash's `--norc`, and `-onomatch` is zsh's `-o nomatch`. Neither holds the flag `-n`."""
+    if shell_name != "zsh":
+        return [f"-{option}" if option[0] == "-" and option[1:] in _BASH_LONG_OPTIONS else option]
+    joined = re.fullmatch(r"([-+][^-o]*o)(.+)", option)
+    return list(joined.groups()) if joined else [option]
 
 
 def _spoken(call: Call) -> str:
