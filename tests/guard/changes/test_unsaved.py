@@ -7,6 +7,7 @@ import pytest
 
 from guard.changes.losses import judge_losses
 from guard.conversation.pins import pinned_scopes
+from guard.judging.message import explain
 from guard.judging.verdict import ALLOW, DECISIONS
 from guard.policy.boundary import Boundary
 from tests.guard.changes.talk import Talk, user
@@ -22,7 +23,7 @@ def tree(project):
     project.sh(
         f"""
         {IGNORE}; git commit -qm policy .writeguard.toml; echo mine > docs/draft.md; echo rows > tests/app.db
-        mkdir -p node_modules/a tests/__pycache__; touch node_modules/a/i.js tests/__pycache__/t.pyc
+        mkdir -p node_modules/a tests/__pycache__; touch node_modules/a/i.js tests/__pycache__/t.pyc tests/t.o
         """
     )
     return project
@@ -62,6 +63,10 @@ SWEEPS = {
     "mv docs/draft.md archive && rm -r docs": "docs/guide.md",
     "mv docs old && rm -r old": "docs/draft.md docs/guide.md",
     "mv notes.txt archive && rm -r archive": "notes.txt",
+    "cp -r docs old && rm -r docs old": "docs/draft.md docs/guide.md",
+    "cp docs/guide.md . && rm -r docs": "docs/draft.md",
+    "git diff | git apply -R": "docs/guide.md src/app.py",
+    "for f in $(git ls-files -m); do git show HEAD:$f > $f; done": "docs/guide.md src/app.py",
     "git checkout src/app.py && git reset --hard": "docs/guide.md",
 }
 ORDINARY = [
@@ -76,6 +81,11 @@ ORDINARY = [
     "for f in src/*.py; do sort $f > tmp && mv tmp $f; done",
     "rm -r archive && mv docs archive",
     "for f in src/*.py; do mv $f $f.bak; sort $f.bak > $f; done; rm src/*.bak",
+    "cp -r docs manual && rm -r docs",
+    "cp -r docs /tmp/saved && echo x > docs/guide.md && cp /tmp/saved/* docs && rm -r /tmp/saved",
+    "git diff > /tmp/edits && git apply -R /tmp/edits",
+    "rm -f tests/*.o",
+    "git format-patch -1 feature -o /tmp/patches && git am /tmp/patches/*",
     "gzip docs/*.md",
     "git stash -u && git reset --hard && git clean -fd && git stash pop",
     "git stash -u && rm -r docs",
@@ -112,6 +122,14 @@ def test_each_way_on_leads_through(tree):
     talk.prompt(words)
     assert not talk.send("PreToolUse", **call).is_blocked
     assert Talk(tree, "s2").send("PreToolUse", **call).is_blocked
+
+
+@pytest.mark.parametrize("command", ["git clean -fdX", "git clean -fdx .claude tests"])
+def test_a_clean_that_would_remove_the_hook_is_told_how_to_spare_it(tree, command):
+    tree.sh("mkdir -p .claude; cd .claude; touch settings.local.json; echo settings.local.json >> ../.git/info/exclude")
+    options = re.search(r"add this to `git clean`: (.*)", explain(tree.boundary(), tree.judge(command)))[1]
+    assert at_stake(tree, f"{command} {options}") == ""
+    tree.sh(f"{command} {options}; test -e .claude/settings.local.json && test ! -e tests/app.db")
 
 
 def test_only_what_the_conversation_wrote_alone_may_go(tree):
