@@ -28,7 +28,7 @@ COMMANDS = """
     find . -name a.txt -delete; fd a.txt -x rm; sudo rm a.txt; timeout 1 rm a.txt; nice rm a.txt; env rm a.txt
     flock empty rm a.txt; watch rm a.txt; script new; npx rimraf a.txt; conda run rm a.txt; hyperfine 'rm a.txt'
     make clean; just clean; mise run clean; npm run clean; run-s clean; concurrently 'rm a.txt'
-    git rm a.txt; git mv a.txt new; git clone . new; git init new; git worktree add new
+    git rm a.txt; git mv a.txt new; git clone . new; git init new; git worktree add new; git archive -o new HEAD
     python -c 'open("new", "w")'; node -e 'fs.rmSync("a.txt")'; perl -i -pe 1 a.txt; awk -i inplace 1 a.txt
     gcc -o new a.c; go build -o new; pip install -t new x; uv venv new; cargo new new; cmake -B new; tsc --outDir new
 """
