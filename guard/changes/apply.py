@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import stat
 import tempfile
 import time
 from collections.abc import Callable, Iterable
@@ -16,7 +17,7 @@ from guard.changes.recordings import CallInfo
 from guard.changes.refs import HEAD, RefChange
 from guard.changes.replaced import Replaced, move
 from guard.changes.scan import Scan
-from guard.changes.states import ABSENT, GIT_FOLDER, FileState
+from guard.changes.states import ABSENT, FOLDER, GIT_FOLDER, FileState
 from guard.common.checkouts import Checkouts
 from guard.common.errors import GuardError
 from guard.policy.tool_output import is_tool_output
@@ -37,7 +38,7 @@ def carry_out(scan: Scan, plan: Plan, replaced: Replaced, label: str) -> Entry:
         # Even after an interruption, so that what was replaced can be found again.
         for change in reversal.changes():
             entry.add(change)
-        _mark_undone(scan, plan, entry, reversal.is_done)
+        _mark_undone(scan, plan, entry, reversal)
         scan.journal.save()
     tops = list(scan.diffs)
     scan.again()
@@ -47,8 +48,8 @@ def carry_out(scan: Scan, plan: Plan, replaced: Replaced, label: str) -> Entry:
     return entry
 
 
-def _mark_undone(scan: Scan, plan: Plan, undo: Entry, is_done: Callable[[Step], bool]) -> None:
-    done = {place for place, step in plan.steps.items() if is_done(step)}
+def _mark_undone(scan: Scan, plan: Plan, undo: Entry, reversal: _Reversal) -> None:
+    done = {place for place, step in plan.steps.items() if reversal.is_done(step)}
     for place, step in plan.steps.items():
         for change in step.run:
             if place in done:
@@ -60,7 +61,7 @@ def _mark_undone(scan: Scan, plan: Plan, undo: Entry, is_done: Callable[[Step], 
             change.close_report()  # what came later has been replaced too
     failed = {step.change.name for step in plan.refs if step.obstacle}
     entries = [*plan.passed, *(plan.selection.entries if plan.selection.refs else [])]
-    for ref in (ref for entry in entries for ref in entry.refs):
+    for ref in (ref for entry in entries for ref in entry.refs if reversal.is_complete):
         ref.undone_by = ref.undone_by or ("" if ref.name in failed else undo.call.key)
     if undone_undos := {entry.call.key for entry in plan.selection.entries if entry.is_undo}:
         for change in (change for entry in scan.journal.entries() for change in entry.changes):
@@ -78,22 +79,29 @@ class _Reversal:
         self._drafts: dict[Step, str] = {}
         self._kept: dict[str, str] = {}  # where each replaced file is now
         self._written: set[str] = set()
+        self.is_complete = False  # the index and the refs come last, so an interruption leaves them for the next undo
 
     def run(self) -> None:
         steps = [step for step in self._plan.going if not step.is_back]
         files = [step for step in steps if not step.is_of_folder]
+        folders = [step for step in steps if step.is_of_folder or step.original.is_folder]
+        folders.sort(key=lambda step: step.place)
+        self._each([step for step in folders if step.current.version == FOLDER], _open_folder)
         # Git must be back before it can be asked for the other files.
         for_git = [step for step in files if step.original.version == GIT_FOLDER or step.place.endswith("/.git")]
         for phase in (for_git, [step for step in files if step not in for_git]):
             self._take_back(sorted(phase, key=lambda step: step.place))
-        folders = [step for step in steps if step.is_of_folder or step.original.is_folder]
-        self._each(sorted(folders, key=lambda step: step.place, reverse=True), self._finish_folder)
-        for top in {step.top for step in self._plan.going}:
-            self._unstage(top, [step for step in self._plan.going if step.top == top and step.is_staged])
+        self._each(reversed(folders), self._finish_folder)
+        staged = [step for step in self._plan.going if step.is_staged]
+        for top in {step.top for step in staged}:
+            self._unstage(top, [step for step in staged if step.top == top])
         self._put_back_refs()
+        self.is_complete = True
 
     def is_done(self, step: Step) -> bool:
-        return not step.obstacle and (step.is_back or step.place in self._written)
+        if step.obstacle or (not self.is_complete and step.is_staged):
+            return False
+        return step.is_back or step.place in self._written
 
     def changes(self) -> Iterable[Change]:
         """What was written, as changes that can be taken back in their turn."""
@@ -101,7 +109,7 @@ class _Reversal:
             if step.place not in self._written and step.place not in self._kept:
                 continue
             before, original, signature = step.current, step.original, states.signature_of(step.place)
-            before.kept_at = self._kept.get(step.place, "") if before.version != states.FOLDER else ""
+            before.kept_at = self._kept.get(step.place, "") if before.version != FOLDER else ""
             version = (
                 self._scan.copies.version_at(step.place, signature) if original.version != GIT_FOLDER else GIT_FOLDER
             )
@@ -139,6 +147,7 @@ class _Reversal:
             )
             self._each([step for step in steps if step.renamed_from], self._rename_back)
             self._each([step for step in steps if step.needs_copy], self._put_back)
+        self._each([step for step in steps if step.is_of_permissions and not step.renamed_from], self._set_permissions)
 
     def _write_drafts(self, top: str, steps: list[Step], folder: str) -> None:
         if from_git := [step for step in steps if not step.source]:
@@ -191,6 +200,11 @@ class _Reversal:
         self._check_unchanged(step)
         self._place(self._drafts[step], step.place, takes_folder=step.current.version == GIT_FOLDER)
 
+    def _set_permissions(self, step: Step) -> None:
+        self._check_unchanged(step)
+        os.chmod(step.place, step.original.permissions or 0)
+        self._written.add(step.place)
+
     def _place(self, source: str, place: str, takes_folder: bool = False) -> None:
         """What is there is kept, and comes back if the move fails."""
         folder = os.path.dirname(place)
@@ -232,11 +246,8 @@ class _Reversal:
     def _unstage(self, top: str, steps: list[Step]) -> None:
         wanted = {step.place[len(top) + 1 :]: step.original.staged for step in steps}
         try:
-            present = {
-                ABSENT,
-                states.REPOSITORY,
-                *(plumbing.versions_in_git(top, set(wanted.values())) if wanted else ()),
-            }
+            present = plumbing.recover_versions(top, set(wanted.values()), self._alternates)
+            present |= {ABSENT, states.REPOSITORY}
             if versions := {path: version for path, version in wanted.items() if version in present}:
                 plumbing.set_staged(top, versions, self._scan.diffs[top].new.name_length)
         except GuardError as error:
@@ -261,6 +272,16 @@ class _Reversal:
             plumbing.store_stash(ref.top, ref.commit, ref.before or "")
         else:
             plumbing.create_ref(ref.top, ref.name, ref.commit)
+
+
+def _open_folder(step: Step) -> None:
+    """A folder that was made read-only would hold up the files in it."""
+    if (
+        step.original.is_folder
+        and step.original.permissions is not None
+        and not os.access(step.place, os.W_OK | os.X_OK)
+    ):
+        os.chmod(step.place, stat.S_IRWXU)
 
 
 def _drafting_place(steps: list[Step]) -> str:

@@ -27,7 +27,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
 from guard.state import cleanup
 from guard.state.places import file_name_for, project_file
-from parsers.effects import DELETE, Write
+from parsers.effects import DELETE, OBJECTS, Write
 from parsers.text import holes
 
 MOST_PATHS = 100
@@ -52,7 +52,9 @@ def call_for(session: Session, verdict: Verdict | None) -> ToolCall:
     uses_stash = any(operation.subcommand == "stash" and operation.changes for operation in verdict.effects.git)
     call.moves_branches = verdict.moves_branch or uses_stash
     runs_hooks = verdict.runs_git_hooks and _has_git_hooks(session)
-    call.is_opaque = bool(verdict.opaque or verdict.unresolved or call.moves_branches or runs_hooks)
+    # Pruning may take the only copy of a branch that an earlier call deleted, so the git folder must be mirrored.
+    prunes = any(operation.changes == OBJECTS for operation in verdict.effects.git)
+    call.is_opaque = bool(verdict.opaque or verdict.unresolved or call.moves_branches or runs_hooks or prunes)
     call.is_stray = bool(verdict.refused)
     call.is_asked = verdict.decision == ASK
     call.detaches = verdict.effects.runs_in_background

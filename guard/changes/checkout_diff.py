@@ -274,6 +274,9 @@ class CheckoutDiff:
                 del folders[path]
                 after = self.differences[path].after if path in self.differences else FileState(ABSENT, [])
                 self._add(path, FileState(FOLDER, old[path]), after, ended)
+            elif signature[MODE] != old[path][MODE]:
+                folders[path] = signature
+                self._add(path, FileState(FOLDER, old[path]), FileState(FOLDER, signature), ended)
         above = {folder for path in list(self.differences) for folder in (path, *states.folders_above(path))}
         for path in sorted({*above, *self._listed_folders} - old.keys()):
             signature = self.worktree.signature(path)
@@ -296,6 +299,12 @@ class CheckoutDiff:
             return since, ended  # its folder was moved, or the disk has another clock
         earliest = max(since, changed) if after.signature else since
         return earliest, min(ended, changed + TICK)
+
+    def note_permissions(self, folders: set[str]) -> None:
+        """Add the unchanged files below these places to the snapshot, since git does not track most permissions."""
+        for path, version in self.tree.items():
+            if version != REPOSITORY and _lies_in(f"{self.top}/{path}", folders):
+                self.files[path] = self.state(path)
 
     def note_folders(self, tracked: list[str]) -> None:
         """Add the folders that hold any file, and the empty ones, so that they can come back as they were."""

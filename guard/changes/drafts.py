@@ -8,7 +8,6 @@ import shutil
 from guard.changes import plumbing, states
 from guard.changes.copies import copy_file
 from guard.changes.plan import Step
-from guard.changes.replaced import copy_whole
 from guard.changes.states import LINK_MODE, PROGRAM_MODE
 from guard.common.errors import GuardError
 
@@ -40,7 +39,7 @@ def draft_from_copy(step: Step, draft: str) -> None:
     if os.path.isdir(step.source) and not os.path.islink(step.source):
         shutil.copytree(step.source, draft, symlinks=True)
     elif step.source == original.kept_at:
-        copy_whole(step.source, draft)
+        shutil.copy2(step.source, draft, follow_symlinks=False)
         if states.name_in(original.version):  # the version of a file that is too large to read includes its time
             os.utime(draft, follow_symlinks=False)  # so that build tools notice it
     elif original.version.startswith(LINK_MODE):

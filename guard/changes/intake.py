@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 from guard.changes import recordings, states
@@ -9,7 +10,7 @@ from guard.changes.checkout_diff import CheckoutDiff
 from guard.changes.copies import Copies
 from guard.changes.journal import Change, Entry, Journal
 from guard.changes.recordings import AFTER, BEFORE, END, REFS_AFTER, REFS_BEFORE, Opening
-from guard.changes.refs import RefChange, Refs, changes_between
+from guard.changes.refs import RefChange, Refs, changes_between, read_refs
 from guard.changes.states import ABSENT, CHANGED, FOLDER, GIT_FOLDER, REPOSITORY, FileState
 from guard.changes.worktree import is_linked_worktree
 from guard.state import cleanup
@@ -27,7 +28,25 @@ def close_abandoned_recordings(root: str) -> None:
             for place in recordings.still_open(recording.read()[1]):
                 signature = signatures.of(place)
                 recording.add(AFTER, place, FileState(copies.version_at(place, signature), signature).stored())
-            recording.close()
+            _note_deleted_refs(recording)
+
+
+def close_interrupted_calls(root: str) -> None:
+    """No event follows a call that the user interrupts. A scan finds its files, but not the refs that it deleted."""
+    for recording in recordings.all_recordings(root):
+        if not recording.is_supervised:
+            with contextlib.suppress(FileNotFoundError):  # the call has ended after all, and a scan has taken it in
+                _note_deleted_refs(recording)
+
+
+def _note_deleted_refs(recording: recordings.Recording) -> None:
+    """Any other change of a ref may be the user's, since the end of the call is unknown."""
+    last = {line[2]: line for line in recording.read()[1] if line[0] in (REFS_BEFORE, REFS_AFTER)}
+    for kind, _, top, before in last.values():
+        if kind == REFS_BEFORE:
+            present = read_refs(top)
+            recording.add(REFS_AFTER, top, {name: value for name, value in before.items() if name in present})
+    recording.close()
 
 
 class Intake:
@@ -67,9 +86,10 @@ class Intake:
                 change = Change(fields[0], opening.state, FileState(*fields[1]), opening.moment, moment)
                 change.sessions, change.is_stray, change.since = [call.session], opening.is_stray, call.started
                 self.changes.setdefault(self._journal.entry_for(call), []).append(change)
-            elif kind == REFS_AFTER and call and number >= taken:
-                changes = changes_between(fields[0], refs[fields[0]], fields[1], moment)
-                self._refs.append((self._journal.entry_for(call), changes))
+            elif kind == REFS_AFTER:
+                changes, refs[fields[0]] = changes_between(fields[0], refs[fields[0]], fields[1], moment), fields[1]
+                if call and number >= taken:
+                    self._refs.append((self._journal.entry_for(call), changes))
             is_over = is_over or kind == END
         openings = recordings.still_open([line for line in lines[due:] if line[0] == BEFORE]) | openings
         for place, opening in openings.items():

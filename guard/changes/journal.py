@@ -158,6 +158,10 @@ class Journal:
         ending = "" if session is None else f"-{file_name_for(session)}"
         return list(filter(None, (self.get(name) for name in self._names() if name.endswith(ending))))
 
+    def damaged_entries(self) -> list[str]:
+        """Their paths. A power cut can leave an entry empty."""
+        return [f"{self._folder}/{name}" for name in self._names() if not self.get(name)]
+
     def open_changes(self) -> Iterator[tuple[Entry, Change]]:
         for entry in list(self._entries.values()):
             yield from ((entry, change) for change in entry.changes if change.is_stray or change.author == PENDING)

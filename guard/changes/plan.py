@@ -54,6 +54,16 @@ class Step:
         return self.original.version != GIT_FOLDER and self.current.looks_like(self.original)
 
     @property
+    def is_of_permissions(self) -> bool:
+        """Whether the file still has the original's contents, so that it needs no copy, whatever its size."""
+        original, current = self.original, self.current
+        if not (original.is_file and current.is_file) or None in (original.permissions, current.permissions):
+            return False
+        if name := states.name_in(original.version):
+            return name == states.name_in(current.version)
+        return states.is_same_file(original.signature, current.signature)
+
+    @property
     def is_staged(self) -> bool:
         return bool(self.top) and not self.original.is_folder and is_damage_staged(self.run, self.current)
 
@@ -68,7 +78,7 @@ class Step:
     @property
     def needs_copy(self) -> bool:
         has_contents = self.original.is_file or bool(self.original.kept_at)
-        return has_contents and not (self.renamed_from or self.is_back)
+        return has_contents and not (self.renamed_from or self.is_back or self.is_of_permissions)
 
 
 @dataclass(eq=False)

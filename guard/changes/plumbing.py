@@ -42,7 +42,8 @@ def _reading(alternates: Sequence[str]) -> dict[str, str]:
 
 def tree_of(git_folder: str, commit: str, alternates: Sequence[str]) -> dict[str, str]:
     """Each file's version in the commit. Empty if git cannot tell."""
-    done = _git("/", [f"--git-dir={git_folder}", "ls-tree", "-r", "-z", commit], "", **_reading(alternates))
+    location = [f"--git-dir={git_folder}", "--work-tree=/"]  # a submodule's settings name a folder that may be gone
+    done = _git("/", [*location, "ls-tree", "-r", "-z", commit], "", **_reading(alternates))
     return {} if done.returncode else versions_in_tree(os.fsdecode(done.stdout).split("\0")[:-1])
 
 
@@ -72,8 +73,20 @@ def recover_commit(top: str, commit: str, alternates: Sequence[str]) -> None:
     if not _git(top, ["rev-list", "--quiet", "--objects", commit, "--not", "--all"], "").returncode:
         return
     tips = _output(_git(top, ["for-each-ref", "--format=^%(objectname)"], ""))
+    _pack(top, f"{commit}\n{tips}", alternates)
+
+
+def recover_versions(top: str, versions: set[str], alternates: Sequence[str]) -> set[str]:
+    """Give the repository back the contents that it has pruned. Returns the versions that it now has."""
+    present = versions_in_git(top, versions, alternates)
+    if pruned := present - versions_in_git(top, present):
+        _pack(top, "".join(f"{states.name_in(version)}\n" for version in pruned), alternates)
+    return present
+
+
+def _pack(top: str, revisions: str, alternates: Sequence[str]) -> None:
     packs = _output(_git(top, ["rev-parse", "--git-path", "objects/pack"], "")).removesuffix("\n")
-    _output(_git(top, ["pack-objects", "-q", "--revs", f"{packs}/pack"], f"{commit}\n{tips}", **_reading(alternates)))
+    _output(_git(top, ["pack-objects", "-q", "--revs", f"{packs}/pack"], revisions, **_reading(alternates)))
 
 
 def create_ref(top: str, name: str, commit: str) -> None:

@@ -60,19 +60,19 @@ def move(source: str, target: str) -> None:
         if error.errno != errno.EXDEV:
             raise
     try:
-        copy_whole(source, target)
+        _copy_whole(source, target)
     except BaseException:
         _remove(target)
         raise
     _remove(source)
 
 
-def copy_whole(source: str, target: str) -> None:
+def _copy_whole(source: str, target: str) -> None:
     status = os.lstat(source)
     if stat.S_ISLNK(status.st_mode):
         os.symlink(os.readlink(source), target)
     elif stat.S_ISDIR(status.st_mode):
-        shutil.copytree(source, target, symlinks=True, copy_function=copy_whole)
+        shutil.copytree(source, target, symlinks=True, copy_function=_copy_whole)
     elif status.st_size > shutil.disk_usage(os.path.dirname(target)).free:
         raise DiskFull(target)
     else:

@@ -111,8 +111,8 @@ class Scan:
         markers = (f"{top}/.git" for top in tops if top != old.top)
         return not os.path.lexists(old.top) and any([os.lstat(path).st_ino] == old.identity[:1] for path in markers)
 
-    def compare_all(self) -> None:
-        """Each checkout that has open reports, or that a conversation has worked in lately."""
+    def catch_up(self) -> None:
+        """Compare and settle each checkout that has open reports, or that a conversation has worked in lately."""
         needed = {change.top for _, change in self.journal.open_changes()}
         watched = {top for conversation in recent_conversations(self.root) for top in conversation.checkouts}
         for top in sorted((needed | watched) - {""}):
@@ -121,6 +121,7 @@ class Scan:
             except GuardError:
                 if top in needed:  # a checkout with nothing to restore need not hold up the others
                     raise
+        self.settle()
 
     def settle(self, own_work: Collection[str] = ()) -> None:
         """Call it once the conversation's record is up to date. `own_work` are the places that an undo wrote."""

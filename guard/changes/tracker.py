@@ -111,8 +111,7 @@ def _before_call(session: Session, verdict: Verdict | None) -> None:
     if needs_scan:
         from guard.changes import turns
 
-        folders = verdict.effects.opaque_folders if verdict else ()
-        conversation = turns.before_call(session, call, terms, folders)
+        conversation = turns.before_call(session, call, terms, verdict)
     if verdict and call.lacks_copies and any(finding.write.discards for finding in verdict.findings):
         decision = DENY if session.policy.unsaved == "deny" else WARN
         verdict.add_objection("not all that it removes has been copied for `undo` yet; run it again to go on", decision)

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Collection
 
-from guard.changes import reports
+from guard.changes import intake, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
 from guard.changes.journal import NO_CALL
 from guard.changes.scan import Scan, top_of
@@ -15,9 +15,11 @@ from guard.changes.states import FileState, unread_version
 from guard.changes.worktree import Worktree
 from guard.common.checkouts import nearest_holding
 from guard.conversation.session import Session
+from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.problems import POLICY_FILE
 from guard.state import cleanup
+from parsers.effects import METADATA
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -35,6 +37,7 @@ def begin_turn(session: Session) -> str:
     from guard.changes import notices
 
     root, name, boundary = session.root, session.event.session, session.boundary
+    intake.close_interrupted_calls(root)
     with Scan(root, is_thorough=True) as scan:
         cleanup.make_room(root)
         tops = scan.compare(top_of(boundary.home), boundary)
@@ -57,12 +60,15 @@ def begin_turn(session: Session) -> str:
     return "\n".join(filter(None, for_user))
 
 
-def before_call(session: Session, call: ToolCall, terms: Document, folders: Collection[str]) -> Conversation:
+def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verdict | None) -> Conversation:
     """Scan, so that what the user has written since the last scan is neither blamed on the call nor lost to it."""
     root, name = session.root, session.event.session
     with Updating(root, name) as conversation:
         if not conversation.is_watched:
             conversation.adopt(terms)
+    folders = verdict.effects.opaque_folders if verdict else ()
+    writes = [finding.write for finding in verdict.findings] if verdict else []
+    new_modes = {_known_part(write.path) for write in writes if write.action == METADATA}
     trusts_policy = False
     try:
         if conversation.scan_duration < SLOWEST_SCAN:
@@ -70,6 +76,8 @@ def before_call(session: Session, call: ToolCall, terms: Document, folders: Coll
                 _scan_around(scan, conversation, session.event.cwd, _other_checkouts(session, call, folders))
                 if call.needs_scans:
                     scan.mirror_git_folders()
+                for diff in scan.diffs.values() if new_modes else ():
+                    diff.note_permissions(new_modes)
             call.started = call.ran_from = scan.began
             call.was_scanned_before, call.lacks_copies = True, scan.reading.is_behind
             trusts_policy = not _is_policy_tampered(scan, root)

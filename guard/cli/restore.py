@@ -34,8 +34,7 @@ def restore(paths: tuple[str, ...], session: str, dismiss: bool, shows_diff: boo
         return plan_restore(scan, request, agreed)
 
     with Scan(root) as scan:
-        scan.compare_all()
-        scan.settle()
+        scan.catch_up()
         plan = make_plan(scan, None)
         lines = list(described(root, plan, shows_diff))
     if missing := not_found(root, request.places, plan):

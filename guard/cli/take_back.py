@@ -95,8 +95,7 @@ def take_back(root: str, listed: Plan, make_plan: MakePlan, words: Words, asks: 
         click.confirm(f"{words.question} {counted(count, words.noun)}?", abort=True)
     replaced = Replaced(root)
     with Scan(root) as scan:
-        scan.compare_all()
-        scan.settle()
+        scan.catch_up()
         plan = make_plan(scan, agreed) or Plan(listed.selection, {})
         steps = plan.listed
         entry = carry_out(scan, plan, replaced, f"writeguard {words.command}")

@@ -7,6 +7,7 @@ from dataclasses import replace
 import click
 
 from guard.audit.masking import loggable
+from guard.changes.intake import close_interrupted_calls
 from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, UNDO, Change, Entry, Journal, action_of
 from guard.changes.notices import cut_short_text
 from guard.changes.plan import Agreed, Plan
@@ -42,33 +43,73 @@ def undo(
     """
     root = likely_root()
     request = Request(frozenset(place_of(root, path) for path in paths), session, call)
-    with Scan(root) as scan:
-        scan.compare_all()
-        scan.settle()
-        plan = None if lists else plan_undo(scan, request)
-        lines = list(_listing(root, scan.journal, request)) if lists else []
-        lines += [_heading(plan.selection.entries), *described(root, plan, shows_diff)] if plan else []
-        lines += _unsure_calls(plan) if plan else []
-    if not lists and (missing := not_found(root, request.places, plan)):
-        raise GuardError(f"the journal has no change to take back for {missing}; `writeguard undo --list` shows it")
-    show(map(printable, lines or ["The journal is empty." if lists else "Nothing to undo."]))
-    if (lists or not plan) and (note := cut_short_text(root)):
-        click.echo(f"Note: {note}")
-    if plan is None or dry_run or (shows_diff and not yes):
+    close_interrupted_calls(root)
+    if lists:
+        _show_journal(root, request)
         return
-    as_listed = replace(request, until=scan.began)  # even if the agent has begun another turn since
+    request = replace(request, until=time.time_ns())  # even if the agent begins another turn meanwhile
+    only_shows = dry_run or (shows_diff and not yes)
+    plan = _show_plan(root, request, shows_diff)
+    for entry in _unsure_calls(plan) if plan else []:
+        if yes or only_shows:
+            click.echo(f"If `{_label(entry)}` did that, take it back with: writeguard undo --call {entry.id}")
+        elif click.confirm(f"Did `{_label(entry)}` make the changes that cannot be attributed?"):
+            _attribute(root, entry)
+            plan = _show_plan(root, request, shows_diff)
+    if plan is None or only_shows:
+        return
 
     def make_plan(scan: Scan, agreed: Agreed | None) -> Plan | None:
-        return plan_undo(scan, as_listed, agreed)
+        return plan_undo(scan, request, agreed)
 
     take_back(root, plan, make_plan, Words("undo", "Undo", "Undid", "change"), asks=not yes)
 
 
-def _unsure_calls(plan: Plan) -> list[str]:
+def _show_plan(root: str, request: Request, shows_diff: bool) -> Plan | None:
+    with Scan(root) as scan:
+        scan.catch_up()
+        plan = plan_undo(scan, request)
+        lines = [_heading(plan.selection.entries), *described(root, plan, shows_diff)] if plan else ["Nothing to undo."]
+        lines += _damage(scan.journal)
+    if missing := not_found(root, request.places, plan):
+        raise GuardError(f"the journal has no change to take back for {missing}; `writeguard undo --list` shows it")
+    show(map(printable, lines))
+    if plan is None:
+        _note_cap(root)
+    return plan
+
+
+def _show_journal(root: str, request: Request) -> None:
+    with Scan(root) as scan:
+        scan.catch_up()
+        lines = list(_listing(root, scan.journal, request)) or ["The journal is empty."]
+        lines += _damage(scan.journal)
+    show(map(printable, lines))
+    _note_cap(root)
+
+
+def _damage(journal: Journal) -> list[str]:
+    return [f"Note: {path} is damaged, so that call cannot be undone." for path in journal.damaged_entries()]
+
+
+def _note_cap(root: str) -> None:
+    if note := cut_short_text(root):
+        click.echo(f"Note: {note}")
+
+
+def _unsure_calls(plan: Plan) -> list[Entry]:
     """Outside the fence, a call that was interrupted or ran beside another leaves its changes in doubt."""
     unsure = {step.run[-1] for step in plan.listed if step.obstacle and step.run[-1].author in (IN_DOUBT, PENDING)}
-    entries = [entry for entry in plan.selection.entries if not unsure.isdisjoint(entry.changes)]
-    return [f"If `{_label(entry)}` did that, take it back with: writeguard undo --call {entry.id}" for entry in entries]
+    return [entry for entry in plan.selection.entries if not unsure.isdisjoint(entry.changes)]
+
+
+def _attribute(root: str, listed: Entry) -> None:
+    """The user says that the call made the changes which were listed."""
+    seen = {(change.place, change.seen) for change in listed.changes}
+    with Scan(root) as scan:
+        for change in scan.journal.entry_for(listed.call).changes:
+            if change.author in (IN_DOUBT, PENDING) and (change.place, change.seen) in seen:
+                change.author = AGENT
 
 
 def _label(entry: Entry) -> str:

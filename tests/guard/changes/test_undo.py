@@ -5,10 +5,11 @@ import os
 import sqlite3
 import stat
 import time
+from unittest.mock import Mock
 
 import pytest
 
-from guard.changes import copies, scan, untracked
+from guard.changes import copies, plumbing, scan, untracked
 from guard.changes.authorship import live_work_of_others, own_work, uncopyable
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
@@ -264,12 +265,72 @@ def test_a_folder_that_is_too_large_to_list_is_named_once_and_never_removed(wide
     assert sorted(os.listdir(wide.root / "data/raw")) == ["30", "set.csv"]
 
 
-def test_an_interrupted_call_is_taken_back_by_its_id(wide):
-    call = Talk(wide).begin()
-    wide.sh("rm .env")
-    done = undo(wide)
-    assert done.status == 1 and f"--call {call['tool_use_id'][-8:]}" in done.text
-    assert (undo(wide, "--call", call["tool_use_id"]).status, wide.read(".env")) == (0, "KEY=1\n")
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_an_interrupted_call_is_taken_back_on_the_users_word(wide, is_asked):
+    before, talk = (everything(wide), wide.sh("git branch")), Talk(wide)
+    talk.edit(".env", "KEY=2\n")
+    call = talk.begin()
+    wide.sh("rm .env; git branch -qD feature")
+    if is_asked:
+        assert "Did `make` make" in user(wide, "undo", typed="n\nn\n").text and not (wide.root / ".env").exists()
+        assert user(wide, "undo", typed="y\ny\n").status == 0
+    else:
+        done = undo(wide)
+        assert done.status == 1 and f"--call {call['tool_use_id'][-8:]}" in done.text
+        assert (undo(wide, "--call", call["tool_use_id"]).status, undo(wide).status) == (0, 0)
+    assert (everything(wide), wide.sh("git branch")) == before
+
+
+def test_an_interrupted_undo_is_finished_by_the_next(wide, monkeypatch):
+    before, talk = (everything(wide), wide.sh("git branch")), Talk(wide)
+    talk.run("git rm -q README.md; rm .env; git branch -qD feature")
+    talk.stop()
+    with monkeypatch.context() as patch:
+        patch.setattr(plumbing, "recover_versions", Mock(side_effect=KeyboardInterrupt))
+        assert undo(wide).status != 0
+    assert (undo(wide).status, everything(wide), wide.sh("git branch")) == (0, *before)
+
+
+def test_a_damaged_entry_is_named(wide):
+    talk = Talk(wide)
+    talk.run("rm .env")
+    (entry,) = wide.state.glob("projects/*/journal/entries/*")
+    entry.write_text("")
+    assert f"{entry} is damaged" in undo(wide).text
+
+
+def test_what_a_later_call_prunes_comes_back(wide):
+    wide.sh("git branch wip $(git commit-tree -m mine HEAD^{tree}); echo 1 >> README.md; git add README.md")
+    wide.sh("echo 2 >> README.md")
+    before, talk = (everything(wide), wide.sh("git branch -v")), Talk(wide)
+    for command in ("git branch -D wip", "git reflog expire --expire=now --all", "git gc -q --prune=now"):
+        talk.do(command)
+    talk.run("git reset -q --hard; git prune")
+    talk.stop()
+    assert (undo(wide).status, everything(wide), wide.sh("git branch -v; git fsck --no-dangling")) == (0, *before)
+
+
+def test_a_removed_submodule_comes_back(wide):
+    wide.sh(
+        """
+        git clone -q . ../lib; git -c protocol.file.allow=always submodule -q add ../lib sub; git commit -qm sub
+        echo mine >> sub/README.md
+        """
+    )
+    before, talk = everything(wide), Talk(wide)
+    talk.run("rm -rf sub")
+    talk.stop()
+    assert (undo(wide).status, everything(wide)) == (0, before)
+
+
+def test_permissions_come_back_without_a_copy(wide, monkeypatch):
+    monkeypatch.setattr(copies, "LARGEST_FILE", 4)
+    before, talk = everything(wide), Talk(wide)
+    talk.do("chmod -R go-rwx,u-w src data")
+    talk.stop()
+    after, done = everything(wide), undo(wide)
+    assert (done.status, everything(wide), replaced_contents(wide)) == (0, before, set())
+    assert (undo(wide, "--call", done.text.split()[-1]).status, everything(wide)) == (0, after)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
