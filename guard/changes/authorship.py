@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from guard.changes import copies, states
 from guard.changes.calls import SECOND, recent_conversations
@@ -22,13 +22,13 @@ from guard.state import cleanup
 LIVE_FOR = 12 * 3600 * SECOND  # after a conversation's last event, unless its client has said that it ended
 MOST_LOST_FILES = MOST_IGNORED // 2  # that one call may remove, and that a scan has the time to copy
 _PATIENCE = 2.5
-_MOST_MOVES = 5  # through which one file is followed
+_MOST_MOVES = 50  # moves and stashes through which one file is followed
 
 
 def own_work(boundary: Boundary, session: str, places: Iterable[str]) -> set[str]:
     """The files that this conversation alone has changed or made since they were last committed."""
-    histories = _histories(boundary, [session])
-    return {place for place in places if _is_as_left(histories.get(place, [])) and is_own(histories[place], histories)}
+    histories = Histories(_entries(boundary, [session]))
+    return {place for place in places if _is_as_left(histories.of(place)) and histories.is_own(histories.of(place))}
 
 
 def live_work_of_others(boundary: Boundary, session: str, places: Iterable[str]) -> dict[str, str]:
@@ -36,29 +36,54 @@ def live_work_of_others(boundary: Boundary, session: str, places: Iterable[str])
     recent = recent_conversations(boundary.policy.root)
     live = [other for other in recent if not other.has_ended and other.last_event > time.time_ns() - LIVE_FOR]
     others = [other.session for other in live if other.session != session]
-    histories = _histories(boundary, [session, *others]) if others else {}
+    histories = Histories(_entries(boundary, [session, *others]) if others else [])
     found: dict[str, str] = {}
     for place in places:
-        history = histories.get(place, [])
+        history = histories.of(place)
         if history and _is_unsaved(history[-1]):
             authors = [change.sessions[0] for change in _since_commit(history) if change.sessions[0] != session]
             found |= {place: authors[-1]} if authors else {}
     return found
 
 
-def is_own(history: list[Change], histories: dict[str, list[Change]], moves: int = 0) -> bool:
-    """Whether a file's changes, all by one conversation, lead unbroken from a committed file or from none."""
-    return any(_starts_afresh(change, histories, moves) for change in last_run(history))
+class Histories:
+    """Each file's changes by the calls of these entries."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._by_place = by_place(changes_in(entries))
+        pops = (entry for entry in entries if any(ref.is_stash and ref.is_deletion for ref in entry.refs))
+        self._popped = set(changes_in(pops))
+
+    def of(self, place: str) -> list[Change]:
+        return self._by_place.get(place, [])
+
+    def is_own(self, history: list[Change], moves: int = 0) -> bool:
+        """Whether a file's changes, all by one conversation, lead unbroken from a committed file or from none."""
+        start = next((change for change in reversed(last_run(history)) if not _holds_work(change.before)), None)
+        if start is None:
+            return False
+        earlier = self._earlier_life(start, history[: history.index(start)])
+        return earlier is None or (bool(earlier) and moves < _MOST_MOVES and self.is_own(earlier, moves + 1))
+
+    def _earlier_life(self, start: Change, past: list[Change]) -> list[Change] | None:
+        """Work that is moved here, or comes back as from a stash, is whose it was before. None if the work is new."""
+        if start.moved_from:
+            return [other for other in self.of(start.moved_from) if other.earliest <= start.latest]
+        if not _holds_work(start.after):
+            return None
+        put_away = [change for change in past if _holds_work(change.before) and not _holds_work(change.after)]
+        alike = [change for change in put_away if change.before.looks_like(start.after)]
+        if not alike and start not in self._popped:  # a pop may merge, so that the contents differ
+            return None
+        if not put_away:
+            return []
+        leaving = (alike or put_away)[-1]
+        earlier = past[: past.index(leaving)]
+        return earlier if earlier and earlier[-1].after.looks_like(leaving.before) else []
 
 
-def _starts_afresh(change: Change, histories: dict[str, list[Change]], moves: int) -> bool:
-    """A file that was moved into place is whose it was before."""
-    if not (change.before.version == ABSENT or change.before.is_committed):
-        return False
-    if not change.moved_from:
-        return True
-    earlier = [other for other in histories.get(change.moved_from, []) if other.earliest <= change.latest]
-    return bool(earlier) and moves < _MOST_MOVES and is_own(earlier, histories, moves + 1)
+def _holds_work(state: FileState) -> bool:
+    return state.version != ABSENT and not state.is_committed
 
 
 def _since_commit(history: list[Change]) -> list[Change]:
@@ -90,17 +115,17 @@ def changes_in(entries: Iterable[Entry]) -> Iterator[Change]:
                 yield change
 
 
-def _histories(boundary: Boundary, sessions: list[str]) -> dict[str, list[Change]]:
+def _entries(boundary: Boundary, sessions: list[str]) -> list[Entry]:
     """Empty if the journal cannot be brought up to date, so that all work is taken for the user's."""
     if not (all(sessions) and boundary.policy.checks_diff):
-        return {}
+        return []
     try:
         with Scan(boundary.policy.root, _PATIENCE) as scan:
             scan.compare(top_of(boundary.home), boundary)
             scan.settle()
-            return by_place(changes_in(entry for session in sessions for entry in scan.journal.entries(session)))
+            return [entry for session in sessions for entry in scan.journal.entries(session)]
     except (GuardError, OSError):
-        return {}
+        return []
 
 
 def uncopyable(boundary: Boundary, session: str, places: Iterable[str]) -> dict[str, str]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from guard.changes import states
-from guard.changes.authorship import changes_in, is_own
+from guard.changes.authorship import Histories, changes_in
 from guard.changes.calls import Conversation, ToolCall
 from guard.changes.checkout_diff import CheckoutDiff
-from guard.changes.journal import Change, Entry, by_place
+from guard.changes.journal import Change, Entry
 from guard.changes.notices import named
 from guard.changes.refs import RefChange
 from guard.changes.renames import birth_of
@@ -27,7 +27,7 @@ def discard_notice(conversation: Conversation, call: ToolCall, scan: Scan, bound
     if not (changes or refs):
         return "", ""
     earlier = scan.journal.entries(conversation.session)
-    histories = by_place(changes_in(earlier))
+    histories = Histories(earlier)
     changes = [change for change in changes if not _was_own(change, histories)]
     made = {ref.name for other in earlier for ref in other.refs if ref.before is None and not ref.is_stash}
     changes.sort(key=lambda change: (change.after.is_file, change.place))
@@ -74,9 +74,9 @@ def _is_stashed(change: Change, diff: CheckoutDiff | None) -> bool:
     return diff is not None and change.place[len(diff.top) + 1 :] in diff.new.stashed
 
 
-def _was_own(change: Change, histories: dict[str, list[Change]]) -> bool:
-    history = histories[change.place]
-    return is_own(history[: history.index(change) + 1], histories)
+def _was_own(change: Change, histories: Histories) -> bool:
+    history = histories.of(change.place)
+    return histories.is_own(history[: history.index(change) + 1])
 
 
 def _is_dropped(ref: RefChange, entry: Entry, scan: Scan) -> bool:
