@@ -146,6 +146,15 @@ def test_only_what_the_conversation_wrote_alone_may_go(tree):
     assert user(tree, "check", "rm -r src/out").status == 1
 
 
+def test_work_that_comes_back_from_a_stash_is_whose_it_was(tree):
+    tree.sh("git stash -q -- docs/guide.md")
+    talk = Talk(tree)
+    talk.edit("src/util.py", "try")
+    for command in ("git stash -u", "git stash apply", "git stash drop", "git stash pop"):
+        talk.run(command)
+    assert at_stake(tree, "rm -r src docs", "s1") == "docs/draft.md docs/guide.md src/app.py"
+
+
 def test_worktrees_and_submodules(tree):
     tree.sh(
         """
