@@ -82,7 +82,17 @@ class _Reversal:
         self.is_complete = False  # the index and the refs come last, so an interruption leaves them for the next undo
 
     def run(self) -> None:
-        steps = [step for step in self._plan.going if not step.is_back]
+        """The files of a renamed repository go back while their paths still hold."""
+        going = self._plan.going
+        tops = {step.place for step in going if step.takes_repository}
+        inner = {step for step in going if tops and not tops.isdisjoint(states.folders_above(step.place))}
+        self._reverse([step for step in going if step in inner])
+        self._reverse([step for step in going if step not in inner])
+        self._put_back_refs()
+        self.is_complete = True
+
+    def _reverse(self, going: list[Step]) -> None:
+        steps = [step for step in going if not step.is_back]
         files = [step for step in steps if not step.is_of_folder]
         folders = [step for step in steps if step.is_of_folder or step.original.is_folder]
         folders.sort(key=lambda step: step.place)
@@ -92,11 +102,9 @@ class _Reversal:
         for phase in (for_git, [step for step in files if step not in for_git]):
             self._take_back(sorted(phase, key=lambda step: step.place))
         self._each(reversed(folders), self._finish_folder)
-        staged = [step for step in self._plan.going if step.is_staged]
+        staged = [step for step in going if step.is_staged and not step.obstacle]
         for top in {step.top for step in staged}:
             self._unstage(top, [step for step in staged if step.top == top])
-        self._put_back_refs()
-        self.is_complete = True
 
     def is_done(self, step: Step) -> bool:
         if step.obstacle or (not self.is_complete and step.is_staged):
@@ -147,7 +155,7 @@ class _Reversal:
             )
             self._each([step for step in steps if step.renamed_from], self._rename_back)
             self._each([step for step in steps if step.needs_copy], self._put_back)
-        self._each([step for step in steps if step.is_of_permissions and not step.renamed_from], self._set_permissions)
+        self._each([step for step in steps if step.is_of_permissions], self._set_permissions)
 
     def _write_drafts(self, top: str, steps: list[Step], folder: str) -> None:
         if from_git := [step for step in steps if not step.source]:

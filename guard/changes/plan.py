@@ -10,7 +10,7 @@ from guard.changes.journal import Change, Entry
 from guard.changes.refs import RefChange
 from guard.changes.reports import is_damage_staged
 from guard.changes.selection import Selection
-from guard.changes.states import ABSENT, FOLDER, GIT_FOLDER, FileState, Signature
+from guard.changes.states import ABSENT, FOLDER, GIT_FOLDER, REPOSITORY, FileState, Signature
 
 Agreed = dict[str, Signature]  # the places that the user has said yes to, as they stood then
 
@@ -49,6 +49,11 @@ class Step:
         )
 
     @property
+    def takes_repository(self) -> bool:
+        """Whether it removes or renames a whole nested checkout."""
+        return self.current.version == REPOSITORY and not self.is_of_folder
+
+    @property
     def is_back(self) -> bool:
         """Whether the work tree already has the original."""
         return self.original.version != GIT_FOLDER and self.current.looks_like(self.original)
@@ -62,6 +67,10 @@ class Step:
         if name := states.name_in(original.version):
             return name == states.name_in(current.version)
         return states.is_same_file(original.signature, current.signature)
+
+    @property
+    def has_original_contents(self) -> bool:
+        return self.is_back or self.is_of_permissions
 
     @property
     def is_staged(self) -> bool:
@@ -78,7 +87,7 @@ class Step:
     @property
     def needs_copy(self) -> bool:
         has_contents = self.original.is_file or bool(self.original.kept_at)
-        return has_contents and not (self.renamed_from or self.is_back or self.is_of_permissions)
+        return has_contents and not (self.renamed_from or self.has_original_contents)
 
 
 @dataclass(eq=False)

@@ -182,7 +182,7 @@ class _Planner:
                     member.obstacle = member.obstacle or f"it goes only together with {name}"
 
     def _drop_within_removed_repositories(self) -> None:
-        whole = {step.place for step in self._going() if step.current.version == REPOSITORY and not step.is_of_folder}
+        whole = {step.place for step in self._going() if step.takes_repository and not _moved_from(step.run)}
         for step in list(self._steps.values()) if whole else []:
             if not whole.isdisjoint(states.folders_above(step.place)):
                 step.current, step.obstacle = step.original, ""
@@ -231,7 +231,7 @@ class _Planner:
         while path in self._runs and path not in seen and self._runs[path][0].before.version == ABSENT:
             seen.add(path)
             path = _moved_from(self._runs[path])  # the calls had made that file, or moved it there
-        if not path or path in seen or step.current.version == ABSENT or step.is_back:
+        if not path or path in seen or step.current.version == ABSENT or step.has_original_contents:
             return
         if path == ELSEWHERE:
             step.obstacle = f"it was moved here from somewhere unknown, and may be the only copy; {_BY_HAND}"
@@ -244,7 +244,7 @@ class _Planner:
                 step.obstacle = f"it may be the only copy of {os.path.basename(path)}, which stays as it is; {_BY_HAND}"
             return
         step.origin = origin
-        if step.is_of_folder or origin.renamed_from or origin.is_back or origin.current.is_folder:
+        if step.is_of_folder or origin.renamed_from or origin.has_original_contents or origin.current.is_folder:
             return
         is_plain = step.original.version == ABSENT and step.current.version == origin.original.version
         if (is_plain or not (origin.source or origin.is_in_git)) and not step.original.is_folder:

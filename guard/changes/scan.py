@@ -12,7 +12,14 @@ from guard.changes.checkout_diff import CheckoutDiff, Reading, mirror_of
 from guard.changes.copies import Copies
 from guard.changes.inventory import take_inventory
 from guard.changes.journal import Journal, by_place
-from guard.changes.snapshot import Snapshot, forget_snapshot, read_snapshot, snapshot_file, versions_in_snapshots
+from guard.changes.snapshot import (
+    Snapshot,
+    forget_snapshot,
+    identity_of,
+    read_snapshot,
+    snapshot_file,
+    versions_in_snapshots,
+)
 from guard.common.checkouts import Checkouts, nearest_holding
 from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
@@ -91,7 +98,7 @@ class Scan:
         return [current for current in tops if current in self.diffs]
 
     def _compare(self, top: str, boundary: Boundary | None, start: Snapshot | None) -> None:
-        old = read_snapshot(self.root, top) or start
+        old = read_snapshot(self.root, top) or start or self._before_move(top)
         if old is None and not (os.path.lexists(f"{top}/.git") or top == self.root):
             return
         if old and self._has_moved(old):
@@ -104,6 +111,16 @@ class Scan:
         self.diffs[top] = diff
         if top == top_of(self.root):
             self.copies.name_length = diff.new.name_length
+
+    def _before_move(self, top: str) -> Snapshot | None:
+        """The snapshot of a nested checkout that was renamed to `top`, since its files may have changed as well."""
+        tops = (f"{diff.top}/{path}" for diff in self.diffs.values() for path in diff.old.nested)
+        for old in filter(None, (read_snapshot(self.root, gone) for gone in tops if not os.path.lexists(gone))):
+            if old.identity and old.identity[:1] == identity_of(top)[:1]:
+                old.top = top
+                old.locate_git()
+                return old
+        return None
 
     def _has_moved(self, old: Snapshot) -> bool:
         """A nested checkout that was renamed is one change in the checkout around it."""

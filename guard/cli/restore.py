@@ -8,6 +8,7 @@ from guard.changes.plan import Agreed, Plan
 from guard.changes.planner import plan_restore
 from guard.changes.scan import Scan
 from guard.changes.selection import Request
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, likely_root, show, warn_of
 from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
 from guard.common.errors import GuardError
@@ -27,6 +28,7 @@ def restore(paths: tuple[str, ...], session: str, dismiss: bool, shows_diff: boo
     A change that is not attributed to an agent, or was edited since, is restored only if it is named as a PATH.
     Exits 1 if anything is left undone.
     """
+    refuse_in_agents_shell()
     root = likely_root()
     request = Request(frozenset(place_of(root, path) for path in paths), session)
 

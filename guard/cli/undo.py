@@ -16,6 +16,7 @@ from guard.changes.refs import HEAD
 from guard.changes.scan import Scan
 from guard.changes.selection import Request, call_named, turns_in
 from guard.changes.states import folders_above
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, likely_root, show
 from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
 from guard.common.errors import GuardError
@@ -41,6 +42,7 @@ def undo(
     Run it again to go further back. A file that was edited since is taken back only if it is named as a PATH.
     Exits 1 if anything is left undone.
     """
+    refuse_in_agents_shell()
     root = likely_root()
     request = Request(frozenset(place_of(root, path) for path in paths), session, call)
     close_interrupted_calls(root)

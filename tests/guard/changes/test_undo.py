@@ -11,6 +11,7 @@ import pytest
 
 from guard.changes import copies, plumbing, scan, untracked
 from guard.changes.authorship import live_work_of_others, own_work, uncopyable
+from guard.clients.client import FENCED_VARIABLE
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
 from guard.state import cleanup
@@ -52,6 +53,7 @@ def boundary_of(project):
         "echo x > .env; mv data kept; ln -s kept data; chmod +x README.md",
         "git add -A; git commit -qm all; git rm -qr src; git commit -qm less",
         "git stash -qu; git stash drop -q",
+        "mv .env old; cat old > .env; echo x >> old",
         "git rm -q README.md; git commit -q --amend -m new; git branch -qD feature legacy\n"
         "git reflog expire --expire=now --all; git gc -q --prune=now",
         "rm -rf .git README.md src",
@@ -291,6 +293,12 @@ def test_an_interrupted_undo_is_finished_by_the_next(wide, monkeypatch):
     assert (undo(wide).status, everything(wide), wide.sh("git branch")) == (0, *before)
 
 
+@pytest.mark.parametrize("command", ["undo", "restore"])
+def test_an_agents_shell_is_refused(wide, command):
+    done = wide.cli(command, "--yes", **{FENCED_VARIABLE: "1"})
+    assert done.returncode and "another terminal" in done.stderr
+
+
 def test_a_damaged_entry_is_named(wide):
     talk = Talk(wide)
     talk.run("rm .env")
@@ -319,6 +327,16 @@ def test_a_removed_submodule_comes_back(wide):
     )
     before, talk = everything(wide), Talk(wide)
     talk.run("rm -rf sub")
+    talk.stop()
+    assert (undo(wide).status, everything(wide)) == (0, before)
+
+
+@pytest.mark.parametrize("scripts", [["mv nest n; echo x > n/new; rm n/README.md"], ["mv nest n", "echo x > n/new"]])
+def test_a_nested_repository_that_was_renamed_and_changed(wide, scripts):
+    wide.sh("git clone -q . nest; echo mine > nest/new")
+    before, talk = everything(wide), Talk(wide)
+    for script in scripts:
+        talk.run(script)
     talk.stop()
     assert (undo(wide).status, everything(wide)) == (0, before)
 
