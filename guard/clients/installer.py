@@ -120,7 +120,11 @@ class Installer:
             f"{self.client.title} takes no hooks for one run; use `writeguard install --agent {self.adapter.name}`"
         )
 
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+    def flaw_in(self, settings: Payload) -> str:
+        """Why the client would drop the whole file that holds these settings, or ""."""
+        return ""
+
+    def silencers(self, settings: Payload) -> Iterator[tuple[str, str]]:
         """What in one settings file keeps the hook from running, each with its fix."""
         if settings.get("disableAllHooks"):
             yield "sets disableAllHooks, which silences the hook", "remove disableAllHooks from that file"

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from guard.clients.claude.adapter import ADAPTER, PLUGIN
+from guard.clients.claude.validity import flaw_in
 from guard.clients.client import FENCE_VARIABLE
 from guard.clients.entries import MANAGED, SHARED, USER
 from guard.clients.hook_command import HookCommand, Run
@@ -107,22 +108,21 @@ class ClaudeInstaller(Installer):
         elif given and not os.path.isfile(given):
             raise GuardError(f"the file {given}, which --settings names, does not exist")
         settings = self.adapter.load_settings(given) if given else {}
+        if flaw := flaw_in(settings):
+            raise GuardError(f"Claude Code would drop --settings, and the hook with it: {flaw}")
         settings = self.merged(settings, run.hook, "--settings") | dict(self.RUN_OVERRIDES)
         settings["enabledPlugins"] = settings.get("enabledPlugins", {}) | {PLUGIN: False}  # the plugin would answer too
-        for problem, fix in self.silencers(settings, has_ours=True):
+        for problem, fix in self.silencers(settings):
             raise GuardError(f"--settings {problem}; {fix}")
         run.arguments = ["--settings", run.write("settings.json", json.dumps(settings)), *run.arguments]
 
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
-        yield from super().silencers(settings, has_ours)
+    def flaw_in(self, settings: Payload) -> str:
+        return flaw_in(settings)
+
+    def silencers(self, settings: Payload) -> Iterator[tuple[str, str]]:
+        yield from super().silencers(settings)
         if settings.get("allowManagedHooksOnly"):
             yield "sets allowManagedHooksOnly, which silences the hook", "remove allowManagedHooksOnly from that file"
-        permissions = settings.get("permissions", {})
-        is_well_typed = isinstance(permissions, dict) and all(
-            isinstance(permissions.get(key, []), list) for key in ("allow", "deny", "ask")
-        )
-        if has_ours and not is_well_typed:
-            yield "has a wrongly typed `permissions`, so its hooks are dropped", "make it an object of lists"
 
 
 def _own_state() -> str:

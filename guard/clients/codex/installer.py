@@ -51,7 +51,7 @@ class CodexInstaller(Installer):
     def probe(self, command: str, cwd: str) -> Payload:
         return super().probe(command, cwd) | {"turn_id": "probe"}
 
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+    def silencers(self, settings: Payload) -> Iterator[tuple[str, str]]:
         if any(setting([settings], "config", "features", name) is False for name in ("hooks", "codex_hooks")):
             yield "switches hooks off in [features]", "remove that setting"
 

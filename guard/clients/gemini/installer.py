@@ -55,7 +55,7 @@ class GeminiInstaller(Installer):
     def entry(self, event_name: str, hook: HookCommand) -> Payload:
         return {"name": "writeguard"} | super().entry(event_name, hook)
 
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+    def silencers(self, settings: Payload) -> Iterator[tuple[str, str]]:
         switches = settings.get("hooksConfig")
         if not isinstance(switches, dict):
             return

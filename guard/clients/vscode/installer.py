@@ -24,7 +24,7 @@ class VsCodeInstaller(Installer):
         "VS Code does not say which folder its terminal is in, so a command is judged from the workspace's root",
     )
 
-    def silencers(self, settings: Payload, has_ours: bool) -> Iterator[tuple[str, str]]:
+    def silencers(self, settings: Payload) -> Iterator[tuple[str, str]]:
         """The editor's settings can be spelled with dots, or nested."""
         if settings.get("chat.useHooks", setting([settings], "chat", "useHooks")) is False:
             yield "sets chat.useHooks to false, which silences the hook", "remove that setting"

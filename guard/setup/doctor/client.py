@@ -131,7 +131,7 @@ class ClientSetup:
             settings = self._installer.settings_in(path)
             if is_managed:  # only the organisation's own settings can silence its hook
                 settings = settings | {"allowManagedHooksOnly": False} if path in managed else {}
-            for problem, fix in self._installer.silencers(settings, bool(entries.all_our_entries(settings))):
+            for problem, fix in self._installer.silencers(settings):
                 yield Check(FAIL, f"{path} {problem}", fix)
 
     def _examine_plugin(self) -> Check:
@@ -146,6 +146,9 @@ class ClientSetup:
     def _examine_entries(self, can_probe: bool) -> Iterator[Check]:
         name = self.adapter.name
         for file in self._with_ours:
+            if flaw := self._installer.flaw_in(file.settings):
+                yield Check(FAIL, f"{name}: it drops {file.path}, with the hook, because {flaw}", "correct the file")
+                continue
             for _, entry in our_entries(file.settings, self.adapter.EVENT):
                 fault = fault_in_text(self._installer, entry)
                 if can_probe and not fault:

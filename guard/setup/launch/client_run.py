@@ -67,5 +67,5 @@ def _refuse_if_silenced(installer: Installer, arguments: list[str]) -> None:
     root = nearest_holding(os.getcwd(), ".git") or os.getcwd()
     for path in all_settings_paths(installer, root):
         settings = installer.settings_in(path) | dict(installer.RUN_OVERRIDES)
-        for problem, fix in installer.silencers(settings, has_ours=False):
+        for problem, fix in installer.silencers(settings):
             raise GuardError(f"{path} {problem}, so {title} cannot be guarded; {fix}")

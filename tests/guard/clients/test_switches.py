@@ -35,7 +35,17 @@ def cause(project, path, text, client="claude"):
         ('"UserPromptSubmit"', '"Other"', "for UserPromptSubmit"),
         ('"hooks": {', '<<<<<<< ours\n"hooks": {', "do not run the hook"),
         ('"hooks": {', '"disableAllHooks": true, "hooks": {', "sets disableAllHooks"),
-        ('"allow": [', '"deny": 1, "allow": [', "wrongly typed"),
+        ('"allow": [', '"deny": 1, "allow": [', "would drop .claude/settings.json, because `permissions.deny`"),
+        ('"allow": [', '"defaultMode": "acceptedits", "allow": [', "`permissions.defaultMode` must be one of"),
+        ('"allow": [', '"defaultMode": "plan", "allow": [', ""),
+        ('"hooks": {', '"includeCoAuthoredBy": "false", "hooks": {', "must be true or false"),
+        ('"hooks": {', '"statusLine": {"command": "x"}, "hooks": {', "`statusLine.type`"),
+        ('"hooks": {', '"model": "opus", "aNewSetting": 1, "env": {"ENV": "dev", "LD_SDK_KEY": "k"}, "hooks": {', ""),
+        ('"PreToolUse": [', '"PreToolUse": [{"hooks": [{"command": "lint"}]}, ', "item 1 of `hooks.PreToolUse`"),
+        ('"PreToolUse": [', '"PreToolUse": [{"hooks": [{"type": "command", "command": "lint"}]}, ', ""),
+        ('"Stop": [', '"Stop": [{"hooks": [{"command": "lint"}]}, ', ""),
+        ("--agent claude", "--agent gemini", "do not run the hook"),
+        ('"timeout": 30', '"timeout": 30, "args": []', "do not run the hook"),
         ('"hooks": {', '"env": {"XDG_STATE_HOME": "/tmp"}, "hooks": {', "sets XDG_STATE_HOME"),
         ('"hooks": {', '"env": {"CLAUDE_CODE_SHELL_PREFIX": "true"}, "hooks": {', "sets CLAUDE_CODE_SHELL_PREFIX"),
     ],
@@ -58,9 +68,14 @@ def test_removing_the_only_entry_switches_its_client_off(project, client):
 def test_a_personal_entry_keeps_the_hook_on_but_not_the_teams_fence(project):
     path = installed(project)
     installed(project, reach=LOCAL)
-    assert cause(project, path, None) == ""
+    assert cause(project, path, None) == cause(project, path, path.read_text().replace("{", '{"model": 1,', 1)) == ""
     installed(project, with_fence=True)
     assert "do not start the fence" in cause(project, path, None)
+
+
+def test_the_team_can_turn_the_fence_on(project):
+    fenced = installed(project, with_fence=True).read_text()
+    assert cause(project, installed(project), fenced) == ""
 
 
 def test_the_worktree_entry_is_no_stand_in_once_no_checkout_has_the_hook(project):

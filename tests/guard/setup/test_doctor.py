@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("fence_passes")
         ("mkdir src/.claude; echo '{\"disableAllHooks\": true}' > src/.claude/settings.json", "disableAllHooks"),
         ("rm -r ~/.local/state; touch ~/.local/state", "cannot be written"),
         (f"perl -pi -e 's/: 30/: 1/' {LOCAL}", "times out"),
-        (f'perl -pi -e \'s/"allow"/"deny": 1, "allow"/\' {LOCAL}', "wrongly typed"),
+        (f'perl -pi -e \'s/"allow"/"deny": 1, "allow"/\' {LOCAL}', "`permissions.deny` must be a list"),
         (f"echo , >> {LOCAL}", "cannot be read"),
         ("echo 'mode = 1' >> .writeguard.toml", "`mode` must be"),
     ],
