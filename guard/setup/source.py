@@ -13,6 +13,10 @@ from parsers.machine import Machine
 
 _NETWORK_SCHEMES = ("https", "http", "ssh", "git")
 _SAFE = r"[\w+:/@.~%=#-]+"  # needs no quoting in a shell or in an entry
+# A user or a password before the host, even one with a slash in it. Git's own account is no secret.
+_USER_PART = r"://(?!git@[^/@]*/)[^/]*@|://[^/@]*:(?!\d+/)[^/@]*/.*@|^[^/]*:[^/]*@"
+# A folder's name that looks like a token, which is how some package hosts take one.
+_TOKEN_FOLDER = r"/(?=[^/]*\d)(?=[^/]*[A-Za-z])[\w=-]{16,}/"
 
 
 def own_source() -> str:
@@ -28,7 +32,8 @@ def own_source() -> str:
         remote = Machine(os.environ).git(folder, "config", "--get", "remote.origin.url") if is_clone else None
         return _public(remote.strip(), "git+") if remote else ""
     if not checkout:
-        return "" if urlsplit(url).query else _public(url)  # a query may be a signature, and the link dead without it
+        is_signed = urlsplit(url).query or re.search(_TOKEN_FOLDER, urlsplit(url).path)
+        return "" if is_signed else _public(url)
     revision = f"@{checkout['requested_revision']}" if checkout.get("requested_revision") else ""
     folder = f"#subdirectory={origin['subdirectory']}" if origin.get("subdirectory") else ""
     return _public(url, f"{checkout['vcs']}+", revision + folder)
@@ -44,14 +49,14 @@ def _public(url: str, prefix: str = "", suffix: str = "") -> str:
     user, _, host = parts.netloc.rpartition("@")
     service_account = "git@" if parts.scheme == "ssh" and user == "git" else ""
     source = f"{prefix}{parts.scheme}://{service_account}{host}{parts.path}{suffix}"
-    return source if re.fullmatch(_SAFE, source) else ""
+    return source if re.fullmatch(_SAFE, source) and not re.search(_USER_PART, source) else ""
 
 
 def checked(source: str) -> str:
     """A source that the user has given for the team's settings, which will be committed."""
     if not re.fullmatch(_SAFE, source) or source.startswith("-"):
         raise GuardError("--source takes one URL or path, as pipx does, with no spaces, quotes or query")
-    if re.search(r"://(?!git@)[^/]*@", source):
+    if re.search(_USER_PART, source):
         raise GuardError("--source holds a user name or a credential, which would be committed; leave it out")
     return source
 

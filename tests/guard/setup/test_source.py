@@ -31,6 +31,8 @@ def installed_from(monkeypatch):
         ({"url": "https://example.com/wg.whl", "archive_info": {}}, "https://example.com/wg.whl"),
         ({"url": "https://example.com/wg.whl?signature=1", "archive_info": {}}, ""),
         ({"url": "file:///home/me/wg.whl", "archive_info": {}}, ""),
+        ({"url": "https://example.com/Zx81kQ0pLm3vT7ab/team/wg.whl", "archive_info": {}}, ""),
+        ({"url": "https://me:a/b@example.com/wg.git", "vcs_info": GIT}, ""),
         (None, ""),
     ],
 )
@@ -59,7 +61,9 @@ def test_a_copy_from_a_clone_names_its_remote(project, installed_from, remote, e
 def test_the_teams_settings_keep_the_source_that_was_given(project, installed_from):
     installed_from(None)
     assert "--shared --source URL" in run(project, "install", "--shared").text
-    assert "credential" in run(project, "install", "--shared", "--source", "git+https://me:pw@example.com/wg").text
+    for start in ("git+https://me:pw@", "https://me:p/w@", "git+https://git@pw@", "me:pw@"):
+        assert "credential" in run(project, "install", "--shared", "--source", f"{start}example.com/wg").text
+    assert source.checked("git+ssh://git@example.com:22/wg@v1") and source.checked("git+https://example.com:8443/wg@v1")
     run(project, "install", "--shared", "--source", "git+https://example.com/wg")
     installed_from({"url": "https://example.com/other", "vcs_info": GIT})
     run(project, "install", "--shared")
