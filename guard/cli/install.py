@@ -69,6 +69,11 @@ def report(adapter: Adapter, reach: str, root: str, done: Installed) -> None:
         click.echo(f"Kept the team's entry in {path}.")
     else:
         click.echo(f"Installed {'the hook and the fence' if done.has_fence else 'the hook'} in {path}.")
+    if done.is_tracked:
+        shared = installation.command_for("install", adapter, entries.SHARED)
+        click.echo(f"Git tracks that file, and the entry names this machine's paths. To commit one, run `{shared}`.")
+    if flaw := installer_of(adapter).flaw_in(entries.settings_at(adapter, str(done.path))):
+        click.echo(f"{adapter.client.title} drops that file, with the hook, until you correct it: {printable(flaw)}.")
     if done.worktree_path:
         where = printable(str(done.worktree_path))
         click.echo(f"For worktrees and subfolders, an entry in {where} stands in; it leaves other projects alone.")

@@ -1,6 +1,7 @@
 """`writeguard uninstall`."""
 
 import os
+from functools import partial
 
 import click
 
@@ -28,9 +29,15 @@ def uninstall(agent: str, shared: bool, user: bool, managed: bool, fence: bool, 
     changed = installation.uninstall(adapter, reach, root, fence)
     for path in changed:
         click.echo(f"Removed the {part} from {printable(str(path))}.")
-    if not changed:
-        click.echo(f"The {part} is not in {printable(entries.settings_path(adapter, reach, root))}.")
-    _name_remaining(adapter, root, fence)
+    remaining, own = _remaining(adapter, root, fence), entries.settings_path(adapter, reach, root)
+    if not changed and own not in remaining:
+        click.echo(f"The {part} is not in {printable(own)}.")
+    for path in remaining:
+        if entries.has_worktree_entry(entries.settings_at(adapter, path)):
+            removal = installation.command_for("uninstall", adapter, entries.USER)
+            click.echo(f"The entry for other projects' worktrees stays in {printable(path)}; `{removal}` removes it.")
+        else:
+            click.echo(f"The {part} is still in {printable(path)}.")
     if not fence:
         _deal_with_copies(adapter, root, reach, purge)
 
@@ -48,10 +55,6 @@ def _deal_with_copies(adapter: Adapter, root: str, reach: str, purge: bool) -> N
         click.echo(f"To delete them: {installation.command_for('uninstall', adapter, reach)} --purge")
 
 
-def _name_remaining(adapter: Adapter, root: str, only_fence: bool) -> None:
-    for path in entries.loaded_paths(adapter, root):
-        settings = entries.settings_at(adapter, path)
-        if only_fence and entries.launcher_in(adapter, settings):
-            click.echo(f"The fence is still in {printable(path)}.")
-        elif not only_fence and entries.all_our_entries(settings) and not entries.has_worktree_entry(settings):
-            click.echo(f"The hook is still in {printable(path)}.")
+def _remaining(adapter: Adapter, root: str, only_fence: bool) -> list[str]:
+    find = partial(entries.launcher_in, adapter) if only_fence else entries.all_our_entries
+    return [path for path in entries.loaded_paths(adapter, root) if find(entries.settings_at(adapter, path))]

@@ -23,7 +23,8 @@ from guard.setup.settings import SettingsFile
 class Installed:
     path: Path
     has_fence: bool = False
-    is_teams: bool = False  # the file holds the team's committed entry, and was left as it is
+    is_teams: bool = False  # the file holds the team's entry, and was left as it is
+    is_tracked: bool = False  # git tracks the file, which now names this machine's paths
     source: str = ""  # where a team's settings tell a colleague to get the program
     worktree_path: Path | None = None  # the user's settings, if they hold the entry for this project's worktrees
     worktree_obstacle: str = ""  # why that entry could not be written
@@ -85,7 +86,7 @@ def install(
     if with_status_line and not installer_of(adapter).HAS_STATUS_LINE:
         raise GuardError(f"--status-line is not supported for {adapter.client.title}")
     done = Installed(file.path, has_fence)
-    if reach == LOCAL and not adapter.SHARED_FILE and file.is_teams and git_exclude.is_tracked(file.path):
+    if reach == LOCAL and _belongs_to_team(adapter, file):
         done.is_teams = True
     else:
         hook = hook_command(adapter, reach, has_fence)
@@ -95,11 +96,18 @@ def install(
             hook.status_line = status_command(reach)
         file.put_ours(hook)
     if reach == LOCAL:
-        git_exclude.exclude(file.path)
+        if not done.is_teams:
+            git_exclude.exclude(file.path)
+            done.is_tracked = git_exclude.is_tracked(file.path)
         _reach_worktrees(adapter, root, done)
     elif reach == SHARED:
         git_exclude.include_again(file.path)
     return done
+
+
+def _belongs_to_team(adapter: Adapter, file: SettingsFile) -> bool:
+    """Most clients have one file for both. Only `--shared` changes the team's entry, committed yet or not."""
+    return not adapter.SHARED_FILE and file.is_teams and not git_exclude.is_ignored(file.path)
 
 
 def _reach_worktrees(adapter: Adapter, root: str, done: Installed) -> None:
@@ -132,6 +140,7 @@ def uninstall(adapter: Adapter, reach: str, root: str, only_fence: bool) -> list
     if reach == LOCAL:
         own = SettingsFile(adapter, Path(settings_path(adapter, reach, root)))
         files = [own, *(file for file in _personal_files(adapter, root) if file.path.resolve() != own.path.resolve())]
+        files = [file for file in files if not _belongs_to_team(adapter, file)]
     else:
         files = [settings_file(adapter, reach, root)]
     if only_fence:
@@ -144,8 +153,8 @@ def uninstall(adapter: Adapter, reach: str, root: str, only_fence: bool) -> list
     changed = [file.path for file in files]
     if was_for_all_projects:
         worktrees.restore_entry(adapter)
-    elif reach in (LOCAL, SHARED) and (path := worktrees.remove_entry(adapter, root)):
-        changed.append(path)
+    elif reach == LOCAL or (reach == SHARED and not entries.is_in_repository(adapter, root)):
+        changed += filter(None, [worktrees.remove_entry(adapter, root)])
     return changed
 
 

@@ -10,12 +10,13 @@ from typing import Any
 
 from guard.clients.adapter import Adapter
 from guard.clients.client import FENCE_VARIABLE
-from guard.clients.entries import all_our_entries, command_of, launcher_in, our_entries
+from guard.clients.entries import SHARED, all_our_entries, command_of, launcher_in, our_entries
 from guard.clients.hook_command import HookCommand
 from guard.clients.installer import Installer
 from guard.clients.registry import installer_of
 from guard.common import commented_json
 from guard.common.errors import GuardError
+from guard.setup.programs import hook_command
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 from parsers.machine import Machine
@@ -24,7 +25,6 @@ from parsers.text.comments import without_comments
 Settings = dict[str, Any]
 _BYTE_ORDER_MARK = "\ufeff"
 _INDENT = "  "
-_VERSION_KEYS = ("version", "$version")  # added with our entries, where a client needs one
 
 
 def all_settings_paths(installer: Installer, root: str) -> list[str]:
@@ -65,12 +65,6 @@ def _remove_entries(settings: Settings, event_name: str) -> None:
             groups.remove(group)
         if not groups:
             del settings["hooks"][event_name]
-
-
-def _essence(settings: Settings) -> Settings:
-    """The settings without empty containers, which taking our entries out may have removed."""
-    values = {key: _essence(value) if isinstance(value, dict) else value for key, value in settings.items()}
-    return {key: value for key, value in values.items() if value not in ({}, []) and key not in _VERSION_KEYS}
 
 
 class SettingsFile:
@@ -124,13 +118,21 @@ class SettingsFile:
             self._write(original)
         else:
             self._delete()
+        Path(self._original).unlink(missing_ok=True)  # settings can hold keys
 
     def _is_like(self, original: str | None, remaining: Settings) -> bool:
         comments_then = commented_json.comments_in(self._settings_text(original))
         comments_now = commented_json.comments_in(self._settings_text(self.text))
         before = self._parse(original)
-        installer_of(self._adapter).remove_extras(before)  # the user may have had the same item
-        return comments_then == comments_now and _essence(before) == _essence(remaining)
+        return comments_then == comments_now and remaining in (before, self._in_and_out(before))
+
+    def _in_and_out(self, settings: Settings) -> Settings:
+        """What is left after an `install` and an `uninstall`: perhaps a version more, or an empty container less."""
+        hook = hook_command(self._adapter, SHARED, with_fence=bool(launcher_in(self._adapter, self.settings)))
+        try:
+            return without_ours(self._adapter, installer_of(self._adapter).merged(settings, hook, ""))
+        except GuardError:
+            return settings
 
     def _delete(self) -> None:
         self._real.unlink()

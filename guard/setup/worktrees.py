@@ -88,7 +88,7 @@ def add_entry(adapter: Adapter, root: str) -> Path | None:
     if is_served or not checkouts.top or not installer_of(adapter).TAKES_WORKTREE_ENTRY:
         return None
     file = _user_file(adapter)
-    with store.Changing(_projects_file(file), durable=True) as document:
+    with store.Changing(_projects_file(str(file.path)), durable=True) as document:
         document["projects"] = sorted({*_listed(document), checkouts.main})
     if file.has_ours and not entries.has_worktree_entry(file.settings):
         return None  # the user's entry for all projects does the same
@@ -98,20 +98,27 @@ def add_entry(adapter: Adapter, root: str) -> Path | None:
 
 def remove_entry(adapter: Adapter, root: str) -> Path | None:
     """Take the worktree entry out once no project needs it, and return its file."""
-    if not entries.has_worktree_entry(entries.settings_at(adapter, entries.settings_path(adapter, USER, ""))):
-        return None
-    file = _user_file(adapter)
-    listed = _listed(store.read_or_forget(_projects_file(file)))
-    if Checkouts(root).main not in listed or _any_installed(adapter, listed):
+    path, project = entries.settings_path(adapter, USER, ""), Checkouts(root).main
+    listed = _listed(store.read_or_forget(_projects_file(path)))
+    if project not in listed:
         return None  # with the list lost, other projects may rely on the entry
-    file.remove_ours()
-    return file.path
+    with store.Changing(_projects_file(path), durable=True) as document:
+        document["projects"] = others = [other for other in _listed(document) if other != project]
+    has_moved = not all(map(os.path.isdir, others))  # or is on a disk that is not mounted now
+    if (
+        has_moved
+        or _any_installed(adapter, others)
+        or not entries.has_worktree_entry(entries.settings_at(adapter, path))
+    ):
+        return None
+    _user_file(adapter).remove_ours()
+    return Path(path)
 
 
 def restore_entry(adapter: Adapter) -> None:
     """Bring the worktree entry back in place of the user's entry for all projects, if some project needs it."""
     file = _user_file(adapter)
-    if _any_installed(adapter, _listed(store.read_or_forget(_projects_file(file)))):
+    if _any_installed(adapter, _listed(store.read_or_forget(_projects_file(str(file.path))))):
         _put_entry(adapter, file)
 
 
@@ -140,8 +147,8 @@ def _user_file(adapter: Adapter) -> SettingsFile:
     return SettingsFile(adapter, Path(entries.settings_path(adapter, USER, "")))
 
 
-def _projects_file(file: SettingsFile) -> str:
-    return f"{state_folder()}/installs/{file_name_for(f'{file.path}/projects')}"
+def _projects_file(settings_path: str) -> str:
+    return f"{state_folder()}/installs/{file_name_for(f'{settings_path}/projects')}"
 
 
 def _listed(document: store.Document) -> list[str]:

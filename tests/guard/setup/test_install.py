@@ -76,6 +76,24 @@ def test_uninstall_keeps_later_changes_and_a_linked_file_stays_a_link(project):
     assert json.loads(real.read_text()) == {"model": "x"} and (project.root / LOCAL).is_symlink()
 
 
+@pytest.mark.parametrize("change", [{"$version": 5}, {"tools": {"core": []}}, {"server": {"version": "2"}}])
+def test_uninstall_keeps_even_a_slight_change_and_no_copy_of_the_settings(project, change):
+    original = {"$version": 4, "server": {"version": "1"}, "key": "hunter2"}
+    path = project.write(".qwen/settings.json", json.dumps(original))
+    run(project, "install", "--agent", "qwen")
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    run(project, "uninstall", "--agent", "qwen")
+    assert json.loads(path.read_text()) == original | change
+    assert not any("hunter2" in kept.read_text() for kept in project.state.glob("installs/*"))
+
+
+def test_install_says_what_is_amiss_with_the_file(project):
+    project.write(LOCAL, '{"model": 5}')
+    project.sh(f"git add {LOCAL}")
+    told = run(project, "install").text
+    assert "Git tracks that file" in told and "`model` must be a string" in told
+
+
 @pytest.mark.parametrize("text", ["{ // comment\n}", "[]", '{"hooks": []}', '{"hooks": {"Stop": {}}}', b"\xff\xfe{"])
 def test_settings_that_cannot_be_read_are_left_untouched(project, text):
     path = project.write(LOCAL, text)

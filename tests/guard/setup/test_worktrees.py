@@ -35,6 +35,15 @@ def test_the_worktree_entry_serves_only_the_projects_that_installed_the_hook(pro
     assert not (project.home / ".gemini").exists()
 
 
+def test_the_worktree_entry_stays_for_a_project_that_has_moved(project):
+    project.sh("cp .writeguard.toml ../other")
+    for folder in (".", "../other"):
+        run(project, "install", "--agent", "gemini", cwd=folder)
+    project.sh("mv ../other ../moved")
+    assert "--agent gemini --user` removes it" in run(project, "uninstall", "--agent", "gemini").text
+    assert status_from_users_entry(project, "../moved") == 2
+
+
 def test_with_the_program_gone_only_projects_with_a_policy_are_blocked(project):
     run(project, "install", "--agent", "gemini")
 
@@ -86,10 +95,12 @@ def test_what_stays_open_is_named(project, agent, remedy):
 @pytest.mark.parametrize("agent", ["claude", "qwen"])
 def test_a_member_closes_what_the_teams_settings_leave_open_and_does_not_change_them(project, agent):
     assert "started in a subfolder" in run(project, "install", "--shared", "--agent", agent).text
-    project.sh("git add -A; git commit -qm shared")
     assert run(project, "doctor").status == 1
     run(project, "install", "--agent", agent)
+    project.sh("git add -A; git commit -qm shared; git grep -q 'command -v writeguard-hook'")
     assert run(project, "doctor").status == 0 and project.sh("git status --short") == ""
+    assert "The hook is still in" in run(project, "uninstall", "--agent", agent).text
+    assert project.sh("git status --short") == "" and not (project.home / f".{agent}").exists()
 
 
 def test_the_worktree_entry_yields_only_in_the_run_in_which_the_projects_entry_was_seen(project):
