@@ -42,14 +42,18 @@ class Monitor:
         if not self._enforcer.git.cleared:  # whose files are recorded ahead of time
             self._enforcer.recording.tick()
         if self._enforcer.refusals.are_unlogged():
-            self._report.log_refusals()
+            self._report.take_refusals()
             self._has_news = True
 
-    def note_failure_of_command(self) -> None:
-        self._enforcer.refusals.note_failure_of_command()
+    def write_log(self) -> None:
+        """The one method that may run while calls are being answered."""
+        if self._has_news:
+            self._report.write_log()
 
-    def settle(self, spares_busy: bool) -> None:
+    def settle(self, has_failed: bool, spares_busy: bool) -> None:
         """Set aside what is left of the temporary files. With `spares_busy`, not those of a running process."""
+        if has_failed:
+            self._enforcer.refusals.note_failure_of_command()
         self._enforcer.git.settle()
         self._enforcer.recording.finish(is_last=not spares_busy)
         if self._enforcer.temporaries:

@@ -25,17 +25,19 @@ class Receiver:
         self._answer = answer
         self._fail = fail
         self._waiting: deque[Notification] = deque()
-        self._turn = _thread.allocate_lock()
+        self._turn = _thread.allocate_lock()  # held by the thread that works through the waiting calls
+        self._state = _thread.allocate_lock()
+        self._next_in_line = _thread.allocate_lock()  # or a stream of calls could keep the main thread out for good
 
     def start(self) -> None:
         _thread.start_new_thread(self._receive, (True,))
 
     def __enter__(self) -> None:
-        self._turn.acquire()
+        with self._next_in_line:
+            self._state.acquire()
 
     def __exit__(self, *exception: object) -> None:
-        self._turn.release()
-        self._answer_waiting()
+        self._state.release()
 
     def _receive(self, is_alone: bool) -> None:
         """The second thread starts at the first call, which spares most commands its cost."""
@@ -59,6 +61,7 @@ class Receiver:
         while self._waiting and self._turn.acquire(False):
             try:
                 if self._waiting:
-                    self._answer(self._waiting.popleft())
+                    with self:
+                        self._answer(self._waiting.popleft())
             finally:
                 self._turn.release()

@@ -61,9 +61,10 @@ class Report:
         self._refusals = refusals
         self._groups: list[Group] = []  # logged, and not yet told
         self._remarks: list[str] = []
+        self._unwritten: list[tuple[str, str, dict[str, object]]] = []  # each record's decision, reason and fields
         self._has_counted_stop = False
 
-    def log_refusals(self) -> None:
+    def take_refusals(self) -> None:
         findings, self._refusals.fresh = self._refusals.fresh, []
         self._log(_REFUSED, [finding for finding in findings if self._refusals.stops(finding.ruling)])
         self._log(_WARNED, [finding for finding in findings if not self._refusals.stops(finding.ruling)])
@@ -129,12 +130,6 @@ class Report:
             "grant": [] if first.is_protected else grant_patterns(self._live.boundary, _remedy_for(group)),
         }
         self._record(str(fields.pop("decision")), first.reason, **fields)
-        if verdict.decision == DENY and not self._has_counted_stop:
-            self._has_counted_stop = True
-            try:
-                note_stop(self._job.policy.root, self._job.origin.session)
-            except OSError:
-                pass  # the log's own failure is reported
 
     def _record(self, decision: str, reason: str, **fields: object) -> None:
         job, boundary = self._job, self._live.boundary
@@ -143,9 +138,20 @@ class Report:
         fields |= {"command": command, "partial": is_partial, "cwd": job.cwd, "scope": boundary.pinned}
         if boundary.home != job.policy.root:
             fields["checkout"] = boundary.home
-        problem = record_change(job.policy, decision, reason, **fields).strip()
-        if problem and problem not in self._remarks:
-            self._remarks.append(problem)
+        self._unwritten.append((decision, reason, fields))
+
+    def write_log(self) -> None:
+        records, self._unwritten = self._unwritten, []
+        for decision, reason, fields in records:
+            problem = record_change(self._job.policy, decision, reason, **fields).strip()
+            if problem and problem not in self._remarks:
+                self._remarks.append(problem)
+            if decision == DENY and not self._has_counted_stop:
+                self._has_counted_stop = True
+                try:
+                    note_stop(self._job.policy.root, self._job.origin.session)
+                except OSError:
+                    pass  # the log's own failure is reported
 
     def take_text(self) -> str:
         """The report of what has not been told yet. The project's paths come first, so no probe crowds them out."""

@@ -31,6 +31,9 @@ class LandlockRuleset:
         if self._has_landlock:
             landlock.restrict(self._folders, [*_SYSTEM_FOLDERS, *self.outputs])
 
+    def covers(self, path: str) -> bool:
+        return path.startswith(self._prefixes)
+
     def permits(self, attempt: Attempt) -> bool:
         """Whether Landlock lets the caller carry the attempt out itself."""
         if attempt.path.startswith(self._prefixes):

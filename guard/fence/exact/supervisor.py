@@ -9,6 +9,7 @@ from time import monotonic
 
 from guard.fence import libc, notes, processes
 from guard.fence.exact.channel import Channel, Ending
+from guard.fence.exact.idle_opens import IdleOpens
 from guard.fence.exact.receiver import Receiver
 from guard.fence.exact.ruleset import LandlockRuleset
 from guard.fence.exact.seccomp import Listener, Notification
@@ -25,7 +26,11 @@ _SIGNAL_INFORMATION_SIZE = 128
 
 
 class Supervisor:
-    """The main thread watches the command and the launcher. The receiver's threads answer the calls."""
+    """The main thread watches the command and the launcher. The receiver's threads answer the calls.
+
+    Answers are never held back while the log or a note is written. Around a whole client, the hook runs inside the
+    fence, and may be waiting for an answer while it has the lock on that very file.
+    """
 
     def __init__(
         self, job: Job, boundary: Boundary, ruleset: LandlockRuleset, listener: Listener, channel: Channel, command: int
@@ -37,6 +42,7 @@ class Supervisor:
         self._receiver = Receiver(listener, self._answer, self._fail)
         self._channel: Channel | None = channel  # until the launcher has its answer, or is gone
         self._command = command
+        self._idle_opens = IdleOpens(filter(ruleset.covers, job.origin.places))
         self._monitor: Monitor | None = None
         self._has_children = True
         self._next_tick = monotonic() + TICK
@@ -52,12 +58,9 @@ class Supervisor:
     def serve(self) -> None:
         try:
             while self._has_children:
-                events = self._poll.poll(TICK * 1000)
-                with self._receiver:
-                    self._handle(events)
-                    self._tick()
-            with self._receiver:
-                self._leave_note(self._settle())
+                self._handle(self._poll.poll(TICK * 1000))
+                self._tick()
+            self._leave_note(self._settle())
         except Exception as error:
             self._fail(error)
 
@@ -80,6 +83,9 @@ class Supervisor:
 
     def _answer(self, notification: Notification) -> None:
         if self._monitor is None:
+            if self._idle_opens.include(notification):
+                self._listener.let_through(notification[0])
+                return
             from guard.fence.exact.monitor import Monitor
 
             self._monitor = Monitor(self._job, self._boundary, self._ruleset, self._listener)
@@ -88,18 +94,17 @@ class Supervisor:
     def _reap(self) -> None:
         status = None
         try:
-            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-                if ended[0] == self._command:
-                    status = processes.shell_status(ended[1])
+            with self._receiver:  # an answer may run git, and must be the one to wait for it
+                while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                    if ended[0] == self._command:
+                        status = processes.shell_status(ended[1])
         except ChildProcessError:
             self._has_children = False
         if status is not None and self._channel:
             self._tell_ending(self._channel, status)
 
     def _tell_ending(self, channel: Channel, status: int) -> None:
-        if status and self._monitor:
-            self._monitor.note_failure_of_command()
-        news = self._settle()
+        news = self._settle(has_failed=bool(status))
         try:
             earlier = notes.take(self._job.policy.root, self._job.origin.session)
         except OSError:
@@ -135,15 +140,22 @@ class Supervisor:
     def _tick(self) -> None:
         if self._monitor and monotonic() >= self._next_tick:
             self._next_tick = monotonic() + TICK
-            self._monitor.tick()
+            with self._receiver:
+                self._monitor.tick()
+            self._monitor.write_log()
             if self._channel is None or self._job.origin.is_whole_client:
-                self._leave_note(self._monitor.take_news())
+                with self._receiver:
+                    news = self._monitor.take_news()
+                self._leave_note(news)
 
-    def _settle(self) -> str:
+    def _settle(self, has_failed: bool = False) -> str:
         if self._monitor is None:
             return ""
-        self._monitor.settle(spares_busy=self._has_children)
-        return self._monitor.take_news()
+        with self._receiver:
+            self._monitor.settle(has_failed, spares_busy=self._has_children)
+        self._monitor.write_log()
+        with self._receiver:
+            return self._monitor.take_news()
 
     def _leave_note(self, text: str) -> None:
         if not text:

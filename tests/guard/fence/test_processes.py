@@ -1,6 +1,7 @@
 """The exact fence stands in for its command, and fails closed."""
 
 import os
+import select
 import shlex
 import signal
 import sys
@@ -8,10 +9,12 @@ import time
 
 import pytest
 
+from guard.audit import logfile
 from guard.fence.exact import handshake
 from guard.fence.presence import is_fence_certain
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pin, Pins, rule_for_path
+from guard.state import store
 from tests.guard.fence.fenced import changes, fenced, need_exact_fence, only_on_linux, outcome, start
 from tests.project import SCRIPTS
 
@@ -171,3 +174,13 @@ def test_when_the_hook_can_count_on_it(shared, monkeypatch, command, has_prefix,
     monkeypatch.setenv("CLAUDE_CODE_SHELL_PREFIX", launcher)
     monkeypatch.setenv("WRITEGUARD_FENCED", "1")
     assert is_fence_certain(command, has_prefix) == is_certain
+
+
+def test_calls_are_answered_while_the_log_is_locked(project):
+    """Around a whole client, the hook takes that lock inside the fence, and then opens the log."""
+    with start(project, "echo ready; read; touch README.md; sleep 0.6; touch src/app.py; echo done") as process:
+        process.stdout.readline()
+        with store.Lock(logfile.log_path()):
+            print(file=process.stdin, flush=True)
+            assert select.select([process.stdout], [], [], 30)[0]
+        assert "README.md" in process.communicate(timeout=30)[1] and project.log()[-1]["tool"] == "fence"
