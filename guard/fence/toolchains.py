@@ -41,7 +41,7 @@ _BROWSER_STATE = ("Crash Reports", "Crashpad")
 _SUPPORT = "~/Library/Application Support"
 TABLE = (
     # The conventional places
-    Row("~/.cache", "XDG_CACHE_HOME", closes=f"{_SHELLS} nvim/luac"),
+    Row("~/.cache", "XDG_CACHE_HOME", closes=f"{_SHELLS} nvim/luac dein sheldon opencode copilot"),
     Row("~/.local/state", "XDG_STATE_HOME", closes=_RUN_FROM_STATE),
     Row("/var/cache", closes="debconf"),
     Row("/usr/local/share/.cache"),  # the home folder of some tools, when they run as root
@@ -172,6 +172,8 @@ def named_places(programs: list[str]) -> list[Place]:
 
 def places() -> list[Place]:
     """The open and closed places, in order: the last that covers a path decides."""
+    from guard.fence.start_up import start_up_files  # which a command that stays in its project does not need
+
     found = []
     for row, spelled in _located_rows():
         folder = os.path.realpath(spelled)
@@ -187,7 +189,8 @@ def places() -> list[Place]:
     for folder in filter(os.path.isabs, running):
         found += _closing(os.path.realpath(folder), found)
         found += [Place(path, False, []) for path in _linked_with(folder)]
-    return found
+    scripts = [path for path in start_up_files() if any(place.is_open and place.covers(path) for place in found)]
+    return found + [Place(path, False, []) for path in scripts]
 
 
 def _linked_with(folder: str) -> list[str]:

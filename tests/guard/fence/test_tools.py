@@ -26,13 +26,16 @@ def install(project, name, body):
 def test_tools_keep_their_folders_and_nothing_else(project):
     project.write("../home/.cache/bin/tool")
     (project.home / ".cache/bin/linked").symlink_to(project.write("../home/.local/share/newtool/program"))
+    project.write("../home/.zshrc", '[ -r x ] && source "${XDG_CACHE_HOME:-$HOME/.cache}/new/init.zsh"\n. /dev/null')
+    (project.home / ".bash_login").symlink_to(project.write("../home/.local/state/dots/login", ". ~/.cache/colors.sh"))
     install(project, "newtool", f"set +e; {WRITE_EACH}")
     works = """.npm/a .gradle/caches/a .local/share/uv/python/a .cache/new/a moved/registry/a .config/go/telemetry/a
         .local/state/new/a .local/share/newtool/db/a .pm2/logs/a"""
     closed = """.gradle/init.d/a .gradle/gradle.properties moved/config.toml moved/bin/a .cache/bin/a .local/bin/a
         .local/share/uv/tools/ruff/a .bashrc .npmrc .config/go/env .ssh/known_hosts .gnupg/pubring.kbx
         .local/state/writeguard/a .local/state/nix/profiles/a .cache/zsh/a .local/share/notes/a .config/newtool/rc
-        .local/share/applications/a.desktop .local/share/newtool/program .local/share/sh/a"""
+        .local/share/applications/a.desktop .local/share/newtool/program .local/share/sh/a
+        .cache/new/init.zsh .local/state/dots/login .cache/colors.sh .cache/opencode/node_modules/a"""
     path = f"{project.home}/.cache/bin:{project.environment['PATH']}"
     settings = {"CARGO_HOME": f"{project.home}/moved", "PATH": path, "GOCACHE": str(project.home)}
     again = "rm -r ~/.npm; mkdir ~/.npm; touch ~/.npm/again; cd ~/.local/share/uv; mkdir tools; cd tools"
