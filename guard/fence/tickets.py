@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from guard.state import store
 from guard.state.places import conversation_file, file_name_for
 
+_LONGEST_DIALOG = 600  # seconds
+
 
 class Ticket:
     """`agent` names the subagent, if one makes the call.
@@ -49,9 +51,14 @@ def withdraw(session: str, call: str) -> None:
 
 
 def clear(session: str) -> None:
-    """Drop the tickets of calls that the user declined, of which no hook hears again."""
+    """At a prompt, drop the tickets of calls that the user declined, of which no hook hears again.
+
+    A subagent works on across a prompt, so its recent call may be yet to start.
+    """
     for path in _paths(session):
-        _remove(path)
+        document = store.read_or_forget(path)
+        if not (document and document["ticket"]["agent"] and time.time() - document["issued"] < _LONGEST_DIALOG):
+            _remove(path)
 
 
 def take(session: str, command: str, cwd: str) -> Ticket:

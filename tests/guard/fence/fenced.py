@@ -43,10 +43,10 @@ def succeeds(project, script, **settings):
     return done.stdout
 
 
-def start(project, script):
+def start(project, script, **variables):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     argv = [*RUN, "bash", "-c", script]
-    return subprocess.Popen(argv, cwd=project.root, env=project.environment, text=True, bufsize=1, **pipes)
+    return subprocess.Popen(argv, cwd=project.root, env=project.environment | variables, text=True, bufsize=1, **pipes)
 
 
 def in_python(code):

@@ -6,7 +6,7 @@ import pytest
 
 from guard.fence import hints, tickets
 from guard.fence.tickets import Ticket
-from tests.guard.fence.fenced import changes, fenced, need_exact_fence, only_on_linux, succeeds
+from tests.guard.fence.fenced import changes, fenced, need_exact_fence, only_on_linux, start, succeeds
 from tests.guard.fence.test_coarse import UNDER_LISTENER
 from tests.project import SCRIPTS, TEXT
 
@@ -45,6 +45,23 @@ def test_a_ticket_goes_to_its_own_command_and_opens_nothing_to_another(project):
     assert [tickets.take("s1", "make", "/a").agent for _ in range(2)] == ["first", "second"]
     tickets.withdraw("s1", "3")
     assert tickets.take("s1", "rm x", "/a").command == ""
+
+
+def test_a_prompt_leaves_the_ticket_of_a_subagent_that_is_at_work(project):
+    tickets.issue("s1", Ticket("declined", "/a", "1"))
+    tickets.issue("s1", Ticket("make", "/a", "2", "helper"))
+    tickets.clear("s1")
+    assert tickets.take("s1", "make", "/a").agent == "helper" and tickets.take("s1", "declined", "/a").command == ""
+
+
+def test_a_request_that_the_user_accepts_reaches_a_command_that_is_running(project, mark):
+    project.event("UserPromptSubmit", prompt="go", permission_mode="default")
+    with start(project, "mark README.md; echo tried; read; mark README.md", WRITEGUARD_SESSION="s1") as running:
+        assert running.stdout.readline() == "tried\n"
+        request = "writeguard request README.md --why docs"
+        assert call(project, request, permission_mode="default").returncode == 0
+        project.event("PostToolUse", tool_name="Bash", tool_input={"command": request}, tool_use_id=request)
+        assert running.communicate("\n", timeout=30)[0] == "README.md\n"
 
 
 def test_a_claim_binds_only_the_subagent_that_made_it(project, mark):
