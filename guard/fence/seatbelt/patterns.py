@@ -15,7 +15,7 @@ from guard.policy.patterns import Patterns, Rule, compile_rule
 
 ANY_FOLDERS, ANYTHING_BELOW = "(.*/)?", "(/.*)?"
 _LONGEST_EXPRESSION = 950  # bytes, which leaves room for the ending within Seatbelt's 1,023
-_INSTALLED_PACKAGES = ["node_modules/", "site-packages/"]  # where a secret's name means nothing
+_INSTALLED_PACKAGES = ["node_modules/", "site-packages/"]  # where a name such as `*.pem` means nothing
 _SPECIAL = "\\.^$*+?()[]{}|"
 _PIECES = r"(?s)\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]])*\]|\*+|."
 _PRINTABLE = [chr(code) for code in range(0x20, 0x7F) if chr(code) != "/"]
@@ -113,7 +113,7 @@ def held_by(rules: Iterable[Rule], root: str, folds_case: bool) -> Filter:
     groups: dict[tuple[str, ...], list[str]] = {}
     for rule in rules:
         exceptions = [exception.text for exception in rule.exceptions]
-        exceptions += _INSTALLED_PACKAGES if rule.is_secret_name else []
+        exceptions += _INSTALLED_PACKAGES if rule.lapses_in_output else []
         groups.setdefault(tuple(exceptions), []).append(rule.text)
     return any_of(
         all_of([covered_by(texts, root, folds_case), negated(covered_by(exceptions, root, folds_case))])

@@ -29,7 +29,7 @@ from guard.fence.seatbelt.patterns import ANYTHING_BELOW, quoted
 from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
-from guard.policy.protected import STATE
+from guard.policy.protected import GIT_FILES, STATE
 
 _DEVICES = ("/dev/ptmx", "/dev/dtracehelper", "/dev/autofs_nowait")
 _PER_USER_FOLDERS = (65537, 65538)  # confstr's names for DARWIN_USER_TEMP_DIR and DARWIN_USER_CACHE_DIR
@@ -49,7 +49,8 @@ def profile_for(boundary: Boundary, origin: Origin, roots: list[str], others: li
     for other in others:
         checkout, folder = Checkout(other, other.home), subpath(other.home)
         profile.deny(all_of([folder, negated(any_of([checkout.writable(), subpath(f"{other.home}/.git")]))]))
-        profile.deny(any_of([checkout.protected(), *map(subpath, other.protected.hook_folders)]))
+        git_files = [place for place, reason in other.protected.places.items() if reason == GIT_FILES]
+        profile.deny(any_of([checkout.protected(), *map(subpath, git_files)]))
     for root in sorted([] if boundary.policy.is_open else boundary.roots, key=len):
         profile.deny(subpath(root))
         if root in roots:

@@ -163,6 +163,7 @@ def test_it_agrees_on_presets_frozen_files_and_an_opened_sibling(project, monkey
     boundary = Boundary(policy, str(project.root), pinned_scopes(policy))
     evaluator = evaluator_for(boundary)
     names = f"{old} {new} ../other/.env ../other/.writeguard.toml ../other/.git/hooks/pre-push".split()
+    names.append("../other/.git/config")
     places = [os.path.normpath(project.root / name) for name in names]
     assert [place for place in places if evaluator.allows(place) != boundary.rule(place).is_allowed] == []
 
