@@ -64,8 +64,8 @@ class Step:
         original, current = self.original, self.current
         if not (original.is_file and current.is_file) or None in (original.permissions, current.permissions):
             return False
-        if name := states.name_in(original.version):
-            return name == states.name_in(current.version)
+        if all(names := {states.name_in(original.version), states.name_in(current.version)}):
+            return len(names) == 1
         return states.is_same_file(original.signature, current.signature)
 
     @property

@@ -293,10 +293,9 @@ def test_an_interrupted_undo_is_finished_by_the_next(wide, monkeypatch):
     assert (undo(wide).status, everything(wide), wide.sh("git branch")) == (0, *before)
 
 
-@pytest.mark.parametrize("command", ["undo", "restore"])
-def test_an_agents_shell_is_refused(wide, command):
-    done = wide.cli(command, "--yes", **{FENCED_VARIABLE: "1"})
-    assert done.returncode and "another terminal" in done.stderr
+def test_an_agents_shell_is_refused(project, monkeypatch):
+    monkeypatch.setenv(FENCED_VARIABLE, "1")
+    assert all(done.status and "another terminal" in done.text for done in (undo(project), restore(project)))
 
 
 def test_a_damaged_entry_is_named(wide):
