@@ -146,7 +146,7 @@ class Report:
             problem = record_change(self._job.policy, decision, reason, **fields).strip()
             if problem and problem not in self._remarks:
                 self._remarks.append(problem)
-            if decision == DENY and not self._has_counted_stop:
+            if decision == "deny" and not self._has_counted_stop:
                 self._has_counted_stop = True
                 try:
                     note_stop(self._job.policy.root, self._job.origin.session)

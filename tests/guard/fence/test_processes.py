@@ -14,7 +14,7 @@ from guard.fence.exact import handshake
 from guard.fence.presence import is_fence_certain
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pin, Pins, rule_for_path
-from guard.state import store
+from guard.state import store, tally
 from tests.guard.fence.fenced import changes, fenced, need_exact_fence, only_on_linux, outcome, start
 from tests.project import SCRIPTS
 
@@ -184,3 +184,4 @@ def test_calls_are_answered_while_the_log_is_locked(project):
             print(file=process.stdin, flush=True)
             assert select.select([process.stdout], [], [], 30)[0]
         assert "README.md" in process.communicate(timeout=30)[1] and project.log()[-1]["tool"] == "fence"
+    assert tally.stops_today(str(project.root)) == 1
