@@ -92,7 +92,8 @@ class Recorder:
                 return ""
             self._note_before(place, is_stray)
         except OSError as error:
-            if is_lost and os.path.isfile(place) and os.path.getsize(place):
+            is_bookkeeping = "/.git/" in place and "/objects/" not in place  # which each git command rewrites
+            if is_lost and not is_bookkeeping and os.path.isfile(place) and os.path.getsize(place):
                 return self._loss_of(place, f"the journal cannot be written: {error.strerror}")
         if is_lost and self._uncopied and (signature := states.signature_of(place)):
             return self._loss_of(place, self._uncopied.get(signature[INODE], ""))

@@ -60,6 +60,7 @@ class Recording:
         self._descriptor: int | None = None
 
     def begin(self, call: CallInfo) -> None:
+        self.close()  # after a failed start, this process would wait for its own lock
         make_private_folder(os.path.dirname(self.path))
         self._descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         if self.is_supervised:

@@ -1,5 +1,6 @@
 """What `undo` takes back, what it leaves, and what it says."""
 
+import errno
 import json
 import os
 import sqlite3
@@ -11,6 +12,8 @@ import pytest
 
 from guard.changes import copies, plumbing, scan, untracked
 from guard.changes.authorship import live_work_of_others, own_work, uncopyable
+from guard.changes.recorder import Recorder
+from guard.changes.recordings import Recording
 from guard.clients.client import FENCED_VARIABLE
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
@@ -455,3 +458,11 @@ def test_the_whole_project_comes_back(wide):
     wide.root.mkdir()
     done = undo(wide)
     assert (done.status, everything(wide)) == (0, before), done.text
+
+
+def test_with_a_full_disk_the_fence_refuses_only_what_would_be_lost(wide, monkeypatch):
+    recorder = Recorder.for_command(boundary_of(wide), "s1", "call", "make")
+    monkeypatch.setattr(Recording, "_write", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+    refusals = [recorder.before_change(f"{wide.root}/{path}", is_lost=True) for path in (".env", ".env", ".git/HEAD")]
+    recorder.close()
+    assert ["No space left" in refusal for refusal in refusals] == [True, True, False]
