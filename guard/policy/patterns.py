@@ -142,10 +142,6 @@ class Rule:
         _, rule.origin, rule.baseline_mode, rule._exceptions, rule.lapses_in_output = merged
         return rule
 
-    @property
-    def is_secret_name(self) -> bool:
-        return self.lapses_in_output
-
     @cached_property
     def exceptions(self) -> list[Rule]:
         """The rule does not hold where one of these does."""
