@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, current_boundary, show
 from guard.cli.install import checked_source, chosen_reach, report, source_option, status_line_option, where_options
 from guard.clients import entries
@@ -46,6 +47,8 @@ def init(
     project but for secrets, CI, hooks, vendored code, archives, submodules and past migrations. An existing policy is
     never overwritten.
     """
+    if fence is False:  # which takes an installed fence away
+        refuse_in_agents_shell()
     cwd, reach = Path.cwd(), chosen_reach(shared, user)
     adapter, given_source = adapter_named(agent), checked_source(given_source, reach)
     root = _root_for(cwd)

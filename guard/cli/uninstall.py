@@ -5,6 +5,7 @@ from functools import partial
 
 import click
 
+from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command
 from guard.cli.install import chosen_reach, managed_option, where_options
 from guard.clients import entries
@@ -24,11 +25,12 @@ def uninstall(agent: str, shared: bool, user: bool, managed: bool, fence: bool, 
     """Undo `install`, from the agent's next command on. The policy and the log stay."""
     if fence and purge:
         raise click.UsageError("choose one of --fence and --purge")
+    refuse_in_agents_shell()
     adapter, reach = adapter_named(agent), chosen_reach(shared, user, managed)
     root, part = installation.project_at(os.getcwd()), "fence" if fence else "hook"
     changed = installation.uninstall(adapter, reach, root, fence)
-    for path in changed:
-        click.echo(f"Removed the {part} from {printable(str(path))}.")
+    for file in changed:
+        click.echo(f"Removed the {part} from {printable(str(file))}.")
     remaining, own = _remaining(adapter, root, fence), entries.settings_path(adapter, reach, root)
     if not changed and own not in remaining:
         click.echo(f"The {part} is not in {printable(own)}.")

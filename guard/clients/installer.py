@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -30,6 +31,7 @@ class Installer:
     FINDS_MAIN_CHECKOUT = False  # whether every worktree and subfolder loads the main checkout's file
     TAKES_WORKTREE_ENTRY = True  # whether an entry in the user's settings can stand in for the project's
     HAS_STATUS_LINE = False
+    ACCEPTS_BYTE_ORDER_MARK = True  # in the file that holds its hooks
     SANDBOX_SWITCH = ""  # how the user turns its own sandbox off
 
     def __init__(self, adapter: Adapter) -> None:
@@ -54,6 +56,8 @@ class Installer:
     def settings_from(self, path: str, data: bytes) -> Payload:
         """What the client would take from the file if it held these contents."""
         hook_files = tuple(filter(None, (self.adapter.PROJECT_FILE, self.adapter.SHARED_FILE, self.adapter.USER_FILE)))
+        if path.endswith(hook_files) and self.rejects_encoding(data):
+            return {}
         try:
             text = data.decode("utf-8-sig")
             if path.endswith(".toml"):
@@ -61,6 +65,9 @@ class Installer:
             return self.adapter.parse_settings(text if path.endswith(hook_files) else as_plain_json(text))
         except (ValueError, RecursionError):
             return {}
+
+    def rejects_encoding(self, data: bytes) -> bool:
+        return data.startswith(codecs.BOM_UTF8) and not self.ACCEPTS_BYTE_ORDER_MARK
 
     def file_text(self, settings_text: str) -> str:
         return settings_text

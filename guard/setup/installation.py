@@ -86,6 +86,8 @@ def install(
     if with_status_line and not installer_of(adapter).HAS_STATUS_LINE:
         raise GuardError(f"--status-line is not supported for {adapter.client.title}")
     done = Installed(file.path, has_fence)
+    if reach == MANAGED:
+        _make_folder_for_all_users(file.path.parent)
     if reach == LOCAL and _belongs_to_team(adapter, file):
         done.is_teams = True
     else:
@@ -103,6 +105,13 @@ def install(
     elif reach == SHARED:
         git_exclude.include_again(file.path)
     return done
+
+
+def _make_folder_for_all_users(folder: Path) -> None:
+    """Under a strict umask, no other user's client could load the hook."""
+    for missing in [each for each in (folder.parent, folder) if not each.exists()]:
+        missing.mkdir()
+        missing.chmod(0o755)
 
 
 def _belongs_to_team(adapter: Adapter, file: SettingsFile) -> bool:

@@ -142,9 +142,13 @@ class SettingsFile:
             folder.rmdir()
 
     def _write(self, text: str) -> None:
-        self._real.parent.mkdir(parents=True, exist_ok=True)
         mode = self._real.stat().st_mode & 0o777 if self._real.exists() else 0o644
-        store.replace_file(str(self._real), text.encode(), mode, durable=True)
+        try:
+            self._real.parent.mkdir(parents=True, exist_ok=True)
+            store.replace_file(str(self._real), text.encode(), mode, durable=True)
+        except OSError as error:
+            link = f", which leads to {self._real}," if self._real != self.path else ""
+            raise GuardError(f"{self.path}{link} cannot be written: {error.strerror}") from error
 
 
 def _changed(text: str, settings: Settings) -> str:

@@ -26,6 +26,7 @@ _SANDBOX_OPTIONS = ("-s", "--sandbox", "sandbox_mode", "--full-auto", "--approve
 class CodexInstaller(Installer):
     TRACES = (".codex",)
     CAN_LAUNCH = True
+    ACCEPTS_BYTE_ORDER_MARK = False
     NEXT_STEP = "Codex skips each entry until you approve it: start Codex, and run /hooks."
     LIMITS = (
         "Codex silently skips a hook until you have approved it with /hooks, and again after each change to it",

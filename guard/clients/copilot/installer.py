@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class CopilotInstaller(Installer):
     TRACES = (".github/copilot-instructions.md", ".github/copilot", ".github/instructions")
     CAN_LAUNCH = True
+    ACCEPTS_BYTE_ORDER_MARK = False
     BORROWS_FROM = ("claude",)
     NEXT_STEP = "Copilot runs a project's hooks only once you have trusted the folder."
     LIMITS = ("Copilot silently skips a project's hooks until you have trusted the folder",)

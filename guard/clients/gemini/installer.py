@@ -23,6 +23,7 @@ _MADE_AT_SIGN_IN = ("oauth_creds.json", "google_accounts.json", "installation_id
 class GeminiInstaller(Installer):
     TRACES = (".gemini", "GEMINI.md")
     CAN_LAUNCH = True
+    ACCEPTS_BYTE_ORDER_MARK = False
     TIMEOUT_UNIT = 0.001
     LIMITS = ("Gemini CLI runs a project's hooks only in a folder that you trust",)
     SANDBOX_SWITCH = "start it without --sandbox, GEMINI_SANDBOX or a sandbox in its settings"

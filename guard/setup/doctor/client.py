@@ -146,6 +146,10 @@ class ClientSetup:
     def _examine_entries(self, can_probe: bool) -> Iterator[Check]:
         name = self.adapter.name
         for file in self._with_ours:
+            if self._installer.rejects_encoding((file.text or "").encode()):
+                message = f"{name}: it cannot read {file.path}, which begins with a byte order mark"
+                yield Check(FAIL, message, self._reinstall(self.reach_of(file)))
+                continue
             if flaw := self._installer.flaw_in(file.settings):
                 yield Check(FAIL, f"{name}: it drops {file.path}, with the hook, because {flaw}", "correct the file")
                 continue

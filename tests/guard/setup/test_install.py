@@ -1,11 +1,16 @@
+import codecs
 import json
+import os
 import sys
 from types import SimpleNamespace
 
 import pytest
 
+from guard.clients import entries
+from guard.clients.client import FENCED_VARIABLE
 from guard.clients.entries import fence_launcher, is_ours
 from guard.clients.registry import NAMES, adapter_named
+from guard.clients.switches import switched_off_by
 from guard.fence import coverage
 from guard.setup import fence_choice
 from tests.guard.setup.commands import run
@@ -85,6 +90,36 @@ def test_uninstall_keeps_even_a_slight_change_and_no_copy_of_the_settings(projec
     run(project, "uninstall", "--agent", "qwen")
     assert json.loads(path.read_text()) == original | change
     assert not any("hunter2" in kept.read_text() for kept in project.state.glob("installs/*"))
+
+
+@pytest.mark.parametrize("agent", ["codex", "copilot"])
+def test_a_byte_order_mark_that_silences_the_hook_is_noticed_and_removed(project, agent):
+    run(project, "install", "--agent", agent)
+    path = project.root / adapter_named(agent).PROJECT_FILE
+    clean, marked = path.read_bytes(), codecs.BOM_UTF8 + path.read_bytes()
+    assert switched_off_by({str(path): marked}, str(project.root), agent)
+    path.write_bytes(marked)
+    assert "byte order mark" in run(project, "doctor", "--agent", agent).text
+    run(project, "install", "--agent", agent)
+    assert path.read_bytes() == clean
+
+
+def test_every_user_can_read_the_managed_settings(project, monkeypatch):
+    folder = project.base / "managed"
+    monkeypatch.setattr(entries, "_managed_folder", lambda adapter: str(folder))
+    usual = os.umask(0o077)
+    try:
+        run(project, "install", "--managed")
+    finally:
+        os.umask(usual)
+    assert [path.stat().st_mode & 0o777 for path in (folder, *sorted(folder.rglob("*")))] == [0o755, 0o755, 0o644]
+
+
+@pytest.mark.parametrize("arguments", ["uninstall", "uninstall --purge", "init --no-fence"])
+def test_the_guard_is_not_taken_away_from_an_agents_shell(project, monkeypatch, arguments):
+    run(project, "install")
+    monkeypatch.setenv(FENCED_VARIABLE, "1")
+    assert "another terminal" in run(project, *arguments.split()).text and "writeguard-hook" in project.read(LOCAL)
 
 
 def test_install_says_what_is_amiss_with_the_file(project):
