@@ -20,8 +20,11 @@ def main() -> None:
         _run_without_click(arguments[2:])
     if arguments == ["status"]:
         _status_without_click()
+    import signal
+
     from guard.cli.main import cli
 
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when the reader of a pipe has gone
     cli(prog_name="writeguard")
 
 

@@ -28,12 +28,16 @@ def test_installed(project, package_source, installer_settings, route):
     for name in ("guard/__init__.py", "parsers/__init__.py", "json.py"):
         spaced.write(name, "import os; os._exit(0)")
     (spaced.root / ".writeguard.toml").unlink()
-    assert spaced.run(f"{tools}/bin/writeguard", "init", "src").returncode == 0
-    entry = json.loads(spaced.read(".claude/settings.local.json"))["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    assert (
+        spaced.run(f"{tools}/bin/writeguard", "init", "src", *(["--no-fence"] if route == "git" else [])).returncode
+        == 0
+    )
+    entry = json.loads(spaced.read(".claude/settings.local.json"))["hooks"]["PreToolUse"][0]["hooks"][0]
+    argv = [entry["command"], *entry["args"]] if "args" in entry else ["sh", "-c", entry["command"]]
 
     def status(command):
         payload = spaced.payload("PreToolUse", tool_name="Bash", tool_input={"command": command})
-        done = spaced.run("sh", "-c", entry, stdin=json.dumps(payload), PYTHONPATH=".")
+        done = spaced.run(*argv, stdin=json.dumps(payload), PYTHONPATH=".")
         assert "could not check" not in done.stderr
         return done.returncode
 
@@ -43,5 +47,5 @@ def test_installed(project, package_source, installer_settings, route):
     from_python = spaced.run(f"{tools}/bin/python", "-Ic", "import writeguard; print(writeguard.check('>a').decision)")
     assert from_python.stdout == "deny\n" and list(tools.glob("lib/*/site-packages/writeguard/py.typed"))
     shutil.rmtree(tools)
-    assert status("touch src/a") == 2
+    assert entry["onFailure"] == "block" if "args" in entry else status("touch src/a") == 2
     assert "moved or deleted" in spaced.cli("doctor").stdout

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import signal
 import sys
 from collections import UserDict
 from typing import Any
@@ -53,6 +52,5 @@ class _GroupedByTask(click.Group):
 @click.version_option(__version__, prog_name="writeguard", message="%(prog)s %(version)s")
 def cli() -> None:
     """Keep a coding agent within its scope, and undo whatever it did."""
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly when the reader of a pipe has gone
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
