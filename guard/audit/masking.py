@@ -91,7 +91,8 @@ def outlined(command: str, targets: Collection[str]) -> str:
     for gap, found_operator, word in re.findall(_TOKEN, _without_documents(command, keeps_code=False)):
         is_plain = re.fullmatch(r"[\w./~$-]+", word.strip("\"'"))
         is_target = any(f"/{target}".endswith(f"/{word.removeprefix('./')}") for target in targets)
-        is_kept = (is_plain and operator not in ("", "<<<")) or is_target or re.fullmatch(_HARMLESS_WORD, word)
+        is_argument = operator in ("", "<<<") or operator.endswith(")")  # a substitution ends among the arguments
+        is_kept = (is_plain and not is_argument) or is_target or re.fullmatch(_HARMLESS_WORD, word)
         name = re.match(r"""["']?[A-Z][A-Z_]*=(?=[^="'])""", word)
         pieces += [gap, found_operator or (word if is_kept else (name[0].lstrip("\"'") if name else "") + MASK)]
         operator = found_operator

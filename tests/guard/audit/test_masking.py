@@ -114,6 +114,8 @@ def test_a_secret_in_a_target_is_masked_and_the_grant_is_still_exact(project, co
         ("python3 - <<END\nabc123xyz = 1\nopen('.env', 'w')\nEND", "python3 - <<END\n[contents left out]\nEND"),
         ("n=nv; echo abc123xyz > .e$n", "***; echo *** > .e$n"),
         ('echo abc123xyz >> "$(tool)/.env"', "echo *** >> ***"),
+        ("echo $(echo A=)abc123xyz >> .env", "echo ***(echo ***)*** >> .env"),
+        ("echo $(date) abc123xyz >> .env", "echo ***(date) *** >> .env"),
         ("echo abc123xyz >> .env.example", "echo abc123xyz >> .env.example"),
     ],
 )
