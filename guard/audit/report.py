@@ -125,7 +125,10 @@ class Report:
             "diff reports": decisions["changed"],
             "guard errors": decisions["error"],
         }
-        return "".join(f"<li><b>{number:,}</b>{name}</li>" for name, number in figures.items())
+        return "".join(
+            f"<li><b>{number:,}</b>{name.removesuffix('s') if number == 1 else name}</li>"
+            for name, number in figures.items()
+        )
 
 
 def _text(value: object) -> str:

@@ -18,7 +18,7 @@ def workflow_commands(outcome: Outcome, is_accepted: bool) -> Iterator[str]:
         yield f"::notice title=writeguard::{outcome.note.translate(_MESSAGE_ESCAPES)}"
     level = "warning" if is_accepted else "error"
     for path, ruling in outcome.refused:
-        message = printable(f"{path} is outside the scope: {ruling.reason}").translate(_MESSAGE_ESCAPES)
+        message = printable(f"{path} may not change: {ruling.reason}").translate(_MESSAGE_ESCAPES)
         yield f"::{level} file={printable(path.translate(_PROPERTY_ESCAPES))},title=writeguard::{message}"
     yield _headline(outcome, is_accepted)
 
