@@ -36,6 +36,7 @@ class Limit:
 SIZE = Limit("size", 4_000_000, "characters")
 TOKENS = Limit("syntax size", 60_000, "words and operators")
 NESTING = Limit("nesting", 64, "levels")
+GROUPS = Limit("pattern nesting", 3, "groups")
 BRACES = Limit("brace expansion", 10_000, "words")
 GLOB = Limit("glob expansion", 20_000, "paths")
 LOOP = Limit("loop unrolling", 5_000, "rounds")
@@ -75,9 +76,7 @@ class Budget:
         self._seconds: float = TIME.most
         self._steps = 0
 
-    def spend(
-        self,
-    ) -> None:
+    def spend(self) -> None:
         self._steps += 1
         if self._steps > STEPS.most:
             raise LimitExceeded(str(STEPS))

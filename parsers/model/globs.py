@@ -9,7 +9,7 @@ from parsers import limits
 from parsers.machine import ABSENT, FOLDER, LINK
 from parsers.model.files import Files
 from parsers.text import holes
-from parsers.text.globbing import BRACKET, has_wildcards, matcher, unquote
+from parsers.text.globbing import BRACKET, acceptor, has_wildcards, unquote
 
 
 def expand(files: Files, pattern: str, options: Collection[str] = ()) -> list[str]:
@@ -61,7 +61,7 @@ def _matches_in(files: Files, prefix: str, segment: str, ending: str, options: C
             if (shows_hidden or "/." not in path[len(folder) :]) and (kind == FOLDER or not ending):
                 yield prefix + path[len(folder) :].lstrip("/") + ending
         return
-    accepts = matcher(segment, "nocaseglob" in options).fullmatch
+    accepts = acceptor(segment, "nocaseglob" in options)
     for name, kind in files.disk.entries(folder).items():
         is_match = (shows_hidden or name[0] != ".") and (accepts(name) or not holes.is_known(name))
         if is_match and (not ending or kind == FOLDER or (kind == LINK and files.is_folder(prefix + name))):

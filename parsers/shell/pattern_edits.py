@@ -10,6 +10,8 @@ from parsers.shell.pieces import QUOTED, Piece
 from parsers.text import globbing, holes
 
 _LONGEST_SEARCHED = 4096  # trimming and replacing try every cut, so longer text counts as unknown
+_LONGEST_WITH_GROUPS = 256
+_AMBIGUOUS_REPEAT = r"[*+]\((?:\\.|[^\\)])*[|*(]"  # as in `+(a|aa)`, which takes exponential time
 _ANCHORED = {"/#": r"\A(?:%s)", "/%": r"(?:%s)\Z", ":/": r"\A(?:%s)\Z"}
 
 
@@ -19,7 +21,9 @@ def trimmed(text: str, operator: str, pattern: str) -> str | None:
         return None
     if operator == "##" and pattern in ("*/", "*\\/") and not text.endswith("/"):
         return base_name(text)
-    accepts = globbing.matcher(pattern).fullmatch
+    if "(" in pattern and len(text) > _LONGEST_WITH_GROUPS:
+        return None
+    accepts = globbing.acceptor(pattern)
     cuts = range(len(text) + 1) if operator in ("#", "%%") else range(len(text), -1, -1)
     for cut in cuts:
         removed, kept = (text[:cut], text[cut:]) if operator[0] == "#" else (text[cut:], text[:cut])
@@ -38,7 +42,9 @@ def replaced(text: str, operator: str, pattern: str, replacement: list[Piece]) -
         return None if any("/" in piece for piece, _ in replacement) else holes.NAME
     if not holes.is_known(text + pattern) or (len(text) > _LONGEST_SEARCHED and globbing.has_wildcards(pattern)):
         return None
-    if len(text) ** pattern.count("*") > _LONGEST_SEARCHED**2:  # each star may have to try every cut
+    repeats = pattern.count("*") + pattern.count("+(") + pattern.count("!(")  # each may have to try every cut
+    choices = pattern.count("|") + pattern.count("?(")
+    if len(text) ** repeats * 2**choices > _LONGEST_SEARCHED**2 or re.search(_AMBIGUOUS_REPEAT, pattern):
         return None
     if not pattern and operator not in _ANCHORED:
         return text

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-
-from parsers import limits
 
 CHARACTER_CLASSES = {
     "alnum": "a-zA-Z0-9",
@@ -64,12 +63,16 @@ def bracket_to_regex(bracket: str) -> str:
 
 def to_regex(pattern: str) -> str:
     pieces = _pieces(pattern)
-    if len(list(filter(_opens_group, pieces))) > pieces.count(")"):
+    if _count_groups(pieces) > pieces.count(")"):
         return re.escape(unquote(pattern))
     return _translate(pieces[::-1], inside_group=False)
 
 
-def _opens_group(piece: str) -> bool:
+def _count_groups(pieces: list[str]) -> int:
+    return sum(map(opens_group, pieces))
+
+
+def opens_group(piece: str) -> bool:
     return piece[1:] == "(" and piece[0] != "\\"
 
 
@@ -81,24 +84,22 @@ def _translate(pending: list[str], inside_group: bool) -> str:
             break
         if inside_group and piece == "|":
             regex += "|"
-        elif _opens_group(piece):
+        elif opens_group(piece):
             regex += _translate_group(piece[0], pending, inside_group)
         else:
-            regex += _translate_piece(piece)
+            regex += piece_to_regex(piece)
     return regex
 
 
 def _translate_group(operator: str, pending: list[str], inside_group: bool) -> str:
     group = f"(?:{_translate(pending, inside_group=True)})"
-    if operator in "*+" and re.search(r"(?<!\\)\)[*+]|[:|]\.\*[|)]", group):  # `+(+(a))` takes exponential time
-        raise limits.LimitExceeded("past the limit of one repeat for each part of a pattern")
     if operator != "!":
         return group + operator.replace("@", "")
     rest = "" if inside_group else _translate(pending, inside_group=False)
     return rf"(?!{group}{rest}\Z).*{rest}"
 
 
-def _translate_piece(piece: str) -> str:
+def piece_to_regex(piece: str) -> str:
     if piece[0] == "*":
         return ".*"
     if piece[0] == "?":
@@ -119,5 +120,16 @@ def matcher(pattern: str, ignores_case: bool = False) -> re.Pattern[str]:
     return re.compile(regex, re.DOTALL | (re.IGNORECASE if ignores_case else re.NOFLAG))
 
 
+@lru_cache(256)
+def acceptor(pattern: str, ignores_case: bool = False) -> Callable[[str], object]:
+    """A test of a whole text, for a pattern that may hold groups."""
+    pieces = _pieces(pattern)
+    if not 0 < _count_groups(pieces) <= pieces.count(")"):
+        return matcher(pattern, ignores_case).fullmatch
+    from parsers.text.extglob import Group
+
+    return Group("@", pieces[::-1], re.DOTALL | (re.IGNORECASE if ignores_case else re.NOFLAG)).accepts
+
+
 def matches(pattern: str, text: str, ignores_case: bool = False) -> bool:
-    return matcher(pattern, ignores_case).fullmatch(text) is not None
+    return bool(acceptor(pattern, ignores_case)(text))

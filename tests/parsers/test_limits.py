@@ -175,6 +175,7 @@ def test_a_script_past_the_budget_is_opaque_and_the_rest_is_read(project, monkey
     assert str(limit) in project.judge(ENDLESS).unresolved[-1].text
 
 
-def test_a_pattern_that_would_take_exponential_time_is_past_a_limit(shared):
-    (unresolved,) = shared.judge(f"[[ {'a' * 50} == +(+(a))b ]] && touch src/x").unresolved
-    assert unresolved.reason == "limit"
+@pytest.mark.parametrize("pattern", ["+(+(a))b", "+(a|aa)b", "*(a*)b", "*a" * 12 + "@(b)", "?(a)" * 50 + "b"])
+def test_a_pattern_with_groups_is_matched_without_backtracking(shared, pattern):
+    test = f"[[ $name == {pattern} ]] && touch src/${{#name}}"
+    assert shared.written(f"for name in {'a' * 50}{{,b}}; do {test}; done") == {"src/51"}
