@@ -49,18 +49,24 @@ def _until(delimiter: str) -> str:
 _STRING = rf"""(?<!\w)'{_until("'")}|"{_until('"')}"""
 # A slash starts a pattern only where an operand is due. Anywhere else it divides.
 _PATTERN = rf"(?:^|(?<=[;(~!,{{&|\n])|(?<=\bif)|(?<=\bunless)|(?<=\.\.)|(?<=\bor)|(?<=\band))\s*/{_until('/')}"
+_PERL_PATTERN = rf"{_PATTERN}|\b(?:while|until|not|split|grep)\s*/{_until('/')}"
 _PUNCTUATION = r"[-+*.,;:=~!&|>(){}\[\]\s]"
 _IN_BRACES = r"\{(?>(?:\\.|[^\\{}]|\{[^\\{}]*\})*)\}"
-_SUBSTITUTION = rf"(?:s|y|tr)(?:(?P<mark>[/|#!,:@%~]){_until('(?P=mark)') * 2}|{_IN_BRACES * 2})[a-z]*"
+_SUBSTITUTION = rf"(?:s|y|tr)(?:(?P<mark>[/|#!,:@%~]){_until('(?P=mark)') * 2}|{_IN_BRACES}\s*{_IN_BRACES})[a-z]*"
+_MATCH = rf"(?:m|qr)(?:(?P<edge>[/|#!,:@%~]){_until('(?P=edge)')}|{_IN_BRACES})"
+_HASH_KEY = r"\$\w+(?:->)?\{\w+\}"
+_OPEN_TO_READ = r"""open[\s(]*(?:my\s+)?\$?\w+\s*,\s*(?P<quote>["'])<[-:\w()]*(?P=quote)\s*,"""
 
 _PERL = _Language(
     "Perl",
     writing_words=r"(?<![$@%\w])(?:sysopen|open|dbmopen|link|symlink|unlink|rename|mkdir|rmdir|chmod|chown|utime|"
     r"truncate|system|exec|qx|readpipe|eval|syscall|tie|do(?!\s*\{)|copy|move|mkfifo|creat)\b|`|\$\^I|INPLACE_EDIT|"
     r"File::(?!Basename|Spec|Find|stat)\w+|(?:IO|IPC|Path|Archive|Tie)::\w+|FileHandle|Storable|DB_File|DumpFile|"
-    r"getstore|[/|#!,}][a-z]*ee[a-z]*\s*(?:;|$)",
-    code=rf"[$@%]\w++|\$[.&/]|(?!(?:s|m|y|tr|q[qrwx]?)\b)\w++|{_PUNCTUATION}",
-    quoted=rf"{_STRING}|{_PATTERN}|{_SUBSTITUTION}",
+    r"getstore|\$\{\^I\}|ExtUtils::\w+|\bDBI\b|DBM_File|"
+    r"(?<![$@%\w])(?:gzopen|lchown|remove|spew\w*|spurt|touch|mirror|save\w*|write\w+|\w+_(?:to|from)_file)\b|"
+    r"[/|#!,}][a-z]*ee[a-z]*\s*(?:[;})]|$|(?:if|unless|for|foreach|while|and|or)\b)",
+    code=rf"[$@%]\w++|\$[.&/]|(?!(?:s|m|y|tr|q[qrwx]?)\b)\w++|<=?\s*\d|{_PUNCTUATION}",
+    quoted=f"{_STRING}|{_PERL_PATTERN}|{_SUBSTITUTION}|{_MATCH}|{_HASH_KEY}|{_OPEN_TO_READ}",
     interpolation=r"@\{|\$\{(?!\w+\})|\(\?\??\{|\$\w+(?:->)?[\[{][^\]}]*[\s(]|e[a-z]*\Z",
 )
 _RUBY = _Language(
@@ -68,10 +74,12 @@ _RUBY = _Language(
     writing_words=r"\b(?:open|reopen|sysopen|(?:bin)?write|delete|unlink|rename|link|symlink|make_link|make_symlink|"
     r"mkdir|mkpath|mktmpdir|mkfifo|rmdir|rmtree|l?chmod|l?chown|l?utime|truncate|copy_stream|system|exec|spawn|"
     r"popen|syscall|\w*eval|(?:public_|__)?send(?:__)?|method|const_get|inplace_mode|FileUtils|Tempfile|Open3|PTY|"
-    r"PStore|Store|Logger|(?:File|IO)\.new)\b|\$-i|`|%x",
+    r"PStore|Store|Logger|SQLite3|[GS]?DBM|(?:File|IO)(?:\.|::)new)\b|\$-i|`|%x|"
+    r"""\bIO\.\w+[\s(]*["']\||"""
+    r"(?<![$@.\w])(?:rm(?:_r?f?)?|cp(?:_l?r)?|mv|ln(?:_sf?)?|touch|install|mkdir_p|(?:ch(?:mod|own))_R|sh)\b(?!\s*=)",
     code=rf"[$@]?\w++\??|{_PUNCTUATION}",
-    quoted=f"{_STRING}|{_PATTERN}",
-    interpolation=r"#\{",
+    quoted=rf"{_STRING}|{_PATTERN}|(?:\$stdout|\$stderr|STDOUT|STDERR)\.write\b",
+    interpolation=r"""#\{|\A["']\|\s*\w""",
 )
 _PERL_OPTIONS = Syntax(
     "-e|-E= -i=? -I= -M|-m=? -F=? -x=? -d=? -D=? -C=? -V=? -a -c -f -g -h -l -n -p -s -S -t -T -u -U -v -w -W -X"
@@ -102,6 +110,11 @@ def _run(call: Call, language: _Language, options: Options) -> Status:
     if options.has("-i"):
         for path in options.operands if options.has("-e") else options.operands[1:]:
             edit_in_place(call.files.named(f"{call.name} -i"), path, options.value("-i") or "")
+    elif language is _PERL and options.has("-n", "-p"):
+        for operand in options.operands:
+            if operand.startswith((">", "+>", "+<", "|")) or operand.endswith("|"):
+                text = f"Perl opens `{operand}` as a redirect or a command"
+                call.world.unresolved(text, call.name, effects.UNSUPPORTED)
     return run_source(call, options, options.values("-e"), partial(_judge_code, call, language, options))
 
 
