@@ -90,6 +90,7 @@ class Disk:
         self._latest = 0
         self._changes: dict[str, list[_Change]] = {}
         self._changes_below: dict[str, list[_Change]] = {}  # the changes that also replace all below their path
+        self._copies_in: dict[str, int] = {}  # how many copied folders each folder holds, copies of copies included
         self._copies_followed = 0  # by the current lookup
         self._shortest_changed = sys.maxsize  # no shorter folder above a path needs a look
         self._changed_names: dict[str, dict[str, None]] = {}
@@ -109,11 +110,13 @@ class Disk:
 
     def put(self, path: str, node: Node, copied_from: str = "") -> None:
         """Replace what is at the path, and all below it. A folder that is copied from itself keeps its contents."""
+        is_copied_folder = node.kind == FOLDER and copied_from not in ("", path)
+        if is_copied_folder:
+            self._count_copies(path, copied_from)
         self.time = self._latest = self._latest + 1
         old = self._current.pop(path, None)
         if node.kind != FILE or node.is_unlisted or copied_from or old is None or old.kind not in (FILE, ABSENT):
             self._current.clear()  # what is below the path may change too
-        is_copied_folder = node.kind == FOLDER and copied_from not in ("", path)
         if node.kind == LINK or is_copied_folder:
             self._has_new_links = True
         if self.branch or node.kind == UNSURE:
@@ -127,6 +130,15 @@ class Disk:
         self._changed_names.setdefault(folder or "/", {})[name] = None
         if (spellings := self._spellings_in(folder)) is not None:
             spellings.setdefault(name.casefold(), name)
+
+    def _count_copies(self, path: str, source: str) -> None:
+        """Each copy of a folder into itself doubles it. Stop that here, before anything tries to list the result."""
+        copies = self._copies_in.get(source, 0) + 1
+        limits.COPIES.check(copies)
+        added = copies - self._copies_in.get(path, 0)
+        while path:
+            self._copies_in[path] = self._copies_in.get(path, 0) + added
+            path = path.rpartition("/")[0]
 
     def add_unknown_names(self, folder: str) -> None:
         self._unlisted.add(folder)

@@ -157,6 +157,16 @@ def test_undecided_rounds_stay_within_the_budget(shared, body):
     assert shared.refused(f"for i in $(seq 40); do {body}; done; rm README.md") == {"README.md"}
 
 
+@pytest.mark.parametrize("body", ["cp -r src src/c$i", "cp -r src tests/t; mv tests/t src/c$i"])
+def test_a_folder_that_keeps_doubling_is_past_a_limit(project, monkeypatch, body):
+    monkeypatch.setattr(limits.COPIES, "most", 20)
+    loop = f"for i in $(seq 40); do {body}; done"
+    project.write("grow.sh", loop)
+    assert str(limits.COPIES) in project.judge(loop).unresolved[-1].text
+    verdict = project.judge("bash grow.sh")
+    assert verdict.unresolved == [] and "grow.sh" in verdict.opaque
+
+
 ENDLESS = "".join(f"f{n}() {{ f{n + 1}; f{n + 1}; }}; " for n in range(30)) + "f30() { probe; }; f0"
 
 
