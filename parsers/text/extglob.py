@@ -6,15 +6,18 @@ All ways to match are followed at once. A set of positions in the text is held a
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from parsers import limits
-from parsers.text import globbing
+
+_OPENERS = ("@(", "?(", "*(", "+(", "!(")
+Translation = Callable[[str], re.Pattern[str]]  # of a piece that stands for one character
 
 
 class Group:
     """`operator` is one of `@?*+!`. The parts of a choice are groups, single characters, and None for a star."""
 
-    def __init__(self, operator: str, pending: list[str], flags: int, depth: int = 0) -> None:
+    def __init__(self, operator: str, pending: list[str], translate: Translation, depth: int = 0) -> None:
         """`pending` holds the pieces that are still to be read, the next one last. Depth 0 is the whole pattern."""
         limits.GROUPS.check(depth)
         self._operator = operator
@@ -25,10 +28,10 @@ class Group:
                 break
             if depth and piece == "|":
                 self._choices.append([])
-            elif globbing.opens_group(piece):
-                self._choices[-1].append(Group(piece[0], pending, flags, depth + 1))
+            elif piece in _OPENERS:
+                self._choices[-1].append(Group(piece[0], pending, translate, depth + 1))
             else:
-                self._choices[-1].append(None if piece[0] == "*" else re.compile(globbing.piece_to_regex(piece), flags))
+                self._choices[-1].append(None if piece[0] == "*" else translate(piece))
 
     def accepts(self, text: str) -> bool:
         return bool(self._ends(text, 1) >> len(text))

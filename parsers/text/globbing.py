@@ -69,10 +69,10 @@ def to_regex(pattern: str) -> str:
 
 
 def _count_groups(pieces: list[str]) -> int:
-    return sum(map(opens_group, pieces))
+    return sum(map(_opens_group, pieces))
 
 
-def opens_group(piece: str) -> bool:
+def _opens_group(piece: str) -> bool:
     return piece[1:] == "(" and piece[0] != "\\"
 
 
@@ -84,10 +84,10 @@ def _translate(pending: list[str], inside_group: bool) -> str:
             break
         if inside_group and piece == "|":
             regex += "|"
-        elif opens_group(piece):
+        elif _opens_group(piece):
             regex += _translate_group(piece[0], pending, inside_group)
         else:
-            regex += piece_to_regex(piece)
+            regex += _translate_piece(piece)
     return regex
 
 
@@ -99,7 +99,7 @@ def _translate_group(operator: str, pending: list[str], inside_group: bool) -> s
     return rf"(?!{group}{rest}\Z).*{rest}"
 
 
-def piece_to_regex(piece: str) -> str:
+def _translate_piece(piece: str) -> str:
     if piece[0] == "*":
         return ".*"
     if piece[0] == "?":
@@ -128,7 +128,8 @@ def acceptor(pattern: str, ignores_case: bool = False) -> Callable[[str], object
         return matcher(pattern, ignores_case).fullmatch
     from parsers.text.extglob import Group
 
-    return Group("@", pieces[::-1], re.DOTALL | (re.IGNORECASE if ignores_case else re.NOFLAG)).accepts
+    flags = re.DOTALL | (re.IGNORECASE if ignores_case else re.NOFLAG)
+    return Group("@", pieces[::-1], lambda piece: re.compile(_translate_piece(piece), flags)).accepts
 
 
 def matches(pattern: str, text: str, ignores_case: bool = False) -> bool:
