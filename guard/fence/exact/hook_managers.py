@@ -57,6 +57,7 @@ def _managers_of(caller: Caller) -> list[str]:
 def _names_of(process: Caller) -> list[str]:
     names = [_PACKAGED_AS.get(name, name) for name in (*process.tool_names(), process.shell_script())]
     if process.executable().startswith(("node", "bun")):
-        names += re.findall(r"node_modules/([\w-]+)/[^/\0]*\0", process.command_line())
+        scripts = map(os.path.normpath, process.arguments())  # pnpm's shims spell them through `.bin/..`
+        names += [found[1] for script in scripts if (found := re.search(r"node_modules/([\w-]+)/[^/]*$", script))]
         names += ["husky"] if re.search(_HUSKY_AS_LIBRARY, process.command_line()) else []
     return sorted(MANAGERS.intersection(names)) if _NO_REFRESH.isdisjoint(process.arguments()[1:]) else []

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.guard.fence.fenced import changes, fenced, in_python, need_exact_fence, only_on_linux, outcome, succeeds
+from tests.needs import need
 
 pytestmark = only_on_linux
 WRITE_EACH = "cd; for f in $NAMES; do mkdir -p $(dirname $f) && echo x > $f && echo $f; done"
@@ -65,6 +66,16 @@ def test_husky_needs_a_grant_once_and_then_refreshes_its_shims_alone(project):
     done, changed = outcome(project, f"husky && echo refreshed; {planting}")
     assert (done.stdout, changed) == ("refreshed\n", {".husky/_/h", ".husky/_/.gitignore"})
     assert project.sh("git config core.hooksPath") == ".husky/_\n"
+
+
+@pytest.mark.parametrize("script", ["husky/bin.js", ".bin/../husky/bin.js"])
+def test_husky_is_known_however_a_package_manager_starts_it(project, script):
+    need(shutil.which("node"), "Node.js")
+    project.set_policy("", base='allow = ["*"]\n')
+    project.sh(f"{HUSKY}; mkdir -p node_modules/.bin")
+    project.write("node_modules/husky/bin.js", "require('fs').writeFileSync('.husky/_/h', 'new')")
+    succeeds(project, f"node $PWD/node_modules/{script}")
+    assert project.read(".husky/_/h") == "new"
 
 
 def test_a_manager_refreshes_only_its_own_hooks_and_its_jobs_gain_nothing(project):
