@@ -23,6 +23,7 @@ class Step:
     current: FileState
     obstacle: str = ""
     is_users_own: bool = False  # no call changed it, and the user has not named it
+    unstages_commits: bool = True  # `restore` stages its reversal of a committed change, and `undo` does not
     source: str = ""  # the path of a sound copy of the original, unless git has that
     is_in_git: bool = False
     origin: Step | None = None  # the step of the path from which this file was moved
@@ -74,7 +75,12 @@ class Step:
 
     @property
     def is_staged(self) -> bool:
-        return bool(self.top) and not self.original.is_folder and is_damage_staged(self.run, self.current)
+        """Whether the index must go back too. A reversal of commits, if staged, would slip into the next commit."""
+        original, current = self.original, self.current
+        is_committed = current.staged == current.head != original.head and original.staged == original.head
+        if not self.top or original.is_folder or (is_committed and not self.unstages_commits):
+            return False
+        return is_damage_staged(self.run, current)
 
     @property
     def is_idle(self) -> bool:

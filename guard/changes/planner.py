@@ -116,7 +116,7 @@ class _Planner:
             yield from [f"{step.top}/.git", *self._lost_git_folders]
 
     def _step(self, run: list[Change]) -> Step:
-        step = Step(run, self._current_state(run))
+        step = Step(run, self._current_state(run), unstages_commits=self._selection.spares_scope)
         if step.place not in self._named and not (step.is_idle or step.is_of_folder):
             step.obstacle = self._reason_to_leave(step)
             step.is_users_own = run[-1].author == NO_CALL

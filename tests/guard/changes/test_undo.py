@@ -147,6 +147,7 @@ def test_branches_and_stashes_come_back_and_history_stays(wide):
     done = undo(wide)
     assert f"main was at {tip}" in done.text and wide.sh("git rev-parse legacy stash; git stash list") == refs
     assert (wide.read("README.md"), wide.sh("git log -1 --format=%s")) == (TEXT, "agent\n")
+    assert wide.sh("git status --short README.md") == " M README.md\n"
 
 
 @pytest.mark.parametrize("removal", ["git worktree remove --force .trees/b", "rm -rf .trees"])
