@@ -24,6 +24,7 @@ _RUNS_CODE = (
     r"(?:^|[;&|(]|\brun\s)\s*(?:\S*/bin/)?(?:python[\d.]*|node|perl|ruby|bash|sh|zsh)"
     r"(?:\s+--?[\w=-]+(?<![cem]))*(?:\s+-(?:\s[^|;&<>]*)?)?\s*$"
 )
+_NOT_A_FILE = r"\b(?:process|import\.meta)\.env\b"
 _LEFT_OUT = "[contents left out]"
 # Blanks, then an operator or a word with its quotes.
 _TOKEN = r"""(?s)([^\S\n]*)(?:([;&|()<>\n]+)|(\[contents left out\]|(?:'[^']*'?|"(?:\\.|[^"])*"?|\\.|[^\s;&|()<>])+))"""
@@ -84,7 +85,7 @@ def outlined(command: str, targets: Collection[str]) -> str:
 
     Such a file's values can have any name and shape, so all other text in the command may be one.
     """
-    named = (word for word in re.findall(r"[\w./-]+", command) if "." in word or "/" in word)
+    named = (word for word in re.findall(r"[\w./-]+", re.sub(_NOT_A_FILE, "", command)) if "." in word or "/" in word)
     if not any(map(is_secret_file, [*targets, *named])):
         return command
     pieces, operator = [], ";"

@@ -158,7 +158,9 @@ class ClientSetup:
                 if can_probe and not fault:
                     fault = fault_in_running(self._installer, entry, self.root)
                 if fault:
-                    yield Check(FAIL, f"{name}: the hook in {file.path} {fault}", self._reinstall(self.reach_of(file)))
+                    is_off_path = self.reach_of(file) == entries.SHARED and not shutil.which("writeguard-hook")
+                    fix = "put writeguard-hook on PATH" if is_off_path else self._reinstall(self.reach_of(file))
+                    yield Check(FAIL, f"{name}: the hook in {file.path} {fault}", fix)
                 elif can_probe:
                     yield Check(OK, f"hook layer, {name}: {file.path} {_PROOF}")
 

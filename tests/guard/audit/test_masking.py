@@ -116,6 +116,7 @@ def test_a_secret_in_a_target_is_masked_and_the_grant_is_still_exact(project, co
         ('echo abc123xyz >> "$(tool)/.env"', "echo *** >> ***"),
         ("echo $(echo A=)abc123xyz >> .env", "echo ***(echo ***)*** >> .env"),
         ("echo $(date) abc123xyz >> .env", "echo ***(date) *** >> .env"),
+        ("grep -r process.env.abc123xyz src > docs/a", "grep -r process.env.abc123xyz src > docs/a"),
         ("echo abc123xyz >> .env.example", "echo abc123xyz >> .env.example"),
     ],
 )
