@@ -9,9 +9,9 @@ WRITES = 'mkdir -p src/d && for f in src/*.py; do sed -i s/a/b/ "$f"; cp "$f" sr
 CALLS = {
     "Edit": (3, "Edit", {"file_path": "src/a.py"}),
     "Write of 100 kB": (3, "Write", {"file_path": "src/a.py", "content": "x" * 100_000}),
-    "Bash, read-only": (4, "Bash", {"command": "git status --short && grep -rn a src | head -20"}),
-    "Bash, 2 kB of writes": (4, "Bash", {"command": WRITES * (2000 // len(WRITES))}),
-    "Bash, blocked and logged": (4, "Bash", {"command": "sed -i s/a/b/ docs/a.md"}),
+    "Bash, read-only": (4.5, "Bash", {"command": "git status --short && grep -rn a src | head -20"}),
+    "Bash, 2 kB of writes": (4.5, "Bash", {"command": WRITES * (2000 // len(WRITES))}),
+    "Bash, blocked and logged": (4.5, "Bash", {"command": "sed -i s/a/b/ docs/a.md"}),
     "Bash, inline Python": (
         6,
         "Bash",

@@ -71,7 +71,7 @@ def _extent_of(write: Write) -> str:
 
 
 def _matters(boundary: Boundary, finding: Finding) -> bool:
-    """Not so scratch space, nor the contents of tool output, for which a scan would be wasted."""
+    """Whether a write is worth recording: scratch space and the contents of tool output are not."""
     path = _extent_of(finding.write)
     if finding.ruling.rule == SCRATCH and boundary.relative(path) is None:
         return False

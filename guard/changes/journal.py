@@ -159,7 +159,7 @@ class Journal:
         return list(filter(None, (self.get(name) for name in self._names() if name.endswith(ending))))
 
     def damaged_entries(self) -> list[str]:
-        """Their paths. A power cut can leave an entry empty."""
+        """Return the damaged entries' paths. A power cut can leave an entry empty."""
         return [f"{self._folder}/{name}" for name in self._names() if not self.get(name)]
 
     def open_changes(self) -> Iterator[tuple[Entry, Change]]:

@@ -27,7 +27,7 @@ PAYLOAD = Limit("payload size", 64_000_000, "bytes")
 
 
 class Overdue(BaseException):
-    """Not an Exception, so that nothing on the way up can swallow it."""
+    """The deadline has passed. A BaseException, so that nothing on the way up can swallow it."""
 
 
 def _interrupt(number: int, frame: object) -> None:
