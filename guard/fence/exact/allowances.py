@@ -96,9 +96,12 @@ class Allowances:
             if place.covers(path):
                 is_for_caller = not place.programs or caller.executable() in place.programs
                 return place.is_open and is_for_caller and self._may_open(path, place.path)
-        if is_new_folder and any(place.is_open and place.path.startswith(f"{path}/") for place in self._places):
+        if is_new_folder and any(self._leads_to_open_place(folder) for folder in (path, _own_home_of_tool(path))):
             return True
         return self._live.boundary.policy.has_scratch and self._is_programs_own(caller, path)
+
+    def _leads_to_open_place(self, folder: str) -> bool:
+        return bool(folder) and any(place.is_open and place.path.startswith(f"{folder}/") for place in self._places)
 
     def _is_programs_own(self, caller: Caller, path: str) -> bool:
         """True in the data folder that is named for the caller, or for a program that started it."""
@@ -127,6 +130,14 @@ class Allowances:
             if is_within(path, root) and is_within(root, place):
                 return False
         return True
+
+
+def _own_home_of_tool(path: str) -> str:
+    """The dotted folder of one tool that directly holds the path, or "". Yarn makes an empty `bin` there."""
+    folder = os.path.dirname(path)
+    above, name = os.path.split(folder)
+    is_dotted = above == os.path.realpath(expand_home("~")) and name.startswith(".")
+    return folder if is_dotted and name not in (".config", ".local") else ""
 
 
 def _runs_hook(process: Caller) -> bool:

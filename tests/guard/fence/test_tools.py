@@ -47,6 +47,14 @@ def test_tools_keep_their_folders_and_nothing_else(project):
     assert fenced(project, "newtool", NAMES=works).stdout == ""
 
 
+def test_a_tool_may_make_an_empty_folder_in_its_own_but_fill_none(project):
+    succeeds(project, "mkdir -p ~/.yarn/bin")
+    project.sh("mkdir -p src/full; touch src/full/a")
+    fenced(project, "touch ~/.yarn/bin/a; mv -T src/full ~/.yarn/bin; mv src/full ~/.yarn/other; mkdir -p ~/.config/a")
+    assert [path.name for path in (project.home / ".yarn").rglob("*")] == ["bin"]
+    assert not (project.home / ".config/a").exists()
+
+
 def test_the_remedy_for_an_unknown_tool_is_its_one_folder(project):
     project.write("../home/.odd/blobs/keep")
     code = "for name in 'abcdefgh':\n    try: open(f'../home/.odd/blobs/{name * 8}', 'w')\n    except OSError: pass"
