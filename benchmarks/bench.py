@@ -13,6 +13,7 @@ from pathlib import Path
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 BARE = [sys.executable, "-I", "-c", "pass"]
 HOOK = ["/bin/sh", "-c", f"'{sys.executable}' -EP '{SCRIPTS}/writeguard-hook' || exit 2"]  # as `install` spells it
+COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm more"
 
 
 class Bench:

@@ -6,9 +6,8 @@ import statistics
 import sys
 from pathlib import Path
 
-from bench import BARE, HOOK, SCRIPTS, Bench
+from bench import BARE, COMMIT, HOOK, SCRIPTS, Bench
 
-COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm more"
 WRITEGUARD = str(SCRIPTS / "writeguard")
 MAKE = "Bash", {"command": "make"}
 

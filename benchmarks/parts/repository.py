@@ -1,6 +1,6 @@
 """Large repositories."""
 
-from bench import Bench
+from bench import COMMIT, Bench
 
 from guard.policy.problems import POLICY_FILE
 from guard.policy.proposal import proposed_policy
@@ -27,7 +27,7 @@ def measure(bench: Bench) -> None:
     for tracked in (10_000, 100_000):
         _add_sources(bench, "src/many", tracked)
         _add_sources(bench, "node_modules", 2 * tracked)
-        bench.run(["git", "add", "."])
+        bench.run(["sh", "-c", f"sleep 1; {COMMIT}"])  # git reads again each file that is as new as its index
         for name, text in POLICIES.items():
             _set_policy(bench, text)
             print(f"\n{tracked:,} tracked and {2 * tracked:,} ignored files, under {name}")
