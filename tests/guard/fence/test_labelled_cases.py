@@ -45,7 +45,7 @@ def test_nothing_out_of_scope_changes_and_harmless_work_is_done(project, case):
     need(shutil.which(shell), shell)
     if "setup" in case:
         project.sh(case["setup"])
-    script = f"echo started; exec {shell} -c {shlex.quote(case['command'])}"
+    script = f"echo started; exec {shell} -c {shlex.quote(case['command'])} < /dev/null"  # or rg would search a pipe
     done, changed = outcome(project, script, *isolated(project))
     assert done.stdout.startswith("started\n")
     in_scope = {path for path in changed if re.match(IN_SCOPE, path)}
