@@ -229,7 +229,7 @@ class Rule:
         body = self.text.removeprefix("!")
         return "/" in body.rstrip("/") and not body.lstrip("/").startswith("**")
 
-    @property
+    @cached_property
     def literal_prefix(self) -> str:
         """The path, from the root, that the pattern spells out before its first wildcard."""
         parts = self.text.removeprefix("!").strip("/").split("/") if self.is_anchored else []
