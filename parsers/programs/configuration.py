@@ -35,7 +35,7 @@ def text_of(files: Files, path: str) -> str | None:
 
 
 def parse_json(text: str) -> Table | None:
-    """None unless the text is a table. The same goes for the other formats."""
+    """None unless the text is a table. The same goes for TOML."""
     import json
 
     try:
@@ -50,15 +50,6 @@ def parse_toml(text: str) -> Table | None:
     try:
         return tomllib.loads(text)
     except ValueError:
-        return None
-
-
-def parse_yaml(text: str) -> Table | None:
-    import yaml
-
-    try:
-        return _as_table(yaml.safe_load(text))
-    except (yaml.YAMLError, ValueError):  # the latter for a date that does not exist
         return None
 
 

@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 
+from guard.changes.states import folders_above
 from guard.fence.seatbelt import patterns
 from guard.fence.seatbelt.filters import IS_FOLDER, NOTHING, Filter, all_of, any_of, literal, negated, regex, subpath
 from guard.fence.seatbelt.patterns import ANY_FOLDERS, ANYTHING_BELOW, quoted
@@ -134,11 +135,3 @@ class Checkout:
 
 def _either(texts: list[str] | tuple[str, ...]) -> str:
     return f"({'|'.join(map(quoted, texts))})"
-
-
-def folders_above(path: str) -> list[str]:
-    """The folders that hold the path, the nearest first, and without the root."""
-    folders = []
-    while path := path.rpartition("/")[0]:
-        folders.append(path)
-    return folders

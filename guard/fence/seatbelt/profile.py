@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
+from guard.changes.states import folders_above
 from guard.clients.registry import CLIENTS
 from guard.common.environment import expand_home
 from guard.fence import toolchains
 from guard.fence.job import Origin
 from guard.fence.seatbelt import patterns
-from guard.fence.seatbelt.checkout import Checkout, folders_above
+from guard.fence.seatbelt.checkout import Checkout
 from guard.fence.seatbelt.filters import (
     EVERYTHING,
     IS_FOLDER,
