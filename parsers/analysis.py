@@ -25,7 +25,7 @@ def analyse_command(
     shells: Sequence[Shell] = (BASH,),
 ) -> Effects:
     """The effects of a command line. Where it is not known which shell runs it, the reading of each counts."""
-    from parsers.dispatch.running import only_reads, run_program
+    from parsers.dispatch.run import only_reads, run_program
 
     stopwatch = limits.Stopwatch()
 

@@ -26,7 +26,7 @@ SILENT = frozenset(
 DETACHING = frozenset("setsid screen start-stop-daemon daemon daemonize systemd-run at batch".split())
 
 _FAMILIES = {
-    "programs.output.printing": {
+    "programs.output.printers": {
         "succeed": ": true sleep sync",
         "fail": "false",
         "echo": "echo",
@@ -124,7 +124,7 @@ _FAMILIES = {
         "coverage": "coverage",
         "writeguard": "writeguard",
     },
-    "shell.launching": {"shell": "bash sh zsh dash ksh ash"},
+    "shell.command": {"shell": "bash sh zsh dash ksh ash"},
     "inline.python.command": {"python": "python pypy ipython"},
     "inline.javascript.command": {"node": "node nodejs tsx ts-node", "bun": "bun", "deno": "deno"},
     "inline.unread": {"perl": "perl", "ruby": "ruby"},

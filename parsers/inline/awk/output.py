@@ -8,7 +8,7 @@ import re
 from parsers.model.streams import lines_of
 from parsers.programs.output import lines
 from parsers.programs.output.filters import is_cut_exactly
-from parsers.programs.output.printing import formatted
+from parsers.programs.output.printers import formatted
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes
 from parsers.text.posix_regex import compile_posix

@@ -67,9 +67,9 @@ def from_json(text: str) -> Value:
 
 
 def date_text(template: str) -> str:
-    from parsers.programs.output import printing
+    from parsers.programs.output import printers
 
-    return printing.date_text(template)
+    return printers.date_text(template)
 
 
 def formatted(value: Value, specification: Value) -> Value:

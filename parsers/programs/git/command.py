@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.git.bookkeeping import keep_books
 from parsers.programs.git.editors import run_editors
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.operations import record_operation
+from parsers.programs.git.refs_and_index import keep_books
 from parsers.programs.git.syntax import COMPLETE
 from parsers.programs.options import gnu
 
@@ -24,16 +24,16 @@ PASSING = frozenset(
 # Subcommands that change only refs and the index, which matters to the steps after them.
 BOOKKEEPING = frozenset("add commit branch tag fetch remote update-ref symbolic-ref update-index".split())
 HANDLERS = {
-    "switching": "checkout switch",
-    "restoring": "restore reset checkout-index read-tree",
-    "merging": "merge rebase pull cherry-pick revert",
-    "stashing": "stash",
+    "switch": "checkout switch",
+    "restore": "restore reset checkout-index read-tree",
+    "merge": "merge rebase pull cherry-pick revert",
+    "stash": "stash",
     "history": "bisect filter-branch filter-repo",
     "sparse": "sparse-checkout",
     "paths": "clean rm mv apply am merge-file",
     "checkouts": "clone init worktree submodule",
     "settings": "config lfs",
-    "exporting": "archive bundle format-patch",
+    "exports": "archive bundle format-patch",
 }
 _MODULES = {name: module for module, names in HANDLERS.items() for name in names.split()}
 _CONDITIONS = frozenset("rev-parse show-ref cat-file merge-base symbolic-ref ls-files describe check-ignore".split())

@@ -25,7 +25,7 @@ def gh(call: Call) -> Status:
     options = _GH.scan(own_arguments)
     command, operands = " ".join(options.operands[:2]), options.operands[2:]
     if _checks_out(command, options):
-        from parsers.programs.git.switching import switch_to_pull_request
+        from parsers.programs.git.switch import switch_to_pull_request
 
         return switch_to_pull_request(call, options.operands[-1], options.has("--force"))
     if _clones(command, options):

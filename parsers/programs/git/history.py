@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from parsers.model.world import Status
 from parsers.programs.git.invocation import Git
-from parsers.programs.git.restoring import take_paths
+from parsers.programs.git.restore import take_paths
 from parsers.text import globbing
 
 

@@ -11,7 +11,7 @@ from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.programs.files.patches import apply_pair, diff_files, read_patch
 from parsers.programs.git.invocation import Git, UnseenRepository
-from parsers.programs.git.merging import resumes
+from parsers.programs.git.merge import resumes
 from parsers.programs.git.repository import Repository
 from parsers.programs.git.trees import take
 from parsers.programs.options import Options

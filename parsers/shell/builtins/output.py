@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from parsers.model.world import OK
-from parsers.programs.output.printing import formatted
+from parsers.programs.output.printers import formatted
 from parsers.shell.simple import run_program
 from parsers.shell.state import State
 

@@ -75,7 +75,7 @@ def _printed(options: Options, words: list[str]) -> str | None:
     if options.has(*_UNMODELLED) or (options.has("-P") and re.search(r"[%$`]", "".join(words))):
         return None
     if (template := options.value("-f")) is not None:
-        from parsers.programs.output.printing import formatted
+        from parsers.programs.output.printers import formatted
 
         return formatted(["--", template, *map(holes.as_argument, words)])
     ending = "\0" if options.has("-N") else "\n"

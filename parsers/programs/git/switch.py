@@ -7,7 +7,7 @@ from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.operations import record_operation
 from parsers.programs.git.repository import Repository
-from parsers.programs.git.restoring import discard_edits_if_unforeseen, source_tree, take_paths
+from parsers.programs.git.restore import discard_edits_if_unforeseen, source_tree, take_paths
 from parsers.programs.git.trees import differences
 from parsers.programs.options import Options
 from parsers.text import holes

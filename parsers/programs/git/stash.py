@@ -11,7 +11,7 @@ from parsers.machine import ABSENT
 from parsers.model.disk import Node, child, is_within
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash
-from parsers.programs.git.switching import move_to
+from parsers.programs.git.switch import move_to
 from parsers.programs.git.trees import differences, take
 
 

@@ -6,7 +6,7 @@ import re
 
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
-from parsers.programs.git.switching import move_to
+from parsers.programs.git.switch import move_to
 from parsers.programs.git.trees import Tree, differences, file_entry, take
 from parsers.programs.options import Options
 
