@@ -14,7 +14,7 @@ import pytest
 
 from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.shell.shells import Shell
 from parsers.text import holes
 from tests.project import FIXTURES, read_lines

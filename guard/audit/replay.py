@@ -20,7 +20,7 @@ from guard.judging.verdict import ALLOW, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
 from parsers.effects import DELETE, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.model.files import Files
 from parsers.text import holes
 

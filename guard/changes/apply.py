@@ -21,7 +21,8 @@ from guard.changes.states import ABSENT, FOLDER, GIT_FOLDER, FileState
 from guard.common.checkouts import Checkouts
 from guard.common.errors import GuardError
 from guard.policy.tool_output import is_tool_output
-from guard.state import cleanup, store
+from guard.state import store
+from guard.state.places import entries_in
 
 _DRAFTS = ".writeguard-restoring-"
 
@@ -304,7 +305,7 @@ def _drafting_place(steps: list[Step]) -> str:
 
 def _move_unrecorded(source: str, target: str) -> None:
     """After the files of a renamed folder have gone back, what the journal does not cover follows them."""
-    for entry in cleanup.entries(source):
+    for entry in entries_in(source):
         is_folder, destination = entry.is_dir(follow_symlinks=False), f"{target}/{entry.name}"
         is_unrecorded = entry.name == ".git" or is_tool_output(entry.path, is_folder, lambda: True)
         if is_unrecorded and not os.path.lexists(destination):

@@ -17,7 +17,8 @@ from guard.changes.worktree import Worktree
 from guard.common.checkouts import nearest_holding
 from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
-from guard.state import cleanup
+from guard.state import store
+from guard.state.places import entries_in
 
 LIVE_FOR = 12 * 3600 * SECOND  # after a conversation's last event, unless its client has said that it ended
 MOST_LOST_FILES = MOST_IGNORED // 2  # that one call may remove, and that a scan has the time to copy
@@ -151,7 +152,7 @@ def _problems(found: dict[str, dict[str, Signature]], files: dict[str, Signature
     large = [file for file, signature in files.items() if signature[SIZE] > copies.LARGEST_FILE]
     if large:
         return dict.fromkeys(large, f"it is larger than {copies.LARGEST_FILE // 10**6} MB")
-    total, room = sum(signature[SIZE] for signature in files.values()), cleanup.MOST_BYTES // 2
+    total, room = sum(signature[SIZE] for signature in files.values()), store.MOST_BYTES // 2
     if total <= room and len(files) <= MOST_LOST_FILES:
         return {}
     reason = (
@@ -175,7 +176,7 @@ def _files_at(boundary: Boundary, place: str) -> Iterator[tuple[str, Signature]]
         ):
             continue
         if is_folder:
-            pending += [entry.path for entry in cleanup.entries(path)]
+            pending += [entry.path for entry in entries_in(path)]
         elif (count := count + 1) <= 20 * MOST_LOST_FILES:
             yield path, signature
         else:

@@ -25,8 +25,7 @@ from guard.conversation.session import Session
 from guard.judging.verdict import ASK, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
-from guard.state import cleanup
-from guard.state.places import file_name_for, project_file
+from guard.state.places import entries_in, file_name_for, project_file
 from parsers.effects import DELETE, OBJECTS, Write
 from parsers.text import holes
 
@@ -66,7 +65,7 @@ def call_for(session: Session, verdict: Verdict | None) -> ToolCall:
 
 def _extent_of(write: Write) -> str:
     """A folder that is removed or moved takes its contents along."""
-    is_filled = write.action == DELETE and write.is_folder and bool(cleanup.entries(write.path))
+    is_filled = write.action == DELETE and write.is_folder and bool(entries_in(write.path))
     return f"{write.path}/{holes.DEEP}" if is_filled else write.path
 
 
@@ -79,7 +78,7 @@ def _matters(boundary: Boundary, finding: Finding) -> bool:
 
 
 def _has_git_hooks(session: Session) -> bool:
-    hooks = [hook for folder in session.boundary.checkouts.hook_folders() for hook in cleanup.entries(folder)]
+    hooks = [hook for folder in session.boundary.checkouts.hook_folders() for hook in entries_in(folder)]
     is_configured = '[hook "' in text_of(f"{session.boundary.checkouts.common_folder}/config")
     return is_configured or any(not hook.name.endswith(".sample") for hook in hooks)
 

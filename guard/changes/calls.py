@@ -9,8 +9,8 @@ from guard.changes.recordings import CallInfo
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.policy.pin import Pins
-from guard.state import cleanup, store
-from guard.state.places import CONVERSATIONS, file_name_for, project_file
+from guard.state import store
+from guard.state.places import CONVERSATIONS, entries_in, file_name_for, project_file
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -208,8 +208,10 @@ def read_conversation(root: str, session: str) -> Conversation:
 
 
 def recent_conversations(root: str) -> list[Conversation]:
-    files = cleanup.entries(project_file(root, CONVERSATIONS))
-    paths = [file.path for file in files if "." not in file.name and not cleanup.is_older(file.path, _IDLE_DAYS)]
+    from guard.state.cleanup import is_older
+
+    files = entries_in(project_file(root, CONVERSATIONS))
+    paths = [file.path for file in files if "." not in file.name and not is_older(file.path, _IDLE_DAYS)]
     documents = filter(None, map(store.read_or_forget, paths))
     return [_loaded(document, "", root) for document in documents]
 

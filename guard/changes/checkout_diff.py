@@ -16,7 +16,7 @@ from guard.changes.snapshot import Snapshot, identity_of
 from guard.changes.states import ABSENT, CHANGED, FOLDER, MODE, REPOSITORY, SIZE, TICK, UNKNOWN, FileState
 from guard.changes.untracked import UntrackedFiles
 from guard.changes.worktree import Status, Worktree
-from guard.state import cleanup
+from guard.state.places import entries_in
 
 LARGEST_LFS_FILE = 2 * LARGEST_FILE
 _LAST_HOUR = 3600 * 10**9  # whose entries no scan displaces
@@ -95,7 +95,7 @@ class CheckoutDiff:
         status = Status([])
         status.commit = self.new.commit
         if not self.new.git_folder and not self.has_vanished:
-            entries = cleanup.entries(self.top)
+            entries = entries_in(self.top)
             status.ignored = [entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries]
         if self.has_vanished:
             status.files = {path: FileState(ABSENT, [], head, head) for path, head in self._old_tree().items()}
@@ -316,7 +316,7 @@ class CheckoutDiff:
         skipped = {*self.new.output, *self.new.nested}
         for folder in pending:
             if folder not in skipped and len(pending) < len(folders) + 1000:
-                entries = cleanup.entries(f"{self.top}/{folder}")
+                entries = entries_in(f"{self.top}/{folder}")
                 pending += [f"{folder}/{entry.name}" for entry in entries if entry.is_dir(follow_symlinks=False)]
         paths = {*folders, *pending, *self._listed_folders, *self.new.nested} - set(self.new.output)
         signatures = ((path, self.worktree.signature(path)) for path in paths if not f"{path}/".startswith(".git/"))

@@ -13,8 +13,8 @@ import time
 
 from guard.changes import states
 from guard.changes.states import ABSENT, FOLDER, MODE, REPOSITORY, SIZE, FileState, Signature
-from guard.state import cleanup, store
-from guard.state.places import COPIES, make_private_folder, project_file
+from guard.state import store
+from guard.state.places import COPIES, JOURNAL_COPIES, entries_in, make_private_folder, project_file
 
 LARGEST_FILE = 100_000_000
 _SMALL_FILE = 1_000_000  # and under: read in one piece
@@ -34,9 +34,9 @@ class Copies:
         self._root = root
         self._turn = turn
         self._for_snapshots = project_file(root, COPIES)
-        self._for_journal = f"{os.path.dirname(self._for_snapshots)}/{cleanup.JOURNAL_COPIES}"
+        self._for_journal = f"{os.path.dirname(self._for_snapshots)}/{JOURNAL_COPIES}"
         self._folder = self._for_snapshots if turn is None else self._for_journal
-        self._room = cleanup.MOST_BYTES // 250  # so much is written on trust, since measuring the state takes time
+        self._room = store.MOST_BYTES // 250  # so much is written on trust, since measuring the state takes time
         self._is_room_measured = False
 
     def path_of(self, version: str) -> str:
@@ -138,20 +138,24 @@ class Copies:
         return True
 
     def _take_room(self, size: int) -> bool:
-        size = cleanup.on_disk(size)
+        size = store.on_disk(size)
         if size > self._room and (self._turn is not None or not self._is_room_measured):
-            self._room = cleanup.free_room(self._root, size, self._turn)
+            from guard.state.cleanup import free_room  # which a small copy does not need
+
+            self._room = free_room(self._root, size, self._turn)
             self._is_room_measured = True
         if size > self._room:
-            self.problem = f"the guard's state has reached its cap of {cleanup.MOST_BYTES // 10**6} MB"
+            self.problem = f"the guard's state has reached its cap of {store.MOST_BYTES // 10**6} MB"
             return False
         self._room -= size
         return True
 
     def keep_for_snapshots(self, versions: set[str]) -> None:
         """Drop the snapshots' other copies. What there is no time for goes at a later scan."""
-        wanted, deadline = set(map(states.name_in, versions)), time.monotonic() + cleanup.REMOVING_SECONDS
-        for entry in cleanup.entries(self._for_snapshots):
+        from guard.state.cleanup import REMOVING_SECONDS
+
+        wanted, deadline = set(map(states.name_in, versions)), time.monotonic() + REMOVING_SECONDS
+        for entry in entries_in(self._for_snapshots):
             if entry.name not in wanted and time.monotonic() < deadline:
                 os.unlink(entry.path)
 

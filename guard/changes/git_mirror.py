@@ -12,7 +12,7 @@ import time
 from guard.changes import states
 from guard.changes.copies import LARGEST_FILE, link_or_copy
 from guard.state import cleanup, store
-from guard.state.places import file_name_for, make_private_folder, project_file
+from guard.state.places import MIRRORS, PRUNED_OBJECTS, entries_in, file_name_for, make_private_folder, project_file
 
 LINKING_SECONDS = 1.5  # before one call; the rest is linked before the next
 LARGEST_COPIED = LARGEST_FILE // 2  # of a git folder that cannot be linked, as from another file system
@@ -24,7 +24,7 @@ class GitMirror:
     def __init__(self, root: str, git_folder: str, owner: str = "") -> None:
         self._root = root
         self._git_folder = git_folder
-        self.folder = project_file(root, f"{cleanup.MIRRORS}/{file_name_for(git_folder)}{owner}")
+        self.folder = project_file(root, f"{MIRRORS}/{file_name_for(git_folder)}{owner}")
 
     def refresh(self) -> None:
         """A folder of objects that has not changed since the last complete refresh is passed over."""
@@ -57,9 +57,9 @@ class GitMirror:
         """Returns the folders in it. Objects that git has removed stay."""
         source, target = self._git_folder + above, self.folder + above
         os.makedirs(target, 0o700, exist_ok=True)
-        mirrored = {entry.name: entry for entry in cleanup.entries(target)}
+        mirrored = {entry.name: entry for entry in entries_in(target)}
         folders = []
-        for entry in cleanup.entries(source):
+        for entry in entries_in(source):
             known = mirrored.pop(entry.name, None)
             if entry.is_dir(follow_symlinks=False):
                 folders.append(f"{above}/{entry.name}")
@@ -86,10 +86,10 @@ class GitMirror:
 
     def release(self) -> None:
         """Drop the mirror, but for the objects that git no longer has."""
-        kept = project_file(self._root, f"{cleanup.PRUNED_OBJECTS}/{time.time_ns()}")
-        for folder in cleanup.entries(f"{self.folder}/objects"):
-            present = {entry.name for entry in cleanup.entries(f"{self._git_folder}/objects/{folder.name}")}
-            for entry in cleanup.entries(folder.path):
+        kept = project_file(self._root, f"{PRUNED_OBJECTS}/{time.time_ns()}")
+        for folder in entries_in(f"{self.folder}/objects"):
+            present = {entry.name for entry in entries_in(f"{self._git_folder}/objects/{folder.name}")}
+            for entry in entries_in(folder.path):
                 if entry.name not in present and folder.name != "info":
                     make_private_folder(f"{kept}/{folder.name}")
                     os.rename(entry.path, f"{kept}/{folder.name}/{entry.name}")
@@ -127,8 +127,8 @@ class RemovedGitFiles:
 
 def kept_object_folders(root: str) -> list[str]:
     """Where objects that the project's repositories have lost may still be, for git to read as alternates."""
-    folders = [entry.path for entry in cleanup.entries(project_file(root, cleanup.PRUNED_OBJECTS))]
-    folders += [f"{entry.path}/objects" for entry in cleanup.entries(project_file(root, cleanup.MIRRORS))]
+    folders = [entry.path for entry in entries_in(project_file(root, PRUNED_OBJECTS))]
+    folders += [f"{entry.path}/objects" for entry in entries_in(project_file(root, MIRRORS))]
     return list(filter(os.path.isdir, folders))
 
 

@@ -12,7 +12,7 @@ from guard.changes.recordings import CallInfo
 from guard.changes.refs import RefChange
 from guard.changes.states import ABSENT, FOLDER, FileState
 from guard.state import cleanup, store
-from guard.state.places import file_name_for, project_file
+from guard.state.places import ENTRIES, JOURNAL, entries_in, file_name_for, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ NO_CALL = "no call"  # no call that was running can have made it
 UNDO = "undo"  # the user, through `undo` or `restore`
 
 ELSEWHERE = "?"  # in place of the path from which a file was moved
-_INDEX = f"{cleanup.JOURNAL}/index"
+_INDEX = f"{JOURNAL}/index"
 _ID_LENGTH = 8
 
 
@@ -133,7 +133,7 @@ class Journal:
     """
 
     def __init__(self, root: str) -> None:
-        self._folder = project_file(root, cleanup.ENTRIES)
+        self._folder = project_file(root, ENTRIES)
         self._index_file = project_file(root, _INDEX)
         self._index = store.read_or_forget(self._index_file)
         self.lines_taken: dict[str, int] = dict(self._index.get("lines_taken", {}))
@@ -143,7 +143,7 @@ class Journal:
             self.get(name)
 
     def _names(self) -> list[str]:
-        return sorted({*self._entries, *(file.name for file in cleanup.entries(self._folder) if "." not in file.name)})
+        return sorted({*self._entries, *(file.name for file in entries_in(self._folder) if "." not in file.name)})
 
     def get(self, name: str) -> Entry | None:
         if name not in self._entries and (document := store.read_or_forget(f"{self._folder}/{name}")):

@@ -12,7 +12,7 @@ from guard.common.text import counted, printable
 from guard.conversation.session import Session
 from guard.policy.boundary import Boundary
 from guard.state import cleanup, store
-from guard.state.places import conversation_file, project_file
+from guard.state.places import CUT_SHORT, conversation_file, project_file
 
 MOST_LISTED = 8
 MOST_NAMED = 3  # in a notice of one line
@@ -86,7 +86,7 @@ def _line_in_pause(session: Session, boundary: Boundary, changes: dict[str, Chan
 
 
 def _cut_short(root: str) -> list[str]:
-    file = project_file(root, cleanup.CUT_SHORT)
+    file = project_file(root, CUT_SHORT)
     note = store.read_or_forget(file)
     if not note or note["is_told"]:
         return []
@@ -96,11 +96,11 @@ def _cut_short(root: str) -> list[str]:
 
 def cut_short_text(root: str) -> str:
     """Empty unless the cap has dropped entries of the last week."""
-    until = store.read_or_forget(project_file(root, cleanup.CUT_SHORT)).get("until", 0)
+    until = store.read_or_forget(project_file(root, CUT_SHORT)).get("until", 0)
     if until < time.time() - cleanup.SAFE_DAYS * cleanup.DAY:
         return ""
     moment = time.strftime("%Y-%m-%d %H:%M", time.localtime(until))
-    cap = cleanup.MOST_BYTES // 10**6
+    cap = store.MOST_BYTES // 10**6
     return f"the journal has reached its cap of {cap} MB, so changes up to {moment} can no longer be undone."
 
 

@@ -18,7 +18,7 @@ from guard.changes.states import ABSENT, INODE, MODE, FileState, Signature, Sign
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
 from guard.policy.tool_output import is_tool_output
-from guard.state import cleanup
+from guard.state.places import entries_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class Recorder:
         is_folder = os.path.isdir(source) and not os.path.islink(source)
         pending = [""] if is_folder and not self.is_output(source if self._covers(source) else target) else []
         for above in pending:
-            for entry in cleanup.entries(source + above):
+            for entry in entries_in(source + above):
                 if not entry.is_dir(follow_symlinks=False):
                     yield f"{above}/{entry.name}"
                 elif (with_git or entry.name != ".git") and not self.is_output(entry.path):

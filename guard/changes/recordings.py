@@ -11,8 +11,7 @@ import os
 import time
 
 from guard.changes.states import FileState
-from guard.state import cleanup
-from guard.state.places import file_name_for, make_private_folder, project_file
+from guard.state.places import RECORDINGS, entries_in, file_name_for, make_private_folder, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -117,11 +116,11 @@ def still_open(lines: list[list[Any]]) -> dict[str, Opening]:
 
 def recording_for(root: str, call: CallInfo, is_supervised: bool) -> Recording:
     recorder = os.getpid() if is_supervised else "hook"
-    return Recording(project_file(root, f"{cleanup.RECORDINGS}/{call.file_name}.{recorder}"))
+    return Recording(project_file(root, f"{RECORDINGS}/{call.file_name}.{recorder}"))
 
 
 def all_recordings(root: str) -> list[Recording]:
-    paths = sorted(entry.path for entry in cleanup.entries(project_file(root, cleanup.RECORDINGS)))
+    paths = sorted(entry.path for entry in entries_in(project_file(root, RECORDINGS)))
     return list(map(Recording, paths))
 
 

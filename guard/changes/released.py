@@ -15,8 +15,8 @@ from guard.changes.states import ABSENT, FOLDER, UNKNOWN, FileState
 from guard.changes.worktree import Worktree
 from guard.policy.model import ignores_case
 from guard.policy.pin import Pins
-from guard.state import cleanup, store
-from guard.state.places import project_file
+from guard.state import store
+from guard.state.places import JOURNAL, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,7 +105,7 @@ def _version(released: str) -> str:
 def take_over_baseline(root: str, session: str, file: str) -> None:
     baseline = store.read_or_forget(file)
     checkouts = {top: entry for top, entry in baseline.get("checkouts", {}).items() if os.path.lexists(f"{top}/.git")}
-    with store.Lock(project_file(root, cleanup.JOURNAL)):
+    with store.Lock(project_file(root, JOURNAL)):
         for top, entry in checkouts.items():
             if not read_snapshot(root, top):
                 store.write(snapshot_file(root, top), _snapshot(top, entry).stored())

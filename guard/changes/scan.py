@@ -25,7 +25,7 @@ from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.protected import INSTALLATION, STATE
 from guard.state import cleanup, store
-from guard.state.places import project_file
+from guard.state.places import JOURNAL, project_file
 
 MOST_CHECKOUTS = 20
 READING_SECONDS = 4  # for copying, in one event; the hook's deadline is 10
@@ -51,7 +51,7 @@ class Scan:
         self.diffs: dict[str, CheckoutDiff] = {}
         self.blind_spots: dict[str, str] = {}  # the nested repositories that git refused, each with what to tell
         self.has_lost_track = False  # a snapshot that a conversation relied on is gone
-        self._lock = store.Lock(project_file(root, cleanup.JOURNAL), patience)
+        self._lock = store.Lock(project_file(root, JOURNAL), patience)
         self._is_thorough = is_thorough
         self._first = first
         self._intake: intake.Intake | None = None

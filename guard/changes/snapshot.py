@@ -13,7 +13,7 @@ from guard.changes import states
 from guard.changes.states import CHANGED, INODE, MODE, FileState, Signature
 from guard.common.checkouts import Checkouts
 from guard.state import cleanup, store
-from guard.state.places import SNAPSHOTS, file_name_for, project_file
+from guard.state.places import SNAPSHOTS, entries_in, file_name_for, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def forget_snapshot(root: str, top: str) -> None:
 def versions_in_snapshots(root: str) -> set[str]:
     """All that the project's snapshots name. Stale snapshots are dropped on the way."""
     versions: set[str] = set()
-    for file in cleanup.entries(project_file(root, SNAPSHOTS)):
+    for file in entries_in(project_file(root, SNAPSHOTS)):
         if "." in file.name or not (document := store.read_or_forget(file.path)):
             continue  # an inventory, or a draft
         snapshot = Snapshot.loaded(document)

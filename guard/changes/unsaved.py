@@ -16,8 +16,7 @@ from guard.policy.scratch import is_device
 from guard.policy.tool_output import is_tool_output
 from parsers.effects import DELETE, Effects, Write
 from parsers.limits import LimitExceeded
-from parsers.machine import GitFailure, gitquery
-from parsers.model.disk import is_within
+from parsers.machine import GitFailure, gitquery, is_within
 from parsers.text import holes
 
 Discards = dict[Write, int]  # each with its position among the command's writes

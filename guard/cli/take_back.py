@@ -19,7 +19,7 @@ from guard.changes.states import ABSENT
 from guard.changes.text_diff import unified_diff
 from guard.cli.common import warn_of
 from guard.common.text import counted, printable
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 MakePlan = Callable[[Scan, Agreed | None], Plan | None]
 

@@ -11,7 +11,7 @@ import sys
 
 from guard.common import environment
 from guard.state.places import state_folder
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 
 class Row:

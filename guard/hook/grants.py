@@ -13,7 +13,7 @@ from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
 from guard.state.grants import Grant, add_grant
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 CONVERSATION_SECONDS = 30 * 86400  # how long a grant lasts in a conversation that is resumed again and again
 

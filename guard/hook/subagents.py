@@ -16,7 +16,7 @@ from guard.conversation.pins import binding_file
 from guard.conversation.session import Session
 from guard.judging.verdict import DECISIONS, DENY, Verdict
 from guard.state import store
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from guard.policy.ruling import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling
 from parsers import effects, limits
 from parsers.analysis import analyse_command, analyse_edit
 from parsers.effects import CREATE, DELETE, MODIFY, Effects, Unresolved, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.model.files import Files
 from parsers.shell.shells import BASH, Shell
 from parsers.text import holes

@@ -16,8 +16,8 @@ from guard.policy.patterns import ANY_NAME, Rule, known_folder, normalised
 from guard.policy.protected import SETTINGS_NAMES
 from guard.policy.ruling import FORMATTED, GENERATED, Ruling
 from parsers.effects import CREATE, Sieve, Write
-from parsers.machine import FOLDER
-from parsers.model.disk import Disk, child
+from parsers.machine import FOLDER, child
+from parsers.model.disk import Disk
 from parsers.text import globbing, holes
 
 MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor the advice

@@ -14,7 +14,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, known_folder
 from parsers.effects import Formatter, Write
 from parsers.limits import LimitExceeded
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.text import holes
 
 MOST_PATHS = 30  # in a command that is offered

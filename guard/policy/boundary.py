@@ -18,7 +18,7 @@ from guard.policy.ruling import (
     SCRATCH,
     Ruling,
 )
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.text import holes
 
 TYPE_CHECKING = False

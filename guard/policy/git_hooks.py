@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from guard.common.checkouts import Checkouts, text_of
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 # What each manager's shims say, in lower case. Husky is known by its folder instead.
 _MARKS = {

@@ -6,8 +6,7 @@ import os
 from collections.abc import Collection
 from functools import cached_property, partial
 
-from parsers.machine import Machine
-from parsers.model.disk import is_within
+from parsers.machine import Machine, is_within
 from parsers.text import holes
 
 TYPE_CHECKING = False

@@ -9,7 +9,7 @@ from guard.common import environment
 from guard.policy.model import Policy
 from guard.policy.patterns import Patterns, normalised, subject_of
 from guard.policy.ruling import Ruling, refusal_by
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.text import holes
 
 

@@ -13,8 +13,7 @@ from guard.policy.patterns import normalised
 from guard.policy.protected import Protected
 from guard.policy.scratch import Scratch
 from guard.state.places import cache_folder
-from parsers.machine import Machine
-from parsers.model.disk import is_within
+from parsers.machine import Machine, is_within
 from parsers.text import holes
 
 TYPE_CHECKING = False

@@ -27,7 +27,7 @@ from guard.policy.ruling import (
     always_protected,
     refusal_by,
 )
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.text import holes
 
 TYPE_CHECKING = False

@@ -15,7 +15,7 @@ from guard.common.environment import expand_home, variable
 from guard.policy.baselines import baseline_folders
 from guard.policy.problems import POLICY_FILE
 from guard.state.places import state_folder
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 # In a project, at any depth, since an agent can be launched in any folder.
 PROJECT_SETTINGS = tuple(name for client in CLIENTS for name in client.project_settings)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from guard.clients.registry import CLIENTS
 from guard.common.environment import expand_home, variable
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 # What tools keep in a project only to save time, and make anew when it is gone. Files and folders alike.
 CACHE_FOLDERS = frozenset(

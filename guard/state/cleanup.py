@@ -10,8 +10,16 @@ from guard.state import store
 from guard.state.places import (
     CONVERSATIONS,
     COPIES,
+    CUT_SHORT,
+    ENTRIES,
+    JOURNAL,
+    JOURNAL_COPIES,
+    MIRRORS,
+    PRUNED_OBJECTS,
+    RECORDINGS,
     REPLACED,
     SNAPSHOTS,
+    entries_in,
     make_private_folder,
     project_file,
     state_folder,
@@ -20,28 +28,14 @@ from guard.state.places import (
 DAY = 86400
 KEPT_DAYS = 30
 SAFE_DAYS = 7  # for which the journal is kept unless the cap forbids, and a replaced file whatever its size
-MOST_BYTES = 500_000_000
 REMOVING_SECONDS = 0.5  # in one event
 
 # In a project's folder:
-JOURNAL = "journal"
-ENTRIES, JOURNAL_COPIES, RECORDINGS = "journal/entries", "journal/copies", "journal/recordings"
-PRUNED_OBJECTS, MIRRORS = "journal/git/pruned", "journal/git/mirrors"
-CUT_SHORT = "journal/cut-short"  # a document that says when the newest entry that the cap dropped early was made
 _USAGE = "usage"  # a document with the project's size when it was last measured
 _AGEING = (ENTRIES, JOURNAL_COPIES, PRUNED_OBJECTS)
 
 _COMMAND_TEXTS = ("tickets", "attempts", "requests")  # in a conversation's folder
 _DISCARDED = "discarded"
-_BLOCK = 4096
-
-
-def entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as listing:
-            return list(listing)
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
-        return []
 
 
 def _last_change(path: str) -> float:
@@ -55,10 +49,6 @@ def is_older(path: str, days: float) -> bool:
     return _last_change(path) < time.time() - days * DAY
 
 
-def on_disk(size: int) -> int:
-    return -(-size // _BLOCK) * _BLOCK
-
-
 def size_of(path: str, counted: set[int] | None = None) -> int:
     """What a file, or all that is in a folder, takes of the disk. A file with several links counts once."""
     counted = set() if counted is None else counted
@@ -67,7 +57,7 @@ def size_of(path: str, counted: set[int] | None = None) -> int:
     except OSError:
         return 0  # another process has just removed it
     if stat.S_ISDIR(status.st_mode):
-        return sum(size_of(entry.path, counted) for entry in entries(path))
+        return sum(size_of(entry.path, counted) for entry in entries_in(path))
     if status.st_ino in counted:
         return 0
     counted.add(status.st_ino)
@@ -87,7 +77,7 @@ def discard(path: str) -> None:
 
 
 def _empty(folder: str, deadline: float) -> None:
-    for entry in entries(folder):
+    for entry in entries_in(folder):
         if time.monotonic() > deadline:
             return
         try:
@@ -106,16 +96,16 @@ def empty_discarded(seconds: float = REMOVING_SECONDS) -> None:
 
 
 def _projects() -> list[str]:
-    return [entry.path for entry in entries(f"{state_folder()}/projects")]
+    return [entry.path for entry in entries_in(f"{state_folder()}/projects")]
 
 
 def _paths_in(project: str, *names: str) -> list[str]:
-    return [entry.path for name in names for entry in entries(f"{project}/{name}")]
+    return [entry.path for name in names for entry in entries_in(f"{project}/{name}")]
 
 
 def forget_old_conversations() -> None:
     for name in ("conversations", "launches", "withheld"):
-        for entry in entries(f"{state_folder()}/{name}"):
+        for entry in entries_in(f"{state_folder()}/{name}"):
             if is_older(entry.path, KEPT_DAYS):
                 discard(entry.path)
     empty_discarded()
@@ -127,7 +117,7 @@ def make_room(root: str) -> None:
     for project in _projects():
         if project == own or is_older(f"{project}/{_USAGE}", 1):
             _forget_old(project, is_own=project == own)
-    excess = _used(own) - MOST_BYTES // 2
+    excess = _used(own) - store.MOST_BYTES // 2
     if excess > 0:
         _drop_oldest(excess, time.time() - SAFE_DAYS * DAY, own)
     empty_discarded()
@@ -140,11 +130,11 @@ def free_room(root: str, wanted: int, turn: int | None) -> int:
     they get half the cap at most, and displace nothing of the last hour.
     """
     own = _folder_of(root)
-    share = MOST_BYTES if turn is not None else MOST_BYTES // 2 - size_of(f"{own}/{COPIES}")
-    room = MOST_BYTES - _used(own)
+    share = store.MOST_BYTES if turn is not None else store.MOST_BYTES // 2 - size_of(f"{own}/{COPIES}")
+    room = store.MOST_BYTES - _used(own)
     if room < wanted <= share:
         before = time.time() - 3600 if turn is None else turn / 10**9 - 0.01
-        room += _drop_oldest(wanted - room + MOST_BYTES // 50, before, own)
+        room += _drop_oldest(wanted - room + store.MOST_BYTES // 50, before, own)
     return min(room, share)
 
 
@@ -178,7 +168,9 @@ def _measure(project: str) -> int:
 
 def _used(own: str) -> int:
     """Other projects count as they were last measured."""
-    size = sum(size_of(entry.path) for entry in entries(state_folder()) if entry.name not in ("projects", _DISCARDED))
+    size = sum(
+        size_of(entry.path) for entry in entries_in(state_folder()) if entry.name not in ("projects", _DISCARDED)
+    )
     others = [store.read_or_forget(f"{project}/{_USAGE}") for project in _projects() if project != own]
     return size + _measure(own) + sum(int(usage.get("bytes", 0)) for usage in others)
 
@@ -221,7 +213,7 @@ def kept_copies(root: str | None) -> tuple[str, int]:
 def purge_copies(root: str | None) -> None:
     """Remove all that may hold a secret of a project, or of all projects: copies of files, and commands' texts."""
     for project in [_folder_of(root)] if root else _projects():
-        sessions = [entry.name for entry in entries(f"{project if root else state_folder()}/{CONVERSATIONS}")]
+        sessions = [entry.name for entry in entries_in(f"{project if root else state_folder()}/{CONVERSATIONS}")]
         for name in (COPIES, JOURNAL, REPLACED, SNAPSHOTS, CONVERSATIONS, _USAGE):
             discard(f"{project}/{name}")
         for session in sessions:

@@ -9,6 +9,10 @@ from guard.common.checkouts import project_of
 # In a project's folder:
 COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS = "copies", "replaced", "snapshots", "conversations"
 PIN, PAUSES = "pin", "pauses"
+JOURNAL = "journal"
+ENTRIES, JOURNAL_COPIES, RECORDINGS = "journal/entries", "journal/copies", "journal/recordings"
+PRUNED_OBJECTS, MIRRORS = "journal/git/pruned", "journal/git/mirrors"
+CUT_SHORT = "journal/cut-short"  # a document that says when the newest entry that the cap dropped early was made
 # In a conversation's folder:
 BEGAN, PENDING_REQUESTS = "began", "requests"
 
@@ -42,11 +46,16 @@ def conversation_file(session: str, name: str) -> str:
     return f"{state_folder()}/conversations/{file_name_for(session)}/{name}"
 
 
-def conversation_folders() -> list[str]:
+def entries_in(folder: str) -> list[os.DirEntry[str]]:
     try:
-        return [entry.path for entry in os.scandir(f"{state_folder()}/conversations")]
-    except FileNotFoundError:
+        with os.scandir(folder) as listing:
+            return list(listing)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
+
+
+def conversation_folders() -> list[str]:
+    return [entry.path for entry in entries_in(f"{state_folder()}/conversations")]
 
 
 def make_private_folder(folder: str) -> None:

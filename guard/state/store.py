@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     Document = dict[str, Any]
 
 VERSION = 1
+MOST_BYTES = 500_000_000  # that all the state may take
+_BLOCK = 4096
 
 
 class DamagedState(GuardError):
@@ -43,6 +45,10 @@ class DiskFull(GuardError, OSError):
 
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def on_disk(size: int) -> int:
+    return -(-size // _BLOCK) * _BLOCK
 
 
 def read(path: str) -> Document:

@@ -29,6 +29,14 @@ class GitFailure(Exception):
     """Git could not answer. The message says why, for the user."""
 
 
+def child(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder != "/" else f"/{name}"
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(child(folder, ""))
+
+
 def text_of(path: str) -> str:
     """The file's text, or nothing if no regular file is there. Any other failure to read it is an OSError."""
     try:

@@ -11,7 +11,7 @@ from time import monotonic
 
 from parsers import limits
 from parsers.effects import Sieve
-from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, Machine
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, Machine, child, is_within
 from parsers.model.streams import Branch, Stream, leads_to
 from parsers.text import holes
 
@@ -61,14 +61,6 @@ class _Change:
         self.branch = branch
         self.node = node
         self.copied_from = copied_from
-
-
-def child(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder != "/" else f"/{name}"
-
-
-def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(child(folder, ""))
 
 
 @lru_cache(1)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 
 from parsers.effects import CREATE, METADATA, MODIFY
-from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE
-from parsers.model.disk import MOST_LINKS, Node, child, is_within
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, child, is_within
+from parsers.model.disk import MOST_LINKS, Node
 from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.text import holes

@@ -11,7 +11,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.protected import STATE
 from guard.policy.repositories import Repositories
 from guard.state.places import state_folder
-from parsers.model.disk import child
+from parsers.machine import child
 from parsers.text import holes
 
 _ANY_NAME = chr(holes.FIRST_FRESH)  # one that no pattern spells out

@@ -20,7 +20,7 @@ from guard.policy.pin import LOCK_FILES
 from guard.policy.protected import STATE
 from guard.policy.ruling import ALWAYS_PROTECTED, SCRATCH, Ruling
 from parsers.effects import CREATE, METADATA, MODIFY
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 SYSTEM_PREFIXES = ("/dev/", "/proc/")
 _DEVICE = Ruling(True, SCRATCH)

@@ -22,7 +22,7 @@ from guard.fence.job import Job
 from guard.policy.ruling import SCRATCH, UNGUARDED, Ruling
 from guard.state.places import state_folder
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 _NEEDED = Ruling(True, "needed by programs")
 _TEMPORARY = Ruling(True, "temporary")

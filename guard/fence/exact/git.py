@@ -20,7 +20,7 @@ from guard.policy.kept_policy import Keeper
 from guard.policy.problems import POLICY_FILE
 from guard.policy.ruling import BRANCH_MOVES, Ruling, always_protected
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 OWN_FILE = Ruling(True, "git's own file")
 BRANCH_MOVE = Ruling(True, BRANCH_MOVES)

@@ -14,7 +14,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.git_hooks import MANAGERS, GitHooks
 from guard.policy.ruling import Ruling
 from parsers.effects import MODIFY, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 # Husky's manual has people call it as a library, from `.husky/install.mjs` or from inline code.
 _HUSKY_AS_LIBRARY = r"""\.husky/install\.[cm]?js\0|(?:require|import)\(['"]husky['"]\)"""

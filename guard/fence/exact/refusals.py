@@ -11,7 +11,7 @@ from guard.judging.verdict import Finding
 from guard.policy.ruling import Ruling
 from guard.state.places import cache_folder
 from parsers.effects import CREATE, METADATA, MODIFY, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 MOST_PER_PROGRAM = 500
 MOST_PROBLEMS = 20

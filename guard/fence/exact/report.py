@@ -22,7 +22,7 @@ from guard.judging.suggestions import grant_patterns
 from guard.judging.verdict import DENY, WARN, Finding, Verdict
 from guard.state.tally import note_stop
 from parsers.effects import CREATE, MODIFY, Write
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 from parsers.text import holes
 
 TOOL = "fence"  # as the log names it

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from guard.policy.boundary import Boundary
-from parsers.model.disk import is_within
+from parsers.machine import is_within
 
 
 def checkouts_in_use(boundary: Boundary, command: str, cwd: str) -> tuple[list[str], list[Boundary]]:

@@ -7,9 +7,8 @@ import re
 from itertools import pairwise
 
 from parsers import effects, limits
-from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, child
 from parsers.model.call import Call
-from parsers.model.disk import child
 from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.find.actions import Actions

@@ -6,9 +6,9 @@ import posixpath
 import re
 
 from parsers.effects import CREATE, Write
-from parsers.machine import FILE, FOLDER
+from parsers.machine import FILE, FOLDER, child
 from parsers.model import transfer
-from parsers.model.disk import Disk, Node, child
+from parsers.model.disk import Disk, Node
 from parsers.model.world import LIKELY, Status
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.trees import differences, is_submodule

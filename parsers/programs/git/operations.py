@@ -6,8 +6,7 @@ import posixpath
 import re
 
 from parsers.effects import INDEX, REFS, UNAVAILABLE, GitOperation, Intake
-from parsers.machine import ABSENT, GitFailure
-from parsers.model.disk import child
+from parsers.machine import ABSENT, GitFailure, child
 from parsers.programs.git.invocation import Git
 from parsers.text import holes
 

@@ -6,8 +6,8 @@ import posixpath
 import re
 from functools import partial
 
+from parsers.machine import is_within
 from parsers.model import transfer
-from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.programs.files.patches import apply_pair, diff_files, read_patch
 from parsers.programs.git.invocation import Git, UnseenRepository

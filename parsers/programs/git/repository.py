@@ -9,9 +9,9 @@ from functools import cached_property, partial
 
 from parsers import limits
 from parsers.effects import CREATE, DELETE, MODIFY, Write
-from parsers.machine import ABSENT, FILE, FOLDER, LINK, GitFailure, gitquery
+from parsers.machine import ABSENT, FILE, FOLDER, LINK, GitFailure, child, gitquery, is_within
 from parsers.machine.gitquery import Reply, Setting, tree_in
-from parsers.model.disk import Node, child, is_within
+from parsers.model.disk import Node
 from parsers.model.world import World
 from parsers.programs.git.trees import (
     Cause,

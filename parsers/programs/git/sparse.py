@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from parsers.model.disk import child, is_within
+from parsers.machine import child, is_within
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.repository import Repository
 from parsers.text import holes

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 
 from parsers.effects import DELETE, MODIFY
-from parsers.machine import ABSENT
-from parsers.model.disk import Node, child, is_within
+from parsers.machine import ABSENT, child, is_within
+from parsers.model.disk import Node
 from parsers.programs.git.invocation import Git, NoRepository
 from parsers.programs.git.repository import Repository, Stash
 from parsers.programs.git.switch import move_to

@@ -7,9 +7,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from parsers.machine import FILE, FOLDER
+from parsers.machine import FILE, FOLDER, child
 from parsers.model.call import Call
-from parsers.model.disk import child
 from parsers.model.files import Files
 from parsers.programs.configuration import (
     folders_upwards,

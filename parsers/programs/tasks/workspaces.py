@@ -6,9 +6,9 @@ import posixpath
 import re
 from collections.abc import Callable
 
+from parsers.machine import is_within
 from parsers.machine.workspaces.javascript import patterns_in_manifest, patterns_of_pnpm
 from parsers.machine.workspaces.tree import Malformed, Tree
-from parsers.model.disk import is_within
 from parsers.model.files import Files
 from parsers.programs.configuration import folders_upwards, parse_json, table_in, text_in
 from parsers.programs.options import Options

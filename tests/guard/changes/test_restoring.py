@@ -216,7 +216,7 @@ def test_a_changing_file_costs_one_copy(project):
 
 
 def test_the_state_stays_under_its_cap_and_says_so(project, monkeypatch):
-    monkeypatch.setattr(cleanup, "MOST_BYTES", 500_000)
+    monkeypatch.setattr(store, "MOST_BYTES", 500_000)
     for number in range(8):
         project.write(f"dump{number}", str(number) * 100_000)
     assert "cap" in Talk(project, prompt="").prompt().user
@@ -231,7 +231,7 @@ def test_replaced_files_go_by_age_and_earlier_when_room_is_short(project, monkey
         os.utime(folder / str(days), (0, os.path.getmtime(folder) - days * cleanup.DAY))
     talk.prompt()
     assert sorted(os.listdir(folder)) == ["1", "10"]
-    monkeypatch.setattr(cleanup, "MOST_BYTES", 1000)
+    monkeypatch.setattr(store, "MOST_BYTES", 1000)
     talk.prompt()
     assert (os.listdir(folder), os.listdir(project.state / "discarded")) == (["1"], [])
 

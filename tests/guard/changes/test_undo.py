@@ -17,7 +17,7 @@ from guard.changes.recordings import Recording
 from guard.clients.client import FENCED_VARIABLE
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
-from guard.state import cleanup
+from guard.state import cleanup, store
 from tests.guard.changes.talk import Talk, files_in, replaced_contents, restore, undo, user
 from tests.project import SOURCE, TEXT
 
@@ -248,7 +248,7 @@ def test_copies_are_private_and_can_be_purged(wide):
 
 
 def test_the_cap_drops_the_oldest_turns_and_says_so(wide, monkeypatch):
-    monkeypatch.setattr(cleanup, "MOST_BYTES", 1_000_000)
+    monkeypatch.setattr(store, "MOST_BYTES", 1_000_000)
     talk, told = Talk(wide, prompt=""), ""
     wide.write("app.db", "start" * 40_000)
     for number in range(7):

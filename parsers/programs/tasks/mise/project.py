@@ -7,8 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 
-from parsers.machine import FILE
-from parsers.model.disk import child
+from parsers.machine import FILE, child
 from parsers.model.files import Files
 from parsers.programs.configuration import folders_upwards, parse_toml, table_in, text_in, text_of, texts_in
 from parsers.programs.tasks.recipes import Unreadable, read_table
