@@ -10,7 +10,6 @@ from guard.clients.client import Client
 from guard.clients.event import Event, Predecessor, Reply, texts_in
 from guard.common.environment import variable
 from guard.common.errors import GuardError
-from parsers.shell.shells import EITHER, Shell, shell_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from guard.clients.script import Script
     from guard.clients.transcripts import Reader
     from guard.common.checkouts import Checkouts
+    from parsers.shell.shells import Shell
 
 DEADLINE = 10  # seconds for the hook to answer in
 TIMEOUT = 30  # seconds for the client to wait; one that gave up first would let the call run
@@ -143,6 +143,8 @@ class Adapter:
 
     def shells_at(self, path: str) -> tuple[Shell, ...]:
         """Where the shell is not known, both readings count."""
+        from parsers.shell.shells import EITHER, shell_at
+
         shell = shell_at(path)
         return (shell,) if shell else EITHER
 

@@ -50,6 +50,17 @@ class Predecessor:
         self.is_cleared = is_cleared
 
 
+class NamedFiles:
+    """The edit of a tool that writes just the files which it names."""
+
+    def __init__(self, paths: list[str]) -> None:
+        self.paths = paths
+
+    def __call__(self, files: Files) -> None:
+        for path in self.paths:
+            files.record_edit(path)
+
+
 class Event:
     """Only adapters read `payload` and `arguments`. A field that a client does not give keeps its default."""
 
@@ -124,13 +135,7 @@ class Event:
             raise GuardError(f"the {self.tool} call's path is empty or holds a NUL byte")
         self.paths = list(paths)
         collapsed = [os.path.normpath(expand_home(path)) for path in paths]
-        readings = dict.fromkeys([*paths, *collapsed])
-
-        def edit(files: Files) -> None:
-            for reading in readings:
-                files.record_edit(reading)
-
-        self.edit = edit
+        self.edit = NamedFiles(list(dict.fromkeys([*paths, *collapsed])))
 
     def patches(self, text: str) -> None:
         from parsers.programs.files.patches import apply_agent_patch

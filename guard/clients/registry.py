@@ -7,9 +7,10 @@ package, `guard/clients/NAME`, holds an `adapter`, loaded when it is the caller,
 from __future__ import annotations
 
 from guard.clients import known
-from guard.clients.client import CONVERSATION_VARIABLE, Client
+from guard.clients.client import CONVERSATION_VARIABLE, FENCE_VARIABLE, FENCED_VARIABLE, Client
 from guard.common.environment import variable
 from guard.common.errors import GuardError
+from guard.state import launches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,3 +79,22 @@ def prefixing_client() -> Client | None:
 
 def has_fence_prefix() -> bool:
     return prefixing_client() is not None
+
+
+def uses_launcher(adapter: Adapter, root: str) -> bool:
+    """Whether this client's shell commands are fenced by the launcher."""
+    return adapter.CAN_FENCE and has_fence_prefix() and not is_uninstalled(adapter, root)
+
+
+def is_uninstalled(adapter: Adapter, root: str) -> bool:
+    """A running client keeps the variables that its settings gave it, so only the settings show an `uninstall`."""
+    if not variable(FENCE_VARIABLE) or variable(launches.VARIABLE):
+        return False
+    from guard.clients.entries import fence_launcher
+
+    return not fence_launcher(adapter, root)
+
+
+def is_fenced(adapter: Adapter, root: str) -> bool:
+    """Whether any fence holds this client's shell commands: the launcher's, or one around the whole client."""
+    return bool(variable(FENCED_VARIABLE)) or uses_launcher(adapter, root)

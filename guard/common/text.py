@@ -12,3 +12,12 @@ def printable(text: str, width: int = 0) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def printable_lines(lines: list[str]) -> str:
+    return "\n".join(printable(line.strip()) for line in lines if line)
+
+
+def joined(*texts: str) -> str:
+    """The texts that are not empty, each starting a line."""
+    return "\n".join(filter(None, texts))

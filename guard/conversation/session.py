@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from guard.clients.event import Event
+from guard.clients.event import Event, Reply
 from guard.common.environment import expand_home
 from guard.conversation.pins import pinned_scopes
 from guard.policy.boundary import Boundary
@@ -65,6 +65,21 @@ class Session:
     def boundary(self) -> Boundary:
         event = self.event
         return Boundary(self.policy, event.cwd, pinned_scopes(self.policy, event.session, event.subagent))
+
+    def notice(self, for_user: str, for_model: str) -> Reply:
+        """The reply that tells each its text, and both the `notices`."""
+        from guard.common.text import joined, printable_lines
+
+        notices = printable_lines(self.notices)
+        return self.adapter.notice(self.event, joined(for_user, notices), joined(for_model, notices))
+
+    def kept_policy_notice(self) -> str:
+        """The notice that a branch move has left the old policy in force. Given once, at the first event after it."""
+        if not self.policy.is_kept:
+            return ""
+        from guard.policy.kept_policy import Keeper
+
+        return Keeper(self.boundary.checkouts).take_notice(self.root)
 
     def forget_boundary(self) -> None:
         """After a pin, a claim, a grant or a pause has changed it."""

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from guard.common.program import own_command
 from guard.common.text import printable
-from guard.fence import notes
 from guard.policy.boundary import Boundary
-from guard.state.dialogs import has_dialog
 
 WAY_OUT = "ask the user to run it, or to lift the fence for a while with @pause"
 _INTERRUPTIONS = ("EINTR", "Interrupted system call", "interrupted system call")
@@ -19,11 +16,9 @@ _REFUSALS = (*_READ_ONLY, "Permission denied", "Device or resource busy", "EROFS
 _SEATBELT_REFUSALS = (*_REFUSALS, "Operation not permitted", "operation not permitted", "EPERM")
 
 
-def after_command(boundary: Boundary, session: str, result: str, has_failed: bool, is_command: bool) -> str:
-    """What the fence could not say on a command's standard error, or else the cause of an error in `result`."""
-    if waiting := notes.take(boundary.policy.root, session):
-        return waiting
-    if not is_command or boundary.pins.is_paused:
+def after_command(boundary: Boundary, session: str, result: str, has_failed: bool) -> str:
+    """The cause of an error in `result`, if that may be the fence and it has not said so itself."""
+    if boundary.pins.is_paused:
         return ""
     if "writeguard's fence" in result or "writeguard: " in result:
         return ""
@@ -51,6 +46,9 @@ def after_command(boundary: Boundary, session: str, result: str, has_failed: boo
 
 
 def _way_to_a_grant(session: str) -> str:
+    from guard.common.program import own_command
+    from guard.state.dialogs import has_dialog
+
     if has_dialog(session):
         return f"ask for it with `{own_command()} request PATH --why TEXT`"
     return "ask the user to reply with @grant:PATH"

@@ -8,30 +8,17 @@ import sys
 
 from guard.clients import entries
 from guard.clients.adapter import Adapter
-from guard.clients.client import FENCE_VARIABLE, FENCED_VARIABLE
-from guard.clients.registry import CLIENTS, has_fence_prefix, installer_of
+from guard.clients.client import FENCED_VARIABLE
+from guard.clients.registry import CLIENTS, installer_of
 from guard.common import environment
 from guard.common.checkouts import text_of
 from guard.fence.exact import handshake
-from guard.state import launches
 from guard.state.places import cache_folder
 from parsers.machine.cache import cached
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.
 _PLAIN_WORDS = r"""(?:[\w \t./:=,+@%*?~{}\[\]-]|'[^']*'|"[^"`$\\]*")*"""
 _SOLE_RUN = rf"\s*writeguard run -- {_PLAIN_WORDS}\s*"
-
-
-def uses_launcher(adapter: Adapter, root: str) -> bool:
-    """Whether this client's shell commands are fenced by the launcher."""
-    return adapter.CAN_FENCE and has_fence_prefix() and not is_uninstalled(adapter, root)
-
-
-def is_uninstalled(adapter: Adapter, root: str) -> bool:
-    """A running client keeps the variables that its settings gave it, so only the settings show an `uninstall`."""
-    if not environment.variable(FENCE_VARIABLE) or environment.variable(launches.VARIABLE):
-        return False
-    return not entries.fence_launcher(adapter, root)
 
 
 def can_record(adapter: Adapter, root: str) -> bool:

@@ -38,11 +38,8 @@ def _run_script(adapter: Adapter, text: str) -> int:
     root = remembered_root(session)
     is_for_user = os.environ.get(FENCE_VARIABLE) == "user"
     # A ticket shows that the hook counts on the fence, whatever a sandbox lets this process see of the settings.
-    if not ticket.command and (root or is_for_user):
-        from guard.fence.presence import is_uninstalled
-
-        if is_uninstalled(adapter, root or cwd):
-            return processes.become(script.argv)
+    if not ticket.command and (root or is_for_user) and registry.is_uninstalled(adapter, root or cwd):
+        return processes.become(script.argv)
     if root is None and (is_for_user or ticket.launch_folder):
         policy = policy_of_visit(ticket.launch_folder or cwd, cwd)
     else:

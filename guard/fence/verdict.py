@@ -6,7 +6,6 @@ from functools import cache
 
 from guard.clients.client import FENCED_VARIABLE
 from guard.common import environment
-from guard.common.text import printable
 from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 
@@ -15,6 +14,7 @@ _ANY_FENCED_COMMAND = "writeguard run -- true"  # to ask which fence `run` sets 
 
 def given_the_fence(boundary: Boundary, command: str, verdict: Verdict, has_prefix: bool) -> Verdict:
     """`has_prefix` says that the client runs the command through the fence's launcher."""
+    verdict.uses_launcher = has_prefix
     starts_fence = any(arguments[:1] == ["run"] for arguments, _ in verdict.guard_calls)
     if boundary.pins.is_paused or not (has_prefix or starts_fence or environment.variable(FENCED_VARIABLE)):
         _note_programs_in_other_repositories(boundary, verdict)
@@ -43,6 +43,8 @@ def _note_programs_in_other_repositories(boundary: Boundary, verdict: Verdict) -
     for folder in sorted(verdict.effects.opaque_folders):
         top = boundary.foreign_repository(folder)
         if top and boundary.relative(top) is None and not boundary.rule_for_repository(top).is_allowed:
+            from guard.common.text import printable
+
             names = printable(", ".join(verdict.opaque), 200)
             verdict.notices.append(
                 f"{names} runs in another repository, {printable(top)}, where no fence holds what it writes. "

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from guard.changes.losses import judge_losses
 from guard.clients import registry
 from guard.clients.event import Reply
 from guard.common.errors import GuardError
 from guard.conversation.session import Session
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict
-from guard.policy.kept_policy import Keeper
+from guard.policy.boundary import Boundary
 from parsers.effects import Effects, Unresolved
 from parsers.text import holes
 
@@ -41,15 +40,7 @@ def _judge_shell_call(session: Session, command: str) -> Verdict:
     event, adapter = session.event, session.adapter
     shells, programs = adapter.shells(event), adapter.BUNDLED_PROGRAMS
     verdict = judge_command(session.boundary, command, event.cwd, shells, programs, client=adapter.client)
-    return given_the_fence(session.boundary, command, verdict, _uses_launcher(session))
-
-
-def _uses_launcher(session: Session) -> bool:
-    if not registry.has_fence_prefix():
-        return False
-    from guard.fence.presence import uses_launcher
-
-    return uses_launcher(session.adapter, session.root)
+    return given_the_fence(session.boundary, command, verdict, registry.uses_launcher(adapter, session.root))
 
 
 def _issue_ticket(session: Session, command: str, verdict: Verdict) -> None:
@@ -96,19 +87,19 @@ def before_tool(session: Session) -> Reply:
     event = session.event
     verdict = _verdict_on(session)
     session.boundary.note_frozen_files()
-    if verdict and (event.command is not None or event.edit):
+    if verdict and verdict.may_take_work:
+        from guard.changes.losses import judge_losses
+
         judge_losses(session.boundary, verdict, event.cwd, event.session)
     if verdict and event.command is not None and verdict.decision != DENY:
-        from guard.judging.moves import watch_moves
-
         watch_moves(session.boundary, verdict, event.session)
-        if _uses_launcher(session):
+        if verdict.uses_launcher:
             _issue_ticket(session, event.command, verdict)
     _tell_journal(session, verdict)
     if verdict is None:
         return _reply(session, ALLOW, "")
     decision, message = _outcome(session, verdict)
-    if notice := kept_policy_notice(session):
+    if notice := session.kept_policy_notice():
         session.notices.append(notice)
     return _reply(session, decision, message)
 
@@ -149,6 +140,21 @@ def _reply(session: Session, decision: int, message: str) -> Reply:
     return adapter.block(event, message)
 
 
+def watch_moves(boundary: Boundary, verdict: Verdict, conversation: str) -> None:
+    """Keep the policy in force, should the call move a branch. Where branches may move, an opaque program may too."""
+    policy = boundary.policy
+    if not (verdict.moves_branch or (verdict.opaque and policy.allows_branch_moves)):
+        return
+    from guard.policy.kept_policy import Keeper
+
+    verbs = {verb for operation in verdict.effects.git for verb in (operation.subcommand, operation.action) if verb}
+    try:
+        Keeper(boundary.checkouts).watch(policy.root, policy.source, conversation, verbs)
+    except OSError:
+        if verdict.moves_branch:  # state that cannot be written must not stop every other program
+            raise
+
+
 def _tell_journal(session: Session, verdict: Verdict | None) -> None:
     """The journal is loaded only for a call that may change files. Its failure stops no call."""
     event = session.event
@@ -187,11 +193,6 @@ def _outcome_of_pass(session: Session, verdict: Verdict) -> tuple[int, str]:
         if log_problem:
             return WARN, log_problem.strip()
     return ALLOW, ""
-
-
-def kept_policy_notice(session: Session) -> str:
-    """The notice that a branch move has left the old policy in force. Given once, at the first event after it."""
-    return Keeper(session.boundary.checkouts).take_notice(session.root) if session.policy.is_kept else ""
 
 
 def _stray_from_guess(session: Session, verdict: Verdict) -> str:

@@ -1,4 +1,4 @@
-"""The events around tool calls. Only a prompt whose directive cannot be honoured is ever refused."""
+"""The events other than tool calls. Only a prompt whose directive cannot be honoured is ever refused."""
 
 from __future__ import annotations
 
@@ -12,11 +12,9 @@ from guard.clients.client import FENCED_VARIABLE
 from guard.clients.event import Reply
 from guard.common.checkouts import Checkouts
 from guard.common.environment import variable
-from guard.common.errors import GuardError
-from guard.common.text import printable
+from guard.common.text import joined, printable_lines
 from guard.conversation.session import Session
 from guard.hook import subagents
-from guard.hook.before_tool import judge_call, kept_policy_notice
 from guard.policy.kept_policy import Keeper
 from guard.state.places import PENDING_REQUESTS
 
@@ -26,13 +24,14 @@ def _start(session: Session) -> Reply:
     from guard.hook.provenance import obstacle_to_asking
     from guard.state.cleanup import forget_old_conversations
 
-    for_user, for_model = briefing.greeting(session, _is_fenced(session)), briefing.opening(session)
+    is_fenced = registry.is_fenced(session.adapter, session.root)
+    for_user, for_model = briefing.greeting(session, is_fenced), briefing.opening(session)
     forget_old_conversations()
     session.boundary.note_frozen_files()
     obstacle_to_asking(session)  # notes the answer, which the fence's advice goes by
     if not session.event.is_continuation:
         subagents.free_all(session)
-    return _notice(session, _text(for_user), _text(for_model))
+    return session.notice(printable_lines(for_user), printable_lines(for_model))
 
 
 def _prompt(session: Session) -> Reply:
@@ -41,7 +40,7 @@ def _prompt(session: Session) -> Reply:
 
     event = session.event
     if not event.is_from_user:
-        return _notice(session, "", "")
+        return session.notice("", "")
     try:
         for_user, for_model = take_directives(session, event.prompt)
         _forget_last_turn(session)
@@ -54,7 +53,7 @@ def _prompt(session: Session) -> Reply:
     except BaseException:
         tracker.stop_watching(session)  # or this turn would be judged by the last one's scope
         raise
-    return _notice(session, _joined(_text(for_user), report), _joined(_text(for_model), news))
+    return session.notice(joined(printable_lines(for_user), report), joined(printable_lines(for_model), news))
 
 
 def _forget_last_turn(session: Session) -> None:
@@ -67,7 +66,7 @@ def _forget_last_turn(session: Session) -> None:
     if os.path.exists(session.file(PENDING_REQUESTS)):
         os.unlink(session.file(PENDING_REQUESTS))
     forget_shell_blocks(conversation)
-    if _is_fenced(session):
+    if registry.is_fenced(session.adapter, session.root):
         from guard.fence import tickets
 
         tickets.clear(conversation)
@@ -87,60 +86,12 @@ def _begin_turn(session: Session) -> None:
         note_conversation(session.event.session)
 
 
-def _after_tool(session: Session) -> Reply:
-    event = session.event
-    if event.launch:
-        subagents.note_launch_result(session, event.launch)
-        return Reply()
-    if event.command is not None and os.path.exists(session.file(PENDING_REQUESTS)):
-        from guard.hook.requests import grant_approved_request
-
-        grant_approved_request(session)
-    if session.is_visiting:
-        from guard.hook.visits import visit_again
-
-        visit_again(session)
-    report, for_model = tracker.after_call(session, lambda: judge_call(session))
-    try:
-        if not report and event.command is not None:
-            report = kept_policy_notice(session)
-            for_model = _joined(for_model, report)
-        refusal, hint = _word_from_fence(session)
-    except GuardError:
-        if not report:
-            raise
-        refusal = hint = ""  # the call has broken the policy, which the report says
-    return _notice(session, _joined(refusal, report), _joined(for_model, hint))
-
-
-def _word_from_fence(session: Session) -> tuple[str, str]:
-    """Returns what to tell the user, and what to tell the model."""
-    if not _is_fenced(session):
-        return "", ""
-    from guard.fence import hints, notes, tickets
-
-    event = session.event
-    if not event.is_background:  # whose launcher may not have taken its ticket yet
-        tickets.withdraw(event.session, event.call_id)
-    is_command = event.command is not None
-    hint = hints.after_command(session.boundary, event.session, event.result, event.has_failed, is_command)
-    return notes.take_line_for_user(event.session), hint
-
-
-def _is_fenced(session: Session) -> bool:
-    if not registry.has_fence_prefix():
-        return bool(variable(FENCED_VARIABLE))
-    from guard.fence.presence import uses_launcher
-
-    return bool(variable(FENCED_VARIABLE)) or uses_launcher(session.adapter, session.root)
-
-
 def _subagent_start(session: Session) -> Reply:
     from guard.hook import briefing
 
     subagents.note_start(session)
     is_briefed = session.adapter.BRIEFS_SUBAGENTS and not session.is_visiting
-    return _notice(session, "", _text(briefing.for_subagent(session))) if is_briefed else Reply()
+    return session.notice("", printable_lines(briefing.for_subagent(session))) if is_briefed else Reply()
 
 
 def _stop(session: Session) -> Reply:
@@ -153,19 +104,6 @@ def _stop(session: Session) -> Reply:
 def _end(session: Session) -> None:
     _go_idle(session)
     tracker.at_end(session)
-
-
-def _notice(session: Session, for_user: str, for_model: str) -> Reply:
-    notices = _text(session.notices)
-    return session.adapter.notice(session.event, _joined(for_user, notices), _joined(for_model, notices))
-
-
-def _text(lines: list[str]) -> str:
-    return "\n".join(printable(line.strip()) for line in lines if line)
-
-
-def _joined(*texts: str) -> str:
-    return "\n".join(filter(None, texts))
 
 
 def _go_idle(session: Session) -> None:
@@ -185,7 +123,6 @@ def _quietly(action: Callable[[Session], None]) -> Callable[[Session], Reply]:
 HANDLERS: dict[str, Callable[[Session], Reply]] = {
     kinds.START: _start,
     kinds.PROMPT: _prompt,
-    kinds.AFTER_TOOL: _after_tool,
     kinds.STOP: _stop,
     kinds.END: _quietly(_end),
     kinds.SUBAGENT_START: _subagent_start,

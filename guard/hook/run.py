@@ -8,10 +8,9 @@ import os
 import sys
 
 from guard.clients.adapter import BLOCK, DEADLINE, Adapter
-from guard.clients.event import BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
+from guard.clients.event import AFTER_TOOL, BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
 from guard.clients.registry import adapter_for
 from guard.common.errors import GuardError
-from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.policy.problems import NoPolicy, PolicyError
 from guard.state.places import BEGAN
@@ -113,6 +112,10 @@ def _handle(session: Session) -> Reply:
         from guard.hook.before_tool import before_tool
 
         return before_tool(session)
+    if event.kind == AFTER_TOOL:
+        from guard.hook.after_tool import after_tool
+
+        return after_tool(session)
     if session.is_visiting and event.kind == START:
         return Reply()
     from guard.hook.lifecycle import HANDLERS
@@ -160,6 +163,8 @@ def _cause_of(error: BaseException) -> str:
 
 
 def _failure(error: BaseException, payload: Payload, adapter: Adapter | None, session: Session | None) -> Reply:
+    from guard.common.text import printable
+
     cause = "\n  ".join(printable(line, 500) for line in _cause_of(error).split("\n")[:10])
     if session and not isinstance(error, PolicyError) and _is_far_from_any_policy(session):
         return session.adapter.notice(session.event, f"writeguard failed, but guards nothing here: {cause}", "")

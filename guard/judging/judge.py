@@ -6,32 +6,38 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from guard.clients.client import Client
+from guard.clients.event import NamedFiles
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.problems import POLICY_FILE
 from guard.policy.ruling import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling
 from parsers import effects, limits
-from parsers.analysis import analyse_command, analyse_edit
 from parsers.effects import CREATE, DELETE, MODIFY, Effects, Unresolved, Write
-from parsers.machine import is_within
-from parsers.model.files import Files
-from parsers.shell.shells import BASH, Shell
+from parsers.machine import ABSENT, FOLDER, Machine, is_within
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from parsers.model.files import Files
+    from parsers.shell.shells import Shell
 
 
 def judge_command(
     boundary: Boundary,
     command: str,
     cwd: str,
-    shells: Sequence[Shell] = (BASH,),
+    shells: Sequence[Shell] = (),
     bundled_programs: frozenset[str] = frozenset(),
     platform: str | None = None,
     client: Client | None = None,
 ) -> Verdict:
+    """Without `shells`, the command is read as bash reads it."""
     from guard.judging.conduct import judge_conduct
+    from parsers.analysis import analyse_command
+    from parsers.shell.shells import BASH
 
     machine = boundary.machine.running(platform, bundled_programs)
-    found = analyse_command(command, cwd, machine, boundary.policy.programs, shells)
+    found = analyse_command(command, cwd, machine, boundary.policy.programs, shells or [BASH])
     verdict = Verdict()
     judge_conduct(boundary, command, found, verdict)
     return judge_effects(boundary, found, verdict, boundary.policy.allows_branch_moves, client)
@@ -40,7 +46,21 @@ def judge_command(
 def judge_edit(
     boundary: Boundary, edit: Callable[[Files], object], cwd: str, tool: str, client: Client | None = None
 ) -> Verdict:
-    return judge_effects(boundary, analyse_edit(edit, cwd, tool, boundary.machine), Verdict(), client=client)
+    return judge_effects(boundary, _effects_of_edit(edit, cwd, tool, boundary.machine), Verdict(), client=client)
+
+
+def _effects_of_edit(edit: Callable[[Files], object], cwd: str, tool: str, machine: Machine) -> Effects:
+    """Most edits name a file by its real path, and so need not wait for the simulated disk to load."""
+    paths = [os.path.join(cwd, path) for path in edit.paths] if isinstance(edit, NamedFiles) else []
+    if not paths or not all(holes.is_known(path) and machine.leads_to_itself(path) for path in paths):
+        from parsers.analysis import analyse_edit
+
+        return analyse_edit(edit, cwd, tool, machine)
+    found = Effects()
+    for path in paths:
+        kind = machine.kind(path)
+        found.add(Write(path, CREATE if kind == ABSENT else MODIFY, tool, is_folder=kind == FOLDER))
+    return found
 
 
 def judge_effects(

@@ -33,6 +33,7 @@ class Verdict:
         self.notices: list[str] = []  # for the user and the agent, about a call that passes
         self.unsaved: list[str] = []  # the files whose loss an objection is about
         self.guard_calls: list[tuple[list[str], str]] = []  # the arguments and folder of each run of `writeguard`
+        self.uses_launcher = False  # the client starts the command through the fence's launcher
         self.is_in_exact_fence = False  # the command will surely run there
         self.needs_exact_fence = False  # it passes only because of that
 
@@ -45,6 +46,11 @@ class Verdict:
         """False for a call that only reads."""
         has_writes = any(finding.write.path != os.devnull for finding in self.findings)
         return bool(has_writes or self.opaque or self.unresolved or any(step.changes for step in self.effects.git))
+
+    @property
+    def may_take_work(self) -> bool:
+        """Whether the call discards a file, or takes uncommitted files into git. Those may be someone else's work."""
+        return any(write.discards for write in self.effects.writes) or any(step.intake for step in self.effects.git)
 
     @property
     def runs_git_hooks(self) -> bool:

@@ -91,6 +91,17 @@ class Machine:
             path = folder
         return self.platform is Platform.MACOS
 
+    def leads_to_itself(self, path: str) -> bool:
+        """Whether an absolute path means just what it spells: no dot, link, device or other case lies on the way."""
+        if path.startswith(("/dev/", "/proc/")):
+            return False
+        while path:
+            folder, _, name = path.rpartition("/")
+            if name in ("", ".", "..") or self.kind(path) == LINK or self.folds_case(folder):
+                return False
+            path = folder
+        return True
+
     def working_folder(self) -> str:
         """This process's working folder, as the kernel spells it: without links. Empty if it is gone."""
         try:

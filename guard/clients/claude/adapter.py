@@ -13,7 +13,6 @@ from guard.clients.client import CONVERSATION_VARIABLE
 from guard.clients.event import Event, Launch, Predecessor, Reply, encodable, texts_in
 from guard.clients.known import CLAUDE
 from guard.common.environment import variable
-from parsers.shell.shells import BASH, Shell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from guard.clients.script import Script
     from guard.clients.transcripts import Reader
     from guard.common.checkouts import Checkouts
+    from parsers.shell.shells import Shell
 
 _SHELL_TOOLS = ("Bash", "Monitor")
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
@@ -30,9 +30,13 @@ _PROMPTING_TOOLS = ("CronCreate", "ScheduleWakeup", "SendMessage")
 _BUILT_IN_SUBAGENTS = ("general-purpose", "Explore", "Plan", "statusline-setup", "claude-code-guide")
 PLUGIN = "writeguard@writeguard"
 # The client sets these options for each call.
-_ZSH = Shell(
-    "zsh",
-    ("NO_EXTENDED_GLOB", "NO_BARE_GLOB_QUAL", "NO_BRACE_CCL", "NO_MAGIC_EQUAL_SUBST", "NO_RC_QUOTES", "NO_EQUALS"),
+_ZSH_OPTIONS = (
+    "NO_EXTENDED_GLOB",
+    "NO_BARE_GLOB_QUAL",
+    "NO_BRACE_CCL",
+    "NO_MAGIC_EQUAL_SUBST",
+    "NO_RC_QUOTES",
+    "NO_EQUALS",
 )
 # The fields that other clients' payloads are told by.
 _FOREIGN_FIELDS = frozenset(
@@ -168,10 +172,12 @@ class Claude(Adapter):
 
     def shells_at(self, path: str) -> tuple[Shell, ...]:
         """The client runs only bash or zsh, whichever shell the user has."""
-        name = os.path.basename(path)
+        from parsers.shell.shells import BASH, Shell
+
+        name, zsh = os.path.basename(path), Shell("zsh", _ZSH_OPTIONS)
         if "zsh" in name:
-            return (_ZSH,)
-        return (BASH,) if "bash" in name else (BASH, _ZSH)
+            return (zsh,)
+        return (BASH,) if "bash" in name else (BASH, zsh)
 
     def read_script(self, script: str) -> Script:
         from guard.clients.claude import wrapper

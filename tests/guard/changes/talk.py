@@ -9,8 +9,10 @@ from types import SimpleNamespace
 from click.testing import CliRunner
 
 from guard.cli.main import cli
+from guard.clients.event import AFTER_TOOL, BEFORE_TOOL
 from guard.clients.registry import adapter_named
 from guard.conversation.session import Session
+from guard.hook.after_tool import after_tool
 from guard.hook.before_tool import before_tool
 from guard.hook.lifecycle import HANDLERS
 
@@ -51,7 +53,7 @@ class Talk:
     def send(self, name, **fields):
         adapter = adapter_named("claude")
         event = adapter.read(self.project.payload(name, self.session, cwd=str(self.cwd), **fields))
-        handle = before_tool if name == "PreToolUse" else HANDLERS[event.kind]
+        handle = {**HANDLERS, BEFORE_TOOL: before_tool, AFTER_TOOL: after_tool}[event.kind]
         return Told(handle(Session(adapter, event)))
 
     def prompt(self, text="go"):

@@ -145,5 +145,5 @@ def test_a_client_that_starts_above_a_project_is_held_by_its_policy(project, mar
     ],
 )
 def test_the_hook_explains_an_error_that_the_fence_may_have_caused(shared, result, has_failed, word):
-    hint = hints.after_command(shared.boundary(), "s1", result, has_failed, is_command=True)
+    hint = hints.after_command(shared.boundary(), "s1", result, has_failed)
     assert word in hint and bool(hint) == bool(word)

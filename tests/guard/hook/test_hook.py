@@ -169,7 +169,7 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
         (
             "Edit",
             {"file_path": "src/a"},
-            "parsers.shell.syntax.parser ast guard.clients.codex.adapter guard.clients.entries",
+            "parsers.shell parsers.model ast guard.clients.codex.adapter guard.clients.entries guard.state.cleanup",
         ),
         ("Edit", {"file_path": "src/a"}, "guard.audit guard.state.grants guard.conversation.lineage"),
         ("Bash", {"command": "git status --short && grep -rn a src | head -20"}, "parsers.machine.gitquery select"),

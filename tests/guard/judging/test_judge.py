@@ -1,5 +1,9 @@
+import itertools
+
 import pytest
 
+from guard.clients.event import NamedFiles
+from guard.judging.judge import judge_edit
 from guard.judging.message import explain
 from guard.policy import compiler, model
 from guard.policy.compiler import compile_policy
@@ -115,3 +119,16 @@ def test_a_compiled_policy_is_not_read_by_another_compiler(project, monkeypatch)
 def test_an_unknown_value_is_named_last_since_it_may_bring_a_clause_of_its_own(shared):
     reason = explain(shared.boundary(), shared.judge('touch "$NOT_SET"')).splitlines()[0]
     assert "cannot be known before it runs: it depends on $NOT_SET, which is not set here" in reason
+
+
+@pytest.mark.parametrize("platform", ["linux", "macos"])
+def test_an_edit_of_named_files_is_judged_as_on_the_simulated_disk(project, platform):
+    project.sh("ln -s ../README.md src/file-link; ln -s nowhere src/dangling; ln -s loop src/loop")
+    boundary, root = project.boundary(), str(project.root)
+    boundary.machine = boundary.machine.running(platform, frozenset())
+    names = "src SRC app.py APP.py new docs-link file-link dangling loop . .. \U0010fff1".split() + [""]
+    paths = ["/".join(parts) for parts in itertools.product(names[:3], names, names)]
+    for path in [*paths, f"{root}/src/app.py", "/", "/dev/stdout", "/dev/null", "/proc/self/cwd/README.md"]:
+        edit = NamedFiles([path])
+        simulated = judge_edit(boundary, edit.__call__, root, "Edit")
+        assert judge_edit(boundary, edit, root, "Edit").as_json() == simulated.as_json(), path

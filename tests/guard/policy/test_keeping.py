@@ -7,7 +7,7 @@ import time
 import pytest
 
 from guard.common.checkouts import Checkouts
-from guard.judging.moves import watch_moves
+from guard.hook.before_tool import watch_moves
 from guard.policy.kept_policy import Keeper
 from guard.policy.model import find_root, load_policy
 from guard.policy.problems import PolicyError
