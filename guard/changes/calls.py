@@ -27,31 +27,35 @@ _IDLE_DAYS = 1
 
 
 class ToolCall:
-    """`terms` is the key of the policy and pins that judged the call. `paths` are those that the hook saw it write."""
+    """`terms` is the key of the policy and pins that judged the call. `paths` are those that the hook saw it write.
+
+    The defaults stand in the class, so that a stored call holds only what was set. Each event reads all stored calls.
+    """
+
+    label = ""  # the command, or the tool's name
+    terms = ""
+    ended: int | None = None
+    status = RUNNING
+    has_more_paths = False
+    is_opaque = False  # it may write anywhere
+    is_stray = False  # it was let write outside the scope, with a warning or a question
+    is_asked = False
+    is_fenced = False  # by any fence
+    is_supervised = False  # by the exact fence, which records its changes
+    moves_branches = False
+    detaches = False  # it may leave a process running
+    may_outlive_turn = False  # it left a process running, of whose end the client says nothing
+    is_announced = True  # by a before event
+    was_scanned_before = False
+    lacks_copies = False  # that scan had no time to copy all that the call names
+    scanned_after: int | None = None  # when the scan that followed it began
 
     def __init__(self, key: str, started: int) -> None:
         self.key = key
-        self.label = ""  # the command, or the tool's name
-        self.terms = ""
         self.turn = started  # when its turn began
         self.started = started
-        self.ended: int | None = None
-        self.status = RUNNING
         self.ran_from = started  # later, if the call had to wait for the user's permission
         self.paths: list[str] = []
-        self.has_more_paths = False
-        self.is_opaque = False  # it may write anywhere
-        self.is_stray = False  # it was let write outside the scope, with a warning or a question
-        self.is_asked = False
-        self.is_fenced = False  # by any fence
-        self.is_supervised = False  # by the exact fence, which records its changes
-        self.moves_branches = False
-        self.detaches = False  # it may leave a process running
-        self.may_outlive_turn = False  # it left a process running, of whose end the client says nothing
-        self.is_announced = True  # by a before event
-        self.was_scanned_before = False
-        self.lacks_copies = False  # that scan had no time to copy all that the call names
-        self.scanned_after: int | None = None  # when the scan that followed it began
 
     @property
     def may_write(self) -> bool:

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     Symbols = tuple[str, ...]
     Values = list[Any]
 
+# Where these rules have one symbol, their action is skipped and they take that symbol's value.
+RENAMINGS = (
+    "simple_command_element", "simple_command", "shell_command", "pipeline", "pipeline_command", "list1",
+    "newline_list",
+)  # fmt: skip
 _CONJUNCTIONS = ("&&", "||")
 
 
@@ -27,7 +32,7 @@ def _named(symbols: Symbols, values: Values, *names: str) -> Any:
 
 
 def _listed(value: Any) -> Values:
-    """A list of one arrives as its item; see `tables.RENAMINGS`."""
+    """A list of one arrives as its item; see `RENAMINGS`."""
     return value if type(value) is list else [value]
 
 
@@ -183,7 +188,7 @@ def _pipeline_command(symbols: Symbols, values: Values) -> Command:
     return tree.Negation(body) if symbols[0] == "BANG" else body
 
 
-# A rule that is not listed passes on its first value, as do `tables.RENAMINGS` where they have only one.
+# A rule that is not listed passes on its first value.
 ACTIONS: dict[str, Callable[[Symbols, Values], Any]] = {
     "word_list": _collect,
     "redirection": _redirection,

@@ -2,23 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from operator import attrgetter
-
 from parsers import limits
 from parsers.shell.syntax import tree
-from parsers.shell.syntax.grammar import ACTIONS
-from parsers.shell.syntax.library import bare_driver
-from parsers.shell.syntax.tables import RENAMINGS, Rows, grammar_tables
-from parsers.shell.syntax.tokenizer import END_OF_TEXT, Token, Tokenizer
+from parsers.shell.syntax.driver import driver_for
+from parsers.shell.syntax.tokenizer import Tokenizer
 from parsers.shell.syntax.words import Effort, WordScanner
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_VALUE = attrgetter("value")
-_drivers: dict[str | None, Any] = {}  # a parse keeps its stacks to itself, so threads may share one
 
 
 class Lexicon:
@@ -32,64 +20,6 @@ class Lexicon:
 
 
 BASH_LEXICON = Lexicon(WordScanner, Tokenizer)
-
-
-class _Production:
-    """One of bashlex's productions, bound to our action."""
-
-    __slots__ = ("_action", "_symbols", "callable", "len", "name")
-
-    def __init__(self, name: str, symbols: tuple[str, ...]) -> None:
-        self.name = name
-        self.len = 0 if name == "empty" else len(symbols)
-        self._symbols = symbols
-        is_renaming = name in RENAMINGS and len(symbols) == 1
-        if name in ACTIONS and not is_renaming:
-            self._action = ACTIONS[name]
-            self.callable: Callable[[Any], None] = self._reduce_subshell if name == "subshell" else self._reduce
-        elif name == "inputunit":
-            self.callable = _accept
-        else:
-            self.callable = _pass_on
-
-    def _reduce(self, production: Any) -> None:
-        values = list(map(_VALUE, production.slice[1:]))
-        production.slice[0].value = self._action(self._symbols, values)
-
-    def _reduce_subshell(self, production: Any) -> None:
-        """The one around the whole text is the result. The driver's remaining steps would only pass it on."""
-        self._reduce(production)
-        if len(production.stack) == 1 and production.slice[-1].value is END_OF_TEXT:
-            production.accept()
-
-
-def _pass_on(production: Any) -> None:
-    items = production.slice
-    if len(items) > 1:
-        items[0].value = items[1].value
-
-
-def _accept(production: Any) -> None:
-    _pass_on(production)
-    production.accept()
-
-
-def _reject(token: Token) -> None:
-    spelling = getattr(token.value, "text", token.value)
-    if not isinstance(spelling, str) or spelling == "\n":
-        raise tree.ShellSyntaxError("a line ends before its command is complete")
-    raise tree.ShellSyntaxError(f"unexpected `{spelling[:40]}`")
-
-
-def _driver(cache_folder: str | None) -> Any:
-    if cache_folder not in _drivers:
-        driver = bare_driver()
-        productions, action, goto, driver.defaulted_states, driver.words = grammar_tables(cache_folder)
-        driver.action, driver.goto = Rows(action), Rows(goto)
-        driver.productions = [_Production(*production) for production in productions]
-        driver.errorfunc, driver.errorok = _reject, True
-        _drivers[cache_folder] = driver
-    return _drivers[cache_folder]
 
 
 def parse(text: str, cache_folder: str | None = None, lexicon: Lexicon = BASH_LEXICON) -> tree.Command:
@@ -107,7 +37,7 @@ def parse_text(text: str, cache_folder: str | None, lexicon: Lexicon) -> tree.Wo
 
 def _scanner(text: str, cache_folder: str | None, lexicon: Lexicon) -> WordScanner:
     limits.SIZE.check(len(text))
-    driver = _driver(cache_folder)
+    driver = driver_for(cache_folder)
 
     def parse_nested(scanner: WordScanner, is_substitution: bool) -> tree.Command:
         scanner.effort.descend()
