@@ -93,8 +93,8 @@ class Disk:
         self._listing = lru_cache(_KEPT_LISTINGS)(self._real_entries)
         self._has_new_links = False
         self.uncertain_links: tuple[str, ...] = ()  # which the latest `resolve` followed, though they may be gone
-        # Paths that resolve to themselves, while no step has made a link. Most commands start in the last of these.
-        self._link_free = set(_way_to(machine.working_folder()))
+        # Paths that are known to resolve to themselves. Empty once a step has made a link.
+        self.link_free = set(_way_to(machine.working_folder()))
         self._spellings: dict[str, dict[str, str] | None] = {}
         self.walking = limits.WalkBudget()
         self.listings = 0
@@ -111,6 +111,7 @@ class Disk:
             self._current.clear()  # what is below the path may change too
         if node.kind == LINK or is_copied_folder:
             self._has_new_links = True
+            self.link_free.clear()
         if self.branch or node.kind == UNSURE:
             self.has_undecided_changes = True
         change = _Change(self.time, self.branch, node, copied_from)
@@ -229,20 +230,16 @@ class Disk:
             node = self._on_machine[path] = Node(kind, target=target, source=path)
         return node
 
-    def is_resolved(self, path: str) -> bool:
-        """Whether an earlier walk has shown that the path leads to itself."""
-        return path in self._link_free and not self._has_new_links
-
     def resolve(self, path: str, follow: bool = True) -> str:
         """Walk an absolute path as the kernel would. The result holds an open hole if the walk meets one."""
         self.uncertain_links = ()
-        if path and self.is_resolved(path):
+        if path and path in self.link_free:
             return path
         follow = follow or path.endswith(("/", "/."))
         if self._has_new_links:
             return self._resolve_from("", path.split("/")[::-1], follow, path)
         folder, pending = path, []
-        while folder not in self._link_free:
+        while folder not in self.link_free:
             folder, _, name = folder.rpartition("/")
             pending.append(name)
         return self._resolve_from(folder, pending, follow, path)
@@ -278,7 +275,7 @@ class Disk:
 
     def _as_link_free(self, path: str) -> str:
         if holes.is_known(path):
-            self._link_free.add(path)
+            self.link_free.add(path)
         return path
 
     def _has_nothing_below(self, path: str) -> bool:
@@ -317,8 +314,8 @@ class Disk:
         if not self._has_new_links and (kind := self._real(path).kind) != LINK:
             folder = path.rpartition("/")[0]
             may_be_respelled = kind == ABSENT and self._spellings_in(folder) is not None
-            if folder in self._link_free and not may_be_respelled:
-                self._link_free.add(path)
+            if folder in self.link_free and not may_be_respelled:
+                self.link_free.add(path)
             return None
         node = self._node(path, self.time)
         return node if node.kind == LINK else None

@@ -82,7 +82,7 @@ class Files:
         return self.descriptors.get(_STANDARD_STREAMS[path]) if path in _STANDARD_STREAMS else None
 
     def node(self, path: str, follow: bool = True) -> Node:
-        if self.disk.is_resolved(absolute := path if path[:1] == "/" else f"{self.cwd}/{path}"):
+        if (absolute := path if path[:1] == "/" else f"{self.cwd}/{path}") in self.disk.link_free:
             return self.disk.node(absolute)
         resolved = self.resolve(path, follow)
         if holes.open_hole(resolved) or resolved.startswith(PER_PROCESS):

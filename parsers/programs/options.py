@@ -61,7 +61,7 @@ class Options:
         return [(name, value) for name, value in self.found if name in wanted]
 
     def has(self, *spellings: str) -> bool:
-        for spelling in spellings:
+        for spelling in spellings if self.found else ():
             wanted = self._known[spelling].name if spelling in self._known else spelling
             for name, _ in self.found:
                 if name == wanted:

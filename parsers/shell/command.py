@@ -12,8 +12,7 @@ from parsers.programs.runners.scripts import read_script, run_from_input
 from parsers.shell import startup, variables
 from parsers.shell.builtins import history
 from parsers.shell.builtins.settings import note_unmodelled_options, take_options
-from parsers.shell.dialects import dialect_named
-from parsers.shell.evaluator import Evaluator
+from parsers.shell.evaluator import Evaluator, dialect_named
 from parsers.shell.state import State, Variable
 from parsers.text import holes
 

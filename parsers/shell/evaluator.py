@@ -8,7 +8,7 @@ from functools import partial
 from parsers import effects, limits
 from parsers.model.streams import ForkingStream, Stream
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World, is_failure
-from parsers.shell.dialects import dialect_named
+from parsers.shell.bash import Bash, Dash, PosixShell
 from parsers.shell.shells import Shell
 from parsers.shell.simple import run_simple
 from parsers.shell.state import Jump, OutsideInput, ShellError, State, common_status, merge, split
@@ -33,6 +33,16 @@ def run_command_line(world: World, command: str, cwd: str, shell: Shell) -> None
     evaluator.dialect.start(state, shell.settings)
     evaluator.exit(evaluator.run_code(command, state))
     world.disk.branch = ()
+
+
+def dialect_named(shell: str) -> Dialect:
+    if shell == "bash":
+        return Bash()
+    if shell == "zsh":
+        from parsers.shell.zsh.dialect import Zsh
+
+        return Zsh()
+    return Dash() if shell in ("dash", "ash") else PosixShell()
 
 
 class Evaluator:

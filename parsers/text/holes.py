@@ -47,7 +47,7 @@ def is_fresh(character: str) -> bool:
 
 def is_definite(text: str) -> bool:
     """Whether the text stands for one name, even if a random one."""
-    return is_known(text) or all(c < _LOWEST or is_fresh(c) for c in set(text))
+    return text.isascii() or all(c < _LOWEST or is_fresh(c) for c in set(text))
 
 
 def is_name(text: str) -> bool:
@@ -57,7 +57,7 @@ def is_name(text: str) -> bool:
 
 def open_hole(text: str) -> str | None:
     """The first piece that bounds nothing."""
-    if is_known(text):
+    if text.isascii() or is_known(text):
         return None
     return next((c for c in text if _LOWEST <= c < _FRESH or c == MAYBE), None)
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
     from typing import Any
 
-    from parsers.shell.syntax.tables import Packed, Row, Tables
+    from parsers.shell.syntax.tables import Tables
 
 _VALUE = attrgetter("value")
 
@@ -37,8 +37,8 @@ def driver_for(cache_folder: str | None) -> Any:
     driver = object.__new__(_load_driver(folder).LRParser)
     tables = cached(cache_folder, "grammar", _stamp(folder), _build_tables)
     productions, action, goto, driver.defaulted_states, driver.words = tables
-    driver.action, driver.goto = _Rows(action), _Rows(goto)
-    driver.productions = [_Production(*production) for production in productions]
+    driver.action, driver.goto = _Table(action, marshal.loads), _Table(goto, marshal.loads)
+    driver.productions = _Table(productions, lambda production: _Production(*production))
     driver.errorfunc, driver.errorok = _reject, True
     return driver
 
@@ -77,15 +77,16 @@ def _build_tables() -> Tables:
     return build_tables()
 
 
-class _Rows(dict[int, "Row"]):
-    """Unpacked on first use, since a command visits few of the states."""
+class _Table(dict[int, object]):
+    """Each entry is unpacked on first use, since a command needs few of the states and productions."""
 
-    def __init__(self, packed: Packed) -> None:
+    def __init__(self, packed: list[Any], unpack: Callable[[Any], object]) -> None:
         self._packed = packed
+        self._unpack = unpack
 
-    def __missing__(self, state: int) -> Row:
-        self[state] = marshal.loads(self._packed[state])
-        return self[state]
+    def __missing__(self, number: int) -> object:
+        self[number] = self._unpack(self._packed[number])
+        return self[number]
 
 
 class _Production:

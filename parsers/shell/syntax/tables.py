@@ -5,10 +5,10 @@ from __future__ import annotations
 import marshal
 
 from parsers.shell.syntax.grammar import RENAMINGS
+from parsers.shell.syntax.tokenizer import Vocabulary
 
 Row = dict[str, int]  # a state's step for each symbol: the next state, or the number of a production, negated
 Packed = list[bytes]
-Vocabulary = tuple[dict[str, str], dict[str, str]]  # the token names of operators and of reserved words
 Tables = tuple[list[tuple[str, tuple[str, ...]]], Packed, Packed, dict[int, int], Vocabulary]
 
 

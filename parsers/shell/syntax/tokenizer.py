@@ -13,8 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from parsers.shell.syntax.tables import Vocabulary
-
+Vocabulary = tuple[dict[str, str], dict[str, str]]  # the token names of operators and of reserved words
 CLAUSE_ENDS = {"SEMI_SEMI", "SEMI_AND", "SEMI_SEMI_AND"}
 _BEFORE_RESERVED_WORD = CLAUSE_ENDS | set(
     "NEWLINE SEMICOLON AMPERSAND AND_AND OR_OR BAR BAR_AND LEFT_PAREN RIGHT_PAREN LEFT_CURLY RIGHT_CURLY BANG IF THEN "
@@ -97,11 +96,11 @@ class Tokenizer:
         elif kind in ("RIGHT_PAREN", "ESAC"):
             self._in_pattern = False
         self._awaiting_in = kind if kind in _LOOPS_AND_CASE else None
-        if kind in _OPENERS:
-            self._open_blocks += 1
-        elif kind in _ENDERS:
+        if kind in _ENDERS:
             self._open_blocks -= 1
-        limits.NESTING.check(self._open_blocks + self._open_parentheses)
+        elif kind in _OPENERS or kind == "LEFT_PAREN":
+            self._open_blocks += kind in _OPENERS
+            limits.NESTING.check(self._open_blocks + self._open_parentheses)
 
     def _next_token(self) -> Token | None:
         scanner = self._scanner

@@ -10,14 +10,13 @@ from parsers.shell.syntax import tree
 from parsers.shell.syntax.tree import Literal, Part, ShellSyntaxError, Word
 
 _PLAIN = re.compile(r"""[^ \t\n|&;()<>\\'"`$]+""")
-_PLAIN_WORDS = re.compile(r"""(?: [^ \t\n|&;()<>\\'"`$=#]++(?=[ \n;|)]))+""")
+_PLAIN_WORDS = re.compile(r"""(?: (?:[^ \t\n|&;()<>\\'"`$=#]++|"\$(?!\d)[A-Za-z0-9_]++")(?=[ \n;|)]))+""")
 # The others are compiled on first use, since that takes longer than most commands take to scan.
 _QUOTED_PLAIN = r"""[^\\"`$]+"""
 _ENCLOSED_PLAIN = r"""[^\\'"`$(){}\[\]/:;]+"""
 _ASSIGNED_SUBSCRIPT = r"(?:[^\]\n]|\](?=[^=\s]*\]))*\]\+?="
 _ARGUMENT_SUBSCRIPT = r"[^\]\s;&|<>()'\"]*\]\+?="
 _LONGEST_SUBSCRIPT = 500
-_LONGEST_NAME = 100  # a longer one takes the long way
 _BRACED_HEAD = r"([#!](?=[\w@*]|[#?$!-]\}))?([A-Za-z_][A-Za-z0-9_]*|[0-9]+|[@*#?$!-])"
 _BRACED_OPERATOR = r":?[-=?+]|##?|%%?|/[/#%]?|\^\^?|,,?|[:@*]"
 _SKIPPED_IN_PARENTHESES = r"""(?s)\\.|'[^']*'|"(?:[^"\\]|\\.)*"|[()]"""
@@ -52,7 +51,6 @@ class WordScanner:
 
     _assigned = r"([A-Za-z_][A-Za-z0-9_]*)(\+?=|\[)"
     _keeps_nul = False
-    _parameter_type = tree.Parameter
 
     def __init__(self, text: str, effort: Effort, parse_nested: Callable[[WordScanner, bool], tree.Command]) -> None:
         self.text = text if text.endswith("\n") else text + "\n"
@@ -87,18 +85,19 @@ class WordScanner:
         return re.compile(pattern).match(self.text, self.position) is not None
 
     def plain_words(self) -> list[Word]:
-        """All the next words in which no character is special."""
+        """All the next words in which no character is special, or that are just `"$name"`."""
         run = _PLAIN_WORDS.match(self.text, self.position)
         if run is None:
             return []
         self.position, texts = run.end(), run[0].split(" ")[1:]
         self.effort.count(len(texts))
-        return [Word([Literal(text, False)], text) for text in texts]
+        return [
+            Word([tree.Parameter(text[2:-1], True, text[1:-1]) if text[0] == '"' else Literal(text, False)], text)
+            for text in texts
+        ]
 
     def word(self, may_assign: bool = False, is_regex: bool = False) -> Word:
         text, start = self.text, self.position
-        if text.startswith('"$', start) and (word := self._quoted_variable()):
-            return word
         if plain := _PLAIN.match(text, start):
             may_be_assignment = not is_regex and ("=" in plain[0] or "[" in plain[0])
             if not may_be_assignment and text[plain.end()] in " \n;":
@@ -108,16 +107,6 @@ class WordScanner:
                 return word
         self.position = start
         return Word(self._unquoted(is_regex), text[start : self.position])
-
-    def _quoted_variable(self) -> Word | None:
-        """A shortcut for a word that is just `"$name"`, which most words with an expansion are."""
-        text, start = self.text, self.position
-        end = text.find('"', start + 2, start + _LONGEST_NAME)
-        name = text[start + 2 : end]
-        if end < 0 or not (name.isascii() and name.isidentifier()) or text[end + 1] not in " \n;":
-            return None
-        self.position = end + 1
-        return Word([self._parameter_type(name, True, f"${name}")], text[start : self.position])
 
     def condition_word(self, previous: str) -> Word:
         """A word inside `[[ ]]`. It is empty at an operator."""

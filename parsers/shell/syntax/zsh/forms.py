@@ -9,15 +9,11 @@ from enum import Enum, auto
 
 from parsers import limits
 from parsers.shell.syntax.parser import Lexicon
-from parsers.shell.syntax.tokenizer import ALWAYS, CLAUSE_ENDS, REDIRECTS_OF_NEXT, Token
+from parsers.shell.syntax.tokenizer import ALWAYS, CLAUSE_ENDS, REDIRECTS_OF_NEXT, Token, Vocabulary
 from parsers.shell.syntax.tree import NOTHING, Literal, ShellSyntaxError, Word
 from parsers.shell.syntax.words import WordScanner
 from parsers.shell.syntax.zsh.tokenizer import ZshTokenizer
 from parsers.shell.syntax.zsh.words import ZshScanner
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.shell.syntax.tables import Vocabulary
 
 
 class Block(Enum):

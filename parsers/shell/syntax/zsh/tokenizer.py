@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from parsers.shell.syntax.tokenizer import Token, Tokenizer
+from parsers.shell.syntax.tokenizer import Token, Tokenizer, Vocabulary
 from parsers.shell.syntax.tree import Literal, Word
 from parsers.shell.syntax.words import WordScanner
 from parsers.shell.syntax.zsh.words import NUMBER_RANGE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.shell.syntax.tables import Vocabulary
 
 # Each of zsh's own operators, with the one of bash's that does the same.
 _SYNONYMS = {

@@ -39,7 +39,6 @@ class ZshParameter(tree.Parameter):
 class ZshScanner(WordScanner):
     _assigned = r"([A-Za-z_][A-Za-z0-9_]*|[0-9]+)(\+?=|\[)"
     _keeps_nul = True
-    _parameter_type = ZshParameter
 
     def plain_words(self) -> list[Word]:
         """None are taken ahead, since any of them may close a brace."""
