@@ -127,7 +127,7 @@ _FAMILIES = {
     "shell.command": {"shell": "bash sh zsh dash ksh ash"},
     "inline.python.command": {"python": "python pypy ipython"},
     "inline.javascript.command": {"node": "node nodejs tsx ts-node", "bun": "bun", "deno": "deno"},
-    "inline.unread": {"perl": "perl", "ruby": "ruby"},
+    "inline.one_liners.command": {"perl": "perl", "ruby": "ruby"},
     "inline.awk.command": {"awk": "awk gawk mawk nawk"},
     "programs.tasks.script_groups": {
         "run_all": "npm-run-all npm-run-all2 run-s run-p",

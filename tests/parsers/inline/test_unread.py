@@ -14,7 +14,7 @@ def python(code):
 @pytest.mark.parametrize(
     "command",
     [
-        """perl -e 'unlink "src/util.py"'""",
+        """perl -e 'unlink "src/$name"'""",
         """perl -MFile::Slurp -e 'write_file("src/a", 1)'""",
         """perl -pe 's/x/unlink "a"/e' README.md""",
         """perl -pe 's/x/$code/ee' README.md""",
@@ -25,8 +25,8 @@ def python(code):
         """perl -e 'print q{"}; unlink $f; print q{"}'""",
         """perl -e 'print `rm a`'""",
         """perl -i -pe 'BEGIN { @ARGV = ("README.md") }' src/app.py""",
-        """perl --future value -e 'mkdir "a"'""",
-        """echo 'unlink "a"' > /tmp/new.pl; perl /tmp/new.pl""",
+        """perl --future value -e 'mkdir $a'""",
+        """echo 'unlink $a' > /tmp/new.pl; perl /tmp/new.pl""",
         """perl -pe 's/x/$&/ee if /y/' README.md""",
         """perl -MExtUtils::Command -e rm_rf docs""",
         """perl -Mojo -e 'f("a")->spurt(1)'""",
@@ -37,7 +37,7 @@ def python(code):
         """ruby -rrake -e 'sh "make clean"'""",
         """ruby -e 'File::new("a", "w")'""",
         """ruby -e 'IO.read("|rm a")'""",
-        """ruby -e 'File.write("src/a", 1)'""",
+        """ruby -e 'File.write(ARGV[0], 1)'""",
         """ruby -e 'puts "#{File.delete("a")}"'""",
         """ruby -e 'mark = ?"; File.delete(f); mark = ?"'""",
         """ruby -e 'File.send("wri" + "te", "a", 1)'""",

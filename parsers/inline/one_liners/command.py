@@ -1,6 +1,7 @@
-"""Perl and Ruby, whose command lines are read and whose code is not.
+"""The command lines of Perl and Ruby.
 
-Code that holds a word by which it could write is unresolved. Any other code, and a script on disk, is opaque.
+Code that holds a word by which it could write is unresolved, unless it is all plain calls on paths that it spells out.
+Any other code, and a script on disk, is opaque.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import DIGIT_OPTIONS, Options, Syntax
+from parsers.text import holes
 
 
 class _Language:
@@ -120,11 +122,21 @@ def _run(call: Call, language: _Language, options: Options) -> Status:
 
 def _judge_code(call: Call, language: _Language, options: Options, code: str, argv: list[str]) -> None:
     world, modules = call.world, options.values("-M")
+    word = None if world.script else language.writing_word(";".join([*modules, code]), options.has("-i"))
     if world.script:
         call.opaque(world.script)
-    elif word := language.writing_word(";".join([*modules, code]), options.has("-i")):
-        text = f"{language.name} code is not read, and this code could write through `{word}`"
-        world.unresolved(text, call.name, effects.UNSUPPORTED)
-    else:
+    elif not word:
         loads_code = bool(modules) or options.has("-r") or re.search(r"\b(?:use|require|load)\b", code)
         world.opaque(call.name, disturbs=bool(loads_code), cwd=call.cwd)
+    elif _is_read(call, language, options, code):
+        call.opaque()
+    else:
+        text = f"{language.name} code is not read, and this code could write through `{word}`"
+        world.unresolved(text, call.name, effects.UNSUPPORTED)
+
+
+def _is_read(call: Call, language: _Language, options: Options, code: str) -> bool:
+    from parsers.inline.one_liners.reader import apply_plain_calls
+
+    loads = [*(f"use {name}" for name in options.values("-M")), *(f"require '{name}'" for name in options.values("-r"))]
+    return holes.is_definite(code) and apply_plain_calls(call, language.name, ";".join([*loads, code]))
