@@ -12,13 +12,15 @@ from pathlib import Path
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 BARE = [sys.executable, "-I", "-c", "pass"]
-HOOK = ["/bin/sh", "-c", f"'{sys.executable}' -EP '{SCRIPTS}/writeguard-hook' || exit 2"]  # as `install` spells it
+HOOK = ["/bin/sh", "-c", f"'{sys.executable}' -EP '{SCRIPTS}/writeguard-hook' || exit 2"]  # the unfenced entry
 COMMIT = "git add -A && git -c user.name=t -c user.email=t@example.com -c gc.auto=0 commit -qm more"
+Call = tuple[str, dict[str, str]]  # a tool and its arguments
 
 
 class Bench:
     def __init__(self, home: str, command_files: Sequence[Path]) -> None:
         self.command_files = command_files
+        self.hook = HOOK
         self.root = Path(home, "repo")
         self.environment = {"PATH": os.environ["PATH"], "HOME": home, "CLAUDE_PROJECT_DIR": str(self.root)}
         self.add_files("docs", 1)
@@ -52,6 +54,28 @@ class Bench:
 
     def payload(self, tool: str, arguments: dict[str, str]) -> str:
         return json.dumps({"session_id": "s", "cwd": str(self.root), "tool_name": tool, "tool_input": arguments})
+
+    def event(self, name: str, call: Call | None = None) -> str:
+        fields = {"tool_name": call[0], "tool_input": call[1], "tool_use_id": "call"} if call else {"prompt": "go"}
+        return json.dumps({"hook_event_name": name, "session_id": "s", "cwd": str(self.root), **fields})
+
+    def around(self, call: Call, rounds: int) -> tuple[float, float, float]:
+        """The medians of the hook before the call, of the hook after it, and of a bare start, all taken in turn.
+
+        No event follows a call that is blocked. The first round warms the caches.
+        """
+        times = []
+        for _ in range(rounds + 1):
+            before, status = self.run(self.hook, self.event("PreToolUse", call))
+            after = 0.0 if status else self.run(self.hook, self.event("PostToolUse", call))[0]
+            times.append((before, after, self.run(BARE)[0]))
+        before, after, bare = map(statistics.median, zip(*times[1:], strict=True))
+        return before, after, bare
+
+    def show_call(self, name: str, call: Call, rounds: int, note: str = "") -> None:
+        before, after, bare = self.around(call, rounds)
+        then = f"then {after / bare:4.2f} x" if after else "blocked"
+        print(f"{name:42}{before / bare:6.2f} x {before * 1000:5.0f} ms  {then:12}  {note}".rstrip())
 
     def medians(self, argv: Sequence[str], stdin: str, other: Sequence[str], rounds: int) -> tuple[float, float]:
         """Taken in turn, so that a busy machine slows both alike. The first round warms the caches."""

@@ -1,9 +1,10 @@
 """The hook on single calls, on a batch, and on large input."""
 
 import json
+import random
 import statistics
 
-from bench import BARE, HOOK, SCRIPTS, Bench
+from bench import COMMIT, HOOK, SCRIPTS, Bench
 
 WRITES = 'mkdir -p src/d && for f in src/*.py; do sed -i s/a/b/ "$f"; cp "$f" src/d/; done; echo ok > src/log\n'
 CALLS = {
@@ -11,7 +12,7 @@ CALLS = {
     "Write of 100 kB": (3, "Write", {"file_path": "src/a.py", "content": "x" * 100_000}),
     "Bash, read-only": (4.5, "Bash", {"command": "git status --short && grep -rn a src | head -20"}),
     "Bash, 2 kB of writes": (4.5, "Bash", {"command": WRITES * (2000 // len(WRITES))}),
-    "Bash, blocked and logged": (4.5, "Bash", {"command": "sed -i s/a/b/ docs/a.md"}),
+    "Bash, blocked and logged": (4.5, "Bash", {"command": "sed -i s/a/b/ src/vendor/0/0.py"}),
     "Bash, inline Python": (
         6,
         "Bash",
@@ -22,25 +23,42 @@ CALLS = {
 
 
 def hook_calls(bench: Bench) -> None:
-    print("One call, against `python -I -c pass`")
     for name, (most, tool, arguments) in CALLS.items():
-        payload = bench.payload(tool, arguments)
-        seconds, bare = bench.medians(HOOK, payload, BARE, 101)
-        print(
-            f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms {bench.megabytes(payload):5.0f} MB  "
-            f"at most {most} x"
-        )
+        megabytes = bench.megabytes(bench.event("PreToolUse", (tool, arguments)), bench.hook)
+        bench.show_call(name, (tool, arguments), 101, f"{megabytes:.0f} MB  at most {most} x")
 
 
 def under_zsh(bench: Bench) -> None:
-    payload = bench.payload("Bash", {"command": WRITES * (2000 // len(WRITES))})
-    seconds, bare = bench.medians(["env", "SHELL=/bin/zsh", *HOOK], payload, BARE, 101)
-    print(f"{'Bash tool under zsh, 2 kB of writes':42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms")
+    bench.environment["SHELL"] = "/bin/zsh"
+    bench.show_call("Bash tool under zsh, 2 kB of writes", CALLS["Bash, 2 kB of writes"][1:], 101)
+    del bench.environment["SHELL"]
+
+
+def given_commands(bench: Bench) -> list[str]:
+    rows = [json.loads(line) for path in bench.command_files for line in path.read_text().splitlines()]
+    return [row["command"] for row in rows if "command" in row]
+
+
+def after_bare_init(bench: Bench) -> None:
+    """With the presets and the fence, by the entry that `init` installs, within a turn."""
+    bench.run(["sh", "-c", f"rm .writeguard.toml; {COMMIT}"])
+    bench.run([str(SCRIPTS / "writeguard"), "init"])
+    settings = json.loads((bench.root / ".claude/settings.local.json").read_text())
+    entry = settings["hooks"]["PreToolUse"][0]["hooks"][0]
+    bench.hook = [entry["command"], *entry["args"]] if "args" in entry else HOOK
+    bench.environment |= settings.get("env", {})
+    bench.run(bench.hook, bench.event("UserPromptSubmit"))
+    print("\nThe same after a bare init")
+    hook_calls(bench)
+    commands = given_commands(bench)
+    sample = random.Random(0).sample(commands, min(200, len(commands)))
+    times = [bench.around(("Bash", {"command": command}), 3) for command in sample]
+    tenths = statistics.quantiles([before / bare for before, _, bare in times], n=10)
+    print(f"{len(sample)} of the commands: median {tenths[4]:.2f} x, nine in ten within {tenths[8]:.2f} x")
 
 
 def throughput(bench: Bench) -> None:
-    rows = [json.loads(line) for path in bench.command_files for line in path.read_text().splitlines()]
-    lines = [json.dumps({"command": row["command"]}) for row in rows if "command" in row]
+    lines = [json.dumps({"command": command}) for command in given_commands(bench)]
     print()
     for label, prefix in (("git queries aside", ["env", "PATH=/nowhere"]), ("with git queries", [])):
         argv = [*prefix, str(SCRIPTS / "writeguard"), "check", "--batch"]
@@ -63,7 +81,9 @@ def growth(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
+    print("One call, before and after it, against `python -I -c pass`")
     hook_calls(bench)
     under_zsh(bench)
     throughput(bench)
     growth(bench)
+    after_bare_init(bench)

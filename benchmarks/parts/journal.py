@@ -2,7 +2,6 @@
 
 import json
 import os
-import statistics
 import sys
 from pathlib import Path
 
@@ -12,35 +11,22 @@ WRITEGUARD = str(SCRIPTS / "writeguard")
 MAKE = "Bash", {"command": "make"}
 
 
-def event(bench: Bench, name: str, call: tuple[str, dict[str, str]] | None = None) -> str:
-    fields = {"tool_name": call[0], "tool_input": call[1], "tool_use_id": "call"} if call else {"prompt": "go"}
-    return json.dumps({"hook_event_name": name, "session_id": "s", "cwd": str(bench.root), **fields})
-
-
 def show(name: str, seconds: float, bare: float, note: str = "") -> None:
     print(f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms  {note}".rstrip())
-
-
-def around_a_call(bench: Bench, name: str, call: tuple[str, dict[str, str]], rounds: int) -> None:
-    before, after = event(bench, "PreToolUse", call), event(bench, "PostToolUse", call)
-    times = [(bench.run(HOOK, before)[0], bench.run(HOOK, after)[0], bench.run(BARE)[0]) for _ in range(rounds + 1)]
-    first, second, bare = map(statistics.median, zip(*times[1:], strict=True))
-    show(f"before {name}", first, bare)
-    show(f"after {name}", second, bare)
 
 
 def a_turn(bench: Bench, count: int) -> None:
     bench.add_files("src/many", count)
     bench.run(["sh", "-c", f"sleep 1; {COMMIT}"])  # git reads again each file that is as new as its index
     print(f"\nWithin a turn, with a scope defined, among {count:,} files")
-    show("a prompt", *bench.medians(HOOK, event(bench, "UserPromptSubmit"), BARE, 3))
-    around_a_call(bench, "an Edit", ("Edit", {"file_path": str(bench.root / "blog/post.md")}), 21)
-    around_a_call(bench, "a command that is read", ("Bash", {"command": "grep -c a src/a.py > src/count"}), 21)
-    around_a_call(bench, "an opaque command", MAKE, 11)
+    show("a prompt", *bench.medians(HOOK, bench.event("UserPromptSubmit"), BARE, 3))
+    bench.show_call("an Edit", ("Edit", {"file_path": str(bench.root / "blog/post.md")}), 21)
+    bench.show_call("a command that is read", ("Bash", {"command": "grep -c a src/a.py > src/count"}), 21)
+    bench.show_call("an opaque command", MAKE, 11)
     fenced(bench)
     after_damage(bench, "touch stray")
     bench.run([WRITEGUARD, "undo", "--yes"])
-    bench.run(HOOK, event(bench, "Stop"))
+    bench.run(HOOK, bench.event("Stop"))
     print(f"state after the turn: {state_size(bench)}")
     if (bench.root / "stray").exists():
         sys.exit("A stray write was not undone, so these times are not those of a working journal.")
@@ -52,17 +38,17 @@ def fenced(bench: Bench) -> None:
     bench.run([WRITEGUARD, "install", "--fence"])
     settings = json.loads((bench.root / ".claude/settings.local.json").read_text())
     bench.environment |= settings.get("env", {})
-    bench.run(HOOK, event(bench, "UserPromptSubmit"))
-    around_a_call(bench, "an opaque command, fenced", MAKE, 11)
+    bench.run(HOOK, bench.event("UserPromptSubmit"))
+    bench.show_call("an opaque command, fenced", MAKE, 11)
     bench.run([WRITEGUARD, "uninstall"])
     bench.environment = unfenced
 
 
 def after_damage(bench: Bench, script: str) -> float:
-    bench.run(HOOK, event(bench, "UserPromptSubmit"))
-    bench.run(HOOK, event(bench, "PreToolUse", MAKE))
+    bench.run(HOOK, bench.event("UserPromptSubmit"))
+    bench.run(HOOK, bench.event("PreToolUse", MAKE))
     bench.run(["sh", "-c", script])
-    return bench.run(HOOK, event(bench, "PostToolUse", MAKE))[0]
+    return bench.run(HOOK, bench.event("PostToolUse", MAKE))[0]
 
 
 def undoing(bench: Bench, bare: float) -> None:
@@ -83,7 +69,7 @@ def large_files(bench: Bench, bare: float) -> None:
     (bench.root / "huge").unlink()
     for _ in range(10):
         (bench.root / "dump").write_bytes(os.urandom(15_000_000))
-        bench.run(HOOK, event(bench, "UserPromptSubmit"))
+        bench.run(HOOK, bench.event("UserPromptSubmit"))
     (bench.root / "dump").unlink()
     print(f"state after 10 prompts with a changing file of 15 MB: {state_size(bench)}")
 

@@ -2,7 +2,7 @@
 
 import json
 
-from bench import BARE, HOOK, Bench
+from bench import Bench
 
 RECIPE = "mkdir -p src/out && cp src/a.py src/out && pytest -q"
 TASKS = [f"task{number}" for number in range(40)]
@@ -23,7 +23,6 @@ def measure(bench: Bench) -> None:
         (bench.root / name).parent.mkdir(parents=True, exist_ok=True)
         (bench.root / name).write_text(text)
     for command in COMMANDS:
-        seconds, bare = bench.medians(HOOK, bench.payload("Bash", {"command": command}), BARE, 41)
-        print(f"{command:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms  at most 6 x")
+        bench.show_call(command, ("Bash", {"command": command}), 41, "at most 6 x")
     for name in FILES:
         (bench.root / name).unlink()

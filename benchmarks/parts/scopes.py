@@ -2,18 +2,16 @@
 
 import json
 
-from bench import BARE, HOOK, SCRIPTS, Bench
+from bench import BARE, SCRIPTS, Bench
 
 
 def measure(bench: Bench) -> None:
     program = str(SCRIPTS / "writeguard")
     bench.run([program, "install"])
     bench.run([program, "scope", "use", "src"])
-    runs = {
-        "Edit under a pin by path": (HOOK, bench.payload("Edit", {"file_path": "src/a.py"})),
-        "status": ([program, "status"], json.dumps({"session_id": "s", "cwd": str(bench.root)})),
-    }
     print("\nScopes")
-    for name, (argv, stdin) in runs.items():
-        seconds, bare = bench.medians(argv, stdin, BARE, 51)
-        print(f"{name:42}{seconds / bare:6.1f} x {seconds * 1000:6.0f} ms  at most 3 x")
+    bench.show_call("Edit under a pin by path", ("Edit", {"file_path": "src/a.py"}), 51, "at most 3 x")
+    seconds, bare = bench.medians(
+        [program, "status"], json.dumps({"session_id": "s", "cwd": str(bench.root)}), BARE, 51
+    )
+    print(f"{'status':42}{seconds / bare:6.2f} x {seconds * 1000:5.0f} ms  at most 3 x")
