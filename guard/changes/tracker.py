@@ -12,12 +12,16 @@ from collections.abc import Callable
 
 from guard.changes import call_events, calls, recordings
 from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, Updating, terms_of
-from guard.changes.recorder import Recorder
 from guard.clients.event import Event
 from guard.conversation.session import Session
 from guard.judging.verdict import DENY, WARN, Verdict
+from guard.policy.boundary import Boundary
 from guard.state import store
 from parsers.text import holes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from guard.changes.recorder import Recorder
 
 Notice = tuple[str, str]  # what to tell the user, and what to tell the model
 NOTHING: Notice = "", ""
@@ -119,9 +123,15 @@ def _before_call(session: Session, verdict: Verdict | None) -> None:
         _record_before(session, conversation, call, verdict)
 
 
+def _recorder(boundary: Boundary, conversation: Conversation, call: ToolCall) -> Recorder:
+    from guard.changes.recorder import Recorder  # which the hook does not need for a call in the exact fence
+
+    return Recorder(boundary, conversation.info_of(call), conversation.name_length)
+
+
 def _record_before(session: Session, conversation: Conversation, call: ToolCall, verdict: Verdict) -> None:
     """Save the files that the call names. Where scans surround the call, that is left to them within a checkout."""
-    recorder = Recorder(session.boundary, conversation.info_of(call), conversation.name_length)
+    recorder = _recorder(session.boundary, conversation, call)
     scanned = tuple(f"{top}/" for top in conversation.checkouts) if call.needs_scans else ()
     for path in call.paths:
         if path.startswith(scanned):
@@ -161,11 +171,11 @@ def _after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice
             conversation.begin(call)
         call = call or call_events.unannounced_call(session, conversation, judge)
         boundary = conversation.boundary(call.terms, event.cwd, call.started)
-        recorder = Recorder(boundary, conversation.info_of(call), conversation.name_length)
-        is_recorded = call.is_supervised or _record_after(recorder, call, event)
-        is_notable = recorder.is_notable
         if call.is_supervised:
-            is_notable = recordings.is_notable(session.root, conversation.info_of(call))
+            is_recorded, is_notable = True, recordings.is_notable(session.root, conversation.info_of(call))
+        else:
+            recorder = _recorder(boundary, conversation, call)
+            is_recorded, is_notable = _record_after(recorder, call, event), recorder.is_notable
         is_elsewhere = conversation.is_watched and boundary.home not in conversation.checkouts.values()
         if not (call.needs_scans or is_notable or is_elsewhere):
             call_events.finish(conversation, call, event, heard, is_recorded)

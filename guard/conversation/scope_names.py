@@ -15,7 +15,8 @@ from guard.conversation.new_places import WILDCARD
 from guard.conversation.workspaces import Package, packages_in
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
-from guard.policy.patterns import BadPattern, Patterns, RuleData, compile_rule, escaped
+from guard.policy.pattern_syntax import BadPattern, compile_rule
+from guard.policy.patterns import Patterns, RuleData, escaped
 from guard.policy.pin import NONE, Pin, read_only_pin, rule_for_path
 
 MOST_SUGGESTIONS = 3

@@ -11,7 +11,8 @@ from guard.audit.records import record_change
 from guard.common import environment
 from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
+from guard.policy.pattern_syntax import BadPattern, compile_rule
+from guard.policy.patterns import Patterns, escaped
 from guard.state.grants import Grant, add_grant
 from parsers.machine import is_within
 

@@ -8,7 +8,8 @@ from itertools import islice
 
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import Patterns, compile_rule, escaped
+from guard.policy.pattern_syntax import compile_rule
+from guard.policy.patterns import Patterns, escaped
 from parsers.effects import CREATE, DELETE, METADATA, Write
 from parsers.text import holes
 

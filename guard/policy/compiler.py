@@ -9,7 +9,8 @@ from typing import Any
 from guard.policy import presets
 from guard.policy.baselines import Baseline
 from guard.policy.ignore_kinds import as_folder_if_dotted, may_hold_credentials
-from guard.policy.patterns import MergedRule, Patterns, Rule, RuleData, compile_rule, examples_of
+from guard.policy.pattern_syntax import compile_rule, examples_of
+from guard.policy.patterns import MergedRule, Patterns, Rule, RuleData
 from guard.policy.schema import HARSHEST_FIRST, Table, checked_policy
 from guard.policy.secrets import names_a_secret
 from guard.state.places import cache_folder

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from guard.common.checkouts import Checkouts, text_of
 from guard.policy.model import compiler_stamp
-from guard.policy.patterns import Patterns, compile_ignore_file, known_folder, normalised
+from guard.policy.patterns import Patterns, RuleData, known_folder, normalised
 from guard.state.places import file_name_for
 from parsers.machine import Machine
 from parsers.machine.cache import cached
@@ -139,6 +139,12 @@ class IgnoredFiles:
         if patterns not in self._compiled:
             text = "\n".join(patterns.lines)
             name, key = f"ignore-{file_name_for(patterns.folder + patterns.lines[0])}", os.fsencode(text)
-            rules = cached(self._machine.cache_folder, name, compiler_stamp() + key, lambda: compile_ignore_file(text))
+            rules = cached(self._machine.cache_folder, name, compiler_stamp() + key, lambda: _compiled(text))
             self._compiled[patterns] = Patterns(rules, self._ignores_case)
         return self._compiled[patterns]
+
+
+def _compiled(text: str) -> list[RuleData]:
+    from guard.policy.pattern_syntax import compile_ignore_file
+
+    return compile_ignore_file(text)

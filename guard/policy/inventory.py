@@ -12,7 +12,8 @@ from pathlib import Path
 from guard.common import environment
 from guard.common.checkouts import Checkouts, text_of
 from guard.common.errors import GuardError
-from guard.policy.patterns import BadPattern, Patterns, compile_rule, escaped
+from guard.policy.pattern_syntax import BadPattern, compile_rule
+from guard.policy.patterns import Patterns, escaped
 from guard.policy.secrets import SOURCE_CODE
 from parsers.machine import Machine, plain_text
 from parsers.machine.ignore_files import ignore_lines

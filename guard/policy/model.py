@@ -28,6 +28,7 @@ _COMPILER_FILES = (
     *(f"guard/policy/{name}.py" for name in ("schema", "compiler", "presets", "secrets", "ignore_kinds")),
     "guard/policy/presets.toml",
     "guard/policy/patterns.py",
+    "guard/policy/pattern_syntax.py",
     "parsers/programs/tables/row.py",
     "parsers/text/globbing.py",
 )

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from guard.policy import scratch
 from guard.policy.model import Policy
-from guard.policy.patterns import Patterns, Rule, compile_rule, normalised, subject_of
+from guard.policy.patterns import Patterns, Rule, normalised, subject_of
 from guard.policy.pin import Pin, Pins
 from guard.policy.project import Project
 from guard.policy.protected import reason_by_name
@@ -342,11 +342,14 @@ class ProjectRules(Project):
         if self._grants is None:
             from guard.state.grants import grants_of
 
-            self._grants = [
-                (grant.is_outside, Patterns(list(map(compile_rule, grant.lines)), self.policy.ignores_case))
-                for grant in grants_of(self.policy.root, self._granted_since, self.pins.conversation)
-            ]
+            grants = grants_of(self.policy.root, self._granted_since, self.pins.conversation)
+            self._grants = [(grant.is_outside, self._compiled(grant.lines)) for grant in grants]
         return self._grants
+
+    def _compiled(self, lines: list[str]) -> Patterns:
+        from guard.policy.pattern_syntax import compile_rule
+
+        return Patterns(list(map(compile_rule, lines)), self.policy.ignores_case)
 
     def allow_lists(self) -> list[Patterns]:
         return [self.policy.allow, *(scope.allow for scope in self.scopes)]

@@ -14,7 +14,8 @@ from guard.common.errors import GuardError
 from guard.policy import presets
 from guard.policy.ignore_kinds import ARCHIVES, as_folder_if_dotted, is_output, last_name, may_hold_credentials
 from guard.policy.inventory import Inventory
-from guard.policy.patterns import Patterns, compile_rule, escaped, examples_of
+from guard.policy.pattern_syntax import compile_rule, examples_of
+from guard.policy.patterns import Patterns, escaped
 from guard.policy.scratch import is_cache
 from guard.policy.secrets import is_template, names_a_secret
 

@@ -9,7 +9,8 @@ from collections.abc import Collection
 from typing import Any
 
 from guard.policy import presets
-from guard.policy.patterns import BadPattern, Rule, RuleData, compile_rule
+from guard.policy.pattern_syntax import BadPattern, compile_rule
+from guard.policy.patterns import Rule, RuleData
 from guard.policy.problems import PolicyError
 from parsers.programs.tables.row import LIST_FIELDS, OPERANDS
 

@@ -13,7 +13,8 @@ from guard.common.errors import GuardError
 from guard.policy import presets
 from guard.policy.inventory import Inventory
 from guard.policy.json_schema import json_schema
-from guard.policy.patterns import BadPattern, Patterns, Rule, compile_rule, escaped, examples_of
+from guard.policy.pattern_syntax import BadPattern, compile_rule, examples_of
+from guard.policy.patterns import Patterns, Rule, escaped
 from guard.policy.proposal import (
     ABOUT_BRANCH_MOVES,
     HEADING,

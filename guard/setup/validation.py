@@ -17,7 +17,8 @@ from guard.conversation import router
 from guard.conversation.void_pins import voided
 from guard.policy.ignored import IgnoredFiles
 from guard.policy.model import Policy, Scope
-from guard.policy.patterns import ANY_NAME, Patterns, Rule, examples_of, normalised
+from guard.policy.pattern_syntax import examples_of
+from guard.policy.patterns import ANY_NAME, Patterns, Rule, normalised
 from parsers.machine import Machine
 from parsers.text import holes
 

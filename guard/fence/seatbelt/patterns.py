@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from guard.fence.seatbelt.filters import IS_FOLDER, NOTHING, Filter, all_of, any_of, negated, regex
-from guard.policy.patterns import Patterns, Rule, compile_rule
+from guard.policy.pattern_syntax import compile_rule
+from guard.policy.patterns import Patterns, Rule
 
 ANY_FOLDERS, ANYTHING_BELOW = "(.*/)?", "(/.*)?"
 _LONGEST_EXPRESSION = 950  # bytes, which leaves room for the ending within Seatbelt's 1,023

@@ -12,7 +12,7 @@ from guard.conversation.pins import as_document
 from guard.conversation.scope_names import pin_named, split_names
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, ignores_case, load_policy
-from guard.policy.patterns import compile_rule
+from guard.policy.pattern_syntax import compile_rule
 from guard.policy.pin import Pin
 from guard.policy.problems import NoPolicy
 from guard.policy.proposal import proposed_policy

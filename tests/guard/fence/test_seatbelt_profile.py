@@ -17,7 +17,7 @@ from guard.fence.seatbelt.in_use import checkouts_in_use
 from guard.fence.seatbelt.profile import profile_for
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, load_policy
-from guard.policy.patterns import compile_rule
+from guard.policy.pattern_syntax import compile_rule
 from guard.policy.pin import Pin, Pins
 from guard.policy.presets import NAMES as NAMES_OF_PRESETS
 from guard.state.grants import Grant, add_grant

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from guard.policy.patterns import BadPattern, Patterns, compile_rule
+from guard.policy.pattern_syntax import BadPattern, compile_rule
+from guard.policy.patterns import Patterns
 from parsers.text import holes
 
 NAMES = st.sampled_from(["a", "b", "ab", "a.py", "1", "x y", "é", "a\nb", "a\n", "*", "#a"])
