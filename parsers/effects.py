@@ -9,6 +9,7 @@ SYNTAX, DYNAMIC, LIMIT, INTERNAL = "syntax", "dynamic", "limit", "internal"
 UNAVAILABLE = "unavailable"  # a program that we must ask, such as git, does not answer
 UNSUPPORTED = "unsupported"  # code that may write, in a language or a version of one that is not read
 INDEX, REFS, OBJECTS, SETTINGS, REMOTE = "index", "refs", "objects", "settings", "remote"  # what git can change
+FOLDER, PROGRAM, CONDA, TOOL, BASE, SYSTEM = "folder", "program", "conda", "tool", "base", "system"
 
 Members = Callable[[], Iterable[tuple[str, bool]]]
 # Given a folder: None if nothing at any depth below it matters, else a test for the names directly in it that do.
@@ -115,16 +116,72 @@ class Opaque:
         self.name = name
 
 
+class PythonEnvironment:
+    """A Python environment, as a command names it.
+
+    `name` is a FOLDER; a PROGRAM in it, or its folder; its name for CONDA; or the TOOL that pipx or uv keeps it for,
+    and empty for every tool. BASE is the Python outside any virtual environment, and SYSTEM the distribution's.
+    """
+
+    __slots__ = ("kind", "name")
+
+    def __init__(self, kind: str, name: str = "") -> None:
+        self.kind = kind
+        self.name = name
+
+
+class PackageChange:
+    """An installer removes or installs packages. Each requirement is as it was spelled, and may be a path or a URL."""
+
+    __slots__ = ("environment", "keeps_satisfied", "removes", "requirements", "spared", "takes_all")
+
+    def __init__(
+        self, environment: PythonEnvironment, requirements: list[str], removes: bool = False, takes_all: bool = False
+    ) -> None:
+        self.environment = environment
+        self.requirements = requirements
+        self.removes = removes
+        self.takes_all = takes_all  # any other package may change too
+        self.spared: list[str] = []  # the words that may name an exception to that
+        self.keeps_satisfied = False  # an installed version stays if it meets its requirement
+
+
+class PythonStart:
+    """What a Python is told to run. `module` is empty unless `-m` names one, which then gets the `arguments`."""
+
+    __slots__ = ("arguments", "is_isolated", "module")
+
+    def __init__(self, module: str, arguments: list[str], is_isolated: bool) -> None:
+        self.module = module
+        self.arguments = arguments
+        self.is_isolated = is_isolated  # the working folder is not searched for modules
+
+
 class Run:
     """One program that is started, with its path as it was spelled."""
 
-    __slots__ = ("arguments", "cwd", "environment", "path")
+    __slots__ = ("arguments", "cwd", "environment", "name", "package_changes", "parent", "path", "provides", "python")
 
     def __init__(self, path: str, arguments: list[str], cwd: str, environment: Mapping[str, str | None]) -> None:
         self.path = path
+        self.name = path.rpartition("/")[2]
         self.arguments = arguments
         self.cwd = cwd
         self.environment = environment  # what the command sets or unsets for it
+        self.parent: Run | None = None  # the wrapper that starts it, such as `uv run`; None for a shell's commands
+        self.python: PythonStart | None = None
+        self.provides: PythonEnvironment | None = None  # where it finds the programs that it starts by name
+        self.package_changes: list[PackageChange] = []
+
+    @property
+    def bare_name(self) -> str:
+        """The name without a version or `.exe`."""
+        return self.name.removesuffix(".exe").rstrip("0123456789.-")
+
+    @property
+    def python_environment(self) -> PythonEnvironment:
+        provided = self.parent.provides if self.parent and "/" not in self.path else None
+        return provided or PythonEnvironment(PROGRAM, self.path)
 
 
 class Intake:
@@ -179,7 +236,6 @@ class Effects:
     __slots__ = (
         "_seen",
         "_writes",
-        "commands",
         "copies",
         "git",
         "imports",
@@ -197,9 +253,7 @@ class Effects:
         self.writes: list[Write] = []
         self.unresolved: list[Unresolved] = []
         self.opaque: list[Opaque] = []
-        # Each program's arguments, after wrappers and expansion, with the variables that the command sets for it.
-        self.commands: list[tuple[list[str], Mapping[str, str | None]]] = []
-        self.runs: list[Run] = []  # the same, with more about each
+        self.runs: list[Run] = []  # after wrappers and expansion
         self.imports: list[str] = []  # the Python modules from outside the standard library that it loads
         self.git: list[GitOperation] = []
         self.moves: list[tuple[str, str, int]] = []  # each one's source and target, and how many writes come before
@@ -209,6 +263,11 @@ class Effects:
         self.unknown_options: list[str] = []  # those that widened the answer, each after its program: `rg --null-data`
         self._writes: dict[object, Write] = {}
         self._seen: set[object] = set()
+
+    @property
+    def commands(self) -> list[tuple[list[str], Mapping[str, str | None]]]:
+        """Each run's name and arguments, with the variables that the command sets for it."""
+        return [([run.name, *run.arguments], run.environment) for run in self.runs]
 
     def add(self, effect: Write | Unresolved | Opaque) -> None:
         if isinstance(effect, Write):
@@ -242,8 +301,6 @@ class Effects:
         each: list[Write | Unresolved | Opaque] = [*other.writes, *other.unresolved, *other.opaque]
         for effect in each:
             self.add(effect)
-        known_commands = {tuple(argv) for argv, _ in self.commands}
-        self.commands += [(argv, variables) for argv, variables in other.commands if tuple(argv) not in known_commands]
         self.runs += other.runs
         self.imports += [module for module in other.imports if module not in self.imports]
         self.git += other.git

@@ -37,7 +37,7 @@ def defer_to_fence(boundary: Boundary, verdict: Verdict, is_fence_certain: Calla
 
 
 def leaves_fence(verdict: Verdict) -> bool:
-    return any(argv[0] in _LEAVE_THE_FENCE for argv, _ in verdict.effects.commands)
+    return any(run.name in _LEAVE_THE_FENCE for run in verdict.effects.runs)
 
 
 def stop_moves_in_static_fence(verdict: Verdict, is_fence_static: Callable[[], bool]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from guard.clients import client_commands
 from guard.judging.verdict import DENY, Verdict
 from guard.policy.boundary import Boundary
-from parsers.effects import Effects
+from parsers.effects import Effects, Run
 from parsers.text import holes
 
 HARMLESS_COMMANDS = {
@@ -30,32 +30,16 @@ HARMLESS_COMMANDS = {
 _CHANGING_COMMANDS = set("init install uninstall grant scope restore undo pause adopt launch hook".split())
 _HOOK_MANAGERS = ("pre-commit", "prek", "lefthook", "husky")
 _MAIN_MODULES = {"guard", "guard.__main__", "writeguard"}  # for `python -m`
-# The starts of the names of all that may run the guard's code or an installer. No other command loads those checks.
-_PYTHON_TOOLS = tuple(
-    """
-    writeguard py pip uv poetry pdm rye conda mamba micromamba pixi brew apt dnf yum apk pacman zypper port nix mise
-    """.split()
-)
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from guard.judging.pythons import Program
 
 
 def judge_conduct(boundary: Boundary, command: str, found: Effects, verdict: Verdict) -> None:
     """Where no policy governs, an agent may still set the guard up, until its command enters a guarded project."""
-    governor = _governor(boundary, found)
-    objections = list(_objections(governor, command, found)) if governor else []
-    if any(argv[0].startswith(_PYTHON_TOOLS) for argv, _ in found.commands):
-        from guard.judging.pythons import programs_in
-
-        programs = list(programs_in(found))
-        calls = [(argv, program.run.cwd) for program in programs if (argv := _guard_command(boundary, program))]
-        verdict.guard_calls += [(argv[1:], cwd) for argv, cwd in calls]
-        if governor:
-            objections += _python_objections(governor, found, programs)
-    for objection in dict.fromkeys(filter(None, objections)):
-        verdict.add_objection(objection, DENY)
+    calls = [(argv, run.cwd) for run in found.runs if (argv := _guard_command(boundary, run, found))]
+    verdict.guard_calls += [(argv[1:], cwd) for argv, cwd in calls]
+    if governor := _governor(boundary, found):
+        objections = _objections(governor, command, found, [argv for argv, _ in calls])
+        for objection in dict.fromkeys(filter(None, objections)):
+            verdict.add_objection(objection, DENY)
 
 
 def _governor(boundary: Boundary, found: Effects) -> Boundary | None:
@@ -66,68 +50,51 @@ def _governor(boundary: Boundary, found: Effects) -> Boundary | None:
     return next(filter(None, (boundary.governor(folder, is_folder=True) for folder in folders)), None)
 
 
-def _objections(boundary: Boundary, command: str, found: Effects) -> Iterator[str]:
-    for argv, variables in found.commands:
-        if client_commands.may_reach_client(argv[0]):
-            yield client_commands.objection(argv, variables) or client_commands.prompt_objection(argv, command)
+def _objections(boundary: Boundary, command: str, found: Effects, guard_calls: list[list[str]]) -> Iterator[str]:
+    for run in found.runs:
+        if client_commands.may_reach_client(run.name):
+            argv = [run.name, *run.arguments]
+            yield client_commands.objection(argv, run.environment) or client_commands.prompt_objection(argv, command)
     skips_hooks = any(operation.skips_hooks for operation in found.git)
-    removes_hooks = any(argv[0] in _HOOK_MANAGERS and argv[1:2] == ["uninstall"] for argv, _ in found.commands)
+    removes_hooks = any(run.name in _HOOK_MANAGERS and run.arguments[:1] == ["uninstall"] for run in found.runs)
     if (skips_hooks or removes_hooks) and boundary.checkouts.has_commit_check():
         yield "this would skip writeguard's check of the commit; commit without skipping the hooks"
-
-
-def _python_objections(boundary: Boundary, found: Effects, programs: list[Program]) -> Iterator[str]:
-    for program in programs:
-        if (argv := _guard_command(boundary, program)) and not _is_harmless(argv[0], argv[1:]):
+    for argv in guard_calls:
+        if not _is_harmless(argv[0], argv[1:]):
             yield f"`{holes.display(' '.join(argv[:3]))}` changes the guard, and is for the user to run"
-        if not program.is_python or "pip" in program.option("-c"):
-            from guard.judging import installers
+    if changes := [(change, run) for run in found.runs for change in run.package_changes]:
+        from guard.judging import installers
 
-            yield installers.objection(program)
-    if _imports_guard(boundary, found, programs):
+        yield from (installers.objection(change, run, found) for change, run in changes)
+    if _imports_guard(boundary, found):
         yield "calling writeguard's own code is for the user to do"
 
 
-def _imports_guard(boundary: Boundary, found: Effects, programs: list[Program]) -> bool:
+def _imports_guard(boundary: Boundary, found: Effects) -> bool:
     """`python -m guard` is judged as the command that it is, and not as an import."""
-    run_as_modules = {module for program in programs for module in program.module_call[:1]}
+    run_as_modules = {run.python.module for run in found.runs if run.python}
     modules = set(found.imports) - (run_as_modules & _MAIN_MODULES)
     packages = {module.partition(".")[0] for module in modules}
     if "writeguard_launcher" in packages:
         return True
-    return "guard" in packages and not _has_own_guard_package(boundary) and any(map(_may_reach_guard, programs))
+    return "guard" in packages and not _has_own_guard_package(boundary) and _may_reach_guard(found.runs, found)
 
 
-def _guard_command(boundary: Boundary, program: Program) -> list[str]:
+def _guard_command(boundary: Boundary, run: Run, found: Effects) -> list[str]:
     """The program's name and arguments if it is one of the guard's own, or else nothing."""
-    module, *arguments = program.module_call or [""]
-    if module in _MAIN_MODULES and _may_reach_guard(program):
+    if run.python and run.python.module in _MAIN_MODULES and _may_reach_guard([run], found):
         # In a project that has a `guard` of its own, only the guard's own commands are taken for the guard's.
+        arguments = run.python.arguments
         is_ours = not _has_own_guard_package(boundary) or not _CHANGING_COMMANDS.isdisjoint(arguments[:1])
-        name = "writeguard"
-    else:
-        is_ours = program.name.startswith("writeguard") and not (program.parent and program.parent.module_call)
-        name, arguments = program.name, program.arguments
-    return [name, *arguments] if is_ours else []
+        return ["writeguard", *arguments] if is_ours else []
+    is_run_as_module = run.parent and run.parent.python and run.parent.python.module
+    return [run.bare_name, *run.arguments] if run.name.startswith("writeguard") and not is_run_as_module else []
 
 
-def _may_reach_guard(program: Program) -> bool:
-    """Whether this is a Python in which `guard` may be writeguard's package."""
-    from guard.judging.pythons import is_guards_environment, is_virtual
+def _may_reach_guard(runs: list[Run], found: Effects) -> bool:
+    from guard.judging.pythons import may_import_guard
 
-    if not program.is_python:
-        return False
-    folders = [program.path_to(folder) for folder in program.variable("PYTHONPATH").split(":") if folder]
-    is_isolated = program.options.has("-I", "-P")
-    first = next(filter(_holds_guard_module, [program.run.cwd, *folders]), None)
-    if first and not is_isolated:
-        return os.path.isfile(f"{first}/writeguard_launcher.py")
-    prefix = program.prefix()
-    return prefix is None or is_guards_environment(prefix) or not is_virtual(prefix)
-
-
-def _holds_guard_module(folder: str) -> bool:
-    return any(os.path.isfile(f"{folder}/{name}") for name in ("guard.py", "guard/__init__.py"))
+    return any(may_import_guard(run, found) for run in runs)
 
 
 def _has_own_guard_package(boundary: Boundary) -> bool:

@@ -24,6 +24,11 @@ SILENT = frozenset(
 )
 # Programs that leave what they start running after they have ended.
 DETACHING = frozenset("setsid screen start-stop-daemon daemon daemonize systemd-run at batch".split())
+# Programs that may install or remove Python packages.
+INSTALLERS = frozenset(
+    "pip pip-sync pipx uv poetry pdm rye pipenv hatch conda mamba micromamba pixi brew apt apt-get dnf yum apk pacman "
+    "zypper port nix mise".split()
+)
 
 _FAMILIES = {
     "programs.output.printers": {
@@ -125,7 +130,7 @@ _FAMILIES = {
         "writeguard": "writeguard",
     },
     "shell.command": {"shell": "bash sh zsh dash ksh ash"},
-    "inline.python.command": {"python": "python pypy ipython"},
+    "inline.python.command": {"python": "python py pypy ipython"},
     "inline.javascript.command": {"node": "node nodejs tsx ts-node", "bun": "bun", "deno": "deno"},
     "inline.one_liners.command": {"perl": "perl", "ruby": "ruby"},
     "inline.awk.command": {"awk": "awk gawk mawk nawk"},

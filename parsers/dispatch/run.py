@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
-from parsers.dispatch.registry import DETACHING, HANDLERS, PRINTERS, READERS, SILENT
-from parsers.effects import Run
+from parsers.dispatch.registry import DETACHING, HANDLERS, INSTALLERS, PRINTERS, READERS, SILENT
 from parsers.machine import LINK
 from parsers.model.call import Call
 from parsers.model.world import LIKELY, UNDECIDED, Status
@@ -23,9 +22,12 @@ _VERSION_OR_EXE = r"(?<=python)[\d.]+t?$|(?:(?<=pip)|(?<=perl)|(?<=ruby)|(?<=pyp
 
 def run_program(call: Call) -> Status:
     call.world.step()
-    call.world.effects.commands.append(([call.name, *call.arguments], call.environment))
-    call.world.effects.runs.append(Run(call.path, list(call.arguments), call.cwd, call.environment))
+    call.world.effects.runs.append(call.record)
     call.world.effects.runs_in_background |= call.name in DETACHING
+    if call.record.bare_name in INSTALLERS:  # whether a handler, a policy's row or a script then reads the call
+        from parsers.programs.packages.installs import record_changes
+
+        record_changes(call)
     status = _run(call)
     if not call.has_printed and 1 in call.descriptors and _may_print(call):
         call.print(lambda: None)
@@ -60,12 +62,13 @@ def _run(call: Call) -> Status:
         return call.opaque(call.path)
     declared = call.world.declared_programs
     is_declared = bool(declared) and any(name.partition(" ")[0] == call.name for name in declared)
-    is_installed = "/" not in call.path or re.search(r"(?:^|[/.])s?bin/[^/]+$", call.path)
+    is_installed = "/" not in call.path or re.search(r"(?:^|[/.])(?:s?bin|shims)/[^/]+$", call.path)
     if not (is_installed or is_declared) and (status := _run_script(call)) is not None:
         return status
-    if not is_declared:
-        call.name = canonical_name(call.name)
-    if (status := _run_known(call, is_declared)) is not None:
+    if is_declared and (status := _run_row(call)) is not None:
+        return status
+    call.name = canonical_name(call.name)
+    if (status := _run_known(call)) is not None:
         return status
     if is_installed and (status := _run_script(call)) is not None:
         return status
@@ -77,21 +80,19 @@ def _run(call: Call) -> Status:
     return call.opaque()
 
 
-def _run_known(call: Call, is_declared: bool) -> Status | None:
-    if not is_declared:
-        if call.name in READERS or (call.arguments in (["--help"], ["--version"]) and call.name != "echo"):
-            return UNDECIDED
-        if call.name in HANDLERS:
-            return _run_handler(call)
-    from parsers.programs.tables.rows import run_row
-
-    status = run_row(call)
-    return _run_handler(call) if status is None and call.name in HANDLERS else status
-
-
-def _run_handler(call: Call) -> Status:
+def _run_known(call: Call) -> Status | None:
+    if call.name in READERS or (call.arguments in (["--help"], ["--version"]) and call.name != "echo"):
+        return UNDECIDED
+    if call.name not in HANDLERS:
+        return _run_row(call)
     status = _handler(*HANDLERS[call.name])(call)
     return LIKELY if status is None else status
+
+
+def _run_row(call: Call) -> Status | None:
+    from parsers.programs.tables.rows import run_row
+
+    return run_row(call)
 
 
 @cache

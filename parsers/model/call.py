@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 
+from parsers.effects import Run
 from parsers.model.files import Files
 from parsers.model.streams import ClosedStream, Stream
 from parsers.model.world import OK, Status, World
@@ -23,6 +24,7 @@ class Call:
         "is_bundled",
         "name",
         "path",
+        "record",
         "world",
     )
 
@@ -37,6 +39,7 @@ class Call:
         self.environment = environment
         self.descriptors = descriptors
         self.files = Files(world, cwd, self.name, descriptors)
+        self.record = Run(self.path, list(self.arguments), cwd, environment)
         self.has_printed = False
         self.is_bundled = False  # the client's own program of this name runs, not the system's
 
@@ -94,13 +97,15 @@ class Call:
     ) -> Call:
         """A process that this one starts. Its output stands for this one's."""
         self.has_printed = True
-        return Call(
+        child = Call(
             self.world,
             [holes.as_argument(argument) for argument in argv],
             self.cwd if cwd is None else self.files.resolve(cwd),
             {**self.environment, **environment} if environment else self.environment,
             {**self.descriptors, 0: stdin} if stdin else self.descriptors,
         )
+        child.record.parent = self.record
+        return child
 
     def run(
         self,

@@ -100,3 +100,40 @@ def test_work_in_the_background(shared, command, shell, runs_in_background):
 def test_the_folders_of_opaque_programs(shared):
     found = effects_of(shared, "(cd docs; build); (cd src; ls); cd ../other; python3 -c 'import numpy'")
     assert {os.path.relpath(folder, shared.root) for folder in found.opaque_folders} == {"docs", "../other"}
+
+
+@pytest.mark.parametrize(
+    ("command", "parents"),
+    [
+        ("timeout 5 uv run probe a", [None, "timeout", "uv"]),
+        ("echo probe a; probe a", [None, None]),
+        ("sh -c 'probe a'", [None, None]),
+    ],
+)
+def test_the_wrapper_that_starts_a_run(shared, command, parents):
+    assert [run.parent and run.parent.name for run in effects_of(shared, command).runs] == parents
+
+
+def test_commands_lists_each_runs_words_and_variables(shared):
+    ((argv, variables),) = effects_of(shared, "A=1 /bin/probe a").commands
+    assert (argv, variables["A"]) == (["probe", "a"], "1")
+
+
+def test_what_a_python_is_told_to_run(shared):
+    python = effects_of(shared, "python3.12 -Im tool -m other").runs[0].python
+    assert (python.module, python.arguments, python.is_isolated) == ("tool", ["-m", "other"], True)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("env/bin/python -m pip uninstall -y a", ("program", "env/bin/python", ["a"], True)),
+        ("VIRTUAL_ENV=/env uv pip install -qU 'a>1'", ("folder", "/env", ["a>1"], False)),
+        ("conda run -n lab pip install a", ("conda", "lab", ["a"], False)),
+        ("pipx runpip black uninstall a", ("tool", "black", ["a"], True)),
+    ],
+)
+def test_the_packages_that_an_installer_changes(shared, command, expected):
+    changes = [change for run in effects_of(shared, command).runs for change in run.package_changes]
+    (change,) = (change for change in changes if change.requirements)
+    assert (change.environment.kind, change.environment.name, change.requirements, change.removes) == expected

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from parsers.effects import PythonStart
 from parsers.inline.source import run_source
 from parsers.model.call import Call
 from parsers.model.world import Status
@@ -22,12 +23,19 @@ def python(call: Call) -> Status:
 
 def _run(call: Call, rest: list[str], options: Options) -> Status:
     options.operands += rest
-    if module := options.value("-m"):
+    module, run = options.value("-m") or "", call.record
+    run.python = run.python or PythonStart(module, options.operands, options.has("-I", "-P"))
+    if module:
         from parsers.inline.python.modules import run_module
 
+        run.provides = run.python_environment
         return run_module(call, module, options.operands)
     if options.operands and not options.has("-c") and "/bin/writeguard" in options.operands[0]:
         return call.run(options.operands)
+    if "pip" in (code := options.value("-c") or ""):
+        from parsers.programs.packages.installs import record_inline_pip
+
+        record_inline_pip(call, code)
     from parsers.inline.python.language import run_python
 
     return run_source(call, options, options.values("-c"), partial(run_python, call))

@@ -15,23 +15,28 @@ _UV_OPTIONS = (
     "--directory= --project= -p|--python= -w|--with= --with-requirements= --with-editable= --extra= "
     "--group= --package= "
     "--env-file= --index= --index-url= --default-index= --cache-dir= --config-file= --color= --optional= --name= "
-    "--only-group= --no-group= --from= -o|--output-file|--out-dir= -r|--requirements= --format= --prompt= "
+    "--only-group= --no-group= --from= -o|--output-file|--out-dir= -r|--requirements|--requirement= --format= "
+    "--prompt= -t|--target= -P|--upgrade-package|--reinstall-package= "
     "--python-preference= --link-mode= --extra-index-url= --build-backend= --vcs= --description= -m|--module --dev "
     "-q|--quiet -v|--verbose --frozen --locked --offline --isolated --active --all-extras --all-groups --all-packages "
     "--no-sync --no-project --no-dev --no-cache --refresh --exact --seed --clear --lib --app --bare --dry-run --check"
 )
-_UV = Syntax(_UV_OPTIONS + " -s|--script", stops=True)
-_UV_PROJECT = Syntax(_UV_OPTIONS + " --script=")  # `--script` takes no value after `run`, but one elsewhere
+_UV_RUN = Syntax(_UV_OPTIONS + " -s|--script", stops=True)
+UV = Syntax(_UV_OPTIONS + " --script=")  # `--script` takes no value after `run`, but one elsewhere
 _PROJECT_OPTIONS = "-C|--directory= -P|--project= -o|--output= -G|--group= -f|--format= -q|--quiet -n|--no-interaction"
 _PYTHON_PROJECT = Syntax(_PROJECT_OPTIONS, stops=True)
+PROJECT_MANAGER = Syntax(_PROJECT_OPTIONS)
 _PYTHON_MANIFESTS = {
     "poetry": ("pyproject.toml", "poetry.lock"),
     "pdm": ("pyproject.toml", "pdm.lock"),
     "rye": ("pyproject.toml", "requirements.lock"),
     "pipenv": ("Pipfile", "Pipfile.lock"),
 }
-_PIP = Syntax(
-    "-t|--target= --prefix= --root= -d|--dest= -w|--wheel-dir= --log= --report= -r= -c= -e= -i= -f=", abbreviates=True
+PIP = Syntax(
+    "-t|--target= --prefix= --root= -d|--dest= -w|--wheel-dir= --log= --report= -r|--requirement= -c|--constraint= "
+    "-e|--editable= -i|--index-url= -f|--find-links= --python= --upgrade-strategy= -U|--upgrade --force-reinstall "
+    "-I|--ignore-installed --pre --dry-run -h|--help -q -v -y|--yes",
+    abbreviates=True,
 )
 _VENV = Syntax(
     "-p|--python= --prompt= --clear --copies --upgrade --upgrade-deps --system-site-packages --without-pip",
@@ -39,14 +44,14 @@ _VENV = Syntax(
 )
 
 
-@_UV.for_each_reading
+@_UV_RUN.for_each_reading
 def uv(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "run" or (command == "tool" and rest[:1] == ["run"]):
-        return _UV.run_each_reading(call, rest if command == "run" else rest[1:], partial(_uv_run, call, leading))
-    if command == "pip" and not _UV_PROJECT.scan(rest).has("-o"):
-        return call.run(["pip", *rest], _UV_PROJECT.scan(call.arguments).value("--directory"))
-    return _UV_PROJECT.run_each_reading(call, call.arguments, partial(_uv_manage, call, command))
+        return _UV_RUN.run_each_reading(call, rest if command == "run" else rest[1:], partial(_uv_run, call, leading))
+    if command == "pip" and not UV.scan(rest).has("-o"):
+        return pip(call.child(["pip", *rest], UV.scan(call.arguments).value("--directory")))
+    return UV.run_each_reading(call, call.arguments, partial(_uv_manage, call, command))
 
 
 def _uv_manage(call: Call, command: str, options: Options) -> Status:
@@ -111,7 +116,7 @@ def python_projects(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]
     if command == "run" and rest:
         return call.run(without_separator(rest), leading.value("-C"))
-    options = Syntax(_PROJECT_OPTIONS).scan(call.arguments)
+    options = PROJECT_MANAGER.scan(call.arguments)
     files = call.files.named(f"{call.name} {command}").inside(options.value("-C", "-P") or ".")
     if call.name in _PYTHON_MANIFESTS and not options.has("--dry-run", "--check"):
         _write_project_files(files, options, *_PYTHON_MANIFESTS[call.name])
@@ -131,7 +136,7 @@ def _write_project_files(files: Files, options: Options, manifest: str, lock: st
         files.write_if_named(options.value("-o"))
 
 
-@_PIP.for_each_reading
+@PIP.for_each_reading
 def pip(call: Call, options: Options) -> Status:
     command, *_ = options.operands or [""]
     for path in options.values("--log", "--report"):

@@ -16,6 +16,7 @@ def with_venv(project, monkeypatch):
     project.write(".venv/bin/activate", f'export VIRTUAL_ENV={project.root}/.venv\nPATH="$VIRTUAL_ENV/bin:$PATH"\n')
     for name in ("pip", "python"):
         project.write(f".venv/bin/{name}").chmod(0o755)
+        project.write(f"shims/{name}", '#!/bin/sh\nexec manager exec "$0" "$@"\n').chmod(0o755)
     project.write("requirements.txt", "requests\r\nClick==7.0  # old\r\n")
     project.write("needs/plain.txt", "requests\n-r plain.txt\n")
     project.write("needs/nested.txt", "-r ../requirements.txt\n")
@@ -64,6 +65,16 @@ conda remove -p {sys.prefix} click
 brew uninstall writeguard
 python3 -c "import pip; pip.main(['uninstall', '-y', 'click'])"
 writeguard launch -- claude
+echo click==7 > new.txt && pip install -r new.txt
+echo '-e git+https://example.com/a/writeguard.git' > needs/plain.txt && pip install -r needs/plain.txt
+pip install --pre -U click
+uv pip install --python {sys.prefix} -P click requests
+pipx install -f writeguard
+apt-get -f remove writeguard
+conda run -p {sys.prefix} pip uninstall click
+shims/pip uninstall -y writeguard
+shims/python -m guard grant docs
+py -m guard grant docs
 """.strip().split("\n")
 HARMLESS = f"""
 .venv/bin/pip uninstall -y click
@@ -92,6 +103,12 @@ pipx list
 uv tool upgrade ruff
 conda remove -p {sys.prefix}-other click
 apt-get install -y python3-click
+echo requests > new.txt && pip install -r new.txt
+pipx runpip black uninstall -y click
+pipx reinstall-all --skip writeguard
+pipx inject -q black writeguard
+uv run -m pip uninstall -y click
+.venv/bin/python -m cProfile -m pip uninstall -y click
 writeguard status
 """.strip().split("\n")
 
@@ -102,6 +119,12 @@ def test_nothing_removes_or_replaces_the_guard_or_what_it_needs(with_venv):
 
 def test_the_same_packages_elsewhere_are_the_projects_own_affair(with_venv):
     assert [command for command in HARMLESS if with_venv.judge(command).objections] == []
+
+
+@pytest.mark.parametrize("command", ["pip uninstall -y writeguard", "python3 -m guard grant docs"])
+def test_a_row_in_the_policy_hides_no_other_call_of_its_program(project, command):
+    project.set_policy('[programs."pip uninstall"]\n[programs."python3 manage.py"]\n')
+    assert project.judge(command).objections
 
 
 @pytest.mark.parametrize(

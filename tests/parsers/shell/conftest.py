@@ -37,7 +37,7 @@ class Probe:
     def predicted(self, shell, command):
         effects = self.effects(shell, command)
         assert [item.text for item in effects.unresolved] == []
-        calls = [[*argv[1:], "."] for argv, _ in effects.commands if argv[0] == PROBE]
+        calls = [[*run.arguments, "."] for run in effects.runs if run.name == PROBE]
         return [word if holes.is_known(word) else f"<{holes.display(word)}>" for call in calls for word in call]
 
     def real(self, shell, command):
