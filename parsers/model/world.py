@@ -30,6 +30,7 @@ class UnknownStatus(Enum):
 Status = int | UnknownStatus  # how a command exits
 OK, FAILED = 0, 1
 LIKELY, UNDECIDED = UnknownStatus.LIKELY, UnknownStatus.UNDECIDED
+_SHALLOW_SCRIPTS = 4  # levels that are still followed once a deeper script has run past a limit
 
 
 def is_failure(status: Status) -> bool:
@@ -57,6 +58,8 @@ class World:
         self.open_conditions = 0  # how many undecided conditions guard this step within that script
         self.likely_failures = 0  # a command during which this grows has an undecided status
         self._depth = 0
+        self._script_depth = 0
+        self._has_runaway_script = False
         self._serial = 0
         self._holes: dict[tuple[str, str], str] = {}
         self.written: set[str] = set()  # the paths of the writes so far
@@ -221,18 +224,25 @@ class World:
 
     def reading_script(self, name: str, action: Callable[[], Value], otherwise: Other) -> Value | Other:
         """Read a script from the disk. One that runs past a limit is opaque from there on, and gives `otherwise`."""
+        is_deep = self._script_depth >= _SHALLOW_SCRIPTS
+        if is_deep and self._has_runaway_script:  # a script that calls itself twice would get there on every branch
+            self.opaque(name)
+            return otherwise
         outer, branch = (self.script, self.open_conditions), self.disk.branch
         if not self.script:
             self.open_conditions = 0  # the command's own conditions make none of the script's writes less definite
         self.script = name
+        self._script_depth += 1
         try:
             return self.budget.with_a_share(action)
         except (limits.LimitExceeded, RecursionError):
+            self._has_runaway_script |= is_deep
             self.disk.branch = branch
             self.opaque(name)
             return otherwise
         finally:
             self.script, self.open_conditions = outer
+            self._script_depth -= 1
 
     def reading_recipe(self, name: str, action: Callable[[], Status]) -> Status:
         """A task runner's recipe is read like a script, and its writes carry its name."""
