@@ -185,6 +185,16 @@ def test_a_script_past_the_budget_is_opaque_and_the_rest_is_read(project, monkey
     assert str(limit) in project.judge(ENDLESS).unresolved[-1].text
 
 
+@pytest.mark.parametrize("recursion", ["bash again.sh; bash again.sh", 'for n in 1 2 3; do bash "./$0" $n$1; done'])
+def test_a_script_that_calls_itself_is_not_followed_down_every_branch(project, recursion):
+    project.write("again.sh", recursion)
+    project.write("all.sh", "bash again.sh; bash clean.sh")
+    project.write("clean.sh", "rm README.md")
+    verdict = project.judge("bash all.sh")
+    assert [finding.write.path for finding in verdict.refused] == [f"{project.root}/README.md"]
+    assert verdict.opaque and len(verdict.effects.runs) < 200
+
+
 @pytest.mark.parametrize("pattern", ["+(+(a))b", "+(a|aa)b", "*(a*)b", "*a" * 12 + "@(b)", "?(a)" * 50 + "b"])
 def test_a_pattern_with_groups_is_matched_without_backtracking(shared, pattern):
     test = f"[[ $name == {pattern} ]] && touch src/${{#name}}"
