@@ -77,7 +77,7 @@ def client_started_by(argv: list[str]) -> tuple[Client | None, list[str]]:
 
 def _client_in_package(word: str) -> Client | None:
     """For a package with or without its version, or for a script inside an installed one."""
-    name = re.sub(r"(?<=[^/])@[^/]*$", "", word)
+    name = re.sub(r"(?<=[^/])@[^/]*$", "", word) if "@" in word else word
     for program, client in _BY_PROGRAM.items():
         if name == program or f"node_modules/{program}/" in word or word.endswith(f".bin/{program}"):
             return client

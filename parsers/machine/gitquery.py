@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from parsers.machine import GitFailure
+from parsers.text import holes
 
 Setting = tuple[str, str]
 
@@ -28,6 +29,7 @@ _READS_WORK_TREE = {"status", "diff", "ls-files", "diff-index", "diff-files"}
 _NAME_OPTIONS = {"-z", "-s", "-o", "-i", "--others", "--cached", "--ignored", "--exclude-standard", "--directory"}
 _KEPT_VARIABLES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
 _NO_WORK_TREE = ("not a git repository", "must be run in a work tree")
+_TRUST_KEYS = ("safe.directory", "safe.barerepository")
 _MOST_SETTINGS = 1000
 
 
@@ -128,6 +130,11 @@ def parse_setting(text: str) -> Setting:
     """As `git -c` takes it."""
     key, equals, value = text.partition("=")
     return key, value if equals else "true"
+
+
+def trust_in(given: list[Setting]) -> list[Setting]:
+    """The command's word on whose repositories git may open. Our queries take over no other setting of it."""
+    return [(key, value) for key, value in given if key in _TRUST_KEYS and holes.is_known(value)]
 
 
 def _without_filters(

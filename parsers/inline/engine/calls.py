@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+import _ast as ast
 from collections.abc import Callable
 from functools import partial
 
@@ -211,7 +211,9 @@ class Calls(Expressions):
 
 def _may_hide_errors(function: Function) -> bool:
     """A generator's error comes only if the caller asks for enough items."""
-    return function.may_hide_errors or any(isinstance(node, ast.Yield) for node in ast.walk(function.node))
+    from ast import walk
+
+    return function.may_hide_errors or any(isinstance(node, ast.Yield) for node in walk(function.node))
 
 
 def _has_surplus(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+import _ast as ast
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -82,7 +82,9 @@ class Expressions(Access):
         return tree.reveal_holes(self._lines[node.lineno - 1][node.col_offset : end][:LONGEST_SPELLING])
 
     def evaluate_children(self, node: ast.AST) -> Value:
-        for child in ast.iter_child_nodes(node):
+        from ast import iter_child_nodes
+
+        for child in iter_child_nodes(node):
             if isinstance(child, ast.expr):
                 self.evaluate(child)
         return Unknown()

@@ -7,7 +7,7 @@ It is built up in steps: `Flow`, `Access`, `Expressions`, `Calls`, `Callbacks`, 
 
 from __future__ import annotations
 
-import ast
+import _ast as ast
 from collections.abc import Sequence
 from functools import partial
 
@@ -257,5 +257,7 @@ def _pattern_test(subject: ast.expr, pattern: ast.pattern) -> ast.expr:
 
 
 def _captures(pattern: ast.pattern) -> list[ast.stmt]:
-    names = [getattr(part, "name", None) or getattr(part, "rest", None) for part in ast.walk(pattern)]
+    from ast import walk
+
+    names = [getattr(part, "name", None) or getattr(part, "rest", None) for part in walk(pattern)]
     return [ast.Assign([tree.local(name)], tree.Known(Unknown(name))) for name in names if name]

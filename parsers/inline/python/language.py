@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import ast
+import _ast as ast
 import os
 import re
 import sys
@@ -25,7 +25,6 @@ from parsers.inline.engine.values import (
     Value,
 )
 from parsers.inline.python import files, methods
-from parsers.inline.python.escapes import prepared
 from parsers.model.call import Call
 from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
@@ -49,6 +48,7 @@ _WRITERS = (
 _OTHER_OUTPUT = (
     r"stdout|subprocess|os\.(?:system|exec|spawn|write)|pprint|logging|exec|eval|input|argparse|/dev/|while|try"
 )
+_UNKNOWN_ESCAPE = r"""\\[^\n\r\\'"abfnrtv0-7xNuU]"""
 _ALIASES = {
     "builtins.": "",
     "__builtins__.": "",
@@ -99,6 +99,18 @@ def _real_name(name: str) -> str:
     return name
 
 
+def _prepared(code: str) -> str:
+    """Code that parses without a warning, whose filters belong to the host program.
+
+    The backslash of an unknown escape stays in its string, so it can travel through the parser as a hole does.
+    """
+    code = tree.disguise_holes(code).removeprefix("\ufeff")
+    if "\\" not in code:
+        return code
+    backslash, pieces = tree.disguised("\\"), code.split("\\\\")  # an escaped backslash starts no escape
+    return "\\\\".join(re.sub(_UNKNOWN_ESCAPE, lambda escape: backslash + escape[0][1], piece) for piece in pieces)
+
+
 def run_python(call: Call, code: str, argv: list[str]) -> None:
     python = Python(call, code, argv)
     python.interpreter.run_program(python.parse(code, {}))
@@ -112,20 +124,21 @@ class Python(Library):
     refuses_surplus_arguments = True
 
     def __init__(self, call: Call, code: str, argv: list[str]) -> None:
-        super().__init__(call, prepared(code), argv, "python")
+        super().__init__(call, _prepared(code), argv, "python")
         self._printed = Stream("", call.world.disk.branch)
         self._was_all_read = True
         self._chosen_temporary_folder: Value = None  # `tempfile.tempdir`
 
     def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
         try:
-            statements = ast.parse(prepared(code)).body
+            module: Value = compile(_prepared(code), "<code>", "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         except (SyntaxError, ValueError, MemoryError) as error:
             self._was_all_read = False
             self.note_unparsed(
                 f"Python 3.{sys.version_info.minor}", files.may_write(code), getattr(error, "msg", str(error))
             )
             return tree.unknown()
+        statements = module.body
         if len(statements) == 1 and isinstance(statements[0], ast.Expr):
             return statements[0].value
         return tree.Series(statements, tree.nothing())

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.git.editors import run_editors
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.operations import record_operation
-from parsers.programs.git.refs_and_index import keep_books
 from parsers.programs.git.syntax import COMPLETE
 from parsers.programs.options import gnu
 
@@ -39,6 +37,7 @@ _MODULES = {name: module for module, names in HANDLERS.items() for name in names
 _CONDITIONS = frozenset("rev-parse show-ref cat-file merge-base symbolic-ref ls-files describe check-ignore".split())
 _OUTPUT = gnu("--output= --output-indicator-new= --output-indicator-old= --oneline")
 _CONNECTING = frozenset("archive clone fetch pull push ls-remote".split())
+_EDITING = frozenset("commit tag merge pull revert cherry-pick rebase am config notes branch add replace".split())
 _STAGING = frozenset("add commit update-index".split())
 
 
@@ -52,7 +51,10 @@ def git(call: Call) -> Status:
         invocation.global_options.refuse_unknown(invocation.files)
     if name in COMPLETE and not invocation.is_query:
         invocation.options.refuse_unknown(invocation.files)
-    invocation.attempt(run_editors)
+    if name in _EDITING:
+        from parsers.programs.git.editors import run_editors
+
+        invocation.attempt(run_editors)
     if name in _CONNECTING:
         for code in invocation.options.values("--upload-pack", "--receive-pack"):  # run here for a local remote
             call.run_shell(code, invocation.files.cwd)
@@ -78,6 +80,8 @@ def _leave_work_tree_alone(invocation: Git) -> Status:
     is_stale = state.has_changed
     invocation.call.print(lambda: _output(invocation, is_stale))
     if name in BOOKKEEPING:
+        from parsers.programs.git.refs_and_index import keep_books
+
         invocation.later(lambda repository: keep_books(invocation, repository))
     if name in _STAGING:
         state.has_changed = True

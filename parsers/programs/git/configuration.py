@@ -8,8 +8,6 @@ from parsers.model.call import Call
 from parsers.programs.options import Options
 from parsers.text import holes
 
-_TRUST_KEYS = ("safe.directory", "safe.barerepository")
-
 
 def settings_of_call(call: Call, global_options: Options) -> list[Setting]:
     """From its variables and options, the strongest last. The keys are in lower case."""
@@ -35,10 +33,5 @@ def look_up(call: Call, given: list[Setting], folder: str, key: str) -> str | No
     machine = call.world.machine
     if not holes.is_known(folder) or machine.status(folder) is None:
         folder = "/"
-    reply = gitquery.ask(folder, ["config", "-z", "--get", "--", key], machine.environment, trust_in(given))
+    reply = gitquery.ask(folder, ["config", "-z", "--get", "--", key], machine.environment, gitquery.trust_in(given))
     return None if reply.status == 1 else holes.literal(reply.required()).removesuffix("\0")
-
-
-def trust_in(given: list[Setting]) -> list[Setting]:
-    """The command's word on whose repositories git may open. Our queries take over no other setting of it."""
-    return [(key, value) for key, value in given if key in _TRUST_KEYS and holes.is_known(value)]

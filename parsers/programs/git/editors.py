@@ -13,12 +13,9 @@ from parsers.model.streams import Stream
 from parsers.programs.git.invocation import Git
 
 _VARIABLES = ("GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "VISUAL", "EDITOR")
-_EDITING = frozenset("commit tag merge pull revert cherry-pick rebase am config notes branch add replace".split())
 
 
 def run_editors(git: Git) -> None:
-    if git.subcommand not in _EDITING:
-        return
     editors = [git.call.environment.get(name) for name in _VARIABLES]
     editors += [value for key, value in git.given_settings() if key in ("core.editor", "sequence.editor")]
     for editor in dict.fromkeys(editors):

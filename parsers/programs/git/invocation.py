@@ -113,7 +113,7 @@ class Git(CommandLine):
 
     def find_repository(self) -> Repository | UnseenRepository | None:
         """Raises GitFailure if git cannot say."""
-        from parsers.programs.git.configuration import trust_in
+        from parsers.machine.gitquery import trust_in
         from parsers.programs.git.repository import Repositories
 
         folder, location = self.files.cwd, self.location()

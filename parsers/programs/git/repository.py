@@ -25,7 +25,6 @@ from parsers.programs.git.trees import (
     take,
 )
 from parsers.text import holes
-from parsers.text.escapes import decode_escapes
 
 
 def _generations(suffix: str) -> int:
@@ -242,6 +241,8 @@ class Repository:
 
     def removable(self, folder: str, *arguments: str) -> list[str]:
         """What `git clean` with these arguments would remove, as absolute paths."""
+        from parsers.text.escapes import decode_escapes
+
         if self.world.machine.kind(folder) != FOLDER:
             return []  # an earlier step makes it
         spellings = re.findall(

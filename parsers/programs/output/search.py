@@ -14,7 +14,6 @@ from parsers.model.streams import as_optional_lines, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.operands import anything_below
 from parsers.programs.options import Options, Syntax, note_unknown_option
-from parsers.programs.output.filters import map_lines
 from parsers.programs.output.lines import LONGEST_LINE, NOT_AS_IN_PYTHON, search
 from parsers.text import holes
 
@@ -221,6 +220,8 @@ class Search:
         return negated(answer) if self.is_understood and "\0" not in self._text_of(path) else None
 
     def _matched_parts(self, source: str) -> list[str] | None:
+        from parsers.programs.output.filters import map_lines
+
         regex = self._regex()
         if regex is None:
             return None

@@ -11,7 +11,6 @@ from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import project_folder, write_lock, write_manifest
-from parsers.programs.tables.selection import Selection
 from parsers.text import holes
 
 _GO = Syntax(
@@ -84,6 +83,8 @@ def _write_requirements(files: Files) -> None:
 
 
 def _format(files: Files, packages: list[str]) -> None:
+    from parsers.programs.tables.selection import Selection
+
     files = files.as_formatter(Formatter(files.cwd, ["gofmt", "-w"]))
     for package in packages:
         if package.endswith(".go"):

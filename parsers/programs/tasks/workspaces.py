@@ -7,8 +7,6 @@ import re
 from collections.abc import Callable
 
 from parsers.machine import is_within
-from parsers.machine.workspaces.javascript import patterns_in_manifest, patterns_of_pnpm
-from parsers.machine.workspaces.tree import Malformed, Tree
 from parsers.model.files import Files
 from parsers.programs.configuration import folders_upwards, parse_json, table_in, text_in
 from parsers.programs.options import Options
@@ -150,6 +148,8 @@ class Workspace:
 
 def _find_members(files: Files, manager: Manager) -> tuple[str, list[str]]:
     """The workspace's root, and the folders of its other packages."""
+    from parsers.machine.workspaces.javascript import patterns_in_manifest, patterns_of_pnpm
+    from parsers.machine.workspaces.tree import Malformed, Tree
 
     def read(path: str) -> str:
         return read_recipes(files, path) if files.node(path).exists else ""
