@@ -177,7 +177,7 @@ def test_the_cache_follows_the_policys_text_and_may_be_damaged(project):
         (
             "Bash",
             {"command": 'git checkout src/app.py; python3 -c \'open("src/a", "w")\''},
-            "parsers.inline.javascript.language math",
+            "parsers.inline.javascript.language math ast guard.judging.pythons parsers.programs.packages.installs",
         ),
     ],
 )
