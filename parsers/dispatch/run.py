@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 from parsers.dispatch.registry import DETACHING, HANDLERS, INSTALLERS, PRINTERS, READERS, SILENT
@@ -11,12 +12,7 @@ from parsers.model.call import Call
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.text import holes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Handler = Callable[[Call], Status | None]
-
+Handler = Callable[[Call], Status | None]
 _VERSION_OR_EXE = r"(?<=python)[\d.]+t?$|(?:(?<=pip)|(?<=perl)|(?<=ruby)|(?<=pypy))[\d.]+$|-\d+$|\.exe$"
 
 

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Table = dict[str, Any]
+Table = dict[str, "Any"]
 
 
 def folders_upwards(folder: str) -> Iterator[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from parsers.inline.awk.language import run_awk
 from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
@@ -25,11 +23,8 @@ def _is_setting(word: str) -> bool:
     return bool(equals) and name.isidentifier()
 
 
-def awk(call: Call) -> Status:
-    return _AWK.run_each_reading(call, call.arguments, partial(_run, call))
-
-
-def _run(call: Call, options: Options) -> Status:
+@_AWK.for_each_reading
+def awk(call: Call, options: Options) -> Status:
     operands, sources, separator = options.operands, options.values("-e"), options.value("-F")
     if separator:
         separator = decode_escapes(separator)

@@ -8,6 +8,7 @@ from parsers.inline.engine.process import Process
 from parsers.inline.engine.values import Reader, Resource, Value
 from parsers.machine import FILE, FOLDER, LINK
 from parsers.model import transfer
+from parsers.model.streams import Stream
 from parsers.text import holes
 
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
@@ -45,7 +46,7 @@ def write(process: Process, path: str) -> None:
 def write_text(process: Process, path: str, text: Value, appends: bool = False) -> None:
     if not isinstance(text, str):
         process.may_fail_here()  # most libraries refuse it before they open the file
-    process.change(lambda: process.write_text(path, text, appends))
+    process.change(lambda: process.files.write(path, appends, content=Stream(process.text_of(text))))
 
 
 def touch(process: Process, path: str) -> None:
@@ -59,7 +60,7 @@ def remove_file(process: Process, path: str) -> None:
 def remove_folder(process: Process, path: str) -> None:
     """Remove a folder that is empty."""
     _expect_real_folder(process, path)
-    process.change(lambda: process.files.remove(path, folders=True))
+    remove_entry(process, path)
 
 
 def remove_folders(process: Process, path: str) -> None:

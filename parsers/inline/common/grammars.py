@@ -50,9 +50,8 @@ class Names:
     def enter(self) -> None:
         self._scopes.append({})
 
-    def leave(self) -> list[str]:
-        """Gives the variables that end here."""
-        return list(self._scopes.pop().values())
+    def leave(self) -> None:
+        self._scopes.pop()
 
     def fresh(self, name: str) -> str:
         return f"{name}#{self._serial()}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from parsers.inline.engine.values import Resource, Unknown, Value, is_known_text
 from parsers.text import holes
@@ -59,13 +59,6 @@ class Match(Resource):
 
 def as_match(match: re.Match[str] | None) -> Match | None:
     return Match(match) if match else None
-
-
-def flags_from(letters: str, meanings: Mapping[str, int]) -> int:
-    flags = 0
-    for letter in letters:
-        flags |= meanings.get(letter, 0)
-    return flags
 
 
 def keeps_name(text: Value, replacement: Value) -> bool:

@@ -6,6 +6,7 @@ import re
 
 from parsers.inline.engine.library import Library
 from parsers.inline.engine.values import Moment, Shuffled, Unknown, Unordered, Value, for_each_choice, is_plain
+from parsers.programs.output.printers import date_text
 from parsers.text import holes
 
 LONGEST_LITERAL = 5000  # characters; longer data is not read, so that a script over it costs nothing
@@ -64,12 +65,6 @@ def from_json(text: str) -> Value:
         return json.loads(text)
     except ValueError:
         return Unknown()
-
-
-def date_text(template: str) -> str:
-    from parsers.programs.output import printers
-
-    return printers.date_text(template)
 
 
 def formatted(value: Value, specification: Value) -> Value:

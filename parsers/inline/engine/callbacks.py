@@ -101,9 +101,6 @@ class Callbacks(Calls):
         while self._settlements:
             self._settlements.pop()()
 
-    def deferred(self, function: Value) -> Native:
-        return Native(partial(self.call_later, function))
-
     def _remember(self, function: Value, arguments: list[Value], keywords: dict[str, Value] | None = None) -> None:
         if isinstance(function, Function):
             from parsers.inline.engine.deferred import Callback

@@ -10,7 +10,7 @@ from functools import partial
 from parsers import limits
 from parsers.inline.engine import operators, tree
 from parsers.inline.engine.access import Access
-from parsers.inline.engine.flow import Action, Jump, JumpKind
+from parsers.inline.engine.flow import Action, JumpKind
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
     Bytes,
@@ -45,7 +45,6 @@ class Expressions(Access):
             ast.Constant: self._evaluate_Constant,
         }
         self._lines = source.split("\n")
-        self._labelled_results: dict[str, list[Value]] = {}
 
     def run(self, statements: Sequence[ast.stmt]) -> None:
         raise NotImplementedError
@@ -146,21 +145,6 @@ class Expressions(Access):
     def _evaluate_Series(self, node: tree.Series) -> Value:
         self.run(node.statements)
         return self.evaluate(node.result)
-
-    def _evaluate_Labelled(self, node: tree.Labelled) -> Value:
-        outer = self._labelled_results.get(node.label, [])
-        results: list[Value] = []
-        self._labelled_results[node.label] = results
-        try:
-            self.catching(JumpKind.LEAVE, lambda: results.append(self.evaluate(node.body)), node.label)
-        finally:
-            self._labelled_results[node.label] = outer
-        return either(results)
-
-    def _evaluate_Leave(self, node: tree.Leave) -> Value:
-        value = self.evaluate(node.value)
-        self._labelled_results.get(node.label, []).append(value)
-        raise Jump(JumpKind.LEAVE, node.label)
 
     def _evaluate_JoinedStr(self, node: ast.JoinedStr) -> Value:
         def join(start: Value, end: Value) -> str:

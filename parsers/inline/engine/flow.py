@@ -34,7 +34,7 @@ class JumpKind(Enum):
     CONTINUE = "to the next round"
     BREAK = "out of the loop"
     RETURN = "out of the function"
-    LEAVE = "out of a labelled expression"
+    LEAVE = "out of a labelled statement"
     RAISE = "to a handler of errors"
     EXIT = "out of the process"
 

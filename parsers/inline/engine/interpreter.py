@@ -92,6 +92,12 @@ class Interpreter(Callbacks):
     def _run_Continue(self, node: ast.Continue) -> None:
         raise Jump(JumpKind.CONTINUE)
 
+    def _run_Labelled(self, node: tree.Labelled) -> None:
+        self.catching(JumpKind.LEAVE, partial(self.run, node.body), node.label)
+
+    def _run_Leave(self, node: tree.Leave) -> None:
+        raise Jump(JumpKind.LEAVE, node.label)
+
     def _run_Raise(self, node: ast.Raise) -> None:
         error = self.evaluate(node.exc) if node.exc else ANY_ERROR
         if node.cause:

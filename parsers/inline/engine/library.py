@@ -48,9 +48,6 @@ class Library(Language):
             return Unknown()
         return self.world.nested(lambda: self.run_text(code, visible))
 
-    def apply(self, model: Model, name: str, arguments: list[Value], keywords: dict[str, Value] | None = None) -> Value:
-        return model(self, Arguments(self, name, arguments, keywords or {}))
-
 
 class Arguments:
     """One call. An argument is found by its position, or else by one of the blank-separated `names`."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Sequence
 
 from parsers import effects, limits
@@ -65,11 +64,6 @@ class Process:
         new = for_each_choice([value], lambda choice: None if choice is None else self.text_of(choice))
         self.environment.names[name] = new if is_sure else either([self.environment.names.get(name, inherited), new])
 
-    def set_variables(self, table: Value) -> None:
-        if isinstance(table, dict):
-            for name, value in table.items():
-                self.set_variable(name, value)
-
     def text_of(self, value: Value) -> str:
         if isinstance(value, str):
             return value
@@ -121,9 +115,6 @@ class Process:
         stream = self.files.write(path, appends, content=Stream("", self.world.disk.branch))
         return Writer(path, stream)
 
-    def write_text(self, path: str, text: Value, appends: bool = False) -> None:
-        self.files.write(path, appends, content=Stream(self.text_of(text)))
-
     def write_to(self, writer: Writer, text: Value) -> None:
         writer.stream.write(self.text_of(text), self.world.disk.branch)
 
@@ -131,12 +122,6 @@ class Process:
         if not self.files.node(path).exists or not self.files.is_folder(path):
             self.may_fail_here()
         self.files = self.files.inside(path)
-
-    def then_go_back(self, folder: str, action: Callable[[], Value]) -> Value:
-        try:
-            return action()
-        finally:
-            self.files = self.files.inside(folder)
 
     def exists(self, path: str, kind: str | None = None) -> Value:
         node = self.files.node(path, follow=kind != LINK)
@@ -162,10 +147,6 @@ class Process:
             if folder := self.text_of(self.variable(name, "")):
                 return folder
         return "/tmp"
-
-    def temporary_name(self, folder: Value = None, prefix: str = "tmp", suffix: str = "") -> str:
-        base = self.temporary_folder() if folder is None else self.text_of(folder)
-        return posixpath.join(base, prefix + self.world.fresh_name() + suffix)
 
 
 def _spelling(value: Value) -> str:

@@ -72,22 +72,21 @@ class Series(ast.expr):
         self.result = result
 
 
-class Labelled(ast.expr):
-    """An expression that a `Leave` with its label ends early."""
+class Labelled(ast.stmt):
+    """Statements that a `Leave` with their label ends early."""
 
     _fields = ("body",)
 
-    def __init__(self, label: str, body: ast.expr) -> None:
+    def __init__(self, label: str, body: list[ast.stmt]) -> None:
         self.label = label
         self.body = body
 
 
-class Leave(ast.expr):
-    _fields = ("value",)
+class Leave(ast.stmt):
+    _fields = ()
 
-    def __init__(self, label: str, value: ast.expr) -> None:
+    def __init__(self, label: str) -> None:
         self.label = label
-        self.value = value
 
 
 class Loop(ast.stmt):

@@ -277,18 +277,3 @@ def concatenated(parts: Sequence[list[Value]]) -> list[Value]:
 
 def as_value(answer: bool | None) -> Value:
     return Unknown() if answer is None else answer
-
-
-def all_hold(answers: Iterable[bool | None]) -> bool | None:
-    """`all`, where None stands for an answer that is not known."""
-    distinct = set(answers)
-    if False in distinct:
-        return False
-    return None if None in distinct else True
-
-
-def any_holds(answers: Iterable[bool | None]) -> bool | None:
-    distinct = set(answers)
-    if True in distinct:
-        return True
-    return None if None in distinct else False

@@ -6,7 +6,7 @@ import posixpath
 import re
 
 from parsers.inline.common import containers, paths, strings
-from parsers.inline.common.regexes import Regex, flags_from
+from parsers.inline.common.regexes import Regex
 from parsers.inline.engine.library import Arguments, Library, Model, by_name
 from parsers.inline.engine.process import STANDARD_INPUT
 from parsers.inline.engine.values import Instance, Moment, PathValue, Reference, Resource, Unknown, Unordered, Value
@@ -41,7 +41,7 @@ def settings_of(given: Arguments) -> dict[Value, Value]:
 
 def _regex(library: Library, given: Arguments) -> Value:
     letters = given.text(1)
-    flags = re.ASCII | flags_from(letters, _REGEX_FLAGS)
+    flags = re.ASCII | sum(flag for letter, flag in _REGEX_FLAGS.items() if letter in letters)
     pattern = given.text(0) if set(letters) <= set("gims") else Unknown()
     return Regex(pattern, flags, is_global="g" in letters)
 

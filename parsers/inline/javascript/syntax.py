@@ -56,10 +56,6 @@ def _leaves_switch(statement: Node) -> bool:
     return around is not None and around.type == "switch_statement"
 
 
-def _labelled(label: str, statements: list[ast.stmt]) -> list[ast.stmt]:
-    return [ast.Expr(tree.Labelled(label, tree.as_expression(*statements)))]
-
-
 class _Translator(ExpressionTranslator):
     """A method `_X_statement` or `_X_declaration` translates the grammar's node of that name."""
 
@@ -169,7 +165,7 @@ class _Translator(ExpressionTranslator):
             test = ast.BoolOp(ast.Or(), [tree.load(has_matched), tests.get(case, is_default)])
             body = self._sequence(case.children_by_field_name("body"))
             steps.append(ast.If(test, [ast.Assign([tree.local(has_matched)], ast.Constant(True)), *body], []))
-        return [ast.Assign([tree.local(subject)], value), *_labelled(_SWITCH, steps)]
+        return [ast.Assign([tree.local(subject)], value), tree.Labelled(_SWITCH, steps)]
 
     def _try_statement(self, node: Node) -> list[ast.stmt]:
         body, handler = self._field_block(node), node.child_by_field_name("handler")
@@ -207,19 +203,19 @@ class _Translator(ExpressionTranslator):
     def _loop_body(self, loop: Node) -> list[ast.stmt]:
         body = self._field_block(loop)
         if loop.parent and loop.parent.type == "labeled_statement":
-            return _labelled(f"continue {text_of(loop.parent.child_by_field_name('label'))}", body)
+            return [tree.Labelled(f"continue {text_of(loop.parent.child_by_field_name('label'))}", body)]
         return body
 
     def _labeled_statement(self, node: Node) -> list[ast.stmt]:
-        return _labelled(f"break {text_of(node.child_by_field_name('label'))}", self._field_block(node))
+        return [tree.Labelled(f"break {text_of(node.child_by_field_name('label'))}", self._field_block(node))]
 
     def _break_statement(self, node: Node) -> list[ast.stmt]:
         keyword = node.type.removesuffix("_statement")
         if label := node.child_by_field_name("label"):
-            return [ast.Expr(tree.Leave(f"{keyword} {text_of(label)}", tree.nothing()))]
+            return [tree.Leave(f"{keyword} {text_of(label)}")]
         if keyword == "continue":
             return [ast.Continue()]
-        return [ast.Expr(tree.Leave(_SWITCH, tree.nothing())) if _leaves_switch(node) else ast.Break()]
+        return [tree.Leave(_SWITCH) if _leaves_switch(node) else ast.Break()]
 
     _continue_statement = _break_statement
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import itertools
 import re
+from functools import reduce
 
 from parsers import limits
 from parsers.inline.common import containers, paths, strings
@@ -24,8 +25,6 @@ from parsers.inline.engine.values import (
     Unknown,
     Unordered,
     Value,
-    all_hold,
-    any_holds,
     as_set,
     as_value,
     either,
@@ -34,6 +33,8 @@ from parsers.inline.engine.values import (
     list_like,
 )
 from parsers.inline.python.resources import ArgumentParser, Suppressor, Wrapper
+from parsers.model import answers
+from parsers.programs.output.printers import date_text
 from parsers.text import holes
 
 
@@ -175,12 +176,11 @@ def _import(library: Library, given: Arguments) -> Value:
 
 
 def _any_or_all(library: Library, given: Arguments) -> Value:
-    items = library.items_of(given.get(0))
-    answers = [library.truth(item) for item in items]
+    items, is_any = library.items_of(given.get(0)), given.name == "any"
+    truths = [library.truth(item) for item in items]
     if isinstance(items, Unordered) or not library.has_sure_size(given.get(0)):
-        deciding = given.name == "any"  # an item that would decide may be absent
-        answers = [None if answer is deciding else answer for answer in answers]
-    return as_value(any_holds(answers) if given.name == "any" else all_hold(answers))
+        truths = [None if truth is is_any else truth for truth in truths]  # an item that would decide may be absent
+    return as_value(reduce(answers.either if is_any else answers.both, [not is_any, *truths]))
 
 
 def _set(library: Library, given: Arguments) -> Value:
@@ -252,12 +252,14 @@ def _in_thread(library: Library, given: Arguments) -> Value:
 
 
 def _update_environment(library: Library, given: Arguments) -> None:
-    library.set_variables(_dict(library, given))
+    if isinstance(table := _dict(library, given), dict):
+        for name, value in table.items():
+            library.set_variable(name, value)
 
 
 def _default_in_environment(library: Library, given: Arguments) -> Value:
     value = library.variable(given.get(0), given.get(1))
-    library.set_variables({given.text(0): value})
+    library.set_variable(given.get(0), value)
     return value
 
 
@@ -280,9 +282,9 @@ FUNCTIONS: dict[str, Model] = by_name(
         "bool": lambda lib, given: as_value(lib.truth(given.get(0))),
         "time.time time.time_ns os.getpid random.randint random.randrange hash id": lambda lib, given: holes.DIGITS,
         "uuid.uuid4 uuid.uuid1 secrets.token_hex": lambda lib, given: lib.world.fresh_name(),
-        "time.strftime": lambda lib, given: strings.date_text(given.text(0)),
+        "time.strftime": lambda lib, given: date_text(given.text(0)),
         "datetime.datetime.now datetime.datetime.utcnow datetime.datetime.today": lambda lib, given: Moment(),
-        "datetime.date.today": lambda lib, given: strings.date_text("%F"),
+        "datetime.date.today": lambda lib, given: date_text("%F"),
         "iter": _iterate,
         "list tuple": lambda lib, given: lib.items_of(given.get(0, default=[])),
         "set frozenset": _set,

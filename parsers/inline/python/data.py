@@ -19,6 +19,7 @@ from parsers.inline.engine.values import (
     is_plain,
     list_like,
 )
+from parsers.programs.output.printers import date_text
 
 _PAST_ASCII = "[\x80-\uffff]"  # holes lie higher still
 
@@ -40,7 +41,7 @@ def _text_method(library: Library, text: str, given: Arguments) -> Value:
         case "decode" | "isoformat":
             return str(text)
         case "strftime":
-            return strings.date_text(given.text(0))
+            return date_text(given.text(0))
         case "join":
             return strings.joined(library, text, given.get(0))
         case "format":

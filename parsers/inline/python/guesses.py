@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from parsers.inline.common import changes
 from parsers.inline.engine.library import Arguments, Library
-from parsers.inline.engine.values import Partial, PathValue, Reference, Resource, Unknown, Value, Writer
+from parsers.inline.engine.values import Native, Partial, PathValue, Reference, Resource, Unknown, Value, Writer
 from parsers.inline.python import managers, paths
 from parsers.inline.python.builtins import map_over
 from parsers.inline.python.resources import Future
@@ -91,8 +92,8 @@ def _saved_path(given: Arguments, origin: str) -> Value:
 def _map_elsewhere(library: Library, given: Arguments) -> Value:
     """A pool keeps an error to itself, and goes on with the other items."""
     function, *iterables = given.positional
-    later = library.interpreter.deferred(function)
-    return library.apply(map_over, "map", [later, *iterables])
+    later = Native(partial(library.interpreter.call_later, function))
+    return map_over(library, Arguments(library, "map", [later, *iterables], {}))
 
 
 def _scheduled_job(library: Library, given: Arguments) -> Partial | None:

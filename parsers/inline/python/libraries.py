@@ -52,7 +52,8 @@ def _copy_tree(library: Library, given: Arguments) -> Value:
 
 def _temporary_name(library: Library, given: Arguments, suffix_at: int = 0) -> str:
     prefix, suffix = given.text(suffix_at + 1, "prefix", "tmp"), given.text(suffix_at, "suffix")
-    return library.temporary_name(given.get(suffix_at + 2, "dir"), prefix, suffix)
+    folder = given.text(suffix_at + 2, "dir", library.temporary_folder())
+    return posixpath.join(folder, prefix + library.world.fresh_name() + suffix)
 
 
 def _temporary_folder(library: Library, given: Arguments) -> str:

@@ -20,7 +20,10 @@ def manage(library: Library, manager: Value, body: Body) -> None:
         case FolderChange():
             way_back = library.files.cwd
             library.change_folder(manager.path)
-            library.then_go_back(way_back, partial(body, None))
+            try:
+                body(None)
+            finally:
+                library.files = library.files.inside(way_back)
         case Wrapper():
             _through_wrapper(library, manager, body)
         case TemporaryFolder():

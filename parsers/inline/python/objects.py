@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from parsers.inline.common import strings
 from parsers.inline.common.regexes import Match, Regex
 from parsers.inline.engine import children
 from parsers.inline.engine.library import Arguments, Library
@@ -10,6 +9,7 @@ from parsers.inline.engine.values import Moment, Resource, TextReader, Value
 from parsers.inline.python import arguments, patterns
 from parsers.inline.python.libraries import extract_archive
 from parsers.inline.python.resources import Archive, ArgumentParser, Database, Future
+from parsers.programs.output.printers import date_text
 from parsers.text import holes
 
 
@@ -22,7 +22,7 @@ def object_method(library: Library, resource: Resource, given: Arguments) -> Val
         case ArgumentParser():
             return arguments.parser_method(library, resource, given)
         case Moment():
-            return strings.date_text(given.text(0)) if given.name == "strftime" else holes.NAME
+            return date_text(given.text(0)) if given.name == "strftime" else holes.NAME
         case TextReader() if given.name == "read":
             return resource.text
         case Future() if given.name == "result":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from parsers.machine import FOLDER, LINK
 from parsers.model.answers import Answer
@@ -16,8 +16,6 @@ from parsers.text import holes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from parsers.machine.ignore_files import IgnoreList
 
 _RIPGREP = Syntax(

@@ -27,6 +27,14 @@ def write_lock(files: Files, manifest: str, lock: str) -> None:
     write_manifest(files.inside(project_folder(files, manifest)), lock)
 
 
+def start_project(files: Files, folder: str, manifest: str) -> None:
+    """In a folder that exists, which files come besides the manifest differs by version, and is left opaque."""
+    if not files.is_folder(folder):
+        files.fill(folder)
+    elif not files.node(f"{folder}/{manifest}").exists:
+        files.write(f"{folder}/{manifest}")
+
+
 @_LEADING.for_each_reading
 def other_packages(call: Call, leading: Options) -> Status:
     command, *rest = leading.operands or [""]

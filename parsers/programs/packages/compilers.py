@@ -10,8 +10,9 @@ from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, Syntax
-from parsers.programs.packages.common import project_folder, write_lock, write_manifest
+from parsers.programs.packages.common import project_folder, start_project, write_lock, write_manifest
 
 _CARGO = Syntax(
     "--manifest-path= -p|--package= --target= --target-dir= -F|--features= --config= -Z= -C= --name= --edition= --vcs= "
@@ -49,18 +50,10 @@ def _run_cargo(call: Call, options: Options) -> Status:
     elif command in ("update", "generate-lockfile"):
         write_lock(files, "Cargo.toml", "Cargo.lock")
     elif command in ("new", "init"):
-        _start_crate(files, operands[0] if operands else ".")
+        start_project(files, operands[0] if operands else ".", "Cargo.toml")
     elif command == "vendor":
         files.fill(operands[0] if operands else "vendor")
     return UNDECIDED if command == "fmt" else call.world.opaque(files.via, cwd=files.cwd)
-
-
-def _start_crate(files: Files, folder: str) -> None:
-    """In a folder that exists, which sources it adds is left opaque, as is its joining a workspace."""
-    if not files.is_folder(folder):
-        files.fill(folder)
-    elif not files.node(f"{folder}/Cargo.toml").exists:
-        files.write(f"{folder}/Cargo.toml")
 
 
 def _rewrite_crate(files: Files) -> None:
@@ -78,9 +71,7 @@ def cc(call: Call) -> Status:
         arguments += ["-o", word[2:]] if re.match(r"-o[^b]", word) else [word]  # but not -objc...
     options = _CC.scan(arguments)
     outputs = options.values("-o") or _implied_outputs(options)
-    for path in outputs + options.values("-MF"):
-        if path != "-":
-            call.files.write(path)
+    write_outputs(call.files, outputs + options.values("-MF"))
     return call.opaque() if options.unknown else UNDECIDED
 
 

@@ -7,8 +7,9 @@ from functools import partial
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options, Syntax
-from parsers.programs.packages.common import write_lock, write_manifest
+from parsers.programs.packages.common import start_project, write_lock, write_manifest
 from parsers.programs.runners.wrappers import as_python, without_separator
 
 _UV_OPTIONS = (
@@ -81,8 +82,10 @@ def _uv_writes(files: Files, command: str, options: Options) -> None:
         _uv_change_project(files, command, options)
     elif command == "venv":
         files.fill(operands[0] if operands else ".venv")
+    elif command == "init" and options.has("--script"):
+        files.write_if_named(options.value("--script"))
     elif command == "init":
-        _uv_init(files, operands[0] if operands else ".", options)
+        start_project(files, operands[0] if operands else ".", "pyproject.toml")
     elif command == "python" and operands[:1] == ["pin"] and operands[1:] and not options.has("--global"):
         files.write(".python-version")
     elif command == "build" and (folder := options.value("-o")):
@@ -99,16 +102,6 @@ def _uv_change_project(files: Files, command: str, options: Options) -> None:
         write_manifest(files, "pyproject.toml")
     if not options.has("--frozen", "--locked"):
         write_lock(files, "pyproject.toml", "uv.lock")
-
-
-def _uv_init(files: Files, folder: str, options: Options) -> None:
-    """In a folder that exists it only adds files. Which ones differs by version, and is left opaque."""
-    if options.has("--script"):
-        files.write_if_named(options.value("--script"))
-    elif not files.is_folder(folder):
-        files.fill(folder)
-    elif not files.node(f"{folder}/pyproject.toml").exists:
-        files.write(f"{folder}/pyproject.toml")
 
 
 @_PYTHON_PROJECT.for_each_reading
@@ -139,9 +132,7 @@ def _write_project_files(files: Files, options: Options, manifest: str, lock: st
 @PIP.for_each_reading
 def pip(call: Call, options: Options) -> Status:
     command, *_ = options.operands or [""]
-    for path in options.values("--log", "--report"):
-        if path != "-":
-            call.files.write(path)
+    write_outputs(call.files, options.values("--log", "--report"))
     if command in ("list", "show", "freeze", "check", "index", "help") or options.has("--dry-run"):
         return UNDECIDED
     folders = options.values("-t", "--prefix", "--root", "-d", "-w")

@@ -11,6 +11,7 @@ from parsers.machine import FILE, FOLDER, child
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.programs.configuration import (
+    Table,
     folders_upwards,
     parse_json,
     parse_toml,
@@ -24,10 +25,6 @@ from parsers.programs.walks import Skips, excluding, glob_filter
 from parsers.text.braces import brace_choices
 from parsers.text.comments import as_plain_json
 from parsers.text.posix_regex import compile_safely
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.programs.configuration import Table
 
 _MOST_EXTENDED_FILES = 8
 _RUFF_FILES = (".ruff.toml", "ruff.toml", "pyproject.toml")

@@ -11,13 +11,9 @@ from parsers.model.disk import Node
 from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.model.world import OK, UNDECIDED, Status, is_failure
-from parsers.programs.configuration import text_of
+from parsers.programs.configuration import Table, text_of
 from parsers.programs.runners.scripts import LONGEST_SCRIPT
 from parsers.text import holes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.programs.configuration import Table
 
 SH = ("sh", "-c")
 

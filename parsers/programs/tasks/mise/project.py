@@ -9,14 +9,10 @@ from functools import cached_property, partial
 
 from parsers.machine import FILE, child
 from parsers.model.files import Files
-from parsers.programs.configuration import folders_upwards, parse_toml, table_in, text_in, text_of, texts_in
+from parsers.programs.configuration import Table, folders_upwards, parse_toml, table_in, text_in, text_of, texts_in
 from parsers.programs.tasks.recipes import Unreadable, read_table
 from parsers.text import globbing
 from parsers.text.braces import brace_choices
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.programs.configuration import Table
 
 # Without `.toml`, the strongest first.
 _CONFIG_STEMS = ("mise", ".mise", "mise/config", ".mise/config", ".config/mise", ".config/mise/config")

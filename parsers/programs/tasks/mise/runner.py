@@ -7,7 +7,7 @@ from functools import partial
 
 from parsers.model.call import Call, Environment
 from parsers.model.world import OK, Status, is_failure
-from parsers.programs.configuration import items_in, table_in, text_in, text_of, texts_in
+from parsers.programs.configuration import Table, items_in, table_in, text_in, text_of, texts_in
 from parsers.programs.options import Options
 from parsers.programs.runners.scripts import interpreter_of
 from parsers.programs.tasks.mise import usage
@@ -15,10 +15,6 @@ from parsers.programs.tasks.mise.project import Project, Task
 from parsers.programs.tasks.mise.values import Values
 from parsers.programs.tasks.recipes import run_as_file, split_assignments, split_words, until_failure, with_arguments
 from parsers.text import globbing
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.programs.configuration import Table
 
 _SHELL = "sh -e -c"
 

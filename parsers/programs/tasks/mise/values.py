@@ -6,15 +6,11 @@ import posixpath
 import re
 
 from parsers.model.call import Call
-from parsers.programs.configuration import items_in, table_in, text_in
+from parsers.programs.configuration import Table, items_in, table_in, text_in
 from parsers.programs.tasks.dotenv import read_dotenv
 from parsers.programs.tasks.mise.project import Project
 from parsers.programs.tasks.mise.usage import TEMPLATE_CALL
 from parsers.programs.tasks.recipes import quoted
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from parsers.programs.configuration import Table
 
 _DIRECTIVES = "_"  # the key of an `env` table under which it loads variables from elsewhere
 _FOLLOWED_DIRECTIVES = {"file", "path", "python"}
