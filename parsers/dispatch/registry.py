@@ -110,7 +110,6 @@ _FAMILIES = {
         "uv": "uv",
         "python_projects": "poetry pdm pipenv rye hatch",
         "pip": "pip",
-        "virtualenv": "virtualenv venv",
     },
     "programs.runners.wrappers": {
         "wrapper": "sudo doas timeout nice nohup stdbuf setsid ionice chrt taskset caffeinate unbuffer time busybox "

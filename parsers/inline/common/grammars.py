@@ -43,9 +43,9 @@ def located(expression: ast.expr, node: Node) -> ast.expr:
 class Names:
     """Gives each declared variable a name of its own, which is how block scopes survive a translation."""
 
-    def __init__(self, serial: Callable[[], int], visible: dict[str, str] | None = None) -> None:
+    def __init__(self, serial: Callable[[], int]) -> None:
         self._serial = serial
-        self._scopes = [dict(visible or {})]
+        self._scopes: list[dict[str, str]] = [{}]
 
     def enter(self) -> None:
         self._scopes.append({})
@@ -64,6 +64,3 @@ class Names:
             if name in scope:
                 return scope[name]
         return None
-
-    def visible(self) -> dict[str, str]:
-        return {name: unique for scope in self._scopes for name, unique in scope.items()}

@@ -25,8 +25,7 @@ class Library(Language):
     def set_variable(self, name: Value, value: Value, is_sure: bool = True) -> None:
         super().set_variable(name, value, is_sure and not self.interpreter.open_choices)
 
-    def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
-        """The code's tree. `visible` gives the name that the translator chose for each variable in scope."""
+    def parse(self, code: str) -> ast.expr:
         raise NotImplementedError
 
     def note_unparsed(self, language: str, may_write: bool, reason: str = "") -> None:
@@ -37,16 +36,16 @@ class Library(Language):
         else:
             self.world.opaque(self.files.via)
 
-    def run_text(self, code: str, visible: dict[str, str] | None = None) -> Value:
+    def run_text(self, code: str) -> Value:
         """Run more code in the current scope, as `eval` and an import do."""
-        program = self.parse(code, visible or {})
+        program = self.parse(code)
         return self.interpreter.value_outliving_jumps(lambda: self.interpreter.evaluate(program))
 
-    def evaluate_text(self, code: str, visible: dict[str, str] | None = None, via: str = "eval") -> Value:
+    def evaluate_text(self, code: str, via: str = "eval") -> Value:
         if holes.open_hole(code.lstrip()[:1]):
             self.world.opaque(f"{self.files.via}: {via}")
             return Unknown()
-        return self.world.nested(lambda: self.run_text(code, visible))
+        return self.world.nested(lambda: self.run_text(code))
 
 
 class Arguments:

@@ -99,7 +99,7 @@ def compare(library: Language, symbol: ast.cmpop, left: Value, right: Value) -> 
     if {type(left), type(right)} == {bool, int}:
         return Unknown()  # whether true equals 1 depends on the language and the operator
     if Shuffled in (type(left), type(right)) and right is not None and not isinstance(symbol, ast.In | ast.NotIn):
-        return _compare_sets(symbol, _comparable(left), _comparable(right))
+        return Unknown()  # either side may be a set, or a list that was made from one
     left, right = _comparable(left), _comparable(right)
     if not (is_plain(left) and is_plain(right)) or _may_differ_as_bytes(left, right):
         return Unknown()
@@ -107,14 +107,6 @@ def compare(library: Language, symbol: ast.cmpop, left: Value, right: Value) -> 
         return _COMPARISONS[type(symbol)](left, right)
     except TypeError:
         return Unknown()
-
-
-def _compare_sets(symbol: ast.cmpop, left: Value, right: Value) -> Value:
-    """Either may also be a list that was made from a set, so only a difference in the items tells."""
-    are_known = all(isinstance(side, list) and is_plain(side) for side in (left, right))
-    if are_known and isinstance(symbol, ast.Eq | ast.NotEq) and set(left) != set(right):
-        return isinstance(symbol, ast.NotEq)
-    return Unknown()
 
 
 def _may_differ_as_bytes(left: Value, right: Value) -> bool:

@@ -157,11 +157,6 @@ def _boxed(library: Value, value: Value) -> Value:
     return value if value is None or isinstance(value, Unknown) else [value]
 
 
-def evaluating(code: ast.expr, visible: dict[str, str]) -> ast.expr:
-    """`eval`, which sees the variables around it."""
-    return ApplyToEach(lambda library, text: library.evaluate_text(library.text_of(text), visible), code)
-
-
 def function_of(parameters: Sequence[str], body: list[ast.stmt], rest: str | None = None) -> ast.expr:
     """A parameter that is given no argument is None."""
     signature = ast.arguments(

@@ -215,8 +215,6 @@ class ExpressionTranslator:
     def _translate_call_expression(self, node: Node) -> ast.expr:
         function = self.expression(node.child_by_field_name("function") or node.child_by_field_name("constructor"))
         listed = node.child_by_field_name("arguments")
-        if isinstance(function, ast.Name) and function.id == "eval":
-            return tree.evaluating(self.only_part(listed or node), self.names.visible())
         if listed and listed.type == "template_string":
             return ast.Call(function, [self.expression(listed)], [])
         return ast.Call(function, self._all_parts(listed), [])

@@ -51,7 +51,7 @@ _CONSTANTS = {"process.pid": holes.DIGITS, "path.sep": "/", "process.stdout.fd":
 def run_javascript(call: Call, code: str, argv: list[str]) -> None:
     javascript = JavaScript(call, tree.disguise_holes(code), argv, call.name)
     javascript.interpreter.globals.names |= _module_names()
-    javascript.interpreter.run_program(javascript.parse(code, {}))
+    javascript.interpreter.run_program(javascript.parse(code))
 
 
 def _module_names() -> dict[str, Value]:
@@ -71,8 +71,8 @@ class JavaScript(Library):
     environment_name = "process.env"
     methods_of_methods = methods.FUNCTION_METHODS
 
-    def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
-        statements, is_whole = translate(tree.disguise_holes(code), Names(self.world.serial, visible))
+    def parse(self, code: str) -> ast.expr:
+        statements, is_whole = translate(tree.disguise_holes(code), Names(self.world.serial))
         if not is_whole:  # what did parse is read all the same
             statements = [tree.guarded(statements, [], [ast.Expr(tree.Apply(lambda _: self._note_errors_in(code)))])]
         return tree.Series(statements, tree.Known(Unknown()))
@@ -192,6 +192,7 @@ class JavaScript(Library):
                 self.change_folder(given.text(0))
                 return None
             case "eval" | "Function" if given.positional:
+                self.world.opaque(f"{self.files.via}: {given.name}")  # its local variables are not followed
                 return self.evaluate_text(given.texts()[-1], via=given.name)
         self.may_fail_here()
         return self.interpreter.escape(given.positional)

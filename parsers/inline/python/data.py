@@ -97,8 +97,9 @@ def _list_method(library: Library, items: list[Value], given: Arguments) -> Valu
             return either(items)
         case "copy":
             return list_like(items, items)
-        case "intersection" | "difference" | "isdisjoint":
-            return _compare_sets(library, items, given)
+        case "intersection" | "difference":
+            symbol = ast.Sub() if given.name == "difference" else ast.BitAnd()
+            return library.interpreter.operate(symbol, items, library.items_of(given.get(0)))
         case _:
             return library.interpreter.escape(given.all())
     return None
@@ -133,15 +134,6 @@ def _rearrange(library: Library, items: list[Value], given: Arguments) -> None:
         library.extend(items, given.positional[1:2])
         containers.shuffle(library, items)
         library.interpreter.escape(given.all())
-
-
-def _compare_sets(library: Library, items: list[Value], given: Arguments) -> Value:
-    symbol = ast.Sub() if given.name == "difference" else ast.BitAnd()
-    result = library.interpreter.operate(symbol, items, library.items_of(given.get(0)))
-    if given.name != "isdisjoint":
-        return result
-    overlaps = library.truth(result)
-    return Unknown() if overlaps is None else not overlaps
 
 
 def _dict_method(library: Library, table: dict[Value, Value], given: Arguments) -> Value:

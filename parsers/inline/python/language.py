@@ -113,7 +113,7 @@ def _prepared(code: str) -> str:
 
 def run_python(call: Call, code: str, argv: list[str]) -> None:
     python = Python(call, code, argv)
-    python.interpreter.run_program(python.parse(code, {}))
+    python.interpreter.run_program(python.parse(code))
     call.print(lambda: python.output(code))
 
 
@@ -129,7 +129,7 @@ class Python(Library):
         self._was_all_read = True
         self._chosen_temporary_folder: Value = None  # `tempfile.tempdir`
 
-    def parse(self, code: str, visible: dict[str, str]) -> ast.expr:
+    def parse(self, code: str) -> ast.expr:
         try:
             module: Value = compile(_prepared(code), "<code>", "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
         except (SyntaxError, ValueError, MemoryError) as error:

@@ -10,7 +10,7 @@ from parsers.programs.tables.rows import has_row
 _SCRIPT_RUNNERS = ("cProfile", "profile", "timeit")
 _SCRIPT_RUNNER = Syntax("-o|--outfile= -s|--sort|--setup= -n|--number= -r|--repeat= -u|--unit= -m -p -v", stops=True)
 _QUIET_MODULES = set("py_compile compileall http.server site platform this calendar tokenize ast dis base64".split())
-_SAME_AS_PROGRAMS = set("coverage pip venv virtualenv uv poetry pdm pipx sqlite3".split())
+_SAME_AS_PROGRAMS = set("coverage pip uv poetry pdm pipx sqlite3".split())
 _LIKE_PROGRAMS = {"build": ["pyproject-build"], "gzip": ["gzip", "-k"]}
 
 

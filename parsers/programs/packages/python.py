@@ -1,4 +1,4 @@
-"""uv, poetry and their kin, pip and virtual environments."""
+"""uv, poetry and their kin, and pip."""
 
 from __future__ import annotations
 
@@ -37,10 +37,6 @@ PIP = Syntax(
     "-t|--target= --prefix= --root= -d|--dest= -w|--wheel-dir= --log= --report= -r|--requirement= -c|--constraint= "
     "-e|--editable= -i|--index-url= -f|--find-links= --python= --upgrade-strategy= -U|--upgrade --force-reinstall "
     "-I|--ignore-installed --pre --dry-run -h|--help -q -v -y|--yes",
-    abbreviates=True,
-)
-_VENV = Syntax(
-    "-p|--python= --prompt= --clear --copies --upgrade --upgrade-deps --system-site-packages --without-pip",
     abbreviates=True,
 )
 
@@ -141,9 +137,3 @@ def pip(call: Call, options: Options) -> Status:
     for folder in folders:
         call.files.fill(folder)
     return call.opaque(f"pip {command}")
-
-
-def virtualenv(call: Call) -> None:
-    """The value of an unknown option counts as one more folder."""
-    for folder in _VENV.scan(call.arguments).operands:
-        call.files.fill(folder)
