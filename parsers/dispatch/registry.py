@@ -7,7 +7,7 @@ READERS = frozenset(
     """
     ack ag apropos b2sum basenc bat bc bg bzcat cal caller cksum clear cloc cmp col colordiff column comm compgen df
     diff diff3 dig dirs disown du expand expr factor fg fmt fold free getconf getent groups hash help hexdump host jobs
-    join kill killall last ldd locale logname lsblk lscpu lsof man md5 mdfind more netstat nl nm nslookup numfmt
+    join jq kill killall last ldd locale logname lsblk lscpu lsof man md5 mdfind more netstat nl nm nslookup numfmt
     objdump od otool paste pbcopy pbpaste pgrep pidof ping pkill pr printenv ps pstree readelf rev sha224sum sha384sum
     shellcheck ss stat strings sum sw_vers tac times tokei tput tsort tty type ulimit umask unalias unexpand uptime
     users vm_stat w wait whatis whereis who xzcat yes zcat zgrep zipinfo zstdcat
@@ -15,7 +15,7 @@ READERS = frozenset(
 )
 # Programs that have a handler only to work out what they print.
 PRINTERS = frozenset(
-    "echo printf cat ls grep egrep fgrep head tail cut tr wc basename dirname realpath readlink jq md5sum sha1sum "
+    "echo printf cat ls grep egrep fgrep head tail cut tr wc basename dirname realpath readlink md5sum sha1sum "
     "sha256sum sha512sum shasum".split()
 )
 # Programs that print nothing unless asked to.
@@ -64,7 +64,6 @@ _FAMILIES = {
     "programs.output.sort": {"sort": "sort"},
     "programs.output.grep": {"grep": "grep egrep fgrep"},
     "programs.output.ripgrep": {"ripgrep": "rg"},
-    "programs.output.jq": {"jq": "jq"},
     "programs.find.command": {"find": "find"},
     "programs.runners.xargs": {"xargs": "xargs"},
     "programs.runners.fd": {"fd": "fd fdfind"},

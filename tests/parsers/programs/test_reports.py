@@ -34,16 +34,14 @@ def test_the_paths_are_those_that_the_real_programs_print(shared, pipeline):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the options are GNU's")
 def test_a_choice_by_status_is_that_of_the_real_programs(project):
-    need(shutil.which("jq"), "jq")
     for name, size, days, mode in [("a", 0, 30, 0o644), ("b", 5000, 3.5, 0o755), ("c", 9, 0.1, 0o600)]:
         path = project.write(f"logs/{name}", "x" * size)
         path.chmod(mode)
         os.utime(path, (time.time() - days * 86400,) * 2)
-    project.write("list.json", '{"files": ["logs/a", "logs/c"]}')
     tests = "-mtime +7|-mtime -2|! -mmin -600|-size +4k|-size 0|-newer logs/b|-perm 600|-perm -u+x|! -executable"
     pipelines = [f"find logs -type f {test}" for test in tests.split("|")]
     pipelines += ["ls -t logs/* | head -1", "ls -tr logs/* | head -1", "ls -S logs | sed -n 's,^,logs/,p' | head -1"]
-    for pipeline in [*pipelines, "jq -r '.files[]' list.json"]:
+    for pipeline in pipelines:
         real = set(project.sh(pipeline).split())
         assert real and project.written(f"rm $({pipeline})") == real, pipeline
 
