@@ -221,11 +221,11 @@ class GitOperation:
         self.changes = ""  # INDEX, REFS, OBJECTS, SETTINGS or REMOTE; empty if it changes none of these
         # Where it surely makes that change: the top of a work tree, or a git folder. Otherwise empty.
         self.repository = ""
-        self.moves_branch = False  # it may bring the work tree to another commit, or to or from a stash
-        self.is_unforeseen = False  # it goes to a commit that cannot be seen yet, so some writes are not listed
-        self.drops = False  # it may delete a branch, a tag or a stash, or move a branch off its commits
+        self.moves_branch = False  # the work tree may go to another commit, or to or from a stash
+        self.is_unforeseen = False  # the target commit cannot be seen yet, so some writes are not listed
+        self.drops = False  # a branch, a tag or a stash may be deleted, or a branch moved off its commits
         self.runs_hooks = False
-        self.skips_hooks = False  # it commits, and has the hooks that check a commit switched off
+        self.skips_hooks = False  # a commit, with the hooks that check it switched off
         self.intake: Intake | None = None
         self.sparing: dict[str, list[str]] = {}  # each place that `git clean` removes, and the options that spare it
 
@@ -260,7 +260,7 @@ class Effects:
         self.copies: list[tuple[str, str, int]] = []  # in the same form
         self.opaque_folders: set[str] = set()  # the working folders of the opaque programs; they may hold holes
         self.runs_in_background = False  # something may go on after the command has ended
-        self.unknown_options: list[str] = []  # those that widened the answer, each after its program: `rg --null-data`
+        self.unknown_options: list[str] = []  # options that widened the answer, with their program: `rg --null-data`
         self._writes: dict[object, Write] = {}
         self._seen: set[object] = set()
 

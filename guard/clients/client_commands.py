@@ -89,7 +89,7 @@ def unhooking_phrase(client: Client, arguments: list[str]) -> str:
     words = [part for argument in arguments for part in _option_and_value(argument)]
     for phrase in client.unhooking_words:
         patterns = phrase.split()
-        is_option = phrase.startswith("-")  # its value follows at once, while a subcommand's may come later
+        is_option = phrase.startswith("-")  # an option's value follows at once, a subcommand's may come later
         for start in range(len(words)):
             rest = words[start : start + len(patterns)] if is_option else words[start:]
             if _fits(patterns[0], rest[0]) and (found := _in_order(patterns, rest)):
@@ -125,6 +125,6 @@ def _unhooking_variable(client: Client, variables: Mapping[str, str | None]) -> 
         if name not in variables or (variables[name] or "") == present:
             continue
         if name == "WRITEGUARD_SCOPE" and not present:
-            continue  # it only narrows
+            continue  # a new scope only narrows
         return f"unset {name}" if variables[name] is None else f"{name}={variables[name]}"
     return ""

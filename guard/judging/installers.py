@@ -69,7 +69,7 @@ def _needed_packages() -> frozenset[str] | None:
         except metadata.PackageNotFoundError:
             if package == GUARD:
                 return None
-            continue  # it is for another platform
+            continue  # the package is for another platform
         pending += {_package_in(line) for line in requirements if "extra ==" not in line} - needed
     return frozenset(needed)
 

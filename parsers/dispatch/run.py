@@ -46,7 +46,7 @@ def canonical_name(name: str) -> str:
     if name in HANDLERS or name in READERS:
         return name
     if name == "python3":
-        return "python"  # which spares the commonest case the compiling of a pattern
+        return "python"  # the commonest case is spared the compiling of a pattern
     if not name.isalpha():
         name = re.sub(_VERSION_OR_EXE, "", name)
     is_gnu_tool = name[:1] == "g" and (name[1:] in READERS or (name[1:] in HANDLERS and name not in HANDLERS))

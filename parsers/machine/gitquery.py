@@ -76,7 +76,7 @@ def failure_cause(folder: str, environment: Mapping[str, str]) -> str | None:
         reply = ask(folder, ["rev-parse", "--show-toplevel"], environment)
         if not reply.finds_no_work_tree:
             reply.required()
-            ask(folder, ["ls-files", "--", ".gitignore"], environment).required()  # which reads the index
+            ask(folder, ["ls-files", "--", ".gitignore"], environment).required()  # `ls-files` reads the index
     except GitFailure as failure:
         return str(failure)
     return None

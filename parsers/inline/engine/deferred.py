@@ -18,7 +18,7 @@ class Callback:
         self._seen = self._visible()
 
     def _visible(self) -> dict[str, tuple[Value, int]]:
-        """Each variable that it can see, with its size, since containers change in place."""
+        """Each variable that the function can see, with its size, since containers change in place."""
         visible: dict[str, tuple[Value, int]] = {}
         scope: Scope | None = self.function.scope
         while scope:

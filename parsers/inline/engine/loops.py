@@ -9,7 +9,7 @@ from parsers import limits
 from parsers.inline.engine.flow import Action, Flow, JumpKind
 from parsers.inline.engine.values import Stepwise, Unknown, Unordered, Value, either, is_same
 
-MOST_ADDED_ITEMS = 200  # that a loop adds to its own list, and that get a round each
+MOST_ADDED_ITEMS = 200  # items that a loop adds to its own list, and that get a round each
 Round = Callable[[Value], object]
 MakeItem = Callable[[Value, Value], Value]  # from a position or a key, and what is there
 

@@ -31,7 +31,7 @@ THIS = "this"
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 _FUNCTIONS = {"arrow_function", "function_expression", "function", "generator_function", "method_definition"}
 _NAMES = {"identifier", "shorthand_property_identifier", "this", "meta_property"}
-# Each of these has the value of its first part.
+# Nodes that have the value of their first part.
 _WRAPPERS = {
     "as_expression",
     "satisfies_expression",

@@ -174,7 +174,7 @@ class JavaScript(Library):
         if given.name == "Bun.write":
             module, function = "fs", "writeFile"
         if module in ("fs", "Deno") and function in files.FUNCTIONS:
-            is_descriptor = isinstance(given.get(0), int | Resource)  # which was judged when it was opened
+            is_descriptor = isinstance(given.get(0), int | Resource)  # a descriptor was judged when it was opened
             return Unknown() if is_descriptor else files.FUNCTIONS[function](self, given)
         if module == "child_process" or given.name in ("Bun.spawn", "Bun.$"):
             return files.start_program(self, given)
@@ -192,7 +192,7 @@ class JavaScript(Library):
                 self.change_folder(given.text(0))
                 return None
             case "eval" | "Function" if given.positional:
-                self.world.opaque(f"{self.files.via}: {given.name}")  # its local variables are not followed
+                self.world.opaque(f"{self.files.via}: {given.name}")  # local variables are not followed into the code
                 return self.evaluate_text(given.texts()[-1], via=given.name)
         self.may_fail_here()
         return self.interpreter.escape(given.positional)

@@ -23,7 +23,7 @@ _VAGUE_SAVERS = {"save", "export", "to_file", "dump", "saveas"}
 _SAVER_KEYWORDS = "path path_or_buf fname filename file fp buf excel_writer"
 _SERIALISERS = ("json", "yaml", "toml", "pickle")
 _RENAME_OTHER_THINGS = ("pandas", "polars", "datetime")
-# Each takes a function and then its arguments. The number is the position of the function.
+# Methods that take a function and then its arguments, with the position of the function.
 _SCHEDULERS = {"submit": 0, "callback": 0, "to_thread": 0, "call_soon": 0, "run_in_executor": 1, "finalize": 1}
 
 

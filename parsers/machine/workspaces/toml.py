@@ -29,7 +29,7 @@ def cargo_packages(tree: Tree, top: str) -> dict[str, object]:
     """The listed members, and the crates below the top that any of them depends on by path."""
     workspace = tree.field(f"{top}/Cargo.toml", _parse, "workspace")
     listed = strings(member(workspace, "members"))
-    named = {posixpath.normpath(f"{top}/{pattern}") for pattern in listed}  # which no exclusion takes out
+    named = {posixpath.normpath(f"{top}/{pattern}") for pattern in listed}  # no exclusion takes a named member out
     excluded = tuple(f"{folder}/" for folder in tree.folders_matching(top, strings(member(workspace, "exclude"))))
     packages: dict[str, object] = {}
     pending = [top, *tree.folders_matching(top, listed)]

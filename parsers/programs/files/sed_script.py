@@ -18,7 +18,7 @@ class Command:
         self.pattern = ""  # of `s` and `y`
         self.text = ""  # the replacement, or what else follows the letter
         self.flags = ""
-        self.file = ""  # that it writes
+        self.file = ""  # the file that the command writes
 
 
 def commands_of(script: str) -> Iterator[Command]:

@@ -143,7 +143,7 @@ class Expression:
 
     def _action(self, word: str, value: str) -> Term | None:
         if word == "-prune":
-            return terms.condition(self._actions.prune)  # it does nothing to a plain file
+            return terms.condition(self._actions.prune)  # `-prune` does nothing to a plain file
         if word == "-quit":
             return terms.action(self._actions.quit)
         if word not in (*_PRINTS, *DELETES, *WRITES_FILE):

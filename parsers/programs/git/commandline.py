@@ -98,7 +98,7 @@ class CommandLine:
         return count > (1 if options.separator is None else options.separator)
 
     def is_branch_move(self, is_revision: Callable[[str], bool] = lambda name: True) -> bool:
-        """Whether it brings the work tree to another commit, to or from a stash, or to another sparse selection.
+        """Whether the work tree goes to another commit, to or from a stash, or to another sparse selection.
 
         `is_revision` is asked about the X of `git checkout X`, which may also be a path.
         """
@@ -161,7 +161,7 @@ class CommandLine:
 
     @property
     def drops(self) -> bool:
-        """Whether it may delete a branch, a tag or a stash, or move a branch off its commits."""
+        """Whether the command may delete a branch, a tag or a stash, or move a branch off its commits."""
         name = self.subcommand
         if name == "stash":
             return self.action in ("drop", "clear")

@@ -24,7 +24,7 @@ def run_editors(git: Git) -> None:
 
 
 def _run(git: Git, editor: str, root: str) -> None:
-    draft = f"{root}/.git/COMMIT_EDITMSG"  # it stands for whichever file git gives to the editor
+    draft = f"{root}/.git/COMMIT_EDITMSG"  # a stand-in for whichever file git gives to the editor
     git.world.disk.put(draft, Node(FILE, content=Stream(git.world.unknown("the text that git offers") + "\n")))
     argv = ["sh", "-c", f'{editor} "$@"', editor, draft]
     git.world.private_writes(draft, lambda: git.world.may_fail(lambda: git.call.run(argv, root)))

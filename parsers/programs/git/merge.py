@@ -12,7 +12,7 @@ from parsers.programs.options import Options
 
 
 def resumes(git: Git) -> bool:
-    """Whether it goes on with, or gives up, what an earlier command began. Which files that writes is not foreseen."""
+    """Whether the call resumes or gives up what an earlier command began. Which files that writes is not foreseen."""
     if git.options.has("--continue", "--abort", "--skip", "--resolved", "--retry"):
         git.opaque()
         return True

@@ -91,7 +91,7 @@ def _record_hooks(git: Git) -> None:
             if value != "/dev/null":
                 git.world.opaque(f"the hooks of {git.via}")
         elif re.fullmatch(r"hook\..+\.command", key):
-            skips = True  # it replaces the command of a hook of that name
+            skips = True  # the setting replaces the command of a hook of that name
             git.call.run_shell(value, git.operation.repository or None)
         elif key.startswith("hook."):
             skips |= key.endswith((".enabled", ".event")) and value.lower() in _SWITCHES_OFF

@@ -117,7 +117,7 @@ def _apply_patches(git: Git, options: Options) -> None:
 
 
 def _reverses_edits(git: Git) -> bool:
-    """Whether it ends `git diff | git apply -R`, which leaves the edits nowhere."""
+    """Whether the call ends `git diff | git apply -R`, which leaves the edits nowhere."""
     earlier = [step.subcommand for step in git.world.effects.git[-2:-1]]
     return git.options.has("-R") and git.operands in ([], ["-"]) and earlier == ["diff"]
 

@@ -15,7 +15,7 @@ from parsers.programs.statuses import Statuses
 from parsers.text import holes
 
 _SORT_FIELDS = {"-t": "st_mtime_ns", "-S": "st_size"}
-_OTHER_ORDERS = "-u -c -U -v -X --sort --group-directories-first".split()  # which are not worked out
+_OTHER_ORDERS = "-u -c -U -v -X --sort --group-directories-first".split()  # orders that are not worked out
 _LS = gnu(
     "-1 -a|--all -A|--almost-all -d|--directory -r|--reverse -p -N|--literal --color=? "
     "-t -S -u -c -U -v -X --sort= --group-directories-first"

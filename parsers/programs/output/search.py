@@ -185,7 +185,7 @@ class Search:
 
     def _text_of(self, path: str) -> str:
         text = self.call.input(path)
-        if text.startswith(_UTF_16_MARKS):  # which ripgrep and ugrep decode
+        if text.startswith(_UTF_16_MARKS):  # ripgrep and ugrep decode UTF-16
             return self.call.unknown_output()
         if "\0" not in text or self.options.has("-a"):
             return text

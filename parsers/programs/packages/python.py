@@ -68,7 +68,7 @@ def _uv_run(call: Call, leading: Options, options: Options) -> Status:
     elif program:
         argv = [program.partition("@")[0], *arguments]
     else:
-        return UNDECIDED  # it lists the commands
+        return UNDECIDED  # uv lists the commands
     return call.run(argv, options.value("--directory") or leading.value("--directory"))
 
 

@@ -98,7 +98,7 @@ class _Search:
         self.kinds = [] if None in kinds else kinds  # a kind that is not modelled may be any
 
     def paths(self) -> Iterator[str]:
-        """Each is marked as possibly absent: the order is not fixed, and rarer filters are not modelled."""
+        """Yield each path as possibly absent: the order is not fixed, and rarer filters are not modelled."""
         if not holes.is_definite(self.folder) or self.files.disk.is_unlisted(self.folder):
             yield holes.MAYBE + posixpath.join(self.start, holes.DEEP)
             return

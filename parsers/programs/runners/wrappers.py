@@ -221,7 +221,7 @@ def script(call: Call, options: Options) -> Status:
 
 def package_runner(call: Call) -> Status:
     if call.name == "npx" and _PACKAGE_RUNNER.scan(call.arguments).has("--workspace"):
-        return call.run(["npm", "exec", *call.arguments])  # which finds the workspace's folder
+        return call.run(["npm", "exec", *call.arguments])  # npm finds the workspace's folder
     return run_package(call, call.arguments, ".")
 
 

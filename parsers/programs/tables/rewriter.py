@@ -63,7 +63,7 @@ class Rewriter:
         if self.row.filters_named and not selection.may_be_of_its_kinds(place):
             return False
         if not self.row.filters_named and not posixpath.splitext(place)[1]:
-            return True  # it takes a script on the caller's word
+            return True  # the tool takes a script on the caller's word
         return self.files.disk.is_disturbed or selection.has_its_text(place)
 
     def _with_backup(self, path: str) -> list[str]:
@@ -132,7 +132,7 @@ class Rewriter:
             from parsers.programs.tables.settings import READERS
 
             READERS[row.settings](self.call, options, selection)
-        if options.unknown:  # which may turn any exclusion off
+        if options.unknown:  # an unknown option may turn any exclusion off
             selection.honours_git, selection.skipped_names, selection.exclusions = False, [], []
         return selection
 

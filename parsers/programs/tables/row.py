@@ -39,8 +39,8 @@ class OperandKind(Enum):
 
     FILE = "file"  # a folder stands for the files in it
     EXISTING_FILE = "existing file"  # a word that names no file is something else, such as an expression
-    TYPED_FILE = "typed file"  # it may start with `FORMAT:`
-    FOLDER = "folder"  # which is filled
+    TYPED_FILE = "typed file"  # the path may start with `FORMAT:`
+    FOLDER = "folder"  # a folder that is filled
     FILE_OR_FOLDER = "file or folder"  # a folder is filled
     DESTINATION = "destination"  # a folder takes one new file
     METADATA = "metadata"
@@ -54,7 +54,7 @@ class Row:
             return str(fields.get(field, default)).split()
 
         self.name = name
-        self.opaque = bool(fields.get("opaque"))  # it also does things that cannot be read
+        self.opaque = bool(fields.get("opaque"))  # the program also does things that cannot be read
 
         # How its arguments are read.
         self.values = words("values")  # options that take a value; `==` after one that takes two
@@ -65,7 +65,7 @@ class Row:
         self.single_dash = bool(fields.get("single_dash"))  # `-abc` is one option
         self.subcommands = words("subcommands")  # words that may stand among its operands
         self.argument_files = bool(fields.get("argument_files"))  # `@FILE` stands for the lines of that file
-        self.cross_tool = bool(fields.get("cross_tool"))  # it also goes by names such as `arm-none-eabi-NAME`
+        self.cross_tool = bool(fields.get("cross_tool"))  # also known by names such as `arm-none-eabi-NAME`
         # After an option that is not listed, a word is a file only if it is spelled like one.
         self.needs_suffix = bool(fields.get("needs_suffix"))
 
@@ -98,20 +98,20 @@ class Row:
         self.files = words("files")  # paths that it writes without being told; a folder ends in a slash
 
         # Which files it takes in a folder. A row with `kinds` is a formatter.
-        self.kinds = words("kinds")  # their endings, or `*`
+        self.kinds = words("kinds")  # the files' endings, or `*`
         # Further endings, "" for none, each with a regular expression that the file's text must hold.
         self.kinds_by_text: Mapping[str, str] = fields.get("kinds_by_text", {})
         self.other_kinds = words("other_kinds")  # endings that it leaves alone even in a file that it is given by name
         self.recurses_with = words("recurses_with")  # options without which it enters no subfolder
         self.skips = words("skips", _USUAL_SKIPS)  # patterns of names that it leaves out; a folder ends in a slash
         self.skips_unless = words("skips_unless")  # options that turn `skips` off
-        self.sees_ignored = bool(fields.get("sees_ignored"))  # it does not go by git's ignored files
+        self.sees_ignored = bool(fields.get("sees_ignored"))  # the tool does not go by git's ignored files
         self.ignore_file = words("ignore_file")  # files of patterns to leave out, in the working folder
         self.ignore_file_from = words("ignore_file_from")  # options that name such files in their place
         self.ignores_unless = words("ignores_unless")  # options that turn git's ignored files and `ignore_file` off
         self.exclude = words("exclude")  # options whose value is a pattern to leave out
         self.settings: str = fields.get("settings", "")  # what reads its configuration: a key of `settings.READERS`
-        self.filters_named = bool(fields.get("filters_named"))  # it leaves out files that it is given by name too
+        self.filters_named = bool(fields.get("filters_named"))  # files that are given by name are filtered too
         self.excludes_named: str = fields.get("excludes_named", "")  # or only with this key of `settings.SWITCHES`
 
         # `like` names a row to take missing fields from. `examples` maps arguments to the paths that they write.

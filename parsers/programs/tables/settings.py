@@ -106,7 +106,7 @@ def _ruff_turns_on(call: Call, options: Options, *keys: str) -> bool:
     path = _ruff_file(call, options)
     texts = [*options.values("--config"), text_of(call.files, path) or ""] if path else options.values("--config")
     if not texts or not re.search(rf"""\b(?:{"|".join(keys)}|extend)["']?\s*=""", "\n".join(texts)):
-        return False  # which spares most calls the TOML parser
+        return False  # most calls are spared the TOML parser
     layers = _ruff_layers(call.files, options, path)
     for key in keys:
         layer = _strongest(layers, key)

@@ -81,7 +81,7 @@ def _run_words(call: Call, manager: Manager, options: Options, words: list[str])
 
 def _run_readable(call: Call, manager: Manager, options: Options, words: list[str]) -> Status:
     if not words or options.has("--help", "-h"):
-        return UNDECIDED  # it lists the scripts
+        return UNDECIDED  # the manager lists the scripts
     if not holes.is_known(words[0]):
         raise Unreadable
     run = ScriptRun(call, manager, options)

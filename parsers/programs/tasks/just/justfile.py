@@ -33,7 +33,7 @@ class Justfile:
         self.path = path
         self.settings: dict[str, list[str]] = {}
         self.variables: dict[str, Variable] = {}
-        self.commands: list[str] = []  # those in backticks that run whatever the recipe
+        self.commands: list[str] = []  # the commands in backticks that run whatever the recipe
         self.recipes: dict[str, Recipe] = {}
         self.aliases: dict[str, str] = {}
         self.modules: dict[str, str] = {}  # each with its path, which may lack its ending or be that of a folder

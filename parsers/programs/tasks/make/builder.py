@@ -42,7 +42,7 @@ class Builder:
         self._runner.is_dry_run = is_dry_run
 
     def build(self, target: str) -> Answer:
-        """Whether it is made anew, so that what depends on it is out of date."""
+        """Whether the target is made anew, so that what depends on it is out of date."""
         if target not in self._is_renewed:
             self._is_renewed[target] = False  # make drops a circular dependency
             self.world.step()

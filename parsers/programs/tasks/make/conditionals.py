@@ -15,7 +15,7 @@ _TEST = r"(?P<otherwise>else\s+)?(?P<keyword>ifn?eq|ifn?def)(?=[\s(])\s*(?P<text
 class _Conditional:
     def __init__(self) -> None:
         self.is_taken: Answer = False  # the present branch
-        self.was_taken: Answer = False  # this one or an earlier one
+        self.was_taken: Answer = False  # whether this branch or an earlier one was
 
 
 class Conditionals:

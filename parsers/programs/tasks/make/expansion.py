@@ -189,7 +189,7 @@ class Expander:
 
     def _call(self, text: str) -> str:
         name, *arguments = (self.expand(argument) for argument in split_arguments(text))
-        numbered = {str(number): Variable("") for number in range(10)}  # which hides those of an outer call
+        numbered = {str(number): Variable("") for number in range(10)}  # an outer call's arguments are hidden
         numbered |= {str(number): Variable(argument) for number, argument in enumerate([name, *arguments])}
         return self.expand_with(numbered, f"$({name.strip()})")
 

@@ -67,7 +67,7 @@ class Reader:
         modifiers, rest = split_modifiers(line)
         is_active = self._conditionals.is_active
         if re.match(r"define\s", rest):
-            assignment = parse_definition(rest, lines)  # which uses up its lines even where they do not count
+            assignment = parse_definition(rest, lines)  # a definition uses up its lines even where they do not count
             if is_active is not False:
                 self._assign_with(modifiers, assignment)
         elif is_active is not False:

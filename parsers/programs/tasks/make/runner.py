@@ -21,7 +21,7 @@ class _Line:
         self.code = expanded.lstrip(_PREFIX)
         prefix = expanded.removesuffix(self.code)
         self.ignores_failure = "-" in prefix
-        self.is_recursive = "+" in prefix or "$(MAKE)" in written or "${MAKE}" in written  # it runs in a dry run too
+        self.is_recursive = "+" in prefix or "$(MAKE)" in written or "${MAKE}" in written  # run even in a dry run
 
 
 class RecipeRunner:
@@ -42,7 +42,7 @@ class RecipeRunner:
             yield _Line("\n".join(recipe), "\n".join([*expanded[:1], *(text.lstrip(_PREFIX) for text in expanded[1:])]))
             return
         for written, text in zip(recipe, expanded, strict=True):
-            prefix = text.removesuffix(text.lstrip(_PREFIX))  # it holds for each line that a variable gives
+            prefix = text.removesuffix(text.lstrip(_PREFIX))  # the prefix holds for each line that a variable gives
             for line in logical_lines(text):
                 yield _Line(written, prefix + line)
 

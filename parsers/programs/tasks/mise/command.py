@@ -68,7 +68,7 @@ def _project(call: Call, options: Options) -> Project:
 def _run_tasks(call: Call, options: Options, words: list[str]) -> Status:
     if options.has("-n", "-h"):
         return UNDECIDED
-    if not holes.is_known(words[0]) or "--help" in words:  # which mise may answer itself, or hand on
+    if not holes.is_known(words[0]) or "--help" in words:  # mise may answer `--help` itself, or hand it on
         return call.opaque("mise run")
 
     def run_all() -> Status:

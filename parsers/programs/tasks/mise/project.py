@@ -109,7 +109,7 @@ class Project:
         found = [task for task in tasks if any(globbing.matches(choice, task.name) for choice in choices)]
         found = found or [task for task in tasks if pattern in texts_in(task.settings, "alias")]
         if not found:
-            raise Unreadable  # it may be one of the user's own, or of another project in a monorepo
+            raise Unreadable  # the task may be the user's own, or another project's in a monorepo
         return found
 
     def _read_folder(self, folder: Folder, environments: Sequence[str]) -> None:

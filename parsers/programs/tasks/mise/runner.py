@@ -30,7 +30,7 @@ class Runner:
         """A task's name or a pattern with its arguments, and the variables that another task hands it."""
         pattern, *arguments = words
         statuses = [self._run_once(task, arguments, variables) for task in self.project.matching(pattern)]
-        return until_failure(statuses)  # they run side by side, so one that fails does not keep the next from starting
+        return until_failure(statuses)  # tasks run side by side, so a failure keeps no other from starting
 
     def _run_once(self, task: Task, arguments: list[str], variables: Table) -> Status:
         key = f"{task.name} {arguments} {variables}"
