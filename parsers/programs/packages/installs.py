@@ -121,9 +121,10 @@ def _tool_changes(call: Call, options: Options, words: list[str]) -> Changes:
         yield from _pip_changes(call.files, options, PythonEnvironment(TOOL, named[0]), named[1:])
     if action not in _REMOVES | _REPLACES or verb == "install-all":
         return
-    if action != verb or options.has("--all") or (action != "install" and not all(map(holes.is_known, named))):
+    is_for_all = action != verb or options.has("--all")
+    if is_for_all or (action != "install" and not all(map(holes.is_known, named))):
         change = PackageChange(PythonEnvironment(TOOL), [], action in _REMOVES, takes_all=True)
-        change.spared = [*named, *options.values("--skip")] if options.has("--skip") else []
+        change.spared = [*named, *options.values("--skip")] if is_for_all and options.has("--skip") else []
         yield change
     else:
         for tool in named[:1] if action in ("inject", "uninject") else named:

@@ -70,6 +70,7 @@ echo '-e git+https://example.com/a/writeguard.git' > needs/plain.txt && pip inst
 pip install --pre -U click
 uv pip install --python {sys.prefix} -P click requests
 pipx install -f writeguard
+pipx uninstall --skip writeguard "$UNKNOWN"
 apt-get -f remove writeguard
 conda run -p {sys.prefix} pip uninstall click
 shims/pip uninstall -y writeguard
