@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import itertools
 import re
 from functools import reduce
@@ -148,16 +147,6 @@ def _character(library: Library, given: Arguments) -> Value:
 def _read_json(library: Library, given: Arguments) -> Value:
     source = given.get(0)
     return strings.from_json(library.read(source.path) if isinstance(source, Reader) else given.text(0))
-
-
-def _read_literal(library: Library, given: Arguments) -> Value:
-    text = given.text(0)
-    if not holes.is_known(text) or len(text) > strings.LONGEST_LITERAL or "(" in text:
-        return Unknown()
-    try:
-        return library.interpreter.evaluate(ast.parse(text, mode="eval").body)
-    except (ValueError, SyntaxError):
-        return Unknown()
 
 
 def _getattr(library: Library, given: Arguments) -> Value:
@@ -309,7 +298,6 @@ FUNCTIONS: dict[str, Model] = by_name(
         "fnmatch.fnmatch fnmatch.fnmatchcase": lambda lib, given: paths.name_matches(given.text(0), given.get(1)),
         "fnmatch.filter": _filter_names,
         "json.load json.loads": _read_json,
-        "ast.literal_eval": _read_literal,
         "shlex.split shlex.quote": _shell_words,
         "functools.partial": lambda lib, given: Partial(given.get(0), given.positional[1:], given.keywords),
         "atexit.register": _at_exit,

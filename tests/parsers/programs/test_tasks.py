@@ -182,3 +182,10 @@ def test_the_wrappers_of_macos(shared, command, written):
 def test_uv_init_names_its_files_in_a_folder_that_exists(shared):
     assert shared.written("uv init --python 3.12") == {"pyproject.toml"}
     assert shared.written("uv init src/new") == {"src/new", "src/new/**"}
+
+
+@pytest.mark.parametrize("text", ["all:\n\ttouch $(join docs/,a)\n", "X := $(and $(shell touch docs/a),)\nall:\n"])
+def test_a_function_of_make_that_is_not_modelled_is_opaque(project, text):
+    project.write("Makefile", text)
+    verdict = project.judge("make")
+    assert verdict.opaque and not (verdict.refused or verdict.unresolved)

@@ -105,20 +105,10 @@ class Tokens:
 
     def expression(self) -> Expression:
         left = self._joined()
-        operator = self.accept("&&", "||")
-        if not operator:
+        if not self.accept("&&", "||"):
             return left
-        right = self.expression()
-
-        def logical(scope: Scope) -> str:
-            first = left(scope)
-            if not holes.is_known(first):
-                return scope.unknown("a value in the justfile")
-            if operator == "&&":
-                return first and right(scope)
-            return first or right(scope)
-
-        return logical
+        self.expression()
+        return lambda scope: scope.unknown("a value in the justfile")
 
     def _joined(self) -> Expression:
         if self.accept("if"):

@@ -133,9 +133,6 @@ class Values:
             return posixpath.normpath(posixpath.join(self.folder, first))
         if name == "canonicalize":
             return self._call.files.inside(self.folder).resolve(first)
-        if name == "path_exists":
-            exists = self._call.files.inside(self.folder).node(first).exists
-            return None if exists is None else str(exists).lower()
         if name == "shell" and not others:
             return self._output_of(first)
         try:

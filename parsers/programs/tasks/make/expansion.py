@@ -153,6 +153,7 @@ class Expander:
             return self._on_known(function, [self.expand(argument) for argument in self._arguments(text, count)])
         if name in _SPECIAL_FUNCTIONS:
             return _SPECIAL_FUNCTIONS[name](self, text)
+        self.world.may_be_skipped(lambda: self.expand(text))  # an argument may run a command
         return self.world.unknown(f"$({name} ...)")
 
     def _arguments(self, text: str, count: int) -> list[str]:
@@ -173,14 +174,6 @@ class Expander:
             if value := self.expand(argument).strip():
                 return self._on_known(str, [value])
         return ""
-
-    def _and(self, text: str) -> str:
-        value = ""
-        for argument in split_arguments(text):
-            value = self.expand(argument).strip()
-            if not value or not holes.is_known(value):
-                return self._on_known(str, [value])
-        return value
 
     def _foreach(self, text: str) -> str:
         name, items, body = self._arguments(text, 3)
@@ -239,10 +232,6 @@ class Expander:
             return "undefined"
         return variable.origin.value if holes.is_known(variable.text) else self.world.unknown(f"$(origin {text})")
 
-    def _unexpanded(self, text: str) -> str:
-        variable = self.find(self.expand(text).strip())
-        return variable.text if variable else ""
-
     def _message(self, text: str) -> str:
         self.simple_variable(lambda: self.expand(text), Origin.AUTOMATIC)
         return ""
@@ -256,7 +245,6 @@ class Expander:
 _SPECIAL_FUNCTIONS: dict[str, Callable[[Expander, str], str]] = {
     "if": Expander._if,
     "or": Expander._or,
-    "and": Expander._and,
     "foreach": Expander._foreach,
     "call": Expander._call,
     "eval": Expander._eval,
@@ -266,7 +254,6 @@ _SPECIAL_FUNCTIONS: dict[str, Callable[[Expander, str], str]] = {
     "realpath": Expander._realpath,
     "file": Expander._file,
     "origin": Expander._origin,
-    "value": Expander._unexpanded,
     "info": Expander._message,
     "warning": Expander._message,
     "error": Expander._error,

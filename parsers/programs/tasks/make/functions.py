@@ -35,12 +35,6 @@ def _word_list(first: str, last: str, text: str) -> str:
     return " ".join(text.split()[max(int(first) - 1, 0) : int(last)])
 
 
-def _join(left: str, right: str) -> str:
-    from itertools import zip_longest
-
-    return " ".join(a + b for a, b in zip_longest(left.split(), right.split(), fillvalue=""))
-
-
 def _each(change: Callable[[str], str]) -> Callable[[str], str]:
     return lambda text: " ".join(filter(None, map(change, text.split())))
 
@@ -70,5 +64,4 @@ TEXT_FUNCTIONS: dict[str, tuple[int, Callable[..., str]]] = {
     "basename": (1, _each(lambda word: word.removesuffix(_suffix(word)))),
     "addsuffix": (2, lambda suffix, text: " ".join(word + suffix.strip() for word in text.split())),
     "addprefix": (2, lambda prefix, text: " ".join(prefix.strip() + word for word in text.split())),
-    "join": (2, _join),
 }
