@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from parsers.machine import ABSENT
 from parsers.model.files import Files
 from parsers.model.streams import ClosedStream, Stream
 from parsers.model.world import FAILED
-from parsers.shell.syntax.tree import Redirect, ShellSyntaxError, Simple
+from parsers.shell.syntax.tree import Redirect
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -157,18 +155,5 @@ class Redirector:
             return None
         if any(character in target for character in "'\"\\$`~*?[{"):
             self._may_fail()
-            self._write_expanded_again(target)
+            self.world.unresolved(f"a second expansion of {target}", ">&")
         return self._open_to_write(">&", target)
-
-    def _write_expanded_again(self, target: str) -> None:
-        spelled = re.sub(r"""[\s;&|<>#](?![^(]*\))""", r"\\\g<0>", target)
-        for text in (spelled, spelled + "'", spelled + '"'):
-            try:
-                command = self.expander.evaluator.parse(f": {text}")
-            except ShellSyntaxError:
-                continue
-            if isinstance(command, Simple):
-                for path in self.expander.fields(command.words[1:]):
-                    Files(self.world, self.state.cwd, ">&").write(path)
-            return
-        self.world.unresolved(f"a second expansion of {target}", ">&")
