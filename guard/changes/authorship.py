@@ -1,9 +1,7 @@
-"""Whose work a file's unsaved state is, and whether it could be brought back."""
+"""Whose work a file's unsaved state is, and whether it has any."""
 
 from __future__ import annotations
 
-import os
-import stat
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -11,25 +9,44 @@ from guard.changes import copies, states
 from guard.changes.calls import SECOND, recent_conversations
 from guard.changes.journal import AGENT, Change, Entry, by_place, last_run
 from guard.changes.scan import Scan, top_of
-from guard.changes.states import ABSENT, MODE, SIZE, FileState, Signature
-from guard.changes.untracked import MOST_IGNORED
+from guard.changes.states import ABSENT, FileState
 from guard.changes.worktree import Worktree
-from guard.common.checkouts import nearest_holding
+from guard.common.checkouts import is_there
 from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
-from guard.state import store
-from guard.state.places import entries_in
 
 LIVE_FOR = 12 * 3600 * SECOND  # after a conversation's last event, unless its client has said that it ended
-MOST_LOST_FILES = MOST_IGNORED // 2  # that one call may remove, and that a scan has the time to copy
 _PATIENCE = 2.5
 _MOST_MOVES = 50  # moves and stashes through which one file is followed
 
 
-def own_work(boundary: Boundary, session: str, places: Iterable[str]) -> set[str]:
+class OwnWork:
     """The files that this conversation alone has changed or made since they were last committed."""
-    histories = Histories(_entries(boundary, [session]))
-    return {place for place in places if _is_as_left(histories.of(place)) and histories.is_own(histories.of(place))}
+
+    def __init__(self, boundary: Boundary, session: str) -> None:
+        self._histories = Histories(_entries(boundary, [session]))
+
+    def holds(self, place: str) -> bool:
+        history = self._histories.of(place)
+        return _is_as_left(history) and self._histories.is_own(history)
+
+
+class CommittedFiles:
+    """The files that are as the current commit of their checkout has them. Git is asked once for each checkout."""
+
+    def __init__(self) -> None:
+        self._around: dict[str, set[str]] = {"": set()}  # for each folder, those of the checkout that holds it
+
+    def holds(self, place: str) -> bool:
+        return place in self._of_checkout_around(place.rpartition("/")[0])
+
+    def _of_checkout_around(self, folder: str) -> set[str]:
+        if folder not in self._around:
+            is_top = is_there(f"{folder}/.git")
+            self._around[folder] = (
+                _clean_files(folder) if is_top else self._of_checkout_around(folder.rpartition("/")[0])
+            )
+        return self._around[folder]
 
 
 def live_work_of_others(boundary: Boundary, session: str, places: Iterable[str]) -> dict[str, str]:
@@ -129,78 +146,16 @@ def _entries(boundary: Boundary, sessions: list[str]) -> list[Entry]:
         return []
 
 
-def uncopyable(boundary: Boundary, session: str, places: Iterable[str]) -> dict[str, str]:
-    """Of files and folders that are about to be lost, those that no undo could bring back, each with the reason.
-
-    Tool output, committed files and the conversation's own work do not count.
-    """
-    found = {place: dict(_files_at(boundary, place)) for place in places}
-    files = {file: signature for members in found.values() for file, signature in members.items()}
-    if not _problems(found, files):
-        return {}
-    spared = _committed(files)
-    spared |= own_work(boundary, session, files.keys() - spared)
-    return _problems(found, {file: signature for file, signature in files.items() if file not in spared})
-
-
 def is_dispensable(boundary: Boundary, session: str, place: str) -> bool:
     """Whether git has the file, or the conversation alone produced it."""
-    return bool(_committed([place]) or own_work(boundary, session, [place]))
-
-
-def _problems(found: dict[str, dict[str, Signature]], files: dict[str, Signature]) -> dict[str, str]:
-    large = [file for file, signature in files.items() if signature[SIZE] > copies.LARGEST_FILE]
-    if large:
-        return dict.fromkeys(large, f"it is larger than {copies.LARGEST_FILE // 10**6} MB")
-    total, room = sum(signature[SIZE] for signature in files.values()), store.MOST_BYTES // 2
-    if total <= room and len(files) <= MOST_LOST_FILES:
-        return {}
-    reason = (
-        f"the call removes over {room // 10**6} MB"
-        if total > room
-        else f"the call removes over {MOST_LOST_FILES:,} files"
-    )
-    return {place: reason for place, members in found.items() if not files.keys().isdisjoint(members)}
-
-
-def _files_at(boundary: Boundary, place: str) -> Iterator[tuple[str, Signature]]:
-    """Git's own files are kept by links, whatever their size."""
-    pending, count = [place], 0
-    for path in pending:
-        signature = states.signature_of(path)
-        is_folder = bool(signature) and stat.S_ISDIR(signature[MODE])
-        if (
-            not signature
-            or path.endswith("/.git")
-            or ((is_folder or path == place) and boundary.is_tool_output(path, is_folder))
-        ):
-            continue
-        if is_folder:
-            pending += [entry.path for entry in entries_in(path)]
-        elif (count := count + 1) <= 20 * MOST_LOST_FILES:
-            yield path, signature
-        else:
-            return
-
-
-def _committed(files: Iterable[str]) -> set[str]:
-    by_folder: dict[str, list[str]] = {}
-    for file in files:
-        by_folder.setdefault(os.path.dirname(file), []).append(file)
-    clean: dict[str | None, set[str]] = {None: set()}
-    committed = set()
-    for folder, members in by_folder.items():
-        top = nearest_holding(folder, ".git")
-        if top not in clean:
-            clean[top] = _clean_files(top or "")
-        committed |= clean[top].intersection(members)
-    return committed
+    return CommittedFiles().holds(place) or OwnWork(boundary, session).holds(place)
 
 
 def _clean_files(top: str) -> set[str]:
     try:
         worktree = Worktree(top)
         status = worktree.status()
-        return {f"{top}/{path}" for path in worktree.tree(status.commit).keys() - status.files.keys()}
+        paths = worktree.listing("ls-tree", "-r", "-z", "--name-only", status.commit) if status.commit else []
+        return {f"{top}/{path}" for path in paths if path not in status.files}
     except GuardError:
         return set()

@@ -17,6 +17,7 @@ from guard.state import store
 from guard.state.places import COPIES, JOURNAL_COPIES, entries_in, make_private_folder, project_file
 
 LARGEST_FILE = 100_000_000
+MOST_LOST_FILES = 10_000  # that one call may remove, and that a scan has the time to copy
 _SMALL_FILE = 1_000_000  # and under: read in one piece
 _UNNAMED = ".unnamed"
 _FICLONE = 0x40049409  # from <linux/fs.h>

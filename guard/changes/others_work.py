@@ -6,7 +6,7 @@ import os
 import shlex
 
 from guard.changes import authorship
-from guard.changes.unsaved import listed, ways_to_a_grant
+from guard.changes.objections import listed, ways_to_a_grant
 from guard.common.text import printable
 from guard.judging.verdict import DECISIONS, Verdict
 from guard.policy.boundary import Boundary

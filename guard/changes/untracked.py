@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from itertools import islice
 
+from guard.changes.copies import MOST_LOST_FILES
 from guard.changes.states import folders_above
 from guard.policy.tool_output import is_tool_output
 
-MOST_IGNORED = 20_000  # files and folders in one checkout
+MOST_IGNORED = 2 * MOST_LOST_FILES  # files and folders in one checkout
 
 
 class UntrackedFiles:

@@ -11,9 +11,10 @@ from unittest.mock import Mock
 import pytest
 
 from guard.changes import copies, plumbing, scan, untracked
-from guard.changes.authorship import live_work_of_others, own_work, uncopyable
+from guard.changes.authorship import OwnWork, live_work_of_others
 from guard.changes.recorder import Recorder
 from guard.changes.recordings import Recording
+from guard.changes.uncopyable import uncopyable
 from guard.clients.client import FENCED_VARIABLE
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
@@ -226,8 +227,10 @@ def test_whose_work_a_file_is(wide, monkeypatch):
     wide.sh("echo mine >> config.json; head -c 3000 /dev/zero > data/big")
     boundary, root = boundary_of(wide), wide.root
     places = [f"{root}/{path}" for path in files_in(root)]
-    assert own_work(boundary, "s1", places) == {f"{root}/{p}" for p in ("README.md", "new.py", "made.db", "big.db")}
-    assert own_work(boundary, "", places) == set()
+    assert set(filter(OwnWork(boundary, "s1").holds, places)) == {
+        f"{root}/{p}" for p in ("README.md", "new.py", "made.db", "big.db")
+    }
+    assert not any(map(OwnWork(boundary, "").holds, places))
     assert live_work_of_others(boundary, "s1", places) == {f"{root}/src/util.py": "s2"}
     two.send("SessionEnd")
     assert live_work_of_others(boundary, "s1", places) == {}

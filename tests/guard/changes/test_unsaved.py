@@ -1,16 +1,20 @@
 """Sweeps of uncommitted work, and git commands that would take another conversation's along."""
 
+import json
 import os
 import re
+import sys
 
 import pytest
 
+from guard.changes import authorship, copies, states
 from guard.changes.losses import judge_losses
 from guard.conversation.pins import pinned_scopes
 from guard.judging.message import explain
 from guard.judging.verdict import ALLOW, DECISIONS
 from guard.policy.boundary import Boundary
 from tests.guard.changes.talk import Talk, user
+from tests.project import SCRIPTS
 
 EVERYTHING = 'branch_moves = "allow"\nallow = ["**"]\n'
 IGNORE = "printf '*.db\\nnode_modules/\\n.trees/\\n' > .git/info/exclude"
@@ -169,11 +173,46 @@ def test_worktrees_and_submodules(tree):
         assert at_stake(tree, command) == "libs/other/main.py"
 
 
+def test_discarding_a_small_file_by_name_loads_neither_git_nor_the_journal(tree):
+    command = "rm src/app.py; python3 -c \"open('notes.txt', 'w')\""
+    payload = json.dumps(tree.payload("PreToolUse", tool_name="Bash", tool_input={"command": command}))
+    done = tree.run(sys.executable, "-X", "importtime", f"{SCRIPTS}/writeguard-hook", stdin=payload)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "guard.changes.uncopyable" in loaded
+    unwanted = "guard.changes.authorship guard.changes.scan guard.changes.objections parsers.machine.gitquery"
+    assert loaded.isdisjoint(unwanted.split())
+
+
 def test_what_cannot_be_copied_is_stopped_even_by_name(tree):
     for name in ("tests/app.db", "node_modules/a/i.js"):
         os.truncate(tree.root / name, 10**11)
     assert [at_stake(tree, command) for command in ("rm tests/app.db", "rm -r tests")] == ["tests/app.db"] * 2
     assert [at_stake(tree, command) for command in ("mv tests/app.db .", "rm -r node_modules")] == ["", ""]
+
+
+def test_committed_files_neither_count_nor_hide_a_loss_behind_them(tree, monkeypatch):
+    monkeypatch.setattr(copies, "MOST_LOST_FILES", 1)
+    tree.sh("mkdir -p many/z; touch many/{1..30}; git add many; git commit -qm many many")
+    assert at_stake(tree, "rm -r many") == ""
+    os.truncate(tree.write("many/z/app.db"), 10**11)
+    assert at_stake(tree, "rm -r many") == "many/z/app.db"
+
+
+def test_too_many_files_are_stopped_whatever_else_is_granted(tree, monkeypatch):
+    monkeypatch.setattr(copies, "MOST_LOST_FILES", 2)
+    tree.sh("mkdir a b; touch a/{1..3}.db b/1.db; truncate -s 100G large.db")
+    assert [at_stake(tree, command) for command in ("rm -r b", "rm -r a b")] == ["", "a b"]
+    user(tree, "grant", "/large.db", "/a/")
+    assert [at_stake(tree, command) for command in ("rm -r large.db a", "rm -r large.db a b")] == ["", "b"]
+
+
+def test_removing_committed_files_needs_no_scan_and_no_look_at_each(tree, monkeypatch):
+    monkeypatch.setattr(copies, "MOST_LOST_FILES", 0)
+    monkeypatch.setattr(authorship, "Scan", None)
+    read, signature_of = [], states.signature_of
+    monkeypatch.setattr(states, "signature_of", lambda place: read.append(place) or signature_of(place))
+    tree.sh("mkdir many; touch many/{1..30}; git add many; git commit -qm many many")
+    assert (at_stake(tree, "rm -r many", "s1"), len(read)) == ("", 1)
 
 
 @pytest.mark.parametrize(("setting", "decision"), [('unsaved = "ask"', "ask"), ('mode = "warn"', "warn")])
