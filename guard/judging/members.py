@@ -1,7 +1,8 @@
 """Judge what is in a folder that cannot be judged as a whole, without looking at every file of a large one.
 
 Where any ordinary name may be written, an entry can be refused only by a rule that takes something away, and only if
-its name fits that rule's last part. So the walk skips folders that no such rule reaches, and judges only such names.
+its name and its folder's fit that rule's last two parts. So the walk skips folders that no such rule reaches, and
+judges only such names.
 """
 
 from __future__ import annotations
@@ -22,6 +23,9 @@ from parsers.text import globbing, holes
 
 MOST_REFUSALS = 200  # in one folder; more would change neither the verdict nor the advice
 MOST_LISTED = 1000  # members are judged and listed one by one up to this number, and sifted past it
+
+_ANY_PART = "[^/]*"
+_NOT_ASCII = r"[^/]*[^\x00-\x7f][^/]*"  # a name with a hole, or with a letter that the disk may spell as two characters
 
 NameTest = Callable[[str], object]
 
@@ -94,13 +98,20 @@ def _member(write: Write, path: str, is_folder: bool, ruling: Ruling) -> Finding
 class _Reach:
     """The rules that may refuse something below a folder, and a test for the names at which they can."""
 
-    __slots__ = ("has_anchored", "is_suspect", "rules")
+    __slots__ = ("_fits", "has_anchored", "rules")
 
     def __init__(self, rules: tuple[Rule, ...]) -> None:
         self.rules = rules
         self.has_anchored = any(rule.is_anchored for rule in rules)
-        choices = [*map(re.escape, SETTINGS_NAMES), *map(_name_regex, rules)]
-        self.is_suspect: NameTest = re.compile("|".join(choices), re.DOTALL | re.IGNORECASE).fullmatch
+        names = {_ANY_PART: list(map(re.escape, SETTINGS_NAMES))}
+        for folder, name in map(_last_parts, rules):
+            names.setdefault(folder, []).append(name)
+        choices = (f"(?:{folder})/(?:{'|'.join(names[folder])})" for folder in names)
+        self._fits = re.compile("|".join(choices), re.DOTALL | re.IGNORECASE).fullmatch
+
+    def suspects_in(self, folder: str) -> NameTest:
+        start = f"{folder.rpartition('/')[2]}/"
+        return lambda name: self._fits(start + name)
 
 
 class _Sieve:
@@ -123,13 +134,13 @@ class _Sieve:
         reach = None if self.wants_all else self._reach(folder)
         if reach is None:
             return any_name
-        return reach.is_suspect if reach.rules or self._brings_settings else None
+        return reach.suspects_in(folder) if reach.rules or self._brings_settings else None
 
     def _reach(self, folder: str) -> _Reach | None:
         """None for a folder in which not every ordinary name may be written."""
         above, _, name = folder.rpartition("/")
         parent = self._open_folders.get(above)
-        if parent and not parent.is_suspect(name) and not os.path.lexists(f"{folder}/.git"):
+        if parent and not parent.suspects_in(above)(name) and not os.path.lexists(f"{folder}/.git"):
             reach = self._reaching(folder, parent.rules) if parent.has_anchored else parent
         elif self._is_open(folder):
             reach = self._reaching(folder, self._rules)
@@ -162,6 +173,11 @@ def any_name(name: str) -> bool:
 
 
 def _may_reach(rule: Rule, folder: str) -> bool:
+    """Whether the rule can begin to hold at an entry below the folder, which ends in a slash unless it is the root."""
+    if not (rule.is_anchored and holes.is_known(folder)):
+        return True
+    if "**" not in rule.text and folder.count("/") > rule.text.removeprefix("!").strip("/").count("/"):
+        return False
     prefix = f"{rule.literal_prefix}/".lstrip("/").lower()
     return prefix.startswith(folder) or folder.startswith(prefix)
 
@@ -179,12 +195,13 @@ def _is_choosy(rule: Rule) -> bool:
     return rule.has_negated_class or rule.text.rstrip("/*").endswith("?")
 
 
-def _name_regex(rule: Rule) -> str:
-    """For the names of the entries at which the rule can begin to hold."""
-    name = rule.text.removeprefix("!").rstrip("/").removesuffix("/**").rpartition("/")[2].rstrip(" ")
+def _last_parts(rule: Rule) -> tuple[str, str]:
+    """Regular expressions for the entries at which the rule can begin to hold: their folder's name, and their own."""
     if rule.includes and _is_choosy(rule):
-        return ".*"
-    if not normalised(name).isascii() or "?" in name or "[" in name:
-        # Such a part may match a letter that the disk spells as two characters.
-        return f"(?:{globbing.matcher(name).pattern})|.*[^\\x00-\\x7f].*"
-    return f"(?:{globbing.matcher(name).pattern})"
+        return _ANY_PART, _ANY_PART
+    text = re.sub(r"^!|(?<!\\) +$", "", rule.text).removesuffix("/**").rstrip("/")
+    folder, name = f"/{text}".split("/")[-2:]
+    is_in_any_folder = folder in ("", "**") or name == "**"
+    folders = _ANY_PART if is_in_any_folder else f"{globbing.matcher(folder).pattern}|{_NOT_ASCII}"
+    may_be_respelled = not normalised(name).isascii() or "?" in name or "[" in name
+    return folders, globbing.matcher(name).pattern + f"|{_NOT_ASCII}" * may_be_respelled

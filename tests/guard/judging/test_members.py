@@ -16,6 +16,9 @@ NAMES = ["a.py", "b.lock", "deep/.env", "deep/er/c.py", "gen/d.py", "deep/gen/e.
         'allow = ["*.py", "/src/big/deep/"]',
         'allow = ["/src/big/[!_]*"]',
         'allow = ["/src/", "!cafe\u0301/", "!/src/big/deep/*", "/src/big/deep/er/"]',
+        'allow = ["/src/", "!**/er/[a-c]*", "!**/d*/gen/", "!**/caf?/h"]',
+        'allow = ["/src/", "!/src/big/x/**/"]',
+        'allow = ["/src/", "!/*/*/*/*/*/i", "!/s*/big/a.py"]',
         'allow = []\ngenerated = ["big/", "!*.lock"]',
     ],
 )
@@ -40,6 +43,17 @@ def test_folders_that_no_rule_reaches_are_not_listed(project, monkeypatch):
     monkeypatch.setattr(Machine, "entries", lambda self, folder: listed.append(folder) or entries(self, folder))
     assert project.refused("chmod -R u+w src") == {"src/vendor", "src/vendor/lib.py"}
     assert f"{project.root}/src/vendor" in listed and f"{project.root}/src/many/a" not in listed
+
+
+def test_a_name_is_judged_only_in_the_folders_that_its_rule_names(project, monkeypatch):
+    project.set_policy("", 'allow = ["/src/", "!**/migration/[0-9]*", "!/[0-9]*"]')
+    for name in ("1.py", "2/3.py", "2/migration/4.py", "2/migration/a.py"):
+        project.write(f"src/big/{name}")
+    judged, ruling = [], members._ruling
+    monkeypatch.setattr(members, "MOST_LISTED", 0)
+    monkeypatch.setattr(members, "_ruling", lambda *arguments: judged.append(arguments[2]) or ruling(*arguments))
+    assert project.refused("rm -r src/big") == {"src/big/2/migration/4.py"}
+    assert [path.partition("/big/2/")[2] for path in judged if "/big/2/" in path] == ["migration/4.py"]
 
 
 def test_a_protected_file_behind_many_refusals_still_blocks_in_warn_mode(project, monkeypatch):
