@@ -170,6 +170,8 @@ def version_at(place: str, signature: Signature, name_length: int) -> str:
     if not (stat.S_ISREG(signature[MODE]) or stat.S_ISLNK(signature[MODE])):
         return ABSENT
     try:
+        if stat.S_ISLNK(signature[MODE]):
+            return states.version_of(states.contents_of(place), signature[MODE], name_length)
         if signature[SIZE] <= LARGEST_FILE:
             return states.version_named(_name_of_file(place, name_length), signature[MODE])
     except OSError:
@@ -178,12 +180,16 @@ def version_at(place: str, signature: Signature, name_length: int) -> str:
 
 
 def _name_of_file(place: str, name_length: int) -> str:
-    if os.path.islink(place):
-        return states.name_in(states.version_of(states.contents_of(place), 0, name_length))
-    with open(os.open(place, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW), "rb", buffering=0) as file:
-        digest = states.new_digest(os.fstat(file.fileno()).st_size, name_length)
-        while piece := file.read(_SMALL_FILE // 8):
+    """Read without a file object, which would cost as much as hashing a small file."""
+    descriptor = os.open(place, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
+    try:
+        left = os.fstat(descriptor).st_size
+        digest = states.new_digest(left, name_length)
+        while left and (piece := os.read(descriptor, min(left, _SMALL_FILE // 8))):
             digest.update(piece)
+            left -= len(piece)
+    finally:
+        os.close(descriptor)
     return str(digest.hexdigest())
 
 

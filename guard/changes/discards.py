@@ -62,7 +62,7 @@ def _does_away(change: Change) -> bool:
     before, after, place = change.before, change.after, change.place
     if before.version == GIT_FOLDER:
         return "/worktrees/" not in place
-    is_incidental = states.database_files(place)[0] != place or place.endswith("/.git")
+    is_incidental = states.database_of(place) != place or place.endswith("/.git")
     if is_incidental or not before.is_file or before.size == 0 or before.is_committed:
         return False
     if not after.is_file or after.size == 0 or (after.is_committed and before.head == after.head):

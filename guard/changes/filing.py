@@ -121,8 +121,8 @@ class Filing:
             change = self._change(diff, Difference("", before, after, diff.old.time, diff.new.time))
             change.place = place
             yield change
-        sides = [found for path, found in diff.differences.items() if states.database_files(path)[0] != path]
-        unchanged = {states.database_files(found.path)[0]: found for found in sides}
+        sides = [found for path, found in diff.differences.items() if states.database_of(path) != path]
+        unchanged = {states.database_of(found.path): found for found in sides}
         for path, found in unchanged.items():
             if path in diff.files and path not in diff.differences and f"{diff.top}/{found.path}" not in histories:
                 state = diff.files[path]

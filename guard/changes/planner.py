@@ -149,7 +149,7 @@ class _Planner:
             return f"{action} between calls, and not attributed to an agent; {_NAME_IT}"
         if last.author not in (AGENT, UNDO) and not self._selection.request.call:
             return f"{action}, and cannot be attributed to one call; {_NAME_IT}"
-        is_spent_side_file = states.database_files(step.place)[0] != step.place and (
+        is_spent_side_file = states.database_of(step.place) != step.place and (
             step.place.endswith("-shm") or not (current.size or last.after.size)
         )
         is_as_left = current.looks_like(last.after) and not self._selection.is_overtaken(last)

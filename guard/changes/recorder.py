@@ -201,23 +201,22 @@ class Recorder:
         if place in self._open:
             self._touched[place] = time.time_ns()
             return
-        signatures = Signatures()
         signature = states.signature_of(place)
         is_folder = bool(signature) and stat.S_ISDIR(signature[MODE])
         # The last name is tested first, since asking the boundary costs a look at each folder above it.
         may_be_output = is_tool_output(place, is_folder, lambda: True)
         if not self._covers(place) or (may_be_output and self._boundary.is_tool_output(place, is_folder)):
             return
-        if signature and (spelled := signatures.spelling_of(place)) != place:
+        if signature and (spelled := Signatures().spelling_of(place)) != place:
             self._note_before(spelled, is_stray)
             signature = []
-        folder = os.path.dirname(place)
-        if not signature and not os.path.lexists(folder):
+        folder = place.rpartition("/")[0] or "/"
+        if not (signature or folder in self._open or os.path.lexists(folder)):
             self._note_before(folder, is_stray=False)  # an edit tool makes the folders that it needs
         self._begin_change(place, self._saved_state(place, signature), is_stray)
-        database, *side_files = states.database_files(place)
-        if states.is_database(database):
-            for other in (database, *side_files):
+        database = states.database_of(place)
+        if (signature or database != place) and states.is_database(database):
+            for other in states.database_files(database):
                 self._note_before(other, is_stray=False)
 
     def _begin_change(self, place: str, state: FileState, is_stray: bool) -> None:

@@ -201,9 +201,14 @@ def folders_above(path: str) -> Iterator[str]:
         yield path
 
 
+def database_of(place: str) -> str:
+    """The main file of the SQLite database that the place would belong to."""
+    return place.rpartition("-")[0] if place.endswith(_DATABASE_SIDE_FILES) else place
+
+
 def database_files(place: str) -> list[str]:
     """The files of the SQLite database that the place would belong to. They make sense only together."""
-    database = next((place.removesuffix(ending) for ending in _DATABASE_SIDE_FILES if place.endswith(ending)), place)
+    database = database_of(place)
     return [database, *(database + ending for ending in _DATABASE_SIDE_FILES)]
 
 
