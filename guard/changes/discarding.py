@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
+from guard.policy.boundary import Boundary
 from guard.policy.patterns import known_folder
+from guard.policy.tool_output import is_tool_output
 from parsers.effects import DELETE, Effects, Write
 from parsers.machine import is_within
 from parsers.text import holes
@@ -32,6 +34,11 @@ def discarding_writes(found: Effects) -> Iterator[tuple[Write, int]]:
 def place_of(write: Write) -> str:
     """The file, or the folder around all that the write can reach."""
     return write.path if holes.is_known(write.path) else known_folder(write.path)
+
+
+def is_output_itself(boundary: Boundary, place: str, is_folder: bool = False) -> bool:
+    """For a place whose folder is no tool output. The last name is tested first, which spares a look at all above."""
+    return is_tool_output(place, is_folder, lambda: True) and boundary.is_tool_output(place, is_folder)
 
 
 def outermost(places: Iterable[str]) -> list[str]:

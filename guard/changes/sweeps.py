@@ -22,11 +22,13 @@ MOST_PATHSPECS = 200  # with more, git is asked about the whole checkout
 def swept_files(boundary: Boundary, found: Effects, sweeps: Discards) -> set[str]:
     """The modified and untracked files that these writes reach, and that no earlier step commits, stashes or copies."""
     by_checkout: dict[str, list[str]] = {}
-    for place in outermost(map(place_of, sweeps)):
-        for top in {nearest_holding(os.path.dirname(place), ".git"), *filter(_is_checkout, [place])}:
+    places = outermost(map(place_of, sweeps))
+    tops = {folder: nearest_holding(folder, ".git") for folder in set(map(os.path.dirname, places))}
+    for place in places:
+        for top in {tops[os.path.dirname(place)], *filter(_is_checkout, [place])}:
             if top:
                 by_checkout.setdefault(top, []).append(place)
-    uncommitted = {path for top, places in by_checkout.items() for path in _uncommitted(boundary, top, places)}
+    uncommitted = {path for top, within in by_checkout.items() for path in _uncommitted(boundary, top, within)}
     uncommitted = {path for path in uncommitted if not _is_output(boundary, path)}
     if not uncommitted:
         return set()

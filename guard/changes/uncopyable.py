@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from guard.changes import copies, states
+from guard.changes.discarding import is_output_itself
 from guard.changes.states import SIZE
 from guard.policy.boundary import Boundary
-from guard.policy.tool_output import is_tool_output
 from guard.state import store
 from guard.state.places import entries_in
 
@@ -16,8 +16,8 @@ from guard.state.places import entries_in
 def uncopyable(boundary: Boundary, session: str, places: Sequence[str]) -> dict[str, str]:
     """Of files and folders that are about to be lost, those that no undo could bring back, each with the reason.
 
-    Tool output, committed files and the conversation's own work do not count. Git is asked only if there is too much
-    to copy, and the journal only if there still is.
+    None of the places may be tool output. What they hold of that, committed files and the conversation's own work do
+    not count. Git is asked only if there is too much to copy, and the journal only if there still is.
     """
     if not _causes(boundary, places, lambda file: False):
         return {}
@@ -58,14 +58,12 @@ def _excess(count: int, total: int) -> str:
 
 def _files_at(boundary: Boundary, place: str, is_spared: Callable[[str], bool]) -> Iterator[tuple[str, int]]:
     """Yield each file with its size. Git's own files are left out, since links keep them whatever their size."""
-    is_folder = os.path.isdir(place) and not os.path.islink(place)
-    pending = [] if boundary.is_tool_output(place, is_folder) else [(place, is_folder)]
+    pending = [(place, os.path.isdir(place) and not os.path.islink(place))]
     for path, is_folder in pending:
         if path.endswith("/.git"):
             continue
         if not is_folder:
             if not is_spared(path) and (signature := states.signature_of(path)):
                 yield path, signature[SIZE]
-        # The last name is tested first, since asking the boundary costs a look at each folder above it.
-        elif not (is_tool_output(path, True, lambda: True) and boundary.is_tool_output(path, is_folder=True)):
+        elif not is_output_itself(boundary, path, is_folder=True):
             pending += [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in entries_in(path)]

@@ -8,10 +8,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
-from guard.changes.discarding import Discards, discarding_writes, outermost, place_of
+from guard.changes.discarding import Discards, discarding_writes, is_output_itself, outermost, place_of
 from guard.changes.uncopyable import uncopyable
 from guard.judging.verdict import DECISIONS, Verdict
 from guard.policy.boundary import Boundary
+from guard.policy.patterns import known_folder
 from guard.policy.ruling import OWN_CLONE, SCRATCH
 from parsers.effects import Effects, Write
 from parsers.machine import GitFailure
@@ -20,16 +21,14 @@ from parsers.text import holes
 
 def judge_unsaved(boundary: Boundary, verdict: Verdict, session: str, cwd: str) -> None:
     """Add the objections, if there are any. Without a session, all uncommitted work is the user's."""
-    by_project: dict[Boundary, Discards] = {}
     copies = {finding.write for finding in verdict.findings if finding.ruling.rule == OWN_CLONE}  # which lose nothing
-    positions = {write: position for write, position in discarding_writes(verdict.effects) if write not in copies}
-    for write in positions:
-        project = boundary.governor(write.path) or boundary
-        if _may_hold_work(project, write):
-            by_project.setdefault(project, {})[write] = positions[write]
+    by_project: dict[Boundary, Discards] = {}
+    for write, position in discarding_writes(verdict.effects):
+        if write not in copies:
+            by_project.setdefault(boundary.governor(write.path) or boundary, {})[write] = position
     for project, discards in by_project.items():
-        if not project.policy.is_open:
-            _judge_discards(project, verdict, discards, session, cwd)
+        if not project.policy.is_open and (at_stake := _that_may_hold_work(project, discards)):
+            _judge_discards(project, verdict, at_stake, session, cwd)
 
 
 def _judge_discards(boundary: Boundary, verdict: Verdict, discards: Discards, session: str, cwd: str) -> None:
@@ -69,13 +68,22 @@ def _swept_work_of_others(boundary: Boundary, found: Effects, discards: Discards
     return [place for place in swept if not own.holds(place)]
 
 
-def _may_hold_work(boundary: Boundary, write: Write) -> bool:
-    place = place_of(write)
-    if not os.path.lexists(place) or any(map(holes.is_fresh, write.path)):
-        return False  # the command itself makes it
-    return boundary.rule(write.path).rule != SCRATCH and not boundary.is_tool_output(
-        place, is_folder=place != write.path
-    )
+def _that_may_hold_work(boundary: Boundary, discards: Discards) -> Discards:
+    """Each folder is asked about once, since a glob or a search may bring thousands of its files."""
+    folders = {write: known_folder(write.path) for write in discards if _is_lasting(boundary, write)}
+    output = {folder for folder in set(folders.values()) if boundary.is_tool_output(folder, is_folder=True)}
+    return {
+        write: discards[write]
+        for write, folder in folders.items()
+        if folder not in output and not (holes.is_known(write.path) and is_output_itself(boundary, write.path))
+    }
+
+
+def _is_lasting(boundary: Boundary, write: Write) -> bool:
+    """False for what the command itself makes, and for scratch space."""
+    if not os.path.lexists(place_of(write)) or any(map(holes.is_fresh, write.path)):
+        return False
+    return boundary.rule(write.path).rule != SCRATCH
 
 
 def _ungranted(boundary: Boundary, places: Iterable[str]) -> list[str]:
