@@ -177,7 +177,7 @@ def _may_write(owner: Conversation, call: ToolCall, change: Change) -> bool:
     if call.is_supervised:
         return False  # all that it changed is in its recording
     place = change.top if change.before.version == GIT_FOLDER else change.place  # which goes with its checkout
-    return call.names(place) or ((call.is_opaque or call.has_more_paths) and change.top in owner.checkouts)
+    return ((call.is_opaque or call.has_more_paths) and change.top in owner.checkouts) or call.names(place)
 
 
 def _is_suspect(call: ToolCall, place: str) -> bool:
