@@ -28,6 +28,8 @@ def measure(bench: Bench) -> None:
         _add_sources(bench, "src/many", tracked)
         _add_sources(bench, "node_modules", 2 * tracked)
         bench.run(["sh", "-c", f"sleep 1; {COMMIT}"])  # git reads again each file that is as new as its index
+        # The calls below never end, so a state that was kept would take the new sources for their work.
+        bench.environment["XDG_STATE_HOME"] = str(bench.root.parent / f"state-{tracked}")
         for name, text in POLICIES.items():
             _set_policy(bench, text)
             print(f"\n{tracked:,} tracked and {2 * tracked:,} ignored files, under {name}")
