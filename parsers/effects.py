@@ -56,6 +56,7 @@ class Write:
         "members",
         "path",
         "program",
+        "script",
         "sifted",
         "versions",
         "via",
@@ -70,6 +71,7 @@ class Write:
         self.program = via.partition(" ")[0]
         self.is_folder = is_folder
         self.members = members
+        self.script = ""  # the script on disk that makes it, unless the command itself does too
         self.additions: list[Callable[[], str]] | None = None  # the texts, if the file is only appended to
         # For a file that git checks out: each text that it gets, in order. None stands for its removal.
         self.versions: list[Callable[[], str | None]] = []
@@ -282,6 +284,7 @@ class Effects:
             )
             first = self._writes.setdefault(key, effect)
             first.is_bulk &= effect.is_bulk
+            first.script = effect.script and first.script
             if first is effect:
                 self.writes.append(effect)
                 return

@@ -79,6 +79,9 @@ def judge_effects(
                 else:
                     verdict.findings.append(finding)
         except limits.LimitExceeded as error:
+            if write.script:
+                verdict.add_opaque([write.script])
+                continue
             verdict.unresolved.append(Unresolved(effects.LIMIT, f"{boundary.shown(write.path)} is {error}", write.via))
             break
     verdict.findings += _repository_findings(boundary, found)

@@ -134,6 +134,7 @@ class World:
             names = dict.fromkeys((self._recipes[0], self._recipes[-1]))
             write.via = f"{' > '.join(names)}: {write.via}"
         write.is_bulk |= self._is_bulk(write.path)
+        write.script = self.describe(self.script)
         self.written.add(write.path)
         self.effects.add(write)
 

@@ -48,6 +48,18 @@ def test_a_walk_is_needed_only_where_a_folder_is_not_wholly_allowed(project, mon
     assert "tree walk limit" in project.judge("rm -rf tests/many").unresolved[0].text
 
 
+def test_a_script_whose_tree_is_past_the_walk_limit_is_opaque(project, monkeypatch):
+    for number in range(30):
+        project.write(f"tests/many/{number}")
+    project.write("clean.sh", "rm -rf tests/many")
+    project.set_policy('protect = ["*.key"]')
+    monkeypatch.setattr(limits.WALK, "most", 10)
+    verdict = project.judge("sh clean.sh")
+    assert (verdict.unresolved, verdict.opaque) == ([], ["clean.sh"])
+    assert project.refused("sh clean.sh; touch docs/a") == {"docs/a"}
+    assert "tree walk limit" in project.judge("chmod -R u+w tests/many; sh clean.sh").unresolved[0].text
+
+
 def test_a_glob_past_its_limit_blocks_only_a_write(project, monkeypatch):
     monkeypatch.setattr(limits.GLOB, "most", 3)
     assert project.decision("ls */*") == "allow"
