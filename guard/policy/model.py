@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import time
-from binascii import crc32
 from functools import cache, cached_property
 
 from guard.common import environment
@@ -15,7 +14,7 @@ from guard.policy.patterns import Patterns
 from guard.policy.problems import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy
 from guard.state import launches
 from guard.state.places import cache_folder, conversation_file, file_name_for, project_folder
-from parsers.machine.cache import cached
+from parsers.machine.cache import cached, stamp_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -158,12 +157,7 @@ def compiler_stamp() -> bytes:
     """Changes with the compiler's code and with pathspec's version, so that no upgrade reads an older result."""
     installed_in = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     paths = [f"{installed_in}/{name}" for name in _COMPILER_FILES]
-    paths += [f"{folder}/pathspec/_version.py" for folder in sys.path]
-    checksum = 0
-    for path in filter(os.path.isfile, paths):
-        with open(path, "rb") as file:
-            checksum = crc32(file.read(), checksum)
-    return checksum.to_bytes(4)
+    return stamp_of([*paths, *(f"{folder}/pathspec/_version.py" for folder in sys.path)])
 
 
 def find_root(start: str) -> str:

@@ -7,7 +7,7 @@ import os
 import sys
 from _thread import get_ident
 from binascii import crc32
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,12 @@ def cached(folder: str | None, name: str, key: bytes, build: Callable[[], Value]
     value = build()
     _store(path, marshal.dumps((key, value)))  # type: ignore[arg-type]
     return value
+
+
+def stamp_of(paths: Iterable[str]) -> bytes:
+    """For a key that must change with these files. An installer may set a file's date, but not its change time."""
+    statuses = map(os.stat, filter(os.path.exists, paths))
+    return repr([(status.st_size, status.st_ctime_ns) for status in statuses]).encode()
 
 
 def _store(path: str, body: bytes) -> None:

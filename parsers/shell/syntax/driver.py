@@ -9,15 +9,14 @@ import builtins
 import marshal
 import os
 import sys
-from binascii import crc32
 from collections.abc import Callable
 from functools import cache
 from operator import attrgetter
 from types import ModuleType, SimpleNamespace
 
-from parsers.machine.cache import cached
+from parsers.machine.cache import cached, stamp_of
 from parsers.shell.syntax import tree
-from parsers.shell.syntax.grammar import ACTIONS, RENAMINGS
+from parsers.shell.syntax.grammar import ACTIONS
 from parsers.shell.syntax.tokenizer import END_OF_TEXT, Token
 
 TYPE_CHECKING = False
@@ -35,7 +34,8 @@ def driver_for(cache_folder: str | None) -> Any:
     """`words` is its vocabulary. The constructor is passed over, since it wraps the tables in a slow mapping."""
     folder = next(iter(_find("bashlex", None).submodule_search_locations or ()))
     driver = object.__new__(_load_driver(folder).LRParser)
-    tables = cached(cache_folder, "grammar", _stamp(folder), _build_tables)
+    own_files = [f"{os.path.dirname(__file__)}/{name}" for name in ("grammar.py", "tables.py")]
+    tables = cached(cache_folder, "grammar", stamp_of([f"{folder}/parser.py", *own_files]), _build_tables)
     productions, action, goto, driver.defaulted_states, driver.words = tables
     driver.action, driver.goto = _Table(action, marshal.loads), _Table(goto, marshal.loads)
     driver.productions = _Table(productions, lambda production: _Production(*production))
@@ -63,12 +63,6 @@ def _load_driver(folder: str) -> ModuleType:
     assert loader is not None
     loader.exec_module(module)
     return module
-
-
-def _stamp(folder: str) -> bytes:
-    """Changes with all that the tables are built from."""
-    with open(f"{folder}/parser.py", "rb") as grammar, open(f"{os.path.dirname(__file__)}/tables.py", "rb") as builder:
-        return crc32(grammar.read() + builder.read() + repr(RENAMINGS).encode()).to_bytes(4)
 
 
 def _build_tables() -> Tables:

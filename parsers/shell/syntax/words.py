@@ -10,7 +10,7 @@ from parsers.shell.syntax import tree
 from parsers.shell.syntax.tree import Literal, Part, ShellSyntaxError, Word
 
 _PLAIN = re.compile(r"""[^ \t\n|&;()<>\\'"`$]+""")
-_PLAIN_WORDS = re.compile(r"""(?: (?:[^ \t\n|&;()<>\\'"`$=#]++|"\$(?!\d)[A-Za-z0-9_]++")(?=[ \n;|)]))+""")
+_PLAIN_WORDS = re.compile(r"""(?a)(?: (?:[^ \t\n|&;()<>\\'"`$=#]++|"\$(?!\d)\w++")(?=[ \n;|)]))+""")
 # The others are compiled on first use, since that takes longer than most commands take to scan.
 _QUOTED_PLAIN = r"""[^\\"`$]+"""
 _ENCLOSED_PLAIN = r"""[^\\'"`$(){}\[\]/:;]+"""
