@@ -9,7 +9,7 @@ from parsers.effects import Effects
 from parsers.machine import Machine
 from parsers.model.files import Files
 from parsers.model.world import World
-from parsers.shell.shells import BASH, Shell
+from parsers.shell import BASH, Shell
 from parsers.text import holes
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def analyse_command(
     shells: Sequence[Shell] = (BASH,),
 ) -> Effects:
     """The effects of a command line. Where it is not known which shell runs it, the reading of each counts."""
-    from parsers.dispatch.run import only_reads, run_program
+    from parsers.dispatch import only_reads, run_program
 
     stopwatch = limits.Stopwatch()
 

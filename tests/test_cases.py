@@ -15,7 +15,7 @@ import pytest
 from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW
 from parsers.machine import is_within
-from parsers.shell.shells import Shell
+from parsers.shell import Shell
 from parsers.text import holes
 from tests.project import FIXTURES, read_lines
 

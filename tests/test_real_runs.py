@@ -18,7 +18,7 @@ import pytest
 from guard.fuzz.sandbox import can_jail
 from guard.judging.judge import judge_command
 from guard.judging.verdict import ALLOW
-from parsers.shell.shells import ZSH
+from parsers.shell import ZSH
 from tests.needs import need
 from tests.project import CHECKOUT
 from tests.test_cases import CASES, filled_in, is_covered, predicted_paths

@@ -6,17 +6,16 @@ from typing import Any
 
 from guard.changes.losses import judge_losses
 from guard.clients.event import encodable
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.conversation import pins
 from guard.judging import verdict as judged
 from guard.judging.edits import judge_paths
 from guard.judging.judge import judge_command
 from guard.judging.message import explain
+from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import Pins
-from guard.policy.problems import POLICY_FILE
 from guard.state import launches
 from guard.state.places import state_folder
 from parsers.limits import LimitExceeded

@@ -2,7 +2,7 @@
 
 from bench import COMMIT, Bench
 
-from guard.policy.problems import POLICY_FILE
+from guard.policy import POLICY_FILE
 from guard.policy.proposal import proposed_policy
 
 POLICIES = {

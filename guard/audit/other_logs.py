@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from guard.audit.logfile import Reader, Record
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 _TEXT_FIELDS = "project checkout session tool command rule reason workaround_of user host repository".split()
 _KEYS_OF_ITEMS = {"writes": "via", "unresolved": "text"}

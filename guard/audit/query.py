@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from guard.audit.logfile import Record
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 MOST_COUNTED_PATHS = 100_000  # past it, the rarer half is forgotten
 ATTEMPTS = ("deny", "ask", "warn")

@@ -14,9 +14,9 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts, nearest_holding
 from guard.common.text import printable
 from guard.judging.verdict import ALLOW, DENY, Verdict
+from guard.policy import POLICY_FILE
 from guard.policy.model import Policy
 from guard.policy.patterns import escaped
-from guard.policy.problems import POLICY_FILE
 from guard.state import launches, store
 from guard.state.tally import note_stop
 from parsers.text import holes

@@ -14,7 +14,7 @@ from guard.clients.event import BEFORE_TOOL, Event
 from guard.clients.mcp import read_mcp_call
 from guard.clients.registry import NAMES, adapter_named
 from guard.clients.transcripts import PastCall
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.judging.judge import judge_command, judge_edit
 from guard.judging.verdict import ALLOW, Finding, Verdict
 from guard.policy.boundary import Boundary

@@ -18,8 +18,8 @@ from guard.changes.refs import HEAD, RefChange
 from guard.changes.replaced import Replaced, move
 from guard.changes.scan import Scan
 from guard.changes.states import ABSENT, FOLDER, GIT_FOLDER, FileState
+from guard.common import GuardError
 from guard.common.checkouts import Checkouts
-from guard.common.errors import GuardError
 from guard.policy.tool_output import is_tool_output
 from guard.state import store
 from guard.state.places import entries_in

@@ -12,9 +12,9 @@ from guard.changes.calls import FINISHED, RUNNING, Conversation, ToolCall
 from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, Change
 from guard.changes.recordings import CallInfo
 from guard.changes.states import ABSENT, GIT_FOLDER
+from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.pin import PACKAGE_MANAGERS
-from guard.policy.problems import POLICY_FILE
 from guard.policy.ruling import Ruling
 
 Candidate = tuple[Conversation, ToolCall]

@@ -11,8 +11,8 @@ from guard.changes.journal import AGENT, Change, Entry, by_place, last_run
 from guard.changes.scan import Scan, top_of
 from guard.changes.states import ABSENT, FileState
 from guard.changes.worktree import Worktree
+from guard.common import GuardError
 from guard.common.checkouts import is_there
-from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
 
 LIVE_FOR = 12 * 3600 * SECOND  # after a conversation's last event, unless its client has said that it ended

@@ -18,8 +18,8 @@ from guard.changes.calls import (
 )
 from guard.clients import registry
 from guard.clients.event import Event
+from guard.common import GuardError
 from guard.common.checkouts import text_of
-from guard.common.errors import GuardError
 from guard.conversation.pins import pinned_scopes
 from guard.conversation.session import Session
 from guard.judging.verdict import ASK, Finding, Verdict

@@ -15,14 +15,13 @@ from guard.changes import plumbing, states
 from guard.changes.states import ABSENT
 from guard.changes.worktree import Worktree
 from guard.clients.registry import NAMES, adapter_named
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.conversation.pins import pinned_scopes
 from guard.conversation.scope_names import pin_named
+from guard.policy import POLICY_FILE, NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, ignores_case, load_policy
 from guard.policy.pin import PACKAGE_MANAGERS, Pins
-from guard.policy.problems import POLICY_FILE, NoPolicy
 from guard.policy.ruling import Ruling
 
 # The endings of the files that name a workspace's packages.

@@ -9,7 +9,7 @@ from guard.changes import plumbing, states
 from guard.changes.copies import copy_file
 from guard.changes.plan import Step
 from guard.changes.states import LINK_MODE, PROGRAM_MODE
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 
 def draft_from_git(top: str, steps: list[Step], folder: str, alternates: list[str]) -> dict[Step, str]:

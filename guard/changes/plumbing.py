@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from guard.changes import states
 from guard.changes.worktree import versions_in_tree
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 

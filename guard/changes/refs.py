@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.changes.worktree import Worktree
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 # Each ref's commit by its full name; each stash's message by "stash COMMIT"; and under HEAD, the current branch.
 Refs = dict[str, str]

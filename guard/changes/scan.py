@@ -20,8 +20,8 @@ from guard.changes.snapshot import (
     snapshot_file,
     versions_in_snapshots,
 )
+from guard.common import GuardError
 from guard.common.checkouts import Checkouts, nearest_holding
-from guard.common.errors import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.protected import INSTALLATION, STATE
 from guard.state import cleanup, store

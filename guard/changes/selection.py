@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from guard.changes import reports, states
 from guard.changes.journal import NO_CALL, Change, Entry, Journal, by_place
 from guard.changes.refs import RefChange
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from guard.changes.worktree import Worktree
 from guard.common.checkouts import nearest_holding
 from guard.conversation.session import Session
 from guard.judging.verdict import Verdict
+from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
-from guard.policy.problems import POLICY_FILE
 from guard.state import cleanup
 from parsers.effects import METADATA
 from parsers.text import holes

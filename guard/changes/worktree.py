@@ -6,9 +6,8 @@ import os
 
 from guard.changes import states
 from guard.changes.states import ABSENT, UNMERGED, FileState, Signature
-from guard.common import environment
+from guard.common import GuardError, environment
 from guard.common.checkouts import nearest_holding
-from guard.common.errors import GuardError
 from parsers.machine import GitFailure, Machine, gitquery
 
 MOST_STASHES = 20

@@ -8,8 +8,8 @@ from guard.audit.records import record_change
 from guard.cli.common import command, current_boundary, show, warn_of
 from guard.common.checkouts import Checkouts
 from guard.common.text import printable
+from guard.policy import POLICY_FILE, NoPolicy
 from guard.policy.kept_policy import Keeper
-from guard.policy.problems import POLICY_FILE, NoPolicy
 from guard.state.store import DamagedState
 
 

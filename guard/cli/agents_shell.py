@@ -1,9 +1,9 @@
 """The user's commands, when they are run in a client's own shell."""
 
-from guard.clients.client import FENCED_VARIABLE
+from guard.clients import FENCED_VARIABLE
 from guard.clients.registry import session_in_environment
+from guard.common import GuardError
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 from guard.state.beginnings import began_at
 
 

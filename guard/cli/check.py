@@ -23,7 +23,7 @@ from guard.policy.model import Policy
 from parsers import effects
 from parsers.effects import Unresolved
 from parsers.machine import Machine, Platform
-from parsers.shell.shells import EITHER, Shell
+from parsers.shell import EITHER, Shell
 
 MOST_SHOWN = 20
 ALLOWED, REFUSED, ERROR = 0, 1, 2  # exit statuses

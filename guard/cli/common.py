@@ -10,13 +10,13 @@ from typing import Any
 import click
 
 from guard.clients.registry import session_in_environment
+from guard.common import GuardError
 from guard.common.checkouts import nearest_holding
-from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation.pins import pinned_scopes
+from guard.policy import NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
-from guard.policy.problems import NoPolicy
 
 
 class Failure(click.ClickException):

@@ -10,8 +10,8 @@ from importlib.util import find_spec
 import click
 
 from guard.cli.common import command, progress_bar, show
-from guard.common.errors import GuardError
-from parsers.shell.shells import Shell
+from guard.common import GuardError
+from parsers.shell import Shell
 
 LONGEST_SHORT_RUN = 1000  # examples
 

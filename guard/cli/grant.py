@@ -8,8 +8,8 @@ import click
 from guard.audit.records import record_change
 from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, current_boundary, warn_of
+from guard.common import GuardError
 from guard.common.durations import seconds_in
-from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.hook.grants import caveat, give, grants_named, targets_of
 from guard.judging.suggestions import prompt_words

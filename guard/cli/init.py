@@ -11,11 +11,11 @@ from guard.cli.install import checked_source, chosen_reach, report, source_optio
 from guard.clients import entries
 from guard.clients.adapter import Adapter
 from guard.clients.registry import adapter_named, installer_of
+from guard.common import GuardError
 from guard.common.checkouts import Checkouts, nearest_holding
-from guard.common.errors import GuardError
 from guard.common.text import printable
+from guard.policy import POLICY_FILE
 from guard.policy.model import Policy
-from guard.policy.problems import POLICY_FILE
 from guard.policy.proposal import proposed_policy
 from guard.setup import clients_in_use, fence_choice, installation, starter, worktrees
 

@@ -8,8 +8,7 @@ import click
 
 from guard.cli.common import command, current_boundary
 from guard.cli.scope import scope_names
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.common.text import printable
 from guard.conversation.void_pins import voided
 from guard.fence.coverage import check_fence_works

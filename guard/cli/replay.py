@@ -11,7 +11,7 @@ import click
 from guard.audit.past import READERS, Past, files_in, transcripts_of
 from guard.audit.replay import Group, Replay
 from guard.cli.common import command, current_boundary, progress_bar, show
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.text import counted, printable
 
 MOST_PATHS = 5

@@ -4,7 +4,7 @@ import click
 
 from guard.cli.common import command
 from guard.clients.registry import session_in_environment
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.judging.suggestions import prompt_words
 from guard.state import receipts
 

@@ -11,7 +11,7 @@ from guard.changes.selection import Request
 from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, likely_root, show, warn_of
 from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.text import counted, printable
 
 

@@ -7,10 +7,10 @@ import click
 from guard.audit.records import record_change
 from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, current_boundary, current_policy, show, warn_of
-from guard.clients.client import FENCED_VARIABLE
+from guard.clients import FENCED_VARIABLE
 from guard.clients.registry import session_in_environment
+from guard.common import GuardError
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 from guard.common.text import printable
 from guard.conversation import pins, router
 from guard.conversation.claims import claim

@@ -19,7 +19,7 @@ from guard.changes.states import folders_above
 from guard.cli.agents_shell import refuse_in_agents_shell
 from guard.cli.common import command, likely_root, show
 from guard.cli.take_back import Words, described, not_found, place_of, shown, take_back
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.text import printable
 
 MOST_TURNS = 10

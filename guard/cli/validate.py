@@ -8,9 +8,9 @@ import click
 
 from guard.cli.common import coloured, command, show
 from guard.common.text import counted, printable
+from guard.policy import NoPolicy, PolicyError
 from guard.policy.json_schema import json_schema
 from guard.policy.model import find_root, load_policy, open_policy
-from guard.policy.problems import NoPolicy, PolicyError
 from guard.setup import validation
 from guard.setup.full_policy import full_policy
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
+from guard.clients import Client
 from guard.clients import event as kinds
-from guard.clients.client import Client
 from guard.clients.event import Event, Predecessor, Reply, texts_in
+from guard.common import GuardError
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from guard.clients.script import Script
     from guard.clients.transcripts import Reader
     from guard.common.checkouts import Checkouts
-    from parsers.shell.shells import Shell
+    from parsers.shell import Shell
 
 DEADLINE = 10  # seconds for the hook to answer in
 TIMEOUT = 30  # seconds for the client to wait; one that gave up first would let the call run
@@ -143,7 +143,7 @@ class Adapter:
 
     def shells_at(self, path: str) -> tuple[Shell, ...]:
         """Where the shell is not known, both readings count."""
-        from parsers.shell.shells import EITHER, shell_at
+        from parsers.shell import EITHER, shell_at
 
         shell = shell_at(path)
         return (shell,) if shell else EITHER

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from guard.clients.client import CONVERSATION_VARIABLE, FENCE_VARIABLE, Client
+from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE, Client
 from guard.clients.registry import CLIENTS
 from guard.common import environment
 from parsers.text import holes

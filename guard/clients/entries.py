@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from guard.clients.adapter import Adapter
+from guard.common import GuardError
 from guard.common.checkouts import Checkouts
-from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

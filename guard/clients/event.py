@@ -6,8 +6,8 @@ import json
 import os
 from collections.abc import Callable
 
+from guard.common import GuardError
 from guard.common.environment import expand_home
-from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from guard.clients import entries
 from guard.clients import event as kinds
 from guard.clients.adapter import TIMEOUT, Adapter
 from guard.clients.hook_command import HookCommand, Run
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from parsers.text.comments import as_plain_json
 
 TYPE_CHECKING = False

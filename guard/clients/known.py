@@ -1,6 +1,6 @@
 """Each client's names, places and variables. They stand in one module because every call loads them all."""
 
-from guard.clients.client import Client
+from guard.clients import Client
 
 CLAUDE = Client(
     "claude",

@@ -6,8 +6,8 @@ import json
 import re
 
 from guard.clients.event import Event, encodable
+from guard.common import GuardError
 from guard.common.environment import expand_home
-from guard.common.errors import GuardError
 from parsers.model import transfer
 
 

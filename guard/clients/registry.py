@@ -6,10 +6,9 @@ package, `guard/clients/NAME`, holds an `adapter`, loaded when it is the caller,
 
 from __future__ import annotations
 
-from guard.clients import known
-from guard.clients.client import CONVERSATION_VARIABLE, FENCE_VARIABLE, FENCED_VARIABLE, Client
+from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE, FENCED_VARIABLE, Client, known
+from guard.common import GuardError
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 from guard.state import launches
 
 TYPE_CHECKING = False

@@ -6,8 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from parsers import machine
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.program import own_command
 from guard.conversation.pins import claim_file, claimed_by, pinned_scopes
 from guard.conversation.scope_names import pin_named

@@ -10,9 +10,8 @@ import os
 from collections.abc import Callable
 
 from guard.clients.registry import outer_conversation
-from guard.common import environment
+from guard.common import GuardError, environment
 from guard.common.checkouts import is_there, project_of
-from guard.common.errors import GuardError
 from guard.policy.model import Policy
 from guard.policy.pin import Pin, Pins
 from guard.state import launches, store

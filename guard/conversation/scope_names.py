@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.conversation import new_places, router
 from guard.conversation.new_places import WILDCARD
 from guard.conversation.workspaces import Package, packages_in

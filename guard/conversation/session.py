@@ -8,9 +8,9 @@ from functools import cached_property
 from guard.clients.event import Event, Reply
 from guard.common.environment import expand_home
 from guard.conversation.pins import pinned_scopes
+from guard.policy import NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
-from guard.policy.problems import NoPolicy
 from guard.policy.roots import forget_root, policy_of_conversation, policy_of_visit, remember_root, root_of_conversation
 from guard.state import launches, store
 from guard.state.places import conversation_file

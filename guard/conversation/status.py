@@ -10,14 +10,13 @@ import sys
 from guard.clients import registry
 from guard.clients.entries import fence_launcher, is_installed
 from guard.clients.registry import adapter_named
-from guard.common import environment
+from guard.common import GuardError, environment
 from guard.common.checkouts import nearest_holding
-from guard.common.errors import GuardError
 from guard.common.text import counted, printable
 from guard.conversation.pins import pinned_scopes
+from guard.policy import NoPolicy
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import CLAIMED, Pins, listed
-from guard.policy.problems import NoPolicy
 from guard.policy.roots import remembered_root
 from guard.state import launches, tally
 from guard.state.grants import grants_of

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from parsers.machine import Machine
 from parsers.machine.workspaces import listing
 from parsers.machine.workspaces.listing import Package

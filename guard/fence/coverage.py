@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass, field
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import proof
 from guard.fence.job import Origin
 from guard.policy.boundary import Boundary
@@ -42,7 +42,8 @@ def exact_obstacle() -> str:
 
 
 def _obstacle() -> str:
-    from guard.fence.exact import handshake, probe
+    from guard.fence import handshake
+    from guard.fence.exact import probe
 
     return "" if handshake.is_answered(handshake.PREFIX) else probe.obstacle()
 

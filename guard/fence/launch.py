@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from guard.clients.client import FENCED_VARIABLE
+from guard.clients import FENCED_VARIABLE
 from guard.clients.registry import client_named, session_in_environment
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import processes
 from guard.fence.job import Job, Origin
 from guard.policy.boundary import Boundary
@@ -63,7 +63,8 @@ def _run(job: Job, boundary: Boundary) -> int:
 
 
 def _run_on_linux(job: Job, boundary: Boundary) -> int:
-    from guard.fence.exact import handshake, seccomp, start
+    from guard.fence import handshake
+    from guard.fence.exact import seccomp, start
 
     if handshake.is_answered(handshake.for_boundary(boundary)):
         return processes.become(job.command)  # a fence around us holds the same limits already

@@ -6,13 +6,12 @@ import os
 import re
 import sys
 
-from guard.clients import entries
+from guard.clients import FENCED_VARIABLE, entries
 from guard.clients.adapter import Adapter
-from guard.clients.client import FENCED_VARIABLE
 from guard.clients.registry import CLIENTS, installer_of
 from guard.common import environment
 from guard.common.checkouts import text_of
-from guard.fence.exact import handshake
+from guard.fence import handshake
 from guard.state.places import cache_folder
 from parsers.machine.cache import cached
 

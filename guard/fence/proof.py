@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 import guard
-from guard.common.errors import GuardError
-from guard.fence.exact import handshake
-from guard.policy.problems import POLICY_FILE
+from guard.common import GuardError
+from guard.fence import handshake
+from guard.policy import POLICY_FILE
 
 _POLICY = 'allow = ["/open/"]\n'
 _SCRIPT = f"echo new > open/file; echo new > closed/file; mkdir {handshake.PREFIX}"

@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from guard.clients import registry
+from guard.clients import FENCE_VARIABLE, registry
 from guard.clients.adapter import Adapter
-from guard.clients.client import FENCE_VARIABLE
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import processes, tickets
 from guard.fence.job import Origin
 from guard.fence.launch import give_up, run_fenced

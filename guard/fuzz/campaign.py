@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from guard.fuzz.example import Example
 from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, Outcome, judge_example
 from guard.fuzz.sandbox import Sandbox
-from parsers.shell.shells import Shell
+from parsers.shell import Shell
 
 ROUND = 1000  # examples; hypothesis remembers all those of one round
 _KINDS = (EXACT, OVER, UNRESOLVED, MISSED)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from guard.fuzz.example import History
 from guard.fuzz.launcher import Launcher
-from parsers.shell.shells import BASH, Shell
+from parsers.shell import BASH, Shell
 
 FILES = ("a.txt", "b c.txt", "é.txt", "-n", "line\nbreak", "it's", "d/e.txt", "d/f/g.py", "s p/h.txt")
 FOLDERS = ("d", "d/f", "s p", "empty")

@@ -7,7 +7,7 @@ import os
 from guard.changes import tracker
 from guard.clients import registry
 from guard.clients.event import Reply
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.text import joined
 from guard.conversation.session import Session
 from guard.judging.verdict import Verdict

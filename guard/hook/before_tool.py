@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guard.clients import registry
 from guard.clients.event import Reply
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.conversation.session import Session
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict

@@ -8,8 +8,7 @@ import re
 from guard.audit.logfile import Reader, grant_of, timestamp
 from guard.audit.query import find_record
 from guard.audit.records import record_change
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.policy.boundary import Boundary
 from guard.policy.pattern_syntax import BadPattern, compile_rule
 from guard.policy.patterns import Patterns, escaped

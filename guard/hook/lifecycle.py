@@ -6,9 +6,8 @@ import os
 from collections.abc import Callable
 
 from guard.changes import tracker
+from guard.clients import FENCED_VARIABLE, registry
 from guard.clients import event as kinds
-from guard.clients import registry
-from guard.clients.client import FENCED_VARIABLE
 from guard.clients.event import Reply
 from guard.common.checkouts import Checkouts
 from guard.common.environment import variable

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from guard.audit.records import record_change
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.program import own_command
 from guard.common.text import printable
 from guard.conversation.claims import claim

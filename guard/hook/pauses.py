@@ -6,8 +6,8 @@ import time
 
 from guard.audit.logfile import timestamp
 from guard.audit.records import record_change
+from guard.common import GuardError
 from guard.common.durations import seconds_in
-from guard.common.errors import GuardError
 from guard.policy.model import Policy
 from guard.state import pauses
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import time
 
 from guard.audit.records import record_change
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.text import printable
 from guard.conversation import pins
 from guard.conversation.directives import GRANT, PAUSE, SCOPE, Directive, directives_in, has_quoted_directive
 from guard.conversation.lineage import note_served
 from guard.conversation.session import Session
 from guard.conversation.void_pins import voided
+from guard.policy import NoPolicy
 from guard.policy.pin import CLAIMED, Pin, Pins
-from guard.policy.problems import NoPolicy
 
 
 class PromptRefused(GuardError):

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guard.clients import registry
-from guard.clients.client import CONVERSATION_VARIABLE
+from guard.clients import CONVERSATION_VARIABLE, registry
 from guard.common.environment import variable
 from guard.conversation.directives import SCOPE, directives_in
 from guard.conversation.pins import is_narrowed

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import time
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.program import own_command
 from guard.common.text import printable
 from guard.conversation.session import Session

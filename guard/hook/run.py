@@ -10,9 +10,9 @@ import sys
 from guard.clients.adapter import BLOCK, DEADLINE, Adapter
 from guard.clients.event import AFTER_TOOL, BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
 from guard.clients.registry import adapter_for
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.conversation.session import Session
-from guard.policy.problems import NoPolicy, PolicyError
+from guard.policy import NoPolicy, PolicyError
 from guard.state.places import BEGAN
 from parsers.limits import Limit, LimitExceeded
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard.clients.client import Client
+from guard.clients import Client
 from guard.judging.verdict import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME

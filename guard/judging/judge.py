@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from guard.clients.client import Client
+from guard.clients import Client
 from guard.clients.event import NamedFiles
 from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
+from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
-from guard.policy.problems import POLICY_FILE
 from guard.policy.ruling import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling
 from parsers import effects, limits
 from parsers.effects import CREATE, DELETE, MODIFY, Effects, Unresolved, Write
@@ -19,7 +19,7 @@ from parsers.text import holes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from parsers.model.files import Files
-    from parsers.shell.shells import Shell
+    from parsers.shell import Shell
 
 
 def judge_command(
@@ -34,7 +34,7 @@ def judge_command(
     """Without `shells`, the command is read as bash reads it."""
     from guard.judging.conduct import judge_conduct
     from parsers.analysis import analyse_command
-    from parsers.shell.shells import BASH
+    from parsers.shell import BASH
 
     machine = boundary.machine.running(platform, bundled_programs)
     found = analyse_command(command, cwd, machine, boundary.policy.programs, shells or [BASH])

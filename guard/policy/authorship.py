@@ -6,7 +6,7 @@ import os
 
 from guard.common import environment
 from guard.common.checkouts import Checkouts, is_there, text_of
-from guard.policy.problems import POLICY_FILE
+from guard.policy import POLICY_FILE
 from parsers.machine import Machine
 
 TYPE_CHECKING = False

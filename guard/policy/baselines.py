@@ -6,7 +6,7 @@ import os
 
 from guard.common.checkouts import is_there
 from guard.common.environment import expand_home, variable
-from guard.policy.problems import PolicyError
+from guard.policy import PolicyError
 
 # No variable moves this folder, since an agent could set it.
 ORGANISATION_FOLDER = "/etc/writeguard"

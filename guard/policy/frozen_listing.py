@@ -12,8 +12,8 @@ import time
 from collections import deque
 
 from guard.policy import scratch
-from guard.policy.output_finder import OutputFinder
 from guard.policy.patterns import Patterns, known_folder, normalised
+from guard.policy.tool_output import OutputFinder
 from guard.state import store
 from parsers.text import holes
 

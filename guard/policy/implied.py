@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from guard.policy.problems import IMPLIED_HEADING
+from guard.policy import IMPLIED_HEADING
 from guard.state import store
 from guard.state.places import project_file
 

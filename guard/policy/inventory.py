@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from guard.common import environment
+from guard.common import GuardError, environment
 from guard.common.checkouts import Checkouts, text_of
-from guard.common.errors import GuardError
 from guard.policy.pattern_syntax import BadPattern, compile_rule
 from guard.policy.patterns import Patterns, escaped
 from guard.policy.secrets import SOURCE_CODE

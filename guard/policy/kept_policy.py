@@ -15,7 +15,7 @@ import time
 from collections.abc import Collection
 
 from guard.common.checkouts import Checkouts, is_there, text_of
-from guard.policy.problems import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE
+from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE
 from guard.state import store
 from guard.state.places import project_folder
 

@@ -19,7 +19,7 @@ from parsers.text import holes
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.policy.git_hooks import GitHooks
-    from guard.policy.output_finder import OutputFinder
+    from guard.policy.tool_output import OutputFinder
 
 
 class Project:
@@ -49,7 +49,7 @@ class Project:
 
     @cached_property
     def _output(self) -> OutputFinder:
-        from guard.policy.output_finder import OutputFinder
+        from guard.policy.tool_output import OutputFinder
 
         return OutputFinder(self.machine, self.policy.ignores_case, self._own_roots)
 

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from guard.clients.registry import CLIENTS
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.policy import presets
 from guard.policy.ignore_kinds import ARCHIVES, as_folder_if_dotted, is_output, last_name, may_hold_credentials
 from guard.policy.inventory import Inventory

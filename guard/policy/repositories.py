@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections import deque
 
+from guard.policy import POLICY_FILE
 from guard.policy.model import governing_root
-from guard.policy.problems import POLICY_FILE
 
 MOST_FOLDERS = 2000  # that are looked through for repositories below a folder, the nearest first
 

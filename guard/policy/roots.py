@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from guard.policy import POLICY_FILE, NoPolicy, PolicyError
 from guard.policy.model import Policy, find_root, load_policy, open_policy
-from guard.policy.problems import POLICY_FILE, NoPolicy, PolicyError
 from guard.state import launches, store
 from guard.state.places import conversation_file
 

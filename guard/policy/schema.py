@@ -8,10 +8,9 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from guard.policy import presets
+from guard.policy import PolicyError, presets
 from guard.policy.pattern_syntax import BadPattern, compile_rule
 from guard.policy.patterns import Rule, RuleData
-from guard.policy.problems import PolicyError
 from parsers.programs.tables.row import LIST_FIELDS, OPERANDS
 
 Table = dict[str, Any]

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from guard.clients import entries
 from guard.clients.adapter import Adapter
 from guard.clients.registry import installer_of
+from guard.common import GuardError
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 
 
 def other_way_to_fence(adapter: Adapter) -> str:

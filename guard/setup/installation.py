@@ -10,10 +10,10 @@ from guard.clients import entries
 from guard.clients.adapter import Adapter
 from guard.clients.entries import LOCAL, MANAGED, SHARED, USER, launcher_in, settings_path
 from guard.clients.registry import DEFAULT, installer_of
+from guard.common import GuardError
 from guard.common.checkouts import Checkouts, nearest_holding
-from guard.common.errors import GuardError
+from guard.policy import POLICY_FILE, NoPolicy
 from guard.policy.model import find_root
-from guard.policy.problems import POLICY_FILE, NoPolicy
 from guard.setup import fence_choice, git_exclude, source, worktrees
 from guard.setup.programs import hook_command, status_command
 from guard.setup.settings import SettingsFile

@@ -10,7 +10,7 @@ import sysconfig
 from guard.clients.adapter import Adapter
 from guard.clients.entries import LAUNCHER, LOCAL, SHARED
 from guard.clients.hook_command import HookCommand
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 _OPTIONS = "-EP"  # Python's options that keep a project's modules out of ours
 

@@ -8,14 +8,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from guard.clients import FENCE_VARIABLE
 from guard.clients.adapter import Adapter
-from guard.clients.client import FENCE_VARIABLE
 from guard.clients.entries import SHARED, all_our_entries, command_of, launcher_in, our_entries
 from guard.clients.hook_command import HookCommand
 from guard.clients.installer import Installer
 from guard.clients.registry import installer_of
-from guard.common import commented_json
-from guard.common.errors import GuardError
+from guard.common import GuardError, commented_json
 from guard.setup.programs import hook_command
 from guard.state import store
 from guard.state.places import file_name_for, state_folder

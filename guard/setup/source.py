@@ -8,7 +8,7 @@ import re
 from importlib import metadata
 from urllib.parse import unquote, urlsplit
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from parsers.machine import Machine
 
 _NETWORK_SCHEMES = ("https", "http", "ssh", "git")

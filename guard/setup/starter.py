@@ -8,8 +8,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.policy import presets
 from guard.policy.inventory import Inventory
 from guard.policy.json_schema import json_schema

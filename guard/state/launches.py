@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.state import store
 from guard.state.places import file_name_for, state_folder
 

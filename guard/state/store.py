@@ -11,7 +11,7 @@ import json
 import os
 import time
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.state.places import make_private_folder
 
 TYPE_CHECKING = False

@@ -8,8 +8,8 @@ from functools import partial
 from parsers import effects, limits
 from parsers.model.streams import ForkingStream, Stream
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World, is_failure
+from parsers.shell import Shell
 from parsers.shell.bash import Bash, Dash, PosixShell
-from parsers.shell.shells import Shell
 from parsers.shell.simple import run_simple
 from parsers.shell.state import Jump, OutsideInput, ShellError, State, common_status, merge, split
 from parsers.shell.substitutions import Substitutions, conditional_substitution

@@ -6,7 +6,7 @@ import pytest
 
 from parsers.analysis import analyse_command
 from parsers.machine import Machine
-from parsers.shell.shells import BASH, ZSH
+from parsers.shell import BASH, ZSH
 
 GUIDE = "docs/guide.md"
 

@@ -6,10 +6,10 @@ import json
 import os
 import re
 
+from guard.clients import CONVERSATION_VARIABLE
 from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import START_MARK
-from guard.clients.client import CONVERSATION_VARIABLE
 from guard.clients.event import Event, Launch, Predecessor, Reply, encodable, texts_in
 from guard.clients.known import CLAUDE
 from guard.common.environment import variable
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from guard.clients.script import Script
     from guard.clients.transcripts import Reader
     from guard.common.checkouts import Checkouts
-    from parsers.shell.shells import Shell
+    from parsers.shell import Shell
 
 _SHELL_TOOLS = ("Bash", "Monitor")
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
@@ -172,7 +172,7 @@ class Claude(Adapter):
 
     def shells_at(self, path: str) -> tuple[Shell, ...]:
         """The client runs only bash or zsh, whichever shell the user has."""
-        from parsers.shell.shells import BASH, Shell
+        from parsers.shell import BASH, Shell
 
         name, zsh = os.path.basename(path), Shell("zsh", _ZSH_OPTIONS)
         if "zsh" in name:

@@ -8,14 +8,14 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from guard.clients import FENCE_VARIABLE
 from guard.clients.claude.adapter import ADAPTER, PLUGIN
 from guard.clients.claude.validity import flaw_in
-from guard.clients.client import FENCE_VARIABLE
 from guard.clients.entries import MANAGED, SHARED, USER
 from guard.clients.hook_command import HookCommand, Run
 from guard.clients.installer import Installer, setting
+from guard.common import GuardError
 from guard.common.environment import expand_home
-from guard.common.errors import GuardError
 from guard.common.program import own_command
 from guard.state.places import state_folder
 

@@ -12,7 +12,7 @@ from guard.clients.adapter import TIMEOUT
 from guard.clients.codex.adapter import ADAPTER
 from guard.clients.hook_command import HookCommand, Run
 from guard.clients.installer import Installer, setting
-from guard.common.errors import GuardError
+from guard.common import GuardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 
-from guard.clients.client import LENT_HOME
+from guard.clients import LENT_HOME
 from guard.clients.gemini.adapter import ADAPTER
 from guard.clients.hook_command import HookCommand, Run
 from guard.clients.installer import Installer, flag, setting

@@ -10,9 +10,9 @@ from pathlib import Path
 from guard.clients.hook_command import HookCommand, Run
 from guard.clients.installer import Installer
 from guard.clients.opencode.adapter import ADAPTER, SETTINGS_IN_PLUGIN
+from guard.common import GuardError
 from guard.common.checkouts import text_of
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 from parsers.text.comments import without_comments
 
 TYPE_CHECKING = False

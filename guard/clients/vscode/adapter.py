@@ -10,8 +10,8 @@ from guard.clients.adapter import Adapter
 from guard.clients.copilot import adapter as copilot
 from guard.clients.event import Event, Reply
 from guard.clients.known import VSCODE
+from guard.common import GuardError
 from guard.common.environment import variable, variables
-from guard.common.errors import GuardError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

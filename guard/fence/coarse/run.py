@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from guard.common.errors import GuardError
-from guard.fence import bubblewrap, landlock, processes
+from guard.common import GuardError
+from guard.fence import bubblewrap, handshake, landlock, processes
 from guard.fence.coarse.plan import Plan
-from guard.fence.exact import handshake
 from guard.fence.job import Job
 from guard.policy import scratch
 from guard.policy.boundary import Boundary

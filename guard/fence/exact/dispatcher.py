@@ -5,8 +5,9 @@ from __future__ import annotations
 import errno
 from collections.abc import Sequence
 
-from guard.common.errors import GuardError
-from guard.fence.exact import handshake, seccomp, syscalls
+from guard.common import GuardError
+from guard.fence import handshake
+from guard.fence.exact import seccomp, syscalls
 from guard.fence.exact.attempts import AttemptReader
 from guard.fence.exact.caller import Caller, Unreadable
 from guard.fence.exact.enforcer import Enforcer

@@ -15,9 +15,9 @@ from guard.fence.exact.paths import failure
 from guard.fence.exact.recording import Recording
 from guard.fence.exact.refusals import Refusals
 from guard.judging.verdict import Finding
+from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.kept_policy import Keeper
-from guard.policy.problems import POLICY_FILE
 from guard.policy.ruling import BRANCH_MOVES, Ruling, always_protected
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
 from parsers.machine import is_within

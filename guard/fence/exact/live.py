@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from time import monotonic
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import Ruling

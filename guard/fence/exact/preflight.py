@@ -7,7 +7,7 @@ import os
 import shlex
 
 from guard.clients.registry import client_named
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
 from guard.judging.verdict import Finding, Verdict

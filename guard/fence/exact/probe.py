@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import processes
 from guard.fence.exact import seccomp
 from guard.fence.exact.caller import Caller, Unreadable

@@ -9,7 +9,7 @@ import select
 import struct
 from fcntl import ioctl
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence.exact import syscalls
 from guard.fence.exact.syscalls import Architecture, Kind, Syscall
 from guard.fence.libc import checked, give_up_new_privileges, libc

@@ -13,7 +13,7 @@ import os
 import select
 import struct
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import libc, processes
 from guard.fence.exact import pids, probe, seccomp
 from guard.fence.exact.channel import Channel, Start

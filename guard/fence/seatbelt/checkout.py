@@ -10,11 +10,10 @@ from guard.changes.states import folders_above
 from guard.fence.seatbelt import patterns
 from guard.fence.seatbelt.filters import IS_FOLDER, NOTHING, Filter, all_of, any_of, literal, negated, regex, subpath
 from guard.fence.seatbelt.patterns import ANY_FOLDERS, ANYTHING_BELOW, quoted
-from guard.policy import scratch
+from guard.policy import POLICY_FILE, scratch
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import Patterns, Rule, escaped
 from guard.policy.pin import LOCK_FILES, Pin
-from guard.policy.problems import POLICY_FILE
 from guard.policy.protected import PROJECT_SETTINGS, SETTINGS_FOLDERS
 
 # A profile cannot follow a file to its rename. So the drafts of BSD sed, pnpm, uv and npm are known by their names.

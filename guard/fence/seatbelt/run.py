@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence import processes
 from guard.fence.job import Job
 from guard.fence.seatbelt.in_use import checkouts_in_use

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import subprocess
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence.job import Job, Origin
 from guard.fence.seatbelt.run import sandboxed
 from guard.policy.boundary import Boundary

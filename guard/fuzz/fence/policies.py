@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from guard.fuzz.campaign import Families
 from guard.fuzz.example import Example
-from guard.policy.problems import POLICY_FILE
+from guard.policy import POLICY_FILE
 
 TEMPORARY_FOLDER = "tmp"  # in the sandbox's home
 _PATTERNS = (

@@ -12,7 +12,7 @@ from guard.clients.adapter import Adapter
 from guard.clients.entries import LOCAL, MANAGED, SHARED, USER, our_entries, unmatched
 from guard.clients.event import PROMPT, STOP
 from guard.clients.registry import DEFAULT, installer_of
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.common.text import counted
 from guard.setup import worktrees
 from guard.setup.doctor.check import FAIL, NOTE, OK, Check

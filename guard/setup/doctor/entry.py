@@ -12,7 +12,7 @@ from guard.clients.adapter import BLOCK, DEADLINE, TIMEOUT
 from guard.clients.entries import command_of
 from guard.clients.installer import Installer
 from guard.clients.registry import CLIENTS
-from guard.policy.problems import POLICY_FILE
+from guard.policy import POLICY_FILE
 from guard.setup.settings import Settings
 
 

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from guard.clients.entries import LOCAL
 from guard.clients.registry import DEFAULT, NAMES, adapter_named
-from guard.common import environment
-from guard.common.errors import GuardError
+from guard.common import GuardError, environment
 from guard.conversation.pins import pinned_scopes
+from guard.policy import NoPolicy, PolicyError
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
-from guard.policy.problems import NoPolicy, PolicyError
 from guard.setup.doctor.check import FAIL, NOTE, OK, Check
 from guard.setup.doctor.client import ClientSetup
 from guard.setup.doctor.fence import examine_fence

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from guard.clients import entries
 from guard.clients.registry import installer_of
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.fence.coverage import coverage_of
 from guard.policy.boundary import Boundary
 from guard.setup import fence_choice

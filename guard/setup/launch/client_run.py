@@ -10,9 +10,9 @@ from guard.clients.entries import LOCAL
 from guard.clients.hook_command import Run
 from guard.clients.installer import Installer
 from guard.clients.registry import NAMES, adapter_named, installer_of
+from guard.common import GuardError
 from guard.common.checkouts import nearest_holding
 from guard.common.environment import variable
-from guard.common.errors import GuardError
 from guard.setup import fence_choice
 from guard.setup.programs import hook_command
 from guard.setup.settings import all_settings_paths

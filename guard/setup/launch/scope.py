@@ -6,15 +6,15 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from guard.common import GuardError
 from guard.common.checkouts import nearest_holding
-from guard.common.errors import GuardError
 from guard.conversation.pins import as_document
 from guard.conversation.scope_names import pin_named, split_names
+from guard.policy import NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, ignores_case, load_policy
 from guard.policy.pattern_syntax import compile_rule
 from guard.policy.pin import Pin
-from guard.policy.problems import NoPolicy
 from guard.policy.proposal import proposed_policy
 from guard.setup import starter
 from guard.state import launches

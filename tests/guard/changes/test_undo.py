@@ -15,7 +15,7 @@ from guard.changes.authorship import OwnWork, live_work_of_others
 from guard.changes.recorder import Recorder
 from guard.changes.recordings import Recording
 from guard.changes.uncopyable import uncopyable
-from guard.clients.client import FENCED_VARIABLE
+from guard.clients import FENCED_VARIABLE
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
 from guard.state import cleanup, store

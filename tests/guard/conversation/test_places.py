@@ -2,7 +2,7 @@
 
 import pytest
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.conversation.scope_names import pin_named
 from guard.conversation.workspaces import packages_in
 from guard.policy.boundary import Boundary

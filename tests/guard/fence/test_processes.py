@@ -10,7 +10,7 @@ import time
 import pytest
 
 from guard.audit import logfile
-from guard.fence.exact import handshake
+from guard.fence import handshake
 from guard.fence.presence import is_fence_certain
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pin, Pins, rule_for_path

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.conversation.pins import pinned_scopes
 from guard.fence import coverage, proof
 from guard.fence.job import Origin

@@ -9,7 +9,7 @@ from guard.fuzz.constructs import examples
 from guard.fuzz.example import Example, History
 from guard.fuzz.oracle import EXACT, MISSED, OVER, UNRESOLVED, judge_example
 from guard.fuzz.sandbox import Sandbox, can_jail
-from parsers.shell.shells import BASH, Shell
+from parsers.shell import BASH, Shell
 from tests.needs import need
 from tests.project import FIXTURES, read_lines
 

@@ -1,9 +1,8 @@
 import pytest
 
-from guard.policy import baselines
+from guard.policy import NoPolicy, PolicyError, baselines
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pins
-from guard.policy.problems import NoPolicy, PolicyError
 from guard.policy.roots import policy_of_conversation, root_of_conversation
 from tests.guard.policy.rulings import assert_rulings, ruling_on
 

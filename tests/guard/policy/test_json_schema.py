@@ -3,8 +3,8 @@ import tomllib
 
 from jsonschema import Draft7Validator
 
+from guard.policy import PolicyError
 from guard.policy.json_schema import json_schema
-from guard.policy.problems import PolicyError
 from guard.policy.proposal import proposed_policy
 from guard.policy.schema import KEYS, checked_policy
 from tests.project import CHECKOUT, FIXTURES

@@ -8,9 +8,9 @@ import pytest
 
 from guard.common.checkouts import Checkouts
 from guard.hook.before_tool import watch_moves
+from guard.policy import PolicyError
 from guard.policy.kept_policy import Keeper
 from guard.policy.model import find_root, load_policy
-from guard.policy.problems import PolicyError
 from tests.project import POLICY
 
 MOVING = POLICY + 'branch_moves = "allow"\n'

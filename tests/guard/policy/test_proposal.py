@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.policy.boundary import Boundary
 from guard.policy.proposal import proposed_policy
 from guard.setup import starter

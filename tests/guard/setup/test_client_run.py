@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from guard.common.errors import GuardError
+from guard.common import GuardError
 from guard.setup.launch.client_run import guarded_run
 
 

@@ -6,8 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from guard.clients import entries
-from guard.clients.client import FENCED_VARIABLE
+from guard.clients import FENCED_VARIABLE, entries
 from guard.clients.entries import fence_launcher, is_ours
 from guard.clients.registry import NAMES, adapter_named
 from guard.clients.switches import switched_off_by

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from guard.clients.entries import LOCAL, USER, is_installed
 from guard.clients.registry import adapter_named
-from guard.common import commented_json
-from guard.common.errors import GuardError
+from guard.common import GuardError, commented_json
 from guard.setup import installation
 from guard.setup.clients_in_use import advice_for_other_clients
 from parsers.text.comments import without_comments

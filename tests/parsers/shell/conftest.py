@@ -7,7 +7,7 @@ import pytest
 
 from parsers.analysis import analyse_command
 from parsers.machine import Machine
-from parsers.shell.shells import Shell
+from parsers.shell import Shell
 from parsers.text import holes
 from tests.needs import need
 

@@ -8,7 +8,7 @@ from guard.fuzz.zsh.commands import examples
 from parsers.analysis import analyse_command
 from parsers.limits import LimitExceeded
 from parsers.machine import Machine
-from parsers.shell.shells import BASH, EITHER, ZSH, Shell, shell_at
+from parsers.shell import BASH, EITHER, ZSH, Shell, shell_at
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.parser import parse
 from parsers.shell.syntax.zsh.forms import ZSH_LEXICON
