@@ -6,17 +6,13 @@ import re
 from collections.abc import Mapping
 
 from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE, Client
-from guard.clients.registry import CLIENTS
+from guard.clients.registry import BY_PROGRAM, RUNNERS, TYPISTS
 from guard.common import environment
 from parsers.text import holes
 
 _DIRECTIVE = r"""(?i)(?<!\w)@(?:(?:grant|scope):[^\s`]|pause(?![\w/.-]*\w))"""
 _WIDENING_DIRECTIVE = r"""(?i)(?<!\w)@(?:grant:[^\s`]|scope:"?all(?![\w/-])|pause(?![\w/.-]*\w))"""
-_BY_PROGRAM = {program: client for client in CLIENTS for program in client.programs}
-_RUNNERS = frozenset("npx pnpx bunx npm pnpm yarn bun node".split())
 _RUNNER_VERBS = ("exec", "x", "dlx", "run")
-# Programs that can type into the terminal that the client reads the user's prompts from.
-_TYPISTS = frozenset("tmux screen zellij wezterm kitty kitten osascript xdotool ydotool wtype".split())
 # Without their present values a hook would find other settings, other state or a wider scope.
 _GUARDS_VARIABLES = (
     "HOME",
@@ -36,14 +32,9 @@ def has_directive(text: str) -> bool:
     return "@" in text and re.search(_DIRECTIVE, text) is not None
 
 
-def may_reach_client(program: str) -> bool:
-    """For most programs, neither objection below needs to be sought."""
-    return program in _TYPISTS or program in _RUNNERS or program.removesuffix(".exe") in _BY_PROGRAM
-
-
 def objection(argv: list[str], variables: Mapping[str, str | None]) -> str:
     """`variables` are those that the command sets or unsets for the program. Empty if there is nothing to object to."""
-    if argv[0] in _TYPISTS and any(map(has_directive, argv)):
+    if argv[0] in TYPISTS and any(map(has_directive, argv)):
         return NOT_THE_AGENTS_WORDS
     client, arguments = client_started_by(argv)
     if client is None or (arguments and arguments[-1] in _ONLY_INFORMS):
@@ -67,8 +58,8 @@ def prompt_objection(argv: list[str], text: str) -> str:
 
 def client_started_by(argv: list[str]) -> tuple[Client | None, list[str]]:
     """With the arguments that the client gets."""
-    if argv[0] not in _RUNNERS:
-        return _BY_PROGRAM.get(argv[0].removesuffix(".exe")), argv[1:]
+    if argv[0] not in RUNNERS:
+        return BY_PROGRAM.get(argv[0].removesuffix(".exe")), argv[1:]
     for index, word in enumerate(argv[1:], start=1):
         if not word.startswith("-") and word not in _RUNNER_VERBS:
             return _client_in_package(word), argv[index + 1 :]
@@ -78,7 +69,7 @@ def client_started_by(argv: list[str]) -> tuple[Client | None, list[str]]:
 def _client_in_package(word: str) -> Client | None:
     """For a package with or without its version, or for a script inside an installed one."""
     name = re.sub(r"(?<=[^/])@[^/]*$", "", word) if "@" in word else word
-    for program, client in _BY_PROGRAM.items():
+    for program, client in BY_PROGRAM.items():
         if name == program or f"node_modules/{program}/" in word or word.endswith(f".bin/{program}"):
             return client
     return None

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 CLIENTS = known.CLIENTS
 NAMES = tuple(client.name for client in CLIENTS)
 DEFAULT = CLIENTS[0]
+BY_PROGRAM = {program: client for client in CLIENTS for program in client.programs}
+RUNNERS = frozenset("npx pnpx bunx npm pnpm yarn bun node".split())  # which may start a client's package
+# Programs that can type into the terminal that the client reads the user's prompts from.
+TYPISTS = frozenset("tmux screen zellij wezterm kitty kitten osascript xdotool ydotool wtype".split())
 
 
 def adapter_named(name: str) -> Adapter:
@@ -44,6 +48,10 @@ def adapter_for(payload: Payload, named: str = "") -> Adapter:
 
 def client_named(name: str) -> Client:
     return CLIENTS[NAMES.index(name)]
+
+
+def may_reach_client(program: str) -> bool:
+    return program in TYPISTS or program in RUNNERS or program.removesuffix(".exe") in BY_PROGRAM
 
 
 def guarding_keys(path: str) -> tuple[str, ...] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from guard.clients import client_commands
+from guard.clients.registry import may_reach_client
 from guard.judging.verdict import DENY, Verdict
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects, Run
@@ -52,7 +52,9 @@ def _governor(boundary: Boundary, found: Effects) -> Boundary | None:
 
 def _objections(boundary: Boundary, command: str, found: Effects, guard_calls: list[list[str]]) -> Iterator[str]:
     for run in found.runs:
-        if client_commands.may_reach_client(run.name):
+        if may_reach_client(run.name):
+            from guard.clients import client_commands
+
             argv = [run.name, *run.arguments]
             yield client_commands.objection(argv, run.environment) or client_commands.prompt_objection(argv, command)
     skips_hooks = any(operation.skips_hooks for operation in found.git)

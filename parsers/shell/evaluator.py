@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 from parsers import effects, limits
 from parsers.model.streams import ForkingStream, Stream
@@ -12,7 +12,6 @@ from parsers.shell import Shell
 from parsers.shell.bash import Bash, Dash, PosixShell
 from parsers.shell.simple import run_simple
 from parsers.shell.state import Jump, OutsideInput, ShellError, State, common_status, merge, split
-from parsers.shell.substitutions import Substitutions, conditional_substitution
 from parsers.shell.syntax import tree
 from parsers.shell.syntax.parser import parse
 from parsers.text import holes
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from parsers.shell.protocols import Dialect, Expanding
+    from parsers.shell.substitutions import Reader, Substitutions
 
 _TESTS = {"[", "test", "grep", "command", "which", "type"}
 
@@ -58,7 +58,19 @@ class Evaluator:
         self.has_read_line = False
         self.tracks_last_argument = False  # only on demand, since `$_` would keep all states apart
         self._condition_depth = 0
-        self._substitutions = Substitutions(self)
+        self._readers: list[Reader] = []
+
+    @cached_property
+    def _substitutions(self) -> Substitutions:
+        from parsers.shell.substitutions import Substitutions
+
+        return Substitutions(self, self._readers)
+
+    def _feed_readers(self, since: int) -> None:
+        """Run the `>(...)` of a command that has ended. `since` is how many were waiting before it began."""
+        while len(self._readers) > since:
+            command, state, stream = self._readers.pop(since)
+            self.run_apart(command, state, {0: stream})
 
     def expander(self, state: State) -> Expanding:
         self.world.disk.branch = state.branch
@@ -137,7 +149,7 @@ class Evaluator:
             self._condition_depth -= 1
 
     def _simple(self, command: tree.Simple, state: State) -> list[State]:
-        substitution = conditional_substitution(command)
+        substitution = _conditional_substitution(command)
         if substitution is None:
             return self._run_simple(command, state)
         return self._substitutions.with_each_output(substitution, state, partial(self._run_simple, command))
@@ -146,10 +158,10 @@ class Evaluator:
         self.world.step()
         if isinstance(output := state.descriptors.get(1), ForkingStream):
             output.start_command()
-        readers, failures = len(self._substitutions.readers), self.world.likely_failures
+        readers, failures = len(self._readers), self.world.likely_failures
         states = run_simple(self, command, state)
         self._allow_for_failures(states, failures)
-        self._substitutions.feed_readers(since=readers)
+        self._feed_readers(since=readers)
         for after in states:
             exits_on_error = "errexit" in after.options and not self._condition_depth
             if exits_on_error and is_failure(after.status) and after.jump is None:
@@ -246,7 +258,7 @@ class Evaluator:
 
     def _redirected(self, redirected: tree.Redirected, state: State) -> list[State]:
         descriptors = state.descriptors
-        readers, failures = len(self._substitutions.readers), self.world.likely_failures
+        readers, failures = len(self._readers), self.world.likely_failures
         try:
             skipped = self.dialect.redirect(self.expander(state), redirected.redirects)
         except ShellError:  # a subshell's error is its own
@@ -257,7 +269,7 @@ class Evaluator:
         self._allow_for_failures(states, failures)
         for after in states:
             after.restore_descriptors(descriptors)
-        self._substitutions.feed_readers(since=readers)
+        self._feed_readers(since=readers)
         return states
 
     def _if(self, branch: tree.If, state: State) -> list[State]:
@@ -348,6 +360,22 @@ def _lines(script: tree.Command) -> list[tree.Command]:
         return [script]
     starts = sorted({0, *script.line_starts, len(script.commands)})
     return [tree.Sequence(script.commands[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+
+
+def _conditional_substitution(command: tree.Simple) -> tree.Substitution | None:
+    """The first substitution with a choice at its end that may be worked out ahead of the rest of the command."""
+    for word in command.words or [assignment.value for assignment in command.assignments[:1]]:
+        if "||" in word.text or "else" in word.text or "esac" in word.text:
+            for part in word.parts:
+                if type(part) is tree.Substitution and _ends_in_choice(part.body):
+                    return part
+    return None
+
+
+def _ends_in_choice(body: tree.Command) -> bool:
+    if isinstance(body, tree.Sequence):
+        return bool(body.commands) and _ends_in_choice(body.commands[-1])
+    return isinstance(body, tree.AndOr | tree.If | tree.Case)
 
 
 def _by_jump(states: list[State]) -> tuple[list[State], list[State]]:

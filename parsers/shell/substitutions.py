@@ -23,10 +23,10 @@ Reader = tuple[tree.Command, State, Stream]  # a `>(...)`, which waits until its
 class Substitutions:
     """Runs the command and process substitutions of one shell."""
 
-    def __init__(self, evaluator: Evaluating) -> None:
+    def __init__(self, evaluator: Evaluating, readers: list[Reader]) -> None:
         self.evaluator = evaluator
         self.world = evaluator.world
-        self.readers: list[Reader] = []
+        self._readers = readers
         self._chosen: dict[tree.Substitution, Chunk] = {}  # worked out ahead
 
     def expand(self, substitution: tree.Substitution, state: State) -> str:
@@ -34,7 +34,7 @@ class Substitutions:
         if substitution in self._chosen:
             stream.write(self._chosen.pop(substitution), state.branch)
         elif isinstance(substitution, tree.OutputSubstitution):
-            self.readers.append((substitution.body, state.copy(), stream))
+            self._readers.append((substitution.body, state.copy(), stream))
         else:
             self._capture(substitution, state, stream)
         if type(substitution) is tree.Substitution:
@@ -55,12 +55,6 @@ class Substitutions:
         if variables.is_wholly_unknown(text) and not self.world.is_past_limit(text):
             return self.world.unknown(substitution.text)
         return text
-
-    def feed_readers(self, since: int) -> None:
-        """Run the `>(...)` of a command that has ended. `since` is how many were waiting before it began."""
-        while len(self.readers) > since:
-            command, state, stream = self.readers.pop(since)
-            self.evaluator.run_apart(command, state, {0: stream})
 
     def with_each_output(
         self, substitution: tree.Substitution, state: State, run: Callable[[State], list[State]]
@@ -88,22 +82,6 @@ def _choices(stream: ForkingStream) -> list[Chunk]:
     except LimitExceeded:
         return [stream.text]
     return texts if 0 < len(texts) <= MOST_CHOICES else [stream.text]
-
-
-def conditional_substitution(command: tree.Simple) -> tree.Substitution | None:
-    """The first one with a choice at its end that may be worked out ahead of the rest of the command."""
-    for word in command.words or [assignment.value for assignment in command.assignments[:1]]:
-        if "||" in word.text or "else" in word.text or "esac" in word.text:
-            for part in word.parts:
-                if type(part) is tree.Substitution and _ends_in_choice(part.body):
-                    return part
-    return None
-
-
-def _ends_in_choice(body: tree.Command) -> bool:
-    if isinstance(body, tree.Sequence):
-        return bool(body.commands) and _ends_in_choice(body.commands[-1])
-    return isinstance(body, tree.AndOr | tree.If | tree.Case)
 
 
 def _reading_shortcut(body: tree.Command) -> tree.Command:
