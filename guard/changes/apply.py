@@ -10,10 +10,10 @@ import time
 from collections.abc import Callable, Iterable
 
 from guard.changes import drafts, plumbing, states
+from guard.changes.calls import CallInfo
 from guard.changes.git_mirror import kept_object_folders
 from guard.changes.journal import UNDO, Change, Entry
 from guard.changes.plan import Plan, Step
-from guard.changes.recordings import CallInfo
 from guard.changes.refs import HEAD, RefChange
 from guard.changes.replaced import Replaced, move
 from guard.changes.scan import Scan

@@ -8,9 +8,8 @@ from __future__ import annotations
 import os
 import time
 
-from guard.changes.calls import FINISHED, RUNNING, Conversation, ToolCall
+from guard.changes.calls import FINISHED, RUNNING, CallInfo, Conversation, ToolCall
 from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, Change
-from guard.changes.recordings import CallInfo
 from guard.changes.states import ABSENT, GIT_FOLDER
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import time
 
-from guard.changes.recordings import CallInfo
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.policy.pin import Pins
@@ -24,6 +23,22 @@ LONGEST_CALL = 1800 * SECOND  # after which a call with no after event is probab
 MOST_CALLS = 30
 LONGEST_LABEL = 500
 _IDLE_DAYS = 1
+
+
+class CallInfo:
+    """Names a call in the journal. `turn` and `started` are the times at which its turn and the call began."""
+
+    def __init__(self, key: str, session: str, turn: int, started: int, label: str) -> None:
+        self.key = key
+        self.session = session
+        self.turn = turn
+        self.started = started
+        self.label = label
+
+    @property
+    def file_name(self) -> str:
+        """Sorts by time, and tells the conversation without being opened."""
+        return f"{self.started}-{file_name_for(self.session)}"
 
 
 class ToolCall:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 
-from guard.changes.recordings import CallInfo
+from guard.changes.calls import CallInfo
 from guard.changes.refs import RefChange
 from guard.changes.states import ABSENT, FOLDER, FileState
 from guard.state import cleanup, store

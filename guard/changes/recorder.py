@@ -11,9 +11,9 @@ import time
 from itertools import islice
 
 from guard.changes import recordings, states
-from guard.changes.calls import LONGEST_LABEL, SECOND, read_conversation
+from guard.changes.calls import LONGEST_LABEL, SECOND, CallInfo, read_conversation
 from guard.changes.copies import Copies
-from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_BEFORE, CallInfo, Opening
+from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_BEFORE, Opening
 from guard.changes.states import ABSENT, INODE, MODE, FileState, Signature, Signatures
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH

@@ -10,8 +10,9 @@ import json
 import os
 import time
 
+from guard.changes.calls import CallInfo
 from guard.changes.states import FileState
-from guard.state.places import RECORDINGS, entries_in, file_name_for, make_private_folder, project_file
+from guard.state.places import RECORDINGS, entries_in, make_private_folder, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,22 +23,6 @@ AFTER = "after"  # place, state: the change that the last BEFORE announced is ov
 REFS_BEFORE, REFS_AFTER = "refs before", "refs after"  # a checkout's top, and its refs
 NOTABLE = "notable"  # something may have to be told, so the hook should scan at once
 END = "end"
-
-
-class CallInfo:
-    """Names a call in the journal. `turn` and `started` are the times at which its turn and the call began."""
-
-    def __init__(self, key: str, session: str, turn: int, started: int, label: str) -> None:
-        self.key = key
-        self.session = session
-        self.turn = turn
-        self.started = started
-        self.label = label
-
-    @property
-    def file_name(self) -> str:
-        """Sorts by time, and tells the conversation without being opened."""
-        return f"{self.started}-{file_name_for(self.session)}"
 
 
 class Opening:

@@ -6,10 +6,9 @@ import os
 from collections.abc import Iterator
 
 from guard.changes import states
-from guard.changes.calls import SECOND, Updating
+from guard.changes.calls import SECOND, CallInfo, Updating
 from guard.changes.copies import Copies
 from guard.changes.journal import ELSEWHERE, Change, Journal
-from guard.changes.recordings import CallInfo
 from guard.changes.snapshot import Snapshot, read_snapshot, snapshot_file
 from guard.changes.states import ABSENT, FOLDER, UNKNOWN, FileState
 from guard.changes.worktree import Worktree

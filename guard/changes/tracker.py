@@ -10,7 +10,7 @@ import os
 import time
 from collections.abc import Callable
 
-from guard.changes import call_events, calls, recordings
+from guard.changes import call_events, calls
 from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, Updating, terms_of
 from guard.clients.event import Event
 from guard.conversation.session import Session
@@ -172,6 +172,8 @@ def _after_call(session: Session, judge: Callable[[], Verdict | None]) -> Notice
         call = call or call_events.unannounced_call(session, conversation, judge)
         boundary = conversation.boundary(call.terms, event.cwd, call.started)
         if call.is_supervised:
+            from guard.changes import recordings
+
             is_recorded, is_notable = True, recordings.is_notable(session.root, conversation.info_of(call))
         else:
             recorder = _recorder(boundary, conversation, call)

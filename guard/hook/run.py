@@ -10,7 +10,7 @@ import sys
 from guard.clients.adapter import BLOCK, DEADLINE, Adapter
 from guard.clients.event import AFTER_TOOL, BEFORE_TOOL, END, OTHER, PROMPT, START, Event, Reply
 from guard.clients.registry import adapter_for
-from guard.common import GuardError
+from guard.common import GuardError, environment
 from guard.conversation.session import Session
 from guard.policy import NoPolicy, PolicyError
 from guard.state.places import BEGAN
@@ -46,7 +46,8 @@ def _option(arguments: list[str], name: str) -> str:
 def run_hook(arguments: list[str]) -> int:
     signal.signal(signal.SIGALRM, _interrupt)
     signal.alarm(DEADLINE)
-    reply = reply_to(_read_payload, arguments)
+    # A call looks up some hundred variables, most of them unset, which `os.environ` is slow to say.
+    reply = environment.within(dict(os.environ), lambda: reply_to(_read_payload, arguments))
     signal.alarm(0)
     for descriptor, text in ((1, reply.output), (2, reply.error)):
         if text:

@@ -2,6 +2,7 @@
 
 import os
 from binascii import crc32
+from functools import lru_cache
 
 from guard.common import environment
 from guard.common.checkouts import project_of
@@ -26,6 +27,7 @@ def cache_folder() -> str:
     return f"{state_folder()}/cache"
 
 
+@lru_cache(64)
 def file_name_for(key: str) -> str:
     """A file name with a readable start, and a checksum that tells similar keys apart."""
     data = key.encode(errors="backslashreplace")

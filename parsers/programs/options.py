@@ -76,7 +76,7 @@ class Options:
         return [value for _, value in self._matching(spellings) if value is not None]
 
     def value(self, *spellings: str) -> str | None:
-        values = self.values(*spellings)
+        values = self.found and self.values(*spellings)
         return values[-1] if values else None
 
     def number(self, *spellings: str) -> int | None:

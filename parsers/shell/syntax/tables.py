@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import marshal
+from collections.abc import Iterable
+from typing import Any
 
 from parsers.shell.syntax.grammar import RENAMINGS
 from parsers.shell.syntax.tokenizer import Vocabulary
 
 Row = dict[str, int]  # a state's step for each symbol: the next state, or the number of a production, negated
 Packed = list[bytes]
-Tables = tuple[list[tuple[str, tuple[str, ...]]], Packed, Packed, dict[int, int], Vocabulary]
+Tables = tuple[Packed, Packed, Packed, dict[int, int], Vocabulary]
 
 
 def build_tables() -> Tables:
@@ -24,7 +26,7 @@ def build_tables() -> Tables:
         -number: name for number, (name, symbols) in enumerate(productions) if name in RENAMINGS and len(symbols) == 1
     }
     action, goto = _without_renamings(states, renamings)
-    return productions, _packed(action), _packed(goto), dict(built.defaulted_states), (operators, reserved)
+    return _packed(productions), _packed(action), _packed(goto), dict(built.defaulted_states), (operators, reserved)
 
 
 def _without_renamings(states: list[tuple[Row, Row]], renamings: dict[int, str]) -> tuple[list[Row], list[Row]]:
@@ -56,7 +58,7 @@ def _without_renamings(states: list[tuple[Row, Row]], renamings: dict[int, str])
     return action, goto
 
 
-def _packed(table: list[Row]) -> Packed:
+def _packed(table: Iterable[Any]) -> Packed:
     """Many rows are alike. As one object, they are stored once."""
     distinct: dict[bytes, bytes] = {}
     return [distinct.setdefault(data, data) for data in map(marshal.dumps, table)]
