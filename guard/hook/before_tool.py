@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from guard.clients import registry
+from guard.clients import FENCED_VARIABLE, registry
 from guard.clients.event import Reply
 from guard.common import GuardError
+from guard.common.environment import variable
 from guard.conversation.session import Session
 from guard.judging.judge import judge_command, judge_edit, judge_effects
 from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict
@@ -35,12 +36,15 @@ def judge_call(session: Session) -> Verdict | None:
 
 
 def _judge_shell_call(session: Session, command: str) -> Verdict:
-    from guard.fence.verdict import given_the_fence
-
     event, adapter = session.event, session.adapter
     shells, programs = adapter.shells(event), adapter.BUNDLED_PROGRAMS
     verdict = judge_command(session.boundary, command, event.cwd, shells, programs, client=adapter.client)
-    return given_the_fence(session.boundary, command, verdict, registry.uses_launcher(adapter, session.root))
+    has_prefix = registry.uses_launcher(adapter, session.root)
+    if not (has_prefix or variable(FENCED_VARIABLE) or verdict.guard_calls or verdict.opaque):
+        return verdict  # no fence is at hand, and none is missed
+    from guard.fence.verdict import given_the_fence
+
+    return given_the_fence(session.boundary, command, verdict, has_prefix)
 
 
 def _issue_ticket(session: Session, command: str, verdict: Verdict) -> None:

@@ -6,8 +6,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from guard.policy import presets
-from guard.policy.baselines import Baseline
+from guard.policy import Baseline, presets
 from guard.policy.ignore_kinds import as_folder_if_dotted, may_hold_credentials
 from guard.policy.pattern_syntax import compile_rule, examples_of
 from guard.policy.patterns import MergedRule, Patterns, Rule, RuleData

@@ -9,8 +9,7 @@ from functools import cache, cached_property
 
 from guard.common import environment
 from guard.common.checkouts import Checkouts, is_there, text_of, upward_from
-from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy
-from guard.policy.baselines import read_baselines, read_policy_file
+from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy, read_baselines, read_policy_file
 from guard.policy.patterns import Patterns
 from guard.state import launches
 from guard.state.places import cache_folder, conversation_file, file_name_for, project_folder

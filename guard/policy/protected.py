@@ -12,8 +12,7 @@ import parsers
 from guard.clients.registry import CLIENTS
 from guard.common.checkouts import Checkouts
 from guard.common.environment import expand_home, variable
-from guard.policy import POLICY_FILE
-from guard.policy.baselines import baseline_folders
+from guard.policy import POLICY_FILE, baseline_folders
 from guard.state.places import state_folder
 from parsers.machine import is_within
 

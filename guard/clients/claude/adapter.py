@@ -11,7 +11,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import START_MARK
 from guard.clients.event import Event, Launch, Predecessor, Reply, encodable, texts_in
-from guard.clients.known import CLAUDE
+from guard.clients.registry import CLAUDE
 from guard.common.environment import variable
 
 TYPE_CHECKING = False

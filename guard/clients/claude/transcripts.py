@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from guard.clients.known import CLAUDE
+from guard.clients.registry import CLAUDE
 from guard.clients.transcripts import Entry, PastCall, Reader, begins_within
 
 _CONTENTS = ("content", "old_string", "new_string", "edits", "new_source")  # large, and of no weight in a verdict

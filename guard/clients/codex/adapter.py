@@ -9,7 +9,7 @@ from guard.clients.adapter import Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.event import Event, Predecessor
 from guard.clients.forks import opening_field
-from guard.clients.known import CODEX
+from guard.clients.registry import CODEX
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

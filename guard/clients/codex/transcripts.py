@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from guard.clients.event import texts_in
-from guard.clients.known import CODEX
+from guard.clients.registry import CODEX
 from guard.clients.transcripts import Entry, PastCall, Reader, begins_within
 
 _SHELL_TOOLS = ("exec_command", "shell_command", "shell", "container.exec")

@@ -9,7 +9,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.event import Event, Predecessor, Reply, encodable, texts_in
-from guard.clients.known import COPILOT
+from guard.clients.registry import COPILOT
 from guard.common.environment import variable
 from guard.state import store
 from guard.state.places import conversation_file

@@ -8,7 +8,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import BLOCK, Adapter
 from guard.clients.claude import adapter as claude
 from guard.clients.event import Event, Reply
-from guard.clients.known import CURSOR
+from guard.clients.registry import CURSOR
 from guard.common.environment import variable
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ import os
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event, Reply
-from guard.clients.known import GEMINI
+from guard.clients.registry import GEMINI
 from parsers.model.files import Files
 
 TYPE_CHECKING = False

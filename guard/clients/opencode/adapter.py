@@ -7,7 +7,7 @@ import re
 from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event, Predecessor
-from guard.clients.known import OPENCODE
+from guard.clients.registry import OPENCODE
 from guard.common.environment import variable
 
 TYPE_CHECKING = False

@@ -6,7 +6,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.event import Event, Predecessor
 from guard.clients.forks import opening_field
-from guard.clients.known import QWEN
+from guard.clients.registry import QWEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from guard.clients import event as kinds
 from guard.clients.adapter import Adapter
 from guard.clients.copilot import adapter as copilot
 from guard.clients.event import Event, Reply
-from guard.clients.known import VSCODE
+from guard.clients.registry import VSCODE
 from guard.common import GuardError
 from guard.common.environment import variable, variables
 

@@ -1,4 +1,4 @@
-"""Turn bashlex's grammar and tokens into plain tables. That takes over 100 ms, so `driver` caches the result."""
+"""Turn bashlex's grammar and tokens into plain tables. That takes over 100 ms, so `parser` caches the result."""
 
 from __future__ import annotations
 

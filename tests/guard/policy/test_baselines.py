@@ -1,6 +1,6 @@
 import pytest
 
-from guard.policy import NoPolicy, PolicyError, baselines
+from guard.policy import NoPolicy, PolicyError
 from guard.policy.boundary import Boundary
 from guard.policy.pin import Pins
 from guard.policy.roots import policy_of_conversation, root_of_conversation
@@ -11,7 +11,7 @@ PERSON, ORGANISATION = "../home/.config/writeguard/policy.toml", "../etc/policy.
 
 @pytest.fixture(autouse=True)
 def _organisation_folder(project, monkeypatch):
-    monkeypatch.setattr(baselines, "ORGANISATION_FOLDER", f"{project.base}/etc")
+    monkeypatch.setattr("guard.policy.ORGANISATION_FOLDER", f"{project.base}/etc")
 
 
 @pytest.mark.parametrize("baseline", [PERSON, ORGANISATION])

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from guard.clients import known
+from guard.clients import registry
 from guard.setup.doctor import fence
 from guard.state.places import conversation_file, project_file
 from tests.guard.setup.commands import run
@@ -112,7 +112,7 @@ def test_doctor_finds_a_switch_in_the_clients_other_settings(project, agent, nam
 
 
 def test_the_organisations_hook_counts_whatever_a_project_sets(project, monkeypatch):
-    monkeypatch.setattr(known.CLAUDE, "managed_settings", (str(project.base / "etc"),))
+    monkeypatch.setattr(registry.CLAUDE, "managed_settings", (str(project.base / "etc"),))
     theirs = project.write("../etc/managed-settings.json", '{"allowManagedHooksOnly": true}')
     project.write(LOCAL, '{"disableAllHooks": true}')
     assert run(project, "install", "--managed", cwd="..").status == 0
