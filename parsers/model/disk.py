@@ -348,7 +348,8 @@ class Disk:
             elif change.copied_from:
                 names[holes.NAME] = UNSURE
         for name in dict.fromkeys(changed):
-            names[name] = self._node(child(folder, name), time).kind
+            path = child(folder, name)
+            names[name] = (self.node(path) if time == self.time and not self._unlisted else self._node(path, time)).kind
         return {name: kind for name, kind in names.items() if kind != ABSENT} if changed else names
 
     def walk(

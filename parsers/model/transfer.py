@@ -90,7 +90,9 @@ def copy(files: Files, source: str, destination: str, recursive: bool = False, f
 
 def _lands_in_source(files: Files, source: str, destination: str) -> bool:
     """No program moves or copies a thing onto or into itself, though a copy may get some way before it is stopped."""
-    return any(is_within(files.resolve(destination, follow), files.resolve(source, follow)) for follow in (False, True))
+    if is_within(files.resolve(destination), files.resolve(source)):
+        return True
+    return is_within(files.resolve(destination, follow=False), files.resolve(source, follow=False))
 
 
 def may_be_refused(files: Files, source: str, destination: str) -> bool:

@@ -101,7 +101,10 @@ def cp(call: Call) -> None:
     if bsd:
         options.operands[:-1] = [_as_bsd_reads(source) for source in options.operands[:-1]]
     for source, destination in _transfers(call, options):
-        _attempt(call, options, source, destination, _copy)
+        if options.found:
+            _attempt(call, options, source, destination, _copy)
+        else:
+            transfer.copy(call.files, source, destination)
 
 
 def _as_bsd_reads(source: str) -> str:

@@ -43,6 +43,9 @@ class Token:
         self.value = value
 
 
+_NEWLINE, _SEMICOLON = Token("NEWLINE", "\n"), Token("SEMICOLON", ";")
+
+
 class Tokenizer:
     """Presents a script, or the body of a substitution, as one subshell, so that a single parse takes all of it."""
 
@@ -111,12 +114,12 @@ class Tokenizer:
             return None
         if character == "\n":
             self._end_line()
-            return Token("NEWLINE", "\n")
+            return _NEWLINE
         if character not in "|&;()<>!":
             return self._word()
         if character == ";" and scanner.text[scanner.position + 1] in " \n":
             scanner.position += 1
-            return Token("SEMICOLON", ";")
+            return _SEMICOLON
         return self._punctuation(character)
 
     def _punctuation(self, character: str) -> Token | None:
