@@ -12,15 +12,6 @@ class Shell:
         self.name = name
         self.settings = settings
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Shell) and (self.name, self.settings) == (other.name, other.settings)
-
-    def __hash__(self) -> int:
-        return hash((self.name, self.settings))
-
-    def __repr__(self) -> str:
-        return f"Shell({self.name!r}, {self.settings!r})"
-
 
 BASH = Shell("bash")
 ZSH = Shell("zsh")
