@@ -59,23 +59,25 @@ class Bench:
         fields = {"tool_name": call[0], "tool_input": call[1], "tool_use_id": "call"} if call else {"prompt": "go"}
         return json.dumps({"hook_event_name": name, "session_id": "s", "cwd": str(self.root), **fields})
 
-    def around(self, call: Call, rounds: int) -> tuple[float, float, float]:
-        """The medians of the hook before the call, of the hook after it, and of a bare start, all taken in turn.
+    def around(self, call: Call, rounds: int) -> tuple[float, float]:
+        """The hook before the call and after it, each as its median ratio to the bare start of the same round.
 
-        No event follows a call that is blocked. The first round warms the caches.
+        A shared machine changes its speed from one second to the next. The first round warms the caches, and no event
+        follows a call that is blocked.
         """
-        times = []
+        ratios = []
         for _ in range(rounds + 1):
             before, status = self.run(self.hook, self.event("PreToolUse", call))
+            bare = self.run(BARE)[0]
             after = 0.0 if status else self.run(self.hook, self.event("PostToolUse", call))[0]
-            times.append((before, after, self.run(BARE)[0]))
-        before, after, bare = map(statistics.median, zip(*times[1:], strict=True))
-        return before, after, bare
+            ratios.append((before / bare, after / bare))
+        before, after = map(statistics.median, zip(*ratios[1:], strict=True))
+        return before, after
 
     def show_call(self, name: str, call: Call, rounds: int, note: str = "") -> None:
-        before, after, bare = self.around(call, rounds)
-        then = f"then {after / bare:4.2f} x" if after else "blocked"
-        print(f"{name:42}{before / bare:6.2f} x {before * 1000:5.0f} ms  {then:12}  {note}".rstrip())
+        before, after = self.around(call, rounds)
+        then = f"then {after:4.2f} x" if after else "blocked"
+        print(f"{name:42}{before:6.2f} x  {then:12}  {note}".rstrip())
 
     def medians(self, argv: Sequence[str], stdin: str, other: Sequence[str], rounds: int) -> tuple[float, float]:
         """Taken in turn, so that a busy machine slows both alike. The first round warms the caches."""

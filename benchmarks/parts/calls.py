@@ -52,8 +52,7 @@ def after_bare_init(bench: Bench) -> None:
     hook_calls(bench)
     commands = given_commands(bench)
     sample = random.Random(0).sample(commands, min(200, len(commands)))
-    times = [bench.around(("Bash", {"command": command}), 3) for command in sample]
-    tenths = statistics.quantiles([before / bare for before, _, bare in times], n=10)
+    tenths = statistics.quantiles([bench.around(("Bash", {"command": command}), 3)[0] for command in sample], n=10)
     print(f"{len(sample)} of the commands: median {tenths[4]:.2f} x, nine in ten within {tenths[8]:.2f} x")
 
 
