@@ -22,7 +22,7 @@ from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from parsers import effects
 from parsers.effects import Unresolved
-from parsers.machine import Machine, Platform
+from parsers.machine import PLATFORMS, Machine
 from parsers.shell import EITHER, Shell
 
 MOST_SHOWN = 20
@@ -48,7 +48,7 @@ ALLOWED, REFUSED, ERROR = 0, 1, 2  # exit statuses
 )
 @click.option(
     "--platform",
-    type=click.Choice([platform.value for platform in Platform]),
+    type=click.Choice(PLATFORMS),
     help="Judge with this system's programs and its usual disk; this machine's by default.",
 )
 def check(

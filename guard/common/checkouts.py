@@ -13,7 +13,7 @@ from parsers import machine
 def nearest_holding(start: str, name: str) -> str | None:
     """The folder, from `start` upward, that has an entry of this name."""
     folder = os.path.realpath(start)
-    while not is_there(os.path.join(folder, name)):
+    while not is_there(machine.child(folder, name)):
         if folder == "/":
             return None
         folder = os.path.dirname(folder)
@@ -48,7 +48,7 @@ def text_of(path: str) -> str:
 
 def _git_folder_of(top: str) -> str:
     """Return the real path of a checkout's git folder. `top` is a real path."""
-    path = os.path.join(top, ".git")
+    path = machine.child(top, ".git")
     if not os.path.isdir(path):
         return os.path.realpath(os.path.join(top, text_of(path).strip().removeprefix("gitdir: ")))
     return os.path.realpath(path) if os.path.islink(path) else path

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from guard.common import environment
 from guard.common.checkouts import project_of
+from parsers.machine import child
 
 # In a project's folder:
 COPIES, REPLACED, SNAPSHOTS, CONVERSATIONS = "copies", "replaced", "snapshots", "conversations"
@@ -20,7 +21,7 @@ BEGAN, PENDING_REQUESTS = "began", "requests"
 
 def state_folder() -> str:
     base = environment.variable("XDG_STATE_HOME")
-    return os.path.join(base if os.path.isabs(base) else environment.expand_home("~/.local/state"), "writeguard")
+    return child(base.rstrip("/") if base.startswith("/") else environment.expand_home("~/.local/state"), "writeguard")
 
 
 def cache_folder() -> str:

@@ -7,22 +7,13 @@ import os
 import stat
 import sys
 from collections.abc import Mapping
-from enum import StrEnum
 
 FILE, FOLDER, LINK, SPECIAL, ABSENT, UNSURE = "file", "folder", "link", "special", "absent", "unsure"
 SMALL_FILE = 4_000_000
 _KINDS = {stat.S_IFREG: FILE, stat.S_IFDIR: FOLDER, stat.S_IFLNK: LINK}
 _NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
-
-
-class Platform(StrEnum):
-    """Whose programs a command meets: GNU's, or those that macOS takes from BSD."""
-
-    LINUX = "linux"
-    MACOS = "macos"
-
-
-RUNNING_PLATFORM = Platform.MACOS if sys.platform == "darwin" else Platform.LINUX
+LINUX, MACOS = PLATFORMS = "linux", "macos"  # whose programs a command meets: GNU's, or those from BSD
+RUNNING_PLATFORM = MACOS if sys.platform == "darwin" else LINUX
 
 
 class GitFailure(Exception):
@@ -64,7 +55,7 @@ class Machine:
     ) -> None:
         self.environment = environment
         self.cache_folder = cache_folder
-        self.platform = Platform(platform or RUNNING_PLATFORM)
+        self.platform = platform or RUNNING_PLATFORM
         self.bundled_programs = bundled_programs  # which the agent's client replaces by its own, in its shell
         self._case_folding: dict[str, bool] = {}
 
@@ -76,8 +67,8 @@ class Machine:
 
     def folds_case(self, path: str) -> bool:
         """Whether `a` and `A` are one name where the path lies. Another platform is taken to have its usual disk."""
-        if self.platform is not RUNNING_PLATFORM:
-            return self.platform is Platform.MACOS
+        if self.platform != RUNNING_PLATFORM:
+            return self.platform == MACOS
         if path not in self._case_folding:
             self._case_folding[path] = self._finds_other_case(path)
         return self._case_folding[path]
@@ -89,7 +80,7 @@ class Machine:
                 twin = self.status(f"{folder}/{name.swapcase()}")
                 return twin is not None and os.path.samestat(status, twin)
             path = folder
-        return self.platform is Platform.MACOS
+        return self.platform == MACOS
 
     def leads_to_itself(self, path: str) -> bool:
         """Whether an absolute path means just what it spells: no dot, link, device or other case lies on the way."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from parsers.machine import FILE, RUNNING_PLATFORM, Platform
+from parsers.machine import FILE, MACOS, RUNNING_PLATFORM
 from parsers.model.call import Call
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
@@ -13,7 +13,7 @@ _PACKAGES = {"sed": "gnu-sed", "tar": "gnu-tar", "find": "findutils", "xargs": "
 
 
 def is_bsd(call: Call) -> bool:
-    if call.world.machine.platform is not Platform.MACOS or call.is_bundled:
+    if call.world.machine.platform != MACOS or call.is_bundled:
         return False
     if call.path.rpartition("/")[2] == f"g{call.name}":
         return False
@@ -38,7 +38,7 @@ def _is_named_for_gnu(call: Call, folder: str) -> bool:
     """A folder that cannot be looked into, such as `$(brew --prefix gnu-sed)/libexec/gnubin`."""
     if not folder.rstrip("/").endswith("/gnubin"):
         return False
-    is_out_of_sight = not holes.is_known(folder) or RUNNING_PLATFORM is not Platform.MACOS
+    is_out_of_sight = not holes.is_known(folder) or RUNNING_PLATFORM != MACOS
     return is_out_of_sight and _PACKAGES.get(call.name, "coreutils") in call.world.describe(folder)
 
 

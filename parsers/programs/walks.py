@@ -10,7 +10,7 @@ from parsers.effects import Sieve
 from parsers.machine import FOLDER
 from parsers.machine.ignore_files import IgnoreFiles, IgnoreList, ignore_lines, ruling_of
 from parsers.model.files import Files
-from parsers.programs.operands import without_groups
+from parsers.programs import without_groups
 from parsers.programs.options import Options
 from parsers.text import globbing
 from parsers.text.braces import brace_choices

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from parsers.machine import Platform
+from parsers.machine import MACOS
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.runners.scripts import read_script, run_from_input
@@ -117,5 +117,5 @@ def _spoken(call: Call) -> str:
     if call.arguments[:1] == ["--emulate"] and len(call.arguments) > 1:
         return call.arguments[1]
     machine = call.world.machine
-    is_like_dash = machine.platform is Platform.MACOS or (machine.link_target("/bin/sh") or "").endswith("dash")
+    is_like_dash = machine.platform == MACOS or (machine.link_target("/bin/sh") or "").endswith("dash")
     return "dash" if call.name == "sh" and is_like_dash else call.name

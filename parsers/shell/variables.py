@@ -34,7 +34,7 @@ def referent(state: State, name: str) -> str:
 def attributes_of(world: World, state: State, name: str) -> frozenset[str]:
     if name in state.variables:
         return state.variables[name].attributes
-    return _ONLY_EXPORTED if name in world.environment else frozenset()
+    return _ONLY_EXPORTED if name in world.machine.environment else frozenset()
 
 
 def value_of(world: World, state: State, name: str) -> Value:
@@ -198,7 +198,7 @@ def environment_of(world: World, state: State) -> dict[str, str | None]:
     for name, variable in state.variables.items():
         if EXPORTED in variable.attributes:
             environment[name] = scalar(variable.value)
-        elif name in world.environment:
+        elif name in world.machine.environment:
             environment[name] = None
     return environment
 

@@ -6,8 +6,8 @@ import posixpath
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs import as_operands, split_at
 from parsers.programs.files.archives import extract, is_selected, members_of
-from parsers.programs.operands import as_operands, split_at
 from parsers.programs.options import DIGIT_OPTIONS, Options, Syntax, gnu
 
 _UNZIP = Syntax("-d= -P= -O= -I= -l -t -p -c -v -z -Z -o -q -n -j -u -f -a -b -x -D -K -U -X -C -M -V")

@@ -9,7 +9,7 @@ from parsers import limits
 from parsers.machine import FOLDER, LINK
 from parsers.model.files import Files
 from parsers.model.streams import Stream
-from parsers.programs.operands import without_groups
+from parsers.programs import without_groups
 from parsers.text import globbing, holes
 
 # Gives the path that a member's name leads to, or None for a member that is left out.

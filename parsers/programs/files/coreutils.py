@@ -11,7 +11,7 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.operands import as_operands, status_after_reading
+from parsers.programs import as_operands, status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 

@@ -8,7 +8,7 @@ import re
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import write_outputs
+from parsers.programs import write_outputs
 from parsers.programs.options import Options, Syntax, gnu
 from parsers.text import holes
 

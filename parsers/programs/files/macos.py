@@ -8,8 +8,8 @@ import re
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs import write_outputs
 from parsers.programs.files.archives import extract, members_of
-from parsers.programs.operands import write_outputs
 from parsers.programs.options import Syntax
 from parsers.text import holes
 

@@ -11,10 +11,10 @@ from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs import write_outputs
 from parsers.programs.files.archives import Member, extract, is_selected, members_of, members_on_disk, note_packing
 from parsers.programs.files.tar_names import transformed
 from parsers.programs.flavour import FlavouredSyntax, is_bsd
-from parsers.programs.operands import write_outputs
 from parsers.programs.options import Options
 from parsers.text import globbing, holes
 

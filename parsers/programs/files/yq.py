@@ -7,7 +7,7 @@ from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import write_outputs
+from parsers.programs import write_outputs
 from parsers.programs.options import Options, Syntax
 from parsers.programs.runners.scripts import is_compiled
 from parsers.text import holes

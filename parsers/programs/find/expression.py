@@ -7,12 +7,12 @@ import re
 from parsers.machine import FILE
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
+from parsers.programs import without_groups
 from parsers.programs.find import terms
 from parsers.programs.find.actions import Actions
 from parsers.programs.find.predicates import Dialect, depth_test, kinds_of, make_test
 from parsers.programs.find.terms import Names, Progress, Term
 from parsers.programs.flavour import is_bsd
-from parsers.programs.operands import without_groups
 from parsers.text import globbing, holes
 
 EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")

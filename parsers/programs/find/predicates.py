@@ -10,7 +10,7 @@ from enum import Enum
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE
 from parsers.model.answers import Answer
 from parsers.model.files import Files
-from parsers.programs.operands import without_groups
+from parsers.programs import without_groups
 from parsers.text import globbing, holes
 from parsers.text.escapes import decode_escapes
 

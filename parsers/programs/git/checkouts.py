@@ -10,9 +10,9 @@ from parsers.machine import FILE, FOLDER, child
 from parsers.model import transfer
 from parsers.model.disk import Disk, Node
 from parsers.model.world import LIKELY, Status
+from parsers.programs import split_at
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.trees import differences, is_submodule
-from parsers.programs.operands import split_at
 from parsers.text import holes
 
 

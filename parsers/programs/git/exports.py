@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from parsers.programs import write_outputs
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.output import output_of
-from parsers.programs.operands import write_outputs
 from parsers.text import holes
 
 

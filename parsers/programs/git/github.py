@@ -7,9 +7,9 @@ import re
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
+from parsers.programs import split_at, write_outputs
 from parsers.programs.git.invocation import Git
 from parsers.programs.git.operations import record_operation
-from parsers.programs.operands import split_at, write_outputs
 from parsers.programs.options import Options, Syntax
 from parsers.text import holes
 

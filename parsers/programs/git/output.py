@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from parsers.machine import GitFailure
+from parsers.programs import split_at
 from parsers.programs.git.invocation import Git, UnseenRepository
 from parsers.programs.git.repository import Repository
-from parsers.programs.operands import split_at
 from parsers.text import holes
 
 NO_DRIVERS = ["--no-ext-diff", "--no-textconv", "--no-color"]

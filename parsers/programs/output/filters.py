@@ -9,7 +9,7 @@ from itertools import groupby
 from parsers.model.call import Call
 from parsers.model.streams import Stream, lines_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.operands import status_after_reading
+from parsers.programs import status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 from parsers.text.escapes import decode_escapes

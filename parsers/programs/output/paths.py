@@ -8,7 +8,7 @@ from parsers.machine import LINK
 from parsers.model.call import Call
 from parsers.model.transfer import base_name, parent_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
-from parsers.programs.operands import are_all_there
+from parsers.programs import are_all_there
 from parsers.programs.options import Options, gnu
 from parsers.text import holes
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from parsers import limits
-from parsers.machine import Platform
+from parsers.machine import LINUX, MACOS
 from parsers.model.call import Call
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
-from parsers.programs.operands import as_operands, write_outputs
+from parsers.programs import as_operands, write_outputs
 from parsers.programs.options import Syntax, gnu
 from parsers.text import holes
 
@@ -18,7 +18,7 @@ _CHECKSUM = gnu("-a|--algorithm=")
 _HASH_DIGITS = {"md5sum": 32, "sha256sum": 64, "sha512sum": 128}
 _OPENSSL = Syntax("-out= -keyout= -in= -subj= -days= -newkey= -key= -pass= -k= -hex -base64", clusters=False)
 _DIRECTIVE = r"%[-+ #0]*\d*(?:\.\d*)?(?:\([^)]*\)T|.)"
-_KERNELS = {Platform.LINUX: "Linux", Platform.MACOS: "Darwin"}
+_KERNELS = {LINUX: "Linux", MACOS: "Darwin"}
 _NEEDS_QUOTING = r"[^\w/.,:@%+=\U0010e000-\U0010ffff-]"  # the range is that of the holes
 # `#` stands for a number.
 _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "#:#:#", "R": "#:#", "%": "%"}

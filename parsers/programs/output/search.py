@@ -12,7 +12,7 @@ from parsers.model.answers import Answer, negated
 from parsers.model.call import Call
 from parsers.model.streams import as_optional_lines, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
-from parsers.programs.operands import anything_below
+from parsers.programs import anything_below
 from parsers.programs.options import Options, Syntax, note_unknown_option
 from parsers.programs.output.lines import LONGEST_LINE, NOT_AS_IN_PYTHON, search
 from parsers.text import holes

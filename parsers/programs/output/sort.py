@@ -5,7 +5,7 @@ from __future__ import annotations
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
 from parsers.model.world import Status
-from parsers.programs.operands import status_after_reading
+from parsers.programs import status_after_reading
 from parsers.programs.options import Options, gnu
 from parsers.programs.output.filters import joined_input, optional
 from parsers.text import holes

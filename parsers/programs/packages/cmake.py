@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import split_at
+from parsers.programs import split_at
 from parsers.programs.options import Options, Syntax
 
 _CMAKE = Syntax("-B= -S= -D= -G= -U= -C= -T= -A= -P= --preset= --build= --install= --prefix= --graphviz=")

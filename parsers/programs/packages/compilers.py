@@ -10,7 +10,7 @@ from parsers.effects import Formatter
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import write_outputs
+from parsers.programs import write_outputs
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import project_folder, start_project, write_lock, write_manifest
 

@@ -7,7 +7,7 @@ from functools import partial
 from parsers.model.call import Call
 from parsers.model.files import Files
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import write_outputs
+from parsers.programs import write_outputs
 from parsers.programs.options import Options, Syntax
 from parsers.programs.packages.common import start_project, write_lock, write_manifest
 from parsers.programs.runners.wrappers import as_python, without_separator

@@ -11,7 +11,7 @@ from parsers.machine import FILE, FOLDER, LINK, UNSURE
 from parsers.machine.ignore_files import IgnoreList
 from parsers.model.call import Call
 from parsers.model.world import UNDECIDED, Status
-from parsers.programs.operands import anything_below, split_at, without_groups
+from parsers.programs import anything_below, split_at, without_groups
 from parsers.programs.options import Options, Syntax, note_unknown_option
 from parsers.programs.output.lines import NOT_AS_IN_PYTHON
 from parsers.programs.runners.each import run_each, with_path

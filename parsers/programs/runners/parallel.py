@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from parsers.model.call import Call
 from parsers.model.streams import lines_of
 from parsers.model.world import Status
-from parsers.programs.operands import split_at
+from parsers.programs import split_at
 from parsers.programs.options import Options, Syntax
 from parsers.programs.runners.each import run_each, with_path
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from parsers.model.call import Call
 from parsers.model.world import OK, UNDECIDED, Status
-from parsers.programs.operands import write_outputs
+from parsers.programs import write_outputs
 from parsers.programs.options import DIGIT_OPTIONS, Options, Syntax
 from parsers.text import holes
 

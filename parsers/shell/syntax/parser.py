@@ -88,7 +88,7 @@ def _driver(cache_folder: str | None) -> Any:
     own_files = [f"{os.path.dirname(__file__)}/{name}" for name in ("grammar.py", "tables.py")]
     tables = cached(cache_folder, "grammar", stamp_of([f"{folder}/parser.py", *own_files]), _build_tables)
     productions, action, goto, driver.defaulted_states, driver.words = tables
-    driver.action, driver.goto = _Table(action, dict), _Table(goto, dict)
+    driver.action, driver.goto = _Table(action), _Table(goto)
     driver.productions = _Table(productions, lambda production: _Production(*production))
     driver.errorfunc, driver.errorok = _reject, True
     return driver
@@ -125,7 +125,7 @@ def _build_tables() -> Tables:
 class _Table(dict[int, object]):
     """Each entry is unpacked on first use, since a command needs few of the states and productions."""
 
-    def __init__(self, packed: list[bytes], build: Callable[[Any], object]) -> None:
+    def __init__(self, packed: list[bytes], build: Callable[[Any], object] = lambda row: row) -> None:
         self._packed = packed
         self._build = build
 

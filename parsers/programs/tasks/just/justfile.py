@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from parsers.machine import FILE, Platform
+from parsers.machine import FILE, MACOS
 from parsers.model.files import Files
 from parsers.programs.tasks.just.expressions import STRING, Tokens, is_string, string_value
 from parsers.programs.tasks.just.recipe import Attributes, Recipe
@@ -73,7 +73,7 @@ class Justfile:
                 attributes = Attributes()
 
     def _is_for_this_system(self, attributes: Attributes) -> bool:
-        own = "macos" if self.files.world.machine.platform is Platform.MACOS else "linux"
+        own = "macos" if self.files.world.machine.platform == MACOS else "linux"
         return attributes.has(own, "unix") or not attributes.has(*_SYSTEMS)
 
     def _read_item(self, tokens: Tokens, attributes: Attributes, body: str, source: str) -> None:

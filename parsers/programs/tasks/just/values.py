@@ -120,7 +120,7 @@ class Values:
             "invocation_dir": self._call.cwd,
             "home_dir": self._call.variable("HOME"),
             "just_executable": "just",
-            "os": self._world.machine.platform.value,
+            "os": self._world.machine.platform,
             "os_family": "unix",
         }.get(name)
 
