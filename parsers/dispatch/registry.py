@@ -31,10 +31,8 @@ INSTALLERS = frozenset(
 )
 
 _FAMILIES = {
+    "programs.output.echo": {"succeed": ": true sleep sync", "fail": "false", "echo": "echo"},
     "programs.output.printers": {
-        "succeed": ": true sleep sync",
-        "fail": "false",
-        "echo": "echo",
         "printf": "printf",
         "seq": "seq",
         "date": "date",

@@ -7,9 +7,10 @@ import re
 from parsers import limits
 from parsers.machine import LINUX, MACOS
 from parsers.model.call import Call
-from parsers.model.world import FAILED, OK, UNDECIDED, Status
+from parsers.model.world import OK, UNDECIDED, Status
 from parsers.programs import as_operands, write_outputs
 from parsers.programs.options import Syntax, gnu
+from parsers.programs.output.echo import unescaped
 from parsers.text import holes
 
 _DATE = gnu("-d|--date= -f|--file= -r|--reference= -s|--set= -v= -I|--iso-8601=? --rfc-3339= -u|--utc -j")
@@ -23,33 +24,6 @@ _NEEDS_QUOTING = r"[^\w/.,:@%+=\U0010e000-\U0010ffff-]"  # the range is that of 
 # `#` stands for a number.
 _DATE_FIELDS = dict.fromkeys("CdgGHIjmMNsSuUVwWyY", "#") | {"F": "#-#-#", "T": "#:#:#", "R": "#:#", "%": "%"}
 _DATE_FIELDS |= {"D": "#/#/#", "x": "#/#/#", "n": "\n", "t": "\t"}
-
-
-def succeed(call: Call) -> Status:
-    return OK
-
-
-def fail(call: Call) -> Status:
-    return FAILED
-
-
-def echo(call: Call) -> Status:
-    words, flags = list(call.arguments), ""
-    while words and words[0].startswith("-") and re.fullmatch("-[neE]+", words[0]):
-        flags += words.pop(0)
-    text = " ".join(map(holes.as_field, words))
-    if "n" not in flags:
-        text += "\n"
-    call.print(_unescaped(text.partition("\\c")[0], zero_led_octal=True) if "e" in flags else text)
-    return OK
-
-
-def _unescaped(text: str, zero_led_octal: bool = False) -> str:
-    if "\\" not in text:
-        return text
-    from parsers.text.escapes import decode_escapes
-
-    return decode_escapes(text, zero_led_octal=zero_led_octal)
 
 
 def printf(call: Call) -> Status:
@@ -67,7 +41,7 @@ def formatted(arguments: list[str]) -> str | None:
     while True:
         left_before = len(pending)
         for directive, plain in pieces:
-            text = _convert(directive, pending) if directive else _unescaped(plain)
+            text = _convert(directive, pending) if directive else unescaped(plain)
             if text is None:
                 return None
             output += text
@@ -87,7 +61,7 @@ def _convert(directive: str, pending: list[str]) -> str | None:
     if kind == "s":
         return _padded(directive, value)
     if kind == "b":
-        return _padded(directive, _unescaped(value, zero_led_octal=True))
+        return _padded(directive, unescaped(value, zero_led_octal=True))
     if kind == "q":
         return None if "\n" in value else re.sub(_NEEDS_QUOTING, r"\\\g<0>", value)
     if kind in "diuxXo":
