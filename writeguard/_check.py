@@ -16,13 +16,12 @@ from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import Pins
-from guard.state import launches
-from guard.state.places import state_folder
+from guard.state.places import LAUNCH_VARIABLE, state_folder
 from parsers.limits import LimitExceeded
 from writeguard._verdict import Unresolved, Verdict, Write
 
 # An environment that leaves these out must not lose the user's pins.
-_INHERITED = ("XDG_STATE_HOME", pins.VARIABLE, launches.VARIABLE)
+_INHERITED = ("XDG_STATE_HOME", pins.VARIABLE, LAUNCH_VARIABLE)
 
 
 class Error(Exception):

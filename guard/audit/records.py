@@ -17,7 +17,8 @@ from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy import POLICY_FILE
 from guard.policy.model import Policy
 from guard.policy.patterns import escaped
-from guard.state import launches, store
+from guard.state import store
+from guard.state.places import LAUNCH_VARIABLE
 from guard.state.tally import note_stop
 from parsers.text import holes
 
@@ -52,7 +53,7 @@ def _append(details: Record, secrets: Collection[str] = ()) -> str:
     record |= {"project": checkouts.main, **source_of(checkouts)}
     if record["project"] != root:
         record["checkout"] = root
-    if launch := environment.variable(launches.VARIABLE):
+    if launch := environment.variable(LAUNCH_VARIABLE):
         record["launch"] = launch
     try:
         if in_paths:

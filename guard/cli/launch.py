@@ -18,6 +18,7 @@ from guard.setup.launch.process import run_client
 from guard.setup.launch.scope import launch_for
 from guard.setup.launch.summary import Summary
 from guard.state import launches
+from guard.state.places import LAUNCH_VARIABLE
 
 _NEVER_CALLED = (
     "writeguard: the client never called the hook. If it did any work, that was not guarded; "
@@ -58,7 +59,7 @@ def launch(
     Exits with the client's status, or with 2 if it cannot be guarded; it has then not been started.
     """
     planned = launch_for(os.getcwd(), allowed, scopes)
-    folder, variables = launches.launch_folder(planned.identity), {launches.VARIABLE: planned.identity}
+    folder, variables = launches.launch_folder(planned.identity), {LAUNCH_VARIABLE: planned.identity}
     launches.save(planned)
     try:
         with guarded_run(list(argv), folder, fence, variables) as run:

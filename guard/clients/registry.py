@@ -9,7 +9,7 @@ from __future__ import annotations
 from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE, FENCED_VARIABLE, Client
 from guard.common import GuardError
 from guard.common.environment import variable
-from guard.state import launches
+from guard.state.places import LAUNCH_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -266,7 +266,7 @@ def uses_launcher(adapter: Adapter, root: str) -> bool:
 
 def is_uninstalled(adapter: Adapter, root: str) -> bool:
     """A running client keeps the variables that its settings gave it, so only the settings show an `uninstall`."""
-    if not variable(FENCE_VARIABLE) or variable(launches.VARIABLE):
+    if not variable(FENCE_VARIABLE) or variable(LAUNCH_VARIABLE):
         return False
     from guard.clients.entries import fence_launcher
 

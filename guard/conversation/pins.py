@@ -12,9 +12,9 @@ from collections.abc import Callable
 from guard.clients.registry import outer_conversation
 from guard.common import GuardError, environment
 from guard.common.checkouts import is_there, project_of
-from guard.policy.model import Policy
+from guard.policy.model import Policy, current_launch
 from guard.policy.pin import Pin, Pins
-from guard.state import launches, store
+from guard.state import store
 from guard.state.places import (
     PAUSES,
     PIN,
@@ -74,7 +74,7 @@ def _run_pins(policy: Policy, session: str) -> list[Pin]:
     layers = _from_variable(policy, session)
     if session and (parent := outer_conversation(session)):  # an agent that starts a client gains nothing by it
         layers += _conversation_pins(policy, parent)
-    if launch := launches.current():
+    if launch := current_launch():
         layers += [_from_document(policy, document, "this launch") for document in launch.pins]
     return layers
 

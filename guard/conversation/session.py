@@ -6,14 +6,14 @@ import os
 from functools import cached_property
 
 from guard.clients.event import Event, Reply
-from guard.common.environment import expand_home
+from guard.common.environment import expand_home, variable
 from guard.conversation.pins import pinned_scopes
 from guard.policy import NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.policy.roots import forget_root, policy_of_conversation, policy_of_visit, remember_root, root_of_conversation
-from guard.state import launches, store
-from guard.state.places import conversation_file
+from guard.state import store
+from guard.state.places import LAUNCH_VARIABLE, conversation_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,10 @@ class Session:
 
     @cached_property
     def _own_root(self) -> str | None:
-        launches.note_event()
+        if variable(LAUNCH_VARIABLE):
+            from guard.state.launches import note_event
+
+            note_event()
         try:
             return root_of_conversation(self.event.session, self.event.launch_folder, self.event.cwd)
         except NoPolicy:

@@ -18,9 +18,10 @@ from guard.policy import NoPolicy
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import CLAIMED, Pins, listed
 from guard.policy.roots import remembered_root
-from guard.state import launches, tally
+from guard.state import tally
 from guard.state.grants import grants_of
 from guard.state.pauses import clock_time, paused_until
+from guard.state.places import LAUNCH_VARIABLE
 
 INPUT_PATIENCE = 0.2  # seconds; a client writes at once, while a script's idle pipe must not hold us up
 
@@ -84,7 +85,7 @@ def _scope(policy: Policy, pins: Pins) -> str:
 def _layers(policy: Policy) -> str:
     adapters = (adapter_named(name) for name in registry.NAMES)
     installed = next((adapter for adapter in adapters if is_installed(adapter, policy.root)), None)
-    if not (installed or environment.variable(launches.VARIABLE)):
+    if not (installed or environment.variable(LAUNCH_VARIABLE)):
         return "no hook installed"
     layers = ["hook"]
     if registry.has_fence_prefix() or (installed and fence_launcher(installed, policy.root)):

@@ -11,8 +11,7 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts, is_there, text_of, upward_from
 from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy, read_baselines, read_policy_file
 from guard.policy.patterns import Patterns
-from guard.state import launches
-from guard.state.places import cache_folder, conversation_file, file_name_for, project_folder
+from guard.state.places import LAUNCH_VARIABLE, cache_folder, conversation_file, file_name_for, project_folder
 from parsers.machine.cache import cached, stamp_of
 
 TYPE_CHECKING = False
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from guard.policy.kept_policy import Keeper
+    from guard.state.launches import Launch
 
 # The code that decides what a policy compiles to.
 _COMPILER_FILES = (
@@ -159,8 +159,17 @@ def compiler_stamp() -> bytes:
     return stamp_of([*paths, *(f"{folder}/pathspec/_version.py" for folder in sys.path)])
 
 
+def current_launch() -> Launch | None:
+    """The run of `writeguard launch` that this process is under. Most are under none, and need not load its module."""
+    if not environment.variable(LAUNCH_VARIABLE):
+        return None
+    from guard.state import launches
+
+    return launches.current()
+
+
 def find_root(start: str) -> str:
-    launch = launches.current()
+    launch = current_launch()
     if launch and launch.policy is not None:
         return launch.root
     root = governing_root(start, has_baseline=None)
@@ -204,7 +213,7 @@ def _may_imply_policy(checkouts: Checkouts) -> bool:
 
 
 def load_policy(root: str) -> Policy:
-    launch = launches.current()
+    launch = current_launch()
     if launch and launch.policy is not None:
         return Policy(launch.root, launch.policy.encode(), ignores_case(launch.root))
     return policy_at(root)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from guard.policy import POLICY_FILE, NoPolicy, PolicyError
-from guard.policy.model import Policy, find_root, load_policy, open_policy
-from guard.state import launches, store
+from guard.policy.model import Policy, current_launch, find_root, load_policy, open_policy
+from guard.state import store
 from guard.state.places import conversation_file
 
 
@@ -28,7 +28,7 @@ def _stored_root(session: str, launch_folder: str | None) -> str:
 def root_of_conversation(session: str, launch_folder: str, cwd: str) -> str:
     """Remembered from the first event, so that neither a `cd` nor a deleted policy changes which one rules."""
     stored = _stored_root(session, launch_folder)
-    if launch := launches.current():
+    if launch := current_launch():
         root = launch.root
     elif os.path.isdir(stored):
         root = stored

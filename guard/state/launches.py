@@ -6,13 +6,11 @@ import os
 
 from guard.common import GuardError, environment
 from guard.state import store
-from guard.state.places import file_name_for, state_folder
+from guard.state.places import LAUNCH_VARIABLE, file_name_for, state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from guard.state.store import Document
-
-VARIABLE = "WRITEGUARD_LAUNCH"
 
 
 class Launch:
@@ -36,7 +34,7 @@ def save(launch: Launch) -> None:
 
 def note_event() -> None:
     """Record that the hook ran, so that the user can be told of a client that never called it."""
-    identity = environment.variable(VARIABLE)
+    identity = environment.variable(LAUNCH_VARIABLE)
     if identity and not has_heard(identity) and os.path.isdir(launch_folder(identity)):
         store.write(f"{launch_folder(identity)}/heard", {})
 
@@ -47,10 +45,10 @@ def has_heard(identity: str) -> bool:
 
 def current() -> Launch | None:
     """The launch that this process runs under. Damage is an error, since losing a launch would widen the scope."""
-    identity = environment.variable(VARIABLE)
+    identity = environment.variable(LAUNCH_VARIABLE)
     if not identity:
         return None
     document = store.read(f"{launch_folder(identity)}/launch")
     if not {"root", "policy", "pins"} <= document.keys():
-        raise GuardError(f"the run of `writeguard launch` that {VARIABLE} names is over, or its state is gone")
+        raise GuardError(f"the run of `writeguard launch` that {LAUNCH_VARIABLE} names is over, or its state is gone")
     return Launch(identity, document["root"], document["policy"], document["pins"])

@@ -17,6 +17,7 @@ PRUNED_OBJECTS, MIRRORS = "journal/git/pruned", "journal/git/mirrors"
 CUT_SHORT = "journal/cut-short"  # a document that says when the newest entry that the cap dropped early was made
 # In a conversation's folder:
 BEGAN, PENDING_REQUESTS = "began", "requests"
+LAUNCH_VARIABLE = "WRITEGUARD_LAUNCH"  # names the folder of the run of `writeguard launch` that a process is under
 
 
 def state_folder() -> str:

@@ -61,6 +61,9 @@ class Files:
         return files
 
     def resolve(self, path: str, follow: bool = True) -> str:
+        absolute = path if path[:1] == "/" else f"{self.cwd}/{path}"
+        if absolute in self.disk.link_free and not (absolute.startswith("/proc/") or self.disk.uncertain_links):
+            return absolute
         path = holes.assume_present(path)
         resolved = self.disk.resolve(path if path.startswith("/") else f"{self.cwd}/{path}", follow)
         if not resolved.startswith(("/proc/", "/dev/")):

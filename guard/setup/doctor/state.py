@@ -20,7 +20,7 @@ from guard.common.text import counted
 from guard.fence.proof import guard_command
 from guard.setup.doctor.check import FAIL, Check
 from guard.state import launches, store
-from guard.state.places import conversation_file, project_file, state_folder
+from guard.state.places import LAUNCH_VARIABLE, conversation_file, project_file, state_folder
 
 MOST_TRIED = 3  # conversations, the latest first
 _NOT_DOCUMENTS = (".lock", ".draft", ".jsonl")
@@ -57,7 +57,7 @@ def _damaged(root: str) -> Iterator[tuple[Path, str]]:
         if folder.exists() and not folder.is_dir():
             yield folder, "it should be a folder"
     own = sorted((folder for folder in conversations.glob("*/") if _may_belong(folder, root)), key=os.path.getmtime)
-    launch = environment.variable(launches.VARIABLE)
+    launch = environment.variable(LAUNCH_VARIABLE)
     readable: dict[Path, list[Path]] = {}
     for folder in (project, *own, *([Path(launches.launch_folder(launch))] if launch else [])):
         readable[folder] = []
