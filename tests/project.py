@@ -7,8 +7,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from guard.judging import DECISIONS
 from guard.judging.judge import judge_command
-from guard.judging.verdict import DECISIONS
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
 

@@ -12,8 +12,8 @@ import os
 
 import pytest
 
+from guard.judging import ALLOW
 from guard.judging.judge import judge_command
-from guard.judging.verdict import ALLOW
 from parsers.machine import is_within
 from parsers.shell import Shell
 from parsers.text import holes

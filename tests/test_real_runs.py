@@ -16,8 +16,8 @@ from operator import itemgetter
 import pytest
 
 from guard.fuzz.sandbox import can_jail
+from guard.judging import ALLOW
 from guard.judging.judge import judge_command
-from guard.judging.verdict import ALLOW
 from parsers.shell import ZSH
 from tests.needs import need
 from tests.project import CHECKOUT

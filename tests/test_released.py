@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from guard.clients.registry import NAMES
-from guard.state.places import file_name_for
+from guard.state import file_name_for
 from tests.guard.changes.talk import Talk, files_in, restore, user
 from tests.project import FIXTURES, SCRIPTS, read_lines
 

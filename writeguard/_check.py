@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from guard import judging
 from guard.changes.losses import judge_losses
 from guard.clients.event import encodable
 from guard.common import GuardError, environment
 from guard.conversation import pins
-from guard.judging import verdict as judged
 from guard.judging.edits import judge_paths
 from guard.judging.judge import judge_command
 from guard.judging.message import explain
@@ -16,7 +16,7 @@ from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import Pins
-from guard.state.places import LAUNCH_VARIABLE, state_folder
+from guard.state import LAUNCH_VARIABLE, state_folder
 from parsers.limits import LimitExceeded
 from writeguard._verdict import Unresolved, Verdict, Write
 
@@ -36,7 +36,7 @@ def check(command: str, cwd: str | os.PathLike[str] | None = None, env: Mapping[
     if not isinstance(command, str):
         raise Error(f"the command must be a string, not {type(command).__name__}")
 
-    def judge(boundary: Boundary, folder: str) -> judged.Verdict:
+    def judge(boundary: Boundary, folder: str) -> judging.Verdict:
         return judge_losses(boundary, judge_command(boundary, encodable(command), folder), folder)
 
     return _judge(judge, cwd, env)
@@ -50,7 +50,7 @@ def check_path(
     return _judge(lambda boundary, folder: judge_paths(boundary, [text], folder), cwd, env)
 
 
-def _judge(judge: Callable[[Boundary, str], judged.Verdict], cwd: object, env: object) -> Verdict:
+def _judge(judge: Callable[[Boundary, str], judging.Verdict], cwd: object, env: object) -> Verdict:
     def in_environment() -> Verdict:
         folder = _folder(cwd)
         policy = load_policy(find_root(folder))
@@ -80,11 +80,11 @@ def _pins_for(policy: Policy) -> Pins:
     return Pins([*own, *given.layers])
 
 
-def _hold_policy(verdict: judged.Verdict) -> None:
+def _hold_policy(verdict: judging.Verdict) -> None:
     """The hook lets such a move pass and keeps the old policy in force. No hook stands behind this caller."""
     moved = [finding.write.path for finding in verdict.findings if finding.write.is_branch_move]
     if POLICY_FILE in map(os.path.basename, moved):
-        verdict.add_objection("this branch move changes the policy file, and is for the user to make", judged.DENY)
+        verdict.add_objection("this branch move changes the policy file, and is for the user to make", judging.DENY)
 
 
 def _path_text(path: object, what: str) -> str:
@@ -127,11 +127,11 @@ def _check_variable(name: object, value: object) -> None:
         raise Error(f"env's entry {name!r} cannot be passed to a program: {error.reason}") from error
 
 
-def _public(boundary: Boundary, verdict: judged.Verdict) -> Verdict:
+def _public(boundary: Boundary, verdict: judging.Verdict) -> Verdict:
     fields: dict[str, Any] = verdict.as_json()
     return Verdict(
         decision=fields["decision"],
-        message="" if verdict.decision == judged.ALLOW else explain(boundary, verdict),
+        message="" if verdict.decision == judging.ALLOW else explain(boundary, verdict),
         writes=[Write(**write) for write in fields["writes"]],
         unresolved=[Unresolved(**item) for item in fields["unresolved"]],
         opaque=fields["opaque"],

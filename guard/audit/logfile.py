@@ -7,8 +7,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 
-from guard.state import store
-from guard.state.places import file_name_for, state_folder
+from guard.state import file_name_for, state_folder, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

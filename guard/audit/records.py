@@ -13,12 +13,11 @@ from guard.clients.event import BEFORE_TOOL
 from guard.common import environment
 from guard.common.checkouts import Checkouts, nearest_holding
 from guard.common.text import printable
-from guard.judging.verdict import ALLOW, DENY, Verdict
+from guard.judging import ALLOW, DENY, Verdict
 from guard.policy import POLICY_FILE
 from guard.policy.model import Policy
 from guard.policy.patterns import escaped
-from guard.state import store
-from guard.state.places import LAUNCH_VARIABLE
+from guard.state import LAUNCH_VARIABLE, store
 from guard.state.tally import note_stop
 from parsers.text import holes
 

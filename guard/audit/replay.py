@@ -15,8 +15,8 @@ from guard.clients.mcp import read_mcp_call
 from guard.clients.registry import NAMES, adapter_named
 from guard.clients.transcripts import PastCall
 from guard.common import GuardError
+from guard.judging import ALLOW, Finding, Verdict
 from guard.judging.judge import judge_command, judge_edit
-from guard.judging.verdict import ALLOW, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import escaped
 from parsers.effects import DELETE, Write

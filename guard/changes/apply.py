@@ -21,8 +21,7 @@ from guard.changes.states import ABSENT, FOLDER, GIT_FOLDER, FileState
 from guard.common import GuardError
 from guard.common.checkouts import Checkouts
 from guard.policy.tool_output import is_tool_output
-from guard.state import store
-from guard.state.places import entries_in
+from guard.state import entries_in, store
 
 _DRAFTS = ".writeguard-restoring-"
 

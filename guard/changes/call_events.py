@@ -22,10 +22,10 @@ from guard.common import GuardError
 from guard.common.checkouts import text_of
 from guard.conversation.pins import pinned_scopes
 from guard.conversation.session import Session
-from guard.judging.verdict import ASK, Finding, Verdict
+from guard.judging import ASK, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
-from guard.state.places import entries_in, file_name_for, project_file
+from guard.state import entries_in, file_name_for, project_file
 from parsers.effects import DELETE, OBJECTS, Write
 from parsers.text import holes
 

@@ -8,8 +8,7 @@ import time
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.policy.pin import Pins
-from guard.state import store
-from guard.state.places import CONVERSATIONS, entries_in, file_name_for, project_file
+from guard.state import CONVERSATIONS, entries_in, file_name_for, project_file, store
 from parsers.text import holes
 
 TYPE_CHECKING = False

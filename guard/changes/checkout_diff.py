@@ -16,7 +16,7 @@ from guard.changes.snapshot import Snapshot, identity_of
 from guard.changes.states import ABSENT, CHANGED, FOLDER, MODE, REPOSITORY, SIZE, TICK, UNKNOWN, FileState
 from guard.changes.untracked import UntrackedFiles
 from guard.changes.worktree import Status, Worktree
-from guard.state.places import entries_in
+from guard.state import entries_in
 
 LARGEST_LFS_FILE = 2 * LARGEST_FILE
 _LAST_HOUR = 3600 * 10**9  # whose entries no scan displaces

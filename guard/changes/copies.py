@@ -13,8 +13,7 @@ import time
 
 from guard.changes import states
 from guard.changes.states import ABSENT, FOLDER, MODE, REPOSITORY, SIZE, FileState, Signature
-from guard.state import store
-from guard.state.places import COPIES, JOURNAL_COPIES, entries_in, make_private_folder, project_file
+from guard.state import COPIES, JOURNAL_COPIES, entries_in, make_private_folder, project_file, store
 
 LARGEST_FILE = 100_000_000
 MOST_LOST_FILES = 10_000  # that one call may remove, and that a scan has the time to copy

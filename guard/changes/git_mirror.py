@@ -11,8 +11,16 @@ import time
 
 from guard.changes import states
 from guard.changes.copies import LARGEST_FILE, link_or_copy
-from guard.state import cleanup, store
-from guard.state.places import MIRRORS, PRUNED_OBJECTS, entries_in, file_name_for, make_private_folder, project_file
+from guard.state import (
+    MIRRORS,
+    PRUNED_OBJECTS,
+    cleanup,
+    entries_in,
+    file_name_for,
+    make_private_folder,
+    project_file,
+    store,
+)
 
 LINKING_SECONDS = 1.5  # before one call; the rest is linked before the next
 LARGEST_COPIED = LARGEST_FILE // 2  # of a git folder that cannot be linked, as from another file system

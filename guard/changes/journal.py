@@ -11,8 +11,7 @@ from collections.abc import Iterable, Iterator
 from guard.changes.calls import CallInfo
 from guard.changes.refs import RefChange
 from guard.changes.states import ABSENT, FOLDER, FileState
-from guard.state import cleanup, store
-from guard.state.places import ENTRIES, JOURNAL, entries_in, file_name_for, project_file
+from guard.state import ENTRIES, JOURNAL, cleanup, entries_in, file_name_for, project_file, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard.judging.verdict import DENY, Verdict
+from guard.judging import DENY, Verdict
 from guard.policy.boundary import Boundary
 
 

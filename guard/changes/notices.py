@@ -11,8 +11,7 @@ from guard.clients import registry
 from guard.common.text import counted, printable
 from guard.conversation.session import Session
 from guard.policy.boundary import Boundary
-from guard.state import cleanup, store
-from guard.state.places import CUT_SHORT, conversation_file, project_file
+from guard.state import CUT_SHORT, cleanup, conversation_file, project_file, store
 
 MOST_LISTED = 8
 MOST_NAMED = 3  # in a notice of one line

@@ -9,8 +9,8 @@ from guard.changes.discarding import outermost
 from guard.common.checkouts import nearest_holding
 from guard.common.program import own_command
 from guard.common.text import printable
+from guard.judging import Finding
 from guard.judging.suggestions import grant_patterns, prompt_words
-from guard.judging.verdict import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import Ruling
 from guard.state.dialogs import has_dialog

@@ -8,7 +8,7 @@ import shlex
 from guard.changes import authorship
 from guard.changes.objections import listed, ways_to_a_grant
 from guard.common.text import printable
-from guard.judging.verdict import DECISIONS, Verdict
+from guard.judging import DECISIONS, Verdict
 from guard.policy.boundary import Boundary
 from parsers.effects import Intake
 from parsers.text import holes

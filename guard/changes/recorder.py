@@ -18,7 +18,7 @@ from guard.changes.states import ABSENT, INODE, MODE, FileState, Signature, Sign
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import SCRATCH
 from guard.policy.tool_output import is_tool_output
-from guard.state.places import entries_in
+from guard.state import entries_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import time
 
 from guard.changes.calls import CallInfo
 from guard.changes.states import FileState
-from guard.state.places import RECORDINGS, entries_in, make_private_folder, project_file
+from guard.state import RECORDINGS, entries_in, make_private_folder, project_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

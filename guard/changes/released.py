@@ -14,8 +14,7 @@ from guard.changes.states import ABSENT, FOLDER, UNKNOWN, FileState
 from guard.changes.worktree import Worktree
 from guard.policy.model import ignores_case
 from guard.policy.pin import Pins
-from guard.state import store
-from guard.state.places import JOURNAL, project_file
+from guard.state import JOURNAL, project_file, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import stat
 import tempfile
 import time
 
-from guard.state.places import REPLACED, make_private_folder, project_file
+from guard.state import REPLACED, make_private_folder, project_file
 from guard.state.store import DiskFull
 
 

@@ -24,8 +24,7 @@ from guard.common import GuardError
 from guard.common.checkouts import Checkouts, nearest_holding
 from guard.policy.boundary import Boundary
 from guard.policy.protected import INSTALLATION, STATE
-from guard.state import cleanup, store
-from guard.state.places import JOURNAL, project_file
+from guard.state import JOURNAL, cleanup, project_file, store
 
 MOST_CHECKOUTS = 20
 READING_SECONDS = 4  # for copying, in one event; the hook's deadline is 10

@@ -12,8 +12,7 @@ import stat
 from guard.changes import states
 from guard.changes.states import CHANGED, INODE, MODE, FileState, Signature
 from guard.common.checkouts import Checkouts
-from guard.state import cleanup, store
-from guard.state.places import SNAPSHOTS, entries_in, file_name_for, project_file
+from guard.state import SNAPSHOTS, cleanup, entries_in, file_name_for, project_file, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

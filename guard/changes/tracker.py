@@ -14,7 +14,7 @@ from guard.changes import call_events, calls
 from guard.changes.calls import IN_BACKGROUND, RUNNING, Conversation, ToolCall, Updating, terms_of
 from guard.clients.event import Event
 from guard.conversation.session import Session
-from guard.judging.verdict import DENY, WARN, Verdict
+from guard.judging import DENY, WARN, Verdict
 from guard.policy.boundary import Boundary
 from guard.state import store
 from parsers.text import holes

@@ -15,7 +15,7 @@ from guard.changes.states import FileState, unread_version
 from guard.changes.worktree import Worktree
 from guard.common.checkouts import nearest_holding
 from guard.conversation.session import Session
-from guard.judging.verdict import Verdict
+from guard.judging import Verdict
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.state import cleanup

@@ -9,8 +9,7 @@ from guard.changes import copies, states
 from guard.changes.discarding import is_output_itself
 from guard.changes.states import SIZE
 from guard.policy.boundary import Boundary
-from guard.state import store
-from guard.state.places import entries_in
+from guard.state import entries_in, store
 
 
 def uncopyable(boundary: Boundary, session: str, places: Sequence[str]) -> dict[str, str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from guard.changes.discarding import Discards, discarding_writes, is_output_itself, outermost, place_of
 from guard.changes.uncopyable import uncopyable
-from guard.judging.verdict import DECISIONS, Verdict
+from guard.judging import DECISIONS, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import known_folder
 from guard.policy.ruling import OWN_CLONE, SCRATCH

@@ -14,10 +14,9 @@ from guard.clients.event import encodable
 from guard.common.text import printable
 from guard.conversation.pins import pinned_scopes
 from guard.fence.verdict import given_the_fence
-from guard.judging import message
+from guard.judging import ALLOW, DENY, Verdict, message
 from guard.judging.edits import judge_paths
 from guard.judging.judge import judge_command
-from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from parsers import effects

@@ -17,8 +17,7 @@ from guard.setup.launch.client_run import guarded_run
 from guard.setup.launch.process import run_client
 from guard.setup.launch.scope import launch_for
 from guard.setup.launch.summary import Summary
-from guard.state import launches
-from guard.state.places import LAUNCH_VARIABLE
+from guard.state import LAUNCH_VARIABLE, launches
 
 _NEVER_CALLED = (
     "writeguard: the client never called the hook. If it did any work, that was not guarded; "

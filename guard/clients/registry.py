@@ -9,7 +9,7 @@ from __future__ import annotations
 from guard.clients import CONVERSATION_VARIABLE, FENCE_VARIABLE, FENCED_VARIABLE, Client
 from guard.common import GuardError
 from guard.common.environment import variable
-from guard.state.places import LAUNCH_VARIABLE
+from guard.state import LAUNCH_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,10 +13,9 @@ from guard.common.checkouts import is_there
 from guard.conversation import pins
 from guard.conversation.session import STAYING, Session
 from guard.policy.pin import listed, read_only_pin
-from guard.state import store
+from guard.state import conversation_file, store
 from guard.state.beginnings import began_at, note_beginning
 from guard.state.grants import Grant, add_grant, all_grants
-from guard.state.places import conversation_file
 
 _PENDING = "unknown-parent"  # marks a fork whose parent the client has not yet revealed
 _HANDOVER_SECONDS = 10  # between the end of a conversation and the start of its fork in the same process

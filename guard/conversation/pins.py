@@ -14,8 +14,7 @@ from guard.common import GuardError, environment
 from guard.common.checkouts import is_there, project_of
 from guard.policy.model import Policy, current_launch
 from guard.policy.pin import Pin, Pins
-from guard.state import store
-from guard.state.places import (
+from guard.state import (
     PAUSES,
     PIN,
     conversation_file,
@@ -23,6 +22,7 @@ from guard.state.places import (
     file_name_for,
     project_file,
     project_folder,
+    store,
 )
 
 TYPE_CHECKING = False

@@ -12,8 +12,7 @@ from guard.policy import NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy
 from guard.policy.roots import forget_root, policy_of_conversation, policy_of_visit, remember_root, root_of_conversation
-from guard.state import store
-from guard.state.places import LAUNCH_VARIABLE, conversation_file
+from guard.state import LAUNCH_VARIABLE, conversation_file, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

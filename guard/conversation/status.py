@@ -18,10 +18,9 @@ from guard.policy import NoPolicy
 from guard.policy.model import Policy, find_root, load_policy
 from guard.policy.pin import CLAIMED, Pins, listed
 from guard.policy.roots import remembered_root
-from guard.state import tally
+from guard.state import LAUNCH_VARIABLE, tally
 from guard.state.grants import grants_of
 from guard.state.pauses import clock_time, paused_until
-from guard.state.places import LAUNCH_VARIABLE
 
 INPUT_PATIENCE = 0.2  # seconds; a client writes at once, while a script's idle pipe must not hold us up
 

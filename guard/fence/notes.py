@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guard.state import store
-from guard.state.places import conversation_file, project_file
+from guard.state import conversation_file, project_file, store
 
 MOST_KEPT = 5
 _NAME, _FOR_USER = "fence-notes", "fence-line"

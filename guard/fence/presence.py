@@ -12,7 +12,7 @@ from guard.clients.registry import CLIENTS, installer_of
 from guard.common import environment
 from guard.common.checkouts import text_of
 from guard.fence import handshake
-from guard.state.places import cache_folder
+from guard.state import cache_folder
 from parsers.machine.cache import cached
 
 # Words and quoted text in which the outer shell finds nothing to run and nowhere to write.

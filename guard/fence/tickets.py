@@ -6,8 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 
-from guard.state import store
-from guard.state.places import conversation_file, file_name_for
+from guard.state import conversation_file, file_name_for, store
 
 _LONGEST_DIALOG = 600  # seconds
 

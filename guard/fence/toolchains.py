@@ -10,7 +10,7 @@ import re
 import sys
 
 from guard.common import environment
-from guard.state.places import state_folder
+from guard.state import state_folder
 from parsers.machine import is_within
 
 

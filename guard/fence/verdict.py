@@ -10,8 +10,8 @@ from functools import cache
 
 from guard.clients import FENCED_VARIABLE
 from guard.common import environment
+from guard.judging import ALLOW, DENY, Verdict
 from guard.judging.judge import decide
-from guard.judging.verdict import ALLOW, DENY, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import BRANCH_MOVES
 from parsers import effects

@@ -10,8 +10,8 @@ from guard.clients.event import Reply
 from guard.common import GuardError
 from guard.common.text import joined
 from guard.conversation.session import Session
-from guard.judging.verdict import Verdict
-from guard.state.places import PENDING_REQUESTS
+from guard.judging import Verdict
+from guard.state import PENDING_REQUESTS
 
 
 def after_tool(session: Session) -> Reply:

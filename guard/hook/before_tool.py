@@ -7,8 +7,8 @@ from guard.clients.event import Reply
 from guard.common import GuardError
 from guard.common.environment import variable
 from guard.conversation.session import Session
+from guard.judging import ALLOW, ASK, DENY, WARN, Verdict
 from guard.judging.judge import judge_command, judge_edit, judge_effects
-from guard.judging.verdict import ALLOW, ASK, DENY, WARN, Verdict
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects, Unresolved
 from parsers.text import holes

@@ -6,7 +6,7 @@ import time
 
 from guard.common.text import printable
 from guard.conversation.session import Session
-from guard.judging.verdict import Verdict
+from guard.judging import Verdict
 from guard.state import store
 
 UNCONFIRMED_PROMPTS = 2

@@ -15,7 +15,7 @@ from guard.common.text import joined, printable_lines
 from guard.conversation.session import Session
 from guard.hook import subagents
 from guard.policy.kept_policy import Keeper
-from guard.state.places import PENDING_REQUESTS
+from guard.state import PENDING_REQUESTS
 
 
 def _start(session: Session) -> Reply:

@@ -12,7 +12,7 @@ from guard.conversation.claims import claim
 from guard.conversation.scope_names import split_names
 from guard.conversation.session import Session
 from guard.hook.briefing import granted
-from guard.judging.verdict import DENY, Verdict
+from guard.judging import DENY, Verdict
 from guard.policy.pin import listed
 from guard.state import receipts
 from parsers.text import holes

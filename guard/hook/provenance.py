@@ -9,9 +9,8 @@ from guard.common.environment import variable
 from guard.conversation.directives import SCOPE, directives_in
 from guard.conversation.pins import is_narrowed
 from guard.conversation.session import Session
-from guard.state import store
+from guard.state import conversation_file, file_name_for, store
 from guard.state.dialogs import note_dialog
-from guard.state.places import conversation_file, file_name_for
 
 _STARTED_BY_AN_AGENT = "this client was started by an agent's command"
 _COMPARED = 200  # characters of a scheduled prompt; a client may list a long one cut short

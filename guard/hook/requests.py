@@ -14,12 +14,11 @@ from guard.common.text import printable
 from guard.conversation.session import Session
 from guard.hook.grants import CONVERSATION_SECONDS, caveat, give, grants_named
 from guard.hook.provenance import obstacle_to_asking
+from guard.judging import ALLOW, ASK, Verdict
 from guard.judging.suggestions import closed_files_in, prompt_words
-from guard.judging.verdict import ALLOW, ASK, Verdict
 from guard.policy.scratch import is_device
-from guard.state import receipts, store
+from guard.state import PENDING_REQUESTS, receipts, store
 from guard.state.grants import Grant
-from guard.state.places import PENDING_REQUESTS
 from parsers.text import holes
 
 MOST_PATTERNS = 20  # the user must be able to read them all

@@ -13,7 +13,7 @@ from guard.clients.registry import adapter_for
 from guard.common import GuardError, environment
 from guard.conversation.session import Session
 from guard.policy import NoPolicy, PolicyError
-from guard.state.places import BEGAN
+from guard.state import BEGAN
 from parsers.limits import Limit, LimitExceeded
 
 TYPE_CHECKING = False

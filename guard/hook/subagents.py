@@ -14,7 +14,7 @@ from guard.clients.event import AFTER_TOOL, SUBAGENT_START, Launch
 from guard.common.checkouts import Checkouts
 from guard.conversation.pins import binding_file
 from guard.conversation.session import Session
-from guard.judging.verdict import DECISIONS, DENY, Verdict
+from guard.judging import DECISIONS, DENY, Verdict
 from guard.state import store
 from parsers.machine import is_within
 

@@ -6,7 +6,7 @@ import os
 import time
 
 from guard.conversation.session import Session
-from guard.judging.verdict import Verdict
+from guard.judging import Verdict
 from guard.state import store
 from guard.state.beginnings import began_at, note_beginning
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from guard.clients import Client
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME
 from guard.policy.protected import PROJECT_SETTINGS

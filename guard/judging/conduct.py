@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from guard.clients.registry import may_reach_client
-from guard.judging.verdict import DENY, Verdict
+from guard.judging import DENY, Verdict
 from guard.policy.boundary import Boundary
 from parsers.effects import Effects, Run
 from parsers.text import holes

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from guard.clients.event import BEFORE_TOOL, Event
+from guard.judging import Verdict
 from guard.judging.judge import judge_edit
-from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from guard.clients import Client
 from guard.clients.event import NamedFiles
-from guard.judging.verdict import DECISIONS, DENY, Finding, Verdict
+from guard.judging import DECISIONS, DENY, Finding, Verdict
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling

@@ -11,7 +11,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, Rule, known_folder, normalised
 from guard.policy.protected import SETTINGS_NAMES

@@ -8,8 +8,8 @@ import shlex
 from guard.common.environment import expand_home
 from guard.common.program import own_command
 from guard.common.text import printable
+from guard.judging import ASK, DENY, WARN, Finding, Verdict
 from guard.judging.suggestions import grant_patterns, prompt_words
-from guard.judging.verdict import ASK, DENY, WARN, Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.git_hooks import MANAGERS
 from guard.policy.ruling import REQUIRE_SCOPE

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from guard.common.text import printable
+from guard.judging import Verdict
 from guard.judging.members import NameTest, any_name, sifted_members
-from guard.judging.verdict import Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.patterns import ANY_NAME, known_folder
 from parsers.effects import Formatter, Write

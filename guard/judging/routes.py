@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from guard.judging.verdict import Finding, Verdict
+from guard.judging import Finding, Verdict
 
 
 def routes_of(verdict: Verdict) -> list[tuple[str, str]]:

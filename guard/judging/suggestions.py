@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.pattern_syntax import compile_rule
 from guard.policy.patterns import Patterns, escaped

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import filecmp
 
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import ALWAYS_PROTECTED, Ruling
 

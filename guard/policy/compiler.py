@@ -12,7 +12,7 @@ from guard.policy.pattern_syntax import compile_rule, examples_of
 from guard.policy.patterns import MergedRule, Patterns, Rule, RuleData
 from guard.policy.schema import HARSHEST_FIRST, Table, checked_policy
 from guard.policy.secrets import names_a_secret
-from guard.state.places import cache_folder
+from guard.state import cache_folder
 from parsers.dispatch.registry import HANDLERS
 from parsers.programs.tables.row import built_in_programs
 

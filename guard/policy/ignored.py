@@ -10,7 +10,7 @@ from functools import cached_property
 from guard.common.checkouts import Checkouts, text_of
 from guard.policy.model import compiler_stamp
 from guard.policy.patterns import Patterns, RuleData, known_folder, normalised
-from guard.state.places import file_name_for
+from guard.state import file_name_for
 from parsers.machine import Machine
 from parsers.machine.cache import cached
 from parsers.machine.ignore_files import GITIGNORE, IgnoreFiles, IgnoreList, ruling_of

@@ -6,8 +6,7 @@ import os
 import time
 
 from guard.policy import IMPLIED_HEADING
-from guard.state import store
-from guard.state.places import project_file
+from guard.state import project_file, store
 
 _KEPT_FOR = 24 * 3600  # seconds, since proposing a policy reads the repository's history
 

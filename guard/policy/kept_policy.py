@@ -16,8 +16,7 @@ from collections.abc import Collection
 
 from guard.common.checkouts import Checkouts, is_there, text_of
 from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE
-from guard.state import store
-from guard.state.places import project_folder
+from guard.state import project_folder, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from guard.common import environment
 from guard.common.checkouts import Checkouts, is_there, text_of, upward_from
 from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy, read_baselines, read_policy_file
 from guard.policy.patterns import Patterns
-from guard.state.places import LAUNCH_VARIABLE, cache_folder, conversation_file, file_name_for, project_folder
+from guard.state import LAUNCH_VARIABLE, cache_folder, conversation_file, file_name_for, project_folder
 from parsers.machine.cache import cached, stamp_of
 
 TYPE_CHECKING = False

@@ -12,7 +12,7 @@ from guard.policy.model import Policy
 from guard.policy.patterns import normalised
 from guard.policy.protected import Protected
 from guard.policy.scratch import Scratch
-from guard.state.places import cache_folder
+from guard.state import cache_folder
 from parsers.machine import Machine, is_within
 from parsers.text import holes
 

@@ -13,7 +13,7 @@ from guard.clients.registry import CLIENTS
 from guard.common.checkouts import Checkouts
 from guard.common.environment import expand_home, variable
 from guard.policy import POLICY_FILE, baseline_folders
-from guard.state.places import state_folder
+from guard.state import state_folder
 from parsers.machine import is_within
 
 # In a project, at any depth, since an agent can be launched in any folder.

@@ -6,8 +6,7 @@ import os
 
 from guard.policy import POLICY_FILE, NoPolicy, PolicyError
 from guard.policy.model import Policy, current_launch, find_root, load_policy, open_policy
-from guard.state import store
-from guard.state.places import conversation_file
+from guard.state import conversation_file, store
 
 
 def remembered_root(session: str, launch_folder: str | None = None) -> str | None:

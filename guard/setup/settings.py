@@ -16,8 +16,7 @@ from guard.clients.installer import Installer
 from guard.clients.registry import installer_of
 from guard.common import GuardError, commented_json
 from guard.setup.programs import hook_command
-from guard.state import store
-from guard.state.places import file_name_for, state_folder
+from guard.state import file_name_for, state_folder, store
 from parsers.machine import Machine
 from parsers.text.comments import without_comments
 

@@ -18,8 +18,7 @@ from guard.common.checkouts import Checkouts
 from guard.setup import git_exclude
 from guard.setup.programs import hook_command
 from guard.setup.settings import SettingsFile
-from guard.state import store
-from guard.state.places import file_name_for, state_folder
+from guard.state import file_name_for, state_folder, store
 
 MOST_NAMED = 3
 _ANY_SUBFOLDER = "any-subfolder"  # stands for a folder that has no settings of its own

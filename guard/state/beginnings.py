@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from guard.state import store
-from guard.state.places import BEGAN, conversation_file
+from guard.state import BEGAN, conversation_file, store
 
 
 def began_at(session: str) -> float | None:

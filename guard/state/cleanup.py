@@ -6,8 +6,7 @@ import os
 import stat
 import time
 
-from guard.state import store
-from guard.state.places import (
+from guard.state import (
     CONVERSATIONS,
     COPIES,
     CUT_SHORT,
@@ -23,6 +22,7 @@ from guard.state.places import (
     make_private_folder,
     project_file,
     state_folder,
+    store,
 )
 
 DAY = 86400

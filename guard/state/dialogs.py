@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guard.state import store
-from guard.state.places import conversation_file
+from guard.state import conversation_file, store
 
 _NAME = "dialog"
 

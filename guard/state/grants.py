@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 
-from guard.state import store
-from guard.state.places import project_file
+from guard.state import project_file, store
 
 KEPT_AFTER_EXPIRY = 86400  # so that the diff check still knows what was granted during a turn
 _FOR_PROJECT = "grants"

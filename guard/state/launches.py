@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from guard.common import GuardError, environment
-from guard.state import store
-from guard.state.places import LAUNCH_VARIABLE, file_name_for, state_folder
+from guard.state import LAUNCH_VARIABLE, file_name_for, state_folder, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 
-from guard.state import store
-from guard.state.places import PAUSES, project_file
+from guard.state import PAUSES, project_file, store
 
 WHOLE_PROJECT = ""  # in place of a conversation
 

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from guard.state import store
-from guard.state.places import state_folder
+from guard.state import state_folder, store
 
 CLAIM, REQUEST = "claim", "request"
 MOST_KEPT = 50

@@ -12,7 +12,7 @@ import os
 import time
 
 from guard.common import GuardError
-from guard.state.places import make_private_folder
+from guard.state import make_private_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

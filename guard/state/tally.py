@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from guard.state import store
-from guard.state.places import conversation_file, project_file
+from guard.state import conversation_file, project_file, store
 
 _SHELL_BLOCK = "shell-block"
 

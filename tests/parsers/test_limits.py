@@ -5,8 +5,8 @@ import random
 
 import pytest
 
+from guard.judging import ALLOW, DENY
 from guard.judging.judge import judge_command
-from guard.judging.verdict import ALLOW, DENY
 from parsers import limits
 from parsers.dispatch.registry import HANDLERS
 from parsers.machine import Machine

@@ -17,7 +17,7 @@ from guard.clients.installer import Installer, setting
 from guard.common import GuardError
 from guard.common.environment import expand_home
 from guard.common.program import own_command
-from guard.state.places import state_folder
+from guard.state import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,8 +11,7 @@ from guard.clients.claude import adapter as claude
 from guard.clients.event import Event, Predecessor, Reply, encodable, texts_in
 from guard.clients.registry import COPILOT
 from guard.common.environment import variable
-from guard.state import store
-from guard.state.places import conversation_file
+from guard.state import conversation_file, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

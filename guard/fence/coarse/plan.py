@@ -10,7 +10,7 @@ from guard.policy import scratch
 from guard.policy.boundary import Boundary
 from guard.policy.protected import STATE
 from guard.policy.repositories import Repositories
-from guard.state.places import state_folder
+from guard.state import state_folder
 from parsers.machine import child
 from parsers.text import holes
 

@@ -14,7 +14,7 @@ from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.paths import failure
 from guard.fence.exact.recording import Recording
 from guard.fence.exact.refusals import Refusals
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.kept_policy import Keeper

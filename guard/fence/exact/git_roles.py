@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.git_commands import GitCommand, Task, git_commands, is_jj_move
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from parsers.machine import Machine
 
 MOST_REMEMBERED = 200  # processes

@@ -10,7 +10,7 @@ from guard.clients.registry import client_named
 from guard.common import GuardError
 from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
-from guard.judging.verdict import Finding, Verdict
+from guard.judging import Finding, Verdict
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import Ruling
 from parsers.effects import Write

@@ -10,7 +10,7 @@ from guard.fence.exact.syscalls import Kind
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
 from guard.policy.ruling import Ruling
-from guard.state.places import state_folder
+from guard.state import state_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import os
 from guard.common.environment import expand_home
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary
-from guard.judging.verdict import Finding
+from guard.judging import Finding
 from guard.policy.ruling import Ruling
-from guard.state.places import cache_folder
+from guard.state import cache_folder
 from parsers.effects import CREATE, METADATA, MODIFY, Write
 from parsers.machine import is_within
 

@@ -17,9 +17,9 @@ from guard.fence.exact.recording import Recording
 from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.temporaries import Maker
 from guard.fence.job import Job
+from guard.judging import DENY, WARN, Finding, Verdict
 from guard.judging.message import advice, describe, where_to_write
 from guard.judging.suggestions import grant_patterns
-from guard.judging.verdict import DENY, WARN, Finding, Verdict
 from guard.state.tally import note_stop
 from parsers.effects import CREATE, MODIFY, Write
 from parsers.machine import is_within

@@ -13,8 +13,8 @@ from guard.fuzz.example import Example
 from guard.fuzz.fence.policies import TEMPORARY_FOLDER
 from guard.fuzz.oracle import Outcome
 from guard.fuzz.sandbox import Sandbox, Snapshot
+from guard.judging import ALLOW
 from guard.judging.judge import judge_command
-from guard.judging.verdict import ALLOW
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
 from guard.policy.ruling import BRANCH_MOVES

@@ -20,7 +20,7 @@ from guard.setup.doctor.entry import fault_in_running, fault_in_text
 from guard.setup.fence_choice import other_way_to_fence
 from guard.setup.installation import command_for, remedy_for_gaps
 from guard.setup.settings import SettingsFile, all_settings_paths
-from guard.state.places import conversation_file
+from guard.state import conversation_file
 
 _PROOF = "blocks a write to the policy, and lets a read pass"
 

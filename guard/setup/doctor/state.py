@@ -19,8 +19,7 @@ from guard.common.checkouts import project_of
 from guard.common.text import counted
 from guard.fence.proof import guard_command
 from guard.setup.doctor.check import FAIL, Check
-from guard.state import launches, store
-from guard.state.places import LAUNCH_VARIABLE, conversation_file, project_file, state_folder
+from guard.state import LAUNCH_VARIABLE, conversation_file, launches, project_file, state_folder, store
 
 MOST_TRIED = 3  # conversations, the latest first
 _NOT_DOCUMENTS = (".lock", ".draft", ".jsonl")

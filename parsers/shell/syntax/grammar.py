@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # Where these rules have one symbol, their action is skipped and they take that symbol's value.
 RENAMINGS = (
     "simple_command_element", "simple_command", "shell_command", "pipeline", "pipeline_command", "list1",
-    "newline_list",
+    "newline_list", "list_terminator", "word_list", "redirection_list",
 )  # fmt: skip
 _CONJUNCTIONS = ("&&", "||")
 
@@ -70,7 +70,7 @@ def _command(symbols: Symbols, values: Values) -> Command:
     if symbols[0] == "simple_command":
         return _simple(_listed(values[0]))
     command: Command = values[0]
-    return tree.Redirected(command, values[1]) if len(values) == 2 else command
+    return tree.Redirected(command, _listed(values[1])) if len(values) == 2 else command
 
 
 def _while(symbols: Symbols, values: Values) -> Command:
@@ -86,7 +86,7 @@ def _for(symbols: Symbols, values: Values) -> Command:
     names = [word.text for word in (name, *(name.following or ()))]
     words = None
     if "IN" in symbols:
-        words = _named(symbols, values, "word_list") or []
+        words = _listed(_named(symbols, values, "word_list") or [])
     return tree.For(names, words, body, is_menu=symbols[0] == "SELECT")
 
 

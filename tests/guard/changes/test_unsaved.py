@@ -10,8 +10,8 @@ import pytest
 from guard.changes import authorship, copies, states
 from guard.changes.losses import judge_losses
 from guard.conversation.pins import pinned_scopes
+from guard.judging import ALLOW, DECISIONS
 from guard.judging.message import explain
-from guard.judging.verdict import ALLOW, DECISIONS
 from guard.policy.boundary import Boundary
 from tests.guard.changes.talk import Talk, user
 from tests.project import SCRIPTS

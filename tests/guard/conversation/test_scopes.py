@@ -5,8 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from guard.hook import subagents
-from guard.state import store
-from guard.state.places import conversation_file
+from guard.state import conversation_file, store
 
 MANIFEST = """
 [scopes.blog-seo]

@@ -4,10 +4,9 @@ import pytest
 
 from guard.fence.presence import is_fence_certain
 from guard.fence.verdict import defer_to_fence, stop_moves_in_static_fence
-from guard.judging import narrower
+from guard.judging import DECISIONS, narrower
 from guard.judging.message import explain
 from guard.judging.routes import routes_of
-from guard.judging.verdict import DECISIONS
 from tests.needs import need
 from tests.project import SCRIPTS
 

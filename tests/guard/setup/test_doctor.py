@@ -5,7 +5,7 @@ import pytest
 
 from guard.clients import registry
 from guard.setup.doctor import fence
-from guard.state.places import conversation_file, project_file
+from guard.state import conversation_file, project_file
 from tests.guard.setup.commands import run
 
 LOCAL = ".claude/settings.local.json"
