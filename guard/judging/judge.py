@@ -52,7 +52,8 @@ def judge_edit(
 def _effects_of_edit(edit: Callable[[Files], object], cwd: str, tool: str, machine: Machine) -> Effects:
     """Most edits name a file by its real path, and so need not wait for the simulated disk to load."""
     paths = [os.path.join(cwd, path) for path in edit.paths] if isinstance(edit, NamedFiles) else []
-    if not paths or not all(holes.is_known(path) and machine.leads_to_itself(path) for path in paths):
+    are_real = (path[:1] == "/" and holes.is_known(path) and machine.leads_to_itself(path) for path in paths)
+    if not (paths and all(are_real)):
         from parsers.analysis import analyse_edit
 
         return analyse_edit(edit, cwd, tool, machine)

@@ -132,3 +132,13 @@ def test_an_edit_of_named_files_is_judged_as_on_the_simulated_disk(project, plat
         edit = NamedFiles([path])
         simulated = judge_edit(boundary, edit.__call__, root, "Edit")
         assert judge_edit(boundary, edit, root, "Edit").as_json() == simulated.as_json(), path
+
+
+@pytest.mark.parametrize("cwd", ["{root}/src/docs-link", "{root}/src/docs-link/..", "{root}/", "/dev", "src", ""])
+def test_an_edit_is_judged_as_on_the_simulated_disk_from_any_working_folder(project, monkeypatch, cwd):
+    monkeypatch.chdir(project.root)
+    boundary, cwd = project.boundary(), cwd.format(root=project.root)
+    for path in ("app.py", "guide.md", "src/app.py", "stdout", f"{project.root}/src/app.py"):
+        edit = NamedFiles([path])
+        simulated = judge_edit(boundary, edit.__call__, cwd, "Edit")
+        assert judge_edit(boundary, edit, cwd, "Edit").as_json() == simulated.as_json(), path
