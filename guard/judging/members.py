@@ -197,9 +197,10 @@ def _is_choosy(rule: Rule) -> bool:
 
 def _last_parts(rule: Rule) -> tuple[str, str]:
     """Regular expressions for the entries at which the rule can begin to hold: their folder's name, and their own."""
-    if rule.includes and _is_choosy(rule):
+    # These are matched in either case, which widens every part but a negated class: `[!A-Z]` would refuse `a` too.
+    if rule.has_negated_class or (rule.includes and _is_choosy(rule)):
         return _ANY_PART, _ANY_PART
-    text = re.sub(r"^!|(?<!\\) +$", "", rule.text).removesuffix("/**").rstrip("/")
+    text = rule.text.removeprefix("!").removesuffix("/**").rstrip("/")
     folder, name = f"/{text}".split("/")[-2:]
     is_in_any_folder = folder in ("", "**") or name == "**"
     folders = _ANY_PART if is_in_any_folder else f"{globbing.matcher(folder).pattern}|{_NOT_ASCII}"

@@ -25,6 +25,7 @@ def examples_of(pattern: str) -> tuple[str, str]:
 
 def compile_rule(text: str, line: int = 0) -> RuleData:
     text = re.sub(r"^(!?)\./", r"\1/", normalised(text))
+    text = re.sub(r"(?<!\\)((?:\\\\)*) +\Z", r"\1", text)  # as in git, a space at the end counts only if it is escaped
     body = text.removeprefix("!")
     if problem := _problem_with(body):
         raise BadPattern(problem)

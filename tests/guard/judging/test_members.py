@@ -19,6 +19,9 @@ NAMES = ["a.py", "b.lock", "deep/.env", "deep/er/c.py", "gen/d.py", "deep/gen/e.
         'allow = ["/src/", "!**/er/[a-c]*", "!**/d*/gen/", "!**/caf?/h"]',
         'allow = ["/src/", "!/src/big/x/**/"]',
         'allow = ["/src/", "!/*/*/*/*/*/i", "!/s*/big/a.py"]',
+        'allow = ["/src/", "!/src/big/[!A-Z]*/.env"]',
+        'allow = ["/src/", "!/src/big/deep/er/[!A-Z]*"]',
+        'allow = ["/src/", "!gen/ "]',
         'allow = []\ngenerated = ["big/", "!*.lock"]',
     ],
 )
