@@ -62,13 +62,15 @@ class Bench:
     def around(self, call: Call, rounds: int) -> tuple[float, float]:
         """The hook before the call and after it, each as its median ratio to the bare start of the same round.
 
-        A shared machine changes its speed from one second to the next. The first round warms the caches, and no event
-        follows a call that is blocked.
+        A shared machine changes its speed from one second to the next. The first round warms the caches, an edit's
+        file is written anew in each, and no event follows a call that is blocked.
         """
         ratios = []
         for _ in range(rounds + 1):
             before, status = self.run(self.hook, self.event("PreToolUse", call))
             bare = self.run(BARE)[0]
+            if edited := call[1].get("file_path"):
+                (self.root / edited).write_bytes((self.root / edited).read_bytes())
             after = 0.0 if status else self.run(self.hook, self.event("PostToolUse", call))[0]
             ratios.append((before / bare, after / bare))
         before, after = map(statistics.median, zip(*ratios[1:], strict=True))

@@ -24,6 +24,7 @@ CALLS = {
 
 def hook_calls(bench: Bench) -> None:
     for name, (most, tool, arguments) in CALLS.items():
+        bench.around((tool, arguments), 1)  # so that the caches are warm
         megabytes = bench.megabytes(bench.event("PreToolUse", (tool, arguments)), bench.hook)
         bench.show_call(name, (tool, arguments), 101, f"{megabytes:.0f} MB  at most {most} x")
 

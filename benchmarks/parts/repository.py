@@ -7,7 +7,7 @@ from guard.policy.proposal import proposed_policy
 
 POLICIES = {
     "a narrow policy": 'allow = ["/src/", "!/src/vendor/", "/node_modules/"]\nprotect = [".env"]\n',
-    "a bare init": None,
+    "the policy of a bare init": None,
 }
 COMMANDS = (
     "rm -rf node_modules",
