@@ -272,7 +272,8 @@ class Recorder:
             elif self._recording.is_supervised:
                 after = self._state_of(place, signature)
             else:  # another conversation's opaque call may be running, and overwrite it before any scan
-                after = FileState(self._copies.save(place, signature), signature)
+                unnamed = None if states.name_in(before.version) else self._copies.save_unnamed(place, signature)
+                after = unnamed or FileState(self._copies.save(place, signature), signature)
             self._add(AFTER, place, after.stored())
             if not after.looks_like(before):
                 was_there = before.is_file and place not in self._closed
