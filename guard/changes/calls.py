@@ -140,7 +140,7 @@ class Conversation:
         self.checkouts: dict[str, str] = {}
         self.worktrees: list[str] = []  # those that there were at the prompt
         self.name_length = 40
-        self.scan_duration = 0  # that git took for the last scan
+        self.scan_duration = 0  # that git took for the last scan, or that scan itself if it was cut off
         self.calls: list[ToolCall] = []
 
     def adopt(self, terms: Document) -> None:

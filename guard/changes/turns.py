@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 
 from guard.changes import intake, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
@@ -32,13 +33,26 @@ PATIENCE = 2.5  # seconds to wait for another conversation's scan
 SLOWEST_SCAN = 3 * SECOND
 
 
+@contextmanager
+def _timed(session: Session) -> Iterator[None]:
+    """A scan that the deadline cuts off counts as slow, or the scan before each later call would block that call."""
+    began = time.time_ns()
+    try:
+        yield
+    except BaseException:
+        if (duration := time.time_ns() - began) >= SLOWEST_SCAN:
+            with Updating(session.root, session.event.session) as conversation:
+                conversation.scan_duration = duration
+        raise
+
+
 def begin_turn(session: Session) -> str:
     """Returns what to tell the user."""
     from guard.changes import notices
 
     root, name, boundary = session.root, session.event.session, session.boundary
     intake.close_interrupted_calls(root)
-    with Scan(root, is_thorough=True) as scan:
+    with _timed(session), Scan(root, is_thorough=True) as scan:
         cleanup.make_room(root)
         tops = scan.compare(top_of(boundary.home), boundary)
         with Updating(root, name) as conversation:
@@ -72,7 +86,7 @@ def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verd
     trusts_policy = False
     try:
         if conversation.scan_duration < SLOWEST_SCAN:
-            with Scan(root, PATIENCE, first=list(map(_known_part, call.paths))) as scan:
+            with _timed(session), Scan(root, PATIENCE, first=list(map(_known_part, call.paths))) as scan:
                 _scan_around(scan, conversation, session.event.cwd, _other_checkouts(session, call, folders))
                 if call.needs_scans:
                     scan.mirror_git_folders()
@@ -115,7 +129,7 @@ def _is_policy_tampered(scan: Scan, root: str) -> bool:
 def after_call(session: Session, finish: Finish) -> tuple[str, str]:
     from guard.changes import discards, notices
 
-    with Scan(session.root) as scan:
+    with _timed(session), Scan(session.root) as scan:
         conversation = read_conversation(session.root, session.event.session)
         boundary, call = _scan_around(scan, conversation, session.event.cwd, finish=finish)
         told = [notices.report(session, conversation, scan, boundary)]
@@ -129,7 +143,7 @@ def end_turn(session: Session) -> tuple[str, str]:
     from guard.changes import notices
 
     root, name = session.root, session.event.session
-    with Scan(root) as scan:
+    with _timed(session), Scan(root) as scan:
         conversation = read_conversation(root, name)
         boundary, _ = _scan_around(scan, conversation, session.event.cwd)
         with Updating(root, name) as current:

@@ -10,12 +10,13 @@ from unittest.mock import Mock
 
 import pytest
 
-from guard.changes import copies, plumbing, scan, untracked
+from guard.changes import copies, plumbing, scan, turns, untracked
 from guard.changes.authorship import OwnWork, live_work_of_others
 from guard.changes.recorder import Recorder
 from guard.changes.recordings import Recording
 from guard.changes.uncopyable import uncopyable
 from guard.clients import FENCED_VARIABLE
+from guard.hook.run import Overdue
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
 from guard.state import cleanup, store
@@ -470,3 +471,21 @@ def test_with_a_full_disk_the_fence_refuses_only_what_would_be_lost(wide, monkey
     refusals = [recorder.before_change(f"{wide.root}/{path}", is_lost=True) for path in (".env", ".env", ".git/HEAD")]
     recorder.close()
     assert ["No space left" in refusal for refusal in refusals] == [True, True, False]
+
+
+def test_a_scan_that_misses_the_deadline_stops_no_later_call_and_undo_finishes_it(project, monkeypatch):
+    talk = Talk(project)
+    call = talk.begin()
+    project.sh("rm README.md")
+
+    def run_out_of_time(*arguments):
+        patch.setattr(turns, "time", Mock(time_ns=lambda: time.time_ns() + 10**10))
+        raise Overdue
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scan.Scan, "settle", run_out_of_time)
+        with pytest.raises(Overdue):
+            talk.end(call)
+        talk.begin()
+    user(project, "undo", "README.md", typed="y\ny\n")
+    assert project.read("README.md") == TEXT
