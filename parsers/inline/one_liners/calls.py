@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from parsers.inline.engine.library import by_name
 from parsers.machine import FOLDER, UNSURE
 from parsers.model import transfer
 from parsers.model.call import Call
@@ -14,9 +15,6 @@ from parsers.model.files import Files
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-    # A regular expression for the `_KINDS` of a call's arguments, and a function of the plan and those arguments.
-    Calls = dict[str, tuple[str, Callable[..., Any]]]
 
 
 class NotPlain(Exception):
@@ -35,14 +33,15 @@ _KINDS = {str: "s", Handle: "h", type(None): "x", tuple: "!"}
 class Library:
     """What is read of one language."""
 
-    calls: Calls
+    # For each call, a regular expression for the `_KINDS` of its arguments, and a function of the plan and of those.
+    calls: dict[str, tuple[str, Callable[..., Any]]]
     arrow: str  # before a method
     temporary_variables: tuple[str, ...]
     take_handle_first: tuple[str, ...] = ()  # with no comma after it
     # These are regular expressions.
     loading: str  # a statement that loads a module which `calls` knows
     variable: str
-    line_break = "(?!)"  # where that ends a statement
+    own_tokens: str
     bare_word = "(?!)"  # a word that stands for itself
 
 
@@ -62,6 +61,8 @@ class Plan:
         return value
 
     def add(self, change: Callable[..., object], *paths: str) -> None:
+        if any(path.endswith(("/", "/.")) for path in paths):  # some calls drop that end, and then follow no link
+            raise NotPlain
         self.changes.append(partial(change, self._call.files, *paths))
 
     def temporary_folder(self) -> str:
@@ -113,7 +114,7 @@ def _perl_temporary(change: Callable[..., object], plan: Plan, *arguments: Any) 
     """A template may come before the options. Without `DIR`, it is taken from the working folder."""
     template, *options = arguments if len(arguments) % 2 else ("", *arguments)
     given = dict(zip(options[::2], options[1::2], strict=True))
-    folder, suffix = given.pop("DIR", ""), given.pop("SUFFIX", "")
+    folder, suffix = given.pop("DIR", ""), given.pop("SUFFIX", "") if change is Files.write else ""
     if given.keys() - {"UNLINK", "CLEANUP"} or None in (template, folder, suffix) or folder == "0":
         raise NotPlain
     folder = folder or ("." if template else plan.temporary_folder())
@@ -125,10 +126,6 @@ def _perl_tempfile(plan: Plan, *arguments: Value) -> tuple[Handle, str]:
     return Handle(path), path
 
 
-def _named(calls: Calls) -> Calls:
-    return {name: call for names, call in calls.items() for name in names.split()}
-
-
 _HARMLESS = "[shx]*", lambda plan, *arguments: None
 _JOIN = "ss+", lambda plan, *names: "/".join(names)
 _PATH = "h", lambda plan, handle: handle.path
@@ -137,9 +134,10 @@ _make_one_folder, _remove_tree = partial(Files.make_folder, parents=False), part
 
 
 class Perl(Library):
-    calls = _named(
+    calls = by_name(
         {
-            "print say close die": _HARMLESS,
+            "print say die": _HARMLESS,
+            "close": ("[shx]", _HARMLESS[1]),
             "open": ("[sx]ss", lambda plan, handle, mode, path: _open(plan, path, mode)),
             "unlink": ("s+", _on_each(Files.remove)),
             "remove_tree": ("s+", _on_each(_remove_tree)),
@@ -161,13 +159,15 @@ class Perl(Library):
     arrow = "->"
     temporary_variables = ("TMPDIR",)
     bare_word = "[A-Z]+"
+    own_tokens = "=>"
     take_handle_first = ("print", "say")
 
 
 class Ruby(Library):
-    calls = _named(
+    calls = by_name(
         {
-            "puts print p File.read File.size File.exist? .puts .print .write .read .flush .close": _HARMLESS,
+            "puts print p File.read File.size File.exist? .puts .print .write .flush .close": _HARMLESS,
+            ".read": ("hx?", _HARMLESS[1]),  # a further argument is a string to overwrite
             "File.write File.binwrite": ("s[sx]", _on_first(Files.write)),
             "File.open": ("ss?", _open),
             "File.delete File.unlink": ("s+", _on_each(Files.remove)),
@@ -190,4 +190,4 @@ class Ruby(Library):
     variable = r"[a-z]\w*"
     arrow = "."
     temporary_variables = ("TMPDIR", "TMP", "TEMP")
-    line_break = r"\n"
+    own_tokens = r"\n|[^\S\n]\("  # after a blank, a parenthesis only groups the first argument, and is refused

@@ -93,6 +93,8 @@ _RUBY_OPTIONS = Syntax(
     + DIGIT_OPTIONS,
     stops=True,
 )
+# Options that repeat the code, add to it or move it to another folder. Ruby's last two may hide others in their value.
+_CHANGE_THE_RUN = ("-n", "-p", "-a", "-F", "-x", "-d", "-I", "-K", "-W")
 
 
 def perl(call: Call) -> Status:
@@ -122,7 +124,8 @@ def _run(call: Call, language: _Language, options: Options) -> Status:
 
 def _judge_code(call: Call, language: _Language, options: Options, code: str, argv: list[str]) -> None:
     world, modules = call.world, options.values("-M")
-    word = None if world.script else language.writing_word(";".join([*modules, code]), options.has("-i"))
+    split = [text for text in options.values("-F") if text.startswith(("/", "'", '"'))]  # Perl takes these for code
+    word = None if world.script else language.writing_word(";".join([*modules, code, *split]), options.has("-i"))
     if world.script:
         call.opaque(world.script)
     elif not word:
@@ -139,4 +142,5 @@ def _is_read(call: Call, language: _Language, options: Options, code: str) -> bo
     from parsers.inline.one_liners.reader import apply_plain_calls
 
     loads = [*(f"use {name}" for name in options.values("-M")), *(f"require '{name}'" for name in options.values("-r"))]
-    return holes.is_definite(code) and apply_plain_calls(call, language.name, ";".join([*loads, code]))
+    is_run_as_written = not options.has(*_CHANGE_THE_RUN) and holes.is_definite(code)
+    return is_run_as_written and apply_plain_calls(call, language.name, ";".join([*loads, code]))

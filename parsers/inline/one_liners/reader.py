@@ -7,7 +7,8 @@ import re
 from parsers.inline.one_liners.calls import Handle, NotPlain, Perl, Plan, Ruby, Value
 from parsers.model.call import Call
 
-_STRING = r"""'[^'\\]*'|"(?:[^"\\$@#]|\\[nt]|\$(?:!|\w++)(?![-\[{]))*\""""
+# To Perl, an apostrophe after a name continues that name, as `::` does.
+_STRING = r"""(?<!\w)'[^'\\]*'|"(?:[^"\\$@#]|\\[nt]|\$(?:!|\w++)(?![-\[{]|::|'\w))*\""""
 _LITERAL = r"""'[^']*'|"[^"\\$]*\""""
 _ENDS = (";", "}", ")", ",", "or", "")  # of a call's arguments
 
@@ -29,8 +30,8 @@ class _Reader:
         self._plan = plan
         self._library = library = plan.library
         word = rf"\$?\w+(?:(?:::|{re.escape(library.arrow)})\w+\??)*"
-        tokens = re.findall(rf"{library.loading}|{_STRING}|{word}|=>|{library.line_break}|\S", code)
-        self._tokens = [{"\n": ";", "=>": ","}.get(token, token) for token in reversed(tokens)]
+        tokens = re.findall(rf"(?a){library.loading}|{_STRING}|{word}|{library.own_tokens}|\S", code)
+        self._tokens = [";" if token == "\n" else token for token in reversed(tokens)]
         self._variables: dict[str, Value] = {}
 
     def _peek(self, ahead: int = 0) -> str:
@@ -109,7 +110,7 @@ class _Reader:
             arguments.append(self._value())
             if name in self._library.take_handle_first and self._peek() not in _ENDS:
                 arguments.append(self._value())
-            while self._takes(","):
+            while self._takes(",") or self._takes("=>"):  # a call before `=>` is refused, since Perl quotes it
                 arguments.append(self._value())
         if is_enclosed:
             self._expect(")")
