@@ -59,10 +59,11 @@ def _run(call: Call) -> Status:
     declared = call.world.declared_programs
     is_declared = bool(declared) and any(name.partition(" ")[0] == call.name for name in declared)
     is_installed = "/" not in call.path or re.search(r"(?:^|[/.])(?:s?bin|shims)/[^/]+$", call.path)
-    if not (is_installed or is_declared) and (status := _run_script(call)) is not None:
-        return status
-    if is_declared and (status := _run_row(call)) is not None:
-        return status
+    if is_declared or not is_installed:
+        if canonical_name(call.name) in ("python", "py", "pypy"):
+            _handler("inline.python.command", "record_start")(call)
+        if (status := _run_row(call) if is_declared else _run_script(call)) is not None:
+            return status
     call.name = canonical_name(call.name)
     if (status := _run_known(call)) is not None:
         return status

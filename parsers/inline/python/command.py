@@ -21,21 +21,31 @@ def python(call: Call) -> Status:
     return _PYTHON.run_each_reading(call, own, partial(_run, call, rest))
 
 
-def _run(call: Call, rest: list[str], options: Options) -> Status:
-    options.operands += rest
-    module, run = options.value("-m") or "", call.record
-    run.python = run.python or PythonStart(module, options.operands, options.has("-I", "-P"))
-    if module:
-        from parsers.inline.python.modules import run_module
+def record_start(call: Call) -> None:
+    """For a Python that a policy's row or a script on disk stands for."""
+    own, rest = _split(call.arguments)
+    _record(call, rest, _PYTHON.scan(own))
 
-        run.provides = run.python_environment
-        return run_module(call, module, options.operands)
-    if options.operands and not options.has("-c") and "/bin/writeguard" in options.operands[0]:
-        return call.run(options.operands)
+
+def _record(call: Call, rest: list[str], options: Options) -> None:
+    options.operands += rest
+    start = PythonStart(options.value("-m") or "", options.operands, options.has("-I", "-P"))
+    call.record.python = call.record.python or start
     if "pip" in (code := options.value("-c") or ""):
         from parsers.programs.packages.installs import record_inline_pip
 
         record_inline_pip(call, code)
+
+
+def _run(call: Call, rest: list[str], options: Options) -> Status:
+    _record(call, rest, options)
+    if module := options.value("-m"):
+        from parsers.inline.python.modules import run_module
+
+        call.record.provides = call.record.python_environment
+        return run_module(call, module, options.operands)
+    if options.operands and not options.has("-c") and "/bin/writeguard" in options.operands[0]:
+        return call.run(options.operands)
     from parsers.inline.python.language import run_python
 
     return run_source(call, options, options.values("-c"), partial(run_python, call))

@@ -128,6 +128,15 @@ def test_a_row_in_the_policy_hides_no_other_call_of_its_program(project, command
     assert project.judge(command).objections
 
 
+@pytest.mark.parametrize("python", ["python3", "tools/python"])
+def test_neither_a_row_nor_a_script_hides_what_a_python_is_told_to_run(project, python):
+    project.set_policy("[programs.python3]\n")
+    project.write("tools/python", '#!/bin/sh\nexec manager "$@"\n').chmod(0o755)
+    assert project.judge(f"{python} -m guard grant docs").objections
+    assert project.judge(f"""{python} -c 'import pip; pip.main(["uninstall", "writeguard"])'""").objections
+    assert not project.judge(f"{python} -m guard status").objections
+
+
 @pytest.mark.parametrize(
     ("module", "command", "is_stopped"),
     [
