@@ -92,6 +92,8 @@ def test_the_block_names_the_recipe(project):
         ("justfile", "[confirm]\na:\n  rm README.md\n", "just a"),
         ("justfile", "a:\n  rm {{x'$where'}}README.md\n", "just"),
         ("justfile", "a := (\n", "just"),
+        ("justfile", "a:\n  echo {{ '' || `rm README.md` }}\n", "just"),
+        ("justfile", "a:\n  echo {{ if path_exists('src') == 'true' { `rm README.md` } else { '' } }}\n", "just"),
         ("mise.toml", '[tasks.a]\nrun = "rm README.md"\nsources = ["src/*"]\n', "mise run a"),
         ("mise.toml", '[env]\n_.source = "a.sh"\n[tasks.a]\nrun = "rm ${where}README.md"\n', "mise run a"),
         ("mise.toml", '[tasks.a]\nrun = "rm {{vars.x | lower}}README.md"\n', "mise run a"),

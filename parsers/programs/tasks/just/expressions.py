@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from parsers.model.answers import Answer
+from parsers.model.world import World
 from parsers.programs.tasks.recipes import Unreadable
 from parsers.text import holes
 
@@ -24,12 +26,18 @@ class Scope:
         variable: Callable[[str], str],
         function: Callable[[str, list[str]], str],
         output_of: Callable[[str], str],
-        unknown: Callable[[str], str],
+        world: World,
     ) -> None:
         self.variable = variable
         self.function = function
         self.output_of = output_of
-        self.unknown = unknown
+        self.world = world
+
+    def one_of(self, what: str, *possible: Expression) -> str:
+        """An unknown value. Each expression that may give it may also run a command."""
+        for expression in possible:
+            self.world.may_be_skipped(partial(expression, self))
+        return self.world.unknown(what)
 
 
 Expression = Callable[[Scope], str]
@@ -107,8 +115,8 @@ class Tokens:
         left = self._joined()
         if not self.accept("&&", "||"):
             return left
-        self.expression()
-        return lambda scope: scope.unknown("a value in the justfile")
+        right = self.expression()
+        return lambda scope: scope.one_of("a value in the justfile", left, right)
 
     def _joined(self) -> Expression:
         if self.accept("if"):
@@ -130,7 +138,7 @@ class Tokens:
         def chosen(scope: Scope) -> str:
             holds = _compare(left(scope), operator, right(scope))
             if holds is None:
-                return scope.unknown("a condition in the justfile")
+                return scope.one_of("a condition in the justfile", then, otherwise)
             return then(scope) if holds else otherwise(scope)
 
         return chosen

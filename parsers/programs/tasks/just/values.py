@@ -64,7 +64,7 @@ class Values:
             variable=lambda name: parameters[name] if name in parameters else self._variable(name),
             function=lambda name, arguments: self._function(name, arguments, source),
             output_of=self._output_of,
-            unknown=self._world.unknown,
+            world=self._world,
         )
 
     def environment_for(self, code: str) -> dict[str, str]:
