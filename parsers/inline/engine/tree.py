@@ -122,10 +122,6 @@ def list_of(items: Sequence[ast.expr]) -> ast.expr:
     return ast.List(list(items), ast.Load())
 
 
-def spread(items: ast.expr) -> ast.expr:
-    return ast.Starred(items, ast.Load())
-
-
 def negated(test: ast.expr) -> ast.expr:
     return ast.UnaryOp(ast.Not(), test)
 
@@ -142,10 +138,6 @@ def caught_error() -> ast.expr:
 
 def item_at(items: ast.expr, index: int) -> ast.expr:
     return ast.Subscript(items, ast.Constant(index), ast.Load())
-
-
-def as_expression(*statements: ast.stmt) -> ast.expr:
-    return Series(statements, nothing())
 
 
 def with_default(value: ast.expr, default: ast.expr) -> ast.expr:

@@ -175,7 +175,7 @@ class ExpressionTranslator:
         return tree.list_of(self._all_parts(node))
 
     def _translate_spread_element(self, node: Node) -> ast.expr:
-        return tree.spread(self.only_part(node))
+        return ast.Starred(self.only_part(node), ast.Load())
 
     def _translate_object(self, node: Node) -> ast.expr:
         table = ast.Dict([], [])
@@ -238,7 +238,7 @@ class ExpressionTranslator:
     def _translate_assignment_expression(self, node: Node) -> ast.expr:
         left, value = node.child_by_field_name("left"), self.part(node, "right")
         if left and left.type.endswith("_pattern"):
-            return tree.as_expression(*self.bind(left, value, declares=False))
+            return tree.Series(self.bind(left, value, declares=False), tree.nothing())
         return tree.assigned(self.expression(left), value)
 
     def _translate_augmented_assignment_expression(self, node: Node) -> ast.expr:

@@ -70,19 +70,16 @@ class Repositories:
         gitquery.require_recent_git(world.machine.environment)
         root, common, own, _ = lines
         pinned = [f"--git-dir={own}", f"--work-tree={root}"] if location else []
-        repository = Repository(world, root, own, posixpath.normpath(posixpath.join(folder, common)), pinned, trust)
+        repository = Repository(world, root, posixpath.normpath(posixpath.join(folder, common)), pinned, trust)
         return self._by_identity.setdefault((root, own), repository)
 
 
 class Repository:
     """Each query raises GitFailure if git cannot answer it."""
 
-    def __init__(
-        self, world: World, root: str, own_folder: str, common_folder: str, location: list[str], trust: list[Setting]
-    ) -> None:
+    def __init__(self, world: World, root: str, common_folder: str, location: list[str], trust: list[Setting]) -> None:
         self.world = world
         self.root = root
-        self.own_folder = own_folder  # `.git`, or a worktree's part of it
         self.common_folder = common_folder
         self.refs: dict[str, str] = {}  # made or moved by earlier steps
         self.moved_head: str | None = None
