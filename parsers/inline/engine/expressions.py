@@ -296,4 +296,7 @@ class Expressions(Access):
                 keywords[keyword.arg] = value
             elif isinstance(value, dict):
                 keywords |= {str(name): item for name, item in value.items()}
-        return self.call(function, list(arguments), keywords)
+            else:
+                keywords["**"] = Unknown()  # which stands for any keyword that is not given
+        further = [Unknown()] if isinstance(arguments, Unordered) else []
+        return self.call(function, [*arguments, *further], keywords)

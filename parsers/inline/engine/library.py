@@ -66,7 +66,7 @@ class Arguments:
         for name in names.split():
             if name in self.keywords:
                 return self.keywords[name]
-        return default
+        return self.keywords.get("**", default)
 
     def text(self, index: int, names: str = "", default: str = "") -> str:
         value = self.get(index, names)

@@ -99,3 +99,13 @@ def test_a_file_opened_for_writing_counts_in_any_module(shared, code, paths):
 def test_an_unknown_option_does_not_hide_the_code(shared, start):
     code = "open('a', 'w')" if "python" in start else "fs.writeFileSync('a', '')"
     assert shared.written(f"{start} {shlex.quote(code)}") == {"a"}
+
+
+@pytest.mark.parametrize("call", ["open(**given)", "open(*given)", "open('docs/a', **given)", "os.mkdir(**given)"])
+def test_arguments_that_are_not_known_may_be_those_that_write(shared, call):
+    assert shared.decision(python(f"import json, os, sys; given = json.load(sys.stdin); {call}")) == "deny"
+
+
+@pytest.mark.parametrize("call", ["print(*given)", "print(1, **given)", "'{a}'.format(**given)", "zip(*given)"])
+def test_such_arguments_stop_no_call_that_cannot_write(shared, call):
+    assert shared.decision(python(f"import json, sys; given = json.load(sys.stdin); {call}")) == "allow"
