@@ -136,6 +136,8 @@ class World:
         write.is_bulk |= self._is_bulk(write.path)
         write.script = self.describe(self.script)
         self.written.add(write.path)
+        if len(self.written) % 100 == 0:
+            self.step()  # one program may write any number of files
         self.effects.add(write)
 
     def _is_definite(self, write: Write) -> bool:

@@ -211,3 +211,9 @@ def test_a_script_that_calls_itself_is_not_followed_down_every_branch(project, r
 def test_a_pattern_with_groups_is_matched_without_backtracking(shared, pattern):
     test = f"[[ $name == {pattern} ]] && touch src/${{#name}}"
     assert shared.written(f"for name in {'a' * 50}{{,b}}; do {test}; done") == {"src/51"}
+
+
+def test_the_files_of_one_program_are_charged_to_the_budget(project, monkeypatch):
+    project.sh("mkdir src/many; cd src/many; touch $(seq 1000)")
+    monkeypatch.setattr(limits.STEPS, "most", 8)
+    assert [item.reason for item in project.judge("find src/many -delete").unresolved] == ["limit"]
