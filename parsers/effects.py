@@ -178,7 +178,8 @@ class Run:
     @property
     def bare_name(self) -> str:
         """The name without a version or `.exe`."""
-        return self.name.removesuffix(".exe").rstrip("0123456789.-")
+        name = self.name.removesuffix(".exe")
+        return (name.removesuffix("t") if name[-2:-1].isdigit() else name).rstrip("0123456789.-")
 
     @property
     def python_environment(self) -> PythonEnvironment:

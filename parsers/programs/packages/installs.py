@@ -127,7 +127,7 @@ def _tool_changes(call: Call, options: Options, words: list[str]) -> Changes:
         change.spared = [*named, *options.values("--skip")] if is_for_all and options.has("--skip") else []
         yield change
     else:
-        for tool in named[:1] if action in ("inject", "uninject") else named:
+        for tool in named[:1] if action in ("inject", "uninject") else named + options.values("--from"):
             yield PackageChange(PythonEnvironment(TOOL, tool), [tool], action in _REMOVES)
 
 

@@ -25,6 +25,8 @@ def with_venv(project, monkeypatch):
 
 HARMFUL = f"""
 pip3.11 uninstall -y writeguard
+pip3.13t uninstall -y writeguard
+uv tool install --from writeguard other
 pip uninstall -y bashlex
 pip --no-input uninstall -y Tree_Sitter
 python3 -m pip uninstall --yes click
