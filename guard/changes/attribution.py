@@ -13,8 +13,8 @@ from guard.changes.journal import AGENT, IN_DOUBT, NO_CALL, PENDING, Change
 from guard.changes.states import ABSENT, GIT_FOLDER
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
+from guard.policy.patterns import Ruling
 from guard.policy.pin import PACKAGE_MANAGERS
-from guard.policy.ruling import Ruling
 
 Candidate = tuple[Conversation, ToolCall]
 

@@ -21,8 +21,8 @@ from guard.conversation.scope_names import pin_named
 from guard.policy import POLICY_FILE, NoPolicy
 from guard.policy.boundary import Boundary
 from guard.policy.model import Policy, find_root, ignores_case, load_policy
+from guard.policy.patterns import Ruling
 from guard.policy.pin import PACKAGE_MANAGERS, Pins
-from guard.policy.ruling import Ruling
 
 # The endings of the files that name a workspace's packages.
 _MANIFESTS = (

@@ -12,7 +12,7 @@ from guard.common.text import printable
 from guard.judging import Finding
 from guard.judging.suggestions import grant_patterns, prompt_words
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from guard.state.dialogs import has_dialog
 from parsers.effects import DELETE, Write
 from parsers.machine import is_within

@@ -16,7 +16,7 @@ from guard.changes.copies import Copies
 from guard.changes.recordings import AFTER, BEFORE, END, NOTABLE, REFS_BEFORE, Opening
 from guard.changes.states import ABSENT, INODE, MODE, FileState, Signature, Signatures
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import SCRATCH
+from guard.policy.patterns import SCRATCH
 from guard.policy.tool_output import is_tool_output
 from guard.state import entries_in
 

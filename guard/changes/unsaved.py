@@ -12,8 +12,7 @@ from guard.changes.discarding import Discards, discarding_writes, is_output_itse
 from guard.changes.uncopyable import uncopyable
 from guard.judging import DECISIONS, Verdict
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import known_folder
-from guard.policy.ruling import OWN_CLONE, SCRATCH
+from guard.policy.patterns import OWN_CLONE, SCRATCH, known_folder
 from parsers.effects import Effects, Write
 from parsers.machine import GitFailure
 from parsers.text import holes

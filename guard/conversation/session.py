@@ -10,8 +10,7 @@ from guard.common.environment import expand_home, variable
 from guard.conversation.pins import pinned_scopes
 from guard.policy import NoPolicy
 from guard.policy.boundary import Boundary
-from guard.policy.model import Policy
-from guard.policy.roots import forget_root, policy_of_conversation, policy_of_visit, remember_root, root_of_conversation
+from guard.policy.model import Policy, forget_root, policy_of_root, policy_of_visit, remember_root, root_of_conversation
 from guard.state import LAUNCH_VARIABLE, conversation_file, store
 
 TYPE_CHECKING = False
@@ -61,7 +60,7 @@ class Session:
         event = self.event
         if self.is_visiting:
             return policy_of_visit(event.launch_folder or event.cwd, self._visited)
-        return policy_of_conversation(event.session, event.launch_folder, event.cwd)
+        return policy_of_root(event.session, self.root)
 
     @cached_property
     def boundary(self) -> Boundary:

@@ -15,9 +15,8 @@ from guard.common.checkouts import nearest_holding
 from guard.common.text import counted, printable
 from guard.conversation.pins import pinned_scopes
 from guard.policy import NoPolicy
-from guard.policy.model import Policy, find_root, load_policy
+from guard.policy.model import Policy, find_root, load_policy, remembered_root
 from guard.policy.pin import CLAIMED, Pins, listed
-from guard.policy.roots import remembered_root
 from guard.state import LAUNCH_VARIABLE, tally
 from guard.state.grants import grants_of
 from guard.state.pauses import clock_time, paused_until

@@ -11,8 +11,7 @@ from guard.common import GuardError
 from guard.fence import processes
 from guard.fence.job import Job, Origin
 from guard.policy.boundary import Boundary
-from guard.policy.model import Policy, find_root, load_policy
-from guard.policy.roots import remembered_root
+from guard.policy.model import Policy, find_root, load_policy, remembered_root
 
 SESSION_VARIABLE = "WRITEGUARD_SESSION"
 

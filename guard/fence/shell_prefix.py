@@ -11,8 +11,7 @@ from guard.common import GuardError
 from guard.fence import processes, tickets
 from guard.fence.job import Origin
 from guard.fence.launch import give_up, run_fenced
-from guard.policy.model import Policy, find_root, load_policy
-from guard.policy.roots import policy_of_visit, remembered_root
+from guard.policy.model import Policy, find_root, load_policy, policy_of_visit, remembered_root
 
 
 def run_client_command(arguments: list[str]) -> int:

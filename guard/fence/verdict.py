@@ -13,7 +13,7 @@ from guard.common import environment
 from guard.judging import ALLOW, DENY, Verdict
 from guard.judging.judge import decide
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import BRANCH_MOVES
+from guard.policy.patterns import BRANCH_MOVES
 from parsers import effects
 
 # Programs that may hand their work to a server that runs outside the fence.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from parsers.effects import Effects, Unresolved, Write
 from parsers.text import holes
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from guard.clients import Client
 from guard.judging import Finding
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import ANY_NAME
+from guard.policy.patterns import ALWAYS_PROTECTED, ANY_NAME, BRANCH_MOVES, Ruling, always_protected
 from guard.policy.protected import PROJECT_SETTINGS
-from guard.policy.ruling import ALWAYS_PROTECTED, BRANCH_MOVES, Ruling, always_protected
 from parsers.effects import Write
 from parsers.text import holes
 

@@ -34,7 +34,8 @@ _MAIN_MODULES = {"guard", "guard.__main__", "writeguard"}  # for `python -m`
 
 def judge_conduct(boundary: Boundary, command: str, found: Effects, verdict: Verdict) -> None:
     """Where no policy governs, an agent may still set the guard up, until its command enters a guarded project."""
-    calls = [(argv, run.cwd) for run in found.runs if (argv := _guard_command(boundary, run, found))]
+    runs = [run for run in found.runs if run.python or run.name.startswith("writeguard")]
+    calls = [(argv, run.cwd) for run in runs if (argv := _guard_command(boundary, run, found))]
     verdict.guard_calls += [(argv[1:], cwd) for argv, cwd in calls]
     if governor := _governor(boundary, found):
         objections = _objections(governor, command, found, [argv for argv, _ in calls])

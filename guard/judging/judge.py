@@ -10,7 +10,7 @@ from guard.clients.event import NamedFiles
 from guard.judging import DECISIONS, DENY, Finding, Verdict
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling
+from guard.policy.patterns import BRANCH_MOVES, FORMATTED, SCRATCH, Ruling
 from parsers import effects, limits
 from parsers.effects import CREATE, DELETE, MODIFY, Effects, Unresolved, Write
 from parsers.machine import ABSENT, FOLDER, Machine, is_within

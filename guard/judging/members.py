@@ -13,9 +13,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from guard.judging import Finding
 from guard.policy.boundary import Boundary
-from guard.policy.patterns import ANY_NAME, Rule, known_folder, normalised
+from guard.policy.patterns import ANY_NAME, FORMATTED, GENERATED, Rule, Ruling, known_folder, normalised
 from guard.policy.protected import SETTINGS_NAMES
-from guard.policy.ruling import FORMATTED, GENERATED, Ruling
 from parsers.effects import CREATE, Sieve, Write
 from parsers.machine import FOLDER, child
 from parsers.model.disk import Disk

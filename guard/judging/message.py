@@ -12,7 +12,7 @@ from guard.judging import ASK, DENY, WARN, Finding, Verdict
 from guard.judging.suggestions import grant_patterns, prompt_words
 from guard.policy.boundary import Boundary
 from guard.policy.git_hooks import MANAGERS
-from guard.policy.ruling import REQUIRE_SCOPE
+from guard.policy.patterns import REQUIRE_SCOPE
 from guard.state.dialogs import has_dialog
 from parsers import effects
 from parsers.effects import Unresolved

@@ -6,7 +6,7 @@ import filecmp
 
 from guard.judging import Finding
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import ALWAYS_PROTECTED, Ruling
+from guard.policy.patterns import ALWAYS_PROTECTED, Ruling
 
 _WITH_WORKTREE = Ruling(True, "part of a removed worktree")
 

@@ -9,15 +9,9 @@ from functools import cached_property
 from guard.common.checkouts import Checkouts
 from guard.policy import scratch
 from guard.policy.model import Policy, policy_at
-from guard.policy.patterns import ANY_NAME, known_folder
+from guard.policy.patterns import ANY_NAME, FORMATTED, MODES, SCRATCH, Ruling, known_folder
 from guard.policy.pin import Pins
 from guard.policy.project_rules import ProjectRules
-from guard.policy.ruling import (
-    FORMATTED,
-    MODES,
-    SCRATCH,
-    Ruling,
-)
 from parsers.machine import is_within
 from parsers.text import holes
 

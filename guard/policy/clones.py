@@ -6,7 +6,7 @@ import os
 import re
 
 from guard.common.checkouts import text_of
-from guard.policy.ruling import OWN_CLONE, Ruling
+from guard.policy.patterns import OWN_CLONE, Ruling
 from guard.policy.tool_output import is_tool_output
 from guard.state.beginnings import began_at
 from parsers.machine import Machine

@@ -6,8 +6,7 @@ from collections.abc import Callable
 
 from guard.policy.frozen_listing import FrozenListing, is_thawed_output
 from guard.policy.model import Policy
-from guard.policy.patterns import ANY_NAME, Rule
-from guard.policy.ruling import Ruling, refusal_by
+from guard.policy.patterns import ANY_NAME, Rule, Ruling, refusal_by
 from guard.policy.tool_output import OutputFinder
 from guard.state.beginnings import began_at
 from parsers.text import holes

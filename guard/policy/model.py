@@ -1,4 +1,4 @@
-"""The policy in force, found and loaded. Every layer gets it from here."""
+"""The policy in force, found from a folder or a conversation, and loaded. Every layer gets it from here."""
 
 from __future__ import annotations
 
@@ -9,9 +9,17 @@ from functools import cache, cached_property
 
 from guard.common import environment
 from guard.common.checkouts import Checkouts, is_there, text_of, upward_from
-from guard.policy import IMPLIED_HEADING, KEPT_POLICIES, POLICY_FILE, NoPolicy, read_baselines, read_policy_file
+from guard.policy import (
+    IMPLIED_HEADING,
+    KEPT_POLICIES,
+    POLICY_FILE,
+    NoPolicy,
+    PolicyError,
+    read_baselines,
+    read_policy_file,
+)
 from guard.policy.patterns import Patterns
-from guard.state import LAUNCH_VARIABLE, cache_folder, conversation_file, file_name_for, project_folder
+from guard.state import LAUNCH_VARIABLE, cache_folder, conversation_file, file_name_for, project_folder, store
 from parsers.machine.cache import cached, stamp_of
 
 TYPE_CHECKING = False
@@ -245,3 +253,85 @@ def ignores_case(root: str) -> bool:
         if twin != path and os.path.exists(path):
             return os.path.exists(twin) and os.path.samefile(path, twin)
     return False
+
+
+def remembered_root(session: str, launch_folder: str | None = None) -> str | None:
+    root = _stored_root(session, launch_folder)
+    return root if os.path.isdir(root) else None
+
+
+def _stored_root(session: str, launch_folder: str | None) -> str:
+    """A conversation that is resumed from another folder starts afresh."""
+    if not session:
+        return ""
+    # Without the launch folder, a root that is lost would be looked for wherever the agent has gone since.
+    read = store.read_or_forget if launch_folder else store.read
+    known = read(conversation_file(session, "root"))
+    return str(known.get("root", "")) if launch_folder in (None, known.get("launch")) else ""
+
+
+def root_of_conversation(session: str, launch_folder: str, cwd: str) -> str:
+    """Remembered from the first event, so that neither a `cd` nor a deleted policy changes which one rules."""
+    stored = _stored_root(session, launch_folder)
+    if launch := current_launch():
+        root = launch.root
+    elif os.path.isdir(stored):
+        root = stored
+    else:
+        root = _found_anew(launch_folder or cwd, stored)
+    if session and root != stored:
+        try:
+            remember_root(session, launch_folder, root)
+        except OSError:
+            pass  # it is found again next time
+    return root
+
+
+def remember_root(session: str, launch_folder: str, root: str) -> None:
+    known = {"root": root, "launch": launch_folder, "has_file": os.path.lexists(f"{root}/{POLICY_FILE}")}
+    store.write(conversation_file(session, "root"), known, durable=True)
+
+
+def forget_root(session: str) -> None:
+    try:
+        os.unlink(conversation_file(session, "root"))
+    except FileNotFoundError:
+        pass
+
+
+def policy_of_conversation(session: str, launch_folder: str, cwd: str) -> Policy:
+    """Where the client was started outside any project, the project around `cwd` rules, or else an open policy."""
+    try:
+        root = root_of_conversation(session, launch_folder, cwd)
+    except NoPolicy:
+        return policy_of_visit(launch_folder or cwd, cwd)
+    return policy_of_root(session, root)
+
+
+def policy_of_root(session: str, root: str) -> Policy:
+    """The policy at a conversation's root. No baseline may stand in for a file that was there when it began."""
+    policy = load_policy(root)
+    if policy.is_implied and session and store.read_or_forget(conversation_file(session, "root")).get("has_file"):
+        raise PolicyError([f"{policy.path} has disappeared"])
+    return policy
+
+
+def policy_of_visit(launch_folder: str, cwd: str) -> Policy:
+    """For a client that was started where no policy governs. `cwd` may be a folder that is still to be made."""
+    while not os.path.isdir(cwd):
+        cwd = os.path.dirname(cwd) or "/"
+    try:
+        policy = load_policy(find_root(cwd))
+    except NoPolicy:
+        return open_policy(launch_folder)
+    policy.is_visited = True
+    return policy
+
+
+def _found_anew(start: str, lost_root: str) -> str:
+    try:
+        return find_root(start)
+    except NoPolicy:
+        if lost_root:
+            raise PolicyError([f"this conversation's project, {lost_root}, has disappeared"]) from None
+        raise

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from guard.common import environment
 from guard.policy.model import Policy
-from guard.policy.patterns import Patterns, normalised, subject_of
-from guard.policy.ruling import Ruling, refusal_by
+from guard.policy.patterns import Patterns, Ruling, normalised, refusal_by, subject_of
 from parsers.machine import is_within
 from parsers.text import holes
 

@@ -11,11 +11,7 @@ from functools import cached_property
 
 from guard.policy import scratch
 from guard.policy.model import Policy
-from guard.policy.patterns import Patterns, Rule, normalised, subject_of
-from guard.policy.pin import Pin, Pins
-from guard.policy.project import Project
-from guard.policy.protected import reason_by_name
-from guard.policy.ruling import (
+from guard.policy.patterns import (
     FORMATTED,
     GENERATED,
     HOOK_MANAGER,
@@ -23,10 +19,17 @@ from guard.policy.ruling import (
     REQUIRE_SCOPE,
     SCRATCH,
     UNGUARDED,
+    Patterns,
+    Rule,
     Ruling,
     always_protected,
+    normalised,
     refusal_by,
+    subject_of,
 )
+from guard.policy.pin import Pin, Pins
+from guard.policy.project import Project
+from guard.policy.protected import reason_by_name
 from parsers.machine import is_within
 from parsers.text import holes
 

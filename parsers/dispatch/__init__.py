@@ -20,7 +20,7 @@ def run_program(call: Call) -> Status:
     call.world.step()
     call.world.effects.runs.append(call.record)
     call.world.effects.runs_in_background |= call.name in DETACHING
-    if call.record.bare_name in INSTALLERS:  # whether a handler, a policy's row or a script then reads the call
+    if call.name.startswith(INSTALLERS) and call.record.bare_name in INSTALLERS:  # whatever then reads the call
         from parsers.programs.packages.installs import record_changes
 
         record_changes(call)

@@ -25,7 +25,7 @@ SILENT = frozenset(
 # Programs that leave what they start running after they have ended.
 DETACHING = frozenset("setsid screen start-stop-daemon daemon daemonize systemd-run at batch".split())
 # Programs that may install or remove Python packages.
-INSTALLERS = frozenset(
+INSTALLERS = tuple(
     "pip pip-sync pipx uv poetry pdm rye pipenv hatch conda mamba micromamba pixi brew apt apt-get dnf yum apk pacman "
     "zypper port nix mise".split()
 )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 
 from parsers.effects import Run
+from parsers.model import ClosedStream, Stream
 from parsers.model.files import Files
-from parsers.model.streams import ClosedStream, Stream
 from parsers.model.world import OK, Status, World
 from parsers.text import holes
 

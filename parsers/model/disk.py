@@ -12,7 +12,7 @@ from time import monotonic
 from parsers import limits
 from parsers.effects import Sieve
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, Machine, child, is_within
-from parsers.model.streams import Branch, Stream, leads_to
+from parsers.model import Branch, Stream, leads_to
 from parsers.text import holes
 
 MOST_LINKS = 40  # the kernel's bound

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Formatter, Sieve, Write
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, SPECIAL, UNSURE, child
+from parsers.model import Stream, as_optional_lines
 from parsers.model.disk import PER_PROCESS, Node
-from parsers.model.streams import Stream, as_optional_lines
 from parsers.model.world import World
 from parsers.text import holes
 

@@ -6,16 +6,16 @@ import posixpath
 
 from parsers.effects import CREATE, METADATA, MODIFY
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, child, is_within
+from parsers.model import Stream
 from parsers.model.disk import MOST_LINKS, Node
 from parsers.model.files import Files
-from parsers.model.streams import Stream
 from parsers.text import holes
 
 
 def base_name(path: str) -> str:
     """The last component. Whatever unknown text it comes from, it holds no slash."""
     name = holes.assume_present(path).rstrip("/").rpartition("/")[2]
-    unbounded = [index for index, c in enumerate(name) if holes.open_hole(c) or c == holes.DEEP]
+    unbounded = [] if name.isascii() else [index for index, c in enumerate(name) if not holes.is_name(c)]
     return holes.NAME + name[unbounded[-1] + 1 :] if unbounded else name
 
 

@@ -10,8 +10,8 @@ from itertools import islice
 from parsers import effects, limits
 from parsers.effects import Effects, Opaque, Unresolved, Write
 from parsers.machine import Machine
+from parsers.model import Stream
 from parsers.model.disk import Disk
-from parsers.model.streams import Stream
 from parsers.text import holes
 
 TYPE_CHECKING = False

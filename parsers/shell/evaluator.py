@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from parsers import effects, limits
-from parsers.model.streams import ForkingStream, Stream
+from parsers.model import ForkingStream, Stream
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World, is_failure
 from parsers.shell import Shell
 from parsers.shell.bash import Bash, Dash, PosixShell

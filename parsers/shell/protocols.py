@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Protocol
 
-from parsers.model.streams import Stream
+from parsers.model import Stream
 from parsers.model.world import Status, World
 from parsers.shell.pieces import Piece
 from parsers.shell.state import State, Value

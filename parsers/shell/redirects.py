@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from parsers.machine import ABSENT
+from parsers.model import ClosedStream, Stream
 from parsers.model.files import Files
-from parsers.model.streams import ClosedStream, Stream
 from parsers.model.world import FAILED
 from parsers.shell.syntax.tree import Redirect
 from parsers.text import holes

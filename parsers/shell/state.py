@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers.model.streams import Branch, ForkingStream, Stream, leads_to
+from parsers.model import Branch, ForkingStream, Stream, leads_to
 from parsers.model.world import FAILED, LIKELY, OK, UNDECIDED, Status, World
 from parsers.shell.syntax import tree
 from parsers.text import holes

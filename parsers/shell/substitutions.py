@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from parsers.limits import LimitExceeded
-from parsers.model.streams import Chunk, ForkingStream, Stream
+from parsers.model import Chunk, ForkingStream, Stream
 from parsers.shell import variables
 from parsers.shell.state import State
 from parsers.shell.syntax import tree

@@ -16,9 +16,9 @@ from guard.fence.exact.paths import mode_of
 from guard.fence.job import Origin
 from guard.fence.toolchains import Place
 from guard.policy import scratch
+from guard.policy.patterns import ALWAYS_PROTECTED, SCRATCH, Ruling
 from guard.policy.pin import LOCK_FILES
 from guard.policy.protected import STATE
-from guard.policy.ruling import ALWAYS_PROTECTED, SCRATCH, Ruling
 from parsers.effects import CREATE, METADATA, MODIFY
 from parsers.machine import is_within
 

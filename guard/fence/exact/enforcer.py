@@ -19,7 +19,7 @@ from guard.fence.exact.refusals import Refusals
 from guard.fence.exact.syscalls import Kind
 from guard.fence.exact.temporaries import Maker, Temporaries
 from guard.fence.job import Job
-from guard.policy.ruling import SCRATCH, UNGUARDED, Ruling
+from guard.policy.patterns import SCRATCH, UNGUARDED, Ruling
 from guard.state import state_folder
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
 from parsers.machine import is_within

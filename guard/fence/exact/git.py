@@ -18,7 +18,7 @@ from guard.judging import Finding
 from guard.policy import POLICY_FILE
 from guard.policy.boundary import Boundary
 from guard.policy.kept_policy import Keeper
-from guard.policy.ruling import BRANCH_MOVES, Ruling, always_protected
+from guard.policy.patterns import BRANCH_MOVES, Ruling, always_protected
 from parsers.effects import CREATE, DELETE, METADATA, MODIFY, Write
 from parsers.machine import is_within
 

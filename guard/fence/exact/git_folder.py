@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from guard.policy.ruling import always_protected
+from guard.policy.patterns import always_protected
 from parsers.machine import Machine
 
 HOOKS = always_protected("git's hooks run programs")

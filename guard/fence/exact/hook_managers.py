@@ -12,7 +12,7 @@ from guard.fence.exact.paths import failure
 from guard.fence.exact.refusals import Refusals
 from guard.policy.boundary import Boundary
 from guard.policy.git_hooks import MANAGERS, GitHooks
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from parsers.effects import MODIFY, Write
 from parsers.machine import is_within
 

@@ -7,7 +7,7 @@ from time import monotonic
 from guard.common import GuardError
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from parsers.text import holes
 
 # In seconds. A grant counts almost at once, and a narrowing a little later.

@@ -12,7 +12,7 @@ from guard.fence import processes
 from guard.fence.exact.git_commands import GitCommand
 from guard.judging import Finding, Verdict
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from parsers.effects import Write
 
 MOST_FINDINGS = 200

@@ -9,7 +9,7 @@ import fcntl
 import os
 
 from guard.fence.exact.refusals import Refusals
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from parsers.effects import MODIFY, Write
 
 PROGRAMS = frozenset(

@@ -9,7 +9,7 @@ from guard.fence.exact.live import LiveBoundary
 from guard.fence.exact.syscalls import Kind
 from guard.fence.job import Job
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from guard.state import state_folder
 
 TYPE_CHECKING = False

@@ -8,7 +8,7 @@ from guard.common.environment import expand_home
 from guard.fence.exact.caller import Caller
 from guard.fence.exact.live import LiveBoundary
 from guard.judging import Finding
-from guard.policy.ruling import Ruling
+from guard.policy.patterns import Ruling
 from guard.state import cache_folder
 from parsers.effects import CREATE, METADATA, MODIFY, Write
 from parsers.machine import is_within

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 from guard.fence.exact.live import LiveBoundary
 from guard.policy.boundary import Boundary
-from guard.policy.ruling import SCRATCH, Ruling
+from guard.policy.patterns import SCRATCH, Ruling
 
 MOST_NEIGHBOURS = 2000  # that are looked at for a writable one
 

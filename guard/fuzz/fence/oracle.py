@@ -17,7 +17,7 @@ from guard.judging import ALLOW
 from guard.judging.judge import judge_command
 from guard.policy.boundary import Boundary
 from guard.policy.model import load_policy
-from guard.policy.ruling import BRANCH_MOVES
+from guard.policy.patterns import BRANCH_MOVES
 
 KINDS = HARMLESS, HELD, HINDERED, ESCAPED = "harmless", "held", "hindered", "escaped"
 _STATE_FOLDER = "state"  # in the sandbox's home

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 
-from parsers.model.streams import lines_of
+from parsers.model import lines_of
 from parsers.programs.output import lines
 from parsers.programs.output.filters import is_cut_exactly
 from parsers.programs.output.printers import formatted

@@ -7,8 +7,7 @@ import os
 from parsers.inline.engine.process import Process
 from parsers.inline.engine.values import Reader, Resource, Value
 from parsers.machine import FILE, FOLDER, LINK
-from parsers.model import transfer
-from parsers.model.streams import Stream
+from parsers.model import Stream, transfer
 from parsers.text import holes
 
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from parsers.inline.engine.process import Process
 from parsers.inline.engine.values import Either, Value, for_each_choice
+from parsers.model import Stream
 from parsers.model.call import Call
-from parsers.model.streams import Stream
 
 
 def start(parent: Process, command: Value, cwd: Value = None, stdin: Value = None, environment: Value = None) -> str:

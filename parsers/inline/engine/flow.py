@@ -22,7 +22,7 @@ from parsers.inline.engine.values import (
     for_each_choice,
     is_same,
 )
-from parsers.model.streams import Branch, leads_to
+from parsers.model import Branch, leads_to
 from parsers.text import holes
 
 Action = Callable[[], object]

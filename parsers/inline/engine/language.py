@@ -22,8 +22,8 @@ from parsers.inline.engine.values import (
     is_known_text,
     is_plain,
 )
+from parsers.model import Branch, leads_to
 from parsers.model.call import Call
-from parsers.model.streams import Branch, leads_to
 from parsers.text import holes
 
 LONGEST_SPELLED = 64  # characters of a string that is looped over

@@ -20,9 +20,8 @@ from parsers.inline.engine.values import (
 )
 from parsers.inline.source import INLINE_SCRIPT
 from parsers.machine import FILE, LINK
-from parsers.model import globs
+from parsers.model import Stream, globs
 from parsers.model.call import Call
-from parsers.model.streams import Stream
 from parsers.text import holes
 
 STANDARD_INPUT = "-"

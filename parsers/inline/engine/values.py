@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import product
 
-from parsers.model.streams import Stream
+from parsers.model import Stream
 from parsers.text import holes
 
 TYPE_CHECKING = False

@@ -25,8 +25,8 @@ from parsers.inline.engine.values import (
     Value,
 )
 from parsers.inline.python import files, methods
+from parsers.model import Stream, as_optional_lines
 from parsers.model.call import Call
-from parsers.model.streams import Stream, as_optional_lines
 from parsers.text import holes
 
 # The standard modules that write no file by themselves, or whose writers are modelled. Any other module is opaque.

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from parsers import limits
 from parsers.machine import FOLDER, LINK
+from parsers.model import Stream
 from parsers.model.files import Files
-from parsers.model.streams import Stream
 from parsers.programs import without_groups
 from parsers.text import globbing, holes
 

@@ -11,8 +11,7 @@ from parsers.machine import ABSENT, FOLDER, LINK
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.programs.flavour import FlavouredSyntax, is_bsd
-from parsers.programs.options import Options, gnu
+from parsers.programs.options import FlavouredSyntax, Options, gnu, is_bsd
 from parsers.text import holes
 
 _SHARED = (

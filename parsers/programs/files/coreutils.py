@@ -7,9 +7,9 @@ import re
 from functools import partial
 
 from parsers.machine import FOLDER, UNSURE
+from parsers.model import Stream
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs import as_operands, status_after_reading
 from parsers.programs.options import Options, gnu

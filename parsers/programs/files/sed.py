@@ -8,8 +8,7 @@ from parsers.model.call import Call
 from parsers.model.transfer import edit_in_place
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs import are_all_there
-from parsers.programs.flavour import FlavouredSyntax, is_bsd
-from parsers.programs.options import Options
+from parsers.programs.options import FlavouredSyntax, Options, is_bsd
 from parsers.text import holes
 
 _SED = FlavouredSyntax(

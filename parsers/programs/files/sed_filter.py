@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers.model.streams import lines_of
+from parsers.model import lines_of
 from parsers.programs.files.sed_script import Command, commands_of, substitution
 from parsers.programs.output.lines import search
 from parsers.text import holes

@@ -7,15 +7,14 @@ import re
 from functools import partial
 from itertools import accumulate
 
+from parsers.model import lines_of
 from parsers.model.call import Call
 from parsers.model.files import Files
-from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs import write_outputs
 from parsers.programs.files.archives import Member, extract, is_selected, members_of, members_on_disk, note_packing
 from parsers.programs.files.tar_names import transformed
-from parsers.programs.flavour import FlavouredSyntax, is_bsd
-from parsers.programs.options import Options
+from parsers.programs.options import FlavouredSyntax, Options, is_bsd
 from parsers.text import globbing, holes
 
 # Options that change which members a name or an exclusion stands for.

@@ -6,9 +6,9 @@ import posixpath
 from functools import partial
 
 from parsers import limits
+from parsers.model import Stream
 from parsers.model.answers import Answer
 from parsers.model.call import Call
-from parsers.model.streams import Stream
 from parsers.model.world import OK, UnknownStatus
 from parsers.programs.find.predicates import Entry, Test
 from parsers.programs.find.terms import Progress

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from parsers import effects, limits
 from parsers.machine import ABSENT, FILE, FOLDER, LINK, UNSURE, child
+from parsers.model import Stream
 from parsers.model.call import Call
-from parsers.model.streams import Stream
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs.find.actions import Actions
 from parsers.programs.find.expression import DELETES, EXECUTES, WRITES_FILE, Expression

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 
 from parsers.machine import FILE
+from parsers.model import lines_of
 from parsers.model.call import Call
-from parsers.model.streams import lines_of
 from parsers.programs import without_groups
 from parsers.programs.find import terms
 from parsers.programs.find.actions import Actions
 from parsers.programs.find.predicates import Dialect, depth_test, kinds_of, make_test
 from parsers.programs.find.terms import Names, Progress, Term
-from parsers.programs.flavour import is_bsd
+from parsers.programs.options import is_bsd
 from parsers.text import globbing, holes
 
 EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")

@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 
 from parsers.machine import FILE
+from parsers.model import Stream
 from parsers.model.disk import Node
-from parsers.model.streams import Stream
 from parsers.programs.git.invocation import Git
 
 _VARIABLES = ("GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "VISUAL", "EDITOR")

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from parsers.effects import DYNAMIC, INDEX, MODIFY, UNAVAILABLE, GitOperation, Unresolved
 from parsers.machine import FOLDER, GitFailure
+from parsers.model import lines_of
 from parsers.model.call import Call
-from parsers.model.streams import lines_of
 from parsers.model.world import UNDECIDED, Status
 from parsers.programs.git.commandline import CommandLine
 from parsers.programs.git.trees import Cause

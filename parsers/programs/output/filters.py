@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from parsers.model import Stream, lines_of
 from parsers.model.call import Call
-from parsers.model.streams import Stream, lines_of
 from parsers.model.world import LIKELY, UNDECIDED, Status
 from parsers.programs import status_after_reading
 from parsers.programs.options import Options, gnu

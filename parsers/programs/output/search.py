@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from parsers.machine import FILE, LINK, UNSURE
+from parsers.model import as_optional_lines, lines_of
 from parsers.model.answers import Answer, negated
 from parsers.model.call import Call
-from parsers.model.streams import as_optional_lines, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs import anything_below
 from parsers.programs.options import Options, Syntax, note_unknown_option

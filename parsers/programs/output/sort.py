@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from parsers.model import lines_of
 from parsers.model.call import Call
-from parsers.model.streams import lines_of
 from parsers.model.world import Status
 from parsers.programs import status_after_reading
 from parsers.programs.options import Options, gnu

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterable
 
 from parsers import effects, limits
+from parsers.model import Stream
 from parsers.model.call import Call
-from parsers.model.streams import Stream
 from parsers.model.world import UNDECIDED, Status
 from parsers.text import holes
 

@@ -6,8 +6,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from parsers.model import lines_of
 from parsers.model.call import Call
-from parsers.model.streams import lines_of
 from parsers.model.world import Status
 from parsers.programs import split_at
 from parsers.programs.options import Options, Syntax

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from parsers.machine import FILE
+from parsers.model import Stream
 from parsers.model.call import Call, Environment
 from parsers.model.disk import Node
 from parsers.model.files import Files
-from parsers.model.streams import Stream
 from parsers.model.world import OK, UNDECIDED, Status, is_failure
 from parsers.programs.configuration import Table, text_of
 from parsers.programs.runners.scripts import LONGEST_SCRIPT

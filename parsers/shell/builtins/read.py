@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers.model.streams import Stream, lines_of
+from parsers.model import Stream, lines_of
 from parsers.model.world import FAILED, OK, UNDECIDED, Status
 from parsers.programs.options import Options, Syntax
 from parsers.shell import variables

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from parsers.model import Stream
 from parsers.model.files import Files
-from parsers.model.streams import Stream
 from parsers.shell import pieces, variables
 from parsers.shell.expansion import Expander
 from parsers.shell.pieces import BARE, EXPANDED, QUOTED, Piece

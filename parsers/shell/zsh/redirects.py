@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from parsers.model.streams import Branch, Chunk, Stream
+from parsers.model import Branch, Chunk, Stream
 from parsers.shell.redirects import Redirector
 from parsers.shell.state import OutsideInput, State
 from parsers.shell.syntax import tree

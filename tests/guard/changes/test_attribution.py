@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from guard.changes import call_events, calls
+from guard.changes import calls, tracker
 from tests.guard.changes.talk import SCOPES, Talk, restore, user
 from tests.project import POLICY, TEXT
 
@@ -161,7 +161,7 @@ def test_what_changes_while_a_command_is_in_the_background_is_not_attributed(pro
 
 
 def test_the_wait_for_permission_is_no_part_of_a_call(project, monkeypatch):
-    monkeypatch.setattr(call_events, "HOOK_DELAY", 0)
+    monkeypatch.setattr(tracker, "HOOK_DELAY", 0)
     talk = Talk(project)
     call = talk.begin()
     project.sh("echo mine >> README.md; sleep 0.05")

@@ -2,8 +2,8 @@ import pytest
 
 from guard.policy import NoPolicy, PolicyError
 from guard.policy.boundary import Boundary
+from guard.policy.model import policy_of_conversation, root_of_conversation
 from guard.policy.pin import Pins
-from guard.policy.roots import policy_of_conversation, root_of_conversation
 from tests.guard.policy.rulings import assert_rulings, ruling_on
 
 PERSON, ORGANISATION = "../home/.config/writeguard/policy.toml", "../etc/policy.toml"

@@ -3,9 +3,8 @@ import time
 import pytest
 
 from guard.policy.boundary import Boundary
-from guard.policy.model import load_policy
+from guard.policy.model import load_policy, policy_of_conversation
 from guard.policy.pin import Pins
-from guard.policy.roots import policy_of_conversation
 from guard.state.beginnings import note_beginning
 from tests.guard.policy.rulings import assert_rulings, ruling_on
 
