@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from guard.changes import intake, reports
 from guard.changes.calls import recent_conversations
@@ -47,6 +47,7 @@ class Scan:
         self, root: str, patience: float | None = None, is_thorough: bool = False, first: Collection[str] = ()
     ) -> None:
         self.root = root
+        self.began = 0  # until it has the lock
         self.diffs: dict[str, CheckoutDiff] = {}
         self.blind_spots: dict[str, str] = {}  # the nested repositories that git refused, each with what to tell
         self.has_lost_track = False  # a snapshot that a conversation relied on is gone
@@ -172,9 +173,9 @@ class Scan:
             self.compare(top)
         return intake.Intake(self.root, self.journal, self.copies, self.began) if missing else recorded
 
-    def mirror_git_folders(self) -> None:
+    def mirror_git_folders(self, snapshots: Iterable[Snapshot]) -> None:
         """Before a call that may remove from them unseen."""
-        mirrors = (mirror_of(self.root, diff.new) for diff in self.diffs.values() if diff.is_in_git)
+        mirrors = (mirror_of(self.root, snapshot) for snapshot in snapshots)
         for mirror in {mirror.folder: mirror for mirror in mirrors}.values():
             mirror.refresh()
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from guard.changes import intake, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
 from guard.changes.journal import NO_CALL
-from guard.changes.scan import Scan, top_of
-from guard.changes.snapshot import Snapshot
+from guard.changes.scan import READING_SECONDS, Scan, top_of
+from guard.changes.snapshot import Snapshot, read_snapshot
 from guard.changes.states import FileState, unread_version
 from guard.changes.worktree import Worktree
 from guard.common.checkouts import nearest_holding
@@ -34,13 +34,16 @@ SLOWEST_SCAN = 3 * SECOND
 
 
 @contextmanager
-def _timed(session: Session) -> Iterator[None]:
-    """A scan that the deadline cuts off counts as slow, or the scan before each later call would block that call."""
-    began = time.time_ns()
+def _timed(session: Session, scan: Scan) -> Iterator[Scan]:
+    """A scan that cannot end by the deadline counts as slow, or the scan before each later call would block that call.
+
+    Waiting for the lock does not count, since it says nothing of the next scan.
+    """
     try:
-        yield
+        with scan:
+            yield scan
     except BaseException:
-        if (duration := time.time_ns() - began) >= SLOWEST_SCAN:
+        if scan.began and (duration := time.time_ns() - scan.began) >= SLOWEST_SCAN + READING_SECONDS * SECOND:
             with Updating(session.root, session.event.session) as conversation:
                 conversation.scan_duration = duration
         raise
@@ -52,7 +55,7 @@ def begin_turn(session: Session) -> str:
 
     root, name, boundary = session.root, session.event.session, session.boundary
     intake.close_interrupted_calls(root)
-    with _timed(session), Scan(root, is_thorough=True) as scan:
+    with _timed(session, Scan(root, is_thorough=True)) as scan:
         cleanup.make_room(root)
         tops = scan.compare(top_of(boundary.home), boundary)
         with Updating(root, name) as conversation:
@@ -86,15 +89,19 @@ def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verd
     trusts_policy = False
     try:
         if conversation.scan_duration < SLOWEST_SCAN:
-            with _timed(session), Scan(root, PATIENCE, first=list(map(_known_part, call.paths))) as scan:
+            with _timed(session, Scan(root, PATIENCE, first=list(map(_known_part, call.paths)))) as scan:
                 _scan_around(scan, conversation, session.event.cwd, _other_checkouts(session, call, folders))
                 if call.needs_scans:
-                    scan.mirror_git_folders()
+                    scan.mirror_git_folders(diff.new for diff in scan.diffs.values() if diff.is_in_git)
                 for diff in scan.diffs.values() if new_modes else ():
                     diff.note_permissions(new_modes)
             call.started = call.ran_from = scan.began
             call.was_scanned_before, call.lacks_copies = True, scan.reading.is_behind
             trusts_policy = not _is_policy_tampered(scan, root)
+        elif call.needs_scans:
+            with Scan(root, PATIENCE) as scan:
+                snapshots = (read_snapshot(root, top) for top in conversation.checkouts)
+                scan.mirror_git_folders(known for known in snapshots if known and os.path.isdir(known.common_folder))
     finally:
         with Updating(root, name) as conversation:
             earlier = conversation.all_terms[conversation.terms]
@@ -129,7 +136,7 @@ def _is_policy_tampered(scan: Scan, root: str) -> bool:
 def after_call(session: Session, finish: Finish) -> tuple[str, str]:
     from guard.changes import discards, notices
 
-    with _timed(session), Scan(session.root) as scan:
+    with _timed(session, Scan(session.root)) as scan:
         conversation = read_conversation(session.root, session.event.session)
         boundary, call = _scan_around(scan, conversation, session.event.cwd, finish=finish)
         told = [notices.report(session, conversation, scan, boundary)]
@@ -143,7 +150,7 @@ def end_turn(session: Session) -> tuple[str, str]:
     from guard.changes import notices
 
     root, name = session.root, session.event.session
-    with _timed(session), Scan(root) as scan:
+    with _timed(session, Scan(root)) as scan:
         conversation = read_conversation(root, name)
         boundary, _ = _scan_around(scan, conversation, session.event.cwd)
         with Updating(root, name) as current:

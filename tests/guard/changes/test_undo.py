@@ -489,3 +489,28 @@ def test_a_scan_that_misses_the_deadline_stops_no_later_call_and_undo_finishes_i
         talk.begin()
     user(project, "undo", "README.md", typed="y\ny\n")
     assert project.read("README.md") == TEXT
+
+
+def test_a_deadline_missed_in_waiting_for_the_lock_leaves_the_next_call_its_scan(wide, monkeypatch):
+    talk = Talk(wide)
+
+    def wait_too_long(self):
+        patch.setattr(turns, "time", Mock(time_ns=lambda: time.time_ns() + 10**10))
+        raise Overdue
+
+    with monkeypatch.context() as patch, pytest.raises(Overdue):
+        patch.setattr(scan.Scan, "__enter__", wait_too_long)
+        talk.prompt()
+    wide.sh("echo mine > unsaved.txt")
+    talk.run("rm unsaved.txt")
+    undo(wide)
+    assert wide.read("unsaved.txt") == "mine\n"
+
+
+def test_the_history_is_guarded_even_where_the_scan_before_a_call_is_skipped(wide, monkeypatch):
+    head = wide.sh("git rev-parse HEAD")
+    talk = Talk(wide)
+    monkeypatch.setattr(turns, "SLOWEST_SCAN", 0)
+    talk.run("rm -rf .git")
+    user(wide, "undo", ".git", typed="y\ny\n")
+    assert wide.sh("git --git-dir=.git rev-parse HEAD") == head
