@@ -10,6 +10,7 @@ from parsers.inline.engine.expressions import Expressions
 from parsers.inline.engine.flow import Jump, JumpKind
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
+    ANY_KEYWORD,
     Either,
     Function,
     Instance,
@@ -227,7 +228,8 @@ def _has_surplus(function: Function, arguments: list[Value], keywords: dict[str,
 def _parameters(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:
     signature = function.node.args
     positional = [parameter.arg for parameter in signature.posonlyargs + signature.args]
-    given = function.defaults | dict(zip(positional, arguments, strict=False)) | keywords
+    defaults = {} if ANY_KEYWORD in keywords else function.defaults
+    given = defaults | dict(zip(positional, arguments, strict=False)) | keywords
     names = {}
     for name in positional + [parameter.arg for parameter in signature.kwonlyargs]:
         names[name] = given.pop(name, Unknown(name))

@@ -13,6 +13,7 @@ from parsers.inline.engine.access import Access
 from parsers.inline.engine.flow import Action, JumpKind
 from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
+    ANY_KEYWORD,
     Bytes,
     Function,
     Scope,
@@ -25,6 +26,7 @@ from parsers.inline.engine.values import (
     concatenated,
     either,
     for_each_choice,
+    is_known_text,
     is_plain,
 )
 from parsers.text import holes
@@ -289,14 +291,16 @@ class Expressions(Access):
 
     def _evaluate_Call(self, node: ast.Call) -> Value:
         function, arguments = self.evaluate(node.func), self.elements(node.args)
-        keywords: dict[str, Value] = {}
-        for keyword in node.keywords:
-            value = self.evaluate(keyword.value)
-            if keyword.arg:
-                keywords[keyword.arg] = value
-            elif isinstance(value, dict):
-                keywords |= {str(name): item for name, item in value.items()}
-            else:
-                keywords["**"] = Unknown()  # which stands for any keyword that is not given
-        further = [Unknown()] if isinstance(arguments, Unordered) else []
-        return self.call(function, [*arguments, *further], keywords)
+        if isinstance(arguments, Unordered) and arguments and _is_unknown(arguments[-1]):
+            arguments.append(arguments[-1])  # it may stand for a further argument, such as a mode
+        tables = [{key.arg: self.evaluate(key.value)} if key.arg else self.evaluate(key.value) for key in node.keywords]
+        return self.with_each_choice(tables, lambda *chosen: self.call(function, list(arguments), _keywords(chosen)))
+
+
+def _is_unknown(value: Value) -> bool:
+    return isinstance(value, Unknown | str) and not is_known_text(value)
+
+
+def _keywords(tables: Sequence[Value]) -> dict[str, Value]:
+    pairs = (pair for table in tables for pair in (table if isinstance(table, dict) else {None: Unknown()}).items())
+    return {str(name) if is_known_text(name) else ANY_KEYWORD: value for name, value in pairs}

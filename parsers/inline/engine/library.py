@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from parsers import effects
 from parsers.inline.engine.interpreter import Interpreter
 from parsers.inline.engine.language import Language
-from parsers.inline.engine.values import Instance, Unknown, Value
+from parsers.inline.engine.values import ANY_KEYWORD, Instance, Unknown, Value
 from parsers.model.call import Call
 from parsers.text import holes
 
@@ -66,7 +66,7 @@ class Arguments:
         for name in names.split():
             if name in self.keywords:
                 return self.keywords[name]
-        return self.keywords.get("**", default)
+        return Unknown() if ANY_KEYWORD in self.keywords else default
 
     def text(self, index: int, names: str = "", default: str = "") -> str:
         value = self.get(index, names)

@@ -19,6 +19,7 @@ else:
 
 MOST_CHOICES = 24
 MOST_COMBINATIONS = 96
+ANY_KEYWORD = "**"  # among a call's keywords, it stands for those whose names are not known
 
 
 class Bytes(str):

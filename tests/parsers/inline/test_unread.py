@@ -109,3 +109,28 @@ def test_arguments_that_are_not_known_may_be_those_that_write(shared, call):
 @pytest.mark.parametrize("call", ["print(*given)", "print(1, **given)", "'{a}'.format(**given)", "zip(*given)"])
 def test_such_arguments_stop_no_call_that_cannot_write(shared, call):
     assert shared.decision(python(f"import json, sys; given = json.load(sys.stdin); {call}")) == "allow"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "options = {**given}; open('README.md', **options)",
+        "options = {}; options.update(given); open('README.md', **options)",
+        "(lambda path, mode='r': open(path, mode))('README.md', **given)",
+        "open('README.md', **({'mode': 'w'} if given else {}))",
+    ],
+)
+def test_keywords_that_are_passed_on_may_hold_the_mode(shared, code):
+    assert shared.decision(python(f"import json, sys; given = json.load(sys.stdin); {code}")) == "deny"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        python("import glob, subprocess; (lambda *words: subprocess.run(words))('touch', *glob.glob('src/*.py'))"),
+        python("import os; os.makedirs('src/x', **({'exist_ok': True} if os.getpid() > 1 else {}))"),
+        """node -e 'const all = []; all.push(...fs.readdirSync("src")); for (const n of all) fs.rmSync("src/" + n)'""",
+    ],
+)
+def test_spreading_what_is_known_stops_no_work_in_scope(shared, command):
+    assert shared.decision(command) == "allow"
