@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from parsers.effects import UNSUPPORTED
 from parsers.inline.engine.library import by_name
-from parsers.machine import FOLDER, UNSURE
+from parsers.machine import FOLDER, LINK, UNSURE
 from parsers.model import transfer
 from parsers.model.call import Call
 from parsers.model.files import Files
@@ -61,9 +62,15 @@ class Plan:
         return value
 
     def add(self, change: Callable[..., object], *paths: str) -> None:
-        if any(path.endswith(("/", "/.")) for path in paths):  # some calls drop that end, and then follow no link
-            raise NotPlain
+        for path in paths:
+            if (entry := re.sub(r"(?<=.)(/\.?)+$", "", path)) != path:
+                self.changes.append(partial(self._doubt_link, entry))
         self.changes.append(partial(change, self._call.files, *paths))
+
+    def _doubt_link(self, path: str) -> None:
+        """Some calls drop a path's final `/` or `/.`, and then do not follow the link that it names."""
+        if self._call.files.node(path, follow=False).kind in (LINK, UNSURE):
+            self._call.world.unresolved(f"whether the link `{path}` is followed", self._call.name, UNSUPPORTED)
 
     def temporary_folder(self) -> str:
         folders = filter(None, map(self._call.variable, self.library.temporary_variables))

@@ -25,6 +25,7 @@ File.write("docs/new", "a"); File.binwrite 'README.md', File.read("config.json")
 path = File.join("docs", "guide.md"); File.open(path, "a") { |f| f.puts 1 }; File.open("README.md") { |f| p f.read }
 require "fileutils"; FileUtils.cp "README.md", "docs"; FileUtils.mv("notes.txt", "moved"); FileUtils.touch "stamp"
 require "fileutils"; FileUtils.mkdir_p "a/b"; FileUtils.rm_rf("archive"); FileUtils.safe_unlink("README.md")
+require "fileutils"; FileUtils.cp("README.md", "docs/"); FileUtils.mkdir_p("a/b/"); FileUtils.rm_rf("archive/")
 Dir.mkdir "new"; File.rename "README.md", "new/README.md"
 require "tmpdir"; puts Dir.mktmpdir("job", "docs"); Dir.mktmpdir { |d| File.write(File.join(d, "a"), 1) }
 require "tempfile"; t = Tempfile.create("part", "archive"); File.write(t.path, "x"); t.close; Tempfile.new
@@ -72,7 +73,6 @@ def test_plain_calls_write_what_the_real_program_writes(project, program, code):
         ("perl", "use File::Temp qw(tempdir); mkdir tempdir => 0755"),
         ("perl", 'use File::Temp qw(tempfile); tempfile(UNLINK => close F, DIR => "docs")'),
         ("perl", 'use File::Temp qw(tempdir); tempdir(DIR => "docs", SUFFIX => ".log")'),
-        ("perl", 'use File::Spec; unlink File::Spec->catdir("src/docs-link", ".")'),
         ("perl -n", 'open F, ">", "src/c/x"; rename "src/docs-link", "src/c"'),
         ("perl -F'/a/);unlink(q(README.md));split(/b/'", "print"),
         ("perl -MLocal", 'mkdir "src/a"'),
@@ -98,3 +98,14 @@ def test_anything_more_leaves_all_of_the_code_unresolved(shared, program, code):
 @pytest.mark.parametrize("variables", ["TMPDIR=docs", "TMPDIR=gone TMP=docs"])
 def test_the_temporary_folder_may_lie_in_the_project(shared, variables):
     assert shared.refused(f"{variables} ruby -rtmpdir -e Dir.mktmpdir") == {"docs/*"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'use File::Spec; unlink File::Spec->catdir("src/docs-link", ".")',
+        'rename "src/docs-link", "src/a"; unlink "src/a/"',
+    ],
+)
+def test_a_link_that_may_or_may_not_be_followed_is_unresolved(shared, code):
+    assert shared.judge(command_for("perl", code)).unresolved
