@@ -55,7 +55,7 @@ class CheckoutDiff:
     def __init__(self, root: str, top: str, old: Snapshot | None, began: int) -> None:
         self._root = root
         self.top = top
-        self.has_lost_git = bool(old and old.git_folder) and _has_lost_git(old)
+        self.has_lost_git = bool(old and old.git_folder) and has_lost_git(old)
         self.lost_git_folder = ""
         if old and self.has_lost_git:
             self.lost_git_folder = GitMirror(root, _outermost(old.common_folder)).take(old.git_folder)
@@ -333,7 +333,7 @@ def mirror_of(root: str, snapshot: Snapshot) -> GitMirror:
     return GitMirror(root, _outermost(snapshot.common_folder))
 
 
-def _has_lost_git(old: Snapshot | None) -> bool:
+def has_lost_git(old: Snapshot | None) -> bool:
     """Whether the checkout's repository was removed, or another has taken its place."""
     if old is None or not os.path.exists(f"{old.git_folder}/HEAD"):
         return True

@@ -272,7 +272,7 @@ class Recorder:
             elif self._recording.is_supervised:
                 after = self._state_of(place, signature)
             else:  # another conversation's opaque call may be running, and overwrite it before any scan
-                # A named `before` needs a named `after`, or a write of the same contents would count as a change.
+                # If `before` was hashed, so must `after` be, or a write of the same contents would count as a change.
                 unnamed = None if states.name_in(before.version) else self._copies.save_unnamed(place, signature)
                 after = unnamed or FileState(self._copies.save(place, signature), signature)
             self._add(AFTER, place, after.stored())

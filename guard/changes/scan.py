@@ -47,7 +47,7 @@ class Scan:
         self, root: str, patience: float | None = None, is_thorough: bool = False, first: Collection[str] = ()
     ) -> None:
         self.root = root
-        self.began = 0  # until it has the lock
+        self.began = 0  # stays 0 until the lock is taken
         self.diffs: dict[str, CheckoutDiff] = {}
         self.blind_spots: dict[str, str] = {}  # the nested repositories that git refused, each with what to tell
         self.has_lost_track = False  # a snapshot that a conversation relied on is gone

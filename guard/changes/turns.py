@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from guard.changes import intake, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
+from guard.changes.checkout_diff import has_lost_git
 from guard.changes.journal import NO_CALL
 from guard.changes.scan import READING_SECONDS, Scan, top_of
 from guard.changes.snapshot import Snapshot, read_snapshot
@@ -31,19 +32,20 @@ Finish = Callable[[Conversation], ToolCall]  # ends the call in the record, and 
 # A scan before a call must not make the hook miss its deadline, since that would block the call.
 PATIENCE = 2.5  # seconds to wait for another conversation's scan
 SLOWEST_SCAN = 3 * SECOND
+LONGEST_USUAL_SCAN = SLOWEST_SCAN + READING_SECONDS * SECOND  # git's time, and that for copying
 
 
 @contextmanager
 def _timed(session: Session, scan: Scan) -> Iterator[Scan]:
     """A scan that cannot end by the deadline counts as slow, or the scan before each later call would block that call.
 
-    Waiting for the lock does not count, since it says nothing of the next scan.
+    Waiting for the lock does not count: one call that is blocked is better than one that needlessly runs unscanned.
     """
     try:
         with scan:
             yield scan
     except BaseException:
-        if scan.began and (duration := time.time_ns() - scan.began) >= SLOWEST_SCAN + READING_SECONDS * SECOND:
+        if scan.began and (duration := time.time_ns() - scan.began) >= LONGEST_USUAL_SCAN:
             with Updating(session.root, session.event.session) as conversation:
                 conversation.scan_duration = duration
         raise
@@ -99,9 +101,7 @@ def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verd
             call.was_scanned_before, call.lacks_copies = True, scan.reading.is_behind
             trusts_policy = not _is_policy_tampered(scan, root)
         elif call.needs_scans:
-            with Scan(root, PATIENCE) as scan:
-                snapshots = (read_snapshot(root, top) for top in conversation.checkouts)
-                scan.mirror_git_folders(known for known in snapshots if known and os.path.isdir(known.common_folder))
+            _mirror_without_scan(root, conversation.checkouts)
     finally:
         with Updating(root, name) as conversation:
             earlier = conversation.all_terms[conversation.terms]
@@ -111,6 +111,14 @@ def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verd
             conversation.adopt(terms)
             conversation.begin(call)
     return conversation
+
+
+def _mirror_without_scan(root: str, tops: Collection[str]) -> None:
+    """If a repository has been removed or replaced since the last scan, its mirror is all that is left of it."""
+    with Scan(root, PATIENCE) as scan:  # for the lock alone
+        snapshots = [known for top in tops if (known := read_snapshot(root, top)) and known.git_folder]
+        if not any(map(has_lost_git, snapshots)):
+            scan.mirror_git_folders(snapshots)
 
 
 def _other_checkouts(session: Session, call: ToolCall, folders: Collection[str]) -> list[str]:

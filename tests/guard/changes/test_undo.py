@@ -507,10 +507,23 @@ def test_a_deadline_missed_in_waiting_for_the_lock_leaves_the_next_call_its_scan
     assert wide.read("unsaved.txt") == "mine\n"
 
 
-def test_the_history_is_guarded_even_where_the_scan_before_a_call_is_skipped(wide, monkeypatch):
+@pytest.mark.parametrize("damage", ["rm -rf .git", "rm -rf .git/*", "mv .git ../gone; git init -q"])
+def test_the_history_is_guarded_even_where_the_scan_before_a_call_is_skipped(wide, monkeypatch, damage):
     head = wide.sh("git rev-parse HEAD")
     talk = Talk(wide)
     monkeypatch.setattr(turns, "SLOWEST_SCAN", 0)
-    talk.run("rm -rf .git")
+    call = talk.begin()
+    wide.sh(damage)
+    talk.begin()
+    talk.end(call)
     user(wide, "undo", ".git", typed="y\ny\n")
     assert wide.sh("git --git-dir=.git rev-parse HEAD") == head
+
+
+def test_a_git_folder_that_was_emptied_comes_back_with_the_files(wide):
+    head = wide.sh("git rev-parse HEAD")
+    talk = Talk(wide)
+    talk.run("rm -rf .git/* README.md")
+    talk.stop()
+    undo(wide)
+    assert (wide.sh("git --git-dir=.git rev-parse HEAD"), wide.read("README.md")) == (head, TEXT)
