@@ -118,9 +118,12 @@ def test_such_arguments_stop_no_call_that_cannot_write(shared, call):
         "options = {}; options.update(given); open('README.md', **options)",
         "(lambda path, mode='r': open(path, mode))('README.md', **given)",
         "open('README.md', **({'mode': 'w'} if given else {}))",
+        "import pathlib, shutil; shutil.copyfile(*map(pathlib.Path, given))",
+        "open(*[word.strip() or 'r' for word in given])",
+        "import os; (lambda **_: os.chdir('src'))(**({'a': 1} if given else {})); open('../README.md', 'w')",
     ],
 )
-def test_keywords_that_are_passed_on_may_hold_the_mode(shared, code):
+def test_spread_arguments_hide_no_write(shared, code):
     assert shared.decision(python(f"import json, sys; given = json.load(sys.stdin); {code}")) == "deny"
 
 
