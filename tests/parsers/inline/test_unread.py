@@ -137,3 +137,9 @@ def test_spread_arguments_hide_no_write(shared, code):
 )
 def test_spreading_what_is_known_stops_no_work_in_scope(shared, command):
     assert shared.decision(command) == "allow"
+
+
+@pytest.mark.parametrize("path", ["README.md", "src/a"])
+def test_a_function_that_is_handed_to_a_thread_is_followed(shared, path):
+    code = f"import asyncio; asyncio.run(asyncio.to_thread(open, {path!r}, mode='w'))"
+    assert shared.written(python(code)) == {path} and not shared.judge(python(code)).unresolved
