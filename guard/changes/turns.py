@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from guard.changes import intake, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
-from guard.changes.checkout_diff import has_lost_git
+from guard.changes.checkout_diff import has_lost_git, mirror_of
 from guard.changes.journal import NO_CALL
 from guard.changes.scan import READING_SECONDS, Scan, top_of
 from guard.changes.snapshot import Snapshot, read_snapshot
@@ -117,8 +117,10 @@ def _mirror_without_scan(root: str, tops: Collection[str]) -> None:
     """If a repository has been removed or replaced since the last scan, its mirror is all that is left of it."""
     with Scan(root, PATIENCE) as scan:  # for the lock alone
         snapshots = [known for top in tops if (known := read_snapshot(root, top)) and known.git_folder]
-        if not any(map(has_lost_git, snapshots)):
-            scan.mirror_git_folders(snapshots)
+        lost = list(filter(has_lost_git, snapshots))
+        last_copies = set(filter(os.path.exists, (mirror_of(root, known).folder for known in lost)))
+        present = (known for known in snapshots if known not in lost)
+        scan.mirror_git_folders(known for known in present if mirror_of(root, known).folder not in last_copies)
 
 
 def _other_checkouts(session: Session, call: ToolCall, folders: Collection[str]) -> list[str]:

@@ -520,6 +520,21 @@ def test_the_history_is_guarded_even_where_the_scan_before_a_call_is_skipped(wid
     assert wide.sh("git --git-dir=.git rev-parse HEAD") == head
 
 
+@pytest.mark.parametrize("making", ["git clone -q ../other gone", "git worktree add -q gone"])
+def test_a_checkout_that_the_user_removed_leaves_the_history_guarded_without_a_scan(wide, monkeypatch, making):
+    wide.sh(making)
+    head = wide.sh("git rev-parse HEAD")
+    talk = Talk(wide)
+    talk.run("true", "cd gone && make")
+    talk.stop()
+    talk.prompt()
+    monkeypatch.setattr(turns, "SLOWEST_SCAN", 0)
+    wide.sh("git worktree remove gone || rm -rf gone")
+    talk.run("rm -rf .git")
+    user(wide, "undo", ".git", typed="y\ny\n")
+    assert wide.sh("git --git-dir=.git rev-parse HEAD") == head
+
+
 def test_a_git_folder_that_was_emptied_comes_back_with_the_files(wide):
     head = wide.sh("git rev-parse HEAD")
     talk = Talk(wide)
