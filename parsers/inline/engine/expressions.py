@@ -6,7 +6,6 @@ import _ast as ast
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
 
 from parsers import limits
 from parsers.inline.engine import operators, tree
@@ -294,14 +293,10 @@ class Expressions(Access):
         function, arguments = self.evaluate(node.func), self.elements(node.args)
         if isinstance(arguments, Unordered) and arguments and not is_known_text(arguments[-1]):
             arguments.append(arguments[-1])  # it may stand for a further argument, such as a mode
-        keywords: dict[str, Value] = {}
-        for keyword in node.keywords:
-            value = self.evaluate(keyword.value)
-            keywords |= {keyword.arg: value} if keyword.arg else _spread_keywords(value)
-        return self.call(function, list(arguments), keywords)
+        tables = [{key.arg: self.evaluate(key.value)} if key.arg else self.evaluate(key.value) for key in node.keywords]
+        return self.with_each_choice(tables, lambda *chosen: self.call(function, list(arguments), _keywords(chosen)))
 
 
-def _spread_keywords(value: Value) -> dict[str, Value]:
-    tables = [table if isinstance(table, dict) else {ANY_KEYWORD: Unknown()} for table in choices_of(value)]
-    merged = {name: either(table.get(name, Unknown()) for table in tables) for name in chain(*tables)}
-    return {name if is_known_text(name) else ANY_KEYWORD: item for name, item in merged.items()}
+def _keywords(tables: Sequence[Value]) -> dict[str, Value]:
+    pairs = (pair for table in tables for pair in (table if isinstance(table, dict) else {None: Unknown()}).items())
+    return {str(name) if is_known_text(name) else ANY_KEYWORD: value for name, value in pairs}

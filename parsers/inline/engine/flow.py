@@ -166,8 +166,9 @@ class Flow:
         if self._unsure_branch is None or not leads_to(self._unsure_branch, disk.branch):
             disk.branch = self._unsure_branch = (*disk.branch, self.world.serial())
 
-    def alternatives(self, actions: Sequence[Action]) -> None:
+    def alternatives(self, actions: Sequence[Action], are_definite: bool = False) -> None:
         """Run each from the same start. Afterwards a variable holds whatever any of them left in it."""
+        run = self.world.may_fail if are_definite else self.world.may_be_skipped
         start, outcomes = self._capture(), []
         last_jump = None
         is_at_start = True
@@ -179,7 +180,7 @@ class Flow:
                 self._merge([start])
             is_at_start = False
             try:
-                self.world.may_be_skipped(action)
+                run(action)
                 outcomes.append(self._capture())
             except Jump as jump:
                 self._depart(jump)
@@ -198,24 +199,17 @@ class Flow:
         if Either not in map(type, values):
             return action(*values)
         results: list[Value] = []
-        jumps: list[Jump] = []
+        runs: list[Action] = []
 
         def run(*chosen: Value) -> None:
-            try:
-                results.append(self.world.may_fail(partial(action, *chosen)))
-            except Jump as jump:
-                self._depart(jump)
-                jumps.append(jump)
+            results.append(action(*chosen))
 
+        for_each_choice(values, lambda *chosen: runs.append(partial(run, *chosen)))
         self.open_choices += 1
         try:
-            for_each_choice(values, run)
+            self.alternatives(runs, are_definite=True)
         finally:
             self.open_choices -= 1
-        if jumps or self._unsure_branch:
-            self._make_later_changes_unsure()
-        if not results:
-            raise jumps[-1]
         return either(results)
 
     def catching(self, kind: JumpKind, action: Action, label: str = "") -> None:

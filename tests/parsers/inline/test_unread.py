@@ -143,3 +143,24 @@ def test_spreading_what_is_known_stops_no_work_in_scope(shared, command):
 def test_a_function_that_is_handed_to_a_thread_is_followed(shared, path):
     code = f"import asyncio; asyncio.run(asyncio.to_thread(open, {path!r}, mode='w'))"
     assert shared.written(python(code)) == {path} and not shared.judge(python(code)).unresolved
+
+
+def test_what_a_thread_returns_is_known(shared):
+    code = "import asyncio; open(asyncio.run(asyncio.to_thread(lambda: 'src/a')), 'w')"
+    assert shared.written(python(code)) == {"src/a"} and not shared.judge(python(code)).unresolved
+
+
+@pytest.mark.parametrize(
+    ("code", "decision"),
+    [
+        ("(lambda **k: 'dry' in k or open('README.md', 'w'))(**({'dry': 1} if maybe else {}))", "deny"),
+        ("(lambda f=os.remove: f('README.md'))(**({'f': print} if maybe else {}))", "deny"),
+        ("os.chdir('docs' if maybe else '.'); open('src/a', 'w')", "deny"),
+        ("(os.chdir if maybe else print)('src'); open('README.md', 'w')", "deny"),
+        ("open('README.md', **({'mode': 'rb'} if maybe else {})).read()", "allow"),
+        ("(lambda path='src/b': open(path, 'w'))(**({'path': 'src/a'} if maybe else {}))", "allow"),
+        ("(lambda **_: os.chdir('src'))(**({'a': 1} if maybe else {})); open('a', 'w')", "allow"),
+    ],
+)
+def test_each_choice_of_a_call_runs_from_the_same_start(shared, code, decision):
+    assert shared.decision(python(f"import os; maybe = os.getpid() > 1; {code}")) == decision
