@@ -80,7 +80,7 @@ class Snapshot:
 def identity_of(top: str) -> list[int]:
     """Tells a checkout from a later one at the same path. Empty if there is no repository."""
     marker = states.signature_of(f"{top}/.git")
-    if not marker or (stat.S_ISDIR(marker[MODE]) and not os.path.lexists(f"{top}/.git/HEAD")):
+    if not marker or not os.path.lexists(f"{Checkouts(top).git_folder}/HEAD"):
         return []
     return [marker[INODE]] if stat.S_ISDIR(marker[MODE]) else [marker[INODE], marker[CHANGED]]
 

@@ -542,3 +542,21 @@ def test_a_git_folder_that_was_emptied_comes_back_with_the_files(wide):
     talk.stop()
     undo(wide)
     assert (wide.sh("git --git-dir=.git rev-parse HEAD"), wide.read("README.md")) == (head, TEXT)
+
+
+@pytest.mark.parametrize("slowest_scan", [turns.SLOWEST_SCAN, 0])
+@pytest.mark.parametrize("damage", ["rm -rf .git", "mv .git ../gone; git init -q"])
+def test_a_lost_git_folder_comes_back_with_its_worktrees(wide, monkeypatch, damage, slowest_scan):
+    wide.sh("git worktree add -q linked; echo mine > linked/README.md")
+    head = wide.sh("git rev-parse HEAD")
+    talk = Talk(wide)
+    talk.run("true", "cd linked && make")
+    talk.stop()
+    talk.prompt()
+    monkeypatch.setattr(turns, "SLOWEST_SCAN", slowest_scan)
+    talk.run(f"{damage}; rm linked/README.md")
+    talk.run("true")
+    talk.stop()
+    user(wide, "undo", typed="y\ny\n")
+    assert wide.sh("git -C linked rev-parse HEAD") == wide.sh("git --git-dir=.git rev-parse HEAD") == head
+    assert wide.read("linked/README.md") == "mine\n"
