@@ -228,7 +228,9 @@ def _has_surplus(function: Function, arguments: list[Value], keywords: dict[str,
 def _parameters(function: Function, arguments: list[Value], keywords: dict[str, Value]) -> dict[str, Value]:
     signature = function.node.args
     positional = [parameter.arg for parameter in signature.posonlyargs + signature.args]
-    defaults = {} if ANY_KEYWORD in keywords else function.defaults
+    defaults = function.defaults
+    if ANY_KEYWORD in keywords:
+        defaults = {name: either([value, Unknown(name)]) for name, value in defaults.items()}
     given = defaults | dict(zip(positional, arguments, strict=False)) | keywords
     names = {}
     for name in positional + [parameter.arg for parameter in signature.kwonlyargs]:
@@ -236,5 +238,5 @@ def _parameters(function: Function, arguments: list[Value], keywords: dict[str, 
     if signature.vararg:
         names[signature.vararg.arg] = arguments[len(positional) :]
     if signature.kwarg:
-        names[signature.kwarg.arg] = given
+        names[signature.kwarg.arg] = Unknown() if list(given) == [ANY_KEYWORD] else given
     return names

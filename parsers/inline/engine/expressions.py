@@ -15,7 +15,10 @@ from parsers.inline.engine.language import Language
 from parsers.inline.engine.values import (
     ANY_KEYWORD,
     Bytes,
+    Either,
     Function,
+    Method,
+    Reference,
     Scope,
     Shuffled,
     Unknown,
@@ -294,6 +297,9 @@ class Expressions(Access):
         if isinstance(arguments, Unordered) and arguments and not is_known_text(arguments[-1]):
             arguments.append(arguments[-1])  # it may stand for a further argument, such as a mode
         tables = [{key.arg: self.evaluate(key.value)} if key.arg else self.evaluate(key.value) for key in node.keywords]
+        if not isinstance(function, Reference | Method):  # the program's own code runs once, whatever it is given
+            self.escape([table for table in tables if isinstance(table, Either)])
+            return self.call(function, list(arguments), _keywords(tables))
         return self.with_each_choice(tables, lambda *chosen: self.call(function, list(arguments), _keywords(chosen)))
 
 

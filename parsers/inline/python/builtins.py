@@ -235,11 +235,6 @@ def _gather(library: Library, given: Arguments) -> Value:
     return list_like(given.positional, given.positional)
 
 
-def _in_thread(library: Library, given: Arguments) -> Value:
-    library.may_fail_here()
-    return library.interpreter.call_later(given.get(0), given.positional[1:], given.keywords)
-
-
 def _update_environment(library: Library, given: Arguments) -> None:
     if isinstance(table := _dict(library, given), dict):
         for name, value in table.items():
@@ -308,7 +303,6 @@ FUNCTIONS: dict[str, Model] = by_name(
         "contextlib.nullcontext": lambda lib, given: Wrapper(given.get(0), closes=False),
         "asyncio.run asyncio.create_task asyncio.ensure_future asyncio.wait_for asyncio.shield": _awaited,
         "asyncio.gather": _gather,
-        "asyncio.to_thread": _in_thread,
         "asyncio.as_completed concurrent.futures.as_completed": lambda lib, given: Unordered(
             lib.items_of(given.get(0))
         ),

@@ -7,7 +7,7 @@ from functools import partial
 
 from parsers.inline.common import changes
 from parsers.inline.engine.library import Arguments, Library
-from parsers.inline.engine.values import Native, Partial, PathValue, Reference, Resource, Unknown, Value, Writer
+from parsers.inline.engine.values import Native, Partial, PathValue, Reference, Resource, Unknown, Value, Writer, either
 from parsers.inline.python import managers, paths
 from parsers.inline.python.builtins import map_over
 from parsers.inline.python.resources import Future
@@ -46,7 +46,7 @@ def unknown_method(library: Library, receiver: Value, given: Arguments) -> Value
         library.files.fill(given.text(0, "path", "."))
     elif job := _scheduled_job(library, given):
         outcome = library.interpreter.call_later(job.function, job.arguments, job.keywords)
-        return Future(outcome) if name == "submit" else Unknown()
+        return Future(outcome) if name == "submit" else either([outcome, Unknown()])  # awaited, or still a task
     else:
         _hand_over(library, given)
     return Unknown(origin=f"{origin}.{name}" if origin else "")

@@ -145,9 +145,21 @@ def test_a_function_that_is_handed_to_a_thread_is_followed(shared, path):
     assert shared.written(python(code)) == {path} and not shared.judge(python(code)).unresolved
 
 
-def test_what_a_thread_returns_is_known(shared):
-    code = "import asyncio; open(asyncio.run(asyncio.to_thread(lambda: 'src/a')), 'w')"
-    assert shared.written(python(code)) == {"src/a"} and not shared.judge(python(code)).unresolved
+@pytest.mark.parametrize(
+    "code",
+    [
+        "asyncio.run(asyncio.to_thread(lambda: os.remove))('README.md')",
+        "asyncio.create_task(asyncio.to_thread(lambda: None)) and os.remove('README.md')",
+    ],
+)
+def test_a_thread_gives_its_result_or_a_task(shared, code):
+    assert shared.written(python(f"import asyncio, os; {code}")) == {"README.md"}
+
+
+def test_a_manager_is_entered_whichever_keywords_it_gets(shared):
+    manager = "@contextlib.contextmanager\ndef out(path, **options): yield open(path, 'w', **options)\n"
+    use = "with out('README.md', **({'encoding': 'utf8'} if os.getpid() > 1 else {})): pass"
+    assert shared.written(python(f"import contextlib, os\n{manager}{use}")) == {"README.md"}
 
 
 @pytest.mark.parametrize(
@@ -158,7 +170,7 @@ def test_what_a_thread_returns_is_known(shared):
         ("os.chdir('docs' if maybe else '.'); open('src/a', 'w')", "deny"),
         ("(os.chdir if maybe else print)('src'); open('README.md', 'w')", "deny"),
         ("open('README.md', **({'mode': 'rb'} if maybe else {})).read()", "allow"),
-        ("(lambda path='src/b': open(path, 'w'))(**({'path': 'src/a'} if maybe else {}))", "allow"),
+        ("(lambda **k: k or open('README.md', 'w'))(**({'dry': 1} if maybe else {}))", "deny"),
         ("(lambda **_: os.chdir('src'))(**({'a': 1} if maybe else {})); open('a', 'w')", "allow"),
     ],
 )
