@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 
 from guard.changes import intake, reports
 from guard.changes.calls import recent_conversations
-from guard.changes.checkout_diff import CheckoutDiff, Reading, mirror_of
+from guard.changes.checkout_diff import CheckoutDiff, Reading, has_lost_git, mirror_of
 from guard.changes.copies import Copies
 from guard.changes.inventory import take_inventory
 from guard.changes.journal import Journal, by_place
@@ -173,10 +173,20 @@ class Scan:
             self.compare(top)
         return intake.Intake(self.root, self.journal, self.copies, self.began) if missing else recorded
 
-    def mirror_git_folders(self, snapshots: Iterable[Snapshot]) -> None:
+    def mirror_git_folders(self) -> None:
         """Before a call that may remove from them unseen."""
+        self._refresh_mirrors(diff.new for diff in self.diffs.values() if diff.is_in_git)
+
+    def mirror_without_comparing(self, tops: Collection[str]) -> None:
+        """If a repository has been removed or replaced since the last scan, its mirror is all that is left of it."""
+        snapshots = [known for top in tops if (known := read_snapshot(self.root, top)) and known.git_folder]
+        lost = list(filter(has_lost_git, snapshots))
+        last_copies = set(filter(os.path.exists, (mirror_of(self.root, known).folder for known in lost)))
+        self._refresh_mirrors((known for known in snapshots if known not in lost), spared=last_copies)
+
+    def _refresh_mirrors(self, snapshots: Iterable[Snapshot], spared: Collection[str] = ()) -> None:
         mirrors = (mirror_of(self.root, snapshot) for snapshot in snapshots)
-        for mirror in {mirror.folder: mirror for mirror in mirrors}.values():
+        for mirror in {mirror.folder: mirror for mirror in mirrors if mirror.folder not in spared}.values():
             mirror.refresh()
 
     def release_git_mirrors(self) -> None:

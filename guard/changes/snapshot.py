@@ -11,7 +11,7 @@ import stat
 
 from guard.changes import states
 from guard.changes.states import CHANGED, INODE, MODE, FileState, Signature
-from guard.common.checkouts import Checkouts
+from guard.common.checkouts import Checkouts, git_folder_of
 from guard.state import SNAPSHOTS, cleanup, entries_in, file_name_for, project_file, store
 
 TYPE_CHECKING = False
@@ -80,7 +80,7 @@ class Snapshot:
 def identity_of(top: str) -> list[int]:
     """Tells a checkout from a later one at the same path. Empty if there is no repository."""
     marker = states.signature_of(f"{top}/.git")
-    if not marker or not os.path.lexists(f"{Checkouts(top).git_folder}/HEAD"):
+    if not marker or not os.path.lexists(f"{git_folder_of(top)}/HEAD"):
         return []
     return [marker[INODE]] if stat.S_ISDIR(marker[MODE]) else [marker[INODE], marker[CHANGED]]
 

@@ -9,10 +9,9 @@ from contextlib import contextmanager
 
 from guard.changes import intake, reports
 from guard.changes.calls import RUNNING, SECOND, Conversation, ToolCall, Updating, read_conversation, terms_of
-from guard.changes.checkout_diff import has_lost_git, mirror_of
 from guard.changes.journal import NO_CALL
 from guard.changes.scan import READING_SECONDS, Scan, top_of
-from guard.changes.snapshot import Snapshot, read_snapshot
+from guard.changes.snapshot import Snapshot
 from guard.changes.states import FileState, unread_version
 from guard.changes.worktree import Worktree
 from guard.common.checkouts import nearest_holding
@@ -94,14 +93,15 @@ def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verd
             with _timed(session, Scan(root, PATIENCE, first=list(map(_known_part, call.paths)))) as scan:
                 _scan_around(scan, conversation, session.event.cwd, _other_checkouts(session, call, folders))
                 if call.needs_scans:
-                    scan.mirror_git_folders(diff.new for diff in scan.diffs.values() if diff.is_in_git)
+                    scan.mirror_git_folders()
                 for diff in scan.diffs.values() if new_modes else ():
                     diff.note_permissions(new_modes)
             call.started = call.ran_from = scan.began
             call.was_scanned_before, call.lacks_copies = True, scan.reading.is_behind
             trusts_policy = not _is_policy_tampered(scan, root)
         elif call.needs_scans:
-            _mirror_without_scan(root, conversation.checkouts)
+            with Scan(root, PATIENCE) as scan:
+                scan.mirror_without_comparing(conversation.checkouts)
     finally:
         with Updating(root, name) as conversation:
             earlier = conversation.all_terms[conversation.terms]
@@ -111,16 +111,6 @@ def before_call(session: Session, call: ToolCall, terms: Document, verdict: Verd
             conversation.adopt(terms)
             conversation.begin(call)
     return conversation
-
-
-def _mirror_without_scan(root: str, tops: Collection[str]) -> None:
-    """If a repository has been removed or replaced since the last scan, its mirror is all that is left of it."""
-    with Scan(root, PATIENCE) as scan:  # for the lock alone
-        snapshots = [known for top in tops if (known := read_snapshot(root, top)) and known.git_folder]
-        lost = list(filter(has_lost_git, snapshots))
-        last_copies = set(filter(os.path.exists, (mirror_of(root, known).folder for known in lost)))
-        present = (known for known in snapshots if known not in lost)
-        scan.mirror_git_folders(known for known in present if mirror_of(root, known).folder not in last_copies)
 
 
 def _other_checkouts(session: Session, call: ToolCall, folders: Collection[str]) -> list[str]:

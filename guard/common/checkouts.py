@@ -46,7 +46,7 @@ def text_of(path: str) -> str:
         raise GuardError(f"{path} cannot be read: {error.strerror}") from error
 
 
-def _git_folder_of(top: str) -> str:
+def git_folder_of(top: str) -> str:
     """Return the real path of a checkout's git folder. `top` is a real path."""
     path = machine.child(top, ".git")
     if not os.path.isdir(path):
@@ -66,7 +66,7 @@ class Checkouts:
         self.main_top = self.top
         if not self.top:
             return
-        self.git_folder = self.common_folder = _git_folder_of(self.top)
+        self.git_folder = self.common_folder = git_folder_of(self.top)
         if common := text_of(f"{self.git_folder}/commondir").strip():
             self.common_folder = os.path.realpath(os.path.join(self.git_folder, common))
         if self.common_folder != self.git_folder:
