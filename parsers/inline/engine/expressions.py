@@ -304,5 +304,10 @@ class Expressions(Access):
 
 
 def _keywords(tables: Sequence[Value]) -> dict[str, Value]:
-    pairs = (pair for table in tables for pair in (table if isinstance(table, dict) else {None: Unknown()}).items())
-    return {str(name) if is_known_text(name) else ANY_KEYWORD: value for name, value in pairs}
+    keywords: dict[str, Value] = {}
+    for table in tables:
+        if isinstance(table, dict):
+            keywords |= {str(name) if is_known_text(name) else ANY_KEYWORD: item for name, item in table.items()}
+        else:
+            keywords[ANY_KEYWORD] = Unknown()
+    return keywords
